@@ -1,0 +1,1 @@
+"""Package data only: what memstore writes into each host."""

@@ -1,0 +1,1 @@
+"""The commands: parse, call, render. Nothing below this package prints or prompts."""

@@ -1,0 +1,74 @@
+"""The one place that knows about the terminal. Data goes to stdout, conversation to stderr."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from setup_cli.errors import MemstoreError
+
+# Stored text and file names must not be able to drive the terminal.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+Part = str | tuple[str, str]
+
+
+def show(*parts: Part) -> None:
+    """Print a line of data. A part is text, or text and its rich style; it is never read as markup."""
+    _print(parts, stderr=False)
+
+
+def say(*parts: Part) -> None:
+    """Print a line of conversation."""
+    _print(parts, stderr=True)
+
+
+def show_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value, indent=2) + "\n")
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, *, default: bool, flag: str = "--yes") -> bool:
+    _need_terminal(question, flag)
+    import questionary
+    from prompt_toolkit.output import create_output
+
+    return bool(questionary.confirm(question, default=default, output=create_output(sys.stderr)).unsafe_ask())
+
+
+def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]:
+    """The keys of the `choices` (key to label) that the user leaves ticked."""
+    _need_terminal(question, flag)
+    import questionary
+    from prompt_toolkit.output import create_output
+
+    ticked = [questionary.Choice(label, value=key, checked=True) for key, label in choices.items()]
+    return list(questionary.checkbox(question, ticked, output=create_output(sys.stderr)).unsafe_ask())
+
+
+def short_path(path: str | Path) -> str:
+    path = Path(path)
+    return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def _need_terminal(question: str, flag: str) -> None:
+    if not can_ask():
+        raise MemstoreError(f'There is no terminal to ask "{question}" Run it again with {flag}.')
+
+
+def _print(parts: tuple[Part, ...], *, stderr: bool) -> None:
+    line = Text()
+    for part in parts:
+        text, style = (part, "") if isinstance(part, str) else part
+        line.append(_CONTROL_CHARACTERS.sub("", text), style)
+    Console(stderr=stderr, soft_wrap=True).print(line)

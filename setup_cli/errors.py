@@ -1,0 +1,13 @@
+"""Failures that the user can act on."""
+
+
+class MemstoreError(Exception):
+    """Its message names the cause and the next step, and is shown without a traceback."""
+
+    exit_code = 1
+
+
+class UsageError(MemstoreError):
+    """The command line itself is wrong."""
+
+    exit_code = 2

@@ -1,0 +1,69 @@
+"""memstore's own files: owner-only, and always replaced whole.
+
+Hooks import this, so it uses `os` and plain strings; pathlib alone would cost more than the rest of a hook.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+TEMPORARY_SUFFIX = ".tmp"
+
+
+def make_private_folder(path: str) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def private_opener(path: str, flags: int) -> int:
+    """For `open(..., opener=private_opener)`."""
+    return os.open(path, flags, 0o600)
+
+
+def write_private(path: str, content: bytes, *, durable: bool = False) -> None:
+    """Readers see the old content or the new. With `durable` it also survives a power cut."""
+    make_private_folder(os.path.dirname(path))
+    temporary = f"{path}.{os.urandom(6).hex()}{TEMPORARY_SUFFIX}"
+    try:
+        with open(temporary, "xb", opener=private_opener) as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+
+
+def write_json(path: str, value: object, *, durable: bool = False) -> None:
+    write_private(path, json.dumps(value).encode(), durable=durable)
+
+
+def read_json(path: str) -> dict[str, Any]:
+    """The object in a file that memstore can rebuild: empty if the file is missing or damaged."""
+    try:
+        with open(path, "rb") as file:
+            value = json.loads(file.read())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105 (contextlib is too slow an import for hooks)
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def list_files(folder: str, suffix: str) -> list[str]:
+    """Paths in name order; none if the folder is missing."""
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(suffix)]
+    except FileNotFoundError:
+        return []

@@ -1,0 +1,84 @@
+"""The registry of hosts. All that is particular to one agent lives in its folder here.
+
+Each folder has three modules, loaded on demand because a hook can afford only the first:
+`events` (payloads and replies), `transcript` (its conversation log) and `config` (what setup writes, and checks).
+"""
+
+from __future__ import annotations
+
+import sys
+
+from setup_cli.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from setup_cli.hosts.contract import HostConfig, HostEvents, HostTranscript
+
+    Payload = dict[str, Any]
+    Signature = Callable[[Payload, Mapping[str, str]], bool]
+
+
+class Host:
+    def __init__(self, name: str, title: str, sent: Signature, aliases: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.title = title
+        self.sent = sent
+        self.aliases = aliases
+
+    @property
+    def events(self) -> HostEvents:
+        module: HostEvents = self._load("events")
+        return module
+
+    @property
+    def transcript(self) -> HostTranscript:
+        module: HostTranscript = self._load("transcript")
+        return module
+
+    @property
+    def config(self) -> HostConfig:
+        module: HostConfig = self._load("config")
+        return module
+
+    def _load(self, part: str) -> Any:
+        module = f"{__name__}.{self.name}.{part}"
+        __import__(module)
+        return sys.modules[module]
+
+
+def _session_is_in(variable: str) -> Signature:
+    # The variable alone proves nothing: an agent started from another agent's shell inherits it.
+    return lambda payload, env: variable in env and env[variable] == payload.get("session_id")
+
+
+def _sent_by_codex(payload: Payload, env: Mapping[str, str]) -> bool:
+    return str(payload.get("transcript_path")).replace("\\", "/").rpartition("/")[2].startswith("rollout-")
+
+
+def _sent_by_copilot(payload: Payload, env: Mapping[str, str]) -> bool:
+    return "COPILOT_PROJECT_DIR" in env and "timestamp" in payload
+
+
+# Copilot's signature is the weakest, so it comes last.
+HOSTS = (
+    Host("claude", "Claude Code", _session_is_in("CLAUDE_CODE_SESSION_ID"), aliases=("claude-code",)),
+    Host("codex", "Codex", _sent_by_codex),
+    Host("gemini", "Gemini CLI", _session_is_in("GEMINI_SESSION_ID")),
+    Host("cursor", "Cursor", lambda payload, env: "cursor_version" in payload),
+    Host("copilot", "Copilot CLI", _sent_by_copilot),
+)
+
+
+def named(name: str) -> Host:
+    for host in HOSTS:
+        if name.lower() in (host.name, *host.aliases):
+            return host
+    raise UsageError(f"There is no harness named {name!r}. Choose from: {', '.join(host.name for host in HOSTS)}.")
+
+
+def sender(payload: Payload, env: Mapping[str, str], claimed: str) -> Host:
+    """The host that really ran the hook: hosts run and import each other's hook files, `--harness` included."""
+    return next((host for host in HOSTS if host.sent(payload, env)), None) or named(claimed)

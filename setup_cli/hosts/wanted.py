@@ -1,0 +1,77 @@
+"""What a host wants on disk, as data. The installer turns it into bytes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+KeyPath = tuple[str, ...]
+IsOurs = Callable[[Any], bool]
+
+
+@dataclass(frozen=True)
+class Json:
+    """What the host accepts beyond strict JSON in one file."""
+
+    comments: bool = False
+    trailing_commas: bool = False
+
+
+@dataclass(frozen=True)
+class Toml:
+    pass
+
+
+@dataclass(frozen=True)
+class Member:
+    """`value` under the last key of `path`. A value there that is not ours is never replaced."""
+
+    path: KeyPath
+    value: Any
+    is_ours: IsOurs
+
+
+@dataclass(frozen=True)
+class Item:
+    """`value`, once, in the list at `path`: updated where it stands, or else appended."""
+
+    path: KeyPath
+    value: Any
+    is_ours: IsOurs
+    # Left in our place on removal when other items follow, for a host that knows them by position.
+    placeholder: Any = None
+
+
+@dataclass(frozen=True)
+class Required:
+    """A key without which the host ignores the file. Added only if missing."""
+
+    path: KeyPath
+    value: Any
+
+
+Entry = Member | Item | Required
+
+
+@dataclass(frozen=True)
+class SharedFile:
+    """A file of the user's that holds some entries of ours."""
+
+    path: Path
+    purpose: str
+    syntax: Json | Toml
+    entries: tuple[Entry, ...]
+    # The folder that the host itself creates as a lock while it rewrites this file.
+    host_lock: Path | None = None
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is ours from its first byte to its last."""
+
+    path: Path
+    purpose: str
+    content: bytes
+
+
+WantedFile = SharedFile | OwnFile

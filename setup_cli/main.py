@@ -1,0 +1,24 @@
+"""The entry point. Hosts wait for `hook` and `mcp`, so those never import the command-line libraries."""
+
+import sys
+
+
+def main() -> None:
+    command, arguments = sys.argv[1:2], sys.argv[2:]
+    asks_for_help = arguments == ["--help"]
+    if command == ["hook"] and not asks_for_help:
+        from setup_cli.capture import hook
+
+        hook.main(arguments)
+    elif command == ["mcp"] and not asks_for_help:
+        from setup_cli.mcp import bridge
+
+        bridge.main()
+    elif command == ["--version"]:
+        from setup_cli import __version__
+
+        sys.stdout.write(f"memstore {__version__}\n")
+    else:
+        from setup_cli.cli import app
+
+        app.main()

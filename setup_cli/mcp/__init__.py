@@ -1,0 +1,1 @@
+"""The MCP tools, and the stdio bridge that serves them."""

@@ -1,0 +1,1 @@
+"""The Memory protocol and its back ends."""

@@ -1,0 +1,27 @@
+"""Every test runs in a scratch home, with none of the developer's own variables."""
+
+import os
+
+import pytest
+
+from tests.support import User
+
+INHERITED_PREFIXES = ("MEMSTORE_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "DBUS_", "GIT_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in list(os.environ):
+        if name.startswith(INHERITED_PREFIXES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(tmp_path)
+    return home
+
+
+@pytest.fixture
+def user(home, tmp_path):
+    """Someone with an empty home, working in an empty git repository."""
+    return User(home, tmp_path / "repo")
