@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from setup_cli.hosts.contract import HostConfig, HostEvents, HostTranscript
+    from setup_cli.hosts.config import HostConfig
+    from setup_cli.hosts.events import HostEvents
+    from setup_cli.hosts.transcript import HostTranscript
 
     Payload = dict[str, Any]
     Signature = Callable[[Payload, Mapping[str, str]], bool]
