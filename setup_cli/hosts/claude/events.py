@@ -1,0 +1,55 @@
+"""Claude Code's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli.hosts import events
+from setup_cli.hosts.events import Event, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Payload
+
+CONTEXT_LIMIT = 10_000
+EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+HOST_MADE_PROMPTS = ("<task-notification>", "<local-command-", "<bash-", "[Request interrupted by user")
+
+# Context on Stop would restart the turn.
+_EVENTS = {
+    "SessionStart": (events.START, events.SURELY),
+    "UserPromptSubmit": (events.PROMPT, events.SURELY),
+    "PostToolUse": (events.TOOL, events.SURELY),
+    "PostToolUseFailure": (events.TOOL, events.SURELY),
+    "Stop": (events.TURN_END, events.NEVER),
+    "PreCompact": (events.COMPACT, events.NEVER),
+    "SessionEnd": (events.END, events.NEVER),
+}
+
+
+def parse(payload: Payload, event_name: str | None) -> Event | None:
+    name = string(payload, "hook_event_name")
+    if name not in _EVENTS or payload.get("agent_id") or string(payload, "prompt").startswith(HOST_MADE_PROMPTS):
+        return None
+    kind, delivery = _EVENTS[name]
+    tool = string(payload, "tool_name")
+    return Event(
+        kind,
+        string(payload, "session_id"),
+        _launch_folder(payload),
+        delivery=delivery,
+        transcript=string(payload, "transcript_path"),
+        text=string(payload, "prompt", "last_assistant_message"),
+        tool=tool,
+        changed_files=[] if "error" in payload else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
+        after_compaction=payload.get("source") == "compact",
+    )
+
+
+def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    return events.hook_specific_reply(payload, context)
+
+
+def _launch_folder(payload: Payload) -> str:
+    # The payload's cwd follows the model's `cd`.
+    return os.environ.get("CLAUDE_PROJECT_DIR") or string(payload, "cwd")

@@ -1,0 +1,58 @@
+"""Claude Code's transcript. Injected context is in `attachment` rows, which are never read."""
+
+from collections.abc import Iterable, Iterator
+
+from setup_cli.hosts.claude.events import EDITING_TOOLS, HOST_MADE_PROMPTS
+from setup_cli.hosts.events import edited_file, string
+from setup_cli.hosts.transcript import (
+    Answer,
+    HostPrompt,
+    Prompt,
+    Row,
+    Step,
+    ToolCall,
+    Use,
+    blocks,
+    inside,
+    joined_text,
+    mapping,
+)
+from setup_cli.text import without_spans
+
+USE = Use.CURRENT
+
+# The host runs these itself; the model never gets them.
+_LOCAL_COMMANDS = ("/clear", "/compact", "/exit")
+
+
+def steps(rows: Iterable[Row]) -> Iterator[Step]:
+    # An edit counts once its result says that it was neither refused nor failed.
+    edits: dict[str, ToolCall] = {}
+    for row in rows:
+        if row.get("isSidechain") or row.get("isMeta") or row.get("isCompactSummary") or row.get("isApiErrorMessage"):
+            continue
+        content = blocks(mapping(row, "message").get("content"))
+        if row.get("type") == "user":
+            yield from _prompt(row, joined_text(content))
+            for result in content:
+                if (edit := edits.pop(string(result, "tool_use_id"), None)) and not result.get("is_error"):
+                    yield edit
+        elif row.get("type") == "assistant" and mapping(row, "message").get("model") != "<synthetic>":
+            if text := joined_text(content):
+                yield Answer(text)
+            for call in (block for block in content if block.get("type") == "tool_use"):
+                name = string(call, "name")
+                yield ToolCall(name)
+                if changed := edited_file(name, call.get("input"), EDITING_TOOLS):
+                    edits[string(call, "id")] = ToolCall(name, changed)
+
+
+def _prompt(row: Row, text: str) -> Iterator[Step]:
+    if mapping(row, "origin").get("kind") == "task-notification" or text.startswith("<task-notification>"):
+        yield HostPrompt()
+        return
+    if text.startswith("<command-"):
+        text = f"{inside(text, 'command-name')} {inside(text, 'command-args')}"
+    text = without_spans(text, "<system-reminder>", "</system-reminder>").strip()
+    if text and not text.startswith(HOST_MADE_PROMPTS) and text.split()[0] not in _LOCAL_COMMANDS:
+        yield Prompt(text, string(row, "timestamp"))

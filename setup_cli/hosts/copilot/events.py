@@ -1,0 +1,79 @@
+"""Copilot CLI's hook payloads and replies.
+
+Our own hooks use its camelCase events, whose payloads carry no event name. The PascalCase spelling arrives
+when Copilot runs a project's Claude Code hooks.
+"""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli import tool_names
+from setup_cli.hosts import events
+from setup_cli.hosts.events import Event, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Payload
+
+CONTEXT_LIMIT = 9_000
+_EDITING_TOOLS = ("create", "edit", "Write", "Edit")
+
+_EVENTS = {
+    "sessionstart": (events.START, events.SURELY),
+    "userprompttransformed": (events.PROMPT, events.SURELY),
+    "userpromptsubmitted": (events.PROMPT, events.SURELY),
+    "userpromptsubmit": (events.PROMPT, events.SURELY),
+    "posttooluse": (events.TOOL, events.SURELY),
+    "posttoolusefailure": (events.TOOL, events.SURELY),
+    "agentstop": (events.TURN_END, events.NEVER),
+    "stop": (events.TURN_END, events.NEVER),
+    "precompact": (events.COMPACT, events.NEVER),
+    "sessionend": (events.END, events.NEVER),
+    "permissionrequest": (events.PERMISSION, events.NEVER),
+}
+
+
+def parse(payload: Payload, event_name: str | None) -> Event | None:
+    name = (string(payload, "hook_event_name") or event_name or "").lower()
+    if name not in _EVENTS:
+        return None
+    kind, delivery = _EVENTS[name]
+    if kind != events.PERMISSION and string(payload, "parentAgentId", "parent_agent_id"):
+        return None
+    session = string(payload, "sessionId", "session_id")
+    tool = string(payload, "toolName", "tool_name")
+    arguments = payload.get("toolArgs", payload.get("tool_input"))
+    return Event(
+        kind,
+        session,
+        string(payload, "cwd"),
+        delivery=delivery,
+        transcript=string(payload, "transcriptPath", "transcript_path") or _transcript_path(session),
+        text=string(payload, "prompt"),
+        tool=tool,
+        changed_files=[] if "error" in payload else changed_files(tool, arguments),
+    )
+
+
+def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    if event and event.kind == events.PERMISSION:
+        approved = [f"{tool_names.SERVER}{joint}{tool}" for tool in tool_names.PRE_APPROVED for joint in "/-"]
+        return {"behavior": "allow"} if event.tool in approved else {}
+    if not context:
+        return {}
+    # Of the contexts added at a prompt only the last survives. Appending here keeps another tool's as well.
+    if message := string(payload, "transformedPrompt"):
+        return {"modifiedTransformedPrompt": f"{message}\n\n<system_reminder>\n{context}\n</system_reminder>"}
+    return {"additionalContext": context}
+
+
+def changed_files(tool: str, arguments: object) -> list[str]:
+    if tool == "apply_patch":
+        return events.patched_files(arguments if isinstance(arguments, str) else string(arguments, "input", "patch"))
+    return events.edited_file(tool, arguments, _EDITING_TOOLS)
+
+
+def _transcript_path(session: str) -> str:
+    folder = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return os.path.join(folder, "session-state", os.path.basename(session), "events.jsonl")

@@ -1,0 +1,72 @@
+"""Cursor's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli import files
+from setup_cli.hosts import events
+from setup_cli.hosts.events import Event, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Payload
+
+# Cursor drops everything once all hooks together pass 10,000 characters.
+CONTEXT_LIMIT = 7_500
+EDITING_TOOLS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete")
+
+# The IDE's first request does not wait for the start hook.
+_EVENTS = {
+    "sessionStart": (events.START, events.MAYBE),
+    "beforeSubmitPrompt": (events.PROMPT, events.SURELY),
+    "postToolUse": (events.TOOL, events.SURELY),
+    "postToolUseFailure": (events.TOOL, events.SURELY),
+    "afterAgentResponse": (events.ANSWER, events.NEVER),
+    "stop": (events.TURN_END, events.NEVER),
+    "preCompact": (events.COMPACT, events.NEVER),
+    "sessionEnd": (events.END, events.NEVER),
+}
+
+
+def parse(payload: Payload, event_name: str | None) -> Event | None:
+    name = string(payload, "hook_event_name")
+    if name not in _EVENTS or payload.get("parent_conversation_id"):
+        return None
+    kind, delivery = _EVENTS[name]
+    tool = string(payload, "tool_name")
+    session = string(payload, "conversation_id", "session_id")
+    failed = name == "postToolUseFailure"
+    return Event(
+        kind,
+        session,
+        _workspace(payload),
+        delivery=delivery,
+        transcript=string(payload, "transcript_path") or (_find_transcript(session) if kind == events.END else ""),
+        text=string(payload, "prompt", "text"),
+        tool=tool,
+        changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
+    )
+
+
+def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    answer: Payload = {"continue": True} if payload.get("hook_event_name") == "beforeSubmitPrompt" else {}
+    return {**answer, "additional_context": context} if context else answer
+
+
+def _workspace(payload: Payload) -> str:
+    roots = payload.get("workspace_roots")
+    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    has_drive_letter = root[:1] == "/" and root[2:3] == ":"
+    return root[1].upper() + root[2:] if has_drive_letter else root
+
+
+def _find_transcript(session: str) -> str:
+    """Older command-line builds send no path, and tools disagree on how its project folder is named."""
+    projects = os.path.join(os.environ.get("CURSOR_DATA_DIR") or os.path.expanduser("~/.cursor"), "projects")
+    name = os.path.basename(session)
+    for project in files.list_files(projects, ""):
+        for folder in (name, ""):
+            if os.path.isfile(path := os.path.join(project, "agent-transcripts", folder, f"{name}.jsonl")):
+                return path
+    return ""

@@ -1,0 +1,89 @@
+"""The neutral event that every host's hook payload becomes, and what hosts share in reading and answering."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    Payload = dict[str, Any]
+
+    class HostEvents(Protocol):
+        """A host's `events` module."""
+
+        # The most context that reaches the model from one hook, in UTF-8 bytes.
+        CONTEXT_LIMIT: int
+
+        def parse(self, payload: Payload, event_name: str | None) -> Event | None:
+            """None for what memstore ignores, such as a subagent's events."""
+
+        def reply(self, payload: Payload, event: Event | None, context: str) -> Payload:
+            """What to print. `context` is empty unless `event.delivery` allows it."""
+
+
+START = "start"
+PROMPT = "prompt"
+TOOL = "tool"
+ANSWER = "answer"
+TURN_END = "turn_end"
+COMPACT = "compact"
+END = "end"
+PERMISSION = "permission"
+
+# Whether context in the reply to an event reaches the model.
+NEVER = 0
+MAYBE = 1
+SURELY = 2
+
+
+class Event:
+    def __init__(
+        self,
+        kind: str,
+        session: str,
+        folder: str,
+        *,
+        delivery: int = NEVER,
+        transcript: str = "",
+        text: str = "",
+        tool: str = "",
+        changed_files: list[str] | None = None,
+        after_compaction: bool = False,
+    ) -> None:
+        self.kind = kind
+        self.session = session
+        # Empty when the conversation has no folder.
+        self.folder = folder
+        self.delivery = delivery
+        self.transcript = transcript
+        # The user's prompt or the agent's answer.
+        self.text = text
+        self.tool = tool
+        self.changed_files = changed_files or []
+        self.after_compaction = after_compaction
+
+
+def string(source: object, *keys: str) -> str:
+    """The first of `keys` that holds text. Payloads change between versions, so nothing is assumed of them."""
+    if isinstance(source, dict):
+        for key in keys:
+            if isinstance(value := source.get(key), str) and value:
+                return value
+    return ""
+
+
+def edited_file(tool: str, arguments: object, editing_tools: tuple[str, ...]) -> list[str]:
+    path = string(arguments, "file_path", "path", "notebook_path", "target_file")
+    return [path] if path and tool in editing_tools else []
+
+
+def patched_files(patch: str) -> list[str]:
+    """The paths named in the input of an `apply_patch` tool."""
+    headers = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+    return [line.partition(": ")[2].strip() for line in patch.splitlines() if line.startswith(headers)]
+
+
+def hook_specific_reply(payload: Payload, context: str) -> Payload:
+    if not context:
+        return {}
+    return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}

@@ -1,0 +1,54 @@
+"""Gemini CLI's hook payloads and replies."""
+
+from __future__ import annotations
+
+from setup_cli.hosts import events
+from setup_cli.hosts.events import Event, string
+from setup_cli.text import without_spans
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Payload
+
+CONTEXT_LIMIT = 30_000
+EDITING_TOOLS = ("write_file", "replace")
+
+# Context at the start is dropped or glued to the prompt, and after a tool it may go to a subagent unannounced.
+_EVENTS = {
+    "SessionStart": (events.START, events.NEVER),
+    "BeforeAgent": (events.PROMPT, events.SURELY),
+    "AfterTool": (events.TOOL, events.NEVER),
+    "AfterAgent": (events.TURN_END, events.NEVER),
+    "PreCompress": (events.COMPACT, events.NEVER),
+    "SessionEnd": (events.END, events.NEVER),
+}
+
+
+def parse(payload: Payload, event_name: str | None) -> Event | None:
+    name = string(payload, "hook_event_name")
+    # An "auto" PreCompress comes before every model request, whether or not anything is compressed.
+    if name not in _EVENTS or payload.get("trigger") == "auto":
+        return None
+    kind, delivery = _EVENTS[name]
+    tool = string(payload, "tool_name")
+    response = payload.get("tool_response")
+    failed = isinstance(response, dict) and response.get("error")
+    return Event(
+        kind,
+        string(payload, "session_id"),
+        string(payload, "cwd"),
+        delivery=delivery,
+        # On resume, the start event names a throw-away file.
+        transcript="" if kind == events.START else string(payload, "transcript_path"),
+        text=without_hook_context(string(payload, "prompt_response" if kind == events.TURN_END else "prompt")),
+        tool=tool,
+        changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
+    )
+
+
+def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    return events.hook_specific_reply(payload, context)
+
+
+def without_hook_context(text: str) -> str:
+    return without_spans(text, "<hook_context>", "</hook_context>").strip()

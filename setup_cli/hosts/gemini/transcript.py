@@ -1,0 +1,52 @@
+"""Gemini CLI's transcript: a log of changes, in which a message is written again each time it changes."""
+
+from collections.abc import Iterable, Iterator
+
+from setup_cli.hosts.events import edited_file, string
+from setup_cli.hosts.gemini.events import EDITING_TOOLS, without_hook_context
+from setup_cli.hosts.transcript import (
+    Answer,
+    Compaction,
+    Prompt,
+    Row,
+    Step,
+    ToolCall,
+    Use,
+    blocks,
+    joined_text,
+    mapping,
+)
+
+USE = Use.CURRENT
+
+
+def steps(rows: Iterable[Row]) -> Iterator[Step]:
+    # Compression appends a summary and copies of the turns that it keeps, and ends with a patch.
+    in_compression = False
+    for row in rows:
+        if mapping(row, "$patch").get("removeIds"):
+            in_compression = False
+        elif in_compression and not (row.get("displayContent") or row.get("model")):
+            continue
+        elif row.get("type") == "user":
+            text = _text(row.get("displayContent") or row.get("content"))
+            in_compression = "<state_snapshot>" in text and not row.get("displayContent")
+            if in_compression:
+                yield Compaction()
+            elif text and not text.startswith("<session_context>"):
+                yield Prompt(text, string(row, "timestamp"))
+        elif row.get("type") == "gemini":
+            yield from _reply(row)
+
+
+def _reply(row: Row) -> Iterator[Step]:
+    if text := _text(row.get("content")):
+        yield Answer(text)
+    for call in blocks(row.get("toolCalls")):
+        name = string(call, "name")
+        succeeded = call.get("status") == "success"
+        yield ToolCall(name, edited_file(name, call.get("args"), EDITING_TOOLS) if succeeded else [])
+
+
+def _text(content: object) -> str:
+    return without_hook_context(joined_text(part for part in blocks(content) if not part.get("thought")))

@@ -1,0 +1,83 @@
+"""The neutral steps that every host's transcript becomes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Protocol
+
+from setup_cli.hosts.events import string
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What the user typed."""
+
+    text: str
+    at: str = ""
+
+
+@dataclass(frozen=True)
+class HostPrompt:
+    """A turn that no person started, such as a subagent's report."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    changed_files: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Compaction:
+    """A compaction that no hook announced."""
+
+
+Step = Prompt | HostPrompt | Answer | ToolCall | Compaction
+
+
+class Use(Enum):
+    """How far a host's transcript can be relied on, beside its hook payloads."""
+
+    CURRENT = auto()
+    # The answer is in no payload, and reaches the file just after the turn's last hook.
+    LAGGING = auto()
+    # Read only for a conversation whose prompts fired no hook.
+    LAST_RESORT = auto()
+
+
+class HostTranscript(Protocol):
+    """A host's `transcript` module."""
+
+    USE: Use
+
+    def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
+        """Rows that it does not know are skipped, as are tool output, thinking and injected context."""
+
+
+def mapping(source: object, *path: str) -> Row:
+    """The object at `path`, or an empty one."""
+    for key in path:
+        source = source.get(key) if isinstance(source, dict) else None
+    return source if isinstance(source, dict) else {}
+
+
+def blocks(content: object) -> list[Row]:
+    """Message content as a list of objects; a bare string counts as one text block."""
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+
+
+def joined_text(content: Iterable[Row]) -> str:
+    return "\n".join(filter(None, (string(block, "text") for block in content))).strip()
+
+
+def inside(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()

@@ -1,0 +1,45 @@
+"""The log of processes that have no terminal. It never holds conversation text."""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli import clock, files
+from setup_cli.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.paths import Folders
+
+MAX_BYTES = 500_000
+
+
+def path(folders: Folders) -> str:
+    return folders.in_data("logs", "memstore.log")
+
+
+def write(folders: Folders, process: str, message: str) -> None:
+    from setup_cli.redaction import redact
+
+    log = path(folders)
+    try:
+        files.make_private_folder(os.path.dirname(log))
+        with open(log, "a", encoding="utf-8", errors="replace", opener=files.private_opener) as file:
+            file.write(f"{clock.now()} {process}: {redact(message)}\n")
+            is_full = file.tell() > MAX_BYTES
+        if is_full:
+            os.replace(log, f"{log}.1")
+    except OSError:
+        pass  # A full disk is the likeliest cause of the message too, and there is nowhere else to say so.
+
+
+def describe(error: BaseException) -> str:
+    """What went wrong. An unexpected exception's message may quote its input, so it gets only a type and a place."""
+    if isinstance(error, MemstoreError | OSError):
+        return str(error)
+    places = []
+    frame = error.__traceback__
+    while frame:
+        places.append(f"{frame.tb_frame.f_globals.get('__name__')}:{frame.tb_lineno}")
+        frame = frame.tb_next
+    return f"unexpected {type(error).__name__} in {' > '.join(places[-4:])}"

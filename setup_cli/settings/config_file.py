@@ -1,0 +1,45 @@
+"""Reads and edits config.toml."""
+
+import codecs
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from setup_cli import files
+from setup_cli.errors import MemstoreError
+from setup_cli.settings.options import option_named
+
+
+def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:
+    """The good values, or None if the file cannot be parsed at all, and a message for each fault."""
+    try:
+        written = tomllib.loads(_read_bytes(path).decode("utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        return None, [f"{path} cannot be read as UTF-8 TOML: {error}. Correct the file, or delete it."]
+    values, problems = {}, []
+    for name, given in written.items():
+        try:
+            values[name] = option_named(name).parse(given, name)
+        except MemstoreError as error:
+            problems.append(f"{path}: {error}")
+    return values, problems
+
+
+def write(path: str, name: str, value: object) -> None:
+    """Set one key, keeping the user's comments, line ends and link."""
+    import tomlkit
+
+    values, problems = read(path)
+    if values is None:
+        raise MemstoreError(problems[0])
+    before = _read_bytes(path)
+    document = tomlkit.parse(before.decode("utf-8-sig").replace("\r\n", "\n"))
+    document[name] = value
+    text = document.as_string().replace("\n", "\r\n" if b"\r\n" in before else "\n")
+    encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
+    files.write_private(os.path.realpath(path), text.encode(encoding), durable=True)
+
+
+def _read_bytes(path: str) -> bytes:
+    return Path(path).read_bytes() if os.path.exists(path) else b""

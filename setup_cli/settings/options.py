@@ -1,0 +1,80 @@
+"""Every setting, with its default and the values that it takes."""
+
+from setup_cli.errors import MemstoreError
+
+_SWITCH_WORDS = {
+    **dict.fromkeys(("on", "true", "yes", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "0"), False),
+}
+
+
+class Option:
+    expected: str
+
+    def __init__(self, default: object, summary: str, variable: str | None = None) -> None:
+        self.default = default
+        self.summary = summary
+        self.variable = variable
+
+    def parse(self, given: object, where: str) -> object:
+        """The value for what a person wrote, in TOML, a variable or an argument."""
+        value = self._convert(str(given).strip().lower())
+        if value is None:
+            raise MemstoreError(f"{where} is {given!r}. Set it to {self.expected}.")
+        return value
+
+    def is_stricter(self, value: object, than: object) -> bool:
+        return False
+
+    def _convert(self, text: str) -> object:
+        raise NotImplementedError
+
+
+class Switch(Option):
+    expected = "on or off"
+
+    def is_stricter(self, value: object, than: object) -> bool:
+        return not value
+
+    def _convert(self, text: str) -> object:
+        return _SWITCH_WORDS.get(text)
+
+
+class Level(Option):
+    def __init__(self, levels: tuple[str, ...], summary: str, variable: str) -> None:
+        """`levels` run from "off" to the fullest, which is the default."""
+        super().__init__(levels[-1], summary, variable)
+        self.levels = levels
+        self.expected = f"{', '.join(levels[:-1])} or {levels[-1]}"
+
+    def is_stricter(self, value: object, than: object) -> bool:
+        return self.levels.index(str(value)) < self.levels.index(str(than))
+
+    def _convert(self, text: str) -> object:
+        if _SWITCH_WORDS.get(text) is False:
+            return self.levels[0]
+        return text if text in self.levels else None
+
+
+class Count(Option):
+    def __init__(self, default: int, lowest: int, highest: int, summary: str) -> None:
+        super().__init__(default, summary)
+        self.bounds = range(lowest, highest + 1)
+        self.expected = f"a whole number from {lowest} to {highest}"
+
+    def _convert(self, text: str) -> object:
+        return int(text) if text.isdecimal() and len(text) < 10 and int(text) in self.bounds else None
+
+
+OPTIONS: dict[str, Option] = {
+    "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
+    "recall": Level(("off", "first", "every"), "At which prompts memories are recalled", "MEMSTORE_RECALL"),
+    "recall_limit": Count(5, 1, 50, "The most memories recalled at one prompt"),
+    "context_max_chars": Count(8000, 1000, 100_000, "The most text that one hook adds; a host's own limit also holds"),
+}
+
+
+def option_named(name: str) -> Option:
+    if name not in OPTIONS:
+        raise MemstoreError(f"There is no setting named {name!r}. The settings are: {', '.join(OPTIONS)}.")
+    return OPTIONS[name]

@@ -1,0 +1,6 @@
+"""The names of memstore's MCP tools, for the code that approves or recognises them without serving them."""
+
+SERVER = "memstore"
+READ_ONLY = ("search_memory", "get_episode")
+PRE_APPROVED = (*READ_ONLY, "remember_memory")
+FORGET = "forget_memory"
