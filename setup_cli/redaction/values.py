@@ -1,0 +1,60 @@
+"""Tells a secret from what else follows a name such as `password`: a reference, a type, code or prose."""
+
+import re
+
+_PLACEHOLDER = r"""(?x)
+    \[REDACTED\]\W* | [\W_]* | [xX]+ | %[sr] | %\w+% | %\(\w+\)s
+  | [$\#]\{.* | \$\(.* | \{\{.* | \{[\w.\[\]()'"!:]*\}? | <[A-Za-z][\w\ .-]*>?
+  | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:->.*)?
+  | (?i:your[-_\ ][a-z_\ -]+|(?:access_|api_|my_)?token) | (?:[A-Z]+_)+(?:KEY|TOKEN|SECRET|PASSWORD) | [\w-]{0,12}\.\.\.
+  | (?:~|\.\.?)?(?:/[a-z_.][a-z0-9_.-]*){2,} | (?:op|vault|https?|file)://[^@?]*
+"""
+_NEVER_SECRET = """
+    none null nil undefined true false yes no on off read write include omit same-origin inherit
+    str string bytes int integer float number bool boolean any object dict list text char varchar unknown void
+    secretstr optional required await new lambda function async yield typeof not if this self
+    value val data input result default empty unset set missing invalid expired hidden redacted
+    the a an your my our its their to is are was be in of for and or with from as that when which by at will can must
+    flag option argument parameter instead here see use used name
+"""
+# Past this length a value is data, whatever it looks like.
+_LONGEST_HARMLESS = 200
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether it stands in for a secret, or says where one is kept."""
+    return re.fullmatch(_PLACEHOLDER, value[:_LONGEST_HARMLESS]) is not None
+
+
+def is_keyword(value: str) -> bool:
+    return value.lower() in _NEVER_SECRET.split()
+
+
+def is_expression(value: str) -> bool:
+    """Whether it is a call, an index, a generic type or an attribute."""
+    name = r"[A-Za-z_$][\w$]*+"
+    path = rf"[!&*@]?{name}(?:(?:\??\.|::|->){name})*+"
+    if re.fullmatch(rf"""{path}!?[(\[<](?:.*[)\]>].*|[\w.$*\[({{-]*+[,=]?)|[(\[{{].*|-\d""", value):
+        return True
+    owner = r"[!&*]?(?:self|this|cls|args|opts|options|config|conf|cfg|settings|os|process|env|var|req|request|user)\b"
+    is_attribute = re.fullmatch(rf"{path}!?", value) and re.search(r"\.|::|->", value)
+    return bool(is_attribute and (re.match(owner, value) or not re.search(r"\d", value)))
+
+
+def is_identifier(value: str) -> bool:
+    return re.fullmatch(r"[!&*]?[A-Za-z_]++", value) is not None
+
+
+def reads_as_variable(value: str) -> bool:
+    """Whether an identifier is spelt as programmers name things, rather than as one plain word."""
+    return (
+        len(value) < 4 or re.search(r"_|[a-z][A-Z]|^(?i:(?:new|old|db)?(?:pass|tok|cred|secret$))", value) is not None
+    )
+
+
+def is_opaque(value: str) -> bool:
+    """Whether it has a stretch of letters and digits that no one would choose as a name."""
+    return any(
+        len(re.findall(r"\d++", stretch)) > 1 and not stretch.isdigit()
+        for stretch in re.findall(r"[A-Za-z0-9+/]{12,}+", value)
+    )
