@@ -41,7 +41,8 @@ def drop_private(text: str) -> str:
 
 
 def _replace_secrets(text: str) -> str:
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for start, end in sorted([*formats.find(text), *labelled.find(text), *randomness.find(text)]):
         if start > position or not kept:
             kept += [text[position:start], REDACTED]

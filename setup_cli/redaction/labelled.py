@@ -49,8 +49,8 @@ def find(text: str) -> list[Span]:
 def _certainty(label: re.Match[str]) -> str | None:
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", label["name"].lstrip("-")).lower()
     before = _before(label)
-    if label["prose"] and name == "key" and re.search(r"(?i)\b(?:api|access|secret|license) $", before):
-        return _SURE
+    if name == "key" and re.search(r"(?i)\b(?:api|access|secret|license) $", before):
+        name = "api_key"
     is_flag = label["name"].startswith("-") and not name.startswith(("no_", "ask_", "with_"))
     if label["comma"] and not (is_flag or re.search(r"""(?i)(?:setenv|putenv|define|setdefault)\(["']$""", before)):
         return None
@@ -132,19 +132,26 @@ def _is_bare_secret(label: re.Match[str], certainty: str, value: str) -> bool:
         return False
     end = label.end() + len(value)
     after = label.string[end : end + 20]
-    if values.is_expression(
-        value + after[:1] if after.startswith((")", "]")) and re.search(r"[(\[]", value) else value
-    ):
+    if _is_code(label, value, after):
         return False
     if certainty == _POSSIBLE:
         return values.is_opaque(value)
-    if label["prose"] or (label["colon"] == ":" and not label["closer"] and certainty == _LIKELY):
+    if label["prose"] or label["name"] == "key" or (label["colon"] == ":" and certainty == _LIKELY):
         # "The password is wrong" and "the token is base64-encoded" hold none.
         shape = r"(?!(?i:base|sha|utf|md|aes|argon|pbkdf)-?\d)(?=.*\d|.*\w[!@#$%^*]\w).{6,}"
         return re.fullmatch(shape, value) is not None and not re.fullmatch(r"\d++-[a-z-]++", value)
     if values.is_identifier(value):
         return _is_word_secret(label, certainty, value, after)
     return len(value) > (2 if certainty == _SURE else 5)
+
+
+def _is_code(label: re.Match[str], value: str, after: str) -> bool:
+    is_shell = label["equals"] == "=" and not after.startswith((",", ")"))
+    if value.startswith(("(", "[", "{")):
+        return not is_shell or after.startswith((")", "]", "}"))
+    closed = value + after[:1] if after.startswith((")", "]")) else value
+    is_chained = label["equals"] == " = " and re.match(r" = |, ", after) and values.is_identifier(value)
+    return bool(is_chained) or values.is_call(closed) or values.is_attribute(value, in_code=not is_shell)
 
 
 def _is_word_secret(label: re.Match[str], certainty: str, word: str, after: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 SHORTEST = 24
-_ODD_SHARE = 0.55
+_ODD_SHARE = 0.5
 
 # For each letter, those that commonly follow it in English and in identifiers.
 _FOLLOWERS = (

@@ -3,7 +3,7 @@
 import re
 
 _PLACEHOLDER = r"""(?x)
-    \[REDACTED\]\W* | [\W_]* | [xX]+ | %[sr] | %\w+% | %\(\w+\)s
+    \[REDACTED\]\W* | [\W_]* | [xX]+ | (?:%[sr]\W?)+ | %\w+% | %\(\w+\)s
   | [$\#]\{.* | \$\(.* | \{\{.* | \{[\w.\[\]()'"!:]*\}? | <[A-Za-z][\w\ .-]*>?
   | \$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:->.*)?
   | (?i:your[-_\ ][a-z_\ -]+|(?:access_|api_|my_)?token) | (?:[A-Z]+_)+(?:KEY|TOKEN|SECRET|PASSWORD) | [\w-]{0,12}\.\.\.
@@ -17,6 +17,8 @@ _NEVER_SECRET = """
     the a an your my our its their to is are was be in of for and or with from as that when which by at will can must
     flag option argument parameter instead here see use used name
 """
+_NAME = r"[A-Za-z_$][\w$]*+"
+_PATH = rf"[!&*@]?{_NAME}(?:(?:\??\.|::|->){_NAME})*+"
 # Past this length a value is data, whatever it looks like.
 _LONGEST_HARMLESS = 200
 
@@ -30,15 +32,15 @@ def is_keyword(value: str) -> bool:
     return value.lower() in _NEVER_SECRET.split()
 
 
-def is_expression(value: str) -> bool:
-    """Whether it is a call, an index, a generic type or an attribute."""
-    name = r"[A-Za-z_$][\w$]*+"
-    path = rf"[!&*@]?{name}(?:(?:\??\.|::|->){name})*+"
-    if re.fullmatch(rf"""{path}!?[(\[<](?:.*[)\]>].*|[\w.$*\[({{-]*+[,=]?)|[(\[{{].*|-\d""", value):
-        return True
+def is_call(value: str) -> bool:
+    """Whether it starts a call, an index or a generic type."""
+    return re.fullmatch(rf"""{_PATH}!?[(\[<](?:.*[)\]>="'].*|[\w.$*\[({{-]*+)""", value) is not None
+
+
+def is_attribute(value: str, *, in_code: bool) -> bool:
     owner = r"[!&*]?(?:self|this|cls|args|opts|options|config|conf|cfg|settings|os|process|env|var|req|request|user)\b"
-    is_attribute = re.fullmatch(rf"{path}!?", value) and re.search(r"\.|::|->", value)
-    return bool(is_attribute and (re.match(owner, value) or not re.search(r"\d", value)))
+    is_dotted = re.fullmatch(rf"{_PATH}!?", value) and re.search(r"\.|::|->", value)
+    return bool(is_dotted and (re.match(owner, value) or (in_code and not re.search(r"\d", value))))
 
 
 def is_identifier(value: str) -> bool:
@@ -48,7 +50,8 @@ def is_identifier(value: str) -> bool:
 def reads_as_variable(value: str) -> bool:
     """Whether an identifier is spelt as programmers name things, rather than as one plain word."""
     return (
-        len(value) < 4 or re.search(r"_|[a-z][A-Z]|^(?i:(?:new|old|db)?(?:pass|tok|cred|secret$))", value) is not None
+        len(value) < 4
+        or re.search(r"_|[a-z][A-Z]|^(?i:(?:new|old|db)?(?:pass|tok|cred|auth|secret$))", value) is not None
     )
 
 
