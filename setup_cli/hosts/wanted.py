@@ -1,4 +1,8 @@
-"""What a host wants on disk, as data. The installer turns it into bytes."""
+"""What a host wants on disk, as data. The installer turns it into bytes.
+
+A value that is a table names our program, so it is ours wherever `is_ours` says so. A plain value, such as an
+allow rule, is the user's if it was there before us.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +37,11 @@ class Member:
 
 @dataclass(frozen=True)
 class Item:
-    """`value`, once, in the list at `path`: updated where it stands, or else appended."""
+    """`value`, once, in the list at `path`: updated where it stands, or else appended.
+
+    Where `value` is a group that lists one handler, `is_ours` is asked about each handler as a group of its own.
+    A handler that the user adds to our group therefore stays when ours goes.
+    """
 
     path: KeyPath
     value: Any

@@ -1,0 +1,138 @@
+"""Carries out a plan: all of one owner's files change, or none."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
+from setup_cli.install import backups, disk, locks, receipt
+from setup_cli.install.editor import Unfit
+from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
+from setup_cli.install.receipt import Installation
+from setup_cli.paths import Folders
+
+Planner = Callable[[Folders, str, Sequence[WantedFile]], Plan]
+
+
+def install(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
+    """Returns what was done: with refusals, there are no changes."""
+    return _run(folders, owner, wanted, plan_install)
+
+
+def remove(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
+    """Returns what was done: with refusals, there are no changes."""
+    return _run(folders, owner, wanted, plan_removal)
+
+
+class _Failed(Exception):
+    def __init__(self, path: Path, error: Unfit | OSError) -> None:
+        self.path = path
+        self.error = error
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (Unfit, OSError) as error:
+        raise _Failed(path, error) from error
+
+
+def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
+    try:
+        with _blaming(Path(folders.in_data(receipt.FOLDER))):
+            plan = _run_locked(folders, owner, wanted, planner)
+    except _Failed as failed:
+        to_paste = next((file for file in wanted if file.path == failed.path and planner is plan_install), None)
+        return Plan(owner, refusals=[refusal(failed.path, failed.error, to_paste)])
+    return replace(plan, changes=[]) if plan.refusals else plan
+
+
+def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
+    if not locks.our_path(folders).parent.exists():
+        # Even the lock would be a trace, where there turns out to be nothing to do.
+        plan = planner(folders, owner, wanted)
+        if plan.refusals or not (plan.changes or plan.installation.paths):
+            return plan
+    with locks.ours(folders):
+        old = receipt.load(folders).installations.get(owner, Installation())
+        try:
+            with ExitStack() as held:
+                for lock, path in sorted(_host_locks(wanted, old).items()):
+                    with _blaming(path):
+                        held.enter_context(locks.hosts(lock))
+                for path in (*old.paths, *(file.path for file in wanted)):
+                    disk.discard_temporary(path)
+                plan = planner(folders, owner, wanted)
+                if not plan.refusals:
+                    _commit(folders, plan, wanted)
+        finally:
+            with suppress(OSError):
+                _remove_vacant_folders(folders)
+    return plan
+
+
+def _host_locks(wanted: Sequence[WantedFile], old: Installation) -> dict[Path, Path]:
+    guarded = [(Path(record.host_lock), Path(path)) for path, record in old.shared.items() if record.host_lock]
+    guarded += [(file.host_lock, file.path) for file in wanted if isinstance(file, SharedFile) and file.host_lock]
+    return {disk.real(lock): path for lock, path in guarded}
+
+
+def _commit(folders: Folders, plan: Plan, wanted: Sequence[WantedFile]) -> None:
+    """The receipt goes first and covers both states, so that a run that is killed can be finished or undone."""
+    before = receipt.load(folders)
+    old = before.installations.get(plan.owner, Installation())
+    made = [folder for change in plan.changes for folder in disk.missing_folders(change.path)]
+    made += [folder for file in wanted if isinstance(file, OwnFile) for folder in _named_after_us(file.path)]
+    before = replace(before, created_folders=sorted({*before.created_folders, *map(str, made)}))
+    begun: list[tuple[Change, os.stat_result | None]] = []
+    try:
+        receipt.save(folders, before.with_installation(plan.owner, plan.installation.including(old)))
+        for change in plan.changes:
+            with _blaming(change.path):
+                if change.before is not None:
+                    backups.keep(folders, change.path, change.before)
+                if disk.read(change.path) != change.before:
+                    raise Unfit("another program changed it just now; try again")
+                like = disk.status(change.path)
+                begun.append((change, like))
+                disk.write(change.path, change.after, like)
+        receipt.save(folders, before.with_installation(plan.owner, plan.installation))
+    except BaseException:
+        _roll_back(folders, begun)
+        with suppress(OSError):
+            receipt.save(folders, before)
+        raise
+
+
+def _roll_back(folders: Folders, begun: list[tuple[Change, os.stat_result | None]]) -> None:
+    stuck = []
+    for change, like in reversed(begun):
+        try:
+            present = disk.read(change.path)
+            # Anything else in an earlier file is another program's newer work.
+            if present != change.before and (present == change.after or change is begun[-1][0]):
+                disk.write(change.path, change.before, like)
+        except (Unfit, OSError):
+            stuck.append(str(change.path))
+    if stuck:
+        raise MemstoreError(
+            f"A write failed, and {', '.join(stuck)} could not be put back. Check the disk, then run the command "
+            f"again. The earlier content is in {backups.folder(folders)}."
+        )
+
+
+def _named_after_us(path: Path) -> list[Path]:
+    """The folders around one of our files that are plainly ours, even if the receipt has been lost."""
+    nearest = list(path.parents)[:3]
+    depth = next((depth for depth, folder in enumerate(nearest, 1) if folder.name.startswith("memstore")), 0)
+    return nearest[:depth]
+
+
+def _remove_vacant_folders(folders: Folders) -> None:
+    current = receipt.load(folders)
+    disk.remove_empty_folders(current.created_folders)
+    receipt.save(folders, replace(current, created_folders=list(filter(os.path.isdir, current.created_folders))))

@@ -1,0 +1,120 @@
+"""A shared file's text and its values, edited in step so that one can be checked against the other."""
+
+import codecs
+from typing import Any
+
+from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.install.editor import Editor, Location, Unfit, describe
+from setup_cli.install.json_editor import JsonEditor
+from setup_cli.install.toml_editor import TomlEditor
+
+NESTING_LIMIT = 100
+MISSING: Any = object()
+
+
+def open_editor(syntax: Json | Toml, text: str) -> Editor:
+    return JsonEditor(text, syntax) if isinstance(syntax, Json) else TomlEditor(text)
+
+
+class Document:
+    """Edits never change `values` in place, so `copy.copy` gives an independent draft."""
+
+    def __init__(self, syntax: Json | Toml, content: bytes) -> None:
+        self.syntax = syntax
+        self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+        try:
+            self.editor = open_editor(syntax, content.removeprefix(self._bom).decode())
+        except UnicodeDecodeError as error:
+            raise Unfit("it is not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
+        self.values = self._parse()
+        self._edited: tuple[Location, ...] = ()
+        self.require((), dict)
+
+    def get(self, location: Location) -> Any:
+        return _get(self.values, location)
+
+    def require(self, location: Location, kind: type) -> None:
+        if not isinstance(self.get(location), kind):
+            name = "a list" if kind is list else "a set of keys and values"
+            raise Unfit(f"{describe(location)} should be {name}", self.editor.line(location))
+
+    def put(self, location: Location, value: Any) -> None:
+        """Set a value, making the containers that are missing or null on the way to it."""
+        parent, key = location[:-1], location[-1]
+        if self.get(parent) in (MISSING, None):
+            self.put(parent, [value] if isinstance(key, int) else {key: value})
+        elif self.get(location) is MISSING:
+            if (started := self.editor.started()) != self.editor.text:
+                self.editor = open_editor(self.syntax, started)
+            self._edit(self.editor.insert(location, value), location, value)
+        else:
+            self._edit(self.editor.replace(location, value), location, value)
+
+    def respell(self, location: Location, spelling: str, value: Any) -> None:
+        self._edit(self.editor.respell(location, spelling), location, value)
+
+    def delete(self, location: Location) -> None:
+        self._edit(self.editor.delete(location), location, MISSING)
+
+    def restore_blank(self, text: str) -> None:
+        self._edit(text, (), {})
+
+    def checked_bytes(self) -> bytes:
+        """The new content, once it has been shown to hold the old values with our edits and nothing else."""
+        if self._edited and not self._reads_back():
+            raise Unfit("memstore cannot edit it without changing something else in it")
+        return self._bom + self.editor.text.encode()
+
+    def _reads_back(self) -> bool:
+        try:
+            actual, expected = self.editor.parse(), self.values
+        except Unfit:
+            return False
+        # A TOML table that has no header of its own vanishes with its last key.
+        emptied = {location[:length] for location in self._edited for length in range(1, len(location))}
+        for location in sorted(emptied, key=len, reverse=True):
+            if _get(expected, location) == {} and _get(actual, location) is MISSING:
+                expected = _with(expected, location, MISSING)
+        return bool(actual == expected)
+
+    def _edit(self, text: str, location: Location, value: Any) -> None:
+        self.editor = open_editor(self.syntax, text)
+        self.values = _with(self.values, location, value)
+        self._edited += (location,)
+
+    def _parse(self) -> Any:
+        too_deep = Unfit(f"it is nested more than {NESTING_LIMIT} levels deep")
+        try:
+            values = self.editor.parse()
+        except RecursionError:
+            raise too_deep from None
+        level: list[Any] = [[values]]
+        for _ in range(NESTING_LIMIT + 1):
+            children = (each.values() if isinstance(each, dict) else each for each in level)
+            level = [child for group in children for child in group if isinstance(child, (dict, list))]
+        if level:
+            raise too_deep
+        return values
+
+
+def _get(value: Any, location: Location) -> Any:
+    for key in location:
+        if isinstance(key, int):
+            value = value[key] if isinstance(value, list) and key < len(value) else MISSING
+        else:
+            value = value.get(key, MISSING) if isinstance(value, dict) else MISSING
+    return value
+
+
+def _with(container: Any, location: Location, value: Any) -> Any:
+    if not location:
+        return value
+    key, changed = location[0], container.copy()
+    child = _with(_get(container, (key,)), location[1:], value)
+    if child is MISSING:
+        del changed[key]
+    elif isinstance(key, int):
+        changed[key : key + 1] = [child]
+    else:
+        changed[key] = child
+    return changed

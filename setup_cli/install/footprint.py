@@ -1,0 +1,78 @@
+"""Removes memstore's own files, by name: their folder may hold the user's files too."""
+
+import glob
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from setup_cli import files, paths
+from setup_cli.errors import MemstoreError
+from setup_cli.install import disk, locks, receipt
+from setup_cli.install.editor import Unfit
+
+_PAUSES = "pauses.json"
+_QUEUE = "queue"
+_FILES = ("settings-cache.json", "projects.json", _PAUSES)
+_FOLDERS = (_QUEUE, "conversations", "status", "logs", "locks")
+
+
+def tidy(folders: paths.Folders) -> None:
+    """Once no owner is left, drop the installer's files; and the rest too, if the user has stored nothing."""
+    with _explaining():
+        installer = Path(folders.in_data(receipt.FOLDER))
+        if installer.exists():
+            with locks.ours(folders):
+                current = receipt.load(folders)
+                if current.installations:
+                    return
+                disk.remove_empty_folders(current.created_folders)
+                for path in set(installer.iterdir()) - {locks.our_path(folders)}:
+                    _delete(path)
+            _delete(installer)
+        # Without the record we never wrote here, and a folder named `logs` is someone else's.
+        if Path(folders.record).exists() and not _holds_user_data(folders):
+            purge(folders)
+
+
+def purge(folders: paths.Folders) -> None:
+    """Delete all data and settings. While a host is still installed, its receipt stays so that it can be removed."""
+    with _explaining():
+        created = paths.created_folders(folders)
+        doomed = [*_databases(folders), *(Path(folders.in_data(name)) for name in _FOLDERS)]
+        replaced_whole = [folders.config_file, *map(folders.in_data, _FILES)]
+        if not receipt.owners(folders):
+            doomed.append(Path(folders.in_data(receipt.FOLDER)))
+            replaced_whole.append(folders.record)
+        for name in replaced_whole:
+            doomed += [*map(Path, glob.glob(f"{glob.escape(name)}.*{files.TEMPORARY_SUFFIX}")), Path(name)]
+        for path in doomed:
+            _delete(path)
+        disk.remove_empty_folders(created)
+
+
+def _holds_user_data(folders: paths.Folders) -> bool:
+    settings = (folders.config_file, folders.in_data(_PAUSES))
+    queued = any(path.is_file() for path in Path(folders.in_data(_QUEUE)).rglob("*"))
+    return bool(_databases(folders)) or queued or any(Path(path).exists() for path in settings)
+
+
+def _databases(folders: paths.Folders) -> list[Path]:
+    return [Path(path) for path in glob.glob(f"{glob.escape(folders.database)}*")]
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except Unfit as error:
+        raise MemstoreError(f"Could not clear up: {error.reason}.") from error
+    except OSError as error:
+        raise MemstoreError(f"Could not delete {error.filename}: {error.strerror}. Delete it by hand.") from error

@@ -1,0 +1,80 @@
+"""Tells our entries in a shared file from the user's."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from setup_cli.hosts.wanted import Entry, Item, Member
+from setup_cli.install.document import MISSING, Document
+from setup_cli.install.editor import Location
+from setup_cli.install.receipt import Written
+
+Claim = Member | Item
+
+
+def is_plain(value: Any) -> bool:
+    """A plain value, such as an allow rule, does not show who wrote it. A hook or a server names our program."""
+    return not isinstance(value, dict)
+
+
+def recorded_claims(written: Sequence[Written], known: Sequence[Entry]) -> list[Claim]:
+    """What an earlier install wrote, also as the user or the host may have changed it since."""
+    return [_recorded_claim(each, known) for each in written if each.kind != "required"]
+
+
+def wanted_claims(document: Document, entries: Sequence[Entry], *, recorded: bool, installed: bool) -> list[Claim]:
+    """A plain value that we have no record of is the user's, unless the record itself has been lost."""
+    claims = [entry for entry in entries if isinstance(entry, Claim)]
+    telling = [claim for claim in claims if not is_plain(claim.value)]
+    record_lost = not recorded and (installed or find(document, telling))
+    return claims if record_lost else telling
+
+
+def find(document: Document, claims: Sequence[Claim]) -> dict[Location, Claim]:
+    """Where our entries stand. In a group that we share with the user, that is our handler alone."""
+    found = {location: claim for claim in claims for location in _locations(document, claim)}
+    return {location: claim for location, claim in found.items() if location[:-2] not in found}
+
+
+def handlers_key(group: Any) -> str | None:
+    """The key under which a group lists its handlers."""
+    members = group.items() if isinstance(group, dict) else ()
+    return next((key for key, value in members if isinstance(value, list) and value and not is_plain(value[0])), None)
+
+
+def _recorded_claim(written: Written, known: Sequence[Entry]) -> Claim:
+    kind = Member if written.kind == "member" else Item
+    kin = [entry for entry in known if isinstance(entry, kind) and entry.path[:-1] == written.path[:-1]]
+
+    def is_ours(value: Any) -> bool:
+        if is_plain(written.value) or is_plain(value):
+            return bool(value == written.value)
+        return value == written.value or any(
+            entry.is_ours(value) for entry in kin if isinstance(entry, Claim) and not is_plain(entry.value)
+        )
+
+    if kind is Member:
+        return Member(written.path, written.value, is_ours)
+    return Item(written.path, written.value, is_ours, written.placeholder)
+
+
+def _locations(document: Document, claim: Claim) -> Iterator[Location]:
+    present = document.get(claim.path)
+    if isinstance(claim, Member):
+        if present is not MISSING and claim.is_ours(present):
+            yield claim.path
+    elif isinstance(present, list):
+        for index, item in enumerate(present):
+            if item != claim.placeholder:
+                yield from ((*claim.path, index, *inside) for inside in _our_share(item, claim))
+
+
+def _our_share(item: Any, claim: Item) -> list[Location]:
+    key = handlers_key(claim.value)
+    handlers = item.get(key) if key and isinstance(item, dict) else None
+    if key and isinstance(handlers, list):
+        ours: list[Location] = [(key, at) for at, each in enumerate(handlers) if claim.is_ours(item | {key: [each]})]
+        if not handlers or 0 < len(ours) < len(handlers):
+            return ours
+        if ours:
+            return [()]
+    return [()] if claim.is_ours(item) else []

@@ -1,0 +1,193 @@
+"""What an install or a removal would change. Planning writes nothing."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
+from setup_cli.install import disk, receipt, shared_file
+from setup_cli.install.document import open_editor
+from setup_cli.install.editor import Unfit
+from setup_cli.install.receipt import Installation, OwnRecord
+from setup_cli.paths import Folders
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Change:
+    """None stands for no file."""
+
+    path: Path
+    purpose: str
+    before: bytes | None
+    after: bytes | None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    path: Path
+    line: int | None
+    reason: str
+    # What to paste into the file; empty for a removal.
+    snippet: str
+
+
+@dataclass
+class Plan:
+    owner: str
+    changes: list[Change] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    # Files of ours that the user has edited, and that are left alone.
+    kept: list[Path] = field(default_factory=list)
+    # The owner's part of the receipt once the changes are made.
+    installation: Installation = field(default_factory=Installation, repr=False)
+
+
+def plan_install(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
+    planner = _Planner(folders, owner, wanted)
+    old, new = planner.old, planner.plan.installation
+    new.places.extend(place for place in old.places if _is_elsewhere(place, old, wanted))
+    elsewhere = {path for place in new.places for path in place}
+    new.places.append([str(file.path) for file in wanted])
+    new.places.sort()
+    for file in wanted:
+        planner.add(file)
+    for file in planner.recorded_only():
+        path = str(file.path)
+        if path not in elsewhere:
+            planner.remove(file)
+        elif isinstance(file, SharedFile):
+            new.shared[path] = old.shared[path]
+        else:
+            new.own[path] = old.own[path]
+    return planner.plan
+
+
+def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
+    planner = _Planner(folders, owner, wanted)
+    for file in (*wanted, *planner.recorded_only()):
+        planner.remove(file)
+    return planner.plan
+
+
+def refusal(path: Path, error: Unfit | OSError, file: WantedFile | None = None) -> Refusal:
+    if isinstance(file, SharedFile):
+        snippet = shared_file.snippet(file)
+    else:
+        snippet = file.content.decode(errors="replace") if file else ""
+    if isinstance(error, Unfit):
+        return Refusal(path, error.line, error.reason, snippet)
+    return Refusal(path, None, (error.strerror or str(error)).lower(), snippet)
+
+
+def _is_elsewhere(place: list[str], old: Installation, wanted: Sequence[WantedFile]) -> bool:
+    """Whether these paths were installed under another folder override, which may well still be in use."""
+    now = {disk.real(file.path) for file in wanted}
+    names = {file.path.name for file in wanted if isinstance(file, SharedFile)}
+    gone = [path for path in place if disk.real(path) not in now]
+    return gone == place or any(path in old.shared and Path(path).name in names for path in gone)
+
+
+class _Planner:
+    def __init__(self, folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> None:
+        installations = dict(receipt.load(folders).installations)
+        self.plan = Plan(owner)
+        self.old = installations.pop(owner, Installation())
+        self._others = list(installations.values())
+        self._wanted = wanted
+        self._known = [entry for file in wanted if isinstance(file, SharedFile) for entry in file.entries]
+        self._receipt_lost = any(self._is_unrecorded(file) for file in wanted if isinstance(file, OwnFile))
+
+    def recorded_only(self) -> list[WantedFile]:
+        """The files in the receipt that are not wanted now."""
+        recorded: list[WantedFile] = [
+            *(SharedFile(Path(path), each.purpose, each.syntax, ()) for path, each in self.old.shared.items()),
+            *(OwnFile(Path(path), each.purpose, b"") for path, each in self.old.own.items()),
+        ]
+        wanted = {disk.real(file.path) for file in self._wanted}
+        return list({target: file for file in recorded if (target := disk.real(file.path)) not in wanted}.values())
+
+    def add(self, file: WantedFile) -> None:
+        installation = self.plan.installation
+        with self._refusing(file.path, file):
+            before = _read(file)
+            if isinstance(file, SharedFile):
+                after, installation.shared[str(file.path)] = shared_file.with_entries(file, before, self._history(file))
+                self._change(file, before, after)
+            elif before is None or self._is_untouched(file, before):
+                installation.own[str(file.path)] = OwnRecord(file.purpose, [_digest(file.content)])
+                self._change(file, before, file.content)
+            else:
+                self.plan.kept.append(file.path)
+                for record in _records(self.old.own, file.path):
+                    installation.own[str(file.path)] = record
+
+    def remove(self, file: WantedFile) -> None:
+        with self._refusing(file.path):
+            if isinstance(file, SharedFile):
+                self._remove_entries(file)
+            elif (before := _read(file)) is None or any(_records(other.own, file.path) for other in self._others):
+                return
+            elif self._is_untouched(file, before):
+                self._change(file, before, None)
+            else:
+                self.plan.kept.append(file.path)
+
+    def _remove_entries(self, file: SharedFile) -> None:
+        history, before = self._history(file), None
+        try:
+            before = _read(file)
+            after = None if before is None else shared_file.without_entries(file, before, history)
+        except (Unfit, OSError):
+            # A broken file that we never wrote to is no reason to stay installed.
+            if history.record or b"memstore" in (before or b""):
+                raise
+        else:
+            self._change(file, before, after)
+
+    def _change(self, file: WantedFile, before: bytes | None, after: bytes | None) -> None:
+        if before != after:
+            disk.check_writable(file.path)
+            self.plan.changes.append(Change(file.path, file.purpose, before, after))
+
+    @contextmanager
+    def _refusing(self, path: Path, to_paste: WantedFile | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (Unfit, OSError) as error:
+            self.plan.refusals.append(refusal(path, error, to_paste))
+
+    def _history(self, file: SharedFile) -> shared_file.History:
+        record = next(iter(_records(self.old.shared, file.path)), None)
+        neighbours = [each for other in self._others for each in _records(other.shared, file.path)]
+        return shared_file.History(record, neighbours, self._known, self._receipt_lost)
+
+    def _own_records(self, path: Path) -> list[OwnRecord]:
+        return [record for each in (self.old, *self._others) for record in _records(each.own, path)]
+
+    def _is_untouched(self, file: OwnFile, content: bytes) -> bool:
+        return content == file.content or any(_digest(content) in each.digests for each in self._own_records(file.path))
+
+    def _is_unrecorded(self, file: OwnFile) -> bool:
+        with suppress(Unfit, OSError):
+            return _read(file) == file.content and not self._own_records(file.path)
+        return False
+
+
+def _records(records: dict[str, Record], path: Path) -> list[Record]:
+    target = disk.real(path)
+    return [record for name, record in records.items() if disk.real(name) == target]
+
+
+def _read(file: WantedFile) -> bytes | None:
+    if isinstance(file, SharedFile):
+        return disk.read(file.path, open_editor(file.syntax, "").size_limit)
+    return disk.read(file.path)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,140 @@
+"""The record of what was installed, and of what each file was like without us."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from setup_cli import files
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.paths import Folders
+
+VERSION = 1
+# Holds the receipt, the lock and the backups.
+FOLDER = "installed-hosts"
+
+_SYNTAXES: dict[str, type[Json | Toml]] = {"Json": Json, "Toml": Toml}
+
+
+@dataclass(frozen=True)
+class Written:
+    kind: Literal["member", "item", "required"]
+    path: tuple[str, ...]
+    value: Any
+    placeholder: Any = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A shared file without our entries. By default nothing of it was there."""
+
+    existed: bool = False
+    # Where a link that led nowhere pointed.
+    link_target: str | None = None
+    # The whole text, if it held no values.
+    blank: str | None = None
+    # The containers and placeholders on our paths, with the spelling of those that were empty or null.
+    found: dict[str, str | None] = field(default_factory=dict)
+    # Of the values, where we added a required key.
+    digest: str | None = None
+
+
+@dataclass(frozen=True)
+class SharedRecord:
+    purpose: str
+    syntax: Json | Toml
+    host_lock: str | None
+    written: list[Written]
+    origin: Origin
+
+    def including(self, other: "SharedRecord") -> "SharedRecord":
+        written = self.written + [each for each in other.written if each not in self.written]
+        return replace(self, written=written, origin=replace(self.origin, found=other.origin.found | self.origin.found))
+
+
+@dataclass(frozen=True)
+class OwnRecord:
+    purpose: str
+    digests: list[str]
+
+    def including(self, other: "OwnRecord") -> "OwnRecord":
+        return replace(self, digests=sorted({*self.digests, *other.digests}))
+
+
+@dataclass(frozen=True)
+class Installation:
+    """One owner's files."""
+
+    shared: dict[str, SharedRecord] = field(default_factory=dict)
+    own: dict[str, OwnRecord] = field(default_factory=dict)
+    # The paths that were installed together: one list for each value of the host's folder override.
+    places: list[list[str]] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(path) for path in (*self.shared, *self.own)]
+
+    def including(self, old: "Installation") -> "Installation":
+        """A record that is true whichever of the files have been written yet."""
+        shared = {path: record.including(old.shared.get(path, record)) for path, record in self.shared.items()}
+        own = {path: record.including(old.own.get(path, record)) for path, record in self.own.items()}
+        return Installation(old.shared | shared, old.own | own, self.places or old.places)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    installations: dict[str, Installation] = field(default_factory=dict)
+    # Not kept by owner: whoever is last to leave a folder removes it.
+    created_folders: list[str] = field(default_factory=list)
+
+    def with_installation(self, owner: str, installation: Installation) -> "Receipt":
+        merged = self.installations | {owner: installation}
+        return replace(self, installations={name: each for name, each in merged.items() if each.paths})
+
+
+def owners(folders: Folders) -> list[str]:
+    return sorted(load(folders).installations)
+
+
+def load(folders: Folders) -> Receipt:
+    """A damaged receipt counts as lost: our entries can still be recognised without it."""
+    stored = files.read_json(_path(folders))
+    try:
+        if stored["version"] > VERSION:
+            raise MemstoreError(f"{_path(folders)} was written by a newer memstore. Upgrade, then try again.")
+        installations = {owner: _installation(**each) for owner, each in stored["installations"].items()}
+        return Receipt(installations, list(stored["created_folders"]))
+    except (KeyError, TypeError, AttributeError):
+        return Receipt()
+
+
+def save(folders: Folders, receipt: Receipt) -> None:
+    if receipt == load(folders):
+        return
+    stored = {"version": VERSION, **asdict(receipt)}
+    for owner, installation in receipt.installations.items():
+        for path, record in installation.shared.items():
+            stored["installations"][owner]["shared"][path]["format"] = type(record.syntax).__name__
+    files.write_json(_path(folders), stored, durable=True)
+
+
+def _path(folders: Folders) -> str:
+    return folders.in_data(FOLDER, "receipt.json")
+
+
+def _installation(shared: dict[str, Any], own: dict[str, Any], places: list[list[str]]) -> Installation:
+    return Installation(
+        {path: _shared_record(record) for path, record in shared.items()},
+        {path: OwnRecord(**record) for path, record in own.items()},
+        places,
+    )
+
+
+def _shared_record(stored: dict[str, Any]) -> SharedRecord:
+    return SharedRecord(
+        stored["purpose"],
+        _SYNTAXES[stored["format"]](**stored["syntax"]),
+        stored["host_lock"],
+        [Written(**each | {"path": tuple(each["path"])}) for each in stored["written"]],
+        Origin(**stored["origin"]),
+    )

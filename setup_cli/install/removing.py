@@ -1,0 +1,115 @@
+"""Takes our entries out of a document, and notes beforehand what that must lead back to."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from typing import Any
+
+from setup_cli.hosts.wanted import Entry, Item, Required
+from setup_cli.install import ownership
+from setup_cli.install.document import MISSING, Document, open_editor
+from setup_cli.install.editor import Location
+from setup_cli.install.ownership import Claim
+from setup_cli.install.receipt import Origin, Written
+
+
+def survey(document: Document, entries: Sequence[Entry]) -> Origin:
+    """Describe a document that holds nothing of ours."""
+    found: dict[str, str | None] = {}
+    for location in _containers(_inside(entry) for entry in entries):
+        if (value := document.get(location)) is not MISSING:
+            found[_name(location)] = None if value else _bare_spelling(document, location)
+    for entry in entries:
+        items = document.get(entry.path)
+        if isinstance(entry, Item) and entry.placeholder is not None and isinstance(items, list):
+            slots: list[Location] = [(*entry.path, at) for at, item in enumerate(items) if item == entry.placeholder]
+            found |= {_name(slot): document.editor.spelling(slot) for slot in slots}
+    adds_required = any(isinstance(entry, Required) and document.get(entry.path) is MISSING for entry in entries)
+    return Origin(
+        existed=True,
+        blank=None if document.values else document.editor.text,
+        found=found,
+        digest=_digest(document.values) if adds_required else None,
+    )
+
+
+def remove(
+    document: Document,
+    claims: Sequence[Claim],
+    written: Sequence[Written],
+    origin: Origin,
+    keep: Collection[Location] = (),
+) -> None:
+    """Take out what `claims` recognise, and the containers that were made for it."""
+    ours = {at: claim for at, claim in ownership.find(document, claims).items() if at not in keep}
+    for location in sorted(ours, reverse=True):
+        _take_out(document, location, ours[location], origin)
+    vacated: list[Location] = [*ours, *((*each.path, 0) if each.kind == "item" else each.path for each in written)]
+    for location in _containers(vacated):
+        if document.get(location) in ({}, []):
+            _restore_empty(document, location, origin)
+
+
+def remove_required(document: Document, required: Sequence[Required | Written], origin: Origin) -> None:
+    """A required key stays once the user has put something in the file that may depend on it."""
+    draft = copy(document)
+    present = [each.path for each in required if document.get(each.path) == each.value]
+    for path in present:
+        draft.delete(path)
+    if present and (not draft.values or _digest(draft.values) == origin.digest):
+        for path in present:
+            document.delete(path)
+        if not document.values:
+            _restore_empty(document, (), origin)
+
+
+def holds_only(document: Document, blank: str) -> bool:
+    """Whether nothing has been added to `blank` but what any entry needs around it."""
+    started = open_editor(document.syntax, blank).started()
+    return not document.values and "".join(document.editor.text.split()) == "".join(started.split())
+
+
+def _take_out(document: Document, location: Location, claim: Claim, origin: Origin) -> None:
+    is_followed = location[:-1] == claim.path and document.get((*claim.path, int(location[-1]) + 1)) is not MISSING
+    if not (isinstance(claim, Item) and claim.placeholder is not None and is_followed):
+        document.delete(location)
+    elif spelling := origin.found.get(_name(location)):
+        document.respell(location, spelling, claim.placeholder)
+    else:
+        document.put(location, claim.placeholder)
+
+
+def _restore_empty(document: Document, location: Location, origin: Origin) -> None:
+    present = document.editor.spelling(location)
+    if present is not None and _bare_spelling(document, location) is None:
+        return
+    if _name(location) not in origin.found:
+        if location:
+            document.delete(location)
+    elif present and (spelling := origin.found[_name(location)]) and spelling != present:
+        document.respell(location, spelling, json.loads(spelling))
+
+
+def _bare_spelling(document: Document, location: Location) -> str | None:
+    """The text of an empty or null container, unless it holds a comment."""
+    spelling = document.editor.spelling(location)
+    return spelling if spelling and "".join(spelling.split()) in ("{}", "[]", "null") else None
+
+
+def _inside(entry: Entry) -> Location:
+    return (*entry.path, 0) if isinstance(entry, Item) else entry.path
+
+
+def _containers(locations: Iterable[Location]) -> list[Location]:
+    """All that enclose these locations, innermost first."""
+    enclosing = dict.fromkeys(location[:length] for location in locations for length in range(len(location)))
+    return sorted(enclosing, key=len, reverse=True)
+
+
+def _name(location: Location) -> str:
+    return json.dumps(location)
+
+
+def _digest(values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()
