@@ -5,7 +5,9 @@ import hashlib
 import json
 import random
 import string
+import subprocess
 import uuid
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -293,3 +295,18 @@ PIECES = [
 def test_a_second_pass_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
+
+
+@pytest.mark.real
+def test_the_systems_python_agrees():
+    """Debian 12's has a faulty regular-expression engine."""
+    key = "-----BEGIN " + f"PRIVATE KEY-----\n{noise(64)}\nQUJD"
+    texts = [*PIECES, *map(json.dumps, PIECES), key, key + "\n-----END " + "PRIVATE KEY-----"]
+    program = (
+        "import json, sys; from setup_cli.redaction import redact;"
+        "json.dump([redact(text) for text in json.load(sys.stdin)], sys.stdout)"
+    )
+    answer = subprocess.check_output(
+        ["/usr/bin/python3", "-Bc", program], input=json.dumps(texts), text=True, cwd=Path(__file__).parents[1]
+    )
+    assert json.loads(answer) == [redact(text) for text in texts]

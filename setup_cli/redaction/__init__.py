@@ -1,7 +1,8 @@
 """Takes secrets and private passages out of text before it is logged, stored or sent.
 
 Every rule takes time in proportion to the text. Hooks import this package, so patterns are kept as strings
-and `re` compiles them at first use.
+and `re` compiles them at first use. Write `(?>(?:...)*)`, never `(?:...)*+`: Python before 3.11.5 (Debian 12 has
+3.11.2) matches a possessive group wrongly.
 """
 
 import re

@@ -48,13 +48,13 @@ _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))"
 _KEY = rf"(?a){_START}(?:({'|'.join(KEYS.values())})|(?:eyJ|SG\.)[\w-]++)"
 
 _ARMOUR = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_BREAK = r"""(?:[\s"'>]|\\++[nr]?)"""
+_GAP = r"""(?>(?:[\s"'>]|\\++[nr]?)*)"""
 _BASE64 = r"[A-Za-z0-9+/=]"
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+"
 _PRIVATE_KEY = (
-    rf"-----BEGIN {_ARMOUR}(?:(?:(?!-----)[\s\S])*+-----END {_ARMOUR}"
-    rf"|(?:{_BREAK}*+(?:{_HEADER}|{_BASE64}{{16,}}+))++(?:{_BREAK}++{_BASE64}++(?! \w))?)"
-    rf"|(?<!{_BASE64}){_BASE64}++(?:\s|\\[nr])++-----END {_ARMOUR}"
+    rf"-----BEGIN {_ARMOUR}(?:(?>(?:(?!-----)[\s\S])*)-----END {_ARMOUR}"
+    rf"|(?>(?:{_GAP}(?:{_HEADER}|{_BASE64}{{16,}}+))+)(?:{_GAP}{_BASE64}++(?! \w))?)"
+    rf"|(?<!{_BASE64}){_BASE64}++(?>(?:\s|\\[nr])+)-----END {_ARMOUR}"
 )
 
 _WORD = r"""(?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|(?P<bare>[^\s"'`\\]++))"""

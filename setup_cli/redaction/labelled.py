@@ -21,7 +21,7 @@ _QUOTE = r"""(?:\\{0,7}+["'`])"""
 _LABEL = rf"""(?x)
     (?<![\w-]) (?=[\w-]{{0,80}}?(?i:pass|pw|secret|token|key|cred|auth)) (?P<name>[\w-]{{2,100}}+)
     (?: (?P<closer>{_QUOTE}\]?|\*\*)?
-        (?: (?P<pair> ,?(?:\s|\\n){{1,40}}+{_QUOTE}?value{_QUOTE}?:[ ]*+ )
+        (?: (?P<pair> ,?(?>(?:\s|\\n){{1,40}}){_QUOTE}?value{_QUOTE}?:[ ]*+ )
           | (?P<equals> (?::[ ]?&?[A-Za-z][\w\[\]| ]{{1,30}}(?=[ ]=[ ]))? [ \t]*+(?:=>|[:?]?=(?![=~]))[ \t]*+ )
           | (?P<colon> [ ]?:(?![:/])(?:\*\*(?=[ ]))?[ \t]*+ )
           | (?P<comma> ,[ ]*+(?={_QUOTE}) )
@@ -29,7 +29,7 @@ _LABEL = rf"""(?x)
                        [ ](?:is[ ]now|is|was|to):?[ ]++ | [ ]is:\s++ )
           | (?P<space> [ ]++ ) ) )
 """
-_BARE = r"""(?:[^\s"'`\\&;]|[&;](?![\w ]{1,30}=|[&\s]|$)|\\(?![\\nrt"'])|["'](?=\w))++"""
+_BARE = r"""(?:[^\s"'`\\&;]|[&;](?![\w ]{1,30}=|[&\s]|$)|\\(?![\\nrt"'])|["'](?=\w))+"""
 _LONGEST_CODE = 200
 
 Span = tuple[int, int]
@@ -79,7 +79,7 @@ def _secret_after(label: re.Match[str], certainty: str) -> Span | None:
     whole = bare.match(text, start) or sample
     end = start + len(_trimmed(whole[0]))
     if certainty == _SURE and label["colon"] and not _before(label).strip(" \t-"):
-        more_words = re.compile(r"(?:[ ][^\s#,;=:|]++)++(?=[ ]#|\r?\n|\Z)").match(text, end)
+        more_words = re.compile(r"(?>(?:[ ][^\s#,;=:|]++)+)(?=[ ]#|\r?\n|\Z)").match(text, end)
         end = more_words.end() if more_words else end
     return start, end
 
@@ -97,11 +97,11 @@ def _trimmed(value: str) -> str:
 def _closing_quote(text: str, quote: str, start: int) -> int:
     mark = re.escape(quote)
     if quote in ('"""', "'''"):
-        inside = rf"(?:(?!{mark})[\s\S])*+"
+        inside = rf"(?:(?!{mark})[\s\S])*"
     elif len(quote) > 1:
-        inside = rf"(?:(?!{mark})(?:\\++.|.))*+"
+        inside = rf"(?:(?!{mark})(?:\\++.|.))*"
     else:
-        inside = rf"(?:\\.|{mark}{mark}(?=\w)|(?!{mark})[^\r\n])*+"
+        inside = rf"(?:\\.|{mark}{mark}(?=\w)|(?!{mark})[^\r\n])*"
     found = re.compile(inside).match(text, start)
     return found.end() if found else start
 
@@ -111,7 +111,7 @@ def _yaml_block(label: re.Match[str]) -> Span | None:
     if not header:
         return None
     deeper = len(_before(label)) + 1
-    block = re.compile(rf"[ ]{{{deeper},}}+([^\r\n]++(?:(?:[ ]*+\r?\n)++[ ]{{{deeper},}}+[^\r\n]++)*+)")
+    block = re.compile(rf"[ ]{{{deeper},}}+([^\r\n]++(?:(?>(?:[ ]*+\r?\n)+)[ ]{{{deeper},}}+[^\r\n]++)*)")
     lines = block.match(label.string, header.end())
     return lines.span(1) if lines else None
 

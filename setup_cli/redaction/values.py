@@ -18,7 +18,7 @@ _NEVER_SECRET = """
     flag option argument parameter instead here see use used name
 """
 _NAME = r"[A-Za-z_$][\w$]*+"
-_PATH = rf"[!&*@]?{_NAME}(?:(?:\??\.|::|->){_NAME})*+"
+_PATH = rf"[!&*@]?{_NAME}(?:(?:\??\.|::|->){_NAME})*"
 # Past this length a value is data, whatever it looks like.
 _LONGEST_HARMLESS = 200
 
