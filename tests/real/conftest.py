@@ -1,0 +1,36 @@
+import pytest
+
+from tests import rig
+from tests.support import MEMSTORE, User
+
+
+class Machine(User):
+    """A user who has the four real hosts."""
+
+    def __init__(self, home, repo):
+        super().__init__(home, repo)
+        self.env["PATH"] = rig.PATH
+        self.program = home / ".local" / "bin" / "memstore"
+        self.program.parent.mkdir(parents=True)
+        self.program.symlink_to(MEMSTORE)
+
+    def turn(self, host, prompt, *steps, **options):
+        return rig.drive(host, prompt, *steps, home=self.home, cwd=self.repo, **options)
+
+    def stored(self):
+        """The export, once capture has caught up."""
+        self.run("flush")
+        return self.run("export").stdout
+
+
+@pytest.fixture
+def machine(home, tmp_path):
+    """After one `memstore setup --yes` and the user's own trust clicks."""
+    machine = Machine(home, tmp_path / "repo")
+    machine.run("setup", "--yes")
+    rig.trust_codex_hooks(home, machine.repo)
+    rig.trust_gemini_folder(home, machine.repo)
+    yield machine
+    # No worker may outlive its test.
+    machine.program = MEMSTORE
+    machine.run("flush")

@@ -1,0 +1,124 @@
+"""The main job, in each real host. Every marker has one way only into the request or the store."""
+
+import json
+
+import pytest
+
+from tests.rig import HOSTS, McpCall, NewFile, Shell
+
+pytestmark = [pytest.mark.real, pytest.mark.parametrize("host", HOSTS)]
+
+FACT = "The billing staging database listens on port zq61873."
+QUESTION = "Which port does the billing staging database listen on?"
+OTHER_FACT = "Mobile releases are signed on the machine called kestrel-nine."
+PREFERENCE = "Indent with tabs, as in quokka-style."
+# The output is not in the command.
+COMMAND, OUTPUT = Shell("printf 'tool-%s\\n' output-5521"), "tool-output-5521"
+
+
+def another(host):
+    names = list(HOSTS)
+    return names[names.index(host) - 1]
+
+
+def test_what_was_remembered_reaches_the_model(machine, host):
+    machine.run("remember", FACT)
+    machine.run("remember", OTHER_FACT)
+    machine.run("remember", PREFERENCE, "--kind", "preference", "--general")
+
+    sent = machine.turn(host, QUESTION).sent()
+
+    assert sent.count("zq61873") == 1
+    assert sent.count("quokka-style") == 1
+    assert "kestrel-nine" not in sent
+
+
+def test_mcp_tools_read_and_write(machine, host):
+    machine.run("remember", FACT)
+    search = McpCall("search_memory", {"query": "billing staging database"})
+    remember = McpCall("remember_memory", {"text": OTHER_FACT})
+
+    turn = machine.turn(host, "Go ahead.", search, remember, env={"MEMSTORE_RECALL": "off"})
+
+    assert "zq61873" not in turn.sent(0)
+    assert "zq61873" in turn.sent(1)
+    assert OTHER_FACT in [found["text"] for found in machine.json("search", "mobile releases")["results"]]
+
+
+def test_what_was_said_is_recalled_in_another_agent(machine, host):
+    machine.turn(
+        host,
+        "Why does the invoice exporter time out for customer halvard-77?",
+        answer="The invoice exporter times out because it lacks the index ledger_ix42.",
+    )
+    # A later conversation takes over the handoff, so that only recall can bring the first one back.
+    for prompt in ("Rename the sidebar component to Drawer.", "Translate the footer into French."):
+        machine.run("flush")
+        unrelated = machine.turn(another(host), prompt, answer="That is finished and checked.").sent()
+    assert "halvard-77" not in unrelated
+    assert "ledger_ix42" not in unrelated
+    machine.run("flush")
+
+    sent = machine.turn(another(host), "What made the invoice exporter time out?").sent()
+
+    assert "halvard-77" in sent
+    assert "ledger_ix42" in sent
+
+
+def test_carry_on_in_another_agent(machine, host):
+    file = machine.repo / "backoff_v7.py"
+    machine.turn(host, "Add retries to uploader-31.", NewFile(file, "TRIES = 3"), answer="Only jitter-88 is left.")
+    # Or the next host would see its name in the folder.
+    file.unlink()
+    machine.run("flush")
+
+    sent = machine.turn(another(host), "carry on").sent()
+
+    assert "uploader-31" in sent
+    assert "jitter-88" in sent
+    assert "backoff_v7.py" in sent
+
+
+def test_a_resumed_conversation_adds_only_what_is_new(machine, host):
+    machine.turn(host, "Explain the cache in module-one.", answer="It keeps answer-one for a minute.")
+    assert machine.stored().count("module-one") == 1
+
+    resumed = machine.turn(host, "Now explain module-two.", answer="It sends answer-two onward.", resume=True)
+
+    assert "answer-one" in resumed.sent()
+    stored = machine.stored()
+    markers = ["module-one", "answer-one", "module-two", "answer-two"]
+    assert {marker: stored.count(marker) for marker in markers} == dict.fromkeys(markers, 1)
+    assert len({json.loads(line)["session"] for line in stored.splitlines()}) == 1
+
+
+def test_injected_text_tool_output_and_secrets_are_not_captured(machine, host):
+    machine.run("remember", FACT)
+    machine.run("remember", PREFERENCE, "--kind", "preference")
+    prompt = f"{QUESTION} Use password=hunter2x9 <private>and tell nobody-404</private>"
+    search = McpCall("search_memory", {"query": "billing"})
+
+    sent = machine.turn(host, prompt, COMMAND, search, answer="See runbook-19.").sent()
+
+    times_stored = {"zq61873": 1, "quokka-style": 1, OUTPUT: 0, "hunter2x9": 0, "nobody-404": 0}
+    assert all(marker in sent for marker in times_stored)
+    stored = machine.stored()
+    assert QUESTION in stored
+    assert "runbook-19" in stored
+    assert {marker: stored.count(marker) for marker in times_stored} == times_stored
+    for file in filter(lambda path: path.is_file(), machine.data.rglob("*")):
+        assert not any(marker in file.read_bytes() for marker in (b"hunter2x9", b"nobody-404")), file
+
+
+def test_the_host_works_with_our_launcher_deleted(machine, host):
+    machine.run("remember", FACT)
+    machine.program.unlink()
+
+    # The rig fails a turn with a request too many, which is how a blocked stop shows.
+    turn = machine.turn(host, QUESTION, COMMAND, answer="All is well-203.")
+
+    assert QUESTION in turn.sent(0)
+    assert OUTPUT in turn.sent()
+    assert "well-203" in turn.stdout
+    assert "zq61873" not in turn.sent()
+    assert f"{machine.program}: " not in turn.sent(), "the shell's complaint reached the model"

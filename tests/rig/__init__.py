@@ -1,0 +1,9 @@
+"""Real coding agents against a scripted model, with no account and no network. See README.md."""
+
+from tests.rig.hosts import HOSTS
+from tests.rig.programs import PATH
+from tests.rig.script import McpCall, NewFile, Shell
+from tests.rig.trust import trust_codex_hooks, trust_gemini_folder
+from tests.rig.turn import drive
+
+__all__ = ["HOSTS", "PATH", "McpCall", "NewFile", "Shell", "drive", "trust_codex_hooks", "trust_gemini_folder"]
