@@ -1,0 +1,99 @@
+"""A plan on screen: the short summary, the real diff, and the files that were left alone."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from setup_cli.cli import terminal
+from setup_cli.hosts import HOSTS, Host
+from setup_cli.hosts.config import Site
+from setup_cli.install import diff
+from setup_cli.install import site as sites
+from setup_cli.install.plan import Change, Plan
+
+Plans = dict[Host, Plan]
+
+TITLE_WIDTH = max(len(host.title) for host in HOSTS) + 2
+
+# Files that share one line of the summary.
+_BUNDLED = {"manifest": "manifest", "skill": "skills"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_summary(plans: Plans) -> None:
+    rows = {host: list(_rows(plan)) for host, plan in plans.items() if not plan.refusals}
+    verb_width, path_width = (max((len(row[i]) for host in rows for row in rows[host]), default=0) for i in (0, 1))
+    for host, host_rows in rows.items():
+        title = host.title
+        if not host_rows:
+            terminal.say((title.ljust(TITLE_WIDTH), "bold"), ("nothing to change", "dim"))
+        for verb, path, purpose in host_rows:
+            heading = (title.ljust(TITLE_WIDTH), "bold")
+            terminal.say(heading, (verb.ljust(verb_width), "dim"), f" {path.ljust(path_width)}  ", (purpose, "dim"))
+            title = ""
+
+
+def print_approval(site: Site, hosts: list[Host]) -> None:
+    approving = [host for host in hosts if host.config.pre_approves(site)]
+    asking = [host for host in hosts if host not in approving]
+    if approving:
+        terminal.say(f"Searching and remembering are pre-approved in {titles(approving)}. Forgetting is not.")
+    if asking:
+        terminal.say(f"Nothing is pre-approved in {titles(asking)}: allow memstore's tools there when asked.")
+
+
+def print_diff(plans: Plans) -> None:
+    text = "".join(diff.unified(change) for plan in plans.values() if not plan.refusals for change in plan.changes)
+    if not sys.stdout.isatty():
+        # Tabs and line ends as they are, for a program to read.
+        sys.stdout.write(text)
+        return
+    for line in text.splitlines():
+        terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
+
+
+def print_refusals(plans: Plans, *, retry: str) -> None:
+    """`retry` is the command to run again, with `{name}` for the harness."""
+    for host, plan in plans.items():
+        for refusal in plan.refusals:
+            terminal.say()
+            terminal.say(("✗ ", "red"), (f"{host.title} was left as it is.", "bold"))
+            terminal.say("  ", abbreviate(sites.describe(refusal)))
+            terminal.say(f"  Correct that, then run `{retry.format(name=host.name)}`.")
+            if refusal.snippet:
+                terminal.say("  To set it up by hand, merge this into that file:\n")
+                terminal.say(refusal.snippet.rstrip())
+
+
+def print_kept(plans: Plans) -> None:
+    for plan in plans.values():
+        for path in plan.kept:
+            terminal.say(("! ", "yellow"), f"Kept {terminal.short_path(path)}, which you have edited.")
+
+
+def titles(hosts: list[Host]) -> str:
+    *others, last = (host.title for host in hosts)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def abbreviate(message: str) -> str:
+    """With the home folder as ~, wherever a path starts with it."""
+    return f" {message}".replace(f" {Path.home()}/", " ~/")[1:]
+
+
+def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
+    bundle = [change for change in plan.changes if change.purpose in _BUNDLED]
+    for change in plan.changes:
+        if change not in bundle or len(bundle) == 1:
+            yield _verb(change), terminal.short_path(change.path), change.purpose
+    if len(bundle) > 1:
+        folder = Path(os.path.commonpath([change.path for change in bundle]))
+        # A folder that also holds other people's skills is not what gets added or deleted.
+        name = "/" if "memstore" in folder.name else "/memstore-*"
+        purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
+        yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)
+
+
+def _verb(change: Change) -> str:
+    return "add" if change.before is None else "delete" if change.after is None else "edit"

@@ -1,0 +1,84 @@
+"""`memstore setup`: detect, summarise, install, verify."""
+
+from typing import Annotated
+
+import typer
+
+from setup_cli.cli import terminal
+from setup_cli.cli.hooks import NAMES, DryRun, named
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts import HOSTS, Host
+
+
+def setup(
+    harness: Annotated[
+        list[str] | None,
+        typer.Option("--harness", metavar="NAME", help=f"Set up this agent, found or not: {NAMES}. May be repeated."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Give the coding agents on this machine one shared memory."""
+    from setup_cli.cli import plan_screen, report_screen, wiring
+    from setup_cli.doctor.report import examine
+    from setup_cli.install import apply, plan
+
+    chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
+    machine = wiring.Wiring()
+    plans = machine.each(plan.plan_install, chosen)
+    if wiring.changed(plans) or dry_run:
+        plan_screen.print_summary(plans)
+        terminal.say()
+        plan_screen.print_approval(machine.site, wiring.changed(plans))
+    elif wiring.accepted(plans):
+        terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
+    plan_screen.print_kept(plans)
+    if dry_run:
+        wiring.print_dry_run(plans)
+        wiring.print_install_refusals(plans)
+        wiring.exit_if_refused(plans)
+        return
+
+    if wiring.changed(plans):
+        terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
+        if refused := [host for host in plans if plans[host].refusals]:
+            terminal.say(("! ", "yellow"), f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
+        if not yes:
+            wiring.confirm_or_exit("Go ahead?", default=True)
+    plans |= machine.each(apply.install, wiring.accepted(plans))
+
+    healthy = True
+    if installed := wiring.accepted(plans):
+        report = examine(machine.folders, machine.site, installed)
+        healthy = report.ok
+        terminal.say()
+        report_screen.print_report(report, terminal.say, fix_warnings=False)
+        warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
+        machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    wiring.print_install_refusals(plans)
+    wiring.exit_if_refused(plans)
+    if not healthy:
+        raise typer.Exit(1)
+
+
+def _choose(*, ask: bool) -> list[Host]:
+    found = [host for host in HOSTS if host.config.signs().found()]
+    if not found:
+        raise MemstoreError(_nothing_found())
+    if not ask:
+        return found
+    ticked = terminal.checklist(
+        "Which agents should share a memory?", {host.name: host.title for host in found}, flag="--yes"
+    )
+    if not ticked:
+        raise MemstoreError("No agent was chosen, so nothing was changed.")
+    return named(ticked)
+
+
+def _nothing_found() -> str:
+    lines = ["No coding agent was found. memstore looked for:"]
+    for host in HOSTS:
+        signs = host.config.signs()
+        places = ", ".join(map(terminal.short_path, signs.paths))
+        lines.append(f"  {host.title:<13}{' or '.join(signs.programs)} on PATH, {places}")
+    return "\n".join([*lines, "Install one and run `memstore setup` again, or name one with --harness NAME."])

@@ -1,0 +1,52 @@
+"""`memstore uninstall`: out of every host, and with --purge off the disk."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from setup_cli.cli import terminal
+from setup_cli.hosts import HOSTS
+
+
+def uninstall(
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
+) -> None:
+    """Take memstore out of every agent. Memories stay, unless you add --purge."""
+    from setup_cli.cli import plan_screen, wiring
+    from setup_cli.install import apply, footprint, plan
+
+    machine = wiring.Wiring()
+    folders, data = machine.folders, terminal.short_path(machine.folders.data)
+    planned = machine.each(plan.plan_removal, HOSTS)
+    plans = {
+        host: found for host, found in planned.items() if found.changes or found.refusals or machine.is_installed(host)
+    }
+    purge = purge and any(map(os.path.exists, (folders.data, folders.config, folders.record)))
+    if not plans and not purge:
+        terminal.say("memstore is not installed in any agent.")
+        return
+
+    plan_screen.print_summary(plans)
+    if purge:
+        terminal.say((f"All memories, settings and backups in {data} will be deleted for good.", "red"))
+    if not yes:
+        wiring.confirm_or_exit("Go ahead?", default=not purge)
+    plans = machine.each(apply.remove, plans)
+    footprint.tidy(folders)
+
+    terminal.say()
+    if removed := wiring.accepted(plans):
+        terminal.say(("✓ ", "green"), f"Removed from {plan_screen.titles(removed)}. Restart any that are running.")
+    plan_screen.print_kept(plans)
+    wiring.print_removal_refusals(plans)
+    if purge and len(removed) < len(plans):
+        terminal.say("\nNothing was purged: hooks that are still installed would start a new memory.")
+    wiring.exit_if_refused(plans)
+    if purge:
+        footprint.purge(folders)
+        terminal.say(("✓ ", "green"), "Deleted all memories, settings and backups.")
+    elif os.path.exists(folders.database):
+        terminal.say(f"Your memories are still in {data}. `memstore uninstall --purge` deletes them.")
+    terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")

@@ -1,0 +1,50 @@
+"""Runs the commands that are stored in a host's files, with as little environment as any host would give them."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from setup_cli import __version__
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts import rpc
+from setup_cli.hosts.config import dig, listed
+
+
+def hook(line: str, env: dict[str, str]) -> dict[str, Any]:
+    """What the hook says about itself. It records nothing for a probe."""
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", line],
+            input=b'{"memstore_probe": true}',
+            capture_output=True,
+            env=_bare_env() | env,
+            timeout=rpc.DEADLINE_SECONDS,
+        )
+        answer = dig(json.loads(done.stdout), "memstore")
+    except subprocess.TimeoutExpired:
+        raise MemstoreError(f"it gave no answer in {rpc.DEADLINE_SECONDS} seconds") from None
+    except ValueError:
+        answer = None
+    if not isinstance(answer, dict):
+        raise MemstoreError(rpc.last_words(done.stderr, done.returncode))
+    return answer
+
+
+def server_tools(entry: dict[str, Any]) -> list[str]:
+    client = {"name": "memstore-doctor", "version": __version__}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages: list[dict[str, Any]] = [
+        {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello},
+        {"jsonrpc": "2.0", "method": "notifications/initialized"},
+        {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+    ]
+    variables = entry["env"] if isinstance(entry.get("env"), dict) else {}
+    # A value with `$` is one for the host to fill in.
+    env = {name: str(value) for name, value in variables.items() if "$" not in str(value)}
+    result = rpc.converse([entry["command"], *map(str, listed(entry, "args"))], messages, _bare_env() | env)
+    return [dig(tool, "name") for tool in listed(result, "tools")]
+
+
+def _bare_env() -> dict[str, str]:
+    return {"HOME": str(Path.home()), "PATH": "/usr/bin:/bin"}

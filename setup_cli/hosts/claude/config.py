@@ -1,0 +1,55 @@
+"""What setup writes for Claude Code."""
+
+from collections.abc import Iterable
+from functools import partial
+from operator import eq
+from pathlib import Path
+
+from setup_cli.hosts import templates
+from setup_cli.hosts.claude import checks
+from setup_cli.hosts.config import Signs, Site, moved_by
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.wanted import Entry, Item, Json, SharedFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, SERVER
+
+_FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
+
+
+def signs() -> Signs:
+    return Signs(("claude",), (_folder(), mcp_file()))
+
+
+def hooks_file() -> Path:
+    return _folder() / "settings.json"
+
+
+def mcp_file() -> Path:
+    return moved_by(_FOLDER_VARIABLE, Path.home()) / ".claude.json"
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
+    approvals = [Item(("permissions", "allow"), rule, partial(eq, rule)) for rule in rules]
+    plugin = _folder() / "skills" / "memstore"
+    return [
+        _locked(hooks_file(), "hooks, tool approval", *templates.hook_entries(site, "claude/hooks.json"), *approvals),
+        _locked(mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json")),
+        templates.manifest(plugin / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
+        *templates.skills(plugin / "skills"),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    return True
+
+
+def check(site: Site) -> Iterable[Finding]:
+    return checks.run(site, hooks_file(), mcp_file())
+
+
+def _folder() -> Path:
+    return moved_by(_FOLDER_VARIABLE, Path.home() / ".claude")
+
+
+def _locked(path: Path, purpose: str, *entries: Entry) -> SharedFile:
+    return SharedFile(path, purpose, Json(), entries, host_lock=path.with_name(f"{path.name}.lock"))

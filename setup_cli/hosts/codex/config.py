@@ -1,0 +1,50 @@
+"""What setup writes for Codex."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from setup_cli.hosts import templates
+from setup_cli.hosts.codex import checks
+from setup_cli.hosts.config import Signs, Site, moved_by
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.wanted import Json, SharedFile, Toml, WantedFile
+from setup_cli.tool_names import PRE_APPROVED
+
+
+def signs() -> Signs:
+    return Signs(("codex",), (_folder(),))
+
+
+def hooks_file() -> Path:
+    return _folder() / "hooks.json"
+
+
+def mcp_file() -> Path:
+    return _folder() / "config.toml"
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    # Trust is tied to a group's position, so an empty group keeps the place of ours for those after it.
+    hooks = templates.hook_entries(site, "codex/hooks.json", placeholder={"hooks": []})
+    approvals = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
+    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", tools=approvals)
+    plugin = _folder() / "skills" / "memstore"
+    return [
+        SharedFile(hooks_file(), "hooks", Json(), hooks),
+        SharedFile(mcp_file(), "MCP server, tool approval", Toml(), (server,)),
+        # Codex installs no plugin from here, but the manifest gives the skills their `memstore:` prefix.
+        templates.manifest(plugin / ".codex-plugin" / "plugin.json", "codex/plugin.json"),
+        *templates.skills(plugin / "skills"),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    return True
+
+
+def check(site: Site) -> Iterable[Finding]:
+    return checks.run(site, hooks_file(), mcp_file())
+
+
+def _folder() -> Path:
+    return moved_by("CODEX_HOME", Path.home() / ".codex")

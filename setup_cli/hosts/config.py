@@ -1,0 +1,75 @@
+"""What setup and doctor need to know about a host: the contract of each `hosts/<name>/config.py`."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.wanted import WantedFile
+
+
+@dataclass(frozen=True)
+class Site:
+    """This installation of memstore, as a host's files need to describe it."""
+
+    launcher: Path
+    # Variables without which the MCP child would not find the same memory as the terminal.
+    env: dict[str, str]
+    # The values in a JSON or TOML file; empty if it is missing or broken.
+    read: Callable[[Path], dict[str, Any]]
+    # Set during setup, where a host is not started only to confirm what its files already show.
+    just_installed: bool = False
+
+
+@dataclass(frozen=True)
+class Signs:
+    """Any one of these shows that the host is on this machine."""
+
+    programs: tuple[str, ...]
+    paths: tuple[Path, ...]
+
+    def found(self) -> bool:
+        return any(map(shutil.which, self.programs)) or any(map(os.path.exists, self.paths))
+
+
+class HostConfig(Protocol):
+    def signs(self) -> Signs: ...
+
+    def hooks_file(self) -> Path: ...
+
+    def mcp_file(self) -> Path: ...
+
+    def wanted(self, site: Site) -> list[WantedFile]: ...
+
+    def pre_approves(self, site: Site) -> bool:
+        """Whether the wanted files let the host call `PRE_APPROVED` tools without asking."""
+
+    def check(self, site: Site) -> Iterable[Finding]:
+        """What only this host can get wrong: at least whether it trusts our hooks and has them switched on."""
+
+
+def moved_by(variable: str, default: Path) -> Path:
+    """The path that one of a host's own variables names, if it is set."""
+    value = os.environ.get(variable)
+    return Path(os.path.abspath(value)) if value else default
+
+
+def dig(document: Any, *keys: str) -> Any:
+    """The value under `keys`, or None: a user's file can hold anything at any level."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def listed(document: Any, *keys: str) -> list[Any]:
+    value = dig(document, *keys)
+    return value if isinstance(value, list) else []
+
+
+def repository_root() -> Path:
+    """Where hosts look for a project's own settings: the top of the current checkout, else the current folder."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)

@@ -1,0 +1,49 @@
+"""What setup writes for Copilot CLI."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from setup_cli.hosts import templates
+from setup_cli.hosts.config import Signs, Site, moved_by
+from setup_cli.hosts.copilot import checks
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
+
+# Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
+_APPROVED_BY_HOOK = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
+
+
+def signs() -> Signs:
+    return Signs(("copilot",), (_folder(),))
+
+
+def hooks_file() -> Path:
+    return _folder() / "hooks" / "memstore.json"
+
+
+def mcp_file() -> Path:
+    return _folder() / "mcp-config.json"
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    hooks = templates.hook_entries(site, "copilot/hooks.json", asking_tools=_APPROVED_BY_HOOK)
+    server = templates.server_entry(site, mcp_file(), "copilot/mcp.json")
+    return [
+        # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.
+        SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),
+        SharedFile(mcp_file(), "MCP server", Json(comments=True, trailing_commas=True), (server,)),
+        *templates.skills(_folder() / "skills"),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    return True
+
+
+def check(site: Site) -> Iterable[Finding]:
+    return checks.run(site, hooks_file(), _folder() / "settings.json")
+
+
+def _folder() -> Path:
+    return moved_by("COPILOT_HOME", Path.home() / ".copilot")

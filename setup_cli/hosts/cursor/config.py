@@ -1,0 +1,63 @@
+"""What setup writes for Cursor."""
+
+from collections.abc import Iterable
+from functools import partial
+from operator import eq
+from pathlib import Path
+
+from setup_cli.hosts import templates
+from setup_cli.hosts.config import Signs, Site, listed
+from setup_cli.hosts.cursor import checks
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.wanted import Item, Json, SharedFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, SERVER
+
+_JSONC = Json(comments=True, trailing_commas=True)
+_ALLOWLIST = "mcpAllowlist"
+
+
+def signs() -> Signs:
+    return Signs(("cursor", "cursor-agent"), (_folder(),))
+
+
+def hooks_file() -> Path:
+    return _folder() / "hooks.json"
+
+
+def mcp_file() -> Path:
+    return _folder() / "mcp.json"
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    plugin = _folder() / "plugins" / "local" / "memstore"
+    return [
+        SharedFile(hooks_file(), "hooks", Json(comments=True), templates.hook_entries(site, "cursor/hooks.json")),
+        SharedFile(mcp_file(), "MCP server", _JSONC, (templates.server_entry(site, mcp_file(), "cursor/mcp.json"),)),
+        *([_approvals()] if pre_approves(site) else []),
+        templates.manifest(plugin / ".cursor-plugin" / "plugin.json", "cursor/plugin.json"),
+        *templates.skills(plugin / "skills"),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    # Starting this list would replace the one that the user keeps in the app, and lock its editor.
+    return bool(listed(site.read(_permissions_file()), _ALLOWLIST))
+
+
+def check(site: Site) -> Iterable[Finding]:
+    return checks.run(site, _folder())
+
+
+def _approvals() -> SharedFile:
+    rules = [f"{SERVER}:{tool}" for tool in PRE_APPROVED]
+    entries = tuple(Item((_ALLOWLIST,), rule, partial(eq, rule)) for rule in rules)
+    return SharedFile(_permissions_file(), "tool approval", _JSONC, entries)
+
+
+def _permissions_file() -> Path:
+    return _folder() / "permissions.json"
+
+
+def _folder() -> Path:
+    # CURSOR_CONFIG_DIR moves neither hooks.json nor mcp.json.
+    return Path.home() / ".cursor"

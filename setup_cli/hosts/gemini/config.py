@@ -1,0 +1,50 @@
+"""What setup writes for Gemini CLI."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from setup_cli.hosts import templates
+from setup_cli.hosts.config import Signs, Site, moved_by
+from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.gemini import checks
+from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED
+
+
+def signs() -> Signs:
+    # Antigravity keeps its files in the same folder, which then proves nothing by itself.
+    shared = any(_folder().glob("antigravity*"))
+    return Signs(("gemini",), (hooks_file() if shared else _folder(),))
+
+
+def hooks_file() -> Path:
+    return _folder() / "settings.json"
+
+
+def mcp_file() -> Path:
+    return hooks_file()
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    hooks = templates.hook_entries(site, "gemini/hooks.json")
+    server = templates.server_entry(site, mcp_file(), "gemini/mcp.json")
+    policy = _folder() / "policies" / "memstore.toml"
+    extension = _folder() / "extensions" / "memstore"
+    return [
+        SharedFile(hooks_file(), "hooks, MCP server", Json(comments=True), (*hooks, server)),
+        templates.own_file(policy, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED)),
+        templates.manifest(extension / "gemini-extension.json", "gemini/gemini-extension.json"),
+        *templates.skills(extension / "skills"),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    return True
+
+
+def check(site: Site) -> Iterable[Finding]:
+    return checks.run(site, hooks_file())
+
+
+def _folder() -> Path:
+    return moved_by("GEMINI_CLI_HOME", Path.home()) / ".gemini"

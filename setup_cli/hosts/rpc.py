@@ -1,0 +1,78 @@
+"""A short JSON-RPC conversation with a child process, one message a line, under a deadline."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts.config import dig
+
+DEADLINE_SECONDS = 20
+
+
+def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Mapping[str, str]) -> Any:
+    """The result of the last request. A `MemstoreError` says why there is none, as a clause about the child."""
+    with tempfile.TemporaryFile() as complaints:
+        try:
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=complaints,
+                env=env,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise MemstoreError(f"{command[0]} cannot be started: {error.strerror}") from error
+        deadline = threading.Timer(DEADLINE_SECONDS, _kill, [child])
+        deadline.start()
+        try:
+            with contextlib.suppress(BrokenPipeError, EOFError), child:
+                assert child.stdin and child.stdout
+                return _exchange(child.stdin, child.stdout, messages)
+        finally:
+            deadline.cancel()
+        if child.returncode == -signal.SIGKILL:
+            raise MemstoreError(f"it gave no answer in {DEADLINE_SECONDS} seconds")
+        complaints.seek(0)
+        raise MemstoreError(last_words(complaints.read(), child.returncode))
+
+
+def last_words(stderr: bytes, exit_code: int) -> str:
+    lines = stderr.decode(errors="replace").strip().splitlines()
+    return lines[-1][:300].rstrip(".") if lines else f"it ended with exit code {exit_code} and no answer"
+
+
+def _exchange(requests: IO[bytes], replies: IO[bytes], messages: Sequence[dict[str, Any]]) -> Any:
+    result = None
+    for message in messages:
+        requests.write(json.dumps(message).encode() + b"\n")
+        requests.flush()
+        if "id" in message:
+            result = _result(replies, message["id"])
+    return result
+
+
+def _result(replies: IO[bytes], request_id: int) -> Any:
+    for line in replies:
+        try:
+            reply = json.loads(line)
+        except ValueError:
+            raise MemstoreError("it printed something other than JSON") from None
+        if dig(reply, "id") == request_id:
+            if "error" in reply:
+                raise MemstoreError(str(dig(reply, "error", "message")))
+            return reply.get("result")
+    raise EOFError
+
+
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    # The whole group: a wrapper script's own child would keep the pipe open.
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGKILL)

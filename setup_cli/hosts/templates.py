@@ -1,0 +1,106 @@
+"""Turns the files in `harness_templates` into what a host wants on disk.
+
+A template is parsed first and filled in afterwards, so a path can never break the syntax around it.
+"""
+
+import json
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import tomlkit
+
+from setup_cli import __version__
+from setup_cli.hosts import commands
+from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.wanted import Entry, Item, Member, OwnFile, Required
+from setup_cli.paths import HOME_VARIABLE
+from setup_cli.tool_names import SERVER
+
+_ROOT = files("harness_templates")
+
+
+def render(template: str, **values: Any) -> dict[str, Any]:
+    """`$name` in a string is replaced by its value; a string that is nothing but `$name` can become a list or table."""
+    document: dict[str, Any] = _fill(_parse(template), values)
+    return document
+
+
+def own_file(path: Path, purpose: str, template: str, **values: Any) -> OwnFile:
+    document = render(template, **values)
+    text = tomlkit.dumps(document) if path.suffix == ".toml" else json.dumps(document, indent=2) + "\n"
+    return OwnFile(path, purpose, text.encode())
+
+
+def manifest(path: Path, template: str) -> OwnFile:
+    return own_file(path, "manifest", template, version=__version__)
+
+
+def skills(folder: Path) -> list[OwnFile]:
+    return [
+        OwnFile(folder / skill.name / "SKILL.md", "skill", skill.joinpath("SKILL.md").read_bytes())
+        for skill in sorted(_ROOT.joinpath("skills").iterdir(), key=lambda skill: skill.name)
+        if skill.is_dir()
+    ]
+
+
+def hook_events(host: str) -> list[str]:
+    return list(_parse(f"{host}/hooks.json")["hooks"])
+
+
+def hook_entries(site: Site, template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:
+    document = render(template, launcher=commands.quote(str(site.launcher)), **values)
+    items = [
+        Item(("hooks", event), item, commands.is_our_group if "hooks" in item else commands.is_our_handler, placeholder)
+        for event, (item,) in document.pop("hooks").items()
+    ]
+    return (*(Required((key,), value) for key, value in document.items()), *items)
+
+
+def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member:
+    """Our MCP entry for the file at `path`. Keys that the user or the host added to it, such as a switch, stay."""
+    command, arguments, env = commands.server_start(site.launcher, site.env)
+    ((table, servers),) = render(template, command=command, args=arguments, **values).items()
+    entry = _overlay(servers[SERVER], {"env": env} if env else {})
+    if stored := stored_server(site, path):
+        entry = _overlay(_without_our_variable(stored), entry)
+    return Member((table, SERVER), entry, commands.is_our_server)
+
+
+def stored_server(site: Site, path: Path) -> dict[str, Any] | None:
+    document = site.read(path)
+    entry = dig(document, "mcp_servers" if path.suffix == ".toml" else "mcpServers", SERVER)
+    return entry if commands.is_our_server(entry) else None
+
+
+def _parse(template: str) -> Any:
+    parse = tomllib.loads if template.endswith(".toml") else json.loads
+    return parse(_ROOT.joinpath(template).read_text("utf-8"))
+
+
+def _without_our_variable(entry: dict[str, Any]) -> dict[str, Any]:
+    if dig(entry, "env", HOME_VARIABLE) is None:
+        return entry
+    env = {name: value for name, value in entry["env"].items() if name != HOME_VARIABLE}
+    return {**entry, "env": env} if env else {key: value for key, value in entry.items() if key != "env"}
+
+
+def _overlay(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _overlay(under.get(key), value) for key, value in over.items()}
+    return over
+
+
+def _fill(node: Any, values: dict[str, Any]) -> Any:
+    match node:
+        case dict():
+            return {key: _fill(value, values) for key, value in node.items()}
+        case list():
+            return [_fill(item, values) for item in node]
+        case str() if node.startswith("$") and node[1:] in values:
+            return values[node[1:]]
+        case str():
+            return Template(node).substitute(values)
+    return node

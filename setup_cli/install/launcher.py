@@ -1,0 +1,31 @@
+"""The path by which hosts start memstore. It has to outlive upgrades: Codex asks for trust again when it changes."""
+
+import os
+import sys
+from pathlib import Path
+
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts.commands import PROGRAM
+
+
+def find() -> Path:
+    """A link to the running program if there is one, since the environment behind a link is what gets replaced."""
+    running = Path(sys.argv[0])
+    if running.resolve().name != PROGRAM and running.name != PROGRAM:
+        running = Path(sys.executable).with_name(PROGRAM)
+    candidates = [
+        Path.home() / ".local" / "bin" / PROGRAM,
+        running,
+        *(Path(folder, PROGRAM) for folder in os.get_exec_path() if os.path.isabs(folder)),
+        running.resolve(),
+    ]
+    usable = [
+        path
+        for path in candidates
+        if path.name == PROGRAM and os.access(path, os.X_OK) and path.resolve() == running.resolve()
+    ]
+    if not usable:
+        raise MemstoreError("There is no `memstore` program for agents to start. Install it with ./install.sh.")
+    chosen = next((path for path in usable if path.is_symlink()), usable[0])
+    # abspath keeps a leading //, which Cursor would take for a comment.
+    return Path(os.path.abspath(chosen).replace("//", "/"))
