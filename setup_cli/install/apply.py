@@ -46,7 +46,7 @@ def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Pl
         with _blaming(Path(folders.in_data(receipt.FOLDER))):
             plan = _run_locked(folders, owner, wanted, planner)
     except _Failed as failed:
-        to_paste = next((file for file in wanted if file.path == failed.path and planner is plan_install), None)
+        to_paste = next((file for file in wanted if file.path == failed.path), None)
         return Plan(owner, refusals=[refusal(failed.path, failed.error, to_paste)])
     return replace(plan, changes=[]) if plan.refusals else plan
 

@@ -32,7 +32,7 @@ class Refusal:
     path: Path
     line: int | None
     reason: str
-    # What to paste into the file; empty for a removal.
+    # Our entries, for the user to paste in or take out by hand.
     snippet: str
 
 
@@ -74,7 +74,7 @@ def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> 
     return planner.plan
 
 
-def refusal(path: Path, error: Unfit | OSError, file: WantedFile | None = None) -> Refusal:
+def refusal(path: Path, error: Unfit | OSError, file: WantedFile | None) -> Refusal:
     if isinstance(file, SharedFile):
         snippet = shared_file.snippet(file)
     else:
@@ -113,7 +113,7 @@ class _Planner:
 
     def add(self, file: WantedFile) -> None:
         installation = self.plan.installation
-        with self._refusing(file.path, file):
+        with self._refusing(file):
             before = _read(file)
             if isinstance(file, SharedFile):
                 after, installation.shared[str(file.path)] = shared_file.with_entries(file, before, self._history(file))
@@ -127,7 +127,7 @@ class _Planner:
                     installation.own[str(file.path)] = record
 
     def remove(self, file: WantedFile) -> None:
-        with self._refusing(file.path):
+        with self._refusing(file):
             if isinstance(file, SharedFile):
                 self._remove_entries(file)
             elif (before := _read(file)) is None or any(_records(other.own, file.path) for other in self._others):
@@ -155,11 +155,11 @@ class _Planner:
             self.plan.changes.append(Change(file.path, file.purpose, before, after))
 
     @contextmanager
-    def _refusing(self, path: Path, to_paste: WantedFile | None = None) -> Iterator[None]:
+    def _refusing(self, file: WantedFile) -> Iterator[None]:
         try:
             yield
         except (Unfit, OSError) as error:
-            self.plan.refusals.append(refusal(path, error, to_paste))
+            self.plan.refusals.append(refusal(file.path, error, file))
 
     def _history(self, file: SharedFile) -> shared_file.History:
         record = next(iter(_records(self.old.shared, file.path)), None)

@@ -17,7 +17,7 @@ from setup_cli.install.receipt import Origin, Written
 def survey(document: Document, entries: Sequence[Entry]) -> Origin:
     """Describe a document that holds nothing of ours."""
     found: dict[str, str | None] = {}
-    for location in _containers(_inside(entry) for entry in entries):
+    for location in _containers(map(_inside, entries)):
         if (value := document.get(location)) is not MISSING:
             found[_name(location)] = None if value else _bare_spelling(document, location)
     for entry in entries:
@@ -45,8 +45,7 @@ def remove(
     ours = {at: claim for at, claim in ownership.find(document, claims).items() if at not in keep}
     for location in sorted(ours, reverse=True):
         _take_out(document, location, ours[location], origin)
-    vacated: list[Location] = [*ours, *((*each.path, 0) if each.kind == "item" else each.path for each in written)]
-    for location in _containers(vacated):
+    for location in _containers([*ours, *map(_inside, written)]):
         if document.get(location) in ({}, []):
             _restore_empty(document, location, origin)
 
@@ -97,8 +96,9 @@ def _bare_spelling(document: Document, location: Location) -> str | None:
     return spelling if spelling and "".join(spelling.split()) in ("{}", "[]", "null") else None
 
 
-def _inside(entry: Entry) -> Location:
-    return (*entry.path, 0) if isinstance(entry, Item) else entry.path
+def _inside(entry: Entry | Written) -> Location:
+    is_item = entry.kind == "item" if isinstance(entry, Written) else isinstance(entry, Item)
+    return (*entry.path, 0) if is_item else entry.path
 
 
 def _containers(locations: Iterable[Location]) -> list[Location]:

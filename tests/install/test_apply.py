@@ -1,0 +1,237 @@
+"""Writing: links, modes, locks, failures and kills."""
+
+import errno
+import itertools
+import multiprocessing
+import os
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from setup_cli import paths
+from setup_cli.errors import MemstoreError
+from setup_cli.install import apply, backups, disk, locks, plan, receipt
+from tests.install.support import install, rule, server, shared, snapshot, uninstall, whole_host
+
+KILLED = 9
+processes = multiprocessing.get_context("fork")
+
+
+@pytest.fixture
+def folder(home):
+    folder = home / ".agent"
+    folder.mkdir()
+    (folder / "settings.json").write_text('{"hooks": null, "permissions": {"allow": [ ]}}')
+    (folder / "settings.json").chmod(0o640)
+    return folder
+
+
+def contents(wanted):
+    return [disk.read(file.path) for file in wanted]
+
+
+def test_planning_writes_nothing(home, folder):
+    before = snapshot(home)
+    assert len(plan.plan_install(paths.locate(), "agent", whole_host(folder)).changes) == 3
+    assert not plan.plan_removal(paths.locate(), "agent", whole_host(folder)).changes
+    assert snapshot(home) == before
+
+
+def test_links_that_lead_nowhere_yet(home):
+    (home / ".agent").symlink_to("dotfiles/agent")
+    (home / "state.json").symlink_to("dotfiles/deep/state.json")
+    before = snapshot(home)
+    wanted = [*whole_host(home / ".agent"), shared(home / "state.json", server())]
+    install(*wanted)
+    assert (home / "dotfiles/agent/config.toml").is_file()
+    assert (home / "dotfiles/deep/state.json").is_file()
+    uninstall(*wanted)
+    assert snapshot(home) == before
+
+
+def test_a_file_of_ours_that_moved_to_dotfiles_leaves_no_broken_link(home):
+    file = shared(home / "settings.json", server())
+    install(file)
+    file.path.symlink_to(file.path.rename(home / "dotfile.json"))
+    uninstall(file)
+    assert file.path.read_text() == "{}\n"
+
+
+def test_hard_links_stay_joined(home, folder):
+    twin = home / "twin.json"
+    twin.hardlink_to(folder / "settings.json")
+    before = snapshot(home)
+    install(*whole_host(folder))
+    assert "memstore" in twin.read_text()
+    uninstall(*whole_host(folder))
+    assert snapshot(home) == before
+
+
+def test_owner_and_mode_stay(folder):
+    path = folder / "settings.json"
+    owner = (1234, 1235) if os.geteuid() == 0 else (os.geteuid(), max([os.getegid(), *os.getgroups()]))
+    os.chown(path, *owner)
+    install(*whole_host(folder))
+    assert (path.stat().st_uid, path.stat().st_gid, path.stat().st_mode & 0o777) == (*owner, 0o640)
+
+
+def test_backups_are_private_and_bounded(folder):
+    path = folder / "settings.json"
+    versions = []
+    for number in range(4):
+        versions.append(path.read_bytes())
+        install(shared(path, rule(f"rule-{number}")))
+    kept = sorted(backups.folder(paths.locate()).iterdir())
+    assert [backup.read_bytes() for backup in kept] == [versions[0], versions[-1]]
+    ours = Path(paths.locate().in_data(receipt.FOLDER))
+    assert not [each for each in (ours, *ours.rglob("*")) if each.stat().st_mode & 0o077]
+
+
+def fail_at(monkeypatch, name, error):
+    write = disk.write
+
+    def failing(path, *arguments):
+        if path.name == name:
+            raise error
+        write(path, *arguments)
+
+    monkeypatch.setattr(disk, "write", failing)
+
+
+def test_a_full_disk_is_a_refusal_and_rolls_back(folder, monkeypatch):
+    before = snapshot(folder)
+    fail_at(monkeypatch, "SKILL.md", OSError(errno.ENOSPC, "No space left on device"))
+    (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
+    assert (refusal.path.name, refusal.reason) == ("SKILL.md", "no space left on device")
+    assert snapshot(folder) == before
+    assert receipt.owners(paths.locate()) == []
+
+
+def test_ctrl_c_rolls_a_removal_back(folder, monkeypatch):
+    install(*whole_host(folder))
+    (folder / "config.toml").chmod(0o664)
+    installed = snapshot(folder)
+    fail_at(monkeypatch, "SKILL.md", KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        uninstall(*whole_host(folder))
+    assert snapshot(folder) == installed
+    assert receipt.owners(paths.locate()) == ["agent"]
+
+
+def test_a_write_that_does_not_read_back_is_undone(folder, monkeypatch):
+    before, replace = snapshot(folder), disk._replace
+    monkeypatch.setattr(disk, "_replace", lambda path, content, like: replace(path, content[:60], like))
+    (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
+    assert "read back" in refusal.reason
+    assert snapshot(folder) == before
+
+
+def test_a_write_by_the_host_after_planning_is_not_lost(folder, monkeypatch):
+    monkeypatch.setattr(backups, "keep", lambda folders, path, content: path.write_text('{"new": 1}'))
+    (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
+    assert "another program" in refusal.reason
+    assert (folder / "settings.json").read_text() == '{"new": 1}'
+
+
+def run_and_die(action, wanted, step):
+    steps = itertools.count()
+
+    def dying(function):
+        return lambda *arguments, **options: (
+            os._exit(KILLED) if next(steps) == step else function(*arguments, **options)
+        )
+
+    for name in ("replace", "mkdir", "rmdir", "unlink", "fsync"):
+        setattr(os, name, dying(getattr(os, name)))
+    action(paths.locate(), "agent", wanted)
+
+
+@pytest.mark.parametrize("finishes", [False, True])
+@pytest.mark.parametrize("action", [apply.install, apply.remove])
+def test_being_killed_at_any_step(folder, monkeypatch, action, finishes):
+    monkeypatch.setattr(locks, "STALE_SECONDS", 0)
+    wanted, before = whole_host(folder), snapshot(folder)
+    old = contents(wanted)
+    install(*wanted)
+    new = contents(wanted)
+    for step in itertools.count():
+        (apply.remove if action is apply.install else apply.install)(paths.locate(), "agent", wanted)
+        child = processes.Process(target=run_and_die, args=(action, wanted, step))
+        child.start()
+        child.join()
+        assert all(now in whole for now, *whole in zip(contents(wanted), old, new, strict=True))
+        if finishes:
+            install(*wanted)
+            assert contents(wanted) == new
+        assert not apply.remove(paths.locate(), "agent", wanted).refusals
+        assert snapshot(folder) == before
+        if child.exitcode != KILLED:
+            break
+    assert child.exitcode == 0
+    assert step > 10
+
+
+def test_the_hosts_lock_is_awaited_and_its_write_kept(folder):
+    path, lock = folder / "settings.json", folder / "settings.json.lock"
+    install(*whole_host(folder))
+    lock.mkdir()
+
+    def host():
+        path.write_text('{"new": 1}')
+        lock.rmdir()
+
+    threading.Timer(0.3, host).start()
+    uninstall(*whole_host(folder))
+    assert snapshot(folder).keys() == {"settings.json"}
+    assert path.read_text() == '{"new": 1}'
+
+
+def test_a_live_host_lock_is_a_refusal_and_a_stale_one_is_cleared(folder, monkeypatch):
+    monkeypatch.setattr(locks, "HOST_DEADLINE_SECONDS", 0.5)
+    lock = folder / "settings.json.lock"
+    lock.mkdir()
+    before = snapshot(folder)
+    (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
+    assert str(lock) in refusal.reason
+    assert snapshot(folder) == before
+
+    os.utime(lock, (time.time() - 60,) * 2)
+    install(*whole_host(folder))
+    assert not lock.exists()
+
+
+def test_our_own_lock_has_a_deadline(folder, monkeypatch):
+    monkeypatch.setattr(locks, "OUR_DEADLINE_SECONDS", 0.1)
+    with locks.ours(paths.locate()):
+        (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
+    assert "another memstore command" in refusal.reason
+
+
+def test_installs_at_the_same_time(home):
+    owners = ["a", "a", "b", "b", "c", "d"]
+    children = [processes.Process(target=install, args=whole_host(home / o), kwargs={"owner": o}) for o in owners]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+    assert [child.exitcode for child in children] == [0] * len(owners)
+    assert receipt.owners(paths.locate()) == ["a", "b", "c", "d"]
+    for owner in "abcd":
+        uninstall(*whole_host(home / owner), owner=owner)
+    assert not [path for path in home.rglob("*") if path.is_file() or path.name in owners]
+
+
+@pytest.mark.parametrize("damage", ["{", '{"version": 1, "installations": {"agent": 3}}'])
+def test_a_damaged_receipt_counts_as_lost(folder, damage):
+    install(*whole_host(folder))
+    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text(damage)
+    assert len(uninstall(*whole_host(folder)).changes) == 3
+
+
+def test_a_newer_receipt_is_not_touched(folder):
+    install(*whole_host(folder))
+    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text('{"version": 2}')
+    with pytest.raises(MemstoreError, match="newer memstore"):
+        uninstall(*whole_host(folder))

@@ -1,0 +1,58 @@
+"""What is left of memstore's own files."""
+
+from pathlib import Path
+
+import pytest
+
+from setup_cli import files, paths
+from setup_cli.install import footprint, receipt
+from tests.install.support import install, snapshot, uninstall, whole_host
+
+
+def store(*names):
+    for name in names:
+        files.write_private(paths.locate().in_data(name), b"x")
+
+
+def test_nothing_is_left_if_nothing_was_stored(home):
+    install(*whole_host(home / ".agent"))
+    store("logs/memstore.log", "status/agent.json", "projects.json")
+    uninstall(*whole_host(home / ".agent"))
+    assert snapshot(home) == {}
+
+
+@pytest.mark.parametrize("name", ["memory.db", "queue/1.json", "pauses.json", "config.toml"])
+def test_what_the_user_stored_stays_until_a_purge(home, monkeypatch, name):
+    monkeypatch.setenv("MEMSTORE_HOME", str(home / "data"))
+    install(*whole_host(home / ".agent"))
+    store(name)
+    uninstall(*whole_host(home / ".agent"))
+    assert {path.name for path in (home / "data").iterdir()} == {"folders.json", Path(name).parts[0]}
+    footprint.purge(paths.locate())
+    assert snapshot(home) == {}
+
+
+def test_a_purge_spares_the_users_files_in_our_folder(home, monkeypatch):
+    monkeypatch.setenv("MEMSTORE_HOME", str(home))
+    (home / "notes").mkdir()
+    (home / "notes" / "memory.db").write_text("mine")
+    before = snapshot(home)
+    paths.prepare(paths.locate())
+    store("memory.db", "memory.db-wal", "queue/1.json", "projects.json.0a1b.tmp")
+    (home / "logs").symlink_to("notes")
+    footprint.purge(paths.locate())
+    assert snapshot(home) == before
+
+
+def test_tidying_a_folder_that_we_never_used_deletes_nothing(home, monkeypatch):
+    monkeypatch.setenv("MEMSTORE_HOME", str(home))
+    store("logs/mine.log")
+    before = snapshot(home)
+    uninstall(*whole_host(home / ".agent"))
+    assert snapshot(home) == before
+
+
+def test_a_purge_keeps_the_receipt_of_a_host_that_is_still_installed(home):
+    install(*whole_host(home / ".agent"))
+    footprint.purge(paths.locate())
+    assert receipt.owners(paths.locate()) == ["agent"]
