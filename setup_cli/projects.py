@@ -27,6 +27,10 @@ class Project:
         self.root = root
 
 
+# For a conversation that has no folder. It is a project like any other: nothing in it is general.
+NONE = Project("(no folder)", ("(no folder)",))
+
+
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     root, git_folder = _find_checkout(os.path.realpath(folder))
     place = git_folder.removesuffix(os.sep + ".git") if git_folder else root

@@ -11,6 +11,7 @@ import os
 from setup_cli import tool_names
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
+from setup_cli.text import without_spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         string(payload, "cwd"),
         delivery=delivery,
         transcript=string(payload, "transcriptPath", "transcript_path") or _transcript_path(session),
-        text=string(payload, "prompt"),
+        text=without_skills(string(payload, "prompt")),
         tool=tool,
         changed_files=[] if "error" in payload else changed_files(tool, arguments),
     )
@@ -66,6 +67,10 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     if message := string(payload, "transformedPrompt"):
         return {"modifiedTransformedPrompt": f"{message}\n\n<system_reminder>\n{context}\n</system_reminder>"}
     return {"additionalContext": context}
+
+
+def without_skills(prompt: str) -> str:
+    return without_spans(prompt, "<skill-context", "</skill-context>").strip()
 
 
 def changed_files(tool: str, arguments: object) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from setup_cli.hosts.copilot.events import changed_files
+from setup_cli.hosts.copilot.events import changed_files, without_skills
 from setup_cli.hosts.events import string
 from setup_cli.hosts.transcript import Answer, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks, mapping
 
@@ -21,7 +21,7 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             case "user.message" if data.get("source") not in (None, "user"):
                 yield HostPrompt()
             case "user.message" if text:
-                yield Prompt(text, string(row, "timestamp"))
+                yield Prompt(without_skills(text), string(row, "timestamp"))
             case "assistant.message":
                 if text:
                     yield Answer(text)

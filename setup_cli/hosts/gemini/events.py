@@ -33,6 +33,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
     tool = string(payload, "tool_name")
     response = payload.get("tool_response")
     failed = isinstance(response, dict) and response.get("error")
+    text = string(payload, "prompt_response" if kind == events.TURN_END else "prompt")
     return Event(
         kind,
         string(payload, "session_id"),
@@ -40,7 +41,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         delivery=delivery,
         # On resume, the start event names a throw-away file.
         transcript="" if kind == events.START else string(payload, "transcript_path"),
-        text=without_hook_context(string(payload, "prompt_response" if kind == events.TURN_END else "prompt")),
+        text="" if text == "[no response text]" else without_hook_context(text),
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
     )

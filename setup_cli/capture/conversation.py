@@ -1,0 +1,111 @@
+"""What the hooks of one conversation tell each other. It holds ids and counts, never text."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from zlib import crc32
+
+from setup_cli import files
+from setup_cli.hosts import events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.paths import Folders
+
+SUFFIX = ".hooks.json"
+_MAX_TOLD = 500
+_ECHO_SECONDS = 3
+_LOCK_ATTEMPTS = 60
+
+
+def file_stem(folders: Folders, host: str, session: str) -> str:
+    is_plain = len(session) <= 100 and session.isascii() and session.replace("-", "").replace("_", "").isalnum()
+    if not is_plain:
+        from hashlib import sha256
+
+        session = sha256(session.encode(errors="replace")).hexdigest()
+    return folders.in_data("conversations", f"{host}-{session}")
+
+
+class Conversation:
+    """Locked while open, since a host can run two copies of our hook at the same moment."""
+
+    def __init__(self, folders: Folders, host: str, session: str) -> None:
+        self._path = file_stem(folders, host, session) + SUFFIX
+        self.needs_opening = True
+        self.was_compacted = False
+        self.prompts = 0
+        self.told: list[str] = []
+        self.last_event: list[float] = [0, 0]
+        # While capture is off: the kind of the last event, and the transcript's size then.
+        self.muted: tuple[str, int] | None = None
+        # The transcript up to here holds something said while capture was off.
+        self.private_until = 0
+
+    def __enter__(self) -> Conversation:
+        files.make_private_folder(os.path.dirname(self._path))
+        self._file = open(files.private_opener(self._path, os.O_RDWR | os.O_CREAT), "r+b", buffering=0)
+        _lock(self._file.fileno())
+        self._saved = self._file.read()
+        try:
+            stored = json.loads(self._saved)
+            vars(self).update({name: stored[name] for name in self._state() if name in stored})
+        except (ValueError, TypeError):
+            pass  # New, or cut short by a crash: the agent is told some things again.
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._file:
+            self.told = self.told[-_MAX_TOLD:]
+            if (content := json.dumps(self._state()).encode()) != self._saved:
+                self._file.seek(0)
+                self._file.write(content.ljust(len(self._saved)))
+
+    def is_echo(self, event: events.Event) -> bool:
+        """Whether this is a second copy of the last event, from a plugin or another host's hook file."""
+        if event.kind == events.TOOL:
+            return False
+        mark = crc32(f"{event.kind} {event.after_compaction} {event.text}".encode(errors="replace"))
+        (last_mark, last_time), now = self.last_event, time.time()
+        self.last_event = [mark, now]
+        return mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
+
+    def compacted(self) -> None:
+        self.needs_opening = self.was_compacted = True
+        self.told = []
+
+    def unmute(self, kind: str, transcript_size: int) -> bool:
+        """Mark where capture resumes. False if it was never off."""
+        if not self.muted:
+            return False
+        muted_kind, muted_size = self.muted
+        is_whole_new_turn = kind == events.TURN_END and muted_kind not in (events.PROMPT, events.TOOL)
+        self.private_until = muted_size if is_whole_new_turn else transcript_size
+        self.muted = None
+        return True
+
+    def _state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+
+def _lock(descriptor: int) -> None:
+    """Goes on without the lock after a moment: a repeated memory is better than a waiting agent."""
+    for _ in range(_LOCK_ATTEMPTS):
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            time.sleep(0.005)
+        else:
+            return

@@ -1,0 +1,93 @@
+"""`memstore hook`: prints a reply that the host accepts and exits 0, whatever is wrong."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+
+from setup_cli import hosts, paths
+from setup_cli.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from setup_cli.hosts.events import Payload
+
+DEADLINE_SECONDS = 2.5
+MAX_PAYLOAD_BYTES = 32_000_000
+
+_finishing = _thread.allocate_lock()
+
+
+def main(arguments: list[str]) -> NoReturn:
+    reply: Payload = {}
+    try:
+        _thread.start_new_thread(_give_up_at_deadline, ())
+        reply = _answer(arguments)
+    finally:
+        _finish(reply)
+
+
+def _answer(arguments: list[str]) -> Payload:
+    from setup_cli.capture import status
+    from setup_cli.capture.responder import Responder
+
+    folders = paths.locate(started_by_host=True)
+    responder = Responder(folders)
+    claimed = _option(arguments, "--harness") or ""
+    host, event, payload, context = None, None, {}, ""
+    with responder.faults:
+        payload = _read_payload()
+        if payload.get("memstore_probe"):
+            return responder.probe(claimed)
+    with responder.faults:
+        paths.prepare(folders)
+    with responder.faults:
+        host = hosts.sender(payload, os.environ, claimed)
+        event = host.events.parse(payload, _option(arguments, "--event"))
+        if event:
+            context = responder.respond(host, event)
+    if host and (event or responder.faults.messages):
+        with responder.faults:
+            status.record_hook(folders, host.name, event.kind if event else "unreadable", responder.faults.first())
+    responder.faults.log(folders, f"hook {host.name if host else '?'}")
+    return host.events.reply(payload, event, context) if host else {}
+
+
+def _read_payload() -> Payload:
+    raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(raw) > MAX_PAYLOAD_BYTES:
+        while sys.stdin.buffer.read(1 << 20):  # A host may treat a broken pipe as a failed hook.
+            pass
+        raise MemstoreError(f"A payload of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was skipped.")
+    try:
+        payload = json.loads(raw.decode(errors="replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise MemstoreError("The host's payload was not a JSON object, and was skipped.")
+    return payload
+
+
+def _option(arguments: list[str], name: str) -> str | None:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    return words[words.index(name) + 1] if name in words[:-1] else None
+
+
+def _give_up_at_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    _finish({})
+
+
+def _finish(reply: Payload) -> NoReturn:
+    _finishing.acquire()
+    try:
+        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.flush()
+    finally:
+        # Shutting the interpreter down takes as long as the rest of the hook, and could still change the exit code.
+        os._exit(0)

@@ -1,0 +1,57 @@
+"""When capture was paused, and where. Past pauses are kept, so that a transcript read later honours them."""
+
+from __future__ import annotations
+
+from setup_cli import clock, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import TypedDict
+
+    from setup_cli.paths import Folders
+
+    class Pause(TypedDict):
+        # None for every project.
+        project: str | None
+        start: str
+        end: str | None
+
+
+class Pauses:
+    def __init__(self, folders: Folders) -> None:
+        self._path = folders.in_data("pauses.json")
+        self._pauses: list[Pause] = files.read_json(self._path).get("pauses", [])
+
+    def active(self) -> list[str | None]:
+        return [pause["project"] for pause in self._pauses if pause["end"] is None]
+
+    def is_paused(self, project_names: Sequence[str]) -> bool:
+        return any(project is None or project in project_names for project in self.active())
+
+    def cover(self, project_names: Sequence[str], moment: str) -> bool:
+        return any(
+            pause["project"] in (None, *project_names) and pause["start"] <= moment < (pause["end"] or "9999")
+            for pause in self._pauses
+        )
+
+    def start(self, project: str | None) -> None:
+        if project not in self.active():
+            self._pauses.append({"project": project, "start": clock.now(), "end": None})
+            self._save()
+
+    def end(self, projects: Sequence[str | None]) -> list[str | None]:
+        """Returns those of `projects` that were paused."""
+        ended = [pause for pause in self._pauses if pause["end"] is None and pause["project"] in projects]
+        for pause in ended:
+            pause["end"] = clock.now()
+        if ended:
+            self._save()
+        return [pause["project"] for pause in ended]
+
+    def _save(self) -> None:
+        files.write_json(self._path, {"version": 1, "pauses": self._pauses}, durable=True)
+
+
+def load(folders: Folders) -> Pauses:
+    return Pauses(folders)

@@ -1,0 +1,93 @@
+"""What a hook tells the agent: a conversation's opening, and the memories that match a prompt."""
+
+from __future__ import annotations
+
+from setup_cli.memory import notes
+from setup_cli.memory.frame import Frame, inert
+from setup_cli.memory.model import CONVERSATION, GENERAL, STANDING_KINDS, Selection
+from setup_cli.text import shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Reader
+    from setup_cli.projects import Project
+
+_MAX_PREFERENCES = 30
+_MAX_HANDOFF_TURNS = 200
+
+
+def introduce(frame: Frame, project: Project, *, is_capturing: bool) -> None:
+    # Codex shows the model no skill descriptions, so the standing instructions have to be here.
+    keeping = (
+        "Keep the user's preferences, corrections, decisions and procedures with remember_memory as they are stated."
+        if is_capturing
+        else "Capture is off: use remember_memory only when asked."
+    )
+    frame.add(
+        f"Pass project={inert(shorten(project.name, 300))} to memstore's tools. "
+        f"Use search_memory before guessing about earlier work. {keeping}"
+    )
+
+
+def add_preferences(frame: Frame, readers: list[Reader], project: Project) -> list[str]:
+    # One project and kind at a time, so that the index gives the order however many there are.
+    preferences = [
+        episode
+        for reader in readers
+        for name in (*project.names, GENERAL)
+        for kind in STANDING_KINDS
+        for episode in reader.newest(Selection(projects=[name], kinds=[kind]), _MAX_PREFERENCES)
+    ]
+    newest = sorted(preferences, key=_time, reverse=True)[:_MAX_PREFERENCES]
+    return frame.add_section("The user's preferences, newest first:", newest, max_chars=400, share=0.45)
+
+
+def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: str) -> list[str]:
+    """The last other conversation in this project: how it began, and its last turns."""
+    conversations = [
+        reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), _MAX_HANDOFF_TURNS)
+        for reader in readers
+        if (last := reader.last_session(project.names, other_than=session))
+    ]
+    if not conversations:
+        return []
+    turns = max(conversations, key=lambda turns: _time(turns[0]))
+    shown = [_abridged(turns[0], 600), *(_abridged(turn, 250) for turn in [*turns[1:3], *turns[3:][-1:]])]
+    heading = f"The last conversation in this project had {len(turns)} turn(s). Newest first:"
+    told = frame.add_section(heading, shown, max_chars=2_000, share=0.7)
+    files = dict.fromkeys(
+        path for turn in turns if turn["id"] not in told for path in notes.changed_files(turn["text"])
+    )
+    if told and files:
+        frame.add(inert(shorten(f"Its other turns changed: {', '.join(files)}", 400)))
+    return told
+
+
+def add_matches(
+    frame: Frame,
+    readers: list[Reader],
+    project: Project,
+    prompt: str,
+    *,
+    skip: set[str],
+    session: str | None,
+    limit: int,
+) -> list[str]:
+    """`session` is left out, as the agent still has it in view."""
+    fresh: dict[str, Episode] = {}
+    for reader in readers:
+        for episode in reader.relevant(prompt, (*project.names, GENERAL), not_from_session=session):
+            if episode["id"] not in skip:
+                fresh.setdefault(
+                    episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode
+                )
+    return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
+
+
+def _abridged(turn: Episode, max_line: int) -> Episode:
+    return {**turn, "text": notes.abridged(turn["text"], max_line)}
+
+
+def _time(episode: Episode) -> str:
+    return episode["created_at"]

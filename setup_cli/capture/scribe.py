@@ -1,0 +1,137 @@
+"""Brings a conversation's notes up to date with one queued event."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from typing import TYPE_CHECKING
+
+from setup_cli import clock, hosts
+from setup_cli.capture import pauses
+from setup_cli.capture.conversation import Conversation
+from setup_cli.capture.transcript_file import TranscriptFile
+from setup_cli.hosts import events
+from setup_cli.hosts.transcript import Compaction, Prompt, Use
+from setup_cli.memory.model import Selection
+
+if TYPE_CHECKING:
+    from setup_cli.capture.progress import Progress
+    from setup_cli.capture.spool import Item
+    from setup_cli.capture.turns import Turn
+    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.paths import Folders
+
+_LAG_SECONDS = 3
+_BATCH = 200
+
+
+class Scribe:
+    def __init__(self, folders: Folders, memory: Memory, progress: Progress, item: Item) -> None:
+        self._folders = folders
+        self._memory = memory
+        self._progress = progress
+        self._turns = progress.turns
+        self._item = item
+        self._format = hosts.named(item["host"]).transcript
+        self._pauses = pauses.load(folders)
+        # The turn that is in the store already, as it stands there.
+        turn = self._turns.open
+        self._stored = self._note(turn) if turn and not turn.is_dropped else None
+        self._changed: dict[str, Turn] = {}
+
+    def update(self) -> None:
+        self._skip_what_is_private()
+        self._follow_transcript()
+        self._take_payload()
+        self._store()
+        if self._item["kind"] == events.END:
+            self._turns.open = None
+
+    def _skip_what_is_private(self) -> None:
+        progress, item = self._progress, self._item
+        if item["transcript"] and os.path.isfile(item["transcript"]):
+            was_rewritten = os.path.getsize(item["transcript"]) < progress.offset
+            if was_rewritten or progress.transcript not in ("", item["transcript"]):
+                progress.offset, self._turns.counts, self._turns.open = 0, {}, None
+            progress.transcript = item["transcript"]
+        if item["follows_gap"] or item["private_until"] > progress.offset:
+            progress.offset = max(progress.offset, item["private_until"])
+            self._turns.open = None
+
+    def _follow_transcript(self) -> None:
+        item, use = self._item, self._format.USE
+        if use is Use.LAST_RESORT and (
+            self._progress.has_hook_prompts or item["kind"] not in (events.TURN_END, events.END)
+        ):
+            return
+        self._read(item["transcript_size"])
+        if use is Use.LAGGING and item["kind"] == events.TURN_END and not item["follows_gap"]:
+            deadline = time.monotonic() + min(_LAG_SECONDS, item["at"] + _LAG_SECONDS - time.time())
+            while not self._has_final_answer():
+                self._read(math.inf)
+                if self._has_final_answer() or time.monotonic() > deadline:
+                    break
+                time.sleep(0.05)
+
+    def _has_final_answer(self) -> bool:
+        turn = self._turns.open
+        return bool(turn and turn.seen_in_transcript and turn.is_answered and not turn.has_ended)
+
+    def _read(self, until: float) -> None:
+        item = self._item
+        transcript = TranscriptFile(item["transcript"], self._progress.offset)
+        for step in self._format.steps(transcript.rows(until)):
+            turn = self._turns.open
+            if isinstance(step, Prompt):
+                is_past_the_event = transcript.offset >= item["transcript_size"]
+                if is_past_the_event and turn and turn.seen_in_transcript and not turn.has_ended:
+                    break
+                self._begin_turn(step)
+            elif isinstance(step, Compaction):
+                with Conversation(self._folders, item["host"], item["session"]) as conversation:
+                    if not conversation.needs_opening:
+                        conversation.compacted()
+            elif turn:
+                turn.take(step, item["root"])
+            self._mark_changed()
+        self._progress.offset = transcript.offset
+
+    def _begin_turn(self, prompt: Prompt) -> None:
+        if len(self._changed) >= _BATCH:
+            self._store()
+        try:
+            at = clock.parse(prompt.at)
+        except ValueError:
+            at = clock.stamp(self._item["at"])
+        self._turns.prompt_from_transcript(prompt.text, at, self._item["project"][0])
+        turn = self._turns.open
+        if turn and not turn.seen_by_hook and self._pauses.cover(self._item["project"], at):
+            turn.drop()
+
+    def _take_payload(self) -> None:
+        item = self._item
+        if item["kind"] == events.PROMPT:
+            self._progress.has_hook_prompts = True
+            self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
+        elif turn := self._turns.open:
+            turn.add_files(item["changed_files"], item["root"])
+            if item["text"]:
+                turn.set_answer(item["text"])
+            turn.has_ended |= item["kind"] == events.TURN_END
+        self._mark_changed()
+
+    def _mark_changed(self) -> None:
+        if turn := self._turns.open:
+            self._changed[turn.id] = turn
+
+    def _store(self) -> None:
+        turns, self._changed = self._changed.values(), {}
+        if notes := [note for turn in turns if not turn.is_dropped and (note := self._note(turn)) != self._stored]:
+            self._memory.capture(notes)
+        for turn in turns:
+            if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
+                self._memory.forget(Selection(id=turn.id))
+
+    def _note(self, turn: Turn) -> Episode:
+        return turn.note(self._item["host"], self._item["session"])

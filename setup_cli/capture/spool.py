@@ -1,0 +1,72 @@
+"""The queue from hooks to the worker: one owner-only file for each event, named in order of arrival."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from setup_cli import files
+from setup_cli.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    from setup_cli.paths import Folders
+
+    class Item(TypedDict):
+        version: int
+        host: str
+        session: str
+        kind: str
+        at: float
+        # The project's names, the current one first.
+        project: list[str]
+        root: str | None
+        # Not yet redacted.
+        text: str
+        changed_files: list[str]
+        transcript: str
+        # The transcript is read up to its size at the event, so that a late worker sees what a prompt one would.
+        transcript_size: int
+        private_until: int
+        # Capture was off for the event before this one.
+        follows_gap: bool
+
+
+VERSION = 1
+MAX_ITEMS = 5_000
+
+
+def put(folders: Folders, item: Item) -> None:
+    queued = waiting(folders)
+    if len(queued) >= MAX_ITEMS:
+        raise MemstoreError(f"The queue is full ({MAX_ITEMS:,} events). Run `memstore flush` to see why.")
+    # The order holds even if the clock steps back.
+    last = os.path.basename(queued[-1]).partition("-")[0] if queued else ""
+    position = max(time.time_ns(), int(last) + 1 if last.isdecimal() else 0)
+    files.write_json(os.path.join(folder(folders), f"{position:020d}-{os.getpid()}.json"), item)
+
+
+def folder(folders: Folders) -> str:
+    return folders.in_data("queue")
+
+
+def waiting(folders: Folders) -> list[str]:
+    return files.list_files(folder(folders), ".json")
+
+
+def start_worker() -> None:
+    """In a session of its own, with none of our pipes: hosts wait for whoever holds those."""
+    # -P keeps the repository's own Python files off the import path.
+    command = [sys.executable, "-P", "-m", "setup_cli.capture.worker"]
+    if sys.platform == "win32":
+        import subprocess
+
+        nothing = subprocess.DEVNULL
+        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
+    else:
+        streams = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
+        os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)

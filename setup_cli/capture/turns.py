@@ -1,0 +1,143 @@
+"""Builds a conversation's turns from two witnesses, hook payloads and the transcript, counting each turn once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from setup_cli import tool_names
+from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
+from setup_cli.memory import notes
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.frame import without_frames
+from setup_cli.memory.model import CONVERSATION, ME
+from setup_cli.redaction import redact
+from setup_cli.text import one_line, shorten, storable
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+MAX_ASKED = 2_000
+MAX_ANSWER = 1_500
+MAX_FILES = 30
+_MAX_UNCONFIRMED = 50
+
+
+@dataclass
+class Turn:
+    """All of its text is redacted."""
+
+    id: str
+    at: str
+    project: str
+    asked: str
+    answer: str = ""
+    # What was answered before a background task's report made the agent speak again.
+    earlier_answer: str = ""
+    files: list[str] = field(default_factory=list)
+    # The agent called no tool after `answer`.
+    is_answered: bool = False
+    has_ended: bool = False
+    seen_by_hook: bool = False
+    seen_in_transcript: bool = False
+    is_dropped: bool = False
+
+    def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
+        # A transcript can lag the hook that has already given the final answer.
+        is_settled = self.has_ended and self.is_answered
+        match step:
+            case ToolCall(name) if name.endswith(tool_names.FORGET):
+                self.drop()  # It is about the very thing that is to go.
+            case ToolCall(_, files):
+                self.add_files(files, root)
+                self.is_answered = is_settled
+            case Answer(text) if not is_settled:
+                self.set_answer(text)
+            case HostPrompt() if self.answer:
+                self.earlier_answer = shorten(f"{self.earlier_answer} {self.answer}".strip(), MAX_ANSWER)
+                self.answer, self.has_ended = "", False
+
+    def set_answer(self, text: str) -> None:
+        self.answer = "" if self.is_dropped else condensed(text, MAX_ANSWER)
+        self.is_answered = True
+
+    def add_files(self, paths: list[str], root: str | None) -> None:
+        if not self.is_dropped:
+            names = [condensed(_relative(path, root), 200) for path in paths]
+            self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
+
+    def drop(self) -> None:
+        """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
+        self.is_dropped = True
+        self.asked = self.answer = self.earlier_answer = ""
+        self.files = []
+
+    def note(self, host: str, session: str) -> Episode:
+        answer = f"{self.earlier_answer} {self.answer}".strip()
+        return {
+            "id": self.id,
+            "text": notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files),
+            "kind": CONVERSATION,
+            "source": host,
+            "session": session,
+            "author": "",
+            "audience": ME,
+            "project": self.project,
+            "created_at": self.at,
+        }
+
+
+@dataclass
+class Turns:
+    """The open turn, and enough about earlier ones to give a turn the same id whichever witness reports it."""
+
+    session: str
+    open: Turn | None = None
+    # How often each prompt, by hash, has begun a turn.
+    counts: dict[str, int] = field(default_factory=dict)
+    # The hash, id and time of turns that a hook reported and the transcript has not shown yet.
+    unconfirmed: list[list[str]] = field(default_factory=list)
+
+    def prompt_from_hook(self, text: str, at: str, project: str) -> None:
+        asked, turn = condensed(text, MAX_ASKED), self.open
+        if not (turn and turn.asked == asked and not (turn.has_ended or turn.answer)):
+            turn = self._begin(asked, at, project)
+            self.unconfirmed = [*self.unconfirmed, [stable_id(asked), turn.id, at]][-_MAX_UNCONFIRMED:]
+        turn.seen_by_hook = True
+
+    def prompt_from_transcript(self, text: str, at: str, project: str) -> None:
+        asked, turn = condensed(text, MAX_ASKED), self.open
+        mark = stable_id(asked)
+        waiting = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other == mark]
+        if waiting:
+            _, turn_id, first_seen = self.unconfirmed[waiting[-1]]
+            del self.unconfirmed[waiting[-1]]
+            if not (turn and turn.id == turn_id):
+                turn = self.open = Turn(turn_id, first_seen, project, asked, seen_by_hook=True, is_dropped=not asked)
+        elif turn and not (turn.seen_in_transcript or turn.has_ended) and _expands_to(asked, turn.asked):
+            turn.asked = "" if turn.is_dropped else asked
+            self.unconfirmed = self.unconfirmed[:-1]
+        else:
+            turn = self._begin(asked, at, project)
+        turn.seen_in_transcript = True
+
+    def _begin(self, asked: str, at: str, project: str) -> Turn:
+        mark = stable_id(asked)
+        self.counts[mark] = self.counts.get(mark, 0) + 1
+        # With nothing left of the prompt it was all private, and so is its answer.
+        self.open = Turn(stable_id(self.session, mark, self.counts[mark]), at, project, asked, is_dropped=not asked)
+        return self.open
+
+
+def condensed(text: str, limit: int) -> str:
+    return shorten(one_line(redact(without_frames(storable(text)))), limit)
+
+
+def _expands_to(typed: str, sent: str) -> bool:
+    """Some hosts give the hook a prompt with its command or its @files expanded."""
+    return typed.startswith("/") or (bool(typed) and sent.startswith(typed[:100]))
+
+
+def _relative(path: str, root: str | None) -> str:
+    return PurePath(path).relative_to(root).as_posix() if root and PurePath(path).is_relative_to(root) else path

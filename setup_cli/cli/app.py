@@ -1,0 +1,73 @@
+"""The command tree, and the one way out for errors."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from setup_cli import log, paths
+from setup_cli.cli import capture, config, doctor, forget, hooks, memories, setup, transfer, uninstall
+from setup_cli.cli.terminal import say
+from setup_cli.errors import MemstoreError
+
+app = typer.Typer(
+    help="One shared memory for every coding agent on this machine. Start with: memstore setup",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _options(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    pass
+
+
+app.command()(setup.setup)
+app.command()(doctor.doctor)
+app.command()(memories.remember)
+app.command()(memories.search)
+app.command("list")(memories.list_memories)
+app.command()(forget.forget)
+app.command()(transfer.export)
+app.add_typer(transfer.import_app, name="import")
+app.command()(capture.pause)
+app.command()(capture.resume)
+app.command()(capture.flush)
+app.add_typer(config.app, name="config")
+app.add_typer(hooks.app, name="hooks")
+app.command()(uninstall.uninstall)
+
+
+# `setup_cli.main` runs these two without coming here; they are declared for the help.
+@app.command()
+def hook(harness: Annotated[str, typer.Option(help="The agent that runs it.")]) -> None:
+    """Run by an agent: answer one hook event from stdin."""
+
+
+@app.command()
+def mcp() -> None:
+    """Run by an agent: serve the memory tools over stdio."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="memstore")
+    except MemstoreError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(
+            f"{error.filename or 'The system reported'}: {error.strerror or error}. Put that right, then try again.", 1
+        )
+    except Exception as error:
+        if os.environ.get("MEMSTORE_DEBUG"):
+            raise
+        log.write(paths.locate(), "cli", log.describe(error))
+        _fail(f"This is a bug in memstore: {log.describe(error)}. MEMSTORE_DEBUG=1 shows the details.", 1)
+
+
+def _fail(message: str, exit_code: int) -> None:
+    say(("Error: ", "bold red"), message)
+    sys.exit(exit_code)

@@ -1,0 +1,60 @@
+"""config get, set and list."""
+
+from typing import Annotated
+
+import typer
+
+from setup_cli import paths, settings
+from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.settings.options import OPTIONS, option_named
+
+app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
+
+Key = Annotated[str, typer.Argument(metavar="KEY", help=f"One of: {', '.join(OPTIONS)}.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def get(key: Key, as_json: AsJson = False) -> None:
+    """Print the value in force."""
+    option_named(key)
+    value = getattr(settings.load(paths.locate()), key)
+    if as_json:
+        show_json(value)
+    else:
+        show(_spelled(value))
+
+
+@app.command("set")
+def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) -> None:
+    """Write a value to config.toml."""
+    from setup_cli.settings import config_file
+
+    parsed = option_named(key).parse(value, f"The value for {key}")
+    folders = paths.locate()
+    paths.prepare(folders)
+    config_file.write(folders.config_file, key, parsed)
+    say(f"{key} is {_spelled(parsed)} in {short_path(folders.config_file)}.")
+    # This also leaves hooks the values to fall back on, should the file be broken later.
+    for problem in settings.load_for_host(folders).problems:
+        say(("Warning: ", "yellow"), problem)
+
+
+@app.command("list")
+def list_values(as_json: AsJson = False) -> None:
+    """Show every setting, its value and where that comes from."""
+    folders = paths.locate()
+    chosen = settings.load(folders)
+    if as_json:
+        values = {name: {"value": getattr(chosen, name), "origin": chosen.origins[name]} for name in OPTIONS}
+        show_json({"file": folders.config_file, "settings": values})
+        return
+    lines = {name: f"{name} = {_spelled(getattr(chosen, name))}" for name in OPTIONS}
+    width = max(map(len, lines.values()))
+    for name, option in OPTIONS.items():
+        show(lines[name].ljust(width), (f"  # {option.summary} ({chosen.origins[name]})", "dim"))
+    say(f"File: {short_path(folders.config_file)}")
+
+
+def _spelled(value: object) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else str(value)

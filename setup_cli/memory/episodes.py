@@ -1,0 +1,54 @@
+"""Makes episodes. Every text passes through here, and so through the redactor, on its way to a back end."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import TYPE_CHECKING
+
+from setup_cli import clock
+from setup_cli.errors import MemstoreError
+from setup_cli.memory.model import ME
+from setup_cli.redaction import redact
+from setup_cli.text import one_line, storable
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+MAX_TEXT = 32_000
+MAX_LABEL = 1_000
+ID_PATTERN = re.compile(r"[0-9a-f]{16}")
+
+_STATES_A_PREFERENCE = re.compile(
+    r"^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b", re.IGNORECASE
+)
+
+
+def stable_id(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def clean(text: str, name: str = "text", limit: int = MAX_TEXT) -> str:
+    if len(text) > limit:
+        raise MemstoreError(
+            f"The {name} has {len(text):,} characters, and the limit is {limit:,}. Shorten or split it."
+        )
+    return redact(storable(text)).strip()
+
+
+def statement(text: str, project: str, *, source: str, kind: str | None = None, audience: str = ME) -> Episode:
+    """Something to remember. Its id comes from its words, so saying it twice keeps it once."""
+    if not (text := clean(text)):
+        raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
+    return {
+        "id": stable_id(project, audience, one_line(text)),
+        "text": text,
+        "kind": kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note"),
+        "source": clean(source, "source", MAX_LABEL),
+        "session": "",
+        "author": "",
+        "audience": audience,
+        "project": project,
+        "created_at": clock.now(),
+    }

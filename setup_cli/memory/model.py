@@ -1,0 +1,83 @@
+"""What every back end speaks of: episodes, who is looking, and which episodes are meant."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Protocol, TypedDict
+
+    class Episode(TypedDict):
+        """One remembered thing. This is also its form in JSON output and in exports."""
+
+        id: str
+        text: str
+        kind: str
+        source: str
+        session: str
+        author: str
+        audience: str
+        project: str
+        created_at: str
+
+    class Memory(Protocol):
+        def put(self, episodes: Sequence[Episode]) -> int:
+            """Store what the user asked to keep, replacing by id. Returns how many were new."""
+
+        def capture(self, notes: Sequence[Episode]) -> None:
+            """Store notes that nobody asked for, replacing by id, less whatever has been forgotten."""
+
+        def get(self, episode_id: str) -> Episode | None: ...
+
+        def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+            """Best first, in these projects or, for None, in all."""
+
+        def newest(self, selection: Selection, limit: int) -> list[Episode]: ...
+
+        def export(self, selection: Selection) -> Iterator[Episode]:
+            """Every selected episode, in the order stored."""
+
+        def count(self, selection: Selection) -> int:
+            """How many episodes `forget` would remove."""
+
+        def forget(self, selection: Selection) -> int: ...
+
+
+FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
+
+# In the place of a project's name: recalled in every project.
+GENERAL = "(general)"
+
+ME = "me"
+TEAM = "team"
+
+CONVERSATION = "conversation"
+STANDING_KINDS = ("preference", "correction")
+STATED_KINDS = (*STANDING_KINDS, "decision", "procedure", "fact", "note")
+
+
+class Viewer:
+    """The person on whose behalf the engine works. The embedded store has one, with no name."""
+
+    def __init__(self, org: str = "", person: str = "") -> None:
+        self.org = org
+        self.person = person
+
+
+class Selection:
+    """The episodes that meet every condition given."""
+
+    def __init__(
+        self,
+        *,
+        id: str | None = None,
+        session: str | None = None,
+        projects: Sequence[str] | None = None,
+        kinds: Sequence[str] | None = None,
+        before: str | None = None,
+    ) -> None:
+        self.id = id
+        self.session = session
+        self.projects = projects
+        self.kinds = kinds
+        self.before = before

@@ -1,0 +1,159 @@
+"""The engine's database as one SQLite file."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from setup_cli import files
+from setup_cli.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+SCHEMA_VERSION = 1
+_WRITER_PATIENCE_SECONDS = 30
+_HOOK_PATIENCE_SECONDS = 0.05
+
+
+class SQLiteDatabase:
+    def __init__(self, path: str, patience: float) -> None:
+        self.path = path
+        try:
+            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise _explained(error, path) from error
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            raise _explained(error, self.path) from error
+
+    def transaction(self) -> SQLiteDatabase:
+        return self
+
+    def __enter__(self) -> None:
+        self.execute("BEGIN IMMEDIATE")
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if not failure:
+                self.execute("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def version(self) -> int:
+        version = int(self.execute("PRAGMA user_version")[0][0])
+        if version > SCHEMA_VERSION:
+            raise MemstoreError(f"The store {self.path} was written by a newer memstore. Upgrade memstore to open it.")
+        return version
+
+    def migrate(self) -> None:
+        from setup_cli.memory.sqlite.migrations import STEPS
+
+        with self.transaction():
+            for step in STEPS[self.version() :]:
+                for statement in step:
+                    self.execute(statement)
+            self.execute(f"PRAGMA user_version = {len(STEPS)}")
+
+    def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
+        self.execute(
+            "INSERT OR REPLACE INTO episode_index (rowid, terms, scopes) VALUES (?, ?, ?)",
+            [seq, " ".join(terms), " ".join(scopes)],
+        )
+
+    def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
+        query = f"scopes : ({' OR '.join(scopes)})" + (f" AND {_phrase(term)}" if term else "")
+        sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return [seq for (seq,) in self.execute(sql, [query, limit])]
+
+    def which_hold(self, term: str, seqs: Sequence[int]) -> list[int]:
+        sql = "SELECT 1 FROM episode_index WHERE episode_index MATCH ? AND rowid = ?"
+        return [seq for seq in seqs if self.execute(sql, [_phrase(term), seq])]
+
+    def erase_deleted(self) -> None:
+        # Deleted words stay in the index until it is merged, in free pages until a vacuum, and in the log.
+        self.execute("INSERT INTO episode_index (episode_index) VALUES ('optimize')")
+        self.execute("VACUUM")
+        [(was_blocked, _, _)] = self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if was_blocked:
+            raise MemstoreError(
+                f"It is forgotten, but another program is reading {self.path}, so its text stays in "
+                f"{self.path}-wal until that program closes the store."
+            )
+
+
+def open_for_writing(path: str) -> SQLiteDatabase:
+    """Creates the store, or brings it up to date."""
+    if not os.path.exists(path):
+        files.make_private_folder(os.path.dirname(path))
+        # SQLite gives its side files the mode of this one.
+        os.close(files.private_opener(path, os.O_CREAT))
+    database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
+    database.execute("PRAGMA synchronous = FULL")
+    database.execute("PRAGMA secure_delete = ON")
+    database.execute("PRAGMA temp_store = MEMORY")
+    if database.version() < SCHEMA_VERSION:
+        from filelock import FileLock
+
+        # Two processes that switch to WAL at once get "locked" from SQLite without waiting.
+        with FileLock(f"{path}.lock", mode=0o600):
+            database.execute("PRAGMA journal_mode = WAL")
+            database.migrate()
+    return database
+
+
+def open_empty() -> SQLiteDatabase:
+    database = SQLiteDatabase(":memory:", 0)
+    database.migrate()
+    return database
+
+
+def open_for_hook(path: str) -> SQLiteDatabase | None:
+    """None if there is no store yet, or a writer has yet to bring it up to date."""
+    if not os.path.exists(path):
+        return None
+    database = SQLiteDatabase(path, _HOOK_PATIENCE_SECONDS)
+    return database if database.version() == SCHEMA_VERSION else None
+
+
+def inspect(path: str) -> int:
+    """The number of episodes in a sound store."""
+    database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
+    try:
+        if not database.version():
+            return 0
+        if (verdict := database.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise _damaged(path, " ".join(verdict.split()))
+        return int(database.execute("SELECT count(*) FROM episodes")[0][0])
+    finally:
+        database.close()
+
+
+def _phrase(term: str) -> str:
+    return 'terms : "' + term.replace('"', "") + '"'
+
+
+def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return _damaged(path, str(error))
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return MemstoreError(f"Another program keeps the store {path} locked. Close it, or try again.")
+    return MemstoreError(f"The store {path} cannot be used ({error}). Check its permissions and the free disk space.")
+
+
+def _damaged(path: str, reason: str) -> MemstoreError:
+    return MemstoreError(
+        f"The store {path} is damaged ({reason}). Move it aside to start a new one; "
+        "`sqlite3 FILE .recover` can save what is left in it."
+    )

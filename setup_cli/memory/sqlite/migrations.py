@@ -1,0 +1,52 @@
+"""The SQLite schema, as numbered steps. A released step never changes: add the next, and raise SCHEMA_VERSION."""
+
+STEPS: list[list[str]] = [
+    [
+        """
+        CREATE TABLE episodes (
+            seq INTEGER PRIMARY KEY,
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            id TEXT NOT NULL,
+            audience TEXT NOT NULL,
+            project TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            source TEXT NOT NULL,
+            session TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            text TEXT NOT NULL,
+            UNIQUE (org, id, author)
+        )
+        """,
+        "CREATE INDEX episodes_by_project ON episodes (org, project, kind, created_at)",
+        "CREATE INDEX episodes_by_session ON episodes (org, session, created_at)",
+        "CREATE VIRTUAL TABLE episode_index USING fts5 (terms, scopes, tokenize = 'porter ascii', detail = column)",
+        # Rebuilding `episodes` in a later step would drop this trigger.
+        """
+        CREATE TRIGGER unindex AFTER DELETE ON episodes BEGIN
+            DELETE FROM episode_index WHERE rowid = old.seq;
+        END
+        """,
+        """
+        CREATE TABLE tombstones (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            id TEXT NOT NULL,
+            words INTEGER NOT NULL,
+            digest TEXT NOT NULL,
+            PRIMARY KEY (org, author, id)
+        )
+        """,
+        "CREATE INDEX tombstones_of_passages ON tombstones (org, author, words)",
+        """
+        CREATE TABLE forgotten_periods (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            project TEXT NOT NULL,
+            session TEXT NOT NULL,
+            until TEXT NOT NULL
+        )
+        """,
+    ],
+]
