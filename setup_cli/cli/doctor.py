@@ -9,7 +9,7 @@ from setup_cli.cli import terminal
 
 
 def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print every check as JSON.")] = False) -> None:
-    """Check that memory really works in each agent, and say how to fix what does not."""
+    """Check that memory works, and say what to fix."""
     from setup_cli.cli import report_screen
     from setup_cli.doctor.report import examine_machine
 

@@ -73,7 +73,7 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
 
 @app.command("list")
 def list_hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Show which agents are on this machine, and which have memstore's hooks."""
+    """Show which agents are here, and which are set up."""
     from setup_cli.cli import plan_screen, wiring
     from setup_cli.install import site as sites
 

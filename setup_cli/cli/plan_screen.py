@@ -35,12 +35,12 @@ def print_summary(plans: Plans) -> None:
 
 
 def print_approval(site: Site, hosts: list[Host]) -> None:
-    approving = [host for host in hosts if host.config.pre_approves(site)]
-    asking = [host for host in hosts if host not in approving]
-    if approving:
-        terminal.say(f"Searching and remembering are pre-approved in {titles(approving)}. Forgetting is not.")
+    asking = [host for host in hosts if not host.config.pre_approves(site)]
     if asking:
-        terminal.say(f"Nothing is pre-approved in {titles(asking)}: allow memstore's tools there when asked.")
+        terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
+    if len(asking) < len(hosts):
+        subject = "In the other agents they" if asking else "memstore's tools"
+        terminal.say(f"{subject} are pre-approved, except the one that forgets.")
 
 
 def print_diff(plans: Plans) -> None:
@@ -48,6 +48,7 @@ def print_diff(plans: Plans) -> None:
     if not sys.stdout.isatty():
         # Tabs and line ends as they are, for a program to read.
         sys.stdout.write(text)
+        sys.stdout.flush()
         return
     for line in text.splitlines():
         terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))

@@ -18,7 +18,7 @@ def setup(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Give the coding agents on this machine one shared memory."""
+    """Give your coding agents one shared memory."""
     from setup_cli.cli import plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
     from setup_cli.install import apply, plan

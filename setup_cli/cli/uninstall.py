@@ -13,7 +13,7 @@ def uninstall(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
     purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
 ) -> None:
-    """Take memstore out of every agent. Memories stay, unless you add --purge."""
+    """Take memstore out of every agent. Memories stay without --purge."""
     from setup_cli.cli import plan_screen, wiring
     from setup_cli.install import apply, footprint, plan
 
@@ -30,7 +30,7 @@ def uninstall(
 
     plan_screen.print_summary(plans)
     if purge:
-        terminal.say((f"All memories, settings and backups in {data} will be deleted for good.", "red"))
+        terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
     if not yes:
         wiring.confirm_or_exit("Go ahead?", default=not purge)
     plans = machine.each(apply.remove, plans)
@@ -38,7 +38,8 @@ def uninstall(
 
     terminal.say()
     if removed := wiring.accepted(plans):
-        terminal.say(("✓ ", "green"), f"Removed from {plan_screen.titles(removed)}. Restart any that are running.")
+        terminal.say(("✓ ", "green"), f"Removed from {plan_screen.titles(removed)}.")
+        terminal.say("Restart any of them that is running.")
     plan_screen.print_kept(plans)
     wiring.print_removal_refusals(plans)
     if purge and len(removed) < len(plans):
@@ -48,5 +49,5 @@ def uninstall(
         footprint.purge(folders)
         terminal.say(("✓ ", "green"), "Deleted all memories, settings and backups.")
     elif os.path.exists(folders.database):
-        terminal.say(f"Your memories are still in {data}. `memstore uninstall --purge` deletes them.")
+        terminal.say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
     terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")

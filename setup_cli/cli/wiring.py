@@ -33,7 +33,7 @@ class Wiring:
             terminal.say()
             terminal.say(("Left for you to do", "bold"))
             for number, step in enumerate(steps, 1):
-                terminal.say(f"  {number}. {step}")
+                terminal.say(f"  {number}. {plan_screen.abbreviate(step)}")
 
 
 def accepted(plans: Plans) -> list[Host]:

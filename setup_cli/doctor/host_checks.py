@@ -111,7 +111,7 @@ def server_answers(patient: Patient) -> Iterator[Finding]:
 def last_hook(patient: Patient) -> Iterator[Finding]:
     last = status.last_hook(patient.folders, patient.host.name)
     if last.get("warning") and time.time() - last["warned_at"] < _DAY:
-        fix = "Deal with the cause if it happens again. This warning clears after a day."
+        fix = f"If it happens again, see the log in {patient.folders.in_data('logs')}."
         yield warn("last-hook", f"A hook warned {_ago(last['warned_at'])}: {last['warning']}", fix)
     elif "at" in last:
         yield ok("last-hook", f"Working. Last hook {_ago(last['at'])} ({last['event']}).")

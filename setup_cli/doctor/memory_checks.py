@@ -17,7 +17,7 @@ def run(folders: Folders) -> list[Finding]:
 
 def store(folders: Folders) -> Iterator[Finding]:
     if not os.path.exists(folders.database):
-        yield ok("store", f"Empty so far. It will be kept in {folders.database}.")
+        yield ok("store", f"Empty so far, in {folders.data}.")
         return
     try:
         count = sqlite.inspect(folders.database)

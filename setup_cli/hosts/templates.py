@@ -60,12 +60,15 @@ def hook_entries(site: Site, template: str, *, placeholder: Any = None, **values
 
 
 def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member:
-    """Our MCP entry for the file at `path`. Keys that the user or the host added to it, such as a switch, stay."""
+    """Our MCP entry for the file at `path`."""
     command, arguments, env = commands.server_start(site.launcher, site.env)
+    if dig(stored_server(site, path), "env", HOME_VARIABLE) is not None:
+        # A value from an install under another MEMSTORE_HOME is in no receipt of ours, so it would stay as the user's.
+        env = {HOME_VARIABLE: ""} | env
     ((table, servers),) = render(template, command=command, args=arguments, **values).items()
-    entry = _overlay(servers[SERVER], {"env": env} if env else {})
-    if stored := stored_server(site, path):
-        entry = _overlay(_without_our_variable(stored), entry)
+    entry = servers[SERVER]
+    if env:
+        entry["env"] = entry.get("env", {}) | env
     return Member((table, SERVER), entry, commands.is_our_server)
 
 
@@ -78,19 +81,6 @@ def stored_server(site: Site, path: Path) -> dict[str, Any] | None:
 def _parse(template: str) -> Any:
     parse = tomllib.loads if template.endswith(".toml") else json.loads
     return parse(_ROOT.joinpath(template).read_text("utf-8"))
-
-
-def _without_our_variable(entry: dict[str, Any]) -> dict[str, Any]:
-    if dig(entry, "env", HOME_VARIABLE) is None:
-        return entry
-    env = {name: value for name, value in entry["env"].items() if name != HOME_VARIABLE}
-    return {**entry, "env": env} if env else {key: value for key, value in entry.items() if key != "env"}
-
-
-def _overlay(under: Any, over: Any) -> Any:
-    if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: _overlay(under.get(key), value) for key, value in over.items()}
-    return over
 
 
 def _fill(node: Any, values: dict[str, Any]) -> Any:

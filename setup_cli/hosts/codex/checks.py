@@ -15,7 +15,7 @@ from setup_cli.tool_names import SERVER
 
 REQUIREMENTS = Path("/etc/codex/requirements.toml")
 
-_REVIEW = 'Start codex and trust memstore\'s hooks when it says "Hooks need review" (or under /hooks).'
+_REVIEW = "Start codex and trust the hooks when it asks (or in /hooks)."
 _WAITING = warn("trusted", "The hooks are installed, and waiting for your trust.", _REVIEW)
 
 

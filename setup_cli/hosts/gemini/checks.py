@@ -24,7 +24,7 @@ def run(site: Site, settings: Path) -> Iterator[Finding]:
         yield warn(
             "trusted",
             "This folder is not trusted, so memory is off here.",
-            "Trust each project's folder when gemini asks (or under /permissions).",
+            "Trust each project's folder in Gemini CLI when it asks.",
         )
     yield from [*byte_order_mark(settings), *_switched_off(site, settings.parent, highest_first)] or [SWITCHED_ON]
 
