@@ -63,7 +63,10 @@ class Document:
         """The new content, once it has been shown to hold the old values with our edits and nothing else."""
         if self._edited and not self._reads_back():
             raise Unfit("memstore cannot edit it without changing something else in it")
-        return self._bom + self.editor.text.encode()
+        try:
+            return self._bom + self.editor.text.encode()
+        except UnicodeEncodeError as error:
+            raise Unfit("a path that memstore would write in it is not UTF-8") from error
 
     def _reads_back(self) -> bool:
         try:

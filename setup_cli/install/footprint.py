@@ -8,13 +8,21 @@ from pathlib import Path
 
 from setup_cli import files, paths
 from setup_cli.errors import MemstoreError
+from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editor import Unfit
 
 _PAUSES = "pauses.json"
 _QUEUE = "queue"
 _FILES = ("settings-cache.json", "projects.json", _PAUSES)
-_FOLDERS = (_QUEUE, "conversations", "status", "logs", "locks")
+# What memstore calls its files in each folder.
+_FOLDERS = {
+    _QUEUE: ["[0-9]" * 20 + "-*.json*"],
+    "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker")],
+    "status": ["swept*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
+    "logs": ["memstore.log*"],
+    "locks": ["worker.lock"],
+}
 
 
 def tidy(folders: paths.Folders) -> None:
@@ -29,8 +37,9 @@ def tidy(folders: paths.Folders) -> None:
                 disk.remove_empty_folders(current.created_folders)
                 for path in set(installer.iterdir()) - {locks.our_path(folders)}:
                     _delete(path)
-            _delete(installer)
-        # Without the record we never wrote here, and a folder named `logs` is someone else's.
+            _delete(locks.our_path(folders))
+            disk.remove_empty_folders([installer])
+        # Without the record, we never wrote here.
         if Path(folders.record).exists() and not _holds_user_data(folders):
             purge(folders)
 
@@ -39,7 +48,13 @@ def purge(folders: paths.Folders) -> None:
     """Delete all data and settings. While a host is still installed, its receipt stays so that it can be removed."""
     with _explaining():
         created = paths.created_folders(folders)
-        doomed = [*_databases(folders), *(Path(folders.in_data(name)) for name in _FOLDERS)]
+        inner = [Path(folders.in_data(name)) for name in _FOLDERS]
+        doomed = _databases(folders)
+        if folders.chosen_by_variable and folders.data not in created:
+            # The user's own folder, which may well have had a `logs` or a `conversations` before us.
+            doomed += [path for folder in inner for pattern in _FOLDERS[folder.name] for path in folder.glob(pattern)]
+        else:
+            doomed += inner
         replaced_whole = [folders.config_file, *map(folders.in_data, _FILES)]
         if not receipt.owners(folders):
             doomed.append(Path(folders.in_data(receipt.FOLDER)))
@@ -48,7 +63,7 @@ def purge(folders: paths.Folders) -> None:
             doomed += [*map(Path, glob.glob(f"{glob.escape(name)}.*{files.TEMPORARY_SUFFIX}")), Path(name)]
         for path in doomed:
             _delete(path)
-        disk.remove_empty_folders(created)
+        disk.remove_empty_folders([*inner, *created])
 
 
 def _holds_user_data(folders: paths.Folders) -> bool:

@@ -10,10 +10,14 @@ from setup_cli.install import brackets
 from setup_cli.install.brackets import Brackets, Part
 from setup_cli.install.editor import Location, Unfit, describe, end_of, line_at, newline_of
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_UP_TO_COMMENT = re.compile(rf'((?:[^"/]++|{_STRING}|/(?![/*]))*+)(//[^\r\n]*|/\*.*?\*/|.*)', re.DOTALL)
-_UP_TO_TRAILING_COMMA = re.compile(rf'((?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}]))*+)(,?)', re.DOTALL)
-_UP_TO_CONSTANT = re.compile(rf'(?:[^"NI]++|{_STRING})*+', re.DOTALL)
+# No group is possessive: Python 3.11.2, which Debian 12 ships, gets those wrong.
+# The bounds keep the matcher's stack small on a large file.
+_STRING = r'"(?:[^"\\]++|\\.)*"?'
+_UP_TO_COMMENT = re.compile(rf'((?:[^"/]++|{_STRING}|/(?![/*])){{0,999}})(//[^\r\n]*|/\*.*?\*/|/\*.*|)', re.DOTALL)
+_UP_TO_TRAILING_COMMA = re.compile(
+    rf'((?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}])){{0,999}})(,(?=\s*+[\]}}])|)', re.DOTALL
+)
+_UP_TO_CONSTANT = re.compile(rf'(?:[^"NI]++|{_STRING})*', re.DOTALL)
 _WHITESPACE = re.compile(r"[ \t\r\n]*")
 _FIRST_INDENT = re.compile(r'\n([ \t]+)"')
 _TIGHT_FIRST_KEY = re.compile(rf"\s*\{{{_STRING}:\S")

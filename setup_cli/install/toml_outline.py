@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from setup_cli.install.brackets import Brackets, Part
 from setup_cli.install.editor import Location, end_of
 
-_ONE_LINE_STRING = r""""(?:[^"\\]|\\.)*+"|'[^']*+'"""
+_ONE_LINE_STRING = r""""(?:[^"\\]|\\.)*"|'[^']*+'"""
 _KEY_PIECE = re.compile(rf"[\w-]+|{_ONE_LINE_STRING}")
-_KEY = re.compile(rf"(?:[ \t.]|{_KEY_PIECE.pattern})++")
+_KEY = re.compile(rf"(?:[ \t.]|{_KEY_PIECE.pattern})+")
 _SCALAR = re.compile(
-    r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}'
-    r"|'''(?:[^']|'(?!''))*+'{3,5}"
+    r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}'
+    r"|'''(?:[^']|'(?!''))*'{3,5}"
     rf"|{_ONE_LINE_STRING}"
     r"|[^\s,\]}#]+(?: \d[^\s,\]}#]*)?",  # A date and its time may have a space between them.
     re.DOTALL,
 )
-_TRIVIA = re.compile(r"(?:[ \t\r\n]|#[^\n]*)*+")
+_TRIVIA = re.compile(r"(?:[ \t\r\n]|#[^\n]*)*")
 _REST_OF_LINE = re.compile(r"[^\n]*\n?")
 
 

@@ -54,6 +54,14 @@ def test_our_lines_follow_the_files_style_and_leave_comments_in_place(path):
     )
 
 
+def test_comments_and_trailing_commas_far_into_a_file(path):
+    text = '{"a": [' + '"//", [1,], ' * 3000 + "/* end */ 2,],\n}"
+    path.write_text(text)
+    assert install(shared(path, server())).changes
+    uninstall(shared(path, server()))
+    assert path.read_text() == text
+
+
 def test_a_hand_edit_is_all_that_differs_afterwards(path):
     path.write_text('{\n  "model": "a", // why\n  "hooks": { }\n}')
     file = shared(path, hook(), server())

@@ -1,5 +1,6 @@
 """What is left of memstore's own files."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -36,12 +37,26 @@ def test_a_purge_spares_the_users_files_in_our_folder(home, monkeypatch):
     monkeypatch.setenv("MEMSTORE_HOME", str(home))
     (home / "notes").mkdir()
     (home / "notes" / "memory.db").write_text("mine")
+    (home / "logs").symlink_to("notes")
+    store("conversations/claude-ideas.md", "status/weekly.json")
     before = snapshot(home)
     paths.prepare(paths.locate())
-    store("memory.db", "memory.db-wal", "queue/1.json", "projects.json.0a1b.tmp")
-    (home / "logs").symlink_to("notes")
+    store("memory.db", "memory.db-wal", "projects.json.0a1b.tmp", "logs/memstore.log.1")
     footprint.purge(paths.locate())
     assert snapshot(home) == before
+
+
+def test_a_purge_knows_every_file_that_a_conversation_leaves_in_the_users_folder(user, home, monkeypatch):
+    monkeypatch.setenv("MEMSTORE_HOME", str(home))
+    user.env["MEMSTORE_HOME"] = str(home)
+    user.run("remember", "Deploy on Tuesdays.")
+    for event in ("SessionStart", "UserPromptSubmit", "Stop"):
+        payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(user.repo), "prompt": "When to deploy?"}
+        user.run("hook", "--harness", "claude", stdin=json.dumps(payload))
+    user.run("flush")
+    assert any((home / "conversations").iterdir())
+    footprint.purge(paths.locate())
+    assert snapshot(home) == {}
 
 
 def test_tidying_a_folder_that_we_never_used_deletes_nothing(home, monkeypatch):

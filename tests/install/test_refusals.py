@@ -84,6 +84,11 @@ def test_a_duplicate_key_away_from_our_paths_is_no_obstacle(home):
     assert path.read_text() == '{"//": 1, "//": 2}'
 
 
+def test_a_program_path_that_is_not_utf8(home):
+    file = shared(home / "settings.json", server({"command": os.fsdecode(b"/caf\xe9/memstore")}))
+    assert "not UTF-8" in refused(home, file).reason
+
+
 def test_a_splice_that_changes_another_value_is_never_saved(home, monkeypatch):
     insert = JsonEditor.insert
     monkeypatch.setattr(JsonEditor, "insert", lambda *arguments: insert(*arguments).replace("opus", "oops"))
