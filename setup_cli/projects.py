@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 
 
 class Project:
-    def __init__(self, name: str, names: tuple[str, ...], root: str | None = None) -> None:
+    def __init__(
+        self, name: str, names: tuple[str, ...], root: str | None = None, folders: tuple[str, ...] = ()
+    ) -> None:
         self.name = name
         # The current name first, then the earlier ones.
         self.names = names
         # The top of the working tree, where the project was found from a folder.
         self.root = root
+        # Where it is checked out on this machine. A project with none is unknown here.
+        self.folders = folders
 
 
 # For a conversation that has no folder. It is a project like any other: nothing in it is general.
@@ -47,7 +51,7 @@ def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
             files.write_json(_history_path(folders), history)
         except OSError:
             pass  # Reading memory must work on a full disk; the next call writes it.
-    return Project(name, _all_names(history, name), root)
+    return Project(name, _all_names(history, name), root, (place,))
 
 
 def named(folders: Folders, name_or_folder: str) -> Project:
@@ -56,7 +60,9 @@ def named(folders: Folders, name_or_folder: str) -> Project:
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
         return at(folders, given, remember=False)
     name = normalise_remote(given)
-    return Project(name, _all_names(files.read_json(_history_path(folders)), name))
+    history = files.read_json(_history_path(folders))
+    places = tuple(place for place, known in history.items() if known["names"][0] == name)
+    return Project(name, _all_names(history, name), folders=places)
 
 
 def normalise_remote(url: str) -> str:

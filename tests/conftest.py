@@ -1,6 +1,7 @@
 """Every test runs in a scratch home, with none of the developer's own variables."""
 
 import os
+import time
 
 import pytest
 
@@ -25,3 +26,16 @@ def home(tmp_path, monkeypatch):
 def user(home, tmp_path):
     """Someone with an empty home, working in an empty git repository."""
     return User(home, tmp_path / "repo")
+
+
+@pytest.fixture
+def wait_until():
+    """For what a detached process does. The limit only ends a test that has failed."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.1)
+
+    return wait

@@ -67,12 +67,18 @@ class Scribe:
             return
         self._read(item["transcript_size"])
         if use is Use.LAGGING and item["kind"] == events.TURN_END and not item["follows_gap"]:
-            deadline = time.monotonic() + min(_LAG_SECONDS, item["at"] + _LAG_SECONDS - time.time())
-            while not self._has_final_answer():
-                self._read(math.inf)
-                if self._has_final_answer() or time.monotonic() > deadline:
-                    break
-                time.sleep(0.05)
+            self._wait_for_answer()
+
+    def _wait_for_answer(self) -> None:
+        turn = self._turns.open
+        if self._progress.has_hook_prompts and (turn is None or turn.has_ended):
+            return  # No turn is under way, so whatever follows in the file belongs to a later event.
+        deadline = time.monotonic() + min(_LAG_SECONDS, self._item["at"] + _LAG_SECONDS - time.time())
+        while not self._has_final_answer():
+            self._read(math.inf)
+            if self._has_final_answer() or time.monotonic() > deadline:
+                return
+            time.sleep(0.05)
 
     def _has_final_answer(self) -> bool:
         turn = self._turns.open

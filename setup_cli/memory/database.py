@@ -20,6 +20,9 @@ class Database(Index, Protocol):
     def transaction(self) -> AbstractContextManager[object]:
         """For writing: what it commits survives a power cut."""
 
+    def lock(self, name: str) -> None:
+        """Until this transaction ends, any other that asks for the same name waits."""
+
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
         """Replaces what was indexed for this episode. Deleting an episode removes it from the index."""
 

@@ -59,9 +59,11 @@ STATED_KINDS = (*STANDING_KINDS, "decision", "procedure", "fact", "note")
 class Viewer:
     """The person on whose behalf the engine works. The embedded store has one, with no name."""
 
-    def __init__(self, org: str = "", person: str = "") -> None:
+    def __init__(self, org: str = "", person: str = "", *, is_admin: bool = False, is_service: bool = False) -> None:
         self.org = org
         self.person = person
+        self.is_admin = is_admin
+        self.is_service = is_service
 
 
 class Selection:

@@ -72,7 +72,7 @@ def _read_through_cache(folders: Folders) -> tuple[dict[str, Any], list[str]]:
     """Importing a TOML parser would cost a hook more than all its work, so the parsed values are kept as JSON."""
     try:
         status = os.stat(folders.config_file)
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return {}, []
     version = [__version__, status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size]
     cache_path = folders.in_data("settings-cache.json")

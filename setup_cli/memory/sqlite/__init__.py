@@ -47,6 +47,9 @@ class SQLiteDatabase:
         finally:
             self._connection.rollback()
 
+    def lock(self, name: str) -> None:
+        """A transaction already has the whole file to itself."""
+
     def close(self) -> None:
         self._connection.close()
 
@@ -100,6 +103,7 @@ def open_for_writing(path: str) -> SQLiteDatabase:
         os.close(files.private_opener(path, os.O_CREAT))
     database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
     database.execute("PRAGMA synchronous = FULL")
+    database.execute("PRAGMA foreign_keys = ON")
     database.execute("PRAGMA secure_delete = ON")
     database.execute("PRAGMA temp_store = MEMORY")
     if database.version() < SCHEMA_VERSION:
@@ -114,6 +118,7 @@ def open_for_writing(path: str) -> SQLiteDatabase:
 
 def open_empty() -> SQLiteDatabase:
     database = SQLiteDatabase(":memory:", 0)
+    database.execute("PRAGMA foreign_keys = ON")
     database.migrate()
     return database
 

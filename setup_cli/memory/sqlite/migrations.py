@@ -4,7 +4,7 @@ STEPS: list[list[str]] = [
     [
         """
         CREATE TABLE episodes (
-            seq INTEGER PRIMARY KEY,
+            seq INTEGER PRIMARY KEY AUTOINCREMENT,
             org TEXT NOT NULL,
             author TEXT NOT NULL,
             id TEXT NOT NULL,
@@ -48,5 +48,14 @@ STEPS: list[list[str]] = [
             until TEXT NOT NULL
         )
         """,
+        """
+        CREATE TABLE votes (
+            seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE,
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            claim TEXT NOT NULL
+        )
+        """,
+        "CREATE INDEX votes_by_claim ON votes (org, claim)",
     ],
 ]

@@ -1,0 +1,101 @@
+"""Where each project's memory lives: on this machine, or with a team that the user joined.
+
+Hooks read this, so it is light. A project is local unless the user has said otherwise.
+"""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from setup_cli import clock, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.paths import Folders
+    from setup_cli.projects import Project
+
+LOCAL = "local"
+EVERY_PROJECT = "all"
+
+
+class Team:
+    """One person's place in one org on one server."""
+
+    def __init__(self, server: str, org: str, person: str, email: str, patterns: list[str], key: str = "") -> None:
+        # The server's address, with no trailing slash and no /mcp.
+        self.server = server
+        self.org = org
+        self.person = person
+        self.email = email
+        # Absolute folders, prefixes of remotes such as "github.com/acme", or EVERY_PROJECT.
+        self.patterns = patterns
+        # Names the folder of its queue and its local copy, so work never passes to another person or org.
+        self.key = key or _digest(server, org, person)
+
+    @property
+    def name(self) -> str:
+        return f"{self.server.partition('://')[2]}/{self.org}"
+
+    def fit(self, project: Project) -> int:
+        """The length of the longest pattern that covers the project; 0 if none does."""
+        paths = (project.name, *project.folders)
+        fits = [len(pattern) + 1 for pattern in self.patterns if any(_is_under(path, pattern) for path in paths)]
+        return max(fits, default=int(EVERY_PROJECT in self.patterns))
+
+
+class Contexts:
+    def __init__(self, folders: Folders) -> None:
+        self._path = folders.in_data("contexts.json")
+        stored = files.read_json(self._path)
+        self.teams = [Team(**team) for team in stored.get("teams", ())]
+        # From `context use`: a project's name, and LOCAL or a team's name. It outranks the patterns.
+        self.chosen: dict[str, str] = stored.get("chosen", {})
+        # What was said before this may have been meant to stay local.
+        self.changed_at: str = stored.get("changed_at", "")
+
+    def of(self, project: Project) -> Team | None:
+        """None means local. MEMSTORE_URL and MEMSTORE_ORG only choose among the teams that cover the project."""
+        if not project.folders:  # Known by name alone, or by nothing.
+            return None
+        if choice := next((self.chosen[name] for name in project.names if name in self.chosen), None):
+            return next((team for team in self.teams if team.name == choice), None)
+        covering = [team for team in reversed(self.teams) if team.fit(project)]
+        return max(covering, key=lambda team: (_is_asked_for(team), team.fit(project)), default=None)
+
+    def with_key(self, key: str) -> Team | None:
+        return next((team for team in self.teams if team.key == key), None)
+
+    def add(self, team: Team) -> None:
+        """Replaces an earlier entry for the same server and org."""
+        self.teams = [*(other for other in self.teams if other.name != team.name), team]
+
+    def save(self) -> None:
+        stored = {"teams": [vars(team) for team in self.teams], "chosen": self.chosen, "changed_at": clock.now()}
+        files.write_json(self._path, {"version": 1, **stored}, durable=True)
+
+
+def sign_in_path(folders: Folders, server: str) -> str:
+    """The record of the sign-in to a server. It exists exactly while someone is signed in there."""
+    readable = "".join(character if character.isalnum() else "-" for character in server.partition("://")[2])
+    return folders.in_data("sign-ins", f"{readable[:100]}-{crc32(server.encode()):08x}.json")
+
+
+def is_signed_in(folders: Folders, team: Team) -> bool:
+    return os.path.exists(sign_in_path(folders, team.server))
+
+
+def _is_asked_for(team: Team) -> bool:
+    server, org = os.environ.get("MEMSTORE_URL", ""), os.environ.get("MEMSTORE_ORG", "")
+    address = server.rpartition("://")[2].rstrip("/").removesuffix("/mcp")
+    return bool(server or org) and address in ("", team.server.partition("://")[2]) and org in ("", team.org)
+
+
+def _is_under(path: str, prefix: str) -> bool:
+    return path == prefix or path.startswith((prefix.rstrip("/") + "/", prefix.rstrip(os.sep) + os.sep))
+
+
+def _digest(*parts: str) -> str:
+    from hashlib import sha256
+
+    return sha256("\n".join(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,100 @@
+"""Ranking, on the engine itself."""
+
+import pytest
+
+from setup_cli.memory import episodes, sqlite
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import Viewer
+
+MEMORIES = [
+    "The entry point is src/app/main.py",
+    "The main app reads its settings from src/config.py",
+    "Mark it with flaky-test and retry twice",
+    "A flaky network makes the test suite slow",
+    "Columns are named in snake_case",
+    "Call getUserProfile before rendering",
+    "Zoë prefers the café in Łódź",
+    "数据库的端口是五四三三",
+    "本番環境へのデプロイは金曜日に行わない",
+    "데이터베이스는 매일 백업된다",
+    "Deploys go through staging",
+    "Развёртывание идёт по вторникам",
+]
+
+
+@pytest.fixture
+def engine():
+    engine = Engine(sqlite.open_empty(), Viewer())
+    keep(engine, *MEMORIES)
+    return engine
+
+
+def keep(engine, *texts):
+    engine.put([episodes.statement(text, "p", source="test") for text in texts])
+
+
+def found(engine, query):
+    return [episode["text"] for episode in engine.search(query, ["p"], 5)]
+
+
+@pytest.mark.parametrize(
+    ("query", "best"),
+    [
+        ("src/app/main.py", 0),
+        ("main.py", 0),
+        ("flaky-test", 2),
+        ("snake_case", 4),
+        ("snake case", 4),
+        ("user profile", 5),
+        ("getuserprofile", 5),
+        ("get_user_profile", 5),
+        ("cafe", 6),
+        ("ZOE lodz", 6),
+        ("cafe\u0301", 6),
+        ("端口", 7),
+        ("数据库端口是什么？", 7),
+        ("库", 7),
+        ("デプロイ", 8),
+        ("ﾃﾞﾌﾟﾛｲ", 8),
+        ("데이터베이스", 9),
+        ("deploying", 10),
+        ("what’s the deploy?", 10),
+        ("РАЗВЕРТЫВАНИЕ", 11),
+    ],
+)
+def test_the_best_match(engine, query, best):
+    assert found(engine, query)[0] == MEMORIES[best]
+
+
+@pytest.mark.parametrize("query", ['"', "NEAR(x y)", "scopes : *", "xyz* OR ^", "'; DROP TABLE x --", "", "🙂", "\0"])
+def test_query_syntax_is_only_text(engine, query):
+    assert found(engine, query) == []
+    assert found(engine, f"{query} staging") == ["Deploys go through staging"]
+
+
+def test_an_old_memory_is_found_among_thousands_that_share_its_common_words(engine):
+    keep(engine, "The billing service cache uses the kestrel cluster")
+    keep(engine, *(f"The billing service cache saw change number{n}" for n in range(4000)))
+    keep(engine, "A kestrel nests outside the office")
+    prompt = "Which kestrel cluster does the billing service cache use?"
+    assert "kestrel cluster" in found(engine, prompt)[0]
+    assert "kestrel cluster" in engine.relevant(prompt, ["p"], not_from_session=None)[0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "offered"),
+    [
+        ("How do we deploy?", [10]),
+        ("Deploy the new pricing page to staging, please", [10]),
+        ("How should I name these columns?", [4]),
+        ("デプロイはいつですか", [8]),
+        ("Fix the test", []),
+        ("yes", []),
+        ("Is it in the", []),
+        ("Train a neural network to classify birdsong recordings", []),
+        ("Make the checkout button bigger on the main screen", []),
+    ],
+)
+def test_what_is_offered_unasked(engine, prompt, offered):
+    texts = [episode["text"] for episode in engine.relevant(prompt, ["p"], not_from_session=None)]
+    assert texts == [MEMORIES[position] for position in offered]
