@@ -1,0 +1,106 @@
+"""Accounts.
+
+An address has at most one verified account, whose holder read mail sent there or was vouched for by the OpenID
+provider. A printed invitation link makes an unverified account. Whoever printed the link could have used it, so that
+address is only a label: it must never be matched against an invitation or shown to another org, and it does not
+stand in the way of the address's owner, who gets an account of their own.
+"""
+
+import hmac
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from email_validator import EmailNotValidError, validate_email
+
+from setup_cli.errors import MemstoreError
+from setup_cli.memory.database import Database
+from setup_cli.server.identity import opaque, passwords
+
+COLUMNS = "people.id, people.email, people.verified"
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    email: str
+    verified: bool
+
+
+def first(rows: list[tuple[Any, ...]]) -> Person | None:
+    """From a query that starts with COLUMNS."""
+    return Person(rows[0][0], rows[0][1], bool(rows[0][2])) if rows else None
+
+
+def address(text: str) -> str:
+    """An email address in the one spelling that is stored. Raises MemstoreError."""
+    try:
+        # ASCII only, so that no address can pass for another that looks the same.
+        checked = validate_email(text.strip()[:300], allow_smtputf8=False, test_environment=True)
+    except EmailNotValidError as error:
+        raise MemstoreError("That is not an email address. It should look like name@example.com.") from error
+    return str(checked.ascii_email).lower()
+
+
+def by_id(db: Database, person_id: str) -> Person | None:
+    return first(db.execute(f"SELECT {COLUMNS} FROM people WHERE id = ?", [person_id]))
+
+
+def owner_of(db: Database, email: str) -> Person | None:
+    """The verified account of an address."""
+    return first(db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? AND verified = 1", [address(email)]))
+
+
+def all_named(db: Database, email: str) -> list[Person]:
+    rows = db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? ORDER BY created_at", [address(email)])
+    return [Person(person_id, name, bool(verified)) for person_id, name, verified in rows]
+
+
+def with_password(db: Database, email: str, password: str) -> Person | None:
+    """Costs one hash, however many accounts the address has, or none. The caller limits the attempts."""
+    attempt = _hashed(db, address(email), password)
+    rows = db.execute(
+        f"SELECT {COLUMNS}, password_hash FROM people WHERE email = ? ORDER BY verified DESC, created_at",
+        [address(email)],
+    )
+    return first([row for row in rows if hmac.compare_digest(row[3] or "", attempt)])
+
+
+def create_verified(db: Database, email: str, password: str | None = None) -> Person:
+    """For an address that has just been proved. If it has its account already, that is returned unchanged."""
+    email = address(email)
+    _insert(db, email, password, verified=True)
+    person = owner_of(db, email)
+    assert person
+    return person
+
+
+def create_unverified(db: Database, email: str, password: str) -> Person:
+    """For the holder of a printed invitation link. Always a new account: no existing one is touched."""
+    email = address(email)
+    return Person(_insert(db, email, password, verified=False), email, verified=False)
+
+
+def mark_verified(db: Database, person: Person) -> Person:
+    db.execute("UPDATE people SET verified = 1 WHERE id = ?", [person.id])
+    return Person(person.id, person.email, verified=True)
+
+
+def set_password(db: Database, person: Person, password: str) -> None:
+    db.execute("UPDATE people SET password_hash = ? WHERE id = ?", [_hashed(db, person.email, password), person.id])
+
+
+def _insert(db: Database, email: str, password: str | None, *, verified: bool) -> str:
+    person_id = "p_" + secrets.token_hex(10)
+    db.execute(
+        "INSERT INTO people (id, email, verified, password_hash, created_at) VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING",
+        [person_id, email, int(verified), _hashed(db, email, password) if password else None, opaque.now()],
+    )
+    return person_id
+
+
+def _hashed(db: Database, email: str, password: str) -> str:
+    """The accounts of one address share a salt, so the time that signing in takes does not tell their number."""
+    rows = db.execute("SELECT password_hash FROM people WHERE email = ? AND password_hash IS NOT NULL LIMIT 1", [email])
+    return passwords.hashed(password, like=rows[0][0] if rows else None)

@@ -1,0 +1,33 @@
+"""Who is signed in to the server's own pages."""
+
+from setup_cli.memory.database import Database
+from setup_cli.server.identity import opaque, people
+
+SECONDS = 12 * opaque.HOUR
+
+
+def start(db: Database, person_id: str) -> str:
+    secret = opaque.new()
+    db.execute(
+        "INSERT INTO browser_sessions (hash, person_id, expires_at) VALUES (?, ?, ?)",
+        [opaque.digest(secret), person_id, opaque.now() + SECONDS],
+    )
+    return secret
+
+
+def person(db: Database, secret: str) -> people.Person | None:
+    return people.first(
+        db.execute(
+            f"SELECT {people.COLUMNS} FROM browser_sessions s JOIN people ON people.id = s.person_id"
+            " WHERE s.hash = ? AND s.expires_at > ?",
+            [opaque.digest(secret), opaque.now()],
+        )
+    )
+
+
+def end(db: Database, secret: str) -> None:
+    db.execute("DELETE FROM browser_sessions WHERE hash = ?", [opaque.digest(secret)])
+
+
+def end_all(db: Database, person_id: str) -> None:
+    db.execute("DELETE FROM browser_sessions WHERE person_id = ?", [person_id])

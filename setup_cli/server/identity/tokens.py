@@ -1,0 +1,133 @@
+"""A grant is one approval of one client by one person. Its code and tokens work only while its row exists."""
+
+import secrets
+from dataclasses import dataclass
+
+from setup_cli.memory.database import Database
+from setup_cli.server.config import ServerConfig
+from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity.clients import Client
+
+SCOPE = "memory"
+CODE_SECONDS = 5 * opaque.MINUTE
+ACCESS_SECONDS = opaque.HOUR
+REFRESH_SECONDS = 90 * opaque.DAY
+GRACE_SECONDS = opaque.MINUTE
+
+
+@dataclass(frozen=True)
+class Tokens:
+    access_token: str
+    refresh_token: str
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A stored code or token, with its grant. The methods are what authlib asks of one."""
+
+    grant_id: str
+    person_id: str
+    client_id: str
+    redirect_uri: str | None
+    code_challenge: str | None
+    newest_generation: int
+    generation: int
+    spent_at: int | None
+
+    code_challenge_method = "S256"
+
+    def get_redirect_uri(self) -> str | None:
+        return self.redirect_uri
+
+    def get_scope(self) -> str:
+        return SCOPE
+
+    def check_client(self, client: Client) -> bool:
+        return client.id == self.client_id
+
+    def is_replayed(self) -> bool:
+        """The refresh token before the newest has a moment's grace: its reply may have been lost, or raced."""
+        if self.spent_at is None:
+            return False
+        return self.generation < self.newest_generation - 1 or opaque.now() - self.spent_at > GRACE_SECONDS
+
+
+def person_for_token(db: Database, config: ServerConfig, access_token: str) -> people.Person | None:
+    return people.first(
+        db.execute(
+            f"SELECT {people.COLUMNS} FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
+            " JOIN people ON people.id = g.person_id"
+            " WHERE t.hash = ? AND t.kind = 'access' AND t.expires_at > ? AND g.resource = ?",
+            [opaque.digest(access_token), opaque.now(), config.resource],
+        )
+    )
+
+
+def issue(db: Database, config: ServerConfig, person_id: str, client_id: str = "") -> Tokens:
+    """A grant and its first tokens, with no browser."""
+    return mint(db, start_grant(db, config, person_id, client_id), generation=1)
+
+
+def start_grant(
+    db: Database,
+    config: ServerConfig,
+    person_id: str,
+    client_id: str,
+    redirect_uri: str | None = None,
+    code_challenge: str | None = None,
+) -> str:
+    grant_id = secrets.token_hex(12)
+    db.execute(
+        "INSERT INTO oauth_grants (id, person_id, client_id, resource, redirect_uri, code_challenge, generation,"
+        " expires_at) VALUES (?, ?, ?, ?, ?, ?, 0, ?)",
+        [grant_id, person_id, client_id, config.resource, redirect_uri, code_challenge, opaque.now() + opaque.HOUR],
+    )
+    return grant_id
+
+
+def save_code(db: Database, grant_id: str, code: str) -> None:
+    _save(db, code, "code", grant_id, 0, CODE_SECONDS)
+
+
+def mint(db: Database, grant_id: str, generation: int) -> Tokens:
+    """Spends the whole generation before, so that two tokens given in a grace period cannot both live on."""
+    tokens = Tokens(opaque.new("msa_"), opaque.new("msr_"))
+    db.execute(
+        "UPDATE oauth_tokens SET spent_at = ? WHERE grant_id = ? AND generation = ? AND spent_at IS NULL",
+        [opaque.now(), grant_id, generation - 1],
+    )
+    _save(db, tokens.access_token, "access", grant_id, generation, ACCESS_SECONDS)
+    _save(db, tokens.refresh_token, "refresh", grant_id, generation, REFRESH_SECONDS)
+    db.execute(
+        "UPDATE oauth_grants SET generation = ?, expires_at = ? WHERE id = ?",
+        [generation, opaque.now() + REFRESH_SECONDS, grant_id],
+    )
+    return tokens
+
+
+def hold(db: Database, config: ServerConfig, kind: str, secret: str) -> Credential | None:
+    """Call it in a transaction: until that ends, no other replica can use any code or token of the same grant."""
+    for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [opaque.digest(secret)]):
+        db.lock(f"grant:{grant_id}")
+    rows = db.execute(
+        "SELECT g.id, g.person_id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, t.generation,"
+        " t.spent_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
+        " WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ? AND g.resource = ?",
+        [opaque.digest(secret), kind, opaque.now(), config.resource],
+    )
+    return Credential(*rows[0]) if rows else None
+
+
+def revoke(db: Database, grant_id: str) -> None:
+    db.execute("DELETE FROM oauth_grants WHERE id = ?", [grant_id])
+
+
+def revoke_all(db: Database, person_id: str) -> None:
+    db.execute("DELETE FROM oauth_grants WHERE person_id = ?", [person_id])
+
+
+def _save(db: Database, secret: str, kind: str, grant_id: str, generation: int, seconds: int) -> None:
+    db.execute(
+        "INSERT INTO oauth_tokens (hash, kind, grant_id, generation, expires_at) VALUES (?, ?, ?, ?, ?)",
+        [opaque.digest(secret), kind, grant_id, generation, opaque.now() + seconds],
+    )
