@@ -1,0 +1,11 @@
+"""What every page shares.
+
+Put a page's routes on `page_router()`: it checks the CSRF token of each POST, and shows a Refusal as a page.
+A template lives in templates/, extends base.html, and builds its forms from the macros in forms.html.
+"""
+
+from setup_cli.server.pages.browser import browser_person, redirect, require_sign_in, safe_path, sign_in
+from setup_cli.server.pages.guard import page_router
+from setup_cli.server.pages.rendering import message, render
+
+__all__ = ["browser_person", "message", "page_router", "redirect", "render", "require_sign_in", "safe_path", "sign_in"]

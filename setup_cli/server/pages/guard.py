@@ -1,0 +1,45 @@
+"""What happens around every page's route, so that none can leave it out."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+
+from setup_cli.server.errors import Refusal
+from setup_cli.server.pages import browser, csrf
+from setup_cli.server.pages.rendering import message
+
+
+class _PageRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                if request.method == "POST" and not csrf.is_genuine(request, await _submitted_token(request)):
+                    text = "Nothing was changed. Load the page again, and allow cookies for this site."
+                    link = ("Load it again", browser.here(request))
+                    return message(request, "This form has expired", text, status_code=403, link=link)
+                return await handle(request)
+            except browser.SignInFirst:
+                return browser.redirect(browser.then("/sign-in", browser.here(request)))
+            except RequestValidationError:
+                text = "Part of the link or form is missing. Check that you copied all of it."
+                return message(request, "That did not work", text, status_code=400)
+            except Refusal as refusal:
+                title = "Too many attempts" if refusal.status == 429 else "That did not work"
+                page = message(request, title, refusal.message, status_code=refusal.status)
+                page.headers.update(refusal.headers)
+                return page
+
+        return guarded
+
+
+def page_router() -> APIRouter:
+    return APIRouter(route_class=_PageRoute, include_in_schema=False)
+
+
+async def _submitted_token(request: Request) -> str:
+    return str((await request.form(max_files=0, max_fields=50)).get("csrf_token", ""))

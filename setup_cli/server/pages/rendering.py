@@ -1,0 +1,56 @@
+import base64
+import hashlib
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+
+from setup_cli.server.identity import opaque, passwords
+from setup_cli.server.pages import browser, cookies, csrf
+
+_STYLE = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_POLICY = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+)
+_TEMPLATES.globals.update(style=Markup(_STYLE), then=browser.then, shortest_password=passwords.SHORTEST)
+
+
+def render(
+    request: Request, template: str, *, status_code: int = 200, form_leaves_site: bool = False, **values: object
+) -> HTMLResponse:
+    """Templates also get `csrf_token`, `here` (this page's path and query) and `site` (the server's host).
+
+    Browsers hold every redirect after a form to `form-action`, a client's own onward redirects included, and it
+    cannot name [::1]. So a page whose form ends at a client says `form_leaves_site`.
+    """
+    secret = cookies.read(request, "csrf") or opaque.new()
+    page = _TEMPLATES.get_template(template).render(
+        values,
+        csrf_token=csrf.token(request, secret),
+        here=browser.here(request),
+        site=urlsplit(cookies.config_of(request).public_url).netloc,
+    )
+    headers = {
+        "Cache-Control": "no-store",
+        "Content-Security-Policy": _POLICY if form_leaves_site else f"{_POLICY}; form-action 'self'",
+        "Referrer-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+        "X-Frame-Options": "DENY",
+    }
+    response = HTMLResponse(page, status_code, headers)
+    if not cookies.read(request, "csrf"):
+        cookies.write(request, response, "csrf", secret)
+    return response
+
+
+def message(
+    request: Request, title: str, text: str, *, status_code: int = 200, link: tuple[str, str] | None = None
+) -> HTMLResponse:
+    """A page that only says something. `link` is a label and an address."""
+    return render(request, "message.html", status_code=status_code, title=title, text=text, link=link)
