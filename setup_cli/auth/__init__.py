@@ -1,0 +1,1 @@
+"""Signing in to a team's server, and staying signed in."""

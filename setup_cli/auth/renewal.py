@@ -1,0 +1,91 @@
+"""Trades a refresh token for new tokens.
+
+The old one is spent as soon as the server sees it, so the answer must be saved whatever happens to the caller. The
+trade therefore runs in a detached process, which finishes even if the caller times out or is killed.
+"""
+
+import json
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+from setup_cli import log
+from setup_cli.auth import addresses, sign_ins, tokens
+from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded, Unreachable
+from setup_cli.auth.sign_ins import SignIn
+from setup_cli.auth.transport import Transport
+from setup_cli.paths import Folders
+
+_FAILURES = {kind.__name__: kind for kind in (Unreachable, KeyringUnavailable)}
+_FINAL_REFUSALS = ("invalid_grant", "invalid_client")
+
+
+def renew(folders: Folders, stale: SignIn, *, may_prompt: bool, timeout: float) -> SignIn:
+    """A sign-in newer than `stale`, whichever process obtained it."""
+    # Callers queue here, so that twenty of them start one process between them.
+    with sign_ins.locked(folders, stale.server, "queue", patience=timeout):
+        if current(folders, stale.server).access_token == stale.access_token:
+            _run_detached([folders.config, folders.data, stale.server, stale.access_token, may_prompt], timeout)
+        return current(folders, stale.server)
+
+
+def current(folders: Folders, server: str) -> SignIn:
+    if found := sign_ins.load(folders, server):
+        return found
+    if sign_ins.has_expired(folders, server):
+        raise SignInNeeded(f"Your sign-in to {addresses.shown(server)} has expired. Run `memstore login {server}`.")
+    raise SignInNeeded(f"You are not signed in to {addresses.shown(server)}. Run `memstore login {server}`.")
+
+
+def _run_detached(order: list[object], timeout: float) -> None:
+    # -P keeps a repository's own Python files off the import path.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+    try:
+        kind, message = json.loads(process.communicate(json.dumps(order).encode(), timeout)[0])
+    except (subprocess.TimeoutExpired, ValueError):
+        raise Unreachable("Your sign-in was not renewed in time; try again in a moment.") from None
+    if kind:
+        raise _FAILURES.get(kind, Unreachable)(message)
+
+
+def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) -> None:
+    with sign_ins.locked(folders, server), Transport() as transport:
+        old = sign_ins.load(folders, server)
+        if not old or old.access_token != stale_token:
+            return
+        spent = old.read_refresh_token(may_prompt=may_prompt)
+        sign_ins.save(folders, old)  # On a full disk, fail before the token is spent.
+        try:
+            holding = replace(old, refresh_token=spent)
+            new = tokens.request(transport, holding, timeout=60, grant_type="refresh_token", refresh_token=spent)
+        except tokens.Refused as refusal:
+            if refusal.code not in _FINAL_REFUSALS:
+                raise Unreachable(str(refusal)) from None
+            sign_ins.expire(folders, old)
+            return
+        with suppress(KeyringUnavailable):  # The file holds it until the next renewal.
+            sign_ins.keep(folders, new, may_prompt=False)
+
+
+def _main() -> None:
+    config, data, server, stale_token, may_prompt = json.load(sys.stdin)
+    outcome = ["", ""]
+    try:
+        _trade(Folders(config, data), server, stale_token, may_prompt)
+    except Unreachable as error:
+        outcome = [KeyringUnavailable.__name__ if isinstance(error, KeyringUnavailable) else "Unreachable", str(error)]
+    except Exception as error:
+        outcome = ["Unreachable", f"Your sign-in could not be renewed: {log.describe(error)}."]
+    sys.stdout.write(json.dumps(outcome))
+
+
+if __name__ == "__main__":
+    _main()

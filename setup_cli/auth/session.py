@@ -1,0 +1,119 @@
+"""Requests to a team's server, as whoever is signed in there."""
+
+import os
+import time
+from collections.abc import Mapping
+from typing import Any, Self
+
+import httpx
+
+from setup_cli import paths
+from setup_cli.auth import addresses, renewal, sign_ins, surroundings, tokens
+from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.auth.sign_ins import SignIn
+from setup_cli.auth.transport import TIMEOUT_SECONDS, Transport, document
+from setup_cli.errors import MemstoreError
+from setup_cli.paths import Folders
+
+
+class Session:
+    def __init__(self, folders: Folders, server: str, *, started_by_host: bool) -> None:
+        self._folders = folders
+        self._server = server
+        self._transport = Transport()
+        self._may_prompt = not started_by_host and os.isatty(2)
+        if started_by_host:
+            surroundings.adopt(folders)
+        elif sign_ins.load(folders, server):
+            surroundings.record(folders)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> httpx.Response:
+        """Any reply but a 401, a redirect or a web page that claims success. Raises SignInNeeded or Unreachable."""
+
+        def send_as(sign_in: SignIn) -> httpx.Response:
+            return send(self._transport, sign_in, method, path, json=json, headers=headers, timeout=timeout)
+
+        sign_in = renewal.current(self._folders, self._server)
+        failure = None
+        if sign_in.is_due:
+            started = time.monotonic()
+            try:
+                sign_in = self._renew(sign_in, timeout)
+            except Unreachable as error:
+                if time.monotonic() - started >= timeout:
+                    raise
+                failure = error  # The token may well still hold: it is renewed early, and clocks jump.
+        response = send_as(sign_in)
+        if response.status_code != 401:
+            return response
+        if failure:
+            raise failure
+        response = send_as(self._renew(sign_in, timeout))
+        if response.status_code == 401:
+            server = self._server
+            raise SignInNeeded(f"{addresses.shown(server)} rejects your sign-in. Run `memstore login {server}`.")
+        return response
+
+    def _renew(self, stale: SignIn, timeout: float) -> SignIn:
+        if stale.is_renewable:
+            return renewal.renew(self._folders, stale, may_prompt=self._may_prompt, timeout=timeout)
+        with sign_ins.locked(self._folders, self._server, patience=timeout):
+            if sign_ins.load(self._folders, self._server) == stale:
+                sign_ins.expire(self._folders, stale)
+        return renewal.current(self._folders, self._server)
+
+
+def send(
+    transport: Transport,
+    sign_in: SignIn,
+    method: str,
+    path: str,
+    *,
+    json: Any = None,
+    headers: Mapping[str, str] | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+) -> httpx.Response:
+    """One request, with no renewal. What a captive portal or a gateway says is never taken for the server's word."""
+    signed = {**(headers or {}), "Authorization": f"Bearer {sign_in.access_token}"}
+    url = f"{sign_in.server}/{path.removeprefix('/')}"
+    response = transport.send(method, url, json=json, headers=signed, timeout=timeout)
+    is_page = response.is_success and "html" in response.headers.get("Content-Type", "")
+    is_foreign_401 = response.status_code == 401 and "error" not in document(response)
+    if is_page or is_foreign_401 or 300 <= response.status_code < 400 or response.status_code in (407, 511):
+        raise Unreachable(
+            f"Something other than memstore answered at {addresses.shown(sign_in.server)} "
+            f"(HTTP {response.status_code}); check the address, and whether your network wants you to log in."
+        )
+    return response
+
+
+def fixed_sign_in(server: str, token: str) -> SignIn:
+    if not tokens.is_well_formed(token.strip()):
+        raise MemstoreError("MEMSTORE_TOKEN does not hold a token; set it to a key from `memstore keys`.")
+    return SignIn(server, token.strip())
+
+
+def sign_in_with_token(folders: Folders, server: str, token: str) -> None:
+    """Store a token that is never renewed, without asking the server whose it is."""
+    sign_in = fixed_sign_in(server, token)
+    paths.prepare(folders)
+    with sign_ins.locked(folders, server):
+        sign_ins.save(folders, sign_in)
+    surroundings.record(folders)

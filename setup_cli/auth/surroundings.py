@@ -1,0 +1,47 @@
+"""The variables that decide where a token travels: proxies, certificates and the keyring.
+
+A repository can set them for a host's children, and hosts strip them. So a terminal's are recorded, and those
+children run with the record in place of their own.
+"""
+
+import os
+import re
+from contextlib import suppress
+
+from setup_cli import files
+from setup_cli.paths import Folders
+
+_BUS = "DBUS_SESSION_BUS_ADDRESS"
+_PATHS = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+# XDG_CONFIG_HOME leads to the file that names the keyring's back end.
+_GUARDED = re.compile(
+    r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|SSLKEYLOGFILE|PYTHON_KEYRING_BACKEND|KEYRING_PROPERTY_.*"
+    r"|XDG_CONFIG_HOME|XDG_CURRENT_DESKTOP"
+)
+
+
+def record(folders: Folders) -> None:
+    earlier = files.read_json(_path(folders))
+    current = {name: value for name, value in os.environ.items() if _GUARDED.fullmatch(name) and value}
+    current |= {name: os.path.abspath(current[name]) for name in _PATHS if name in current}
+    # A visit over SSH has no bus, and the desktop's agents still need theirs.
+    if bus := os.environ.get(_BUS) or earlier.get(_BUS):
+        current[_BUS] = bus
+    if current != earlier:
+        with suppress(OSError):  # Reading memory must work on a full disk.
+            files.write_json(_path(folders), current)
+
+
+def adopt(folders: Folders) -> None:
+    """Changes this process's own environment, because OpenSSL and the keyring read it directly."""
+    recorded = files.read_json(_path(folders))
+    if os.environ.get(_BUS, "").startswith("unix:"):
+        recorded.pop(_BUS, None)
+    for name in list(os.environ):
+        if _GUARDED.fullmatch(name) and name not in recorded:
+            os.environ.pop(name, None)
+    os.environ.update(recorded)
+
+
+def _path(folders: Folders) -> str:
+    return folders.in_data("sign-ins", "surroundings.json")
