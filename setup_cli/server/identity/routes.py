@@ -1,3 +1,3 @@
-from fastapi import APIRouter
+from setup_cli.server.identity import account_pages, consent_pages, oauth_routes, provider_pages
 
-routers: list[APIRouter] = []
+routers = [oauth_routes.router, consent_pages.router, account_pages.router, provider_pages.router]

@@ -16,14 +16,9 @@ def read(request: Request, name: str) -> str:
 
 def write(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
     # Lax, because a person arrives by a link from a mail, a terminal or the OpenID provider.
-    response.set_cookie(
-        _full_name(request, name), value, max_age=seconds, secure=_is_https(request), httponly=True, samesite="lax"
-    )
-
-
-def _is_https(request: Request) -> bool:
-    return config_of(request).public_url.startswith("https:")
+    secure = config_of(request).is_https
+    response.set_cookie(_full_name(request, name), value, seconds, secure=secure, httponly=True, samesite="lax")
 
 
 def _full_name(request: Request, name: str) -> str:
-    return f"__Host-memstore_{name}" if _is_https(request) else f"memstore_{name}"
+    return f"__Host-memstore_{name}" if config_of(request).is_https else f"memstore_{name}"

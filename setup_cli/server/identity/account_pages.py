@@ -1,0 +1,126 @@
+"""Signing in and out, signing up, and resetting a password."""
+
+from typing import Annotated
+
+from fastapi import Form, Query, Request, Response
+
+from setup_cli.errors import MemstoreError
+from setup_cli.server import pages
+from setup_cli.server.identity import attempts, links, opaque, passwords, people
+from setup_cli.server.pages import browser
+from setup_cli.server.state import AppState, Db, State
+
+router = pages.page_router()
+
+Field = Annotated[str, Form()]
+Next = Annotated[str, Query(alias="next")]
+
+_MAIL = """\
+{opening}
+
+{url}
+
+The link works once, for an hour. If you did not ask for it, ignore this mail: nothing has changed.
+"""
+
+
+@router.get("/")
+def home(request: Request, state: AppState, db: Db) -> Response:
+    person = pages.browser_person(request, db)
+    return pages.render(
+        request, "home.html", person=person, url=state.config.public_url, resource=state.config.resource
+    )
+
+
+@router.get("/sign-in")
+def show_sign_in(request: Request, state: AppState, next_path: Next = "/") -> Response:
+    return _sign_in_page(request, state, next_path)
+
+
+@router.post("/sign-in")
+def sign_in(
+    request: Request, state: AppState, db: Db, email: Field = "", password: Field = "", next_path: Next = "/"
+) -> Response:
+    try:
+        address = people.address(email)
+    except MemstoreError as error:
+        return _sign_in_page(request, state, next_path, email, str(error))
+    attempts.password(request, db, address)
+    opaque.clear_expired(db)
+    person = people.with_password(db, address, password) if len(password) <= passwords.LONGEST else None
+    if person is None:
+        return _sign_in_page(request, state, next_path, email, "The email or the password is wrong.")
+    return pages.sign_in(request, db, person, next_path)
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, db: Db, next_path: Next = "/") -> Response:
+    return browser.sign_out(request, db, next_path)
+
+
+@router.api_route("/sign-up", methods=["GET", "POST"])
+@router.api_route("/reset", methods=["GET", "POST"])
+def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", next_path: Next = "/") -> Response:
+    """Every address gets a mail and the same page, so only its owner learns whether it has an account."""
+
+    def form(error: str = "") -> Response:
+        return pages.render(
+            request,
+            "ask_for_link.html",
+            status_code=400 if error else 200,
+            is_new=request.scope["path"] == "/sign-up",
+            can_mail=state.mailer.is_configured,
+            next=next_path,
+            email=email,
+            error=error,
+        )
+
+    if request.method == "GET" or not state.mailer.is_configured:
+        return form()
+    try:
+        address = people.address(email)
+    except MemstoreError as error:
+        return form(str(error))
+    attempts.mail(request, db, address)
+    opaque.clear_expired(db)
+    site = state.config.public_url
+    url = links.create(db, site, links.Link(address, None, pages.safe_path(next_path)))
+    if people.owner_of(db, address):
+        subject, opening = "Reset your memstore password", f"You have an account at {site}. To choose a new password:"
+    else:
+        subject, opening = "Confirm your address for memstore", f"To create your account at {site}, choose a password:"
+    state.mailer.send(address, subject, _MAIL.format(opening=opening, url=url))
+    text = f"We sent a link to {address}. Open it on this computer within an hour to carry on from here."
+    return pages.message(request, "Check your email", text)
+
+
+@router.api_route("/password", methods=["GET", "POST"])
+def choose_password(request: Request, db: Db, token: str = "", password: Field = "") -> Response:
+    link = links.find(db, token)
+    if link and (request.method == "GET" or passwords.problem(password)):
+        error = passwords.problem(password) if request.method == "POST" else None
+        is_new = links.account(db, link) is None
+        return pages.render(
+            request,
+            "choose_password.html",
+            status_code=400 if error else 200,
+            email=link.email,
+            is_new=is_new,
+            error=error,
+        )
+    if link and (person := links.use(db, token, link, password)):
+        return pages.sign_in(request, db, person, link.next_path)
+    text = "It has been used, has expired, or was not copied whole."
+    return pages.message(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))
+
+
+def _sign_in_page(request: Request, state: State, next_path: str, email: str = "", error: str = "") -> Response:
+    return pages.render(
+        request,
+        "sign_in.html",
+        status_code=400 if error else 200,
+        provider=state.config.oidc_issuer and state.config.oidc_name,
+        next=next_path,
+        email=email,
+        error=error,
+    )

@@ -1,0 +1,42 @@
+"""How often someone who has proved nothing may try things. The counts are shared by all replicas."""
+
+import ipaddress
+
+from fastapi import Request
+
+from setup_cli.memory.database import Database
+from setup_cli.server.identity.opaque import HOUR, MINUTE
+from setup_cli.server.limits import throttle
+
+
+def password(request: Request, db: Database, email: str) -> None:
+    client = _client(request)
+    throttle(db, f"password-from:{client}", 100, 15 * MINUTE)
+    # This one comes first and is lower, so that one stranger cannot lock the owner out.
+    throttle(db, f"password-for:{email}:{client}", 10, 15 * MINUTE)
+    throttle(db, f"password-for:{email}", 40, 15 * MINUTE)
+
+
+def mail(request: Request, db: Database, email: str) -> None:
+    throttle(db, f"link-from:{_client(request)}", 60, HOUR)
+    throttle(db, f"link-to:{email}", 5, HOUR)
+
+
+def user_code(request: Request, db: Database, person_id: str) -> None:
+    throttle(db, f"user-code-by:{person_id}", 20, 15 * MINUTE)
+    throttle(db, f"user-code-from:{_client(request)}", 200, 15 * MINUTE)
+
+
+def start(request: Request, db: Database, what: str) -> None:
+    """Something that stores a row: a registration, a device code, a visit to the OpenID provider."""
+    throttle(db, f"{what}-from:{_client(request)}", 120, HOUR)
+
+
+def _client(request: Request) -> str:
+    host = request.client.host if request.client else ""
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    # One subscriber has a whole /64.
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((address, 64), strict=False))

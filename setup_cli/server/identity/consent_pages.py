@@ -1,0 +1,63 @@
+"""Where a person lets a client in: by redirect, or by a device's code."""
+
+from typing import Annotated
+
+from authlib.oauth2 import OAuth2Error
+from fastapi import Form, Request, Response
+
+from setup_cli.server import pages
+from setup_cli.server.identity import attempts, devices, redirects
+from setup_cli.server.identity.oauth_server import OAuthRequest, OAuthServer
+from setup_cli.server.pages import browser
+from setup_cli.server.state import AppState, Db
+
+router = pages.page_router()
+
+
+@router.api_route("/oauth/authorize", methods=["GET", "POST"])
+def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, Form()] = "") -> Response:
+    """It asks every time: any program on the computer can claim a loopback client's id."""
+    if browser.here(request) == "/":
+        return _cannot_start(request, "The link is too long.")
+    server = OAuthServer(db, state.config)
+    asked = OAuthRequest(state.config, request, request.query_params)
+    try:
+        grant = server.get_consent_grant(asked)
+    except OAuth2Error as error:
+        # Anyone can register any site, so sending errors there would make this an open redirect.
+        if error.redirect_uri and redirects.is_loopback(error.redirect_uri):
+            return server.handle_error_response(asked, error)
+        return _cannot_start(request, error.description or error.error or "")
+    person = pages.require_sign_in(request, db)
+    if request.method == "GET":
+        destination = redirects.describe(grant.redirect_uri or "")
+        return pages.render(
+            request, "consent.html", form_leaves_site=True, client=asked.client, person=person, destination=destination
+        )
+    with db.transaction():
+        return server.create_authorization_response(asked, person if answer == "allow" else None, grant)
+
+
+@router.api_route("/device", methods=["GET", "POST"])
+def device(
+    request: Request, state: AppState, db: Db, user_code: str = "", answer: Annotated[str, Form()] = ""
+) -> Response:
+    person = pages.require_sign_in(request, db)
+    if not user_code:
+        return pages.render(request, "device.html", person=person)
+    attempts.user_code(request, db, person.id)
+    code = devices.spelled(user_code)
+    client = devices.waiting_client(db, code)
+    if client and request.method == "GET":
+        return pages.render(request, "consent.html", client=client, person=person, user_code=code)
+    if not client or not devices.answer(db, state.config, code, person.id if answer == "allow" else None):
+        error = "That code is wrong, used or expired. Check it, or start again in your terminal."
+        return pages.render(request, "device.html", status_code=400, person=person, user_code=user_code, error=error)
+    if answer == "allow":
+        return pages.message(request, "Your device is signed in", "Close this tab and go back to your terminal.")
+    return pages.message(request, "Access denied", "The device was given nothing. You can close this tab.")
+
+
+def _cannot_start(request: Request, reason: str) -> Response:
+    text = f"{reason.rstrip('.')}. Go back to the app and start signing in again."
+    return pages.message(request, "This sign-in link does not work", text, status_code=400)

@@ -1,0 +1,125 @@
+"""The OpenID Connect provider that the operator configured, and whose account its answer means."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAuth2Mixin, OpenIDMixin
+from authlib.integrations.httpx_client import OAuth2Client
+
+from setup_cli.errors import MemstoreError
+from setup_cli.memory.database import Database
+from setup_cli.server import logs
+from setup_cli.server.config import ServerConfig
+from setup_cli.server.errors import Refusal
+from setup_cli.server.identity import opaque, people
+
+CALLBACK_PATH = "/oidc/callback"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One visit to the provider. Its secret stays in the browser's cookie, and the rest follows from that."""
+
+    secret: str
+
+    def derived(self, purpose: str) -> str:
+        return opaque.digest(f"{purpose}:{self.secret}")
+
+
+@dataclass(frozen=True)
+class Identity:
+    subject: str
+    email: str
+
+
+class _App(OAuth2Mixin[httpx2.Response], OpenIDMixin, BaseApp[httpx2.Response]):
+    client_cls = OAuth2Client
+
+
+def sign_in_url(config: ServerConfig, attempt: Attempt) -> str:
+    with _talking_to(config) as app:
+        created = app.create_authorization_url(
+            config.public_url + CALLBACK_PATH,
+            state=attempt.derived("state"),
+            nonce=attempt.derived("nonce"),
+            code_verifier=attempt.derived("verifier"),
+        )
+        return str(created["url"])
+
+
+def identify(config: ServerConfig, attempt: Attempt, code: str) -> Identity:
+    with _talking_to(config) as app:
+        token = app.fetch_access_token(
+            config.public_url + CALLBACK_PATH, code=code, code_verifier=attempt.derived("verifier")
+        )
+        claims = app.parse_id_token(token, attempt.derived("nonce"))
+        if claims is None:
+            raise ValueError("no ID token")
+        if "email" not in claims or "email_verified" not in claims:
+            # Given the ID token's claims, authlib checks that the subject is the same.
+            claims = app.userinfo(token={**token, "userinfo": claims})
+        return _verified(config, claims)
+
+
+def account(db: Database, config: ServerConfig, identity: Identity) -> people.Person:
+    """The subject decides. The address is used only the first time, to find or make its verified account."""
+    with db.transaction():
+        db.lock(f"address:{identity.email}")
+        if not (person := _known(db, config, identity)):
+            owner = people.create_verified(db, identity.email)
+            db.execute(
+                "INSERT INTO oidc_subjects (issuer, subject, person_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                [config.oidc_issuer, identity.subject, owner.id],
+            )
+            person = _known(db, config, identity)
+    if person is None:
+        # A company may give a leaver's address to someone new.
+        message = f"That address belongs to another {config.oidc_name} account here. Ask whoever runs this server."
+        raise Refusal(403, "forbidden", message)
+    return person
+
+
+def _known(db: Database, config: ServerConfig, identity: Identity) -> people.Person | None:
+    return people.first(
+        db.execute(
+            f"SELECT {people.COLUMNS} FROM oidc_subjects s JOIN people ON people.id = s.person_id"
+            " WHERE s.issuer = ? AND s.subject = ?",
+            [config.oidc_issuer, identity.subject],
+        )
+    )
+
+
+def _verified(config: ServerConfig, claims: dict[str, Any]) -> Identity:
+    # Some providers send the word.
+    if claims.get("email_verified") not in (True, "true"):
+        message = f"Your address is not verified with {config.oidc_name}. Verify it there, then try again."
+        raise Refusal(403, "forbidden", message)
+    try:
+        return Identity(str(claims["sub"]), people.address(str(claims.get("email"))))
+    except MemstoreError as error:
+        raise Refusal(403, "forbidden", f"Your {config.oidc_name} account has no address that we can use.") from error
+
+
+@contextmanager
+def _talking_to(config: ServerConfig) -> Iterator[_App]:
+    issuer = config.oidc_issuer.removesuffix("/")
+    app = _App(
+        FrameworkIntegration("oidc"),
+        client_id=config.oidc_client_id,
+        client_secret=config.oidc_client_secret,
+        server_metadata_url=f"{issuer}/.well-known/openid-configuration",
+        client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "timeout": 10},
+    )
+    try:
+        if str(app.load_server_metadata()["issuer"]).removesuffix("/") != issuer:
+            raise ValueError("its metadata names another issuer than MEMSTORE_OIDC_ISSUER")
+        yield app
+    except (AuthlibBaseError, httpx2.HTTPError, KeyError, RuntimeError, ValueError) as error:
+        logs.event("oidc_failed", logging.ERROR, reason=f"{type(error).__name__}: {error}"[:300])
+        message = f"Signing in with {config.oidc_name} failed. Try again, or tell whoever runs this server."
+        raise Refusal(502, "oidc_failed", message) from error
