@@ -2,7 +2,7 @@
 
 import pytest
 
-from setup_cli.memory import episodes, sqlite
+from setup_cli.memory import episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
 
@@ -23,8 +23,8 @@ MEMORIES = [
 
 
 @pytest.fixture
-def engine():
-    engine = Engine(sqlite.open_empty(), Viewer())
+def engine(engine_database):
+    engine = Engine(engine_database, Viewer())
     keep(engine, *MEMORIES)
     return engine
 

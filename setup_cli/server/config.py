@@ -1,0 +1,165 @@
+"""The server's settings, from flags and MEMSTORE_* variables. Secrets come from variables only."""
+
+import ipaddress
+import os
+from dataclasses import dataclass, field
+from email.utils import parseaddr
+from urllib.parse import urlsplit
+
+from setup_cli import paths
+from setup_cli.errors import MemstoreError
+
+DEFAULT_PORT = 8765
+SQLITE_FILE = "server.db"
+_SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerConfig:
+    # Scheme, host and port as clients see them, with no trailing slash. Links are built from this, never from Host.
+    public_url: str
+    # A postgresql:// URL, or the path of a SQLite file.
+    database: str = field(repr=False)
+    local: bool = False
+
+    smtp_host: str = ""
+    smtp_port: int = _SMTP_PORTS["starttls"]
+    smtp_security: str = "starttls"
+    smtp_user: str = ""
+    smtp_password: str = field(default="", repr=False)
+    mail_from: str = ""
+
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = field(default="", repr=False)
+    # As in "Continue with Google".
+    oidc_name: str = ""
+
+    max_body_bytes: int = 4 * 1024 * 1024
+    # For each token, on each replica. 0 is no limit.
+    requests_per_minute: int = 1200
+    database_connections: int = 10
+    # Whose X-Forwarded-For is believed.
+    trusted_proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+
+    @property
+    def resource(self) -> str:
+        return f"{self.public_url}/mcp"
+
+    @property
+    def is_https(self) -> bool:
+        return self.public_url.startswith("https://")
+
+
+def load(*, public_url: str, database: str, local: bool = False) -> ServerConfig:
+    """These settings, and the rest from the environment."""
+    security = _text("SMTP_SECURITY").lower() or "starttls"
+    if security not in _SMTP_PORTS:
+        raise MemstoreError("MEMSTORE_SMTP_SECURITY must be starttls, tls or none.")
+    issuer = _text("OIDC_ISSUER")
+    config = ServerConfig(
+        public_url=origin(public_url),
+        database=database,
+        local=local,
+        smtp_host=_text("SMTP_HOST"),
+        smtp_port=_number("SMTP_PORT", _SMTP_PORTS[security], most=65535),
+        smtp_security=security,
+        smtp_user=_text("SMTP_USER"),
+        smtp_password=os.environ.get("MEMSTORE_SMTP_PASSWORD", ""),
+        mail_from=_text("MAIL_FROM"),
+        oidc_issuer=issuer,
+        oidc_client_id=_text("OIDC_CLIENT_ID"),
+        oidc_client_secret=_text("OIDC_CLIENT_SECRET"),
+        oidc_name=_text("OIDC_NAME") or ("Google" if "//accounts.google.com" in issuer else "single sign-on"),
+        max_body_bytes=_number("MAX_BODY_BYTES", ServerConfig.max_body_bytes, least=1024),
+        requests_per_minute=_number("REQUESTS_PER_MINUTE", ServerConfig.requests_per_minute, least=0),
+        database_connections=_number("DATABASE_CONNECTIONS", ServerConfig.database_connections),
+        trusted_proxies=_networks("TRUSTED_PROXIES") or ServerConfig.trusted_proxies,
+    )
+    _check_mail(config)
+    _check_oidc(config)
+    return config
+
+
+def database_location(given: str | None) -> str:
+    """What --database names, in the form that `ServerConfig` holds."""
+    if not given:
+        folders = paths.locate()
+        paths.prepare(folders)
+        return folders.in_data(SQLITE_FILE)
+    if is_postgres(given):
+        return given
+    path = given.removeprefix("sqlite:///")
+    if "://" in path or "password=" in path:
+        raise MemstoreError("The database must be a postgresql:// URL or the path of a SQLite file.")
+    path = os.path.abspath(os.path.expanduser(path))
+    if os.path.realpath(path) == os.path.realpath(paths.locate().database):
+        raise MemstoreError(f"{path} is your own store. Name another file for a team, or use `memstore serve --local`.")
+    return path
+
+
+def is_postgres(database: str) -> bool:
+    return database.startswith(("postgresql://", "postgres://"))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def origin(url: str) -> str:
+    """A public URL as clients spell it: in lower case, with no default port."""
+    advice = "The public URL must look like https://memstore.example.com, with no path."
+    try:
+        parts = urlsplit(url.strip() if "://" in url else f"https://{url.strip()}")
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        raise MemstoreError(advice) from None
+    has_extras = parts.path.rstrip("/") not in ("", "/mcp") or parts.query or parts.fragment or "@" in parts.netloc
+    if parts.scheme not in ("http", "https") or not host or " " in host or has_extras:
+        raise MemstoreError(advice)
+    if parts.scheme == "http" and not is_loopback(host):
+        raise MemstoreError("The public URL must start with https://, since passwords and tokens travel over it.")
+    is_default = port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if is_default else f':{port}'}"
+
+
+def _check_mail(config: ServerConfig) -> None:
+    if not config.smtp_host:
+        return
+    if "@" not in parseaddr(config.mail_from)[1]:
+        raise MemstoreError("Set MEMSTORE_MAIL_FROM to the address that the server's mail comes from.")
+    if config.smtp_security == "none" and not is_loopback(config.smtp_host):
+        raise MemstoreError("MEMSTORE_SMTP_SECURITY=none is only for a relay on this machine. Use starttls or tls.")
+
+
+def _check_oidc(config: ServerConfig) -> None:
+    given = [config.oidc_issuer, config.oidc_client_id, config.oidc_client_secret]
+    if any(given) and not all(given):
+        raise MemstoreError("Set all of MEMSTORE_OIDC_ISSUER, MEMSTORE_OIDC_CLIENT_ID and MEMSTORE_OIDC_CLIENT_SECRET.")
+    if config.oidc_issuer:
+        scheme, _, rest = config.oidc_issuer.partition("://")
+        try:
+            origin(f"{scheme}://{rest.partition('/')[0]}")
+        except MemstoreError:
+            raise MemstoreError("MEMSTORE_OIDC_ISSUER must be a URL like https://accounts.google.com.") from None
+
+
+def _text(name: str) -> str:
+    return os.environ.get(f"MEMSTORE_{name}", "").strip()
+
+
+def _number(name: str, default: int, *, least: int = 1, most: int = 2**31 - 1) -> int:
+    text = _text(name) or str(default)
+    if not (text.isdecimal() and least <= int(text) <= most):
+        raise MemstoreError(f"MEMSTORE_{name} must be a whole number from {least} to {most}.")
+    return int(text)
+
+
+def _networks(name: str) -> tuple[str, ...]:
+    try:
+        return tuple(str(ipaddress.ip_network(part, strict=False)) for part in _text(name).replace(",", " ").split())
+    except ValueError:
+        raise MemstoreError(f"MEMSTORE_{name} must list IP addresses or networks, such as 10.0.0.0/8.") from None

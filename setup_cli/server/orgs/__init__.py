@@ -1,0 +1,1 @@
+"""Orgs: their members, invitations, requests to join and service keys."""

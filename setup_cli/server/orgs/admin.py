@@ -1,0 +1,106 @@
+"""What can be done to an org. The API, the pages and `--database` all come here, and get what the API sends."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from setup_cli.errors import MemstoreError
+from setup_cli.server import limits
+from setup_cli.server.errors import Refusal
+from setup_cli.server.identity import opaque, people
+from setup_cli.server.mail import MailFailed
+from setup_cli.server.orgs import invitations, keys, letters, members, requests
+from setup_cli.server.state import State
+
+Json = dict[str, Any]
+
+# In the place of an admin's id: whoever holds the database.
+OPERATOR = ""
+_INVITATIONS_AN_HOUR = 200
+
+
+class OrgAdmin:
+    def __init__(self, state: State, org: str, actor: str) -> None:
+        self._db = state.storage.database()
+        self._mailer = state.mailer
+        self._server = state.config.public_url
+        self._org = org
+        self._actor = actor
+
+    def create_org(self, admin_email: str) -> Json:
+        """Until the first admin has accepted, doing it again gives a new link."""
+        email = _address(admin_email)
+        members.create_org(self._db, self._org)
+        if members.of(self._db, self._org):
+            raise Refusal(409, "name_taken", f"{self._org} exists. To add an admin, use `memstore invite --admin`.")
+        for earlier in invitations.open_in(self._db, self._org):
+            invitations.withdraw(self._db, self._org, earlier["email"])
+        invitation = invitations.Invitation(self._org, email, members.ADMIN, proves_address=True)
+        return self._described(invitation, self._link(invitations.create(self._db, invitation, self._actor)))
+
+    def invite(self, email: str, role: str) -> Json:
+        is_mailed, is_operator = self._mailer.is_configured, self._actor == OPERATOR
+        invitation = invitations.Invitation(self._org, _address(email), role, proves_address=is_mailed or is_operator)
+        if not is_operator:
+            limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, opaque.HOUR)
+        secret = invitations.create(self._db, invitation, self._actor)
+        if not is_mailed:
+            return self._described(invitation, self._link(secret))
+        try:
+            self._mailer.send(invitation.email, *letters.invitation(invitation, self._link(secret), self._server))
+        except MailFailed:
+            invitations.discard(self._db, secret)
+            raise
+        # This link proves the address, so the admin must never see it.
+        return self._described(invitation, None)
+
+    def list_members(self) -> Json:
+        return {
+            "members": [asdict(member) for member in members.of(self._db, self._org)],
+            "invited": invitations.open_in(self._db, self._org),
+        }
+
+    def remove_member(self, who: str) -> Json:
+        """For someone who has yet to accept, it withdraws the invitation."""
+        with self._db.transaction():
+            members.hold(self._db, self._org)
+            is_member = any(member.is_called(who) for member in members.of(self._db, self._org))
+            if not is_member and invitations.withdraw(self._db, self._org, who):
+                return {"removed": [], "their_keys": []}
+            removed = [member.id for member in members.remove(self._db, self._org, who)]
+        their_keys = [key.name for key in keys.of(self._db, self._org) if key.created_by in removed]
+        return {"removed": removed, "their_keys": their_keys}
+
+    def list_requests(self) -> Json:
+        return {"requests": [asdict(request) for request in requests.to_org(self._db, self._org)]}
+
+    def decide_request(self, who: str, approve: bool) -> Json:
+        request = requests.decide(self._db, self._org, who, approve=approve)
+        if approve:
+            with suppress(MailFailed):  # They are in either way.
+                self._mailer.send(request.email, *letters.approval(request, self._server))
+        return asdict(request)
+
+    def create_key(self, name: str, access: str) -> Json:
+        key, secret = keys.create(self._db, self._org, name, access, self._actor)
+        return {**asdict(key), "secret": secret}
+
+    def list_keys(self) -> Json:
+        return {"keys": [asdict(key) for key in keys.of(self._db, self._org)]}
+
+    def revoke_key(self, name: str) -> Json:
+        keys.revoke(self._db, self._org, name)
+        return {}
+
+    def _link(self, secret: str) -> str:
+        return f"{self._server}/invitations/{secret}"
+
+    def _described(self, invitation: invitations.Invitation, link: str | None) -> Json:
+        return {**asdict(invitation), "link": link, "days": invitations.DAYS}
+
+
+def _address(text: str) -> str:
+    try:
+        return people.address(text)
+    except MemstoreError as error:
+        raise Refusal(422, "invalid", str(error)) from error

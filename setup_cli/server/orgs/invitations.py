@@ -1,0 +1,85 @@
+"""Invitations: single-use, expiring links, each for one address.
+
+A link proves its address only if no org's admin has seen it: it went by mail, or whoever runs the server printed
+it. Any other link makes an unverified account (see `identity.people`). No link opens or changes an existing account.
+"""
+
+import time
+from dataclasses import dataclass
+
+from setup_cli import clock
+from setup_cli.memory.database import Database
+from setup_cli.server.errors import Refusal
+from setup_cli.server.identity import opaque, people
+from setup_cli.server.orgs import members
+
+DAYS = 7
+
+
+@dataclass(frozen=True)
+class Invitation:
+    org: str
+    email: str
+    role: str
+    proves_address: bool
+
+    def is_for(self, person: people.Person) -> bool:
+        # Whoever holds an unproving link could make an unverified account of this name anyway.
+        return person.email == self.email and (person.verified or not self.proves_address)
+
+
+def create(db: Database, invitation: Invitation, invited_by: str) -> str:
+    """The link's secret. It replaces any earlier invitation of that address to that org."""
+    secret = opaque.new("msi_")
+    expires_at = clock.stamp(time.time() + DAYS * opaque.DAY)
+    with db.transaction():
+        members.hold(db, invitation.org)
+        db.execute(
+            "DELETE FROM invitations WHERE org = ? AND (email = ? OR expires_at <= ?)",
+            [invitation.org, invitation.email, clock.now()],
+        )
+        db.execute(
+            "INSERT INTO invitations (hash, org, email, role, proves_address, invited_by, expires_at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [
+                opaque.digest(secret),
+                invitation.org,
+                invitation.email,
+                invitation.role,
+                int(invitation.proves_address),
+                invited_by,
+                expires_at,
+            ],
+        )
+    return secret
+
+
+def find(db: Database, secret: str) -> Invitation:
+    sql = "SELECT org, email, role, proves_address FROM invitations WHERE hash = ? AND expires_at > ?"
+    for org, email, role, proves_address in db.execute(sql, [opaque.digest(secret), clock.now()]):
+        return Invitation(org, email, role, bool(proves_address))
+    raise Refusal(404, "no_such_invitation", "This invitation was used, replaced or has expired. Ask for a new one.")
+
+
+def accept(db: Database, secret: str, person: people.Person) -> None:
+    with db.transaction():
+        members.hold(db, find(db, secret).org)
+        invitation = find(db, secret)  # Again, now that nobody else can spend it.
+        if not invitation.is_for(person):
+            raise Refusal(403, "forbidden", f"This invitation is for {invitation.email}. Sign in with that address.")
+        discard(db, secret)
+        members.add(db, invitation.org, person.id, invitation.role)
+
+
+def discard(db: Database, secret: str) -> None:
+    db.execute("DELETE FROM invitations WHERE hash = ?", [opaque.digest(secret)])
+
+
+def withdraw(db: Database, org: str, email: str) -> bool:
+    sql = "DELETE FROM invitations WHERE org = ? AND email = ? RETURNING 1"
+    return bool(db.execute(sql, [org, email.strip().lower()]))
+
+
+def open_in(db: Database, org: str) -> list[dict[str, str]]:
+    sql = "SELECT email, role, expires_at FROM invitations WHERE org = ? AND expires_at > ? ORDER BY email"
+    return [dict(zip(("email", "role", "expires_at"), row, strict=True)) for row in db.execute(sql, [org, clock.now()])]
