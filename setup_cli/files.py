@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +60,13 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def next_in_order(folder: str, queued: list[str]) -> str:
+    """A new path that sorts after those already `queued`, even if the clock has stepped back."""
+    last = os.path.basename(queued[-1]).partition("-")[0] if queued else ""
+    position = max(time.time_ns(), int(last) + 1 if last.isdecimal() else 0)
+    return os.path.join(folder, f"{position:020d}-{os.urandom(3).hex()}.json")
 
 
 def list_files(folder: str, suffix: str) -> list[str]:

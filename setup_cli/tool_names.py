@@ -4,3 +4,4 @@ SERVER = "memstore"
 READ_ONLY = ("search_memory", "get_episode")
 PRE_APPROVED = (*READ_ONLY, "remember_memory")
 FORGET = "forget_memory"
+PUBLISH = "publish_memory"

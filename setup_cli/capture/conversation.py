@@ -13,6 +13,7 @@ from setup_cli.hosts import events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from io import FileIO
     from typing import Any
 
     from setup_cli.paths import Folders
@@ -37,8 +38,13 @@ class Conversation:
 
     def __init__(self, folders: Folders, host: str, session: str) -> None:
         self._path = file_stem(folders, host, session) + SUFFIX
+        self._file: FileIO | None = None
+        self._saved = b""
         self.needs_opening = True
         self.was_compacted = False
+        # The opening was given before this project's first copy of the team's memory had arrived.
+        self.awaits_copy = False
+        self.knows_to_sign_in = False
         self.prompts = 0
         self.told: list[str] = []
         self.last_event: list[float] = [0, 0]
@@ -47,9 +53,9 @@ class Conversation:
         # The transcript up to here holds something said while capture was off.
         self.private_until = 0
 
-    def __enter__(self) -> Conversation:
+    def open(self) -> None:
         files.make_private_folder(os.path.dirname(self._path))
-        self._file = open(files.private_opener(self._path, os.O_RDWR | os.O_CREAT), "r+b", buffering=0)
+        self._file = open(files.private_opener(self._path, os.O_RDWR | os.O_CREAT), "r+b", buffering=0)  # noqa: SIM115
         _lock(self._file.fileno())
         self._saved = self._file.read()
         try:
@@ -57,9 +63,10 @@ class Conversation:
             vars(self).update({name: stored[name] for name in self._state() if name in stored})
         except (ValueError, TypeError):
             pass  # New, or cut short by a crash: the agent is told some things again.
-        return self
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        if self._file is None:
+            return
         with self._file:
             self.told = self.told[-_MAX_TOLD:]
             if (content := json.dumps(self._state()).encode()) != self._saved:

@@ -1,33 +1,38 @@
 """Forgetting, which has to reach the queue and the worker's own files as well as the store."""
 
+from __future__ import annotations
+
 import time
+from typing import TYPE_CHECKING
 
 from setup_cli import paths
 from setup_cli.capture import housekeeping, spool, worker
 from setup_cli.capture.progress import all_progress
-from setup_cli.memory import stores
-from setup_cli.memory.model import Selection
+from setup_cli.memory.tombstones import passage, without_passages
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Memory, Selection
 
 
-def count(folders: paths.Folders, selection: Selection) -> int:
+def count(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
     """How many memories would go, those still in the queue included."""
     if spool.waiting(folders):
         with worker.exclusive(folders):
             worker.drain(folders)
-    with stores.local(folders, create=False) as memory:
-        return memory.count(selection)
+    return memory.count(selection)
 
 
-def forget(folders: paths.Folders, selection: Selection) -> int:
-    with stores.local(folders) as memory, worker.exclusive(folders):
+def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
+    paths.prepare(folders)
+    with worker.exclusive(folders):
         worker.drain(folders)
         housekeeping.sweep(folders, time.time())
-        open_turns = [(progress, turn) for progress in all_progress(folders) if (turn := progress.turns.open)]
-        before = [memory.get(turn.id) for _, turn in open_turns]
-        try:
-            return memory.forget(selection)
-        finally:
-            for (progress, turn), note in zip(open_turns, before, strict=True):
-                if memory.get(turn.id) != note:
+        single = memory.get(selection.id) if selection.id else None
+        passages = {passage(single["text"])} if single else set()
+        for progress in all_progress(folders):
+            if turn := progress.turns.open:
+                note = turn.note(progress.host, progress.turns.session)
+                if selection.covers(note) or without_passages(note["text"], passages) != note["text"]:
                     turn.drop()
                     progress.save(folders)
+        return memory.forget(selection)

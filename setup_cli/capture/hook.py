@@ -8,7 +8,6 @@ import os
 import sys
 import time
 
-from setup_cli import hosts, paths
 from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
@@ -33,28 +32,30 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def _answer(arguments: list[str]) -> Payload:
-    from setup_cli.capture import status
-    from setup_cli.capture.responder import Responder
+    # Imported here, so that even a broken installation gets its reply out.
+    from setup_cli import hosts, paths
+    from setup_cli.capture import responder, status
+    from setup_cli.capture.faults import Faults
 
     folders = paths.locate(started_by_host=True)
-    responder = Responder(folders)
+    faults = Faults()
     claimed = _option(arguments, "--harness") or ""
     host, event, payload, context = None, None, {}, ""
-    with responder.faults:
+    with faults:
         payload = _read_payload()
         if payload.get("memstore_probe"):
-            return responder.probe(claimed)
-    with responder.faults:
+            return responder.probe(folders, claimed, faults)
+    with faults:
         paths.prepare(folders)
-    with responder.faults:
+    with faults:
         host = hosts.sender(payload, os.environ, claimed)
         event = host.events.parse(payload, _option(arguments, "--event"))
         if event:
-            context = responder.respond(host, event)
-    if host and (event or responder.faults.messages):
-        with responder.faults:
-            status.record_hook(folders, host.name, event.kind if event else "unreadable", responder.faults.first())
-    responder.faults.log(folders, f"hook {host.name if host else '?'}")
+            context = responder.respond(folders, host, event, faults)
+    if host and (event or faults.messages):
+        with faults:
+            status.record_hook(folders, host.name, event.kind if event else "unreadable", faults.first())
+    faults.log(folders, f"hook {host.name if host else '?'}")
     return host.events.reply(payload, event, context) if host else {}
 
 

@@ -15,6 +15,7 @@ SUFFIX = ".worker.json"
 class Progress:
     host: str
     turns: Turns
+    context: str = ""
     transcript: str = ""
     offset: int = 0
     has_hook_prompts: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from setup_cli.memory import notes
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import CONVERSATION, GENERAL, STANDING_KINDS, Selection
-from setup_cli.text import shorten
+from setup_cli.text import one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,11 @@ def introduce(frame: Frame, project: Project, *, is_capturing: bool) -> None:
     )
 
 
-def add_preferences(frame: Frame, readers: list[Reader], project: Project) -> list[str]:
+def ask_to_sign_in(frame: Frame, team: str) -> None:
+    frame.add(f"Nobody is signed in to the team memory {inert(team)}. Tell the user, once, to run `memstore login`.")
+
+
+def add_preferences(frame: Frame, readers: list[Reader], project: Project, skip: set[str]) -> list[str]:
     # One project and kind at a time, so that the index gives the order however many there are.
     preferences = [
         episode
@@ -39,8 +43,10 @@ def add_preferences(frame: Frame, readers: list[Reader], project: Project) -> li
         for kind in STANDING_KINDS
         for episode in reader.newest(Selection(projects=[name], kinds=[kind]), _MAX_PREFERENCES)
     ]
-    newest = sorted(preferences, key=_time, reverse=True)[:_MAX_PREFERENCES]
-    return frame.add_section("The user's preferences, newest first:", newest, max_chars=400, share=0.45)
+    distinct = {episode["text"]: episode for episode in sorted(preferences, key=_time)}.values()
+    newest = sorted(distinct, key=_time, reverse=True)[:_MAX_PREFERENCES]
+    fresh = [episode for episode in newest if episode["id"] not in skip]
+    return frame.add_section("The user's preferences, newest first:", fresh, max_chars=400, share=0.45)
 
 
 def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: str) -> list[str]:
@@ -75,13 +81,14 @@ def add_matches(
     limit: int,
 ) -> list[str]:
     """`session` is left out, as the agent still has it in view."""
+    projects = (*project.names, GENERAL)
+    found = [episode for reader in readers for episode in reader.relevant(prompt, projects, not_from_session=session)]
+    told = {episode["text"] for episode in found if episode["id"] in skip}
+    told.add(notes.write(one_line(prompt), "", is_finished=False, files=[]))  # The same question, never answered.
     fresh: dict[str, Episode] = {}
-    for reader in readers:
-        for episode in reader.relevant(prompt, (*project.names, GENERAL), not_from_session=session):
-            if episode["id"] not in skip:
-                fresh.setdefault(
-                    episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode
-                )
+    for episode in sorted(found, key=lambda episode: -episode["score"]):
+        if episode["text"] not in told:
+            fresh.setdefault(episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode)
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from setup_cli import clock, hosts
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from setup_cli.capture.progress import Progress
     from setup_cli.capture.spool import Item
     from setup_cli.capture.turns import Turn
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.model import Episode, Notebook
     from setup_cli.paths import Folders
 
 _LAG_SECONDS = 3
@@ -27,16 +28,21 @@ _BATCH = 200
 
 
 class Scribe:
-    def __init__(self, folders: Folders, memory: Memory, progress: Progress, item: Item) -> None:
+    def __init__(self, folders: Folders, notebook: Notebook, progress: Progress, item: Item, local_until: str) -> None:
+        """Turns from before `local_until` were said before the project had its present team."""
+        self._local_until = local_until
         self._folders = folders
-        self._memory = memory
+        self._notebook = notebook
         self._progress = progress
         self._turns = progress.turns
         self._item = item
         self._format = hosts.named(item["host"]).transcript
         self._pauses = pauses.load(folders)
-        # The turn that is in the store already, as it stands there.
         turn = self._turns.open
+        if turn and progress.context != item["context"]:
+            turn.drop()  # It stays where it began, as far as it got.
+        progress.context = item["context"]
+        # The turn that is in the store already, as it stands there.
         self._stored = self._note(turn) if turn and not turn.is_dropped else None
         self._changed: dict[str, Turn] = {}
 
@@ -95,9 +101,9 @@ class Scribe:
                     break
                 self._begin_turn(step)
             elif isinstance(step, Compaction):
-                with Conversation(self._folders, item["host"], item["session"]) as conversation:
-                    if not conversation.needs_opening:
-                        conversation.compacted()
+                with closing(Conversation(self._folders, item["host"], item["session"])) as conversation:
+                    conversation.open()
+                    conversation.compacted()
             elif turn:
                 turn.take(step, item["root"])
             self._mark_changed()
@@ -112,7 +118,7 @@ class Scribe:
             at = clock.stamp(self._item["at"])
         self._turns.prompt_from_transcript(prompt.text, at, self._item["project"][0])
         turn = self._turns.open
-        if turn and not turn.seen_by_hook and self._pauses.cover(self._item["project"], at):
+        if turn and not turn.seen_by_hook and (at < self._local_until or self._pauses.cover(self._item["project"], at)):
             turn.drop()
 
     def _take_payload(self) -> None:
@@ -134,10 +140,10 @@ class Scribe:
     def _store(self) -> None:
         turns, self._changed = self._changed.values(), {}
         if notes := [note for turn in turns if not turn.is_dropped and (note := self._note(turn)) != self._stored]:
-            self._memory.capture(notes)
+            self._notebook.capture(notes)
         for turn in turns:
             if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
-                self._memory.forget(Selection(id=turn.id))
+                self._notebook.forget(Selection(id=turn.id))
 
     def _note(self, turn: Turn) -> Episode:
         return turn.note(self._item["host"], self._item["session"])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
 from setup_cli import files
 from setup_cli.errors import MemstoreError
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
         # The project's names, the current one first.
         project: list[str]
         root: str | None
+        # "local", or the key of the team that the project used at that moment.
+        context: str
         # Not yet redacted.
         text: str
         changed_files: list[str]
@@ -43,10 +44,7 @@ def put(folders: Folders, item: Item) -> None:
     queued = waiting(folders)
     if len(queued) >= MAX_ITEMS:
         raise MemstoreError(f"The queue is full ({MAX_ITEMS:,} events). Run `memstore flush` to see why.")
-    # The order holds even if the clock steps back.
-    last = os.path.basename(queued[-1]).partition("-")[0] if queued else ""
-    position = max(time.time_ns(), int(last) + 1 if last.isdecimal() else 0)
-    files.write_json(os.path.join(folder(folders), f"{position:020d}-{os.getpid()}.json"), item)
+    files.write_json(files.next_in_order(folder(folders), queued), item)
 
 
 def folder(folders: Folders) -> str:

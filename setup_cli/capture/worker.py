@@ -1,63 +1,76 @@
-"""The worker: started by a hook, it drains the queue and ends. One runs at a time."""
+"""The worker: started by a hook, it drains the queue, talks to the teams' servers, and ends."""
 
 from __future__ import annotations
 
 import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import TYPE_CHECKING, cast
-
-from filelock import FileLock, Timeout
 
 from setup_cli import files, log, paths
 from setup_cli.capture import housekeeping, spool, status
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
+from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.errors import MemstoreError
+from setup_cli.hosts import events
+from setup_cli.locks import LockBusy, held
 from setup_cli.memory import stores
+from setup_cli.memory.team import copy
+from setup_cli.memory.team.outbox import Outbox
+from setup_cli.memory.team.queued import QueuedWrites
 from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory
+    from setup_cli.memory.model import Notebook
 
 DEADLINE_SECONDS = 120
+_REFRESH_SECONDS = 60
+
+# By a team's key, the projects (each by its names) whose local copy is due for a refresh.
+Due = dict[str, set[tuple[str, ...]]]
 
 
-@contextmanager
-def exclusive(folders: Folders, patience: float = DEADLINE_SECONDS + 5) -> Iterator[None]:
-    """Be the one worker, waiting for another to end."""
-    try:
-        with _lock(folders, patience):
-            yield
-    except Timeout as error:
-        raise MemstoreError(f"Another memstore process has held {error.lock_file} for too long. Try again.") from error
+def exclusive(folders: Folders, patience: float = DEADLINE_SECONDS + 5) -> AbstractContextManager[None]:
+    """Be the one process that drains the queue. Draining uses no network, so nobody waits long for this."""
+    return held(folders.in_data("locks", "worker.lock"), patience)
 
 
-def drain(folders: Folders) -> None:
+def drain(folders: Folders) -> Due:
     """Call it inside `exclusive`. If the store fails, the work stays queued and doctor learns why."""
+    due: Due = {}
     try:
-        while waiting := spool.waiting(folders):
-            with stores.local(folders) as memory:
+        with ExitStack() as stack:
+            notebooks: dict[str, Notebook] = {}
+            while waiting := spool.waiting(folders):
                 for path in waiting:
-                    _handle(folders, memory, path)
+                    _handle(folders, path, notebooks, stack, due)
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))
         status.record_worker(folders, str(error))
         raise
     status.record_worker(folders, None)
+    return due
 
 
-def _handle(folders: Folders, memory: Memory, path: str) -> None:
+def _handle(folders: Folders, path: str, notebooks: dict[str, Notebook], stack: ExitStack, due: Due) -> None:
     stored = files.read_json(path)
     if stored.get("version", 0) > spool.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
     item = cast("spool.Item", stored)
     try:
+        contexts, context = Contexts(folders), item["context"]
+        team = contexts.with_key(context)
+        if team and (item["kind"] == events.START or copy.age(folders, team, item["project"][0]) > _REFRESH_SECONDS):
+            due.setdefault(context, set()).add(tuple(item["project"]))
         progress = Progress.of(folders, item["host"], item["session"])
-        if progress.last_item != os.path.basename(path):
-            Scribe(folders, memory, progress, item).update()
+        # A context that is gone was another person's, and their words go to nobody else.
+        has_home = team or context == LOCAL
+        if has_home and item["kind"] != events.START and progress.last_item != os.path.basename(path):
+            if context not in notebooks:
+                notebooks[context] = QueuedWrites(folders, team) if team else stack.enter_context(stores.local(folders))
+            Scribe(folders, notebooks[context], progress, item, contexts.changed_at if team else "").update()
             progress.last_item = os.path.basename(path)
             progress.save(folders)
     except (MemstoreError, OSError):
@@ -68,9 +81,13 @@ def _handle(folders: Folders, memory: Memory, path: str) -> None:
     files.remove(path)
 
 
-def _lock(folders: Folders, patience: float) -> FileLock:
-    files.make_private_folder(folders.in_data("locks"))
-    return FileLock(folders.in_data("locks", "worker.lock"), timeout=patience, mode=0o600)
+def _talk_to_teams(folders: Folders, due: Due) -> None:
+    for team in Contexts(folders).teams:
+        if team.key in due or Outbox(folders, team.key).waiting():
+            from setup_cli.memory.team import sync
+
+            with suppress(MemstoreError):  # The link has recorded it for doctor, and the work stays queued.
+                sync.Link(folders, team, sync.WORKER).exchange(sorted(due.get(team.key, ())))
 
 
 def main(folders: Folders) -> None:
@@ -79,17 +96,25 @@ def main(folders: Folders) -> None:
     deadline.daemon = True
     deadline.start()
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
+    due: Due = {}
     try:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
         while spool.waiting(folders):
-            with _lock(folders, patience=0):
-                drain(folders)
+            with exclusive(folders, patience=0):
+                for key, projects in drain(folders).items():
+                    due.setdefault(key, set()).update(projects)
                 housekeeping.sweep(folders, time.time())
+    except LockBusy:
+        if not due:
+            return  # The worker that has the lock does the rest.
     except (MemstoreError, OSError):
-        pass  # Another worker has the lock, or `drain` has recorded the cause.
-    except Exception as error:
-        log.write(folders, "worker", log.describe(error))
+        pass  # `drain` has recorded the cause.
+    _talk_to_teams(folders, due)
 
 
 if __name__ == "__main__":
-    main(paths.locate(started_by_host=True))
+    _folders = paths.locate(started_by_host=True)
+    try:
+        main(_folders)
+    except Exception as _error:
+        log.write(_folders, "worker", log.describe(_error))

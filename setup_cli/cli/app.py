@@ -7,7 +7,22 @@ from typing import Annotated
 import typer
 
 from setup_cli import log, paths
-from setup_cli.cli import capture, config, doctor, forget, hooks, memories, setup, transfer, uninstall
+from setup_cli.cli import (
+    account,
+    admin,
+    config,
+    context,
+    doctor,
+    flush,
+    forget,
+    hooks,
+    memories,
+    pause,
+    serve,
+    setup,
+    transfer,
+    uninstall,
+)
 from setup_cli.cli.terminal import say
 from setup_cli.errors import MemstoreError
 
@@ -33,12 +48,22 @@ app.command("list")(memories.list_memories)
 app.command()(forget.forget)
 app.command()(transfer.export)
 app.add_typer(transfer.import_app, name="import")
-app.command()(capture.pause)
-app.command()(capture.resume)
-app.command()(capture.flush)
+app.command()(pause.pause)
+app.command()(pause.resume)
+app.command()(flush.flush)
+app.command()(account.join)
+app.command("login", help="The same as join.")(account.join)
+app.command()(account.logout)
+app.command()(account.whoami)
+app.add_typer(context.app, name="context")
 app.add_typer(config.app, name="config")
 app.add_typer(hooks.app, name="hooks")
 app.command()(uninstall.uninstall)
+app.command()(serve.serve)
+app.add_typer(admin.org_app, name="org")
+app.command()(admin.invite)
+app.add_typer(admin.requests_app, name="requests")
+app.add_typer(admin.keys_app, name="keys")
 
 
 # `setup_cli.main` runs these two without coming here; they are declared for the help.

@@ -7,10 +7,9 @@ from typing import Annotated
 import typer
 
 from setup_cli import clock, paths, projects
-from setup_cli.cli.memories import describe
+from setup_cli.cli.memories import describe, open_memory
 from setup_cli.cli.terminal import confirm, counted, say
 from setup_cli.errors import MemstoreError, UsageError
-from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
 
 
@@ -31,21 +30,24 @@ def forget(
     if bool(memory_id) == bool(conditions) or not all(value.strip() for value in conditions):
         raise UsageError("Give either an id, or --session, --project or --before with a value.")
     folders = paths.locate()
-    names = None if project is None else projects.named(folders, _as_folder_if_one(project)).names
+    named = None if project is None else projects.named(folders, _as_folder_if_one(project))
+    names = named.names if named else None
+    memory = open_memory(folders, named or projects.NONE)
     selection = Selection(id=memory_id, session=session, projects=names, before=before and _moment(before))
 
-    count = forgetting.count(folders, selection)
+    count = forgetting.count(folders, memory, selection)
+    if not count and memory_id and memory.get(memory_id):
+        raise MemstoreError("That memory is the team's. Only its author or an admin can forget it.")
     if not count:
         which = f"has the id {memory_id}" if memory_id else "matches"
         raise MemstoreError(f"No memory {which}. `memstore list --all-projects` shows what there is.")
     if not yes:
-        with stores.local(folders, create=False) as memory:
-            if episode := memory_id and memory.get(memory_id):
-                say("\n".join(describe(episode, with_project=True)))
+        if episode := memory_id and memory.get(memory_id):
+            say("\n".join(describe(episode, with_project=True)))
         where = "" if memory_id or session else f" in {names[0] if names else 'all projects'}"
         if not confirm(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False):
             raise MemstoreError("Nothing was forgotten.")
-    say(f"Forgot {counted(forgetting.forget(folders, selection), 'memory', 'memories')}.")
+    say(f"Forgot {counted(forgetting.forget(folders, memory, selection), 'memory', 'memories')}.")
 
 
 def _as_folder_if_one(project: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -10,9 +11,10 @@ import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli.terminal import say, show, show_json
-from setup_cli.errors import MemstoreError, UsageError
-from setup_cli.memory import episodes, stores
+from setup_cli.errors import UsageError
+from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.router import Router
 from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
@@ -36,19 +38,19 @@ def remember(
         raise UsageError(f"--for takes me or team, not {audience!r}.")
     if kind is not None and kind not in STATED_KINDS:
         raise UsageError(f"There is no kind {kind!r}. Choose from: {', '.join(STATED_KINDS)}.")
-    if audience == TEAM:
-        raise MemstoreError("This project has no team. Leave out --for to keep it for yourself.")
     folders = paths.locate()
     words = sys.stdin.read(episodes.MAX_TEXT + 1) if text == ["-"] else " ".join(text)
     paths.prepare(folders)
-    project = GENERAL if general else projects.at(folders, os.getcwd()).name
-    episode = episodes.statement(words, project, source=source, kind=kind)
-    with stores.local(folders) as memory:
-        memory.put([episode])
+    here = projects.at(folders, os.getcwd())
+    episode = episodes.statement(words, GENERAL if general else here.name, source=source, kind=kind, audience=audience)
+    memory = open_memory(folders, here)
+    memory.remember(episode)
     if as_json:
         show_json(episode)
         return
-    say(f"Remembered as a {episode['kind']} for {'every project' if general else project}.")
+    team = memory.team_of(here.name if audience == TEAM else episode["project"])
+    readers = "" if not team else f" {'Everyone' if audience == TEAM else 'Only you'} in {team.name} can read it."
+    say(f"Remembered as a {episode['kind']} for {'every project' if general else here.name}.{readers}")
     if episode["text"] != words.strip():
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
     show(episode["id"])
@@ -61,9 +63,8 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search this project's memories and the general ones."""
-    folders = paths.locate()
-    with stores.local(folders, create=False) as memory:
-        found = memory.search(storable(" ".join(words)), _scope(folders, all_projects), limit)
+    memory, names = _memory_and_scope(all_projects)
+    found = memory.search(storable(" ".join(words)), names, limit)
     hint = "" if all_projects else " Try --all-projects."
     _report(found, as_json=as_json, with_project=all_projects, if_none=f"Nothing matches.{hint}")
 
@@ -76,17 +77,20 @@ def list_memories(
     as_json: AsJson = False,
 ) -> None:
     """Show the newest memories."""
-    folders = paths.locate()
-    names = _scope(folders, all_projects or session is not None)
-    with stores.local(folders, create=False) as memory:
-        found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
+    memory, names = _memory_and_scope(all_projects or session is not None)
+    found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
     if_none = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
     _report(found, as_json=as_json, with_project=all_projects, if_none=if_none)
 
 
 def describe(episode: Episode, *, with_project: bool) -> list[str]:
     """A line of facts, then the text."""
-    facts = [episode["id"], episode["created_at"][:10], episode["kind"], f"from {episode['source']}"]
+    facts = [
+        episode["id"],
+        episode["created_at"][:10],
+        f"team {episode['kind']}" if episode["audience"] == TEAM else episode["kind"],
+        f"from {episode['source']}",
+    ]
     if with_project or episode["project"] == GENERAL:
         facts.append(episode["project"])
     if episode["session"]:
@@ -94,8 +98,18 @@ def describe(episode: Episode, *, with_project: bool) -> list[str]:
     return ["  ".join(facts), *(f"  {line}" for line in shorten(episode["text"], 600).splitlines())]
 
 
-def _scope(folders: paths.Folders, all_projects: bool) -> tuple[str, ...] | None:
-    return None if all_projects else (*projects.at(folders, os.getcwd(), remember=False).names, GENERAL)
+def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
+    @functools.cache  # Once is enough for each notice.
+    def warn(notice: str) -> None:
+        say(("! ", "yellow"), notice)
+
+    return Router(folders, here, warn)
+
+
+def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:
+    folders = paths.locate()
+    here = projects.at(folders, os.getcwd(), remember=False)
+    return open_memory(folders, here), None if all_projects else (*here.names, GENERAL)
 
 
 def _report(found: list[Episode], *, as_json: bool, with_project: bool, if_none: str) -> None:

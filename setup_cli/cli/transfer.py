@@ -12,6 +12,8 @@ from typing import Annotated, TextIO
 import typer
 
 from setup_cli import files, paths, projects
+from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.cli.memories import open_memory
 from setup_cli.cli.terminal import counted, say
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import jsonl, stores
@@ -28,22 +30,31 @@ def export(
     project: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this project; . is the current one.")
     ] = None,
+    local: Annotated[bool, typer.Option("--local", help="Only what is on this machine, not on a team server.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
 ) -> None:
-    """Write every memory as JSON Lines."""
+    """Write all of your memories as JSON Lines."""
     if file != "-" and os.path.isfile(file) and os.path.getsize(file) and not force:
         raise MemstoreError(f"{file} exists. Choose another name, or add --force to replace it.")
     folders = paths.locate()
-    selection = Selection(projects=None if project is None else projects.named(folders, project).names)
-    count = 0
-    with stores.local(folders, create=False) as memory:
-        target = sys.stdout.fileno() if file == "-" else file
-        with open(target, "w", encoding="utf-8", newline="\n", closefd=file != "-", opener=files.private_opener) as out:
-            for episode in memory.export(selection):
-                out.write(jsonl.line_of(episode))
+    named = None if project is None else projects.named(folders, project)
+    selection = Selection(projects=named.names if named else None)
+    # Gathered first, so that a server that fails half way leaves no export that looks whole.
+    with stores.local(folders, create=False) as embedded, tempfile.TemporaryFile() as gathered:
+        count = 0
+        try:
+            for episode in (embedded if local else open_memory(folders, named or projects.NONE)).export(selection):
+                gathered.write(jsonl.line_of(episode).encode())
                 count += 1
-    if file != "-":
-        say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
+        except (SignInNeeded, Unreachable) as error:
+            raise MemstoreError(f"{error} Nothing was exported; --local exports what is on this machine.") from error
+        gathered.seek(0)
+        if file == "-":
+            shutil.copyfileobj(gathered, sys.stdout.buffer)
+            return
+        with open(file, "wb", opener=files.private_opener) as out:
+            shutil.copyfileobj(gathered, out)
+    say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
 
 
 @import_app.command("jsonl")
@@ -53,11 +64,11 @@ def import_jsonl(
     """Import JSON Lines, such as `memstore export` writes. Importing a file again adds nothing twice."""
     folders = paths.locate()
     paths.prepare(folders)
-    here = projects.at(folders, os.getcwd()).name
+    here = projects.at(folders, os.getcwd())
 
     @functools.cache
     def project_for(given: str) -> str:
-        return projects.named(folders, given).name if given else here
+        return projects.named(folders, given).name if given else here.name
 
     # A copy, because a pipe cannot be read twice: once to check it, and once to store it.
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folders.data) as copy:
@@ -70,12 +81,17 @@ def import_jsonl(
         copy.seek(0)
         episodes = (episode for episode in jsonl.read(copy, project_for) if not isinstance(episode, str))
         new = total = 0
-        with stores.local(folders) as memory:
-            while batch := list(itertools.islice(episodes, _BATCH)):
-                new += memory.put(batch)
-                total += len(batch)
+        memory = open_memory(folders, here)
+        imported_projects: set[str] = set()
+        while batch := list(itertools.islice(episodes, _BATCH)):
+            new += memory.put(batch)
+            total += len(batch)
+            imported_projects.update(episode["project"] for episode in batch)
     known = f"; {total - new:,} more {'was' if total - new == 1 else 'were'} here already" if total > new else ""
     say(f"Imported {counted(new, 'memory', 'memories')}{known}.")
+    for name in sorted(imported_projects):
+        if team := memory.team_of(name):
+            say(f"Those of {name} are in {team.name}, where only you can read them.")
 
 
 def _check(name: str, file: TextIO, project_for: Callable[[str], str]) -> None:

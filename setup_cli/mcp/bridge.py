@@ -5,10 +5,14 @@ It does not use the MCP SDK, whose import takes longer than the second that Code
 
 from __future__ import annotations
 
+import _thread
 import json
+import os
 import sys
+import time
 
-from setup_cli import __version__, tool_names
+from setup_cli import __version__, paths, tool_names
+from setup_cli.contexts import Contexts
 from setup_cli.mcp import tools
 
 TYPE_CHECKING = False
@@ -23,6 +27,8 @@ MAX_MESSAGE_BYTES = 4_000_000
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 # By then the host has its list of tools.
 _QUIET_SECONDS = 0.5
+_LATE_MODULES = ("setup_cli.mcp.this_machine", "setup_cli.memory.sqlite.migrations", "filelock")
+_LATE_TEAM_MODULES = ("setup_cli.memory.team.client",)
 
 
 class _Refusal(Exception):
@@ -62,13 +68,13 @@ class Bridge:
             case "ping":
                 return {}
             case "tools/list":
-                return {"tools": tools.TOOLS}
+                return {"tools": _offered_tools()}
             case "tools/call":
-                from setup_cli.mcp import calls
+                from setup_cli.mcp import this_machine
 
-                for tool in tools.TOOLS:
+                for tool in tools.offered(with_team=True):
                     if tool["name"] == parameters.get("name"):
-                        return calls.call(tool, parameters.get("arguments") or {}, self._client)
+                        return this_machine.call(tool, parameters.get("arguments") or {}, self._client, _own_folder())
                 raise _Refusal(_INVALID_PARAMS, "There is no such tool.")
         # Hosts try `server/discover` first, and move on to `initialize` at once only if it is refused.
         raise _Refusal(_NO_SUCH_METHOD, "There is no such method.")
@@ -86,8 +92,6 @@ class Bridge:
 
 
 def main() -> None:
-    import _thread
-
     _thread.start_new_thread(_import_the_rest, ())
     bridge = Bridge()
     try:
@@ -99,18 +103,29 @@ def main() -> None:
                 _send(reply)
     except (BrokenPipeError, KeyboardInterrupt):
         pass  # The host has gone.
-    import os
-
     os._exit(0)  # Every reply is flushed and every write committed; the importing thread need not be waited for.
 
 
 def _import_the_rest() -> None:
     """A bridge can outlive an upgrade, and must not load the new version's modules then."""
-    import time
-
     time.sleep(_QUIET_SECONDS)
-    import setup_cli.mcp.calls
-    import setup_cli.memory.sqlite.migrations  # noqa: F401
+    for module in _LATE_MODULES + (_LATE_TEAM_MODULES if _has_teams() else ()):
+        __import__(module)
+
+
+def _has_teams() -> bool:
+    return bool(Contexts(paths.locate(started_by_host=True)).teams)
+
+
+def _offered_tools() -> list[tools.Schema]:
+    return tools.offered(with_team=os.environ.get("MEMSTORE_MCP_TOOLS") == "all" or _has_teams())
+
+
+def _own_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # A worktree can be removed under a running host.
+        return None
 
 
 def _skip_to_line_end() -> None:

@@ -1,23 +1,21 @@
-"""What each MCP tool does."""
+"""What each MCP tool does, on any back end."""
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import log, paths, projects
-from setup_cli.capture import forgetting
+from setup_cli import projects, tool_names
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import tools
-from setup_cli.memory import episodes, stores
+from setup_cli.memory import episodes
 from setup_cli.memory.frame import Frame
-from setup_cli.memory.model import GENERAL, TEAM, Selection
+from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
 from setup_cli.text import storable
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Memory
 
 Arguments = dict[str, Any]
 Result = dict[str, Any]
@@ -25,47 +23,58 @@ Result = dict[str, Any]
 _MAX_RESULT_BYTES = 40_000
 
 
-def call(tool: tools.Schema, given: object, client: str) -> Result:
-    folders = paths.locate(started_by_host=True)
-    try:
-        arguments = json.loads(storable(json.dumps(tools.checked(tool, given), ensure_ascii=False)))
-        handler: Callable[[Arguments], Result] = getattr(_Calls(folders, client), tool["name"])
-        return handler(arguments)
-    except Exception as error:
-        if not isinstance(error, MemstoreError):
-            log.write(folders, "mcp", log.describe(error))
-        return {"content": [{"type": "text", "text": log.describe(error)}], "isError": True}
+def arguments_for(tool: tools.Schema, given: object) -> Arguments:
+    arguments = tools.checked(tool, given)
+    return {name: storable(value) if isinstance(value, str) else value for name, value in arguments.items()}
 
 
-class _Calls:
+def named_project(arguments: Arguments) -> str | None:
+    given = episodes.clean(arguments.get("project", ""), "project", episodes.MAX_LABEL)
+    return given if given and given != GENERAL else None
+
+
+def failure(message: str) -> Result:
+    return {"content": [{"type": "text", "text": message}], "isError": True}
+
+
+@dataclass(frozen=True)
+class Calls:
     """One method for each tool, under its name."""
 
-    def __init__(self, folders: paths.Folders, client: str) -> None:
-        self._folders = folders
-        self._client = client
+    memory: Memory
+    # None when a remote client has named none: a search then covers every project.
+    project: projects.Project | None
+    has_team: bool
+    client: str
+    forget: Callable[[Selection], int]
+
+    def run(self, name: str, arguments: Arguments) -> Result:
+        handler: Callable[[Arguments], Result] = getattr(self, name)
+        return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
         found = self._search(arguments["query"], arguments)
         return _result(_framed("Best match first:", found, 1_000), {"results": found})
 
     def get_episode(self, arguments: Arguments) -> Result:
-        with stores.local(self._folders, create=False) as memory:
-            episode = memory.get(arguments["id"])
-        if not episode:
-            raise _no_such_id()
+        if not (episode := self.memory.get(arguments["id"])):
+            raise MemstoreError("No memory has that id. search_memory gives ids.")
         return _result(_framed("In full:", [episode], episodes.MAX_TEXT), dict(episode))
 
     def remember_memory(self, arguments: Arguments) -> Result:
-        if arguments.get("for") == TEAM:
+        """Hosts run this without asking the user, so it never publishes."""
+        is_for_team = arguments.get("for") == TEAM
+        if is_for_team and not self.has_team:
             raise MemstoreError(
                 "This project has no team. Nothing was stored: leave out `for` to keep it for the user."
             )
-        project = GENERAL if arguments.get("general") else self._project(arguments).name
-        source = arguments.get("source") or self._client
-        episode = episodes.statement(arguments["text"], project, source=source, kind=arguments.get("kind"))
-        with stores.local(self._folders) as memory:
-            memory.put([episode])
-        return _result(f"Remembered as {episode['id']} in {project}.", {"id": episode["id"], "project": project})
+        next_step = f" Only the user can read it. To give it to the team, ask them, then call {tool_names.PUBLISH}."
+        return self._keep(arguments, ME, next_step if is_for_team else "")
+
+    def publish_memory(self, arguments: Arguments) -> Result:
+        if self.project is None and not arguments.get("general"):
+            raise MemstoreError("Nothing was published. Give `project`, or set `general` if it holds in every project.")
+        return self._keep(arguments, TEAM, " The whole team can read it.")
 
     def forget_memory(self, arguments: Arguments) -> Result:
         if ("id" in arguments) == ("matching" in arguments):
@@ -74,19 +83,28 @@ class _Calls:
             found = self._search(arguments["matching"], arguments)
             heading = "Nothing is forgotten yet. Ask the user which of these should go, then call again with its id:"
             return _result(_framed(heading, found, 400), {"forgotten": 0, "candidates": found})
-        if not forgetting.forget(self._folders, Selection(id=arguments["id"])):
-            raise _no_such_id()
+        if not self.forget(Selection(id=arguments["id"])):
+            raise MemstoreError(
+                "No memory has that id, or it is the team's and only its author or an admin may forget it."
+            )
         return _result("Forgotten.", {"forgotten": 1})
 
-    def _search(self, query: str, arguments: Arguments) -> list[Episode]:
-        names = None if arguments.get("all_projects") else (*self._project(arguments).names, GENERAL)
-        with stores.local(self._folders, create=False) as memory:
-            return memory.search(query, names, arguments.get("limit", tools.DEFAULT_LIMIT))
+    def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
+        project = GENERAL if arguments.get("general") else (self.project or projects.NONE).name
+        source = arguments.get("source") or self.client
+        episode = episodes.statement(
+            arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience
+        )
+        self.memory.remember(episode)
+        stored = {"id": episode["id"], "project": project, "audience": audience}
+        return _result(
+            f"Remembered as {episode['id']} in {project}.{remark}",
+            stored | ({"note": remark.strip()} if remark else {}),
+        )
 
-    def _project(self, arguments: Arguments) -> projects.Project:
-        if (given := arguments.get("project", "").strip()) and given != GENERAL:
-            return projects.named(self._folders, episodes.clean(given, "project", episodes.MAX_LABEL))
-        return projects.at(self._folders, os.getcwd(), remember=False)
+    def _search(self, query: str, arguments: Arguments) -> list[Episode]:
+        names = None if arguments.get("all_projects") or not self.project else (*self.project.names, GENERAL)
+        return self.memory.search(query, names, arguments.get("limit", tools.DEFAULT_LIMIT))
 
 
 def _framed(heading: str, found: list[Episode], max_chars: int) -> str:
@@ -97,7 +115,3 @@ def _framed(heading: str, found: list[Episode], max_chars: int) -> str:
 
 def _result(text: str, structured: Result) -> Result:
     return {"content": [{"type": "text", "text": text}], "structuredContent": structured}
-
-
-def _no_such_id() -> MemstoreError:
-    return MemstoreError("No memory has that id. search_memory gives ids.")

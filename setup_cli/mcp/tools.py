@@ -36,12 +36,20 @@ def _tool(name: str, title: str, description: str, properties: Schema, required:
             "readOnlyHint": name in tool_names.READ_ONLY,
             "destructiveHint": name == tool_names.FORGET,
             "idempotentHint": True,
-            "openWorldHint": False,
+            # Codex runs a tool unasked unless it is destructive or reaches others.
+            "openWorldHint": name == tool_names.PUBLISH,
         },
     }
 
 
-TOOLS = [
+_STATEMENT = {
+    "text": _TEXT,
+    "kind": {**_TEXT, "enum": list(STATED_KINDS)},
+    "general": {"type": "boolean", "description": "True if it holds in every project."},
+    "source": {**_TEXT, "description": "Who said it, or a file or URL."},
+}
+
+_TOOLS = [
     _tool(
         "search_memory",
         "Search memory",
@@ -58,13 +66,7 @@ TOOLS = [
         "remember_memory",
         "Remember",
         "Keep one self-contained statement for future conversations in any agent. Never secrets or chatter.",
-        {
-            "text": _TEXT,
-            "kind": {**_TEXT, "enum": list(STATED_KINDS)},
-            "general": {"type": "boolean", "description": "True if it holds in every project."},
-            "for": {**_TEXT, "enum": [ME, TEAM]},
-            "source": {**_TEXT, "description": "Who said it, or a file or URL."},
-        },
+        {**_STATEMENT, "for": {**_TEXT, "enum": [ME, TEAM]}},
         ["text"],
     ),
     _tool(
@@ -75,6 +77,17 @@ TOOLS = [
         [],
     ),
 ]
+_PUBLISH = _tool(
+    tool_names.PUBLISH,
+    "Publish to the team",
+    "Give one statement to the user's whole team. Only when the user has asked for that.",
+    _STATEMENT,
+    ["text"],
+)
+
+
+def offered(*, with_team: bool) -> list[Schema]:
+    return [*_TOOLS, _PUBLISH] if with_team else _TOOLS
 
 
 def checked(tool: Schema, given: object) -> dict[str, Any]:

@@ -2,54 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli import clock
-from setup_cli.memory.model import CONVERSATION, ME, Selection
-from setup_cli.memory.reading import Reader
+from setup_cli.memory import agreement
+from setup_cli.memory.model import CONVERSATION, ME, TEAM, Selection, Viewer
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, passage, without_passages
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Condition
 
-_UPSERT = """
-    INSERT INTO episodes (org, author, id, text, kind, source, session, audience, project, created_at, size)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (org, id, author) DO UPDATE SET
-        text = excluded.text, kind = excluded.kind, source = excluded.source, session = excluded.session,
-        audience = excluded.audience, project = excluded.project, created_at = excluded.created_at, size = excluded.size
-    RETURNING seq
-"""
 _UNLIMITED = 2**31 - 1
 
 
-class Engine(Reader):
+class Engine(Writer):
+    def remember(self, statement: Episode) -> None:
+        with self._transaction():
+            self._tombstones.lift(statement["id"])
+            if statement["audience"] == TEAM and self.get(statement["id"]):
+                return  # A teammate has published these very words.
+            seq = self.write(statement)
+            if self.viewer.org and statement["audience"] == ME and not self.viewer.is_service:
+                agreement.vote(self.database, self.viewer, seq, statement)
+
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
-        with self.database.transaction():
+        with self._transaction():
             for episode in episodes:
                 self._tombstones.lift(episode["id"])
-                new += self._write(episode)
+                new += not self.count(Selection(id=episode["id"]))
+                self._replace(episode)
         return new
 
     def capture(self, notes: Sequence[Episode]) -> None:
-        with self.database.transaction():
+        with self._transaction():
             forgotten = self._tombstones.passages()
             for note in notes:
                 text = without_passages(note["text"], forgotten)
                 if not self._tombstones.cover(note) and text.replace(GAP, "").strip(" .?!"):
-                    self._write({**note, "text": text})
+                    self._replace({**note, "text": text})
 
     def count(self, selection: Selection) -> int:
-        where, values = self.own(selection)
+        where, values = self.removable(selection)
         return int(self.database.execute(f"SELECT count(*) FROM episodes WHERE {where}", values)[0][0])
 
     def forget(self, selection: Selection) -> int:
-        where, values = self.own(selection)
-        with self.database.transaction():
+        where, values = self.removable(selection)
+        with self._transaction():
             count = self.count(selection)
+            single = self.get(selection.id) if selection.id and count else None
             if selection.id is None:
                 self._tombstones.bury_period(selection)
                 self.database.execute(
@@ -57,10 +62,10 @@ class Engine(Reader):
                     f"FROM episodes WHERE {where} ON CONFLICT DO NOTHING",
                     values,
                 )
-            single = self.get(selection.id) if selection.id and count else None
-            self.database.execute(f"DELETE FROM episodes WHERE {where}", values)
+            with self._recounting((where, values)):
+                self.database.execute(f"DELETE FROM episodes WHERE {where}", values)
             if single:
-                self._tombstones.bury(single)
+                Tombstones(self.database, Viewer(self.viewer.org, single["author"])).bury(single)
                 self._cut_from_conversations(single["text"])
         if count:
             self.database.erase_deleted()
@@ -70,29 +75,31 @@ class Engine(Reader):
     def _tombstones(self) -> Tombstones:
         return Tombstones(self.database, self.viewer)
 
-    def _write(self, episode: Episode) -> bool:
-        """Whether it is new. One with no date keeps the date that it has, or else gets today's."""
-        where, values = self.own(Selection(id=episode["id"]))
-        stored = self.database.execute(f"SELECT created_at FROM episodes WHERE {where}", values)
-        created_at = episode["created_at"] or (stored[0][0] if stored else clock.now())
-        terms = Terms(episode["text"])
-        fields = [episode[name] for name in ("id", "text", "kind", "source", "session", "audience", "project")]
-        [(seq,)] = self.database.execute(
-            _UPSERT, [self.viewer.org, self.viewer.person, *fields, created_at, terms.size()]
-        )
-        self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], [episode["project"], None]))
-        return not stored
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self.database.transaction():
+            # A retry can reach another replica while the first try is still running.
+            self.database.lock(f"memory of {self.viewer.person} in {self.viewer.org}")
+            yield
+
+    @contextmanager
+    def _recounting(self, episodes: Condition) -> Iterator[None]:
+        """Around a change to these episodes, which takes their votes with it."""
+        where, values = episodes
+        sql = f"SELECT claim FROM votes WHERE seq IN (SELECT seq FROM episodes WHERE {where})"
+        claims = [claim for (claim,) in self.database.execute(sql, values)] if self.viewer.org else []
+        yield
+        agreement.recount(self.database, self.viewer.org, claims)
+
+    def _replace(self, episode: Episode) -> None:
+        with self._recounting(self.own(Selection(id=episode["id"]))):
+            self.write(episode)
 
     def _cut_from_conversations(self, text: str) -> None:
         """A statement was usually made in a conversation, and is quoted in later ones."""
         scopes = self.scopes([ME], [None])
         longest_words = sorted(Terms(text).words, key=len)[-4:]
         holders = [set(self.database.newest_holding(word, scopes, _UNLIMITED)) for word in longest_words]
-        where, values = self.own(Selection(kinds=[CONVERSATION]))
-        for seq in set.intersection(*holders) if holders else ():
-            for (note_id,) in self.database.execute(
-                f"SELECT id FROM episodes WHERE seq = ? AND {where}", [seq, *values]
-            ):
-                note = self.get(note_id)
-                if note and (rest := without_passages(note["text"], {passage(text)})) != note["text"]:
-                    self._write({**note, "text": rest})
+        for note in self.at(sorted(set.intersection(*holders))) if holders else ():
+            if note["kind"] == CONVERSATION and note["author"] == self.viewer.person:
+                self.write({**note, "text": without_passages(note["text"], {passage(text)})})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from setup_cli.memory.model import TEAM
 from setup_cli.text import one_line, shorten, without_spans
 
 TYPE_CHECKING = False
@@ -66,7 +67,8 @@ def _could_be_a_hosts_tag(after_bracket: str) -> bool:
 
 
 def _entry(episode: Episode, max_chars: int) -> str:
-    origin = f"{episode['created_at'][:10]}, {episode['kind'][:20]} from {shorten(episode['source'], 80)}"
+    whose = "team " if episode["audience"] == TEAM else ""
+    origin = f"{episode['created_at'][:10]}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
     return inert(f"- ({origin}, id {episode['id']}) {shorten(episode['text'], max_chars)}")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import Protocol, TypedDict
+    from typing import NotRequired, Protocol, TypedDict
 
     class Episode(TypedDict):
         """One remembered thing. This is also its form in JSON output and in exports."""
@@ -19,13 +19,15 @@ if TYPE_CHECKING:
         audience: str
         project: str
         created_at: str
+        # In search results only: higher is better.
+        score: NotRequired[float]
 
     class Memory(Protocol):
-        def put(self, episodes: Sequence[Episode]) -> int:
-            """Store what the user asked to keep, replacing by id. Returns how many were new."""
+        def remember(self, statement: Episode) -> None:
+            """Store what the user has just said."""
 
-        def capture(self, notes: Sequence[Episode]) -> None:
-            """Store notes that nobody asked for, replacing by id, less whatever has been forgotten."""
+        def put(self, episodes: Sequence[Episode]) -> int:
+            """Store imported episodes, replacing by id. Returns how many were new."""
 
         def get(self, episode_id: str) -> Episode | None: ...
 
@@ -35,10 +37,18 @@ if TYPE_CHECKING:
         def newest(self, selection: Selection, limit: int) -> list[Episode]: ...
 
         def export(self, selection: Selection) -> Iterator[Episode]:
-            """Every selected episode, in the order stored."""
+            """Every selected episode of the user's own, in the order stored."""
 
         def count(self, selection: Selection) -> int:
             """How many episodes `forget` would remove."""
+
+        def forget(self, selection: Selection) -> int: ...
+
+    class Notebook(Protocol):
+        """Where the worker writes. It never waits for a network."""
+
+        def capture(self, notes: Sequence[Episode]) -> None:
+            """Store notes that nobody asked for, replacing by id, less whatever has been forgotten."""
 
         def forget(self, selection: Selection) -> int: ...
 
@@ -83,3 +93,13 @@ class Selection:
         self.projects = projects
         self.kinds = kinds
         self.before = before
+
+    def covers(self, episode: Episode) -> bool:
+        """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
+        return (
+            (self.id == episode["id"] if self.id is not None else episode["audience"] == ME)
+            and self.session in (None, episode["session"])
+            and (self.projects is None or episode["project"] in self.projects)
+            and (self.kinds is None or episode["kind"] in self.kinds)
+            and (self.before is None or episode["created_at"] < self.before)
+        )

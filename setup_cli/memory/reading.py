@@ -5,7 +5,7 @@ from __future__ import annotations
 from zlib import crc32
 
 from setup_cli.memory import ranking
-from setup_cli.memory.model import CONVERSATION, FIELDS, TEAM, Selection, Viewer
+from setup_cli.memory.model import CONVERSATION, FIELDS, ME, TEAM, Selection, Viewer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _COLUMNS = ", ".join(FIELDS)
 _WHILE_THE_AGENT_WAITS = ranking.Effort(terms=32, episodes_read=3_000, candidates=32)
-_EXPORT_BATCH = 1_000
+_BATCH = 500
+COPIED_STATEMENTS = 5_000
+COPIED_NOTES = 2_000
 # What someone chose to keep is worth more than a conversation that used the same words.
 _CONVERSATION_DISCOUNT = 0.85
 _SHARE_OF_BEST = 0.6
@@ -39,16 +41,38 @@ class Reader:
         return [_episode(row) for row in self.database.execute(sql, [*values, limit])]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        where, values = self.readable(selection)
-        sql = f"SELECT {_COLUMNS}, seq FROM episodes WHERE {where} AND seq > ? ORDER BY seq LIMIT {_EXPORT_BATCH}"
-        last = 0
-        while rows := self.database.execute(sql, [*values, last]):
-            yield from map(_episode, rows)
-            last = rows[-1][-1]
+        episodes, last = self.page(selection, after=0)
+        while episodes:
+            yield from episodes
+            episodes, last = self.page(selection, after=last)
+
+    def page(self, selection: Selection, *, after: int) -> tuple[list[Episode], int]:
+        """The next of the viewer's own episodes, and where the page after them starts."""
+        where, values = self.own(selection)
+        sql = f"SELECT {_COLUMNS}, seq FROM episodes WHERE {where} AND seq > ? ORDER BY seq LIMIT {_BATCH}"
+        rows = self.database.execute(sql, [*values, after])
+        return [_episode(row) for row in rows], rows[-1][-1] if rows else after
+
+    def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
+        """The id and `seq` of what belongs in a local copy: the newest statements, and fewer notes."""
+        where, values = self.readable(Selection(projects=projects))
+        return [
+            (episode_id, seq)
+            for comparison, limit in (("<>", COPIED_STATEMENTS), ("=", COPIED_NOTES))
+            for episode_id, seq in self.database.execute(
+                f"SELECT id, seq FROM episodes WHERE {where} AND kind {comparison} ? ORDER BY created_at DESC LIMIT ?",
+                [*values, CONVERSATION, limit],
+            )
+        ]
+
+    def at(self, seqs: Sequence[int]) -> list[Episode]:
+        batches = (seqs[start : start + _BATCH] for start in range(0, len(seqs), _BATCH))
+        return [_episode(row) for batch in batches for row in self._rows_at(batch, Selection())]
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100)
-        return [episode for episode, _, _ in self._ranked(query, projects, thorough)[:limit]]
+        ranked = self._ranked(query, projects, thorough)[:limit]
+        return [{**episode, "score": round(score, 3)} for episode, score, _ in ranked]
 
     def relevant(self, prompt: str, projects: Sequence[str], *, not_from_session: str | None) -> list[Episode]:
         """What is worth offering unasked, best first. Usually nothing."""
@@ -57,7 +81,7 @@ class Reader:
             for episode, score, is_relevant in self._ranked(prompt, projects, _WHILE_THE_AGENT_WAITS)
             if is_relevant and episode["session"] != not_from_session
         ]
-        return [episode for episode, score in kept if score >= kept[0][1] * _SHARE_OF_BEST]
+        return [{**episode, "score": score} for episode, score in kept if score >= kept[0][1] * _SHARE_OF_BEST]
 
     def last_session(self, projects: Sequence[str], *, other_than: str) -> str | None:
         candidates = []
@@ -75,6 +99,12 @@ class Reader:
     def own(self, selection: Selection) -> Condition:
         return _narrowed("org = ? AND author = ?", self.viewer, selection)
 
+    def removable(self, selection: Selection) -> Condition:
+        """What is the team's goes only by its id, at the word of its author or an admin."""
+        if selection.id is None:
+            return _narrowed(f"org = ? AND author = ? AND audience = '{ME}'", self.viewer, selection)
+        return self.readable(selection) if self.viewer.is_admin else self.own(selection)
+
     def scopes(self, audiences: Sequence[str], projects: Sequence[str | None]) -> list[str]:
         """The index's words for these audiences in these projects; None stands for every project.
 
@@ -87,21 +117,24 @@ class Reader:
     def _ranked(
         self, query: str, projects: Sequence[str] | None, effort: ranking.Effort
     ) -> list[tuple[Episode, float, bool]]:
-        audiences = ("me", TEAM) if self.viewer.org else ("me",)
+        audiences = (ME, TEAM) if self.viewer.org else (ME,)
         scopes = self.scopes(audiences, [None] if projects is None else projects)
         found = {match.seq: match for match in ranking.matches(self.database, query, scopes, effort)}
-        if not found:
-            return []
-        where, values = self.readable(Selection(projects=projects))
-        # The inner query keeps the planner to the primary key.
-        candidates = f"SELECT * FROM episodes WHERE seq IN ({_marks(found)}) LIMIT {len(found)}"
-        sql = f"SELECT {_COLUMNS}, size, seq FROM ({candidates}) AS candidates WHERE {where}"
         ranked = []
-        for *fields, size, seq in self.database.execute(sql, [*found, *values]):
+        for *fields, size, seq in self._rows_at(list(found), Selection(projects=projects)):
             episode, match = _episode(fields), found[seq]
             score = match.score(size) * (_CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1)
             ranked.append((episode, score, match.is_relevant(size)))
         return sorted(ranked, key=lambda entry: (entry[1], entry[0]["created_at"]), reverse=True)
+
+    def _rows_at(self, seqs: Sequence[int], selection: Selection) -> list[tuple[Any, ...]]:
+        if not seqs:
+            return []
+        where, values = self.readable(selection)
+        # The inner query keeps the planner to the primary key.
+        candidates = f"SELECT * FROM episodes WHERE seq IN ({_marks(seqs)}) LIMIT {len(seqs)}"
+        sql = f"SELECT {_COLUMNS}, size, seq FROM ({candidates}) AS candidates WHERE {where}"
+        return self.database.execute(sql, [*seqs, *values])
 
 
 def _narrowed(access: str, viewer: Viewer, selection: Selection) -> Condition:
@@ -122,7 +155,7 @@ def _narrowed(access: str, viewer: Viewer, selection: Selection) -> Condition:
     return " AND ".join(conditions), values
 
 
-def _marks(values: Sequence[object] | dict[int, Any]) -> str:
+def _marks(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
 
 

@@ -1,23 +1,17 @@
-"""Opens the memory that a command, the worker or the bridge works on."""
-
-from __future__ import annotations
+"""Opens the embedded store."""
 
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
 
 from setup_cli import paths
 from setup_cli.memory import sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
 
-if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory
-
 
 @contextmanager
-def local(folders: paths.Folders, *, create: bool = True) -> Iterator[Memory]:
+def local(folders: paths.Folders, *, create: bool = True) -> Iterator[Engine]:
     """Without `create`, a missing store reads as an empty one and nothing is written."""
     if create:
         paths.prepare(folders)

@@ -27,6 +27,8 @@ class Caller:
 @dataclass(frozen=True)
 class Member:
     viewer: Viewer
+    # An email address, or a key's name.
+    name: str
     may_read: bool = True
     may_write: bool = True
 
@@ -56,7 +58,7 @@ def admit(db: Database, caller: Caller, org: str) -> Member:
     if role is None:
         raise Refusal(403, "not_a_member", "You are not a member of that org. Ask one of its admins to let you in.")
     viewer = Viewer(org, caller.id, is_admin=role == members.ADMIN, is_service=caller.is_service)
-    return Member(viewer, may_read=role != keys.WRITE, may_write=role != keys.READ)
+    return Member(viewer, caller.email, may_read=role != keys.WRITE, may_write=role != keys.READ)
 
 
 def admit_admin(db: Database, caller: Caller, org: str) -> Member:
@@ -66,7 +68,7 @@ def admit_admin(db: Database, caller: Caller, org: str) -> Member:
     return member
 
 
-def _signed_in(request: Request, state: AppState, db: Db) -> Caller:
+def signed_in(request: Request, state: AppState, db: Db) -> Caller:
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     caller = authenticate(db, state.config, bearer.strip()) if scheme.lower() == "bearer" else None
     if caller is None:
@@ -79,13 +81,13 @@ def _signed_in(request: Request, state: AppState, db: Db) -> Caller:
 
 
 def _in_org(org: str, request: Request, state: AppState, db: Db) -> Member:
-    return admit(db, _signed_in(request, state, db), org)
+    return admit(db, signed_in(request, state, db), org)
 
 
 def _as_admin(org: str, request: Request, state: AppState, db: Db) -> Member:
-    return admit_admin(db, _signed_in(request, state, db), org)
+    return admit_admin(db, signed_in(request, state, db), org)
 
 
-SignedIn = Annotated[Caller, Depends(_signed_in)]
+SignedIn = Annotated[Caller, Depends(signed_in)]
 InOrg = Annotated[Member, Depends(_in_org)]
 AsAdmin = Annotated[Member, Depends(_as_admin)]

@@ -107,10 +107,10 @@ def open_for_writing(path: str) -> SQLiteDatabase:
     database.execute("PRAGMA secure_delete = ON")
     database.execute("PRAGMA temp_store = MEMORY")
     if database.version() < SCHEMA_VERSION:
-        from filelock import FileLock
+        from setup_cli.locks import held
 
         # Two processes that switch to WAL at once get "locked" from SQLite without waiting.
-        with FileLock(f"{path}.lock", mode=0o600):
+        with held(f"{path}.lock", _WRITER_PATIENCE_SECONDS):
             database.execute("PRAGMA journal_mode = WAL")
             database.migrate()
     return database

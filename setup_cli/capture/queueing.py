@@ -1,0 +1,64 @@
+"""Which events a hook hands to the worker, and when it starts one."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from setup_cli.capture import spool
+from setup_cli.contexts import LOCAL
+from setup_cli.hosts import events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.capture.situation import Situation
+
+_MAX_TEXT = 64_000
+_KINDS_THAT_START_THE_WORKER = (events.ANSWER, events.TURN_END, events.COMPACT, events.END)
+
+
+def queue(situation: Situation) -> None:
+    folders, event, conversation = situation.folders, situation.event, situation.conversation
+    size = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else 0
+    if not situation.is_capturing:
+        conversation.muted = (event.kind, size)
+    if event.kind == events.START:
+        if situation.team:  # It holds no words, and has the worker refresh the local copy.
+            spool.put(folders, _item(situation, size, follows_gap=False))
+        if spool.waiting(folders):  # A host that was killed may have left some too.
+            spool.start_worker()
+    elif situation.is_capturing and (event.kind != events.TOOL or event.changed_files):
+        try:
+            spool.put(folders, _item(situation, size, follows_gap=conversation.unmute(event.kind, size)))
+        finally:
+            if event.kind in _KINDS_THAT_START_THE_WORKER:
+                spool.start_worker()
+
+
+def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> spool.Item:
+    event = situation.event
+    return {
+        "version": spool.VERSION,
+        "host": situation.host.name,
+        "session": event.session,
+        "kind": event.kind,
+        "at": time.time(),
+        "project": list(situation.project.names),
+        "root": situation.project.root,
+        "context": situation.team.key if situation.team else LOCAL,
+        "text": _queueable(event.text),
+        "changed_files": event.changed_files,
+        "transcript": event.transcript,
+        "transcript_size": transcript_size,
+        "private_until": situation.conversation.private_until,
+        "follows_gap": follows_gap,
+    }
+
+
+def _queueable(text: str) -> str:
+    if "<" in text and "private" in text.lower():
+        from setup_cli.redaction import drop_private
+
+        text = drop_private(text)
+    half = _MAX_TEXT // 2
+    return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n{text[-half:]}"

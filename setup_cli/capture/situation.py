@@ -1,0 +1,26 @@
+"""Everything that a hook knows about the event in hand."""
+
+from __future__ import annotations
+
+from setup_cli import projects, settings
+from setup_cli.capture import pauses
+from setup_cli.contexts import Contexts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.capture.conversation import Conversation
+    from setup_cli.hosts import Host
+    from setup_cli.hosts.events import Event
+    from setup_cli.paths import Folders
+
+
+class Situation:
+    def __init__(self, folders: Folders, host: Host, event: Event, conversation: Conversation) -> None:
+        self.folders = folders
+        self.host = host
+        self.event = event
+        self.conversation = conversation
+        self.settings = settings.load_for_host(folders)
+        self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
+        self.team = Contexts(folders).of(self.project)
+        self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.names)

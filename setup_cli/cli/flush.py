@@ -1,0 +1,63 @@
+"""flush."""
+
+import os
+from typing import Annotated, Literal
+
+import typer
+
+from setup_cli import contexts, paths, projects
+from setup_cli.capture import spool
+from setup_cli.cli.terminal import counted, say
+from setup_cli.errors import MemstoreError
+
+Verdict = Literal["retry", "discard"]
+
+
+def flush(
+    refused: Annotated[
+        Verdict | None, typer.Option(help="What to do with writes that a team server refused and that were set aside.")
+    ] = None,
+) -> None:
+    """Wait until everything queued is stored."""
+    from setup_cli.capture import worker
+
+    folders = paths.locate()
+    if spool.waiting(folders):
+        try:
+            with worker.exclusive(folders):
+                worker.drain(folders)
+        except (MemstoreError, OSError) as error:
+            raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
+    joined = contexts.Contexts(folders)
+    here = projects.at(folders, os.getcwd(), remember=False)
+    left = [_flush_team(folders, team, here if joined.of(here) is team else None, refused) for team in joined.teams]
+    if any(left):
+        raise MemstoreError("\n".join(filter(None, left)))
+    say("Nothing is left in the queue.")
+
+
+def _flush_team(
+    folders: paths.Folders, team: contexts.Team, here: projects.Project | None, refused: Verdict | None
+) -> str | None:
+    """Why work is left, if any is."""
+    from setup_cli.memory.team import copy, outbox, status, sync
+
+    if refused == "retry":
+        outbox.Outbox(folders, team.key).retry_refused()
+    elif refused == "discard":
+        outbox.Outbox(folders, team.key).discard_refused()
+    held = {names[0]: names for names in [*copy.held_projects(folders, team), *([list(here.names)] if here else [])]}
+    problem = None
+    try:
+        sync.Link(folders, team, sync.FLUSH).exchange(list(held.values()))
+    except MemstoreError as error:
+        problem = str(error)
+    standing = status.of(folders, team)
+    if standing.refused:
+        count = counted(len(standing.refused), "write")
+        say(("! ", "yellow"), f"{count} set aside. {standing.refused[-1]} Use --refused retry, or --refused discard.")
+    if standing.unsent:
+        return f"{counted(standing.unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
+    if problem:
+        say(("! ", "yellow"), f"The local copy of {team.name} was not refreshed. {problem}")
+    return None

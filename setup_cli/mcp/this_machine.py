@@ -1,0 +1,31 @@
+"""Runs a tool on the memory of this machine's user: the embedded store, and the teams that they have joined."""
+
+from __future__ import annotations
+
+import functools
+
+from setup_cli import log, paths, projects
+from setup_cli.capture import forgetting
+from setup_cli.errors import MemstoreError
+from setup_cli.mcp import calls, tools
+from setup_cli.memory.router import Router
+
+
+def call(tool: tools.Schema, given: object, client: str, default_folder: str | None) -> calls.Result:
+    folders = paths.locate(started_by_host=True)
+    notices: list[str] = []
+    try:
+        arguments = calls.arguments_for(tool, given)
+        project = None
+        if named := calls.named_project(arguments) or default_folder:
+            project = projects.named(folders, named)
+        memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True)
+        has_team = bool(project and memory.team_of(project.name))
+        forget = functools.partial(forgetting.forget, folders, memory)
+        result = calls.Calls(memory, project, has_team, client, forget).run(tool["name"], arguments)
+    except Exception as error:
+        if not isinstance(error, MemstoreError):
+            log.write(folders, "mcp", log.describe(error))
+        result = calls.failure(log.describe(error))
+    result["content"] += [{"type": "text", "text": notice} for notice in dict.fromkeys(notices)]
+    return result

@@ -1,0 +1,80 @@
+"""Calls to a team server's memory routes, with each failure sorted by what can be done about it."""
+
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.auth.session import Session
+from setup_cli.contexts import Team
+from setup_cli.errors import MemstoreError
+from setup_cli.text import one_line, shorten
+
+MAX_WAIT_SECONDS = 3600
+_DEFAULT_WAIT_SECONDS = 30
+
+
+class Refused(MemstoreError):
+    """Sending the same again will not help."""
+
+
+class NotAMember(Refused):
+    pass
+
+
+class Busy(Unreachable):
+    def __init__(self, server: str, seconds: float) -> None:
+        super().__init__(f"{server} is busy, and asks to be left alone for {max(round(seconds), 1)} s.")
+        self.seconds = seconds
+
+
+class Api:
+    def __init__(self, session: Session, team: Team, timeout: float) -> None:
+        self._session = session
+        self._team = team
+        self._timeout = timeout
+
+    def call(self, operation: str, body: dict[str, Any]) -> Any:
+        team = self._team
+        response = self._session.request(
+            "POST",
+            f"/api/orgs/{quote(team.org, safe='')}/memory/{operation}",
+            json=body,
+            # Work is never stored under someone who signed in after it was queued.
+            headers={"Memstore-Person": team.person},
+            timeout=self._timeout,
+        )
+        answer = _object(response)
+        # A captive portal answers 200 too, and that must not pass for an acknowledgement.
+        if response.status_code == 200 and "result" in answer:
+            return answer["result"]
+        code, message = answer.get("error"), shorten(one_line(str(answer.get("message", ""))), 300)
+        if response.status_code == 429 or "Retry-After" in response.headers:
+            raise Busy(team.server, _retry_after(response))
+        if code == "not_a_member":
+            raise NotAMember(f"{team.email} is not a member of {team.name}. Ask one of its admins.")
+        if code == "other_person":
+            raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
+        if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
+            raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
+        raise Unreachable(f"{team.server} did not answer as a memstore server does (HTTP {response.status_code}).")
+
+
+def _object(response: httpx.Response) -> dict[str, Any]:
+    try:
+        answer = response.json()
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}
+
+
+def _retry_after(response: httpx.Response) -> float:
+    given = response.headers.get("Retry-After", "")
+    try:
+        seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - time.time()
+    except ValueError:
+        seconds = _DEFAULT_WAIT_SECONDS
+    return min(max(seconds, 0), MAX_WAIT_SECONDS)

@@ -1,0 +1,104 @@
+"""The Memory protocol against a team server. When that cannot be reached, writes wait and reads use the copy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from setup_cli import contexts
+from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.locks import LockBusy
+from setup_cli.memory.model import Selection
+from setup_cli.memory.team import copy, status
+from setup_cli.memory.team.api import NotAMember, Refused
+from setup_cli.memory.team.queued import QueuedWrites
+from setup_cli.memory.team.sync import Link, Manner
+
+if TYPE_CHECKING:
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Episode
+    from setup_cli.paths import Folders
+
+Answer = TypeVar("Answer")
+
+_NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
+
+
+class TeamMemory:
+    def __init__(self, folders: Folders, team: contexts.Team, manner: Manner, notify: Callable[[str], None]) -> None:
+        self._folders = folders
+        self._team = team
+        self._link = Link(folders, team, manner)
+        self._queued = QueuedWrites(folders, team)
+        self._notify = notify
+
+    def remember(self, statement: Episode) -> None:
+        self._write("remember", [statement])
+
+    def put(self, episodes: Sequence[Episode]) -> int:
+        return self._write("put", episodes)
+
+    def get(self, episode_id: str) -> Episode | None:
+        return next(iter(self.newest(Selection(id=episode_id), 1)), None)
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        body = {"query": query[:4_000], "projects": projects, "limit": limit}
+        return self._read("search", body, lambda local: local.search(query, projects, limit))
+
+    def newest(self, selection: Selection, limit: int) -> list[Episode]:
+        body = {"selection": vars(selection), "limit": limit}
+        return self._read("newest", body, lambda local: local.newest(selection, limit))
+
+    def export(self, selection: Selection) -> Iterator[Episode]:
+        """Never from the copy, which is partial: a backup must be whole or fail."""
+        self._link.exchange()
+        after = 0
+        with self._link.api() as api:
+            while (page := api.call("export", {"selection": vars(selection), "after": after}))["episodes"]:
+                yield from page["episodes"]
+                after = page["last"]
+
+    def count(self, selection: Selection) -> int:
+        refused = {
+            episode["id"] for episode in self._queued.outbox.episodes(refused_too=True) if selection.covers(episode)
+        }
+        return self._read(
+            "count", {"selection": vars(selection)}, lambda _: len(self._queued.held_here(selection))
+        ) or len(refused)
+
+    def forget(self, selection: Selection) -> int:
+        count = self.count(selection)
+        if count or selection.id is None:
+            self._queued.forget(selection)
+            self._send("It is gone from this machine, and goes from the server when that can be reached.")
+        return count
+
+    def _write(self, operation: str, episodes: Sequence[Episode]) -> int:
+        self._queued.put(operation, episodes)
+        new = self._send("It is queued, and will be sent later.")
+        return len(episodes) if new is None else new
+
+    def _send(self, if_not_now: str) -> int | None:
+        refused_before = len(self._queued.outbox.refused())
+        try:
+            new = self._link.exchange()
+        except _NOT_NOW as error:
+            self._notify(f"{error} {if_not_now}")
+            return None
+        if reasons := status.of(self._folders, self._team).refused[refused_before:]:
+            raise Refused(f"{reasons[-1]} It was set aside: see `memstore flush --help`.")
+        return new
+
+    def _read(self, operation: str, body: dict[str, Any], from_copy: Callable[[Engine], Answer]) -> Answer:
+        try:
+            self._link.exchange()  # So that people read their own writes.
+            with self._link.api() as api:
+                answer: Answer = api.call(operation, body)
+                return answer
+        except NotAMember as error:
+            self._notify(str(error))
+        except _NOT_NOW as error:
+            has_copy = contexts.is_signed_in(self._folders, self._team)
+            self._notify(f"{error} This is from the local copy of {self._team.name}." if has_copy else str(error))
+        with copy.opened(self._folders, self._team) as local:
+            return from_copy(local)

@@ -1,0 +1,103 @@
+"""The bounded local copy of what one person may read, from which hooks recall without the network."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from setup_cli import contexts, files
+from setup_cli.memory import sqlite
+from setup_cli.memory import team as team_files
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import GENERAL, Selection, Viewer
+from setup_cli.memory.team.outbox import Outbox
+from setup_cli.memory.writing import Writer
+
+if TYPE_CHECKING:
+    from setup_cli.memory.team.api import Api
+    from setup_cli.paths import Folders
+
+MAX_PROJECTS = 20
+_FETCH_BATCH = 500
+
+
+@contextmanager
+def opened(folders: Folders, team: contexts.Team) -> Iterator[Engine]:
+    """While nobody is signed in there is no copy, and this is an empty one that keeps nothing."""
+    path = team_files.copy_path(folders, team.key)
+    with closing(
+        sqlite.open_for_writing(path) if contexts.is_signed_in(folders, team) else sqlite.open_empty()
+    ) as store:
+        # It is the server that decides who may forget what.
+        yield Engine(store, Viewer(team.org, team.person, is_admin=True))
+
+
+def remove(folders: Folders, team: contexts.Team) -> None:
+    folder = os.path.dirname(team_files.copy_path(folders, team.key))
+    if os.path.isdir(folder):
+        shutil.rmtree(folder)
+
+
+def held_projects(folders: Folders, team: contexts.Team) -> list[list[str]]:
+    """The names of each, most recently refreshed last."""
+    return [held["names"] for held in files.read_json(team_files.project_record_path(folders, team.key)).values()]
+
+
+def age(folders: Folders, team: contexts.Team, project: str) -> float:
+    held = files.read_json(team_files.project_record_path(folders, team.key))
+    return float(abs(time.time() - held.get(project, {}).get("at", 0)))
+
+
+def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -> None:
+    """The caller holds the team's lock, so nothing leaves the outbox meanwhile."""
+    projects = [*names, GENERAL]
+    # An episode's `seq` on the server changes whenever it does.
+    listed: dict[str, int] = dict(api.call("manifest", {"projects": projects}))
+    versions_path = team_files.path(folders, team.key, "copy", "versions.json")
+    record_path = team_files.project_record_path(folders, team.key)
+    record = {name: held for name, held in files.read_json(record_path).items() if name not in names}
+    record = dict([*record.items(), (names[0], {"names": names, "at": time.time()})][-MAX_PROJECTS:])
+    other_projects = {name for held in record.values() for name in held["names"]}.difference(projects)
+
+    with opened(folders, team) as copy:
+        stored = dict(copy.database.execute("SELECT id, project FROM episodes"))
+        outbox = Outbox(folders, team.key)
+        unsent = {episode["id"] for episode in outbox.episodes()}
+        gone = {id for id, project in stored.items() if project not in other_projects} - listed.keys() - unsent
+        _delete(copy, gone)
+
+        versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
+        wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
+        being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
+        was_rewritten = _fetch(copy, api, sorted(wanted), being_forgotten)
+        if gone or was_rewritten:
+            copy.database.erase_deleted()
+    files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
+    files.write_json(record_path, record)
+
+
+def _delete(copy: Engine, ids: set[str]) -> None:
+    with copy.database.transaction():
+        for episode_id in ids:
+            copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
+
+
+def _fetch(copy: Engine, api: Api, seqs: list[int], being_forgotten: list[Selection]) -> bool:
+    """Whether any text was replaced, as when a forgotten passage has been cut from it."""
+    was_rewritten = False
+    for start in range(0, len(seqs), _FETCH_BATCH):
+        episodes = api.call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})
+        with copy.database.transaction():
+            for episode in episodes:
+                if held := copy.get(episode["id"]):
+                    was_rewritten |= held["text"] != episode["text"]
+                    copy.database.execute(
+                        "DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, held["id"]]
+                    )
+                if not any(selection.covers(episode) for selection in being_forgotten):
+                    Writer(copy.database, Viewer(copy.viewer.org, episode["author"])).write(episode)
+    return was_rewritten

@@ -1,0 +1,74 @@
+"""Writing to a team with no network: into the outbox, and into the local copy so that it is recalled at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from setup_cli import clock, contexts
+from setup_cli.errors import MemstoreError
+from setup_cli.locks import held
+from setup_cli.memory import team as team_files
+from setup_cli.memory.model import CONVERSATION, Selection
+from setup_cli.memory.team import copy, status
+from setup_cli.memory.team.outbox import Outbox, OutboxFull
+from setup_cli.memory.tombstones import passage, without_passages
+
+if TYPE_CHECKING:
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Episode
+    from setup_cli.paths import Folders
+
+_SENDER_PATIENCE_SECONDS = 45
+_ALL = 2**31 - 1
+
+
+class QueuedWrites:
+    def __init__(self, folders: Folders, team: contexts.Team) -> None:
+        self._folders = folders
+        self._team = team
+        self.outbox = Outbox(folders, team.key)
+
+    def put(self, operation: str, episodes: Sequence[Episode]) -> None:
+        self.outbox.add_episodes(operation, episodes)
+        self._mirror(lambda local: local.put(episodes))
+
+    def capture(self, notes: Sequence[Episode]) -> None:
+        try:
+            self.outbox.add_episodes("capture", notes)
+        except OutboxFull as full:  # Raising it would hold up every other project's capture as well.
+            status.record_failure(self._folders, self._team, f"{full} New conversations are not being kept.")
+        else:
+            self._mirror(lambda local: local.capture(notes))
+
+    def forget(self, selection: Selection) -> int:
+        """Returns how many episodes this machine held."""
+        if selection.id is None:  # It may reach the server much later, and must spare what was said meanwhile.
+            selection = Selection(**{**vars(selection), "before": min(clock.now(), selection.before or clock.now())})
+        with held(team_files.lock_path(self._folders, self._team.key), _SENDER_PATIENCE_SECONDS):
+            covered = self.held_here(selection)
+            passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
+
+            def revised(episode: Episode) -> Episode | None:
+                if selection.covers(episode):
+                    return None
+                is_note = episode["kind"] == CONVERSATION
+                return {**episode, "text": without_passages(episode["text"], passages)} if is_note else episode
+
+            self.outbox.add("forget", {"selection": vars(selection)})
+            self.outbox.revise(revised)
+            with copy.opened(self._folders, self._team) as local:
+                local.forget(selection)
+        return len(covered)
+
+    def held_here(self, selection: Selection) -> list[Episode]:
+        """What `forget` would take from this machine."""
+        with copy.opened(self._folders, self._team) as local:
+            episodes = [*local.newest(selection, _ALL), *self.outbox.episodes(refused_too=True)]
+        return list({episode["id"]: episode for episode in episodes if selection.covers(episode)}.values())
+
+    def _mirror(self, write: Callable[[Engine], object]) -> None:
+        # The outbox has it. A copy that cannot be written is reported by the next refresh.
+        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local:
+            write(local)

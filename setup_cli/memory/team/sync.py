@@ -1,0 +1,116 @@
+"""Talks to a team's server: sends the outbox and refreshes the local copy."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from setup_cli import contexts, files
+from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.auth.session import Session
+from setup_cli.locks import held
+from setup_cli.memory import team as team_files
+from setup_cli.memory.team import copy, status
+from setup_cli.memory.team.api import Api, Busy, NotAMember, Refused
+from setup_cli.memory.team.outbox import Letter, Outbox
+
+if TYPE_CHECKING:
+    from setup_cli.paths import Folders
+    from setup_cli.projects import Project
+
+_REST_AFTER_FAILURE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How long a process can afford to wait, and whose environment it runs in."""
+
+    started_by_host: bool
+    timeout: float
+    # For another process that is sending, or for a server that said Retry-After.
+    patience: float
+    # Whether a failure moments ago is reason enough not to try.
+    rests: bool
+
+
+TERMINAL = Manner(started_by_host=False, timeout=10, patience=5, rests=False)
+FLUSH = Manner(started_by_host=False, timeout=30, patience=90, rests=False)
+WORKER = Manner(started_by_host=True, timeout=15, patience=20, rests=True)
+AGENT_WAITING = Manner(started_by_host=True, timeout=3, patience=1, rests=True)
+
+
+class Link:
+    def __init__(self, folders: Folders, team: contexts.Team, manner: Manner) -> None:
+        self._folders = folders
+        self._team = team
+        self._manner = manner
+        self._outbox = Outbox(folders, team.key)
+
+    @contextmanager
+    def api(self) -> Iterator[Api]:
+        folders, team = self._folders, self._team
+        if not contexts.is_signed_in(folders, team):
+            raise SignInNeeded(f"Nobody is signed in to {team.server}. Run `memstore login`.")
+        if wait := status.seconds_to_wait(folders, team, only_if_server_asked=True):
+            raise Busy(team.server, wait)
+        if self._manner.rests and status.seconds_to_wait(folders, team, only_if_server_asked=False):
+            raise Unreachable(status.of(folders, team).problem)
+        try:
+            with Session(folders, team.server, started_by_host=self._manner.started_by_host) as session:
+                yield Api(session, team, self._manner.timeout)
+        except Busy as busy:
+            status.record_failure(folders, team, str(busy), wait=busy.seconds, server_asked=True)
+            raise
+        except Unreachable as error:
+            status.record_failure(folders, team, str(error), wait=_REST_AFTER_FAILURE_SECONDS)
+            raise
+        except (NotAMember, SignInNeeded) as error:
+            copy.remove(folders, team)
+            status.record_failure(folders, team, str(error))
+            raise
+        status.record_success(folders, team)
+
+    def exchange(self, projects: Sequence[Sequence[str]] = ()) -> int:
+        """Send all that waits, then refresh these projects (each by its names). Returns how many episodes were new."""
+        deadline = time.monotonic() + self._manner.patience
+        new = 0
+        while projects or self._outbox.waiting():
+            try:
+                with (
+                    held(team_files.lock_path(self._folders, self._team.key), self._manner.patience),
+                    self.api() as api,
+                ):
+                    for path in self._outbox.waiting():
+                        new += self._send(api, files.read_json(path))
+                        files.remove(path)
+                        deadline = time.monotonic() + self._manner.patience
+                    for names in projects:
+                        copy.refresh(self._folders, self._team, api, list(names))
+                    projects = ()
+            except Busy as busy:
+                if time.monotonic() + busy.seconds >= deadline:
+                    raise
+                time.sleep(max(busy.seconds, 0.1))
+        return new
+
+    def _send(self, api: Api, letter: Letter) -> int:
+        if "body" not in letter:
+            self._outbox.set_aside(letter, "A queued file was damaged.")
+            return 0
+        try:
+            return int(api.call(letter["operation"], letter["body"]) or 0)
+        except Refused as refusal:
+            episodes = letter["body"].get("episodes", ())
+            if isinstance(refusal, NotAMember):
+                copy.remove(self._folders, self._team)
+            elif len(episodes) > 1:  # Only the one at fault is to be set aside.
+                return sum(self._send(api, {**letter, "body": {"episodes": [episode]}}) for episode in episodes)
+            self._outbox.set_aside(letter, str(refusal))
+            return 0
+
+
+def refresh(folders: Folders, team: contexts.Team, project: Project) -> None:
+    Link(folders, team, TERMINAL).exchange([project.names])

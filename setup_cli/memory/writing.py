@@ -1,0 +1,41 @@
+"""Writes one episode and its index entry. The caller holds the transaction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli import clock
+from setup_cli.memory.model import Selection
+from setup_cli.memory.reading import Reader
+from setup_cli.memory.terms import Terms
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+_COLUMNS = "text, kind, source, session, audience, project, created_at"
+
+
+class Writer(Reader):
+    def write(self, episode: Episode) -> int:
+        """Returns its `seq`, which changes whenever the episode does: local copies go by that.
+
+        An episode with no date keeps the one that it has, or else gets today's.
+        """
+        where, values = self.own(Selection(id=episode["id"]))
+        stored = self.database.execute(f"SELECT seq, {_COLUMNS} FROM episodes WHERE {where}", values)
+        row = (
+            *(episode["text"], episode["kind"], episode["source"], episode["session"]),
+            *(episode["audience"], episode["project"]),
+            episode["created_at"] or (stored[0][-1] if stored else clock.now()),
+        )
+        if stored and tuple(stored[0][1:]) == row:
+            return int(stored[0][0])
+        if stored:
+            self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0][0]])
+        terms = Terms(episode["text"])
+        [(seq,)] = self.database.execute(
+            f"INSERT INTO episodes (org, author, id, size, {_COLUMNS}) VALUES (?{', ?' * 10}) RETURNING seq",
+            [self.viewer.org, self.viewer.person, episode["id"], terms.size(), *row],
+        )
+        self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], [episode["project"], None]))
+        return int(seq)

@@ -1,0 +1,114 @@
+"""/mcp: the same tools as the stdio bridge, for clients that sign in to the server themselves."""
+
+from __future__ import annotations
+
+from contextlib import AbstractAsyncContextManager
+from typing import Any, cast
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from setup_cli import __version__, projects, tool_names
+from setup_cli.errors import MemstoreError
+from setup_cli.mcp import calls, this_machine, tools
+from setup_cli.server import access
+from setup_cli.server.errors import Refusal
+from setup_cli.server.member_memory import MemberMemory
+from setup_cli.server.state import State
+
+ORG_HEADER = "Memstore-Org"
+_CLIENT = "mcp"
+
+
+class McpEndpoint:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        offered = (
+            tools.offered(with_team=False) if state.config.local else map(_with_org, tools.offered(with_team=True))
+        )
+        self._tools = {tool["name"]: tool for tool in offered}
+        server: Server[Any] = Server(
+            tool_names.SERVER,
+            version=__version__,
+            instructions=tools.INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        # Stateless, so that any replica can answer any request.
+        self._sessions = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return self._sessions.run()
+
+    async def app(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._admit(Request(scope))
+        except Refusal as refusal:
+            body = {"error": refusal.code, "message": refusal.message}
+            response: Response = JSONResponse(body, refusal.status, refusal.headers)
+            await response(scope, receive, send)
+        else:
+            await self._sessions.handle_request(scope, receive, send)
+
+    async def _admit(self, request: Request) -> None:
+        if request.url.path.rstrip("/") != "/mcp":
+            raise Refusal(404, "not_found", "There is nothing at this address.")
+        if not self._state.config.local:
+            database = self._state.storage.database()
+            request.state.signed_in = await run_in_threadpool(access.signed_in, request, self._state, database)
+        # A GET would hold a stream open, on which a stateless server never has anything to say.
+        if request.method != "POST":
+            raise Refusal(405, "method_not_allowed", "Send MCP messages by POST.", {"Allow": "POST"})
+
+    async def _list_tools(self, context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": list(self._tools.values())})
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        result = await run_in_threadpool(
+            self._call, cast(Request, context.request), params.name, params.arguments or {}
+        )
+        return types.CallToolResult.model_validate(result)
+
+    def _call(self, request: Request, name: str, given: object) -> calls.Result:
+        if name not in self._tools:
+            return calls.failure("There is no such tool.")
+        if self._state.config.local:
+            return this_machine.call(self._tools[name], given, _CLIENT, default_folder=None)
+        try:
+            arguments = calls.arguments_for(self._tools[name], given)
+            database, caller = self._state.storage.database(), request.state.signed_in
+            org = arguments.get("org") or request.headers.get(ORG_HEADER) or _only(access.orgs_of(database, caller))
+            memory = MemberMemory(database, access.admit(database, caller, org))
+            return calls.Calls(memory, _project(arguments), True, _CLIENT, memory.forget).run(name, arguments)
+        except Refusal as refusal:
+            return calls.failure(refusal.message)
+        except MemstoreError as error:
+            return calls.failure(str(error))
+
+
+def _with_org(tool: tools.Schema) -> tools.Schema:
+    schema = tool["inputSchema"]
+    project = {"type": "string", "description": "The repository's remote, such as github.com/acme/app."}
+    org = {"type": "string", "description": "Only for someone in several orgs."}
+    return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "project": project, "org": org}}}
+
+
+def _only(orgs: list[str]) -> str:
+    if not orgs:
+        raise MemstoreError("The user is in no org on this server. They can ask an admin for an invitation.")
+    if len(orgs) > 1:
+        raise MemstoreError(f"Give `org`: one of {', '.join(orgs)}.")
+    return orgs[0]
+
+
+def _project(arguments: calls.Arguments) -> projects.Project | None:
+    name = projects.normalise_remote(calls.named_project(arguments) or "")
+    return projects.Project(name, (name,)) if name else None

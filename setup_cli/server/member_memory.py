@@ -1,0 +1,87 @@
+"""The engine as one member may use it. The routes and /mcp reach memory only through here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli.memory import episodes
+from setup_cli.memory.database import Database
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import CONVERSATION, ME, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.reading import Reader
+from setup_cli.server.access import Member
+from setup_cli.server.errors import Refusal
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+
+class MemberMemory:
+    def __init__(self, database: Database, member: Member) -> None:
+        self._engine = Engine(database, member.viewer)
+        self._member = member
+
+    @property
+    def reader(self) -> Reader:
+        if not self._member.may_read:
+            raise Refusal(403, "forbidden", "This key may write but not read.")
+        return self._engine
+
+    def remember(self, statement: Episode) -> None:
+        if statement["kind"] not in STATED_KINDS:
+            raise Refusal(422, "invalid", f"A statement's kind is one of: {', '.join(STATED_KINDS)}.")
+        source = statement["source"]
+        if statement["audience"] == TEAM:  # Teammates are told who published it, whatever the client claims.
+            source = f"{self._member.name} ({source[:200]})"
+        # Made anew, since its id must follow from its words: a chosen one could shadow a teammate's memory.
+        made = episodes.statement(
+            statement["text"],
+            statement["project"],
+            source=source,
+            kind=statement["kind"],
+            audience=statement["audience"],
+        )
+        self._writer.remember({**made, "created_at": min(made["created_at"], statement["created_at"])})
+
+    def put(self, imported: Sequence[Episode]) -> int:
+        if any(episode["kind"] == CONVERSATION or episode["session"] for episode in imported):
+            self._refuse_a_service_key()
+        return self._writer.put([_private(episode) for episode in imported])
+
+    def capture(self, notes: Sequence[Episode]) -> None:
+        self._refuse_a_service_key()
+        self._writer.capture([{**_private(note), "kind": CONVERSATION} for note in notes])
+
+    def get(self, episode_id: str) -> Episode | None:
+        return self.reader.get(episode_id)
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        return self.reader.search(query, projects, limit)
+
+    def newest(self, selection: Selection, limit: int) -> list[Episode]:
+        return self.reader.newest(selection, limit)
+
+    def export(self, selection: Selection) -> Iterator[Episode]:
+        return self.reader.export(selection)
+
+    def count(self, selection: Selection) -> int:
+        return self._engine.count(selection)
+
+    def forget(self, selection: Selection) -> int:
+        return self._writer.forget(selection)
+
+    @property
+    def _writer(self) -> Engine:
+        if not self._member.may_write:
+            raise Refusal(403, "forbidden", "This key may read but not write.")
+        return self._engine
+
+    def _refuse_a_service_key(self) -> None:
+        if self._member.viewer.is_service:
+            raise Refusal(403, "forbidden", "A service key cannot keep sessions.")
+
+
+def _private(episode: Episode) -> Episode:
+    source = episodes.clean(episode["source"], "source", episodes.MAX_LABEL)
+    return {**episode, "audience": ME, "text": episodes.clean(episode["text"]), "source": source}

@@ -1,0 +1,146 @@
+"""The routes behind a teammate's hooks, bridge and commands. Each answers `{"result": ...}`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import JSONResponse
+from pydantic import AfterValidator, BaseModel, Field
+
+from setup_cli import clock
+from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT
+from setup_cli.memory.model import Selection
+from setup_cli.server.access import InOrg
+from setup_cli.server.errors import Refusal
+from setup_cli.server.member_memory import MemberMemory
+from setup_cli.server.state import Db
+from setup_cli.text import storable
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+router = APIRouter(prefix="/api/orgs/{org}/memory")
+
+Label = Annotated[str, Field(max_length=MAX_LABEL), AfterValidator(storable)]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_LABEL), AfterValidator(storable)]
+Names = Annotated[list[Name], Field(min_length=1, max_length=100)]
+Moment = Annotated[str, Field(max_length=40), AfterValidator(lambda text: text and clock.parse(text))]
+Limit = Annotated[int, Field(ge=1, le=10_000)]
+Seq = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class EpisodeIn(BaseModel):
+    id: Annotated[str, Field(pattern=f"^{ID_PATTERN.pattern}$")]
+    text: Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
+    kind: Name
+    source: Label
+    session: Label = ""
+    audience: Literal["me", "team"] = "me"
+    project: Name
+    created_at: Moment = ""
+
+
+class Episodes(BaseModel):
+    episodes: Annotated[list[EpisodeIn], Field(max_length=500)]
+
+    def each(self) -> "list[Episode]":
+        return [cast("Episode", {**episode.model_dump(), "author": ""}) for episode in self.episodes]
+
+
+# A misspelt condition must not widen what is forgotten.
+class SelectionIn(BaseModel, extra="forbid"):
+    id: Label | None = None
+    session: Name | None = None
+    projects: Names | None = None
+    kinds: Names | None = None
+    before: Moment | None = None
+
+
+class Selected(BaseModel):
+    selection: SelectionIn
+    limit: Limit = 20
+    after: Seq = 0
+
+    def chosen(self) -> Selection:
+        return Selection(**self.selection.model_dump())
+
+
+class Query(BaseModel):
+    query: Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(storable)]
+    projects: Names | None = None
+    limit: Limit = 10
+
+
+class Projects(BaseModel):
+    projects: Names
+
+
+class Seqs(BaseModel):
+    seqs: Annotated[list[Seq], Field(max_length=500)]
+
+
+async def _memory(member: InOrg, db: Db) -> MemberMemory:
+    return MemberMemory(db, member)
+
+
+Mine = Annotated[MemberMemory, Depends(_memory)]
+
+
+@router.post("/remember")
+def remember(body: Episodes, memory: Mine) -> JSONResponse:
+    for statement in body.each():
+        memory.remember(statement)
+    return _answer(len(body.episodes))
+
+
+@router.post("/put")
+def put(body: Episodes, memory: Mine) -> JSONResponse:
+    return _answer(memory.put(body.each()))
+
+
+@router.post("/capture")
+def capture(body: Episodes, memory: Mine) -> JSONResponse:
+    memory.capture(body.each())
+    return _answer(None)
+
+
+@router.post("/search")
+def search(body: Query, memory: Mine) -> JSONResponse:
+    return _answer(memory.search(body.query, body.projects, body.limit))
+
+
+@router.post("/newest")
+def newest(body: Selected, memory: Mine) -> JSONResponse:
+    return _answer(memory.newest(body.chosen(), body.limit))
+
+
+@router.post("/export")
+def export(body: Selected, memory: Mine) -> JSONResponse:
+    episodes, last = memory.reader.page(body.chosen(), after=body.after)
+    return _answer({"episodes": episodes, "last": last})
+
+
+@router.post("/count")
+def count(body: Selected, memory: Mine) -> JSONResponse:
+    return _answer(memory.count(body.chosen()))
+
+
+@router.post("/forget")
+def forget(body: Selected, memory: Mine) -> JSONResponse:
+    selection = body.chosen()
+    if selection.kinds or not (selection.id or selection.session or selection.projects or selection.before):
+        raise Refusal(422, "invalid", "Say what to forget: an id, a session, projects or a date.")
+    return _answer(memory.forget(selection))
+
+
+@router.post("/manifest")
+def manifest(body: Projects, memory: Mine) -> JSONResponse:
+    return _answer(memory.reader.manifest(body.projects))
+
+
+@router.post("/fetch")
+def fetch(body: Seqs, memory: Mine) -> JSONResponse:
+    return _answer(memory.reader.at(body.seqs))
+
+
+def _answer(result: Any) -> JSONResponse:
+    return JSONResponse({"result": result})
