@@ -18,6 +18,7 @@ from setup_cli.cli import (
     hooks,
     memories,
     pause,
+    reset_link,
     serve,
     setup,
     transfer,
@@ -64,6 +65,7 @@ app.add_typer(admin.org_app, name="org")
 app.command()(admin.invite)
 app.add_typer(admin.requests_app, name="requests")
 app.add_typer(admin.keys_app, name="keys")
+app.command()(reset_link.reset_link)
 
 
 # `setup_cli.main` runs these two without coming here; they are declared for the help.

@@ -1,0 +1,39 @@
+"""reset-link."""
+
+from typing import Annotated
+
+import typer
+
+from setup_cli.cli.admin_route import on_database
+from setup_cli.cli.terminal import say, show
+from setup_cli.errors import MemstoreError
+from setup_cli.server import config
+
+
+def reset_link(
+    who: Annotated[str, typer.Argument(metavar="EMAIL", help="An address, or an account's id.")],
+    database: Annotated[
+        str | None, typer.Option(metavar="URL", envvar="MEMSTORE_DATABASE", help="As for `serve`.")
+    ] = None,
+    public_url: Annotated[str | None, typer.Option(metavar="URL", help="As for `serve`.")] = None,
+) -> None:
+    """On the server's machine: print a link that resets a password."""
+    # It needs the database, because an org's admin must not be able to open a member's account.
+    with on_database(config.database_location(database), public_url) as state:
+        from setup_cli.server.identity import links, people
+        from setup_cli.server.orgs import members
+
+        db = state.storage.database()
+        found = people.all_named(db, who) if "@" in who else list(filter(None, [people.by_id(db, who)]))
+        if not found:
+            raise MemstoreError(f"No account matches {who}. Check the spelling, and that --database is the server's.")
+        if len(found) > 1:
+            choices = "".join(
+                f"\n  {one.id}  {'verified' if one.verified else 'not verified'}, "
+                f"in {', '.join(members.roles_of(db, one.id)) or 'no org'}"
+                for one in found
+            )
+            raise MemstoreError(f"Several accounts have that address. Run it again with one of these ids:{choices}")
+        url = links.create(db, state.config.public_url, links.Link(found[0].email, found[0].id, "/"))
+    say(f"Give this link to {found[0].email} alone. It works once, within a day:")
+    show(url)
