@@ -64,8 +64,7 @@ def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) ->
         spent = old.read_refresh_token(may_prompt=may_prompt)
         sign_ins.save(folders, old)  # On a full disk, fail before the token is spent.
         try:
-            holding = replace(old, refresh_token=spent)
-            new = tokens.request(transport, holding, timeout=60, grant_type="refresh_token", refresh_token=spent)
+            new = _request(transport, replace(old, refresh_token=spent))
         except tokens.Refused as refusal:
             if refusal.code not in _FINAL_REFUSALS:
                 raise Unreachable(str(refusal)) from None
@@ -73,6 +72,15 @@ def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) ->
             return
         with suppress(KeyringUnavailable):  # The file holds it until the next renewal.
             sign_ins.keep(folders, new, may_prompt=False)
+
+
+def _request(transport: Transport, old: SignIn) -> SignIn:
+    grant = {"grant_type": "refresh_token", "refresh_token": old.refresh_token}
+    try:
+        return tokens.request(transport, old, grant)
+    except Unreachable:
+        # If only the reply was lost, the server honours the spent token for just a moment longer.
+        return tokens.request(transport, old, grant)
 
 
 def _main() -> None:

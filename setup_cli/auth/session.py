@@ -17,11 +17,12 @@ from setup_cli.paths import Folders
 
 
 class Session:
-    def __init__(self, folders: Folders, server: str, *, started_by_host: bool) -> None:
+    def __init__(self, folders: Folders, server: str, *, started_by_host: bool, may_prompt: bool = True) -> None:
         self._folders = folders
         self._server = server
         self._transport = Transport()
-        self._may_prompt = not started_by_host and os.isatty(2)
+        # Whether a locked keyring may open its dialog.
+        self._may_prompt = may_prompt and not started_by_host and os.isatty(2)
         if started_by_host:
             surroundings.adopt(folders)
         elif sign_ins.load(folders, server):

@@ -26,10 +26,10 @@ def is_well_formed(token: object) -> bool:
     return isinstance(token, str) and bool(_TOKEN.fullmatch(token))
 
 
-def request(transport: Transport, sign_in: SignIn, timeout: float = 30, **grant: str) -> SignIn:
+def request(transport: Transport, sign_in: SignIn, grant: dict[str, str]) -> SignIn:
     """The same sign-in with new tokens."""
     form = {"client_id": sign_in.client_id, "resource": addresses.resource(sign_in.server), **grant}
-    response = transport.send("POST", sign_in.token_endpoint, data=form, timeout=timeout)
+    response = transport.send("POST", sign_in.token_endpoint, data=form)
     reply, server = document(response), addresses.shown(sign_in.server)
     if response.status_code in (400, 401) and isinstance(code := reply.get("error"), str):
         raise Refused(code, f"{server} refused the sign-in ({reason(response)}); try again, or tell its admin.")

@@ -1,16 +1,23 @@
-"""`memstore setup`: detect, summarise, install, verify."""
+"""`memstore setup`: detect, join a team if one is named, summarise, install, verify."""
 
+import os
 from typing import Annotated
 
 import typer
 
+from setup_cli import paths
 from setup_cli.cli import terminal
+from setup_cli.cli.account import Device, Org, Projects, Server
 from setup_cli.cli.hooks import NAMES, DryRun, named
-from setup_cli.errors import MemstoreError
+from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
 
 
 def setup(
+    server: Server = None,
+    org: Org = None,
+    device: Device = False,
+    projects: Projects = None,
     harness: Annotated[
         list[str] | None,
         typer.Option("--harness", metavar="NAME", help=f"Set up this agent, found or not: {NAMES}. May be repeated."),
@@ -18,12 +25,38 @@ def setup(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Give your coding agents one shared memory."""
+    """Give your coding agents one shared memory, or your team's."""
+    joining = None
+    if server or os.environ.get("MEMSTORE_URL"):
+        from setup_cli.cli.joining import Joining
+
+        joining = Joining(paths.locate(), server, org, projects, device=device, yes=yes)
+    elif org or device or projects:
+        raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
+    chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
+    if joining and dry_run:
+        terminal.say(f"Without --dry-run, this first signs in to {joining.server}.\n")
+    if not joining or dry_run:
+        _install(chosen, yes=yes, dry_run=dry_run)
+        return
+
+    outcome = joining.run()
+    terminal.say()
+    try:
+        # Also while a request to join waits, so that `memstore login` is all that is left to do.
+        _install(chosen, yes=yes, dry_run=False)
+    finally:
+        terminal.say()
+        outcome.print()
+    if outcome.is_pending:
+        raise typer.Exit(1)
+
+
+def _install(chosen: list[Host], *, yes: bool, dry_run: bool) -> None:
     from setup_cli.cli import plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
     from setup_cli.install import apply, plan
 
-    chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
     machine = wiring.Wiring()
     plans = machine.each(plan.plan_install, chosen)
     if wiring.changed(plans) or dry_run:

@@ -52,6 +52,15 @@ def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]
     return list(questionary.checkbox(question, ticked, output=create_output(sys.stderr)).unsafe_ask())
 
 
+def select(question: str, choices: list[str], *, flag: str) -> str:
+    _need_terminal(question, flag)
+    import questionary
+    from prompt_toolkit.output import create_output
+
+    offered = [questionary.Choice(_CONTROL_CHARACTERS.sub("", choice), value=choice) for choice in choices]
+    return str(questionary.select(question, offered, instruction=" ", output=create_output(sys.stderr)).unsafe_ask())
+
+
 def short_path(path: str | Path) -> str:
     path = Path(path)
     return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)

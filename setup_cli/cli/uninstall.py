@@ -14,7 +14,7 @@ def uninstall(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
-    from setup_cli.cli import plan_screen, wiring
+    from setup_cli.cli import leaving, plan_screen, wiring
     from setup_cli.install import apply, footprint, plan
 
     machine = wiring.Wiring()
@@ -31,6 +31,7 @@ def uninstall(
     plan_screen.print_summary(plans)
     if purge:
         terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
+        leaving.warn_of_purge(folders)
     if not yes:
         wiring.confirm_or_exit("Go ahead?", default=not purge)
     plans = machine.each(apply.remove, plans)
@@ -46,6 +47,7 @@ def uninstall(
         terminal.say("\nNothing was purged: hooks that are still installed would start a new memory.")
     wiring.exit_if_refused(plans)
     if purge:
+        leaving.before_purge(folders)
         footprint.purge(folders)
         terminal.say(("✓ ", "green"), "Deleted all memories, settings and backups.")
     elif os.path.exists(folders.database):

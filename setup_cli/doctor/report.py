@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from setup_cli.doctor import host_checks, memory_checks
+from setup_cli.doctor import host_checks, memory_checks, team_checks
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, warn
@@ -19,6 +19,7 @@ class Section:
 
     host: Host | None
     findings: list[Finding]
+    subject: str = "Memory"
 
     @property
     def problems(self) -> list[Finding]:
@@ -57,7 +58,7 @@ def examine_machine(folders: Folders) -> Report:
     left_out = [_not_set_up(host) for host in HOSTS if host not in installed and host.config.signs().found()]
     if not installed:
         memory.findings.append(fail("setup", "No agent is connected to this memory.", "Run `memstore setup`."))
-    return Report([*checked, *left_out, memory])
+    return Report([*checked, *left_out, memory, Section(None, team_checks.run(folders), "Context")])
 
 
 def _not_set_up(host: Host) -> Section:

@@ -14,12 +14,16 @@ from setup_cli.install.editor import Unfit
 
 _PAUSES = "pauses.json"
 _QUEUE = "queue"
-_FILES = ("settings-cache.json", "projects.json", _PAUSES)
+_CONTEXTS = "contexts.json"
+_FILES = ("settings-cache.json", "projects.json", _PAUSES, _CONTEXTS)
+_HEX = "[0-9a-f]"
 # What memstore calls its files in each folder.
 _FOLDERS = {
     _QUEUE: ["[0-9]" * 20 + "-*.json*"],
     "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker")],
     "status": ["swept*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
+    "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
+    "teams": [_HEX * 16],
     "logs": ["memstore.log*"],
     "locks": ["worker.lock"],
 }
@@ -58,7 +62,9 @@ def purge(folders: paths.Folders) -> None:
         replaced_whole = [folders.config_file, *map(folders.in_data, _FILES)]
         if not receipt.owners(folders):
             doomed.append(Path(folders.in_data(receipt.FOLDER)))
-            replaced_whole.append(folders.record)
+            # A team's database is never ours to delete, and the record is how `serve` finds it again.
+            if not Path(folders.server_database).exists():
+                replaced_whole.append(folders.record)
         for name in replaced_whole:
             doomed += [*map(Path, glob.glob(f"{glob.escape(name)}.*{files.TEMPORARY_SUFFIX}")), Path(name)]
         for path in doomed:
@@ -67,9 +73,12 @@ def purge(folders: paths.Folders) -> None:
 
 
 def _holds_user_data(folders: paths.Folders) -> bool:
-    settings = (folders.config_file, folders.in_data(_PAUSES))
+    settings = (folders.config_file, folders.in_data(_PAUSES), folders.in_data(_CONTEXTS))
     queued = any(path.is_file() for path in Path(folders.in_data(_QUEUE)).rglob("*"))
-    return bool(_databases(folders)) or queued or any(Path(path).exists() for path in settings)
+    joined = any(
+        any(Path(folders.in_data(name)).glob(ours)) for name in ("sign-ins", "teams") for ours in _FOLDERS[name]
+    )
+    return bool(_databases(folders)) or queued or joined or any(Path(path).exists() for path in settings)
 
 
 def _databases(folders: paths.Folders) -> list[Path]:

@@ -1,0 +1,63 @@
+"""Who the server says you are, and asking to join an org."""
+
+import re
+from dataclasses import dataclass
+
+import httpx
+
+from setup_cli.auth import addresses
+from setup_cli.auth.errors import Unreachable
+from setup_cli.auth.session import Session
+from setup_cli.auth.transport import document, quoted, reason
+from setup_cli.errors import MemstoreError, UsageError
+
+ME = "/api/me"
+
+# It becomes part of request paths.
+_ORG = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Account:
+    id: str
+    # A service key's name stands here too.
+    email: str
+    is_service: bool
+    # By org.
+    roles: dict[str, str]
+    pending: list[str]
+
+
+def read(response: httpx.Response, server: str) -> Account:
+    """The reply to a request for ME."""
+    if response.is_server_error or response.status_code == 429:
+        raise Unreachable(f"{addresses.shown(server)} is not working right now ({reason(response)}); try again later.")
+    said = document(response)
+    try:
+        return Account(
+            id=re.findall(r"\A[!-~]+\Z", said["id"])[0],
+            email=quoted(said["email"] or "a service key"),
+            is_service=said.get("kind") == "service",
+            roles={org["name"]: quoted(org["role"]) for org in said["orgs"] if _ORG.fullmatch(org["name"])},
+            pending=[quoted(org) for org in said.get("pending", ())],
+        )
+    except (LookupError, TypeError):
+        raise MemstoreError(
+            f"{addresses.shown(server)} did not say who you are ({reason(response)}); check the address."
+        ) from None
+
+
+def org_named(given: str) -> str:
+    if not _ORG.fullmatch(name := given.strip().lower()):
+        raise UsageError(f"{given[:60]!r} is not an org's name, which is one word such as acme.")
+    return name
+
+
+def ask_to_join(session: Session, server: str, org: str) -> bool:
+    """Whether its admins were emailed."""
+    response = session.request("POST", f"/api/orgs/{org}/requests")
+    if document(response).get("error") == "no_such_org":
+        raise MemstoreError(f"{addresses.shown(server)} has no org named {org}; check the name with its admin.")
+    if not response.is_success:
+        raise MemstoreError(f"Could not ask to join {org} ({reason(response)}).")
+    return bool(document(response).get("emailed"))

@@ -1,0 +1,102 @@
+"""Finds a server's sign-in endpoints (RFC 9728, RFC 8414) and registers with them (RFC 7591)."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from setup_cli.auth import addresses
+from setup_cli.auth.errors import Unreachable
+from setup_cli.auth.sign_ins import SignIn
+from setup_cli.auth.transport import Transport, document, quoted, reason
+from setup_cli.errors import MemstoreError
+
+DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
+
+
+@dataclass(frozen=True)
+class Authority:
+    """The authorization server behind a team's server. Every address here has been checked."""
+
+    server: str
+    issuer: str
+    # Whether the browser's reply must name the issuer (RFC 9207).
+    names_itself: bool
+    scope: str
+    authorization_endpoint: str
+    token_endpoint: str
+    registration_endpoint: str
+    # Empty if not offered.
+    device_endpoint: str
+    revocation_endpoint: str
+
+    @property
+    def audience(self) -> dict[str, str]:
+        return {"resource": addresses.resource(self.server)} | ({"scope": self.scope} if self.scope else {})
+
+
+def discover(transport: Transport, server: str) -> Authority:
+    shown, resource = addresses.shown(server), addresses.resource(server)
+    protected = _well_known(transport, resource, "oauth-protected-resource")
+    if "resource" not in protected:
+        raise MemstoreError(f"There is no memstore server with sign-in at {server}; check the address.")
+    if protected["resource"] != resource:
+        claimed = quoted(protected["resource"]).removesuffix("/mcp")
+        raise MemstoreError(f"The server at {shown} says that its address is {claimed}; join that, if you trust it.")
+    issuer = addresses.checked(next(iter(_words(protected, "authorization_servers")), None), server, "issuer")
+    metadata = _well_known(transport, issuer, "oauth-authorization-server")
+    if metadata.get("issuer") != issuer:
+        raise MemstoreError(f"The sign-in service of {shown} does not identify itself as {issuer}; tell its admin.")
+    if "S256" not in _words(metadata, "code_challenge_methods_supported"):
+        raise MemstoreError(f"The sign-in service of {shown} does not support PKCE with S256; tell its admin.")
+
+    def endpoint(name: str, *, optional: bool = False) -> str:
+        url = metadata.get(f"{name}_endpoint")
+        return "" if optional and not url else addresses.checked(url, server, f"{name.replace('_', ' ')} endpoint")
+
+    return Authority(
+        server=server,
+        issuer=issuer,
+        names_itself=bool(metadata.get("authorization_response_iss_parameter_supported")),
+        scope=" ".join(_words(protected, "scopes_supported")),
+        authorization_endpoint=endpoint("authorization"),
+        token_endpoint=endpoint("token"),
+        registration_endpoint=endpoint("registration"),
+        device_endpoint=endpoint("device_authorization", optional=True),
+        revocation_endpoint=endpoint("revocation", optional=True),
+    )
+
+
+def register(transport: Transport, authority: Authority, redirect_uri: str | None) -> SignIn:
+    """A sign-in that has no tokens yet. With no `redirect_uri` it is for the device grant."""
+    wanted = {
+        "client_name": "memstore",
+        "application_type": "native",
+        "token_endpoint_auth_method": "none",
+        "grant_types": ["authorization_code" if redirect_uri else DEVICE_GRANT, "refresh_token"],
+        "response_types": ["code"] if redirect_uri else [],
+        "redirect_uris": [redirect_uri] if redirect_uri else [],
+    }
+    response = transport.send("POST", authority.registration_endpoint, json=wanted)
+    client_id = document(response).get("client_id")
+    if not (response.is_success and client_id and isinstance(client_id, str)):
+        raise MemstoreError(f"{addresses.shown(authority.server)} would not start a sign-in ({reason(response)}).")
+    return SignIn(
+        authority.server,
+        access_token="",
+        client_id=client_id,
+        token_endpoint=authority.token_endpoint,
+        revocation_endpoint=authority.revocation_endpoint,
+    )
+
+
+def _well_known(transport: Transport, about: str, name: str) -> dict[str, Any]:
+    parts = urlsplit(about)
+    response = transport.send("GET", f"{parts.scheme}://{parts.netloc}/.well-known/{name}{parts.path.rstrip('/')}")
+    if response.is_server_error or response.status_code == 429:
+        raise Unreachable(f"{parts.netloc} is not working right now (HTTP {response.status_code}); try again later.")
+    return document(response) if response.status_code == 200 else {}
+
+
+def _words(found: dict[str, Any], key: str) -> list[str]:
+    values = found.get(key)
+    return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []

@@ -1,0 +1,72 @@
+"""The loopback port that the browser comes back to."""
+
+import hmac
+import html
+import queue
+import secrets
+import socketserver
+import threading
+from http.server import BaseHTTPRequestHandler
+from importlib.resources import files
+from string import Template
+from typing import Any, Self
+from urllib.parse import parse_qsl
+
+_PATH = "/callback"
+_APPROVED = ("Approved", "You can close this tab. Your terminal shows the rest.")
+_REFUSED = ("Not signed in", "Nothing was changed. You can close this tab.")
+_STRAY = ("This link is not in use", "Open the link that your terminal shows now.")
+
+
+class Listener(socketserver.ThreadingTCPServer):
+    # Browsers open spare connections and leave them idle.
+    daemon_threads = True
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.state = secrets.token_urlsafe(16)
+        self.redirect_uri = f"http://127.0.0.1:{self.server_address[1]}{_PATH}"
+        self.replies: queue.Queue[dict[str, str]] = queue.Queue()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_: Any) -> None:
+        """A connection that breaks is the other side's business."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Listener
+    timeout = 30
+
+    def do_GET(self) -> None:
+        path, _, query = self.path.partition("?")
+        reply = dict(parse_qsl(query))
+        is_ours = path == _PATH and hmac.compare_digest(reply.get("state", "").encode(), self.server.state.encode())
+        if not (is_ours and reply.keys() & {"code", "error"}):
+            self._show(404, *_STRAY)
+            return
+        try:
+            self._show(200, *(_REFUSED if "error" in reply else _APPROVED))
+        finally:
+            self.server.replies.put(reply)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The request line holds the code."""
+
+    def _show(self, status: int, title: str, text: str) -> None:
+        template = Template(files(__package__).joinpath("callback.html").read_text(encoding="utf-8"))
+        page = template.substitute(title=html.escape(title), text=html.escape(text)).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(page)))
+        self.send_header("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+        self.send_header("Cache-Control", "no-store")
+        self.send_header("Referrer-Policy", "no-referrer")
+        self.end_headers()
+        self.wfile.write(page)

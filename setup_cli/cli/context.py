@@ -1,0 +1,75 @@
+"""context list and use."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from setup_cli import paths, projects
+from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.contexts import LOCAL, Contexts, Team, is_signed_in
+from setup_cli.errors import MemstoreError
+
+app = typer.Typer(help="See or choose where this project's memory lives.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_contexts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+    """Show the contexts. A * marks this project's."""
+    from setup_cli.auth import coverage
+    from setup_cli.cli.project_choice import describe
+
+    folders = paths.locate()
+    contexts = Contexts(folders)
+    team = contexts.of(projects.at(folders, os.getcwd(), remember=False))
+    current = team.name if team else LOCAL
+    kept_local = [name for name, choice in contexts.chosen.items() if choice == LOCAL]
+    if as_json:
+        teams = [
+            {"name": team.name, "server": team.server, "org": team.org, "email": team.email}
+            | {"signed_in": is_signed_in(folders, team), "projects": coverage.of(contexts, team)}
+            for team in contexts.teams
+        ]
+        show_json({"current": current, "contexts": [{"name": LOCAL, "projects": kept_local}, *teams]})
+        return
+    rest = "every other project" if contexts.teams else "all projects"
+    rows = {LOCAL: (", ".join([*map(short_path, kept_local), rest]), "")}
+    for team in contexts.teams:
+        rows[team.name] = (describe(contexts, team), team.email if is_signed_in(folders, team) else "signed out")
+    width = max(map(len, rows)) + 2
+    for name, (covered, who) in rows.items():
+        show("* " if name == current else "  ", (name.ljust(width), "bold"), covered, (who and f"  ({who})", "dim"))
+
+
+@app.command()
+def use(name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, or local.")]) -> None:
+    """Choose this project's context."""
+    from setup_cli.memory.team import sync
+
+    folders = paths.locate()
+    contexts = Contexts(folders)
+    team = _named(contexts, name.strip().lower())
+    paths.prepare(folders)
+    project = projects.at(folders, os.getcwd())
+    if contexts.chosen.get(project.name) != (choice := team.name if team else LOCAL):
+        contexts.chosen[project.name] = choice
+        contexts.save()
+    say(("✓ ", "green"), f"{short_path(project.name)} now uses {choice}.")
+    say("  Its earlier memories stay where they are; `export` and `import` carry them over.")
+    if team:
+        try:
+            sync.refresh(folders, team, project)
+        except MemstoreError as error:
+            say(("! ", "yellow"), f"The team's memories could not be fetched yet: {error}")
+
+
+def _named(contexts: Contexts, name: str) -> Team | None:
+    if name == LOCAL:
+        return None
+    meant = [team for team in contexts.teams if name.rpartition("://")[2] in (team.name.lower(), team.org)]
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise MemstoreError(f"{name} could be {' or '.join(team.name for team in meant)}. Give the whole name.")
+    names = ", ".join([LOCAL, *(team.name for team in contexts.teams)])
+    raise MemstoreError(f"There is no context {name}. Choose from {names}, or add one with `memstore join SERVER`.")

@@ -1,0 +1,44 @@
+"""Settles which projects use a team, and never takes more than the user has plainly asked for."""
+
+from pathlib import Path
+
+from setup_cli.auth import coverage
+from setup_cli.auth.coverage import Coverage
+from setup_cli.cli import terminal
+from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
+from setup_cli.errors import MemstoreError
+from setup_cli.projects import Project
+
+
+def require_an_answer(project: Project, *, yes: bool, by_token: bool) -> None:
+    """Fail now if `choose` would."""
+    if not _asks(yes) and not ((yes or by_token) and coverage.is_repository(project)):
+        example = coverage.owner_of(project) or "github.com/acme"
+        raise MemstoreError(
+            "Say which projects use the team: run it again with --projects and a folder, "
+            f"a remote's prefix such as {example}, all or none."
+        )
+
+
+def choose(project: Project, org: str, *, yes: bool, by_token: bool) -> Coverage:
+    require_an_answer(project, yes=yes, by_token=by_token)
+    if not _asks(yes):
+        terminal.say("  With no --projects, only this repository is given to the team.")
+        return coverage.only(project)
+    offers = {}
+    if owner := coverage.owner_of(project):
+        offers[f"Every repository under {owner}"] = Coverage([owner])
+    if coverage.is_repository(project) or project.root != str(Path.home().resolve()):
+        offers[f"This project only ({terminal.short_path(project.name)})"] = coverage.only(project)
+    offers["None yet"] = Coverage()
+    offers["All projects on this machine, private ones too"] = Coverage([EVERY_PROJECT])
+    return offers[terminal.select(f"Which projects should use {org}'s memory?", list(offers), flag="--projects")]
+
+
+def describe(contexts: Contexts, team: Team) -> str:
+    given = coverage.of(contexts, team)
+    return "all projects" if EVERY_PROJECT in given else ", ".join(map(terminal.short_path, given)) or "no project yet"
+
+
+def _asks(yes: bool) -> bool:
+    return not yes and terminal.can_ask()

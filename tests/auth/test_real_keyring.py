@@ -1,0 +1,148 @@
+"""gnome-keyring on a session bus of the test's own."""
+
+import os
+import signal
+import subprocess
+import tempfile
+
+import pytest
+
+from setup_cli.auth import keychain, sign_ins
+from setup_cli.auth.errors import KeyringUnavailable
+from tests.setup.machine import tree
+
+pytestmark = pytest.mark.real
+
+START = """
+printf test | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null &
+echo "$! $DBUS_SESSION_BUS_ADDRESS"
+read _
+"""
+
+
+class Keyring:
+    def __init__(self, pid, address):
+        import secretstorage
+
+        self.pid, self.address = int(pid), address
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = address
+        self.bus = secretstorage.dbus_init()
+
+    def is_up(self):
+        from jeepney import message_bus
+
+        # Any call to the service itself would make the bus start a second, locked one.
+        return self.bus.send_and_get_reply(message_bus.NameHasOwner("org.freedesktop.secrets")).body[0]
+
+    @property
+    def collection(self):
+        import secretstorage
+
+        return secretstorage.Collection(self.bus)
+
+    def secrets(self):
+        return [item.get_secret().decode() for item in self.collection.get_all_items()]
+
+
+@pytest.fixture
+def keyring(user, wait_until):
+    del os.environ["PYTHON_KEYRING_BACKEND"], user.env["PYTHON_KEYRING_BACKEND"]
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"HOME": folder, "XDG_RUNTIME_DIR": folder, "PATH": "/usr/bin:/bin"}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        with subprocess.Popen(["dbus-run-session", "--", "sh", "-c", START], env=env, **pipes) as session:
+            keyring = Keyring(*session.stdout.readline().split())
+            try:
+                wait_until(keyring.is_up)
+                yield keyring
+            finally:
+                keyring.bus.close()
+                os.kill(keyring.pid, signal.SIGKILL)
+
+
+def in_files(home, token):
+    return any(token.encode() in (content or b"") for content in tree(home).values())
+
+
+def test_unlocked_it_holds_the_token_even_for_a_host_s_child_with_no_bus(keyring, joined, run, me, home):
+    assert keyring.secrets() == [joined.issued[-1]]
+    arguments = []
+
+    def note_arguments(_):
+        arguments.extend(
+            subprocess.check_output(["ps", "-ww", "-o", "args", "--ppid", str(os.getpid())], text=True).split("\n")
+        )
+
+    joined.replies["/token"] = note_arguments
+    joined.expire_access_tokens()
+    del os.environ["DBUS_SESSION_BUS_ADDRESS"]
+    assert me(joined, started_by_host=True) == "ada@example.com"
+    assert keyring.secrets() == [joined.issued[3]]
+    assert not in_files(home, joined.issued[3])
+    assert any("setup_cli.auth.renewal" in line for line in arguments)
+    assert not any(token in line for token in joined.issued for line in arguments)
+    assert "in the system's keyring" in run("whoami")
+    run("uninstall", "--purge", "--yes")
+    assert (keyring.secrets(), joined.live) == ([], {})
+
+
+def test_two_homes_share_no_entry(keyring, run, team, monkeypatch, tmp_path):
+    for name in ("one", "two"):
+        monkeypatch.setenv("MEMSTORE_HOME", str(tmp_path / name))
+        run("join", team.url, "--yes")
+    run("logout")
+    assert keyring.secrets() == [team.issued[1]]
+
+
+def test_locked_is_not_signed_out(keyring, joined, run, me, folders, make_due):
+    keyring.collection.lock()
+    make_due(joined)
+    assert me(joined) == "ada@example.com"
+    joined.expire_access_tokens()
+    with pytest.raises(KeyringUnavailable, match="locked"):
+        me(joined, started_by_host=True)
+    assert "The keyring that holds your sign-in is locked." in run("doctor", expect=1)
+    assert sign_ins.load(folders, joined.url).is_in_keyring
+    assert "from your keyring by hand" in run("logout")
+
+
+def test_it_locks_in_the_middle_of_a_renewal(keyring, joined, me):
+    joined.replies["/token"] = lambda _: keyring.collection.lock()
+    for _ in range(2):
+        joined.expire_access_tokens()
+        assert me(joined) == "ada@example.com"
+
+
+def test_locked_at_the_join(keyring, run, team, me):
+    keyring.collection.lock()
+    assert "The keyring is locked" in run("join", team.url, "--yes")
+    team.expire_access_tokens()
+    assert me(team) == "ada@example.com"
+
+
+def test_frozen_and_thawed(keyring, joined, folders, me, monkeypatch):
+    monkeypatch.setattr(keychain, "DEADLINE_SECONDS", 3)
+    os.kill(keyring.pid, signal.SIGSTOP)
+    try:
+        with pytest.raises(KeyringUnavailable, match="does not answer"):
+            sign_ins.load(folders, joined.url).read_refresh_token(may_prompt=False)
+    finally:
+        os.kill(keyring.pid, signal.SIGCONT)
+    joined.expire_access_tokens()
+    assert me(joined) == "ada@example.com"
+
+
+def test_absent_later_is_not_signed_out(keyring, joined, me):
+    joined.expire_access_tokens()
+    del os.environ["DBUS_SESSION_BUS_ADDRESS"]
+    with pytest.raises(KeyringUnavailable, match="out of reach"):
+        me(joined)
+    assert me(joined, started_by_host=True) == "ada@example.com"
+
+
+def test_absent_from_the_start(run, team, me, home):
+    del os.environ["PYTHON_KEYRING_BACKEND"]
+    assert "No keyring was found" in run("join", team.url, "--yes")
+    team.expire_access_tokens()
+    assert me(team) == "ada@example.com"
+    assert in_files(home, team.issued[-1])
