@@ -31,6 +31,11 @@ class Folders:
         return self.in_data("memory.db")
 
     @property
+    def server_database(self) -> str:
+        """A team's, where this machine runs its server."""
+        return self.in_data("server.db")
+
+    @property
     def record(self) -> str:
         """The file which says that these folders are the user's choice."""
         return self.in_data("folders.json") if self.chosen_by_variable else _default_record()

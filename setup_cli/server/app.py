@@ -3,19 +3,21 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from http import HTTPStatus
-from importlib.util import find_spec
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from setup_cli import __version__
 from setup_cli.errors import MemstoreError
+from setup_cli.server import memory_routes
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
 from setup_cli.server.front_door import HEALTH_PATH, FrontDoor, answer
 from setup_cli.server.identity import routes as identity_routes
 from setup_cli.server.mail import Mailer
+from setup_cli.server.mcp_endpoint import McpEndpoint
+from setup_cli.server.orgs import link_pages
 from setup_cli.server.orgs import routes as org_routes
 from setup_cli.server.state import Db, State
 from setup_cli.server.storage import Storage
@@ -36,18 +38,11 @@ def open_state(config: ServerConfig) -> State:
 def create_app(config: ServerConfig) -> FastAPI:
     """The database is open and up to date when this returns, and is closed when the app's lifespan ends."""
     state = open_state(config)
-    mcp = None
-    if find_spec("setup_cli.server.mcp_endpoint"):
-        from setup_cli.server.mcp_endpoint import McpEndpoint
-
-        mcp = McpEndpoint(state)
+    mcp = McpEndpoint(state)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with closing(state.storage):
-            if not mcp:
-                yield
-                return
             async with mcp.running():
                 yield
 
@@ -59,20 +54,10 @@ def create_app(config: ServerConfig) -> FastAPI:
     app.get(HEALTH_PATH)(_health)
     if not config.local:
         state.storage.remember_public_url(config.public_url)
-        for router in _team_routers():
+        for router in (memory_routes.router, org_routes.router, link_pages.router, *identity_routes.routers):
             app.include_router(router)
-    if mcp:
-        app.mount("/", mcp.app)
+    app.mount("/", mcp.app)
     return app
-
-
-def _team_routers() -> list[APIRouter]:
-    routers = [org_routes.router, *identity_routes.routers]
-    if find_spec("setup_cli.server.memory_routes"):
-        from setup_cli.server import memory_routes
-
-        routers.insert(0, memory_routes.router)
-    return routers
 
 
 def _health(db: Db) -> dict[str, str]:
@@ -88,7 +73,12 @@ async def _refuse(_: Request, error: Exception) -> Response:
         message = f"The server cannot answer that: {phrase}."
         return answer(Refusal(error.status_code, phrase.replace(" ", "_"), message, dict(error.headers or {})))
     if isinstance(error, RequestValidationError):
-        # A place can be a key that the client chose, and some of pydantic's messages quote the value.
-        problem = error.errors()[0]
-        return answer(Refusal(422, "invalid", f"The request's {problem['loc'][0]} is not valid ({problem['type']})."))
+        return answer(Refusal(422, "invalid", _what_is_invalid(error)))
     return answer(Refusal(422, "invalid", str(error)))
+
+
+def _what_is_invalid(error: RequestValidationError) -> str:
+    """Only names of ours: pydantic's messages can quote a value, and an unknown field's name is input too."""
+    problem = error.errors()[0]
+    place = problem["loc"][: 1 if problem["type"] in ("extra_forbidden", "json_invalid") else 2]
+    return f"The request's {place[-1]} is not valid ({problem['type'].replace('_', ' ')})."

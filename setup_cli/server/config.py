@@ -10,7 +10,6 @@ from setup_cli import paths
 from setup_cli.errors import MemstoreError
 
 DEFAULT_PORT = 8765
-SQLITE_FILE = "server.db"
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
@@ -86,7 +85,7 @@ def database_location(given: str | None) -> str:
     if not given:
         folders = paths.locate()
         paths.prepare(folders)
-        return folders.in_data(SQLITE_FILE)
+        return folders.server_database
     if is_postgres(given):
         return given
     path = given.removeprefix("sqlite:///")

@@ -1,5 +1,6 @@
 """Limits on the size and the rate of requests."""
 
+import asyncio
 import hashlib
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ from setup_cli.server.errors import Refusal, TooOften
 
 # An office shares an address. Without this limit, a made-up token for each request would escape the other.
 _TOKENS_PER_ADDRESS = 20
+_BODY_PATIENCE_SECONDS = 60
 
 
 def throttle(db: Database, key: str, limit: int, seconds: int) -> None:
@@ -64,12 +66,13 @@ async def bounded_body(scope: Scope, receive: Receive, limit: int) -> Receive:
         raise too_large
     body = bytearray()
     try:
-        async for chunk in Request(scope, receive).stream():
-            body += chunk
-            if len(body) > limit:
-                raise too_large
-    except ClientDisconnect:
-        raise Refusal(400, "incomplete", "The request was cut off. Send it again.") from None
+        async with asyncio.timeout(_BODY_PATIENCE_SECONDS):
+            async for chunk in Request(scope, receive).stream():
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+    except (ClientDisconnect, TimeoutError):
+        raise Refusal(408, "incomplete", "The request was cut off. Send it again.") from None
     unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
     async def replay() -> Message:

@@ -1,6 +1,5 @@
 """The real app for tests: in this process (`in_process`), or also on a loopback port (`listening`)."""
 
-import socket
 import threading
 import time
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from starlette.testclient import TestClient
 from setup_cli.server.app import create_app
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.identity import people, tokens
+from setup_cli.server.listening import listen
 from setup_cli.server.orgs import keys, members
 
 
@@ -85,7 +85,7 @@ def in_process(database, **settings):
 @contextmanager
 def listening(database, port=0, **settings):
     """To bring a server back, give the same database and `port=earlier.port`."""
-    with socket.create_server(("127.0.0.1", port)) as listener:
+    with listen("127.0.0.1", port) as listener:
         port = listener.getsockname()[1]
         address = f"http://127.0.0.1:{port}"
         app = create_app(ServerConfig(**{"public_url": address, "database": str(database), **settings}))

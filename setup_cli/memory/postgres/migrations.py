@@ -58,7 +58,12 @@ _TABLES = [
 # episode is therefore also filed under its eras: runs of 512, 4,096 and 32,768 seqs. A search goes back through
 # ever longer eras, and stops once it has enough. Scopes start with @ and eras with #, which no term does.
 _FULL_TEXT = [
-    "CREATE TABLE episode_index (seq BIGINT PRIMARY KEY REFERENCES episodes ON DELETE CASCADE, lexemes TSVECTOR NOT NULL)",
+    """
+    CREATE TABLE episode_index (
+        seq BIGINT PRIMARY KEY REFERENCES episodes ON DELETE CASCADE,
+        lexemes TSVECTOR NOT NULL
+    )
+    """,
     # With fastupdate, every search would scan a list of pending entries.
     "CREATE INDEX episode_index_by_lexeme ON episode_index USING gin (lexemes) WITH (fastupdate = off)",
     # A dictionary on its own has no parser to split a term, and this one has no stop words.

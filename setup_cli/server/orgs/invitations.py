@@ -71,6 +71,22 @@ def accept(db: Database, secret: str, person: people.Person) -> None:
         members.add(db, invitation.org, person.id, invitation.role)
 
 
+def accept_with_password(db: Database, secret: str, password: str) -> people.Person:
+    """Makes an account, unless the password is that of an unverified one with this address."""
+    with db.transaction():
+        invitation = find(db, secret)
+        db.lock(f"address:{invitation.email}")
+        if people.owner_of(db, invitation.email):
+            raise Refusal(403, "forbidden", f"{invitation.email} has an account. Sign in to it, then open the link.")
+        # A second account with the same password could never be signed in to.
+        person = people.with_password(db, invitation.email, password)
+        person = person or people.create_unverified(db, invitation.email, password)
+        if invitation.proves_address:
+            person = people.mark_verified(db, person)
+        accept(db, secret, person)
+    return person
+
+
 def discard(db: Database, secret: str) -> None:
     db.execute("DELETE FROM invitations WHERE hash = ?", [opaque.digest(secret)])
 

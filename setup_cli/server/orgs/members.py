@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from setup_cli import clock
+from setup_cli.memory import agreement
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal
 
@@ -28,6 +29,10 @@ def create_org(db: Database, name: str) -> None:
     if not _NAME.fullmatch(name):
         raise Refusal(422, "invalid", "An org's name is up to 63 lower-case letters, digits, - and _, such as acme.")
     db.execute("INSERT INTO orgs VALUES (?, ?) ON CONFLICT DO NOTHING", [name, clock.now()])
+
+
+def org_names(db: Database) -> list[str]:
+    return [name for (name,) in db.execute("SELECT name FROM orgs ORDER BY name")]
 
 
 def need_org(db: Database, org: str) -> None:
@@ -66,8 +71,6 @@ def add(db: Database, org: str, person_id: str, role: str = MEMBER) -> None:
 
 def remove(db: Database, org: str, who: str) -> list[Membership]:
     """Takes out the account with this id, or every account with this address."""
-    from setup_cli.memory import agreement
-
     with db.transaction():
         hold(db, org)
         everyone = of(db, org)

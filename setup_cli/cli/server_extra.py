@@ -1,0 +1,30 @@
+"""Says how to add the `server` extra, where a command turns out to need it."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from setup_cli.errors import MemstoreError
+
+
+@contextmanager
+def needed() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").startswith("setup_cli"):
+            raise
+        raise MemstoreError(f"This needs memstore's server extra. Add it with:\n\n  {_install_command()}") from error
+
+
+def _install_command() -> str:
+    """It names the extra's packages, since no index has memstore itself."""
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    requirements = (line.partition(";") for line in requires("memstore-cli") or ())
+    packages = [package.strip() for package, _, marker in requirements if "extra == 'server'" in marker]
+    if find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", *packages])
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, *packages])

@@ -1,0 +1,91 @@
+"""The pages behind invitation and approval links. Opening one changes nothing."""
+
+from typing import Annotated, Literal
+
+from fastapi import Form, Request, Response
+
+from setup_cli.memory.database import Database
+from setup_cli.server import access, pages
+from setup_cli.server.identity import attempts, passwords, people
+from setup_cli.server.orgs import invitations, members, requests
+from setup_cli.server.orgs.admin import OrgAdmin
+from setup_cli.server.state import AppState, Db, State
+
+router = pages.page_router()
+
+
+@router.get("/invitations/{secret}")
+def show_invitation(secret: str, request: Request, state: AppState, db: Db) -> Response:
+    return _invitation_page(request, state, db, invitations.find(db, secret))
+
+
+@router.post("/invitations/{secret}")
+def accept_invitation(
+    secret: str, request: Request, state: AppState, db: Db, password: Annotated[str, Form()] = ""
+) -> Response:
+    invitation = invitations.find(db, secret)
+    joined = f"/orgs/{invitation.org}"
+    if _step(request, db, invitation) != "sign_up":
+        invitations.accept(db, secret, pages.require_sign_in(request, db))
+        return pages.redirect(joined)
+    if problem := passwords.problem(password):
+        return _invitation_page(request, state, db, invitation, problem)
+    attempts.password(request, db, invitation.email)
+    return pages.sign_in(request, db, invitations.accept_with_password(db, secret, password), joined)
+
+
+@router.get("/orgs/{org}")
+def show_membership(org: str, request: Request, state: AppState, db: Db) -> Response:
+    person = pages.require_sign_in(request, db)
+    access.admit(db, access.Caller(person.id, person.email), org)
+    return pages.render(request, "joined.html", org=org, person=person, url=state.config.public_url)
+
+
+@router.get("/orgs/{org}/requests/{request_id}")
+def show_request(org: str, request_id: str, request: Request, db: Db) -> Response:
+    person = pages.require_sign_in(request, db)
+    is_admin = access.roles_of(db, access.Caller(person.id, person.email)).get(org) == members.ADMIN
+    asked = requests.find(db, org, request_id) if is_admin else None
+    return pages.render(request, "approval.html", status_code=200 if asked else 403, asked=asked, person=person)
+
+
+@router.post("/orgs/{org}/requests/{request_id}")
+def answer_request(
+    org: str,
+    request_id: str,
+    request: Request,
+    state: AppState,
+    db: Db,
+    answer: Annotated[Literal["approve", "deny"], Form()],
+) -> Response:
+    person = pages.require_sign_in(request, db)
+    access.admit_admin(db, access.Caller(person.id, person.email), org)
+    email = OrgAdmin(state, org, person.id).decide_request(request_id, answer == "approve")["email"]
+    if answer == "approve":
+        return pages.message(request, "Approved", f"{email} is now a member of {org}.")
+    return pages.message(request, "Denied", f"{email} stays out of {org}.")
+
+
+def _step(request: Request, db: Database, invitation: invitations.Invitation) -> str:
+    """What this browser has to do next."""
+    person = pages.browser_person(request, db)
+    if person and invitation.is_for(person):
+        return "accept"
+    if person and person.email != invitation.email:
+        return "sign_out"
+    return "sign_in" if people.owner_of(db, invitation.email) else "sign_up"
+
+
+def _invitation_page(
+    request: Request, state: State, db: Database, invitation: invitations.Invitation, error: str = ""
+) -> Response:
+    return pages.render(
+        request,
+        "invitation.html",
+        status_code=400 if error else 200,
+        invitation=invitation,
+        step=_step(request, db, invitation),
+        person=pages.browser_person(request, db),
+        provider=state.config.oidc_issuer and state.config.oidc_name,
+        error=error,
+    )
