@@ -1,6 +1,7 @@
 """Signing in and out, signing up, and resetting a password."""
 
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import Form, Query, Request, Response
 
@@ -33,8 +34,8 @@ def home(request: Request, state: AppState, db: Db) -> Response:
 
 
 @router.get("/sign-in")
-def show_sign_in(request: Request, state: AppState, next_path: Next = "/") -> Response:
-    return _sign_in_page(request, state, next_path)
+def show_sign_in(request: Request, state: AppState, db: Db, next_path: Next = "/") -> Response:
+    return _sign_in_page(request, state, next_path, person=pages.browser_person(request, db))
 
 
 @router.post("/sign-in")
@@ -83,8 +84,8 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
         return form(str(error))
     attempts.mail(request, db, address)
     opaque.clear_expired(db)
-    site = state.config.public_url
-    url = links.create(db, site, links.Link(address, None, pages.safe_path(next_path)))
+    site = urlsplit(state.config.public_url).netloc
+    url = links.create(db, state.config.public_url, links.Link(address, None, pages.safe_path(next_path)))
     if people.owner_of(db, address):
         subject, opening = "Reset your memstore password", f"You have an account at {site}. To choose a new password:"
     else:
@@ -114,13 +115,21 @@ def choose_password(request: Request, db: Db, token: str = "", password: Field =
     return pages.message(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))
 
 
-def _sign_in_page(request: Request, state: State, next_path: str, email: str = "", error: str = "") -> Response:
+def _sign_in_page(
+    request: Request,
+    state: State,
+    next_path: str,
+    email: str = "",
+    error: str = "",
+    person: people.Person | None = None,
+) -> Response:
     return pages.render(
         request,
         "sign_in.html",
         status_code=400 if error else 200,
         provider=state.config.oidc_issuer and state.config.oidc_name,
-        next=next_path,
+        person=person,
+        next=pages.safe_path(next_path),
         email=email,
         error=error,
     )

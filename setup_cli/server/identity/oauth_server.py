@@ -60,8 +60,9 @@ class OAuthServer(rfc6749.AuthorizationServer[clients.Client, Any, Response]):
         self.register_grant(grants.CodeGrant, [grants.S256Only()])
         self.register_grant(grants.RefreshGrant)
         self.register_grant(grants.DeviceGrant)
-        self.register_endpoint(grants.DeviceEndpoint)
-        self.register_endpoint(grants.Revocation)
+        endpoints: list[Any] = [grants.DeviceEndpoint, grants.Revocation]
+        for endpoint in endpoints:
+            self.register_endpoint(endpoint)
         self.register_extension(_Issuer(config.public_url))
         self.register_token_generator("default", self._mint)
 

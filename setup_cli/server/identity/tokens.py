@@ -3,6 +3,8 @@
 import secrets
 from dataclasses import dataclass
 
+from authlib.oauth2.rfc6749 import AuthorizationCodeMixin
+
 from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.identity import opaque, people
@@ -22,7 +24,7 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Credential:
+class Credential(AuthorizationCodeMixin):
     """A stored code or token, with its grant. The methods are what authlib asks of one."""
 
     grant_id: str
