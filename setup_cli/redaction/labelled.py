@@ -18,12 +18,15 @@ _NAMES = {
 }
 
 _QUOTE = r"""(?:\\{0,7}+["'`])"""
+# One word or one quoted string, alone on the next line. A nested key, a list or a sentence is not a value.
+_VALUE_BELOW = r"""(?: (?:\#[ ].{0,200}+)? \r?\n (?P<indent>[ ]{1,100}+)
+    (?= (?:"[^"\n]*+"|'[^'\n]*+'|[^\s\#"']\S*+(?<!:)) ,?[ ]*+(?:[\#\r\n]|\Z) ) )"""
 _LABEL = rf"""(?x)
     (?<![\w-]) (?=[\w-]{{0,80}}?(?i:pass|pw|secret|token|key|cred|auth)) (?P<name>[\w-]{{2,100}}+)
     (?: (?P<closer>{_QUOTE}\]?|\*\*)?
         (?: (?P<pair> ,?(?>(?:\s|\\n){{1,40}}){_QUOTE}?value{_QUOTE}?:[ ]*+ )
           | (?P<equals> (?::[ ]?&?[A-Za-z][\w\[\]| ]{{1,30}}(?=[ ]=[ ]))? [ \t]*+(?:=>|[:?]?=(?![=~]))[ \t]*+ )
-          | (?P<colon> [ ]?:(?![:/])(?:\*\*(?=[ ]))?[ \t]*+ )
+          | (?P<colon> [ ]?:(?![:/])(?:\*\*(?=[ ]))?[ \t]*+ ) {_VALUE_BELOW}?
           | (?P<comma> ,[ ]*+(?={_QUOTE}) )
           | (?P<prose> (?:[ ](?:for|of|to|on)(?:[ ][\w.@-]{{1,40}}+){{1,4}}?)?
                        [ ](?:is[ ]now|is|was|to):?[ ]++ | [ ]is:\s++ )
@@ -51,6 +54,8 @@ def _certainty(label: re.Match[str]) -> str | None:
     before = _before(label)
     if name == "key" and re.search(r"(?i)\b(?:api|access|secret|license) $", before):
         name = "api_key"
+    if label["indent"] and (before.strip(" -\"'") or len(label["indent"]) <= len(before.rstrip("\"'"))):
+        return None
     is_flag = label["name"].startswith("-") and not name.startswith(("no_", "ask_", "with_"))
     if label["comma"] and not (is_flag or re.search(r"""(?i)(?:setenv|putenv|define|setdefault)\(["']$""", before)):
         return None
