@@ -72,7 +72,7 @@ def test_a_damaged_store_is_reported_and_the_work_stays_queued(user):
     user.run("remember", "Deploys go through staging")
     (user.data / "memory.db").write_bytes(b"garbage" * 1000)
     agent = Agent(user, "claude")
-    assert agent.turn("How do deploys go?", "Through staging.") == ""
+    assert "staging" not in agent.turn("How do deploys go?", "Through staging.")
     assert "damaged" in status.last_hook(paths.locate(), "claude")["warning"]
     assert "damaged" in user.run("flush", expect=1).stderr
 

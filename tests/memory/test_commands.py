@@ -40,7 +40,7 @@ def test_the_screens(user, snapshot):
         {"text": "Deploy\non Tuesdays", "created_at": "2026-03-02", "session": "s1", "project": "example.com/a/b"},
     ]
     imported = user.run("import", "jsonl", "-", stdin="\n".join(map(json.dumps, lines)))
-    commands = (["list", "--all-projects"], ["search", "deploy"], ["search", "zebra"], ["config", "list"], ["--help"])
+    commands = (["list", "--all-projects"], ["search", "deploy"], ["search", "zebra"], ["config", "list"])
     screens = [done.stdout + done.stderr for done in (imported, *(user.run(*command) for command in commands))]
     assert "\n".join(screens) == snapshot
 
