@@ -141,6 +141,8 @@ def _is_bare_secret(label: re.Match[str], certainty: str, value: str) -> bool:
         return False
     if certainty == _POSSIBLE:
         return values.is_opaque(value)
+    if label["prose"] and _is_stated_password(label, value, after):
+        return True
     if label["prose"] or label["name"] == "key" or (label["colon"] == ":" and certainty == _LIKELY):
         # "The password is wrong" and "the token is base64-encoded" hold none.
         shape = r"(?!(?i:base|sha|utf|md|aes|argon|pbkdf)-?\d)(?=.*\d|.*\w[!@#$%^*]\w).{6,}"
@@ -148,6 +150,18 @@ def _is_bare_secret(label: re.Match[str], certainty: str, value: str) -> bool:
     if values.is_identifier(value):
         return _is_word_secret(label, certainty, value, after)
     return len(value) > (2 if certainty == _SURE else 5)
+
+
+def _is_stated_password(label: re.Match[str], word: str, after: str) -> bool:
+    """As in "my password is swordfish": one word that ends the clause, and does not describe a password."""
+    was_changed = re.search(r"(?i)\bchanged (?:\w+ ){1,3}$", _before(label))
+    return bool(
+        re.search(r"(?i)pass(?:w(?:or)?d|_?phrase|code)$", label["name"])
+        and (was_changed or not label["prose"].rstrip(": ").endswith(" to"))
+        and re.match(r"""[.,;)"']*+[ ]*+(?:[\r\n]|\\n|\Z)|[.,;)"']++\s|[ ](?:and|but|so|btw|-)\s""", after)
+        and word.rstrip("!").isalpha()
+        and not values.is_description(word.rstrip("!"))
+    )
 
 
 def _is_code(label: re.Match[str], value: str, after: str) -> bool:

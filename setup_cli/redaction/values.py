@@ -17,6 +17,17 @@ _NEVER_SECRET = """
     the a an your my our its their to is are was be in of for and or with from as that when which by at will can must
     flag option argument parameter instead here see use used name
 """
+# What is said about a password, apart from words that their ending gives away.
+_DESCRIPTIONS = """
+    wrong right correct incorrect valid weak strong good fine okay safe unsafe secure insecure blank absent present
+    short long shorter longer weaker stronger simple complex easy hard random unique same different similar identical
+    stale fresh current temporary permanent mandatory necessary unnecessary important public private secret plain
+    plaintext cleartext clear known unknown shown given chosen taken stolen broken forgotten written overwritten
+    lost gone sent kept left reset found built made held there above below elsewhere somewhere nowhere everywhere
+    ready done mine yours ours theirs what something nothing anything whatever static dynamic numeric alphanumeric
+    lowercase uppercase ascii unicode bcrypt scrypt common constant global local enough again then also still too
+    falsy truthy redundant irrelevant obsolete corrupt bogus fake dummy real standard
+"""
 _NAME = r"[A-Za-z_$][\w$]*+"
 _PATH = rf"[!&*@]?{_NAME}(?:(?:\??\.|::|->){_NAME})*"
 # Past this length a value is data, whatever it looks like.
@@ -30,6 +41,13 @@ def is_placeholder(value: str) -> bool:
 
 def is_keyword(value: str) -> bool:
     return value.lower() in _NEVER_SECRET.split()
+
+
+def is_description(word: str) -> bool:
+    """Whether "the password is WORD" says what it is like, rather than what it is."""
+    word = word.lower()
+    has_ending = word.endswith(("ed", "ing", "ly", "able", "ible", "less", "ive", "ous", "ful"))
+    return len(word) < 4 or has_ending or is_keyword(word) or word in _DESCRIPTIONS.split()
 
 
 def is_call(value: str) -> bool:
