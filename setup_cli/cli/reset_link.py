@@ -1,5 +1,6 @@
 """reset-link."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -19,7 +20,10 @@ def reset_link(
 ) -> None:
     """On the server's machine: print a link that resets a password."""
     # It needs the database, because an org's admin must not be able to open a member's account.
-    with on_database(config.database_location(database), public_url) as state:
+    location = config.database_location(database)
+    if not (config.is_postgres(location) or os.path.exists(location)):
+        raise MemstoreError(f"There is no database at {location}. Name the server's with --database.")
+    with on_database(location, public_url) as state:
         from setup_cli.server.identity import links, people
         from setup_cli.server.orgs import members
 

@@ -235,6 +235,7 @@ def test_with_no_mail_the_operator_prints_a_reset_link(start_server, user):
     def reset_link(account, expect=0):
         return user.run("reset-link", account, "--database", server.config.database, expect=expect)
 
+    assert "no database" in user.run("reset-link", EMAIL, "--database", "mistyped.db", expect=1).stderr
     assert "No account" in reset_link(EMAIL, expect=1).stderr
     invited = people.create_unverified(server.db, EMAIL, PASSWORD)
     assert who(server, choose(server, reset_link(EMAIL).stdout.strip(), NEW_PASSWORD)) == invited

@@ -27,9 +27,11 @@ class Visitor:
         self.blocked = []
         self.page.on("console", lambda said: "Content Security Policy" in said.text and self.blocked.append(said.text))
 
-    def sees(self, heading):
+    def sees(self, heading, saved_as=None):
         self.page.get_by_role("heading", name=heading).wait_for()
-        name = re.sub(r"\W+", "-", heading.lower()) + ("-error" if self.page.get_by_role("alert").count() else "")
+        name = re.sub(r"\W+", "-", (saved_as or heading).lower()) + (
+            "-error" if self.page.get_by_role("alert").count() else ""
+        )
         for scheme, width in (("dark", 360), ("light", 720)):
             self.page.emulate_media(color_scheme=scheme)
             self.page.set_viewport_size({"width": width, "height": 680})
@@ -93,7 +95,7 @@ def test_a_newcomer_signs_up_asks_to_join_and_is_approved(start_server, mailbox,
         newcomer.submits("Create account", password=PASSWORD)
         newcomer.sees("to use your memory?")
         newcomer.submits("Allow")
-        newcomer.sees("signed in")
+        newcomer.sees("Approved")
     assert "asked to join acme" in said[-1]
 
     admin.page.goto(mailbox.link("admin@example.com"))
@@ -106,7 +108,7 @@ def test_a_newcomer_signs_up_asks_to_join_and_is_approved(start_server, mailbox,
     admin.submits("Change password", password="another long password")
     admin.sees("acme")
     admin.submits("Approve")
-    admin.sees("Approved")
+    admin.sees("Approved", saved_as="request approved")
     assert "You are in acme" in user.run("login").stderr
 
 
