@@ -141,10 +141,9 @@ def main():
             action.__name__: load(clients, action, options.seconds)
             for action in (Client.bare, Client.search, Client.remember)
         }
+        bare_rate, bare_p95 = results["bare"]
         for name, (rate, p95) in results.items():
-            print(
-                f"| {name} | {rate:.0f} | {rate / results['bare'][0]:.3f} | {p95:.0f} | {p95 / results['bare'][1]:.1f} |"
-            )
+            print(f"| {name} | {rate:.0f} | {rate / bare_rate:.3f} | {p95:.0f} | {p95 / bare_p95:.1f} |")
 
         for client in clients:
             client.acknowledged, client.retries = [], 0

@@ -1,5 +1,6 @@
 """The entry point. Hosts wait for `hook` and `mcp`, so those never import the command-line libraries."""
 
+import gc
 import sys
 
 
@@ -7,6 +8,7 @@ def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
     asks_for_help = arguments == ["--help"]
     if command == ["hook"] and not asks_for_help:
+        gc.disable()  # The process ends within milliseconds, and collecting would be a twentieth of them.
         from setup_cli.capture import hook
 
         hook.main(arguments)
