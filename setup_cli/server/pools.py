@@ -112,6 +112,8 @@ class Borrower:
             else:
                 with self._pool.borrow(to_write=to_write) as connection:
                     yield connection
+        except OverflowError as error:  # Not 503, or the client would retry it for ever.
+            raise Refusal(422, "invalid", "A name or a number is too long for the database. Shorten it.") from error
         except MemstoreError as error:
             raise Unavailable(str(error)) from error
 

@@ -2,7 +2,9 @@
 
 import re
 
-from setup_cli.server.orgs import members
+from fastapi.routing import iter_route_contexts
+
+from setup_cli.server.orgs import link_pages, members
 from tests.server.visitor import PASSWORD, Visitor
 
 ORG_TABLES = ("orgs", "members", "invitations", "join_requests", "service_keys")
@@ -14,8 +16,8 @@ FOR_ANY_PERSON = {("POST", "/api/orgs/{org}/requests")}
 
 
 def api_routes(server):
-    paths = server.app.openapi()["paths"]
-    return {(method.upper(), path) for path in paths for method in paths[path] if path.startswith("/api/")}
+    routes = [route for route in iter_route_contexts(server.app.routes) if route.path.startswith("/api/")]
+    return {(method, route.path) for route in routes for method in route.methods}
 
 
 def admin_routes(server):
@@ -74,8 +76,6 @@ def test_only_the_orgs_own_admins_pass_an_admins_route(server):
 
 
 def test_no_page_of_an_org_is_for_an_outsider(server):
-    from setup_cli.server.orgs.link_pages import router
-
     ann = server.person("ann@example.com", org="acme", admin=True)
     server.post("/api/orgs/acme/requests", server.person("victim@example.com"))
     [request] = server.get("/api/orgs/acme/requests", ann).json()["requests"]
@@ -83,7 +83,7 @@ def test_no_page_of_an_org_is_for_an_outsider(server):
     server.remove(server.person("gone@example.com", org="acme", admin=True, password=PASSWORD), "acme")
     outsiders = [Visitor(server), *(Visitor(server).sign_in(f"{name}@example.com") for name in ("eve", "gone"))]
     before = contents(server)
-    for route in router.routes:
+    for route in link_pages.router.routes:
         path = route.path.format(org="acme", request_id=request["id"], secret="guess")
         for outsider in outsiders:
             page = outsider.submit(path, answer="approve") if "POST" in route.methods else outsider.open(path)

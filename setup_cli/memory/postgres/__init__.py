@@ -139,6 +139,8 @@ def _numbered(sql: str) -> bytes:
 def _explaining() -> Iterator[None]:
     try:
         yield
+    except psycopg.errors.ProgramLimitExceeded as error:
+        raise OverflowError("too long for an index") from error
     except (psycopg.OperationalError, psycopg.InternalError, psycopg.errors.InsufficientPrivilege) as error:
         # Only the first line: the details can quote a row.
         reason = str(error).partition("\n")[0]
