@@ -32,7 +32,7 @@ def choose(project: Project, org: str, *, yes: bool, by_token: bool) -> Coverage
         offers[f"This project only ({terminal.short_path(project.name)})"] = coverage.only(project)
     offers["None yet"] = Coverage()
     offers["All projects on this machine, private ones too"] = Coverage([EVERY_PROJECT])
-    return offers[terminal.select(f"Which projects should use {org}'s memory?", list(offers), flag="--projects")]
+    return offers[terminal.select(f"Which projects use {org}?", list(offers), flag="--projects")]
 
 
 def describe(contexts: Contexts, team: Team) -> str:
