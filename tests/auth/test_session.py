@@ -1,5 +1,6 @@
 """A renewal never loses the sign-in."""
 
+import json
 import os
 import subprocess
 import threading
@@ -10,7 +11,9 @@ import pytest
 from setup_cli import contexts
 from setup_cli.auth import keychain, sign_ins
 from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded, Unreachable
+from setup_cli.memory.team import status
 from tests.auth.scripted import PORTAL
+from tests.setup.machine import tree
 
 
 def renewals(team):
@@ -74,6 +77,19 @@ def test_a_renewal_outlives_a_caller_that_is_killed(joined, user, me):
     killed.set()
     assert me(joined) == "ada@example.com"
     assert len(renewals(joined)) == 1
+
+
+def test_a_worker_that_renews_and_fails_leaves_tokens_only_in_the_record(joined, user, folders, wait_until):
+    joined.expire_access_tokens()
+    joined.replies["/api/orgs/acme/memory/manifest"] = lambda request: joined.whose(request.bearer) and (500, "")
+    payload = {"hook_event_name": "SessionStart", "session_id": "s1", "cwd": str(user.repo)}
+    user.run("hook", "--harness", "claude", stdin=json.dumps(payload), env={"MEMSTORE_TOKEN": "planted"})
+    wait_until(lambda: status.of(folders, contexts.Contexts(folders).teams[0]).problem)
+    assert len(renewals(joined)) == 1
+    assert "planted" not in repr(joined.requests)
+    stored = {str(user.home / name): content or b"" for name, content in tree(user.home).items()}
+    holders = {path for path in stored for token in joined.issued if token.encode() in stored[path]}
+    assert holders == {contexts.sign_in_path(folders, joined.url)}
 
 
 def test_a_hung_keyring_is_given_up_on(tmp_path, monkeypatch):

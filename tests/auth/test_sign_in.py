@@ -5,6 +5,7 @@ import signal
 import socket
 import stat
 import subprocess
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
@@ -128,7 +129,7 @@ def test_over_ssh_there_is_no_browser(user, variables, expected):
 
 def test_the_device_grant_waits_slows_down_and_outlasts_an_outage(run, team, desktop, monkeypatch):
     naps = []
-    monkeypatch.setattr(grants.time, "sleep", naps.append)
+    monkeypatch.setattr(grants, "time", SimpleNamespace(sleep=naps.append, monotonic=lambda: sum(naps)))
     replies = iter([(400, {"error": "authorization_pending"}), (400, {"error": "slow_down"}), (503, ""), None])
     team.replies["/token"] = lambda _: next(replies)
     assert "BCDF-GHJK" in run("join", team.url, "--yes", "--device")
