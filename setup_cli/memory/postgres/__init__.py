@@ -123,9 +123,10 @@ def _first_connection(options: dict[str, Any]) -> psycopg.Connection[Any]:
         return psycopg.connect(**options)
     except psycopg.Error as error:
         reason = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-        place = ":".join(str(options[part]) for part in ("host", "port") if part in options) or "this machine"
+        place = ":".join(str(options[part]) for part in ("host", "port") if part in options)
         raise MemstoreError(
-            f"Cannot connect to PostgreSQL at {place} ({reason}). Check that it is running, and the database URL."
+            f"Cannot connect to PostgreSQL{place and f' at {place}'} ({reason}). "
+            "Check that it is running, and the database URL."
         ) from None
 
 
