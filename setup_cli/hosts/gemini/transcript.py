@@ -19,6 +19,20 @@ from setup_cli.hosts.transcript import (
 
 USE = Use.CURRENT
 
+# Gemini writes these in the user's name, and nothing but their wording tells them apart.
+_HOST_MADE = (
+    "<session_context>",
+    "I ran the following shell command:\n```",
+    "Here is the user's editor context as a JSON object.",
+    "Here is a summary of changes in the user's editor context,",
+    "User has manually exited Plan Mode.",
+    "[System: ",
+    "System: Potential loop detected.",
+)
+# When a person types this, the prompt hook reports it.
+_NUDGE = "Please continue."
+_INTERRUPTED = "[The previous response was interrupted before it completed.]"
+
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
     # Compression appends a summary and copies of the turns that it keeps, and ends with a patch.
@@ -33,14 +47,14 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             in_compression = "<state_snapshot>" in text and not row.get("displayContent")
             if in_compression:
                 yield Compaction()
-            elif text and not text.startswith("<session_context>"):
+            elif text and text != _NUDGE and not text.startswith(_HOST_MADE):
                 yield Prompt(text, string(row, "timestamp"))
         elif row.get("type") == "gemini":
             yield from _reply(row)
 
 
 def _reply(row: Row) -> Iterator[Step]:
-    if text := _text(row.get("content")):
+    if (text := _text(row.get("content"))) and text != _INTERRUPTED:
         yield Answer(text)
     for call in blocks(row.get("toolCalls")):
         name = string(call, "name")
