@@ -35,3 +35,14 @@ def test_geminis_mark_of_an_interruption_is_no_answer(user):
     agent.write(transcript_rows("gemini", "assistant", "[The previous response was interrupted before it completed.]"))
     agent.fire("end")
     assert texts(user) == ["Asked: Why is it slow?\nUnfinished."]
+
+
+def test_claudes_remark_on_a_shell_escape_keeps_the_answer_before_it(user):
+    agent = Agent(user, "claude")
+    agent.turn("Why is it slow?", "It lacks an index.")
+    agent.write(
+        transcript_rows("claude", "user", "<bash-input>git status</bash-input>"),
+        transcript_rows("claude", "user", "<bash-stdout>output</bash-stdout><bash-stderr></bash-stderr>"),
+    )
+    agent.answer("The tree is clean.")
+    assert texts(user) == ["Asked: Why is it slow?\nAnswered: It lacks an index. The tree is clean."]

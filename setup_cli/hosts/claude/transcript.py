@@ -23,6 +23,8 @@ USE = Use.CURRENT
 
 # The host runs these itself; the model never gets them.
 _LOCAL_COMMANDS = ("/clear", "/compact", "/exit")
+# The model answers these: a background task's result, and the output of the user's `!command`.
+_REPORTS = ("<task-notification>", "<bash-stdout>")
 
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
@@ -48,7 +50,7 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
 
 
 def _prompt(row: Row, text: str) -> Iterator[Step]:
-    if mapping(row, "origin").get("kind") == "task-notification" or text.startswith("<task-notification>"):
+    if mapping(row, "origin").get("kind") == "task-notification" or text.startswith(_REPORTS):
         yield HostPrompt()
         return
     if text.startswith("<command-"):
