@@ -22,13 +22,17 @@ _SAMPLE = 32
 _UNSEEN_EPISODES = 30
 _COMPOUND_WEIGHT = 0.5
 _TYPICAL_SIZE = 20
+# A word is rare if no more episodes than this hold it.
+_RARE = 4
 
 
 class Effort:
-    def __init__(self, *, terms: int, episodes_read: int, candidates: int) -> None:
+    def __init__(self, *, terms: int, episodes_read: int, candidates: int, leads: int = 0) -> None:
+        """`leads` is how many of the best candidates are read together with the turns around them."""
         self.terms = terms
         self.episodes_read = episodes_read
         self.candidates = candidates
+        self.leads = leads
 
 
 class _Term:
@@ -52,53 +56,86 @@ class Match:
         self._query_weight = query_weight
 
     def score(self, size: int) -> float:
-        """As in BM25, a long episode counts for less, since it matches more by chance."""
-        return self.weight / (0.8 + 0.2 * min(size / _TYPICAL_SIZE, 4))
+        return self.weight / _length_penalty(size)
+
+    def credits(self, size: int) -> dict[str, float]:
+        """The score, term by term."""
+        penalty = _length_penalty(size)
+        return {term.text: term.weight / penalty for term in self.terms}
+
+    def share_of_query(self) -> float:
+        return self.weight / self._query_weight
 
     def is_relevant(self, size: int) -> bool:
         """Whether to offer it unasked. A wrong memory costs more than a missing one."""
         words = [term for term in self.terms if term.is_word]
-        telling = sum(term.meaning == 1 for term in words)
-        share_of_query = self.weight / self._query_weight
+        telling = [term for term in words if term.meaning == 1]
+        share_of_query = self.share_of_query()
         similarity = self.weight / sqrt(self._query_weight * max(size, 3))
-        if telling >= 2:
-            return share_of_query >= 0.5 or similarity >= 0.15
-        if telling == 1:
-            return share_of_query > 0.55 or similarity >= (0.27 if len(words) == 1 else 0.22)
+        # Among thousands of episodes, some hold any two ordinary words. Without a rare one, more has to agree.
+        has_rare_word = any(term.frequency <= _RARE for term in telling)
+        if len(telling) >= 2:
+            enough_of_query, similar_enough = (0.5, 0.14) if has_rare_word else (0.75, 0.22)
+            return share_of_query >= enough_of_query or similarity >= similar_enough
+        if telling:
+            is_the_subject = share_of_query > 0.55 and (has_rare_word or similarity >= 0.2)
+            return is_the_subject or similarity >= (0.27 if len(words) == 1 else 0.22)
         return len(words) >= 2 and share_of_query >= 0.8 and similarity >= 0.2
 
 
+class Search:
+    def __init__(self, index: Index, query: str, scopes: Sequence[str], effort: Effort) -> None:
+        self._index = index
+        self._effort = effort
+        self._scopes = scopes
+        self._terms = _weighed_terms(index, query, scopes, effort)
+        self._query_weight = sum(term.weight for term in self._terms if term.is_word)
+
+    def best(self) -> list[Match]:
+        unread = self._effort.episodes_read
+        weights: dict[int, float] = {}
+        for term in sorted(self._terms, key=lambda term: term.frequency):
+            if not term.is_complete and unread > _SAMPLE:
+                depth = max(unread // 2, _SAMPLE)
+                term.holders = self._index.newest_holding(term.text, self._scopes, depth)
+                term.is_complete = len(term.holders) < depth
+                unread -= len(term.holders)
+            for seq in term.holders:
+                weights[seq] = weights.get(seq, 0) + term.weight
+        heaviest = sorted(sorted(weights, reverse=True), key=weights.__getitem__, reverse=True)
+        return self.against(heaviest[: self._effort.candidates])
+
+    def against(self, seqs: Sequence[int]) -> list[Match]:
+        """Credits each episode with its terms, asking the index about those older than a term was followed.
+
+        Asking is slow, so the heaviest terms and the first episodes get most of the questions.
+        """
+        found = {seq: Match(seq, self._query_weight) for seq in seqs}
+        lookups = self._effort.episodes_read // 50
+        for term in sorted(self._terms, key=lambda term: -term.weight):
+            holders = found.keys() & term.holders
+            if not term.is_complete and (older := [seq for seq in found if seq < term.holders[-1]][: lookups // 4]):
+                holders.update(self._index.which_hold(term.text, older))
+                lookups -= len(older)
+            for seq in holders:
+                found[seq].terms.append(term)
+                found[seq].weight += term.weight
+        return [match for match in found.values() if match.terms]
+
+
 def matches(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[Match]:
-    terms = _weighed_terms(index, query, scopes, effort)
-    query_weight = sum(term.weight for term in terms if term.is_word)
-
-    unread = effort.episodes_read
-    weights: dict[int, float] = {}
-    for term in sorted(terms, key=lambda term: term.frequency):
-        if not term.is_complete and unread > _SAMPLE:
-            depth = max(unread // 2, _SAMPLE)
-            term.holders = index.newest_holding(term.text, scopes, depth)
-            term.is_complete = len(term.holders) < depth
-            unread -= len(term.holders)
-        for seq in term.holders:
-            weights[seq] = weights.get(seq, 0) + term.weight
-
-    best = sorted(sorted(weights, reverse=True), key=weights.__getitem__, reverse=True)[: effort.candidates]
-    found = {seq: Match(seq, query_weight) for seq in best}
-    _fill_in(index, found, terms, lookups=effort.episodes_read // 20)
-    return list(found.values())
+    return Search(index, query, scopes, effort).best()
 
 
-def _fill_in(index: Index, found: dict[int, Match], terms: list[_Term], lookups: int) -> None:
-    """Credit each candidate with its terms, asking the index about those older than a term was followed."""
-    for term in sorted(terms, key=lambda term: -term.weight):
-        holders = found.keys() & term.holders
-        if not term.is_complete and (older := [seq for seq in found if seq < term.holders[-1]][:lookups]):
-            holders.update(index.which_hold(term.text, older))
-            lookups -= len(older)
-        for seq in holders:
-            found[seq].terms.append(term)
-            found[seq].weight += term.weight
+def excerpt(query: str) -> str:
+    """The part of a query that is read: a long one says what it wants at its start or its end."""
+    half = _MAX_QUERY_CHARACTERS // 2
+    return query if len(query) <= _MAX_QUERY_CHARACTERS else f"{query[:half]} {query[-half:]}"
+
+
+def _length_penalty(size: int) -> float:
+    """As in BM25, a long episode counts for less, since it matches more by chance."""
+    return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
 
 
 def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[_Term]:
@@ -125,10 +162,7 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
 
 def _telling_terms(query: str) -> list[tuple[str, float, bool]]:
     """Each term's text, meaning and whether it is a word; those likeliest to be rare come first."""
-    if len(query) > _MAX_QUERY_CHARACTERS:
-        half = _MAX_QUERY_CHARACTERS // 2
-        query = f"{query[:half]} {query[-half:]}"
-    terms = Terms(query)
+    terms = Terms(excerpt(query))
     words = {word: meaning for word, meaning in terms.words.items() if meaning} or dict.fromkeys(terms.words, 0.01)
     found = [(word, meaning, True) for word, meaning in words.items()]
     found += [(compound, _COMPOUND_WEIGHT, False) for compound in terms.compounds if compound not in words]

@@ -12,18 +12,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from setup_cli.memory.context import Candidate
     from setup_cli.memory.database import Database
     from setup_cli.memory.model import Episode
 
     Condition = tuple[str, list[object]]
 
 _COLUMNS = ", ".join(FIELDS)
-_WHILE_THE_AGENT_WAITS = ranking.Effort(terms=32, episodes_read=3_000, candidates=32)
+_WHILE_THE_AGENT_WAITS = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
 _BATCH = 500
 COPIED_STATEMENTS = 5_000
 COPIED_NOTES = 2_000
-# What someone chose to keep is worth more than a conversation that used the same words.
-_CONVERSATION_DISCOUNT = 0.85
 _SHARE_OF_BEST = 0.6
 
 
@@ -70,18 +69,24 @@ class Reader:
         return [_episode(row) for batch in batches for row in self._rows_at(batch, Selection())]
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100)
-        ranked = self._ranked(query, projects, thorough)[:limit]
-        return [{**episode, "score": round(score, 3)} for episode, score, _ in ranked]
+        thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
+        search = ranking.Search(self.database, query, self._searched_scopes(projects), thorough)
+        ranked = self._in_context(query, search, self._candidates(search.best(), projects), thorough.leads)
+        return [{**candidate.episode, "score": round(score, 3)} for score, candidate in ranked[:limit]]
 
     def relevant(self, prompt: str, projects: Sequence[str], *, not_from_session: str | None) -> list[Episode]:
-        """What is worth offering unasked, best first. Usually nothing."""
-        kept = [
-            (episode, score)
-            for episode, score, is_relevant in self._ranked(prompt, projects, _WHILE_THE_AGENT_WAITS)
-            if is_relevant and episode["session"] != not_from_session
-        ]
-        return [{**episode, "score": score} for episode, score in kept if score >= kept[0][1] * _SHARE_OF_BEST]
+        """What is worth offering unasked, best first. Usually nothing.
+
+        An episode earns its place by its own words. Its context only decides the order.
+        """
+        search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _WHILE_THE_AGENT_WAITS)
+        # One that would not pass at the shortest length need not be read.
+        possible = self._candidates([match for match in search.best() if match.is_relevant(0)], projects)
+        kept = [each for each in possible if each.is_relevant and each.episode["session"] != not_from_session]
+        bar = max((each.own_score for each in kept), default=0) * _SHARE_OF_BEST
+        kept = [each for each in kept if each.own_score >= bar]
+        ranked = self._in_context(prompt, search, kept, _WHILE_THE_AGENT_WAITS.leads) if kept else []
+        return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
 
     def last_session(self, projects: Sequence[str], *, other_than: str) -> str | None:
         candidates = []
@@ -114,18 +119,29 @@ class Reader:
         names = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
         return [f"s{crc32(name.encode(errors='replace'))}" for name in names]
 
-    def _ranked(
-        self, query: str, projects: Sequence[str] | None, effort: ranking.Effort
-    ) -> list[tuple[Episode, float, bool]]:
-        audiences = (ME, TEAM) if self.viewer.org else (ME,)
-        scopes = self.scopes(audiences, [None] if projects is None else projects)
-        found = {match.seq: match for match in ranking.matches(self.database, query, scopes, effort)}
-        ranked = []
-        for *fields, size, seq in self._rows_at(list(found), Selection(projects=projects)):
-            episode, match = _episode(fields), found[seq]
-            score = match.score(size) * (_CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1)
-            ranked.append((episode, score, match.is_relevant(size)))
-        return sorted(ranked, key=lambda entry: (entry[1], entry[0]["created_at"]), reverse=True)
+    def _searched_scopes(self, projects: Sequence[str] | None) -> list[str]:
+        return self.scopes((ME, TEAM) if self.viewer.org else (ME,), [None] if projects is None else projects)
+
+    def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
+        if not matches:
+            return []
+        from setup_cli.memory.context import Candidate  # A prompt that recalls nothing does not pay for it.
+
+        found = {match.seq: match for match in matches}
+        rows = self._rows_at(list(found), Selection(projects=projects))
+        return [Candidate(_episode(fields), found[seq], size) for *fields, size, seq in rows]
+
+    def _in_context(
+        self, query: str, search: ranking.Search, candidates: list[Candidate], leads: int
+    ) -> list[tuple[float, Candidate]]:
+        """Best first, with any neighbour of the leading candidates that matches too."""
+        from setup_cli.memory import context
+
+        turns = context.leading_turns(candidates, leads)
+        runs = [context.run_around(self.database, self.viewer.org, turn) for turn in turns]
+        unread = {seq for run in runs for seq in run}.difference(candidate.seq for candidate in candidates)
+        neighbours = self._candidates(search.against(sorted(unread)), None)
+        return context.ranked(query, candidates + neighbours, runs)
 
     def _rows_at(self, seqs: Sequence[int], selection: Selection) -> list[tuple[Any, ...]]:
         if not seqs:

@@ -15,14 +15,14 @@ STOP_WORDS = frozenset(
 
 EVERYDAY_WORDS = frozenset(
     """
-    add added adding ahead always another app back bad best better bit broken bug bugs call called carry case change
-    changed changes check class code come continue correct create created current day delete different done easy edit
-    end error errors example explain fail failed failing fails file files find fine first fix fixed folder function
-    functions get gets give go goes going good got great happen help idea implement instead issue keep know last left
-    like line lines list little long look looks made make makes many mean method missing module move name need needs
-    never new next old one open page part point problem project put quick read remember remind remove rename repo return
-    returns right run running runs say see seems set short show simple small start stop take tell test tests thing
-    things think time today try two understand update updated use used user uses using value want way well work working
-    works write wrong
+    add added adding ahead always another answer answered answers app ask asked back bad best better bit broken bug bugs
+    call called carry case change changed changes check class code come continue correct create created current day
+    delete different done easier easy edit end error errors example explain fail failed failing fails file files find
+    fine first fix fixed folder function functions get gets getting give go goes going good got great happen help idea
+    implement instead issue keep know last left like line lines list little long look looks made make makes many mean
+    method missing module modules move name need needs never new next old one open page part point problem project put
+    quick read refactor remember remind remove rename repo rest return returns right run running runs say says see seems
+    set short show simple small start stop summarize take tell test tests thing things think time today try two
+    understand update updated use used user uses using value want way well work working works write wrong
     """.split()  # noqa: SIM905
 )

@@ -6,6 +6,7 @@ from setup_cli.memory import episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
 
+NOON = "2026-01-05T12:00:00.000Z"
 MEMORIES = [
     "The entry point is src/app/main.py",
     "The main app reads its settings from src/config.py",
@@ -98,3 +99,69 @@ def test_an_old_memory_is_found_among_thousands_that_share_its_common_words(engi
 def test_what_is_offered_unasked(engine, prompt, offered):
     texts = [episode["text"] for episode in engine.relevant(prompt, ["p"], not_from_session=None)]
     assert texts == [MEMORIES[position] for position in offered]
+
+
+def say(engine, *turns, **fields):
+    """Each turn is a session and a text."""
+    engine.put(
+        [
+            {
+                **episodes.statement(text, "p", source="test", kind="conversation"),
+                "session": session,
+                "created_at": NOON,
+            }
+            | fields
+            for session, text in turns
+        ]
+    )
+
+
+def test_a_turn_borrows_from_its_own_conversation_however_they_interleave(engine):
+    say(engine, ("a", "Which broker for the telemetry?"), *(("b", f"Unrelated remark{n}") for n in range(5)))
+    say(engine, ("a", "We picked Mosquitto"), ("b", "We picked teal"))
+    assert found(engine, "telemetry broker picked")[:3] == [
+        "We picked Mosquitto",
+        "Which broker for the telemetry?",
+        "We picked teal",
+    ]
+
+
+def test_context_orders_what_is_offered_and_adds_nothing_to_it(engine):
+    say(engine, ("a", "Look at telemetry, dashboards, alarms, pagers, rotas, budgets, quotas and invoices"))
+    say(engine, ("a", "Mosquitto broker: one gigabyte"), ("b", "Mosquitto broker: two gigabytes"))
+    offered = engine.relevant("Resize the telemetry Mosquitto broker", ["p"], not_from_session=None)
+    assert [episode["session"] for episode in offered] == ["a", "b"]
+
+
+@pytest.mark.parametrize("other", [{"project": "q"}, {"kind": "advice"}])
+def test_a_neighbour_from_another_project_or_of_another_kind_lends_nothing(engine, other):
+    say(engine, ("a", "The telemetry broker"), **other)
+    say(engine, ("a", "We picked Mosquitto"), ("b", "We picked teal"))
+    texts = found(engine, "telemetry broker picked")
+    assert texts.index("We picked teal") < texts.index("We picked Mosquitto")
+    assert "project" not in other or "The telemetry broker" not in texts
+
+
+def test_a_teammates_session_of_the_same_name_stays_private(engine_database):
+    mine, theirs = (Engine(engine_database, Viewer("org", person)) for person in ("me", "them"))
+    say(mine, ("a", "We picked Mosquitto"))
+    alone = mine.search("telemetry picked", ["p"], 5)
+    say(theirs, ("a", "The telemetry plan"))
+    assert mine.search("telemetry picked", ["p"], 5) == alone
+
+
+@pytest.mark.parametrize(
+    ("when", "day"),
+    [
+        ("on 7 May", "2025-05-07"),
+        ("on May 7th, 2025", "2025-05-07"),
+        ("on 2025-05-07", "2025-05-07"),
+        ("in May", "2025-05-20"),
+        ("in May 2024", "2024-05-09"),
+        ("as you may recall", "2025-08-01"),
+    ],
+)
+def test_a_date_in_the_query_favours_that_time(engine, when, day):
+    for name, date in zip("wxyz", ("2024-05-09", "2025-05-07", "2025-05-20", "2025-08-01"), strict=True):
+        say(engine, (name, f"Tuned the broker {name}"), created_at=f"{date}T12:00:00.000Z")
+    assert engine.search(f"What did we do to the broker {when}?", ["p"], 1)[0]["created_at"][:10] == day
