@@ -2,6 +2,6 @@
 
 SERVER = "memstore"
 READ_ONLY = ("search_memory", "get_episode")
-PRE_APPROVED = (*READ_ONLY, "remember_memory")
+PRE_APPROVED = (*READ_ONLY, "remember_memory", "start_session", "get_advice", "end_session")
 FORGET = "forget_memory"
 PUBLISH = "publish_memory"

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from setup_cli import contexts, files
-from setup_cli.capture import recall
+from setup_cli.capture import moments, recall
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import Frame
-from setup_cli.memory.model import Viewer
+from setup_cli.memory.model import FIX, GENERAL, Viewer
 from setup_cli.memory.reading import Reader
 
 TYPE_CHECKING = False
@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from setup_cli.capture.situation import Situation
     from setup_cli.paths import Folders
 
+_PASTED_ERROR = 0.9
 
-def context(situation: Situation, faults: Faults) -> str:
+
+def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     event, conversation, project = situation.event, situation.conversation, situation.project
     chosen, team = situation.settings, situation.team
     is_signed_out = team is not None and not contexts.is_signed_in(situation.folders, team)
@@ -30,27 +32,53 @@ def context(situation: Situation, faults: Faults) -> str:
             lacks_copy = _add_copy(situation, team, readers)
 
     frame = Frame(min(situation.host.events.CONTEXT_LIMIT, chosen.context_max_chars))
+    if wants_advice:
+        _advise(frame, readers, situation)
+    if event.kind == events.TOOL and event.delivery != events.SURELY:
+        return frame.text()
     if team and is_signed_out and not conversation.knows_to_sign_in:
         recall.ask_to_sign_in(frame, team.name)
     told = []
     if conversation.needs_opening:
-        recall.introduce(frame, project, is_capturing=situation.is_capturing)
+        recall.introduce(frame, project, event.session, is_capturing=situation.is_capturing)
         told += recall.add_preferences(frame, readers, project, skip=set())
         told += recall.add_handoff(frame, readers, project, event.session)
     elif conversation.awaits_copy and not lacks_copy:
         told += recall.add_preferences(frame, readers, project, skip=set(conversation.told))
     if event.kind == events.PROMPT and (chosen.recall == "every" or conversation.prompts == 1):
         in_view = None if conversation.was_compacted else event.session
-        skip = {*conversation.told, *told}
+        skip = {*conversation.told, *conversation.advice, *told}
         told += recall.add_matches(
             frame, readers, project, event.text, skip=skip, session=in_view, limit=chosen.recall_limit
         )
+    told += recall.add_inbox(frame, readers, [id for id in conversation.inbox if id not in (*conversation.told, *told)])
     if event.delivery == events.SURELY:
+        conversation.inbox = []
         conversation.needs_opening = False
         conversation.awaits_copy = lacks_copy
         conversation.knows_to_sign_in = is_signed_out
         conversation.told += told
     return frame.text()
+
+
+def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:
+    from setup_cli.memory import advice
+
+    event, conversation = situation.event, situation.conversation
+    if situation.settings.recall != "every" and (event.kind, conversation.prompts) != (events.PROMPT, 1):
+        return
+    projects = [*situation.project.names, GENERAL]
+    found = [piece for reader in readers for piece in advice.candidates(reader, moments.question(event), projects)]
+    if event.call and not event.call.failed:
+        found = moments.for_the_next_step(found, conversation)
+    elif not event.call:
+        conversation.near_advice = {piece["id"]: piece["score"] for piece in found}
+        # The advice for a task names its errors, so their fixes wait until one is met or pasted.
+        found = [piece for piece in found if piece["kind"] != FIX or piece["score"] >= _PASTED_ERROR]
+    chosen = advice.chosen(
+        found, useful_min=situation.settings.advice_useful_min, served=conversation.advice, session=event.session
+    )
+    conversation.advice += frame.add_section(advice.HEADING, chosen, max_chars=1_500, share=0.5)
 
 
 def local_reader(folders: Folders) -> Reader | None:

@@ -47,6 +47,13 @@ class Conversation:
         self.knows_to_sign_in = False
         self.prompts = 0
         self.told: list[str] = []
+        # Ids only, as the worker or an earlier hook found them, for the next hook to deliver.
+        self.inbox: list[str] = []
+        # The advice given, and the usefulness of what nearly was.
+        self.advice: list[str] = []
+        self.near_advice: dict[str, float] = {}
+        self.asked_for_advice_at = 0.0
+        self.turn_used_tools = False
         self.last_event: list[float] = [0, 0]
         # While capture is off: the kind of the last event, and the transcript's size then.
         self.muted: tuple[str, int] | None = None

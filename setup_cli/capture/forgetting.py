@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from setup_cli import paths
-from setup_cli.capture import housekeeping, spool, worker
+from setup_cli.capture import housekeeping, worker
 from setup_cli.capture.progress import all_progress
 from setup_cli.memory.tombstones import passage, without_passages
 
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 def count(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
     """How many memories would go, those still in the queue included."""
-    if spool.waiting(folders):
-        with worker.exclusive(folders):
-            worker.drain(folders)
+    worker.catch_up(folders)
     return memory.count(selection)
 
 
@@ -32,7 +30,8 @@ def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
         for progress in all_progress(folders):
             if turn := progress.turns.open:
                 note = turn.note(progress.host, progress.turns.session)
-                if selection.covers(note) or without_passages(note["text"], passages) != note["text"]:
+                text = f"{note['text']}\n{turn.trace(progress.host, progress.turns.session)['text']}"
+                if selection.covers(note) or without_passages(text, passages) != text:
                     turn.drop()
                     progress.save(folders)
         return memory.forget(selection)

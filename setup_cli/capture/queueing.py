@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from setup_cli.capture.situation import Situation
 
 _MAX_TEXT = 64_000
+_MAX_CALL_TEXT = 4_000
 _KINDS_THAT_START_THE_WORKER = (events.ANSWER, events.TURN_END, events.COMPACT, events.END)
 
 
@@ -23,11 +25,10 @@ def queue(situation: Situation) -> None:
     if not situation.is_capturing:
         conversation.muted = (event.kind, size)
     if event.kind == events.START:
-        if situation.team:  # It holds no words, and has the worker refresh the local copy.
-            spool.put(folders, _item(situation, size, follows_gap=False))
-        if spool.waiting(folders):  # A host that was killed may have left some too.
+        if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
+            spool.put(folders, _item(situation, size, follows_gap=not situation.is_capturing))
             spool.start_worker()
-    elif situation.is_capturing and (event.kind != events.TOOL or event.changed_files):
+    elif situation.is_capturing and event.is_news():
         try:
             spool.put(folders, _item(situation, size, follows_gap=conversation.unmute(event.kind, size)))
         finally:
@@ -47,12 +48,21 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "root": situation.project.root,
         "context": situation.team.key if situation.team else LOCAL,
         "text": _queueable(event.text),
+        "tool": event.tool,
         "changed_files": event.changed_files,
+        "call": _call(event.call) if event.call and event.call.is_only_witness else None,
+        "served": situation.conversation.advice,
         "transcript": event.transcript,
         "transcript_size": transcript_size,
         "private_until": situation.conversation.private_until,
         "follows_gap": follows_gap,
     }
+
+
+def _call(call: events.Call) -> dict[str, object]:
+    command = events.string(call.arguments, "command")
+    arguments = {"command": _queueable(command)} if command else _queueable(json.dumps(call.arguments))[:_MAX_CALL_TEXT]
+    return {"arguments": arguments, "output": _queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
 
 
 def _queueable(text: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from setup_cli.memory import notes
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.memory.model import CONVERSATION, GENERAL, STANDING_KINDS, Selection
+from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, GENERAL, STANDING_KINDS, Selection
 from setup_cli.text import one_line, shorten
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ _MAX_PREFERENCES = 30
 _MAX_HANDOFF_TURNS = 200
 
 
-def introduce(frame: Frame, project: Project, *, is_capturing: bool) -> None:
+def introduce(frame: Frame, project: Project, session: str, *, is_capturing: bool) -> None:
     # Codex shows the model no skill descriptions, so the standing instructions have to be here.
     keeping = (
         "Keep the user's preferences, corrections, decisions and procedures with remember_memory as they are stated."
@@ -25,7 +25,7 @@ def introduce(frame: Frame, project: Project, *, is_capturing: bool) -> None:
         else "Capture is off: use remember_memory only when asked."
     )
     frame.add(
-        f"Pass project={inert(shorten(project.name, 300))} to memstore's tools. "
+        f"Pass project={inert(shorten(project.name, 300))} to memstore's tools; session_id={inert(session[:200])}. "
         f"Use search_memory before guessing about earlier work. {keeping}"
     )
 
@@ -87,7 +87,7 @@ def add_matches(
     told.add(notes.write(one_line(prompt), "", is_finished=False, files=[]))  # The same question, never answered.
     fresh: dict[str, Episode] = {}
     for episode in sorted(found, key=lambda episode: -episode["score"]):
-        if episode["text"] not in told:
+        if episode["text"] not in told and episode["kind"] not in ADVICE_KINDS:
             fresh.setdefault(episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode)
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
 

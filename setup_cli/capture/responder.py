@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from setup_cli import __version__, hosts
+from setup_cli.capture import moments
 from setup_cli.capture.conversation import Conversation
 from setup_cli.hosts import events
 
@@ -45,8 +46,13 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         conversation.compacted()
     conversation.needs_opening |= event.kind == events.START
     conversation.prompts += event.kind == events.PROMPT
-    has_news = bool(event.delivery) and (conversation.needs_opening or event.kind == events.PROMPT)
-    if event.kind == events.TOOL and not (has_news or event.changed_files):
+    wants_advice = moments.wants_advice(event, conversation)
+    is_due = conversation.needs_opening or bool(conversation.inbox)
+    # After a tool call, what only may arrive is fit for advice about that call and nothing else.
+    has_news = bool(event.delivery) and (
+        event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
+    )
+    if not (has_news or event.is_news()):
         return ""
 
     from setup_cli.capture import queueing
@@ -62,5 +68,5 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         with faults:
             from setup_cli.capture import briefing
 
-            return briefing.context(situation, faults)
+            return briefing.context(situation, faults, wants_advice=wants_advice)
     return ""

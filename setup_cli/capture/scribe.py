@@ -13,14 +13,19 @@ from setup_cli.capture import pauses
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.transcript_file import TranscriptFile
 from setup_cli.hosts import events
+from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Compaction, Prompt, Use
+from setup_cli.memory import stated
+from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import Selection
+from setup_cli.redaction import redact
+from setup_cli.text import storable
 
 if TYPE_CHECKING:
     from setup_cli.capture.progress import Progress
     from setup_cli.capture.spool import Item
     from setup_cli.capture.turns import Turn
-    from setup_cli.memory.model import Episode, Notebook
+    from setup_cli.memory.model import Episode, Notebook, Report
     from setup_cli.paths import Folders
 
 _LAG_SECONDS = 3
@@ -44,9 +49,14 @@ class Scribe:
         progress.context = item["context"]
         # The turn that is in the store already, as it stands there.
         self._stored = self._note(turn) if turn and not turn.is_dropped else None
+        self._stated: list[tuple[Turn, Episode]] = []
         self._changed: dict[str, Turn] = {}
 
     def update(self) -> None:
+        if self._item["kind"] == events.START:
+            if not self._item["follows_gap"]:  # With capture off, it came only to have a team's copy refreshed.
+                self._notebook.record(report_of(self._item), [])
+            return
         self._skip_what_is_private()
         self._follow_transcript()
         self._take_payload()
@@ -71,6 +81,8 @@ class Scribe:
             self._progress.has_hook_prompts or item["kind"] not in (events.TURN_END, events.END)
         ):
             return
+        if item["kind"] == events.TOOL:
+            return  # The call is in the file and its result is not, and the two have to be read together.
         self._read(item["transcript_size"])
         if use is Use.LAGGING and item["kind"] == events.TURN_END and not item["follows_gap"]:
             self._wait_for_answer()
@@ -120,6 +132,15 @@ class Scribe:
         turn = self._turns.open
         if turn and not turn.seen_by_hook and (at < self._local_until or self._pauses.cover(self._item["project"], at)):
             turn.drop()
+        if turn and not turn.seen_by_hook:
+            self._overhear(prompt.text, turn)
+
+    def _overhear(self, prompt: str, turn: Turn) -> None:
+        said = self._turns.without_secrets(redact(without_frames(storable(prompt))))
+        found = stated.statements(
+            said, turn.project, source=self._item["host"], session=self._item["session"], at=turn.at
+        )
+        self._stated += [(turn, statement) for statement in found]
 
     def _take_payload(self) -> None:
         item = self._item
@@ -127,7 +148,8 @@ class Scribe:
             self._progress.has_hook_prompts = True
             self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
         elif turn := self._turns.open:
-            turn.add_files(item["changed_files"], item["root"])
+            call = Call(**item["call"]) if item["call"] else None
+            turn.add_call(item["tool"], item["changed_files"], call, item["root"])
             if item["text"]:
                 turn.set_answer(item["text"])
             turn.has_ended |= item["kind"] == events.TURN_END
@@ -138,12 +160,33 @@ class Scribe:
             self._changed[turn.id] = turn
 
     def _store(self) -> None:
+        item = self._item
         turns, self._changed = self._changed.values(), {}
-        if notes := [note for turn in turns if not turn.is_dropped and (note := self._note(turn)) != self._stored]:
+        kept = [turn for turn in turns if not turn.is_dropped]
+        notes = [note for turn in kept if (note := self._note(turn)) != self._stored]
+        notes += [statement for turn, statement in self._stated if not turn.is_dropped]
+        self._stated = []
+        if notes:
             self._notebook.capture(notes)
+        if item["kind"] != events.TOOL:
+            traces = [turn.trace(item["host"], item["session"]) for turn in kept]
+            self._notebook.record(
+                report_of(item), [{**t, "text": self._turns.without_secrets(t["text"])} for t in traces]
+            )
         for turn in turns:
             if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
                 self._notebook.forget(Selection(id=turn.id))
 
     def _note(self, turn: Turn) -> Episode:
         return turn.note(self._item["host"], self._item["session"])
+
+
+def report_of(item: Item) -> Report:
+    return {
+        "session": item["session"],
+        "harness": item["host"],
+        "project": item["project"][0],
+        "at": clock.stamp(item["at"]),
+        "served": item["served"],
+        "has_ended": item["kind"] == events.END,
+    }

@@ -10,7 +10,7 @@ from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypedDict
+    from typing import Any, TypedDict
 
     from setup_cli.paths import Folders
 
@@ -27,7 +27,12 @@ if TYPE_CHECKING:
         context: str
         # Not yet redacted.
         text: str
+        tool: str
         changed_files: list[str]
+        # The arguments of an `events.Call`, for one that the transcript will not show.
+        call: dict[str, Any] | None
+        # The advice that the conversation has been given.
+        served: list[str]
         transcript: str
         # The transcript is read up to its size at the event, so that a late worker sees what a prompt one would.
         transcript_size: int

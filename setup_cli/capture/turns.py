@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from setup_cli import tool_names
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.frame import without_frames
-from setup_cli.memory.model import CONVERSATION, ME
+from setup_cli.memory.learning import traces
+from setup_cli.memory.model import CONVERSATION, ME, TRACE
 from setup_cli.redaction import redact
 from setup_cli.text import one_line, shorten, storable
 
 if TYPE_CHECKING:
+    from setup_cli.hosts.events import Call
     from setup_cli.memory.model import Episode
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
 MAX_FILES = 30
+MAX_CALLS = 45
 _MAX_UNCONFIRMED = 50
 
 
@@ -36,6 +39,8 @@ class Turn:
     # What was answered before a background task's report made the agent speak again.
     earlier_answer: str = ""
     files: list[str] = field(default_factory=list)
+    # Each as the fields of a `traces.Call`.
+    calls: list[list[Any]] = field(default_factory=list)
     # The agent called no tool after `answer`.
     is_answered: bool = False
     has_ended: bool = False
@@ -49,8 +54,8 @@ class Turn:
         match step:
             case ToolCall(name) if name.endswith(tool_names.FORGET):
                 self.drop()  # It is about the very thing that is to go.
-            case ToolCall(_, files):
-                self.add_files(files, root)
+            case ToolCall(name, files, call):
+                self.add_call(name, files, call, root)
                 self.is_answered = is_settled
             case Answer(text) if not is_settled:
                 self.set_answer(text)
@@ -62,16 +67,21 @@ class Turn:
         self.answer = "" if self.is_dropped else condensed(text, MAX_ANSWER)
         self.is_answered = True
 
-    def add_files(self, paths: list[str], root: str | None) -> None:
-        if not self.is_dropped:
-            names = [condensed(_relative(path, root), 200) for path in paths]
-            self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
+    def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None) -> None:
+        if self.is_dropped:
+            return
+        names = [condensed(_relative(path, root), 200) for path in paths]
+        self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
+        if call and not self.is_partly_private:
+            self.calls += [list(astuple(traced)) for traced in calls.traced(tool, names, call, root)]
+            # The start shows how the task was taken on, and the end how it was solved.
+            del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
 
     def drop(self) -> None:
         """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
         self.is_dropped = True
         self.asked = self.answer = self.earlier_answer = ""
-        self.files = []
+        self.files, self.calls = [], []
 
     def note(self, host: str, session: str) -> Episode:
         answer = f"{self.earlier_answer} {self.answer}".strip()
@@ -86,6 +96,10 @@ class Turn:
             "project": self.project,
             "created_at": self.at,
         }
+
+    def trace(self, host: str, session: str) -> Episode:
+        text = traces.write(self.asked, (traces.Call(*call) for call in self.calls), shorten(self.answer, 600))
+        return {**self.note(host, session), "kind": TRACE, "text": text}
 
 
 @dataclass

@@ -17,6 +17,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
 from setup_cli.memory import stores
+from setup_cli.memory import team as team_files
 from setup_cli.memory.team import copy
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.memory.team.queued import QueuedWrites
@@ -35,6 +36,13 @@ Due = dict[str, set[tuple[str, ...]]]
 def exclusive(folders: Folders, patience: float = DEADLINE_SECONDS + 5) -> AbstractContextManager[None]:
     """Be the one process that drains the queue. Draining uses no network, so nobody waits long for this."""
     return held(folders.in_data("locks", "worker.lock"), patience)
+
+
+def catch_up(folders: Folders) -> None:
+    """For a command whose answer has to include what is still queued."""
+    if spool.waiting(folders):
+        with exclusive(folders):
+            drain(folders)
 
 
 def drain(folders: Folders) -> Due:
@@ -67,7 +75,7 @@ def _handle(folders: Folders, path: str, notebooks: dict[str, Notebook], stack: 
         progress = Progress.of(folders, item["host"], item["session"])
         # A context that is gone was another person's, and their words go to nobody else.
         has_home = team or context == LOCAL
-        if has_home and item["kind"] != events.START and progress.last_item != os.path.basename(path):
+        if has_home and progress.last_item != os.path.basename(path):
             if context not in notebooks:
                 notebooks[context] = QueuedWrites(folders, team) if team else stack.enter_context(stores.local(folders))
             Scribe(folders, notebooks[context], progress, item, contexts.changed_at if team else "").update()
@@ -83,7 +91,11 @@ def _handle(folders: Folders, path: str, notebooks: dict[str, Notebook], stack: 
 
 def _talk_to_teams(folders: Folders, due: Due) -> None:
     for team in Contexts(folders).teams:
-        if team.key in due or Outbox(folders, team.key).waiting():
+        outbox = Outbox(folders, team.key)
+        if outbox.held():
+            with suppress(LockBusy), held(team_files.lock_path(folders, team.key), patience=20):
+                outbox.release(everything=False)
+        if team.key in due or outbox.waiting():
             from setup_cli.memory.team import sync
 
             with suppress(MemstoreError):  # The link has recorded it for doctor, and the work stays queued.

@@ -1,7 +1,7 @@
 """org, invite, requests and keys."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -64,6 +64,22 @@ def remove_member(who: Who, org: Org = None, server: Server = None, database: Da
     if done["their_keys"]:
         names = ", ".join(done["their_keys"])
         say(("Warning: ", "yellow"), f"keys that they made still work: {names}. End each with `memstore keys revoke`.")
+
+
+@org_app.command("set")
+def set_policy(
+    name: Annotated[Literal["learning", "schema"], typer.Argument(metavar="learning|schema")],
+    value: Annotated[str, typer.Argument(metavar="on|own|off|FILE")],
+    org: Org = None,
+    server: Server = None,
+    database: Database = None,
+) -> None:
+    """Share learned advice (on), keep it to each person (own) or learn none (off); or set the schema."""
+    from setup_cli.memory.learning import schema
+
+    with reach(org, server, database) as (org, ask):
+        ask("set_policy", name=name, value=schema.read(value) if name == "schema" else value.lower())
+    say(f"Set {name} for {org} to {value}.")
 
 
 def invite(

@@ -23,6 +23,7 @@ _ROUTES = {
     "remove_member": ("POST", "members/remove"),
     "list_requests": ("GET", "requests"),
     "decide_request": ("POST", "requests/decide"),
+    "set_policy": ("POST", "policies"),
     "create_key": ("POST", "keys"),
     "list_keys": ("GET", "keys"),
     "revoke_key": ("POST", "keys/revoke"),

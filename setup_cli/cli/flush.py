@@ -22,12 +22,10 @@ def flush(
     from setup_cli.capture import worker
 
     folders = paths.locate()
-    if spool.waiting(folders):
-        try:
-            with worker.exclusive(folders):
-                worker.drain(folders)
-        except (MemstoreError, OSError) as error:
-            raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
+    try:
+        worker.catch_up(folders)
+    except (MemstoreError, OSError) as error:
+        raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
     joined = contexts.Contexts(folders)
     here = projects.at(folders, os.getcwd(), remember=False)
     left = [_flush_team(folders, team, here if joined.of(here) is team else None, refused) for team in joined.teams]
@@ -49,7 +47,9 @@ def _flush_team(
     held = {names[0]: names for names in [*copy.held_projects(folders, team), *([list(here.names)] if here else [])]}
     problem = None
     try:
-        sync.Link(folders, team, sync.FLUSH).exchange(list(held.values()))
+        link = sync.Link(folders, team, sync.FLUSH)
+        link.release_reports(everything=True)
+        link.exchange(list(held.values()))
     except MemstoreError as error:
         problem = str(error)
     standing = status.of(folders, team)

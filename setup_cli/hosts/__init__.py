@@ -84,3 +84,10 @@ def named(name: str) -> Host:
 def sender(payload: Payload, env: Mapping[str, str], claimed: str) -> Host:
     """The host that really ran the hook: hosts run and import each other's hook files, `--harness` included."""
     return next((host for host in HOSTS if host.sent(payload, env)), None) or named(claimed)
+
+
+def surrounding_session(env: Mapping[str, str]) -> str | None:
+    """The conversation from whose shell a command was run. None if the variables name none, or several."""
+    variables = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
+    sessions = {env[variable] for variable in variables if env.get(variable)}
+    return sessions.pop() if len(sessions) == 1 else None

@@ -36,6 +36,17 @@ MAYBE = 1
 SURELY = 2
 
 
+class Call:
+    """A finished tool call."""
+
+    def __init__(self, arguments: object, output: str, *, failed: bool, is_only_witness: bool = False) -> None:
+        self.arguments = arguments
+        self.output = output
+        self.failed = failed
+        # The host's transcript will not show it.
+        self.is_only_witness = is_only_witness
+
+
 class Event:
     def __init__(
         self,
@@ -49,6 +60,7 @@ class Event:
         tool: str = "",
         changed_files: list[str] | None = None,
         after_compaction: bool = False,
+        call: Call | None = None,
     ) -> None:
         self.kind = kind
         self.session = session
@@ -61,6 +73,11 @@ class Event:
         self.tool = tool
         self.changed_files = changed_files or []
         self.after_compaction = after_compaction
+        self.call = call
+
+    def is_news(self) -> bool:
+        """Whether the worker needs it. Of most tool calls it reads in the transcript, when the turn ends."""
+        return self.kind != TOOL or bool(self.changed_files) or bool(self.call and self.call.is_only_witness)
 
 
 def string(source: object, *keys: str) -> str:
@@ -70,6 +87,13 @@ def string(source: object, *keys: str) -> str:
             if isinstance(value := source.get(key), str) and value:
                 return value
     return ""
+
+
+def exit_code_after(label: str, text: str) -> int:
+    """For hosts that give a command's exit code only in its output. 0 if it is not there."""
+    _, found, rest = text.rpartition(label)
+    digits = rest[:4].partition(">")[0].split()[:1]
+    return int(digits[0]) if found and digits and digits[0].isdecimal() else 0
 
 
 def edited_file(tool: str, arguments: object, editing_tools: tuple[str, ...]) -> list[str]:

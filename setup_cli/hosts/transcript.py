@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from setup_cli.hosts.events import string
+from setup_cli.hosts.events import Call, string
 
 Row = dict[str, Any]
 
@@ -32,6 +32,8 @@ class Answer:
 class ToolCall:
     name: str
     changed_files: list[str] = field(default_factory=list)
+    # Set once the call has finished.
+    call: Call | None = None
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from setup_cli import projects, tool_names
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import tools
+from setup_cli.mcp.results import Arguments, Result, result
+from setup_cli.mcp.session_calls import SessionCalls
 from setup_cli.memory import episodes
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
@@ -16,9 +18,6 @@ from setup_cli.text import storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory
-
-Arguments = dict[str, Any]
-Result = dict[str, Any]
 
 _MAX_RESULT_BYTES = 40_000
 
@@ -33,10 +32,6 @@ def named_project(arguments: Arguments) -> str | None:
     return given if given and given != GENERAL else None
 
 
-def failure(message: str) -> Result:
-    return {"content": [{"type": "text", "text": message}], "isError": True}
-
-
 @dataclass(frozen=True)
 class Calls:
     """One method for each tool, under its name."""
@@ -47,19 +42,21 @@ class Calls:
     has_team: bool
     client: str
     forget: Callable[[Selection], int]
+    is_capturing: bool = True
 
     def run(self, name: str, arguments: Arguments) -> Result:
-        handler: Callable[[Arguments], Result] = getattr(self, name)
+        owner = self if hasattr(self, name) else SessionCalls(self.memory, self.project, self.client, self.is_capturing)
+        handler: Callable[[Arguments], Result] = getattr(owner, name)
         return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
         found = self._search(arguments["query"], arguments)
-        return _result(_framed("Best match first:", found, 1_000), {"results": found})
+        return result(_framed("Best match first:", found, 1_000), {"results": found})
 
     def get_episode(self, arguments: Arguments) -> Result:
         if not (episode := self.memory.get(arguments["id"])):
             raise MemstoreError("No memory has that id. search_memory gives ids.")
-        return _result(_framed("In full:", [episode], episodes.MAX_TEXT), dict(episode))
+        return result(_framed("In full:", [episode], episodes.MAX_TEXT), dict(episode))
 
     def remember_memory(self, arguments: Arguments) -> Result:
         """Hosts run this without asking the user, so it never publishes."""
@@ -82,12 +79,12 @@ class Calls:
         if "matching" in arguments:
             found = self._search(arguments["matching"], arguments)
             heading = "Nothing is forgotten yet. Ask the user which of these should go, then call again with its id:"
-            return _result(_framed(heading, found, 400), {"forgotten": 0, "candidates": found})
+            return result(_framed(heading, found, 400), {"forgotten": 0, "candidates": found})
         if not self.forget(Selection(id=arguments["id"])):
             raise MemstoreError(
                 "No memory has that id, or it is the team's and only its author or an admin may forget it."
             )
-        return _result("Forgotten.", {"forgotten": 1})
+        return result("Forgotten.", {"forgotten": 1})
 
     def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
         project = GENERAL if arguments.get("general") else (self.project or projects.NONE).name
@@ -97,7 +94,7 @@ class Calls:
         )
         self.memory.remember(episode)
         stored = {"id": episode["id"], "project": project, "audience": audience}
-        return _result(
+        return result(
             f"Remembered as {episode['id']} in {project}.{remark}",
             stored | ({"note": remark.strip()} if remark else {}),
         )
@@ -111,7 +108,3 @@ def _framed(heading: str, found: list[Episode], max_chars: int) -> str:
     frame = Frame(max(_MAX_RESULT_BYTES, max_chars * 5))
     frame.add_section(heading, found, max_chars=max_chars)
     return frame.text() or "Memory has nothing on that."
-
-
-def _result(text: str, structured: Result) -> Result:
-    return {"content": [{"type": "text", "text": text}], "structuredContent": structured}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 
-from setup_cli import log, paths, projects
-from setup_cli.capture import forgetting
+from setup_cli import log, paths, projects, settings
+from setup_cli.capture import forgetting, pauses
 from setup_cli.errors import MemstoreError
-from setup_cli.mcp import calls, tools
+from setup_cli.mcp import calls, results, tools
 from setup_cli.memory.router import Router
 
 
-def call(tool: tools.Schema, given: object, client: str, default_folder: str | None) -> calls.Result:
+def call(tool: tools.Schema, given: object, client: str, default_folder: str | None) -> results.Result:
     folders = paths.locate(started_by_host=True)
     notices: list[str] = []
     try:
@@ -22,10 +22,12 @@ def call(tool: tools.Schema, given: object, client: str, default_folder: str | N
         memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(forgetting.forget, folders, memory)
-        result = calls.Calls(memory, project, has_team, client, forget).run(tool["name"], arguments)
+        is_paused = pauses.load(folders).is_paused(project.names if project else ())
+        is_capturing = settings.load_for_host(folders).capture and not is_paused
+        result = calls.Calls(memory, project, has_team, client, forget, is_capturing).run(tool["name"], arguments)
     except Exception as error:
         if not isinstance(error, MemstoreError):
             log.write(folders, "mcp", log.describe(error))
-        result = calls.failure(log.describe(error))
+        result = results.failure(log.describe(error))
     result["content"] += [{"type": "text", "text": notice} for notice in dict.fromkeys(notices)]
     return result

@@ -22,7 +22,8 @@ DEFAULT_LIMIT = 10
 MAX_LIMIT = 50
 
 _TEXT = {"type": "string"}
-_JSON_TYPES = {"string": str, "integer": int, "boolean": bool}
+_JSON_TYPES = {"string": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
+_TRANSCRIPT_FORM = "Lines that start User:, Assistant:, $ (a command run) or Error:."
 
 
 def _tool(name: str, title: str, description: str, properties: Schema, required: list[str]) -> Schema:
@@ -76,6 +77,39 @@ _TOOLS = [
         {"id": _TEXT, "matching": _TEXT},
         [],
     ),
+    _tool(
+        "start_session",
+        "Start a session",
+        "Only if memstore gave you no session_id: call it first. Returns one, the user's preferences and advice.",
+        {"context": {**_TEXT, "description": "The user's request, in their words."}, "harness": _TEXT},
+        ["context"],
+    ),
+    _tool(
+        "get_advice",
+        "Get advice",
+        "What worked and what failed in earlier tasks like this one. Ask before a big choice, or when stuck.",
+        {
+            "session_id": _TEXT,
+            "question": _TEXT,
+            "conversation_so_far": {**_TEXT, "description": _TRANSCRIPT_FORM},
+            "moment": {**_TEXT, "enum": ["start", "next", "fork", "stuck", "done"]},
+            "max_chars": {"type": "integer", "minimum": 200, "maximum": 20_000},
+        },
+        ["session_id"],
+    ),
+    _tool(
+        "end_session",
+        "Record the outcome",
+        "Record how the task went, so that memory learns from it.",
+        {
+            "session_id": _TEXT,
+            "transcript": {**_TEXT, "description": f"Only after start_session. {_TRANSCRIPT_FORM}"},
+            "outcome": {**_TEXT, "description": "good or bad."},
+            "reward": {"type": "number", "minimum": -1, "maximum": 1},
+            "reason": _TEXT,
+        },
+        ["session_id"],
+    ),
 ]
 _PUBLISH = _tool(
     tool_names.PUBLISH,
@@ -102,7 +136,7 @@ def checked(tool: Schema, given: object) -> dict[str, Any]:
     for name, value in arguments.items():
         if (rule := schema["properties"].get(name)) is None:
             raise MemstoreError(f"There is no argument `{name}`. Use: {', '.join(schema['properties'])}.")
-        if type(value) is not _JSON_TYPES[rule["type"]]:
+        if type(value) not in _JSON_TYPES[rule["type"]]:
             raise MemstoreError(f"`{name}` must be of type {rule['type']}.")
         if "enum" in rule and value not in rule["enum"]:
             raise MemstoreError(f"`{name}` must be one of: {', '.join(rule['enum'])}.")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import TEAM, Selection, Viewer
 from setup_cli.memory.tombstones import Tombstones
 from setup_cli.memory.writing import Writer
@@ -47,6 +48,7 @@ def withdraw(database: Database, org: str, person: str) -> None:
     database.lock(f"memory of {person} in {org}")
     claims = database.execute("DELETE FROM votes WHERE org = ? AND author = ? RETURNING claim", [org, person])
     recount(database, org, [claim for (claim,) in claims])
+    sharing.withdraw(database, org, person)
 
 
 def recount(database: Database, org: str, claims: Iterable[str]) -> None:

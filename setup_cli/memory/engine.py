@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli.memory import agreement
-from setup_cli.memory.model import CONVERSATION, ME, TEAM, Selection, Viewer
+from setup_cli.memory import advice, agreement, stated
+from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.model import CONVERSATION, FILE_SESSION, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection, Viewer
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, passage, without_passages
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Rating, Report, Session
     from setup_cli.memory.reading import Condition
 
 _UNLIMITED = 2**31 - 1
+_MAX_WEIGHED = 300
 
 
 class Engine(Writer):
@@ -25,6 +27,7 @@ class Engine(Writer):
             self._tombstones.lift(statement["id"])
             if statement["audience"] == TEAM and self.get(statement["id"]):
                 return  # A teammate has published these very words.
+            self._supersede(statement)
             seq = self.write(statement)
             if self.viewer.org and statement["audience"] == ME and not self.viewer.is_service:
                 agreement.vote(self.database, self.viewer, seq, statement)
@@ -38,13 +41,35 @@ class Engine(Writer):
                 self._replace(episode)
         return new
 
-    def capture(self, notes: Sequence[Episode]) -> None:
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         with self._transaction():
             forgotten = self._tombstones.passages()
             for note in notes:
                 text = without_passages(note["text"], forgotten)
-                if not self._tombstones.cover(note) and text.replace(GAP, "").strip(" .?!"):
+                if self._tombstones.cover(note) or not text.replace(GAP, "").strip(" .?!"):
+                    continue
+                if note["kind"] in STANDING_KINDS and replacing is None:
+                    self._overhear({**note, "text": text})
+                else:
                     self._replace({**note, "text": text})
+            if replacing:
+                self._drop_all_but(replacing, {note["id"] for note in notes})
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        with self._transaction():
+            Sessions(self).record(report, turns)
+
+    def rate(self, rating: Rating) -> str | None:
+        with self._transaction():
+            return Sessions(self).rate(rating)
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        with self._transaction():
+            Sessions(self).end_idle()
+        return Sessions(self).newest(selection, limit)
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        return advice.candidates(self, query, projects)
 
     def count(self, selection: Selection) -> int:
         where, values = self.removable(selection)
@@ -67,7 +92,8 @@ class Engine(Writer):
             if single:
                 Tombstones(self.database, Viewer(self.viewer.org, single["author"])).bury(single)
                 self._cut_from_conversations(single["text"])
-        if count:
+            had_traces = Sessions(self).forget(selection, {passage(single["text"])} if single else set())
+        if count or had_traces:
             self.database.erase_deleted()
         return count
 
@@ -94,6 +120,44 @@ class Engine(Writer):
     def _replace(self, episode: Episode) -> None:
         with self._recounting(self.own(Selection(id=episode["id"]))):
             self.write(episode)
+
+    def _drop_all_but(self, session: str, kept: set[str]) -> None:
+        where, values = self.own(Selection(session=session))
+        for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
+            if episode_id not in kept:
+                self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
+
+    def _overhear(self, statement: Episode) -> None:
+        """A statement found in the user's words. It may be known already, or be older than one that contradicts it."""
+        known = self.get(statement["id"])
+        if GAP in statement["text"] or (
+            known and (known["kind"] != SUPERSEDED or known["created_at"] >= statement["created_at"])
+        ):
+            return
+        is_outdated = any(other["created_at"] > statement["created_at"] for other in self._contradicted_by(statement))
+        if not is_outdated:
+            self._supersede(statement)
+        self._replace({**statement, "kind": SUPERSEDED} if is_outdated else statement)
+
+    def _supersede(self, statement: Episode) -> None:
+        for other in self._contradicted_by(statement):
+            self._replace({**other, "kind": SUPERSEDED})
+
+    def _contradicted_by(self, statement: Episode) -> list[Episode]:
+        """Among the viewer's own. Only standing statements are weighed: two notes can differ and both be true."""
+        if statement["kind"] not in STANDING_KINDS:
+            return []
+        others = self.newest(Selection(projects=[statement["project"]], kinds=STANDING_KINDS), _MAX_WEIGHED)
+        return [
+            other
+            for other in others
+            if (other["author"], other["audience"]) == (self.viewer.person, statement["audience"])
+            and not other["session"].startswith(FILE_SESSION)
+            and (
+                stated.contradicts(statement["text"], other["text"])
+                or stated.contradicts(other["text"], statement["text"])
+            )
+        ]
 
     def _cut_from_conversations(self, text: str) -> None:
         """A statement was usually made in a conversation, and is quoted in later ones."""

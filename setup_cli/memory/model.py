@@ -22,7 +22,52 @@ if TYPE_CHECKING:
         # In search results only: higher is better.
         score: NotRequired[float]
 
-    class Memory(Protocol):
+    class Report(TypedDict):
+        """News of a session. The turns of its trace travel beside it, each in the shape of an episode."""
+
+        session: str
+        harness: str
+        project: str
+        at: str
+        # The ids of the advice that it has been given.
+        served: list[str]
+        has_ended: bool
+
+    class Rating(TypedDict):
+        # None for the latest in these projects.
+        session: str | None
+        projects: list[str]
+        reward: float
+        reason: str
+        at: str
+
+    class Session(TypedDict):
+        session: str
+        project: str
+        source: str
+        created_at: str
+        active_at: str
+        has_ended: bool
+        reward: float | None
+        reason: str
+        # The id of each piece that it was given, and the verdict on it.
+        advice: dict[str, str]
+        trace: list[str]
+
+    class Notebook(Protocol):
+        """What the worker needs of a back end."""
+
+        def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+            """Store what nobody asked to keep, by id, less whatever has been forgotten.
+
+            With `replacing`, the notes become all that there is under that session: a file's new version.
+            """
+
+        def record(self, report: Report, turns: Sequence[Episode]) -> None: ...
+
+        def forget(self, selection: Selection) -> int: ...
+
+    class Memory(Notebook, Protocol):
         def remember(self, statement: Episode) -> None:
             """Store what the user has just said."""
 
@@ -42,15 +87,13 @@ if TYPE_CHECKING:
         def count(self, selection: Selection) -> int:
             """How many episodes `forget` would remove."""
 
-        def forget(self, selection: Selection) -> int: ...
+        def rate(self, rating: Rating) -> str | None:
+            """The session that was rated; None if there is none, and "" if that is not known yet."""
 
-    class Notebook(Protocol):
-        """Where the worker writes. It never waits for a network."""
+        def sessions(self, selection: Selection, limit: int) -> list[Session]: ...
 
-        def capture(self, notes: Sequence[Episode]) -> None:
-            """Store notes that nobody asked for, replacing by id, less whatever has been forgotten."""
-
-        def forget(self, selection: Selection) -> int: ...
+        def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+            """Candidates, each with its usefulness as its score."""
 
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
@@ -63,7 +106,17 @@ TEAM = "team"
 
 CONVERSATION = "conversation"
 STANDING_KINDS = ("preference", "correction")
-STATED_KINDS = (*STANDING_KINDS, "decision", "procedure", "fact", "note")
+PROCEDURE = "procedure"
+STATED_KINDS = (*STANDING_KINDS, "decision", PROCEDURE, "fact", "note")
+# Learned from a rated session: for its kind of task, and for an error that it got past.
+ADVICE = "advice"
+FIX = "fix"
+ADVICE_KINDS = (ADVICE, FIX)
+# A statement that a newer one contradicts. It can be listed and exported, and is never recalled.
+SUPERSEDED = "superseded"
+TRACE = "trace"
+# What was read from a file has this, and then something that names the file, as its session.
+FILE_SESSION = "file:"
 
 
 class Viewer:

@@ -24,6 +24,7 @@ _COMPOUND_WEIGHT = 0.5
 _TYPICAL_SIZE = 20
 # A word is rare if no more episodes than this hold it.
 _RARE = 4
+_MINOR_SHARE = 0.1
 
 
 class Effort:
@@ -95,8 +96,10 @@ class Search:
         unread = self._effort.episodes_read
         weights: dict[int, float] = {}
         for term in sorted(self._terms, key=lambda term: term.frequency):
-            if not term.is_complete and unread > _SAMPLE:
-                depth = max(unread // 2, _SAMPLE)
+            depth = unread // 2
+            # Reading some of a common word's holders is no use if it is one word among many.
+            is_worthwhile = term.frequency < depth or term.weight >= self._query_weight * _MINOR_SHARE
+            if not term.is_complete and depth > _SAMPLE and is_worthwhile:
                 term.holders = self._index.newest_holding(term.text, self._scopes, depth)
                 term.is_complete = len(term.holders) < depth
                 unread -= len(term.holders)

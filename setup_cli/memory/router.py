@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from setup_cli import projects
@@ -16,7 +17,7 @@ from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL, TEAM, Selection
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.model import Episode, Memory, Rating, Report, Session
     from setup_cli.paths import Folders
 
 
@@ -48,15 +49,29 @@ class Router:
 
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
-        teams = {project: self.team_of(project) for project in {episode["project"] for episode in episodes}}
-        for team in set(teams.values()):
-            share = [episode for episode in episodes if teams[episode["project"]] is team]
-            if team:
-                new += self._open(team).put(share)
-            else:
-                with stores.local(self._folders) as local:
-                    new += local.put(share)
+        for project in dict.fromkeys(episode["project"] for episode in episodes):
+            with self._home_of(project) as memory:
+                new += memory.put([episode for episode in episodes if episode["project"] == project])
         return new
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        with self._home_of(self._here.name) as memory:
+            memory.capture(notes, replacing)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        with self._home_of(report["project"]) as memory:
+            memory.record(report, turns)
+
+    def rate(self, rating: Rating) -> str | None:
+        with self._home_of(rating["projects"][0]) as memory:
+            return memory.rate(rating)
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        found = [session for memory in self._each(selection.projects) for session in memory.sessions(selection, limit)]
+        return sorted(found, key=lambda session: session["active_at"], reverse=True)[:limit]
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        return [piece for memory in self._each(projects) for piece in memory.advice(query, projects)]
 
     def get(self, episode_id: str) -> Episode | None:
         return next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
@@ -77,6 +92,10 @@ class Router:
 
     def forget(self, selection: Selection) -> int:
         return sum(memory.forget(selection) for memory in self._each(selection.projects))
+
+    def _home_of(self, project: str) -> AbstractContextManager[Memory]:
+        team = self.team_of(project)
+        return nullcontext(self._open(team)) if team else stores.local(self._folders)
 
     def _each(self, names: Sequence[str] | None) -> Iterator[Memory]:
         """A server hears nothing about a project that does not use it, not even its name."""

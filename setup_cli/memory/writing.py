@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from setup_cli import clock
-from setup_cli.memory.model import Selection
+from setup_cli.memory import advice
+from setup_cli.memory.model import ADVICE_KINDS, PROCEDURE, SUPERSEDED, Selection
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.terms import Terms
 
@@ -32,10 +33,21 @@ class Writer(Reader):
             return int(stored[0][0])
         if stored:
             self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0][0]])
-        terms = Terms(episode["text"])
+        terms = Terms(_content(episode))
         [(seq,)] = self.database.execute(
             f"INSERT INTO episodes (org, author, id, size, {_COLUMNS}) VALUES (?{', ?' * 10}) RETURNING seq",
             [self.viewer.org, self.viewer.person, episode["id"], terms.size(), *row],
         )
-        self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], [episode["project"], None]))
+        shelves = [episode["project"], None]
+        if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
+            shelves.append(advice.shelf(episode["project"]))
+        if episode["kind"] != SUPERSEDED:
+            self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], shelves))
         return int(seq)
+
+
+def _content(episode: Episode) -> str:
+    """Without the labels that begin every line of advice, which would match any prompt that says "task"."""
+    if episode["kind"] not in ADVICE_KINDS:
+        return episode["text"]
+    return "\n".join(line.partition(": ")[2] or line for line in episode["text"].split("\n"))

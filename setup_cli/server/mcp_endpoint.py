@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from setup_cli import __version__, projects, tool_names
 from setup_cli.errors import MemstoreError
-from setup_cli.mcp import calls, this_machine, tools
+from setup_cli.mcp import calls, results, this_machine, tools
 from setup_cli.server import access
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
@@ -77,9 +77,9 @@ class McpEndpoint:
         )
         return types.CallToolResult.model_validate(result)
 
-    def _call(self, request: Request, name: str, given: object) -> calls.Result:
+    def _call(self, request: Request, name: str, given: object) -> results.Result:
         if name not in self._tools:
-            return calls.failure("There is no such tool.")
+            return results.failure("There is no such tool.")
         if self._state.config.local:
             return this_machine.call(self._tools[name], given, _CLIENT, default_folder=None)
         try:
@@ -89,9 +89,9 @@ class McpEndpoint:
             memory = MemberMemory(database, access.admit(database, caller, org))
             return calls.Calls(memory, _project(arguments), True, _CLIENT, memory.forget).run(name, arguments)
         except Refusal as refusal:
-            return calls.failure(refusal.message)
+            return results.failure(refusal.message)
         except MemstoreError as error:
-            return calls.failure(str(error))
+            return results.failure(str(error))
 
 
 def _with_org(tool: tools.Schema) -> tools.Schema:
@@ -109,6 +109,6 @@ def _only(orgs: list[str]) -> str:
     return orgs[0]
 
 
-def _project(arguments: calls.Arguments) -> projects.Project | None:
+def _project(arguments: results.Arguments) -> projects.Project | None:
     name = projects.normalise_remote(calls.named_project(arguments) or "")
     return projects.Project(name, (name,)) if name else None

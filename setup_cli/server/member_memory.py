@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli.memory import episodes
+from setup_cli.memory import advice, episodes
 from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import CONVERSATION, ME, STATED_KINDS, TEAM, Selection
@@ -14,7 +14,7 @@ from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Rating, Report, Session
 
 
 class MemberMemory:
@@ -49,9 +49,24 @@ class MemberMemory:
             self._refuse_a_service_key()
         return self._writer.put([_private(episode) for episode in imported])
 
-    def capture(self, notes: Sequence[Episode]) -> None:
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._refuse_a_service_key()
-        self._writer.capture([{**_private(note), "kind": CONVERSATION} for note in notes])
+        self._writer.capture([_private(note) for note in notes], replacing)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        self._refuse_a_service_key()
+        self._writer.record(report, [_private(turn) for turn in turns])
+
+    def rate(self, rating: Rating) -> str | None:
+        self._refuse_a_service_key()
+        return self._writer.rate({**rating, "reason": episodes.clean(rating["reason"])})
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        self._refuse_a_service_key()
+        return self._engine.sessions(selection, limit)
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        return advice.candidates(self.reader, query, projects)
 
     def get(self, episode_id: str) -> Episode | None:
         return self.reader.get(episode_id)

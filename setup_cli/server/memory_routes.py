@@ -16,7 +16,7 @@ from setup_cli.server.state import Db
 from setup_cli.text import storable
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Rating, Report
 
 router = APIRouter(prefix="/api/orgs/{org}/memory")
 
@@ -44,6 +44,31 @@ class Episodes(BaseModel):
 
     def each(self) -> "list[Episode]":
         return [cast("Episode", {**episode.model_dump(), "author": ""}) for episode in self.episodes]
+
+
+class Captured(Episodes):
+    replacing: Name | None = None
+
+
+class ReportIn(BaseModel):
+    session: Name
+    harness: Label
+    project: Name
+    at: Moment
+    served: Annotated[list[Name], Field(max_length=100)] = []
+    has_ended: bool = False
+
+
+class Recorded(Episodes):
+    report: ReportIn
+
+
+class RatingIn(BaseModel):
+    session: Name | None
+    projects: Names
+    reward: Annotated[float, Field(ge=-1, le=1)]
+    reason: Label = ""
+    at: Moment
 
 
 # A misspelt condition must not widen what is forgotten.
@@ -98,9 +123,32 @@ def put(body: Episodes, memory: Mine) -> JSONResponse:
 
 
 @router.post("/capture")
-def capture(body: Episodes, memory: Mine) -> JSONResponse:
-    memory.capture(body.each())
+def capture(body: Captured, memory: Mine) -> JSONResponse:
+    memory.capture(body.each(), body.replacing)
     return _answer(None)
+
+
+@router.post("/record")
+def record(body: Recorded, memory: Mine) -> JSONResponse:
+    memory.record(cast("Report", body.report.model_dump()), body.each())
+    return _answer(None)
+
+
+@router.post("/rate")
+def rate(body: RatingIn, memory: Mine) -> JSONResponse:
+    return _answer(memory.rate(cast("Rating", body.model_dump())))
+
+
+@router.post("/sessions")
+def sessions(body: Selected, memory: Mine) -> JSONResponse:
+    return _answer(
+        memory.sessions(Selection(session=body.selection.session, projects=body.selection.projects), body.limit)
+    )
+
+
+@router.post("/advice")
+def advice(body: Query, memory: Mine) -> JSONResponse:
+    return _answer(memory.advice(body.query, body.projects or []))
 
 
 @router.post("/search")

@@ -43,11 +43,17 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         tool=tool,
         changed_files=[] if "error" in payload else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
         after_compaction=payload.get("source") == "compact",
+        call=_call(payload) if kind == events.TOOL else None,
     )
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return events.hook_specific_reply(payload, context)
+
+
+def _call(payload: Payload) -> events.Call:
+    output = string(payload, "error") or string(payload.get("tool_response"), "stdout", "stderr")
+    return events.Call(payload.get("tool_input"), output, failed="error" in payload and not payload.get("is_interrupt"))
 
 
 def _launch_folder(payload: Payload) -> str:

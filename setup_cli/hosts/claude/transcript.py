@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.claude.events import EDITING_TOOLS, HOST_MADE_PROMPTS
-from setup_cli.hosts.events import edited_file, string
+from setup_cli.hosts.events import Call, edited_file, string
 from setup_cli.hosts.transcript import (
     Answer,
     HostPrompt,
@@ -28,8 +28,7 @@ _REPORTS = ("<task-notification>", "<bash-stdout>")
 
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
-    # An edit counts once its result says that it was neither refused nor failed.
-    edits: dict[str, ToolCall] = {}
+    running: dict[str, Row] = {}
     for row in rows:
         if row.get("isSidechain") or row.get("isMeta") or row.get("isCompactSummary") or row.get("isApiErrorMessage"):
             continue
@@ -37,16 +36,21 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
         if row.get("type") == "user":
             yield from _prompt(row, joined_text(content))
             for result in content:
-                if (edit := edits.pop(string(result, "tool_use_id"), None)) and not result.get("is_error"):
-                    yield edit
+                if use := running.pop(string(result, "tool_use_id"), None):
+                    yield _finished(use, result)
         elif row.get("type") == "assistant" and mapping(row, "message").get("model") != "<synthetic>":
             if text := joined_text(content):
                 yield Answer(text)
             for call in (block for block in content if block.get("type") == "tool_use"):
-                name = string(call, "name")
-                yield ToolCall(name)
-                if changed := edited_file(name, call.get("input"), EDITING_TOOLS):
-                    edits[string(call, "id")] = ToolCall(name, changed)
+                yield ToolCall(string(call, "name"))
+                running[string(call, "id") or "no id"] = call
+
+
+def _finished(use: Row, result: Row) -> ToolCall:
+    name, failed = string(use, "name"), bool(result.get("is_error"))
+    output = without_spans(joined_text(blocks(result.get("content"))), "<system-reminder>", "</system-reminder>")
+    changed = [] if failed else edited_file(name, use.get("input"), EDITING_TOOLS)
+    return ToolCall(name, changed, Call(use.get("input"), output, failed=failed))
 
 
 def _prompt(row: Row, text: str) -> Iterator[Step]:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 CONTEXT_LIMIT = 10_000
 
+_SIGNS_OF_FAILURE = ("error:", "err!", " failed", "fatal:", "not found", "no such ", "permission denied", "***")
+
 _EVENTS = {
     "SessionStart": (events.START, events.SURELY),
     "UserPromptSubmit": (events.PROMPT, events.SURELY),
@@ -39,9 +41,18 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         tool=tool,
         changed_files=events.patched_files(string(payload.get("tool_input"), "command")) if patch_applied else [],
         after_compaction=payload.get("source") == "compact",
+        call=_call(payload) if kind == events.TOOL else None,
     )
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     # One more key, and Codex drops the context.
     return events.hook_specific_reply(payload, context)
+
+
+def _call(payload: Payload) -> events.Call:
+    # The payload has no exit code, so the end of the output has to tell.
+    output = string(payload, "tool_response")
+    last_lines = "\n".join(output[-600:].lower().splitlines()[-3:])
+    failed = any(sign in last_lines for sign in _SIGNS_OF_FAILURE) and "0 failed" not in last_lines
+    return events.Call(payload.get("tool_input"), output, failed=failed)

@@ -54,6 +54,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text=without_skills(string(payload, "prompt")),
         tool=tool,
         changed_files=[] if "error" in payload else changed_files(tool, arguments),
+        call=finished(arguments, _result(payload), failed="error" in payload) if kind == events.TOOL else None,
     )
 
 
@@ -77,6 +78,17 @@ def changed_files(tool: str, arguments: object) -> list[str]:
     if tool == "apply_patch":
         return events.patched_files(arguments if isinstance(arguments, str) else string(arguments, "input", "patch"))
     return events.edited_file(tool, arguments, _EDITING_TOOLS)
+
+
+def finished(arguments: object, result: str, *, failed: bool) -> events.Call:
+    """A command that failed counts as a success here, with its exit code at the end of its output."""
+    failed = failed or bool(events.exit_code_after(" completed with exit code ", result))
+    return events.Call(arguments, result.partition("<shellId: ")[0], failed=failed)
+
+
+def _result(payload: Payload) -> str:
+    result = payload.get("toolResult", payload.get("tool_result"))
+    return string(payload, "error") or string(result, "textResultForLlm", "text_result_for_llm")
 
 
 def _transcript_path(session: str) -> str:

@@ -1,8 +1,8 @@
-"""Copilot CLI's event log. Injected context is in `transformedContent` and tool results, which are never read."""
+"""Copilot CLI's event log. Injected context is in `transformedContent`, never read, and after tool results."""
 
 from collections.abc import Iterable, Iterator
 
-from setup_cli.hosts.copilot.events import changed_files, without_skills
+from setup_cli.hosts.copilot.events import changed_files, finished, without_skills
 from setup_cli.hosts.events import string
 from setup_cli.hosts.transcript import Answer, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks, mapping
 
@@ -10,8 +10,7 @@ USE = Use.LAGGING
 
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
-    # An edit counts once its result says that it succeeded.
-    edits: dict[str, ToolCall] = {}
+    running: dict[str, Row] = {}
     for row in rows:
         data = mapping(row, "data")
         if row.get("agentId") or data.get("parentToolCallId"):
@@ -26,9 +25,16 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
                 if text:
                     yield Answer(text)
                 for call in blocks(data.get("toolRequests")):
-                    name = string(call, "name")
-                    yield ToolCall(name)
-                    edits[string(call, "toolCallId")] = ToolCall(name, changed_files(name, call.get("arguments")))
-            case "tool.execution_complete":
-                if (edit := edits.pop(string(data, "toolCallId"), None)) and data.get("success"):
-                    yield edit
+                    yield ToolCall(string(call, "name"))
+                    running[string(call, "toolCallId")] = call
+            case "tool.execution_complete" if request := running.pop(string(data, "toolCallId"), None):
+                yield _finished(request, data)
+
+
+def _finished(request: Row, data: Row) -> ToolCall:
+    name, arguments = string(request, "name"), request.get("arguments")
+    result = string(data.get("result"), "content") or string(data.get("error"), "message")
+    done = finished(
+        arguments, result.partition(f'Tool "{name}" succeeded. Additional guidance')[0], failed=not data.get("success")
+    )
+    return ToolCall(name, [] if done.failed else changed_files(name, arguments), done)

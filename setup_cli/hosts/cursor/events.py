@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from setup_cli import files
@@ -46,12 +47,22 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text=string(payload, "prompt", "text"),
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
+        call=_call(payload, failed) if kind == events.TOOL else None,
     )
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     answer: Payload = {"continue": True} if payload.get("hook_event_name") == "beforeSubmitPrompt" else {}
     return {**answer, "additional_context": context} if context else answer
+
+
+def _call(payload: Payload, failed: bool) -> events.Call:
+    output = string(payload, "error_message", "tool_output")
+    try:  # noqa: SIM105
+        output = string(json.loads(output), "output", "stdout") or output
+    except (ValueError, RecursionError):
+        pass
+    return events.Call(payload.get("tool_input"), output, failed=failed, is_only_witness=True)
 
 
 def _workspace(payload: Payload) -> str:

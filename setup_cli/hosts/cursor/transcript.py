@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.cursor.events import EDITING_TOOLS
-from setup_cli.hosts.events import edited_file, string
+from setup_cli.hosts.events import Call, edited_file, string
 from setup_cli.hosts.transcript import Answer, Prompt, Row, Step, ToolCall, Use, blocks, inside, joined_text, mapping
 
 USE = Use.LAST_RESORT
@@ -19,4 +19,6 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
                 yield Answer(text)
             for call in (block for block in content if block.get("type") == "tool_use"):
                 name = string(call, "name")
-                yield ToolCall(name, edited_file(name, call.get("input"), EDITING_TOOLS))
+                # No result is written here.
+                done = Call(call.get("input"), "", failed=False)
+                yield ToolCall(name, edited_file(name, call.get("input"), EDITING_TOOLS), done)

@@ -17,7 +17,7 @@ EDITING_TOOLS = ("write_file", "replace")
 _EVENTS = {
     "SessionStart": (events.START, events.NEVER),
     "BeforeAgent": (events.PROMPT, events.SURELY),
-    "AfterTool": (events.TOOL, events.NEVER),
+    "AfterTool": (events.TOOL, events.MAYBE),
     "AfterAgent": (events.TURN_END, events.NEVER),
     "PreCompress": (events.COMPACT, events.NEVER),
     "SessionEnd": (events.END, events.NEVER),
@@ -44,6 +44,9 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text="" if text == "[no response text]" else without_hook_context(text),
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
+        call=finished(payload.get("tool_input"), string(response, "llmContent"), failed=bool(failed))
+        if kind == events.TOOL
+        else None,
     )
 
 
@@ -53,3 +56,10 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
 
 def without_hook_context(text: str) -> str:
     return without_spans(text, "<hook_context>", "</hook_context>").strip()
+
+
+def finished(arguments: object, result: str, *, failed: bool) -> events.Call:
+    """Takes Gemini's wrapping off a tool's result."""
+    text = without_hook_context(result).removeprefix("<untrusted_context>").removesuffix("</untrusted_context>")
+    output = text.strip().removeprefix("Output: ").partition("\nProcess Group PGID:")[0].partition("\nExit Code:")[0]
+    return events.Call(arguments, output, failed=failed or bool(events.exit_code_after("\nExit Code: ", text)))

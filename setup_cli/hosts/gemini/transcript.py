@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.events import edited_file, string
-from setup_cli.hosts.gemini.events import EDITING_TOOLS, without_hook_context
+from setup_cli.hosts.gemini.events import EDITING_TOOLS, finished, without_hook_context
 from setup_cli.hosts.transcript import (
     Answer,
     Compaction,
@@ -37,6 +37,7 @@ _INTERRUPTED = "[The previous response was interrupted before it completed.]"
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
     # Compression appends a summary and copies of the turns that it keeps, and ends with a patch.
     in_compression = False
+    reported: set[str] = set()
     for row in rows:
         if mapping(row, "$patch").get("removeIds"):
             in_compression = False
@@ -50,16 +51,22 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             elif text and text != _NUDGE and not text.startswith(_HOST_MADE):
                 yield Prompt(text, string(row, "timestamp"))
         elif row.get("type") == "gemini":
-            yield from _reply(row)
+            yield from _reply(row, reported)
 
 
-def _reply(row: Row) -> Iterator[Step]:
+def _reply(row: Row, reported: set[str]) -> Iterator[Step]:
     if (text := _text(row.get("content"))) and text != _INTERRUPTED:
         yield Answer(text)
     for call in blocks(row.get("toolCalls")):
         name = string(call, "name")
-        succeeded = call.get("status") == "success"
-        yield ToolCall(name, edited_file(name, call.get("args"), EDITING_TOOLS) if succeeded else [])
+        if call.get("status") not in ("success", "error") or string(call, "id") in reported:
+            yield ToolCall(name)
+            continue
+        reported.add(string(call, "id") or "no id")
+        responses = [mapping(part, "functionResponse", "response") for part in blocks(call.get("result"))]
+        result = "".join(string(response, "output", "error") for response in responses)
+        done = finished(call.get("args"), result, failed=call["status"] == "error")
+        yield ToolCall(name, [] if done.failed else edited_file(name, call.get("args"), EDITING_TOOLS), done)
 
 
 def _text(content: object) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _WRITER_PATIENCE_SECONDS = 30
 _HOOK_PATIENCE_SECONDS = 0.05
 

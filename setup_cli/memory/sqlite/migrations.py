@@ -58,4 +58,63 @@ STEPS: list[list[str]] = [
         """,
         "CREATE INDEX votes_by_claim ON votes (org, claim)",
     ],
+    [
+        """
+        CREATE TABLE sessions (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            session TEXT NOT NULL,
+            project TEXT NOT NULL,
+            source TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            active_at TEXT NOT NULL,
+            has_ended INTEGER NOT NULL DEFAULT 0,
+            reward DOUBLE PRECISION,
+            reason TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (org, author, session)
+        )
+        """,
+        "CREATE INDEX sessions_by_activity ON sessions (org, author, has_ended, active_at)",
+        """
+        CREATE TABLE traces (
+            seq INTEGER PRIMARY KEY,
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            id TEXT NOT NULL,
+            session TEXT NOT NULL,
+            project TEXT NOT NULL,
+            created_at TEXT NOT NULL,
+            text TEXT NOT NULL,
+            UNIQUE (org, id, author)
+        )
+        """,
+        "CREATE INDEX traces_by_session ON traces (org, author, session, created_at)",
+        "CREATE INDEX traces_by_project ON traces (org, author, project, created_at)",
+        """
+        CREATE TABLE advice_uses (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            session TEXT NOT NULL,
+            advice TEXT NOT NULL,
+            verdict TEXT NOT NULL,
+            PRIMARY KEY (org, author, session, advice)
+        )
+        """,
+        "CREATE INDEX advice_uses_by_advice ON advice_uses (org, advice)",
+        """
+        CREATE TABLE lesson_parts (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            session TEXT NOT NULL,
+            project TEXT NOT NULL,
+            role TEXT NOT NULL,
+            text TEXT NOT NULL,
+            topic TEXT NOT NULL,
+            position INTEGER NOT NULL
+        )
+        """,
+        "CREATE INDEX lesson_parts_by_session ON lesson_parts (org, author, session)",
+        "CREATE INDEX lesson_parts_by_project ON lesson_parts (org, project, role, text)",
+        "CREATE TABLE policies (org TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (org, name))",
+    ],
 ]

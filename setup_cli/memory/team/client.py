@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from setup_cli import contexts
@@ -16,12 +17,13 @@ from setup_cli.memory.team.sync import Link, Manner
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Rating, Report, Session
     from setup_cli.paths import Folders
 
 Answer = TypeVar("Answer")
 
 _NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
+_QUEUED = "It is queued, and will be sent later."
 
 
 class TeamMemory:
@@ -37,6 +39,37 @@ class TeamMemory:
 
     def put(self, episodes: Sequence[Episode]) -> int:
         return self._write("put", episodes)
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        self._queued.capture(notes, replacing)
+        self._send(_QUEUED)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        self._queued.record(report, turns)
+        self._release_reports()
+        self._send(_QUEUED)
+
+    def rate(self, rating: Rating) -> str | None:
+        """Then the copy is refreshed, so that the next conversation finds what was learned."""
+        self._release_reports()
+        try:
+            self._link.exchange()
+            with self._link.api() as api:
+                session: str | None = api.call("rate", dict(rating))
+            self._link.exchange([rating["projects"]])
+        except _NOT_NOW as error:
+            self._queued.outbox.add("rate", dict(rating))
+            self._notify(f"{error} {_QUEUED}")
+            return ""
+        return session
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        self._release_reports()
+        return self._read("sessions", {"selection": vars(selection), "limit": limit}, lambda _: [])
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        body = {"query": query[:4_000], "projects": projects}
+        return self._read("advice", body, lambda local: local.advice(query, projects))
 
     def get(self, episode_id: str) -> Episode | None:
         return next(iter(self.newest(Selection(id=episode_id), 1)), None)
@@ -73,9 +106,13 @@ class TeamMemory:
             self._send("It is gone from this machine, and goes from the server when that can be reached.")
         return count
 
+    def _release_reports(self) -> None:
+        with suppress(LockBusy):  # They go with the next exchange.
+            self._link.release_reports(everything=True)
+
     def _write(self, operation: str, episodes: Sequence[Episode]) -> int:
         self._queued.put(operation, episodes)
-        new = self._send("It is queued, and will be sent later.")
+        new = self._send(_QUEUED)
         return len(episodes) if new is None else new
 
     def _send(self, if_not_now: str) -> int | None:

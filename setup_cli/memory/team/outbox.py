@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +14,13 @@ from setup_cli.memory import team as team_files
 from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Report
 
 # {"version", "operation", "body"}; the body has "episodes" or "selection". One that was set aside has a "reason".
 Letter = dict[str, Any]
 
 MAX_LETTERS = 20_000
+HOLD_SECONDS = 300
 _MAX_LETTER_BYTES = 250_000
 _MAX_EPISODES = 200
 
@@ -30,6 +32,8 @@ class OutboxFull(MemstoreError):
 class Outbox:
     def __init__(self, folders: Folders, key: str) -> None:
         self._waiting = team_files.path(folders, key, "outbox")
+        # Reports on sessions wait here, to go out together.
+        self._held = team_files.path(folders, key, "held")
         self._refused = team_files.path(folders, key, "refused")
 
     def waiting(self) -> list[str]:
@@ -48,8 +52,38 @@ class Outbox:
         files.write_json(path, {"version": 1, "operation": operation, "body": body}, durable=True)
         return path
 
-    def add_episodes(self, operation: str, episodes: Sequence[Episode]) -> list[str]:
-        return [self.add(operation, {"episodes": batch}) for batch in _batches(episodes)]
+    def add_episodes(self, operation: str, episodes: Sequence[Episode]) -> None:
+        for batch in _batches(episodes):
+            self.add(operation, {"episodes": batch})
+
+    def held(self) -> list[str]:
+        return files.list_files(self._held, ".json")
+
+    def hold(self, report: Report, turns: Sequence[Episode]) -> None:
+        if len(held := self.held()) >= MAX_LETTERS:
+            raise OutboxFull(
+                f"{MAX_LETTERS:,} reports are waiting for the team server. Run `memstore flush` to see why."
+            )
+        letter = {"version": 1, "at": time.time(), "body": {"report": report, "episodes": turns}}
+        files.write_json(files.next_in_order(self._held, held), letter)
+
+    def release(self, *, everything: bool) -> None:
+        """Queue, as one, the reports of each session that has ended or has been waiting for five minutes."""
+        sessions: dict[str, dict[str, Letter]] = {}
+        for path in self.held():
+            if letter := files.read_json(path):
+                sessions.setdefault(letter["body"]["report"]["session"], {})[path] = letter
+            else:
+                files.remove(path)
+        for letters in sessions.values():
+            bodies = [letter["body"] for letter in letters.values()]
+            waited = abs(time.time() - next(iter(letters.values()))["at"])
+            if everything or bodies[-1]["report"]["has_ended"] or waited >= HOLD_SECONDS:
+                turns = {turn["id"]: turn for body in bodies for turn in body["episodes"]}
+                for batch in list(_batches(list(turns.values()))) or [[]]:
+                    self.add("record", {"report": bodies[-1]["report"], "episodes": batch})
+                for path in letters:
+                    files.remove(path)
 
     def set_aside(self, letter: Letter, reason: str) -> None:
         path = files.next_in_order(self._refused, self.refused())
@@ -73,12 +107,12 @@ class Outbox:
 
     def revise(self, revised: Callable[[Episode], Episode | None]) -> None:
         """Change or, for None, drop episodes wherever they wait."""
-        for path in self.waiting() + self.refused():
+        for path in self.waiting() + self.held() + self.refused():
             letter = files.read_json(path)
             before = letter.get("body", {}).get("episodes", [])
             after = [kept for episode in before if (kept := revised(episode))]
             if after != before and after:
-                files.write_json(path, {**letter, "body": {"episodes": after}}, durable=True)
+                files.write_json(path, {**letter, "body": {**letter["body"], "episodes": after}}, durable=True)
             elif after != before:
                 files.remove(path)
 

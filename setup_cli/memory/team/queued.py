@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from setup_cli import clock, contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.locks import held
 from setup_cli.memory import team as team_files
-from setup_cli.memory.model import CONVERSATION, Selection
+from setup_cli.memory.model import CONVERSATION, TRACE, Selection
 from setup_cli.memory.team import copy, status
 from setup_cli.memory.team.outbox import Outbox, OutboxFull
 from setup_cli.memory.tombstones import passage, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Report
     from setup_cli.paths import Folders
 
 _SENDER_PATIENCE_SECONDS = 45
@@ -34,13 +34,17 @@ class QueuedWrites:
         self.outbox.add_episodes(operation, episodes)
         self._mirror(lambda local: local.put(episodes))
 
-    def capture(self, notes: Sequence[Episode]) -> None:
-        try:
-            self.outbox.add_episodes("capture", notes)
-        except OutboxFull as full:  # Raising it would hold up every other project's capture as well.
-            status.record_failure(self._folders, self._team, f"{full} New conversations are not being kept.")
-        else:
-            self._mirror(lambda local: local.capture(notes))
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        with self._unless_full():
+            if replacing:
+                self.outbox.add("capture", {"episodes": notes, "replacing": replacing})
+            else:
+                self.outbox.add_episodes("capture", notes)
+            self._mirror(lambda local: local.capture(notes, replacing))
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        with self._unless_full():
+            self.outbox.hold(report, turns)
 
     def forget(self, selection: Selection) -> int:
         """Returns how many episodes this machine held."""
@@ -53,7 +57,7 @@ class QueuedWrites:
             def revised(episode: Episode) -> Episode | None:
                 if selection.covers(episode):
                     return None
-                is_note = episode["kind"] == CONVERSATION
+                is_note = episode["kind"] in (CONVERSATION, TRACE)
                 return {**episode, "text": without_passages(episode["text"], passages)} if is_note else episode
 
             self.outbox.add("forget", {"selection": vars(selection)})
@@ -66,7 +70,18 @@ class QueuedWrites:
         """What `forget` would take from this machine."""
         with copy.opened(self._folders, self._team) as local:
             episodes = [*local.newest(selection, _ALL), *self.outbox.episodes(refused_too=True)]
-        return list({episode["id"]: episode for episode in episodes if selection.covers(episode)}.values())
+        return list(
+            {
+                episode["id"]: episode for episode in episodes if selection.covers(episode) and episode["kind"] != TRACE
+            }.values()
+        )
+
+    @contextmanager
+    def _unless_full(self) -> Iterator[None]:
+        try:
+            yield
+        except OutboxFull as full:  # Raising it would hold up every other project's capture as well.
+            status.record_failure(self._folders, self._team, f"{full} New conversations are not being kept.")
 
     def _mirror(self, write: Callable[[Engine], object]) -> None:
         # The outbox has it. A copy that cannot be written is reported by the next refresh.

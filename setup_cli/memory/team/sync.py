@@ -73,6 +73,11 @@ class Link:
             raise
         status.record_success(folders, team)
 
+    def release_reports(self, *, everything: bool) -> None:
+        if self._outbox.held():
+            with held(team_files.lock_path(self._folders, self._team.key), self._manner.patience):
+                self._outbox.release(everything=everything)
+
     def exchange(self, projects: Sequence[Sequence[str]] = ()) -> int:
         """Send all that waits, then refresh these projects (each by its names). Returns how many episodes were new."""
         deadline = time.monotonic() + self._manner.patience
@@ -101,16 +106,22 @@ class Link:
             self._outbox.set_aside(letter, "A queued file was damaged.")
             return 0
         try:
-            return int(api.call(letter["operation"], letter["body"]) or 0)
+            answer = api.call(letter["operation"], letter["body"])
+            return answer if isinstance(answer, int) else 0
         except Refused as refusal:
             episodes = letter["body"].get("episodes", ())
             if isinstance(refusal, NotAMember):
                 copy.remove(self._folders, self._team)
-            elif len(episodes) > 1:  # Only the one at fault is to be set aside.
-                return sum(self._send(api, {**letter, "body": {"episodes": [episode]}}) for episode in episodes)
+            elif len(episodes) > 1 and not letter["body"].get("replacing"):  # Only the one at fault is to be set aside.
+                return sum(
+                    self._send(api, {**letter, "body": {**letter["body"], "episodes": [episode]}})
+                    for episode in episodes
+                )
             self._outbox.set_aside(letter, str(refusal))
             return 0
 
 
 def refresh(folders: Folders, team: contexts.Team, project: Project) -> None:
-    Link(folders, team, TERMINAL).exchange([project.names])
+    link = Link(folders, team, TERMINAL)
+    link.release_reports(everything=True)
+    link.exchange([project.names])

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from setup_cli.errors import MemstoreError
+from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people
@@ -90,6 +91,16 @@ class OrgAdmin:
 
     def revoke_key(self, name: str) -> Json:
         keys.revoke(self._db, self._org, name)
+        return {}
+
+    def set_policy(self, name: str, value: str) -> Json:
+        if name == "schema":
+            schema.parse(value)
+        elif name != "learning" or value not in (policy.ON, policy.OWN, policy.OFF):
+            raise Refusal(422, "invalid", "Set `learning` to on, own or off, or `schema` to a file.")
+        with self._db.transaction():
+            policy.store(self._db, self._org, name, value)
+            sharing.rebuild_all(self._db, self._org)
         return {}
 
     def _link(self, secret: str) -> str:

@@ -90,6 +90,11 @@ def revoke_key(admin: Admin, name: Text) -> Json:
     return admin.revoke_key(name)
 
 
+@router.post("/api/orgs/{org}/policies")
+def set_policy(admin: Admin, name: Text, value: Annotated[str, Body()]) -> Json:
+    return admin.set_policy(name, value)
+
+
 def _tell_admins_once(state: State, db: Database, request: requests.JoinRequest) -> bool:
     """Whether any admin has been told. If none could be, asking again tries again."""
     if not requests.claim_mailing(db, request):

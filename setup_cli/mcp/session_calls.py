@@ -1,0 +1,170 @@
+"""The tools through which an agent with no hooks keeps a session and gets advice."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from setup_cli import clock, projects
+from setup_cli.errors import MemstoreError
+from setup_cli.mcp.results import Arguments, Result, result
+from setup_cli.memory import advice, episodes, notes, stated
+from setup_cli.memory.frame import Frame, without_frames
+from setup_cli.memory.learning import traces
+from setup_cli.memory.model import CONVERSATION, GENERAL, ME, STANDING_KINDS, TRACE, Selection
+from setup_cli.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode, Memory
+
+MAX_TRANSCRIPT = 500_000
+_OWN_PREFIX = "mcp-"
+_DEFAULT_CHARS = 4_000
+_MAX_CALLS = 40
+_REWARDS = {**dict.fromkeys(("good", "success"), 1.0), **dict.fromkeys(("bad", "failure"), -1.0)}
+_SPEAKER = re.compile(r"^[ \t*]*(user|human|assistant|agent|error)\**:\**|^[ \t]*(\$) ", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Sitting:
+    id: str
+    harness: str
+    project: projects.Project
+    served: list[str]
+    task: str = ""
+
+
+@dataclass(frozen=True)
+class SessionCalls:
+    memory: Memory
+    project: projects.Project | None
+    client: str
+    is_capturing: bool
+
+    def start_session(self, arguments: Arguments) -> Result:
+        harness = episodes.clean(arguments.get("harness") or self.client, "harness", 100)
+        sitting = _Sitting(f"{_OWN_PREFIX}{uuid.uuid4()}", harness, self.project or projects.NONE, [])
+        names = [*sitting.project.names, GENERAL]
+        preferences = self.memory.newest(Selection(projects=names, kinds=STANDING_KINDS), 30)
+        frame = Frame(_DEFAULT_CHARS * 2)
+        given = self._advise(frame, sitting, arguments["context"])
+        frame.add_section("The user's preferences, newest first:", preferences, max_chars=400)
+        self._note(sitting, "start", traces.Trace(prompts=[_cleaned(arguments["context"])]), given)
+        structured = {"session_id": sitting.id, "preferences": preferences, "advice": given}
+        return result(f"session_id: {sitting.id}\n{frame.text()}".strip(), structured)
+
+    def get_advice(self, arguments: Arguments) -> Result:
+        sitting = self._sitting(arguments)
+        so_far = _parsed(arguments.get("conversation_so_far", ""))
+        last_error = next((f"{call.arguments} {call.result}" for call in reversed(so_far.calls) if call.failed), "")
+        about = last_error if arguments.get("moment") == "stuck" else ""
+        query = f"{arguments.get('question', '')} {about}".strip() or " ".join(so_far.prompts) or sitting.task
+        frame = Frame(arguments.get("max_chars", _DEFAULT_CHARS))
+        given = self._advise(frame, sitting, query)
+        self._note(sitting, "rest", so_far, given)
+        return result(frame.text() or "No advice fits.", {"advice": given})
+
+    def end_session(self, arguments: Arguments) -> Result:
+        sitting = self._sitting(arguments)
+        outcome = arguments.get("outcome", "").strip()
+        reward = arguments.get("reward", _REWARDS.get(outcome.lower()))
+        reason = arguments.get("reason") or ("" if outcome.lower() in _REWARDS else outcome)
+        self._note(sitting, "rest", _parsed(arguments.get("transcript", "")), [], has_ended=True)
+        if reward is None:
+            text = (
+                "The session has ended. Nothing is learned from it without an `outcome` of good or bad, or a `reward`."
+            )
+            return result(text, {"session_id": sitting.id, "reward": None})
+        reason = shorten(one_line(_cleaned(reason)), episodes.MAX_LABEL)
+        names = list(sitting.project.names)
+        self.memory.rate(
+            {"session": sitting.id, "projects": names, "reward": reward, "reason": reason, "at": clock.now()}
+        )
+        return result("Recorded.", {"session_id": sitting.id, "reward": reward})
+
+    def _sitting(self, arguments: Arguments) -> _Sitting:
+        """A hook's session may not be stored yet, so an id that memory has never seen is taken as new."""
+        session_id = episodes.clean(arguments["session_id"], "session_id", 200)
+        if not session_id:
+            raise MemstoreError("`session_id` is empty. start_session gives one.")
+        project = self.project or projects.NONE
+        for known in self.memory.sessions(Selection(session=session_id), 1):
+            if known["project"] not in project.names:
+                project = projects.Project(known["project"], (known["project"],))
+            task = " ".join(traces.read(known["trace"]).prompts[:1])
+            return _Sitting(session_id, known["source"], project, list(known["advice"]), task)
+        return _Sitting(session_id, self.client, project, [])
+
+    def _advise(self, frame: Frame, sitting: _Sitting, query: str) -> list[Episode]:
+        found = self.memory.advice(_cleaned(query), [*sitting.project.names, GENERAL])
+        chosen = advice.chosen(found, useful_min=advice.USEFUL_MIN, served=sitting.served, session=sitting.id)
+        told = frame.add_section(advice.HEADING, chosen, max_chars=max(min(1_500, frame.room - 250), 60))
+        return chosen[: len(told)]
+
+    def _note(
+        self, sitting: _Sitting, part: str, said: traces.Trace, given: list[Episode], *, has_ended: bool = False
+    ) -> None:
+        """Each call repeats the conversation so far, so a later one replaces the same `part`."""
+        # Where hooks keep the session, they have all this already.
+        if not (self.is_capturing and sitting.id.startswith(_OWN_PREFIX)):
+            said = traces.Trace()
+        project, at = sitting.project.name, clock.now()
+        turn: Episode = {
+            "id": episodes.stable_id(sitting.id, part),
+            "text": "",
+            "kind": TRACE,
+            "source": sitting.harness,
+            "session": sitting.id,
+            "author": "",
+            "audience": ME,
+            "project": project,
+            "created_at": at,
+        }
+        asked = shorten(one_line(" ".join(said.prompts)), 2_000)
+        answer = shorten(one_line(" ".join(said.answers[-1:])), 1_500)
+        found = [
+            statement
+            for prompt in said.prompts
+            for statement in stated.statements(prompt, project, source=sitting.harness, session=sitting.id, at=at)
+        ]
+        if has_ended and answer:
+            text = notes.write(asked or sitting.task, answer, is_finished=True, files=[])
+            found.append({**turn, "kind": CONVERSATION, "text": text})
+        trace = traces.write(asked, said.calls[-_MAX_CALLS:], answer)
+        served = [*sitting.served, *(piece["id"] for piece in given)]
+        self.memory.record(
+            {
+                "session": sitting.id,
+                "harness": sitting.harness,
+                "project": project,
+                "at": at,
+                "served": served,
+                "has_ended": has_ended,
+            },
+            [{**turn, "text": trace}] if trace else [],
+        )
+        if found:
+            self.memory.capture(found)
+
+
+def _cleaned(text: str) -> str:
+    return without_frames(episodes.clean(text, "text", MAX_TRANSCRIPT))
+
+
+def _parsed(transcript: str) -> traces.Trace:
+    """Text with no speaker is the agent's own account, and is never taken for the user's words."""
+    first, *rest = _SPEAKER.split(_cleaned(transcript))
+    trace = traces.Trace(answers=[first.strip()] if first.strip() else [])
+    for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):
+        if shell:
+            command, _, output = text.partition("\n")
+            trace.calls.append(
+                traces.Call(traces.SHELL, command[: traces.MAX_ARGUMENTS], one_line(output)[: traces.MAX_RESULT])
+            )
+        elif speaker.lower() == "error" and trace.calls:
+            trace.calls[-1].result, trace.calls[-1].failed = one_line(text)[: traces.MAX_RESULT], True
+        else:
+            (trace.prompts if speaker.lower() in ("user", "human") else trace.answers).append(text)
+    return trace

@@ -1,0 +1,59 @@
+"""Finds the advice that fits a task or an error. Hooks import this."""
+
+from __future__ import annotations
+
+from setup_cli.memory import ranking
+from setup_cli.memory.model import ADVICE_KINDS, ME, TEAM
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Reader
+
+HEADING = "Advice from earlier work. Follow it unless the evidence here contradicts it:"
+USEFUL_MIN = 0.4
+MAX_PER_SESSION = 12
+MAX_AT_ONCE = 3
+
+_EFFORT = ranking.Effort(terms=24, episodes_read=600, candidates=16)
+
+
+def shelf(project: str) -> str:
+    """Advice is also filed under this name, so that a search for it reads nothing else."""
+    return f"advice for {project}"
+
+
+def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
+    """Each with its usefulness, from 0 to 1, as its score."""
+    scopes = reader.scopes((ME, TEAM) if reader.viewer.org else (ME,), [shelf(project) for project in projects])
+    found = sorted(ranking.matches(reader.database, query, scopes, _EFFORT), key=_usefulness, reverse=True)[:8]
+    return [
+        {**episode, "score": round(_usefulness(match), 2)}
+        for match in found
+        for episode in reader.at([match.seq])
+        if episode["project"] in projects
+    ]
+
+
+def chosen(found: Sequence[Episode], *, useful_min: float, served: Collection[str], session: str) -> list[Episode]:
+    """The few to give now. A remembered procedure serves only where nothing learned does."""
+    useful = [piece for piece in found if piece["score"] >= useful_min and piece["session"] != session]
+    learned = [piece for piece in useful if piece["kind"] in ADVICE_KINDS]
+    ranked = sorted(learned or useful, key=lambda piece: (piece["score"], piece["created_at"]), reverse=True)
+    told = {piece["text"] for piece in ranked if piece["id"] in served}
+    fresh = {piece["text"]: piece for piece in reversed(ranked) if piece["text"] not in told}
+    return [piece for piece in ranked if fresh.get(piece["text"]) is piece][
+        : max(min(MAX_AT_ONCE, MAX_PER_SESSION - len(served)), 0)
+    ]
+
+
+def _usefulness(match: ranking.Match) -> float:
+    """Mostly the share of the query that it covers. One word in common is chance, unless that is the query."""
+    words = [term for term in match.terms if term.is_word]
+    telling = sum(term.meaning == 1 for term in words)
+    share = match.share_of_query()
+    if not telling or (len(words) == 1 and share < 0.6):
+        return share / 3
+    return min(share * 1.35 + 0.05 * (telling - 1), 1)

@@ -1,0 +1,1 @@
+"""From sessions and their outcomes to advice."""

@@ -1,0 +1,40 @@
+"""Writes advice together with its record, and retires what keeps failing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli.memory.model import ADVICE_KINDS, Selection
+from setup_cli.memory.tombstones import Tombstones
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.writing import Writer
+
+FAILURES_TO_RETIRE = 3
+
+
+def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
+    """Make `advice` all that the owner has in `among`. Each `source` gives the origin, and gains the record."""
+    kept = []
+    for piece in advice:
+        helped, failed = _record(owner, piece["id"])
+        is_retired = failed >= FAILURES_TO_RETIRE and failed > helped
+        if not (is_retired or Tombstones(owner.database, owner.viewer).cover(piece)):
+            record = f"; helped {helped} of {helped + failed} times" if helped + failed else ""
+            owner.write({**piece, "source": piece["source"] + record})
+            kept.append(piece["id"])
+    where, values = owner.own(Selection(**{**vars(among), "kinds": ADVICE_KINDS}))
+    for seq, stale_id in owner.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
+        if stale_id not in kept:
+            owner.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
+
+
+def _record(owner: Writer, advice_id: str) -> tuple[int, int]:
+    # The team's advice has no author, and everyone's sessions count for it.
+    sql = (
+        "SELECT verdict, count(*) FROM advice_uses WHERE org = ? AND advice = ? AND ? IN ('', author) GROUP BY verdict"
+    )
+    verdicts = dict(owner.database.execute(sql, [owner.viewer.org, advice_id, owner.viewer.person]))
+    return verdicts.get("helped", 0), verdicts.get("failed", 0)

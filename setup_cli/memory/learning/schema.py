@@ -1,0 +1,72 @@
+"""The schema file: the evidence that shared advice needs, what a model extracts, and the subjects of briefs."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from setup_cli.errors import MemstoreError
+
+MAX_CHARACTERS = 50_000
+FEWEST_PEOPLE = 3
+
+
+@dataclass(frozen=True)
+class Extract:
+    # A pattern such as "claude" or "*.md", for an episode's source.
+    source: str
+    goal: str
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Schema:
+    people: int = FEWEST_PEOPLE
+    sessions: int = FEWEST_PEOPLE
+    extract: tuple[Extract, ...] = ()
+    subjects: tuple[Subject, ...] = ()
+
+
+def read(path: str) -> str:
+    """The text of a schema file that is sound."""
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+        parse(text)
+    except (UnicodeDecodeError, MemstoreError) as error:
+        raise MemstoreError(f"{path}: {error}") from error
+    return text
+
+
+def parse(text: str) -> Schema:
+    if len(text) > MAX_CHARACTERS:
+        raise MemstoreError(f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it.")
+    try:
+        document = tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MemstoreError(f"The schema is not valid TOML: {error}.") from error
+    _table(document, "The schema", {"learning": dict, "extract": list, "subject": list}, all_needed=False)
+    bar = _table(document.get("learning", {}), "[learning]", {"people": int, "sessions": int}, all_needed=False)
+    if not all(FEWEST_PEOPLE <= count <= 1_000_000 for count in bar.values()):
+        raise MemstoreError(f"[learning] needs numbers of {FEWEST_PEOPLE} or more: fewer would expose someone's trace.")
+    extracts = [_table(one, "[[extract]]", {"source": str, "goal": str}) for one in document.get("extract", ())]
+    subjects = [_table(one, "[[subject]]", {"name": str, "about": str}) for one in document.get("subject", ())]
+    return Schema(
+        **bar, extract=tuple(Extract(**one) for one in extracts), subjects=tuple(Subject(**one) for one in subjects)
+    )
+
+
+def _table(given: object, where: str, keys: dict[str, type], *, all_needed: bool = True) -> dict[str, Any]:
+    if not isinstance(given, dict) or (all_needed and keys.keys() - given.keys()):
+        raise MemstoreError(f"{where} needs the keys {', '.join(keys)}.")
+    for key, value in given.items():
+        if key not in keys:
+            raise MemstoreError(f"{where} has no key {key[:40]!r}. Its keys are {', '.join(keys)}.")
+        if type(value) is not keys[key]:
+            form = {dict: f"[{key}]", list: f"[[{key}]]", int: "a whole number", str: "a string"}[keys[key]]
+            raise MemstoreError(f"{where} needs {key} to be {form}.")
+    return given

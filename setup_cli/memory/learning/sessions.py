@@ -1,0 +1,200 @@
+"""One person's sessions: their traces, outcomes and the advice that follows. The caller holds the transaction."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from setup_cli import clock
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, FIX, ME, TEAM, Selection
+from setup_cli.memory.tombstones import Passage, Tombstones, without_passages
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode, Rating, Report, Session
+    from setup_cli.memory.writing import Writer
+
+IDLE_MINUTES = 30
+# Advice is learned from the first turn, which sets the task, and the last of these.
+MAX_TURNS_READ = 200
+
+_FIELDS = ("session", "project", "source", "created_at", "active_at", "has_ended", "reward", "reason")
+_THE_ONE = "org = ? AND author = ? AND session = ?"
+
+
+class Sessions:
+    def __init__(self, owner: Writer) -> None:
+        self._owner = owner
+        self._execute = owner.database.execute
+        self._whose = [owner.viewer.org, owner.viewer.person]
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        """Opens the session, or goes on with it even if it had ended."""
+        session = report["session"]
+        tombstones = Tombstones(self._owner.database, self._owner.viewer)
+        forgotten = tombstones.passages() if turns else set()
+        for turn in (turn for turn in turns if not tombstones.cover(turn)):
+            self._execute(
+                "INSERT INTO traces (org, author, session, id, project, created_at, text) VALUES (?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (org, id, author) DO UPDATE SET text = excluded.text",
+                [
+                    *self._whose,
+                    session,
+                    turn["id"],
+                    report["project"],
+                    turn["created_at"],
+                    without_passages(turn["text"], forgotten),
+                ],
+            )
+        self._open(session, report["project"], report["harness"], report["at"])
+        self._execute(
+            f"UPDATE sessions SET has_ended = ?, active_at = ? WHERE {_THE_ONE} AND active_at <= ?",
+            [int(report["has_ended"]), report["at"], *self._whose, session, report["at"]],
+        )
+        for advice in report["served"]:
+            self._execute(
+                "INSERT INTO advice_uses (org, author, session, advice, verdict) VALUES (?, ?, ?, ?, '') ON CONFLICT DO NOTHING",
+                [*self._whose, session, advice],
+            )
+        self._conclude(session)
+        self.end_idle()
+
+    def rate(self, rating: Rating) -> str | None:
+        """The session that was rated: the one named, or else the latest in the project. None if there is none."""
+        if session := rating["session"]:
+            self._open(session, rating["projects"][0], "", rating["at"])
+        else:
+            where, values = self._owner.own(Selection(projects=rating["projects"]))
+            sql = f"SELECT session FROM traces WHERE {where} AND created_at <= ? ORDER BY created_at DESC LIMIT 1"
+            if not (latest := self._execute(sql, [*values, rating["at"]])):
+                return None
+            session = latest[0][0]
+        reason = without_passages(rating["reason"], Tombstones(self._owner.database, self._owner.viewer).passages())
+        self._execute(
+            f"UPDATE sessions SET reward = ?, reason = ? WHERE {_THE_ONE}",
+            [rating["reward"], reason, *self._whose, session],
+        )
+        self._conclude(session)
+        return session
+
+    def end_idle(self) -> None:
+        since = clock.stamp(time.time() - IDLE_MINUTES * 60)
+        sql = "UPDATE sessions SET has_ended = 1 WHERE org = ? AND author = ? AND has_ended = 0 AND active_at < ?"
+        for (session,) in self._execute(f"{sql} RETURNING session", [*self._whose, since]):
+            self._conclude(session)
+
+    def newest(self, selection: Selection, limit: int) -> list[Session]:
+        """With the trace, if one session is selected."""
+        where, values = self._owner.own(selection)
+        sql = f"SELECT {', '.join(_FIELDS)} FROM sessions WHERE {where} ORDER BY active_at DESC LIMIT ?"
+        found: list[Any] = [dict(zip(_FIELDS, row, strict=True)) for row in self._execute(sql, [*values, limit])]
+        for session in found:
+            key = [*self._whose, session["session"]]
+            session["has_ended"] = bool(session["has_ended"])
+            session["advice"] = dict(self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {_THE_ONE}", key))
+            session["trace"] = self._turns(session["session"]) if selection.session else []
+        return found
+
+    def forget(self, selection: Selection, passages: Collection[Passage]) -> bool:
+        """Remove the selected turns and cut these passages, then learn again. Returns whether anything changed."""
+        where, values = self._owner.own(selection)
+        touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
+        if any(length for length, _ in passages):
+            touched |= self._cut(passages)
+        if selection.id is None:
+            touched.update(row[0] for row in self._execute(f"SELECT session FROM sessions WHERE {where}", values))
+        for session in touched:
+            is_empty = not self._turns(session)
+            if is_empty:
+                self._execute(f"UPDATE sessions SET reward = NULL WHERE {_THE_ONE}", [*self._whose, session])
+            self._learn(session)
+            for table in ("sessions", "advice_uses") if is_empty else ():
+                self._execute(f"DELETE FROM {table} WHERE {_THE_ONE}", [*self._whose, session])
+        return bool(touched)
+
+    def _cut(self, passages: Collection[Passage]) -> set[str]:
+        touched = set()
+        for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
+            own = "org = ? AND author = ?"
+            for name, session, text in self._execute(
+                f"SELECT {key}, session, {column} FROM {table} WHERE {own}", self._whose
+            ):
+                if (rest := without_passages(text, passages)) != text:
+                    self._execute(
+                        f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?", [rest, *self._whose, name]
+                    )
+                    touched.add(session)
+        return touched
+
+    def _open(self, session: str, project: str, harness: str, at: str) -> None:
+        self._execute(
+            "INSERT INTO sessions (org, author, session, project, source, created_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (org, author, session) DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source)",
+            [*self._whose, session, project, harness, at, at],
+        )
+
+    def _turns(self, session: str) -> list[str]:
+        sql = f"SELECT created_at, seq, text FROM traces WHERE {_THE_ONE} ORDER BY"
+        first = self._execute(f"{sql} created_at, seq LIMIT 1", [*self._whose, session])
+        last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*self._whose, session, MAX_TURNS_READ])
+        return [text for _, _, text in sorted({*first, *last})]
+
+    def _conclude(self, session: str) -> None:
+        """A rating can come before the last of the trace, or after the end, so this follows every change."""
+        [(has_ended, reward)] = self._execute(
+            f"SELECT has_ended, reward FROM sessions WHERE {_THE_ONE}", [*self._whose, session]
+        )
+        if reward is not None:
+            self._learn(session)
+        if has_ended or reward is not None:
+            self._judge(session, reward or 0)
+
+    def _learn(self, session: str) -> None:
+        sql = f"SELECT project, source, created_at, reward, reason FROM sessions WHERE {_THE_ONE}"
+        for project, harness, created_at, reward, reason in self._execute(sql, [*self._whose, session]):
+            viewer, database = self._owner.viewer, self._owner.database
+            lesson = None
+            if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
+                lesson = lessons.lesson(traces.read(self._turns(session)), reward, reason)
+            texts = [(ADVICE, lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
+            advice: list[Episode] = [
+                {
+                    "id": stable_id("advice", session, kind, position),
+                    "text": text,
+                    "kind": kind,
+                    "source": f"your {harness or 'earlier'} session rated {'good' if reward > 0 else 'bad'}",
+                    "session": session,
+                    "author": "",
+                    "audience": ME,
+                    "project": project,
+                    "created_at": created_at,
+                }
+                for position, (kind, text) in enumerate(texts)
+                if text
+            ]
+            evidence.replace(self._owner, Selection(session=session), advice)
+            if viewer.org:
+                sharing.offer(database, viewer, session, project, lesson)
+
+    def _judge(self, session: str, reward: float) -> None:
+        key = [*self._whose, session]
+        uses = self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {_THE_ONE}", key)
+        trace = traces.read(self._turns(session)) if uses else traces.Trace()
+        for advice_id, earlier in uses:
+            if not (advice := self._owner.get(advice_id)):
+                continue
+            verdict = "helped" if reward > 0 else "failed" if reward < 0 else "applied"
+            verdict = verdict if lessons.was_applied(advice["text"], trace) else "not applied"
+            if verdict != earlier:
+                self._execute(
+                    f"UPDATE advice_uses SET verdict = ? WHERE {_THE_ONE} AND advice = ?", [verdict, *key, advice_id]
+                )
+                self._update_record(advice)
+
+    def _update_record(self, advice: Episode) -> None:
+        if advice["kind"] in ADVICE_KINDS and advice["audience"] == TEAM:
+            sharing.rebuild(self._owner.database, self._owner.viewer.org, [advice["project"]])
+        elif advice["kind"] in ADVICE_KINDS:
+            self._learn(advice["session"])

@@ -1,0 +1,101 @@
+"""The team's advice. It is made only of steps, and words for the task, that enough people's sessions each hold."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning import evidence, policy
+from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
+from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
+from setup_cli.memory.terms import Terms
+from setup_cli.memory.writing import Writer
+
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.model import Episode
+
+_STEP, _PITFALL = "step", "pitfall"
+
+
+def offer(database: Database, viewer: Viewer, session: str, project: str, lesson: Lesson | None) -> None:
+    """Replace what one session counts toward."""
+    owner = [viewer.org, viewer.person, session]
+    had = database.execute("DELETE FROM lesson_parts WHERE org = ? AND author = ? AND session = ? RETURNING 1", owner)
+    if lesson:
+        parts = [(_STEP, step) for step in lesson.steps if lesson.is_good]
+        parts += [(_PITFALL, failure.step) for failure in lesson.failures]
+        topic = " ".join(word for word, meaning in Terms(lesson.task).words.items() if meaning)
+        for position, (role, text) in enumerate(parts):
+            database.execute(
+                "INSERT INTO lesson_parts (org, author, session, project, role, text, topic, position) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [*owner, project, role, text, topic, position],
+            )
+    if had or lesson:
+        rebuild(database, viewer.org, [project])
+
+
+def withdraw(database: Database, org: str, person: str) -> None:
+    projects = database.execute(
+        "DELETE FROM lesson_parts WHERE org = ? AND author = ? RETURNING project", [org, person]
+    )
+    rebuild(database, org, [project for (project,) in projects])
+
+
+def rebuild_all(database: Database, org: str) -> None:
+    projects = database.execute("SELECT DISTINCT project FROM lesson_parts WHERE org = ?", [org])
+    rebuild(database, org, [project for (project,) in projects])
+
+
+def rebuild(database: Database, org: str, projects: Iterable[str]) -> None:
+    database.lock(f"votes in {org}")
+    rules = policy.Policy(database, org)
+    for project in set(projects):
+        advice = _advice(database, org, project, rules) if rules.learning == policy.ON else []
+        evidence.replace(Writer(database, Viewer(org)), Selection(projects=[project]), advice)
+
+
+def _advice(database: Database, org: str, project: str, rules: policy.Policy) -> list[Episode]:
+    bar = rules.schema
+    shared = database.execute(
+        "SELECT role, text, count(DISTINCT author) FROM lesson_parts WHERE org = ? AND project = ? GROUP BY role, text "
+        "HAVING count(DISTINCT author) >= ? AND count(*) >= ? ORDER BY avg(position), text",
+        [org, project, bar.people, bar.sessions],
+    )
+    by_topic: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
+    for role, text, people in shared:
+        sql = "SELECT author, topic FROM lesson_parts WHERE org = ? AND project = ? AND role = ? AND text = ?"
+        by_topic[_common_words(database.execute(sql, [org, project, role, text]), bar.people)].append(
+            (role, text, people)
+        )
+    return [_piece(project, topic, parts) for topic, parts in by_topic.items()]
+
+
+def _common_words(topics: list[tuple[str, ...]], people: int) -> str:
+    authors: dict[str, set[str]] = defaultdict(set)
+    for author, topic in topics:
+        for word in topic.split():
+            authors[word].add(author)
+    # Sorted, since their order would be one person's.
+    return ", ".join(sorted(word for word in authors if len(authors[word]) >= people)[:30])
+
+
+def _piece(project: str, topic: str, parts: list[tuple[str, str, int]]) -> Episode:
+    steps = [text for role, text, _ in parts if role == _STEP][:MAX_STEPS]
+    lines = [f"Task: {topic}"] if topic else []
+    lines += [f"Steps that worked: {'; '.join(steps)}"] if steps else []
+    lines += [f"Pitfall: {text} failed" for role, text, _ in parts if role == _PITFALL][:MAX_STEPS]
+    return {
+        "id": stable_id("team advice", project, topic),
+        "text": "\n".join(lines),
+        "kind": ADVICE,
+        "source": f"rated sessions of {min(people for _, _, people in parts)} teammates",
+        "session": "",
+        "author": "",
+        "audience": TEAM,
+        "project": project,
+        "created_at": "",
+    }
