@@ -135,6 +135,7 @@ main() {
     build_environment
     switch_over
     mention_path
+    [ -z "${MEMSTORE_NO_SETUP:-}" ] || return 0
     exec "$link" setup "$@"
 }
 
