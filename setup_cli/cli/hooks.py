@@ -82,10 +82,10 @@ def list_hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.
         host: {
             "harness": host.name,
             "detected": host.config.signs().found(),
-            "installed": bool(events := list(sites.stored_handlers(machine.site, host))),
+            "installed": sites.is_connected(machine.site, host),
             "scope": Scope.user,
-            "file": str(host.config.hooks_file()),
-            "events": events,
+            "file": str(sites.main_file(machine.site, host)),
+            "events": list(sites.stored_handlers(machine.site, host)),
         }
         for host in hosts.HOSTS
     }
@@ -94,10 +94,10 @@ def list_hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.
         return
     for host, row in rows.items():
         if row["installed"]:
-            state = ("installed", "green"), f"  {terminal.short_path(host.config.hooks_file())}"
+            state = ("installed", "green"), f"  {terminal.short_path(sites.main_file(machine.site, host))}"
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
-        terminal.show(f"{host.name:<9}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
+        terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
 
 
 def _need_user_scope(scope: Scope) -> None:

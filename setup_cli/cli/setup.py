@@ -113,5 +113,6 @@ def _nothing_found() -> str:
     for host in HOSTS:
         signs = host.config.signs()
         places = ", ".join(map(terminal.short_path, signs.paths))
-        lines.append(f"  {host.title:<13}{' or '.join(signs.programs)} on PATH, {places}")
+        programs = f"{' or '.join(signs.programs)} on PATH, " if signs.programs else ""
+        lines.append(f"  {host.title:<16}{programs}{places}")
     return "\n".join([*lines, "Install one and run `memstore setup` again, or name one with --harness NAME."])

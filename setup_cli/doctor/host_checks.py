@@ -49,8 +49,10 @@ def run(patient: Patient) -> list[Finding]:
 def installed(patient: Patient) -> Iterator[Finding]:
     config = patient.host.config
     missing = [event for event in templates.hook_events(patient.host.name) if event not in patient.handlers]
-    if not missing and patient.server:
-        yield ok("installed", "The hooks and the MCP server are in place.")
+    lacks_server = config.mcp_file() is not None and not patient.server
+    if not missing and not lacks_server:
+        both = config.hooks_file() and config.mcp_file()
+        yield ok("installed", "The hooks and the MCP server are in place." if both else "memstore is set up.")
     elif refusals := _plan(patient).refusals:
         for refusal in refusals:
             fix = f"Correct that, then run `memstore hooks install --harness {patient.host.name}`."
@@ -59,7 +61,7 @@ def installed(patient: Patient) -> Iterator[Finding]:
         if missing:
             which = f" for {', '.join(missing)}" if patient.handlers else ""
             yield fail("installed", f"The hooks{which} are missing from {config.hooks_file()}.", patient.repair)
-        if not patient.server:
+        if lacks_server:
             yield fail("installed", f"The MCP server is missing from {config.mcp_file()}.", patient.repair)
 
 
@@ -97,6 +99,8 @@ def hook_runs(patient: Patient) -> Iterator[Finding]:
 
 
 def server_answers(patient: Patient) -> Iterator[Finding]:
+    if patient.host.config.mcp_file() is None:
+        return
     try:
         tools = probes.server_tools(patient.server or {})
     except MemstoreError as error:
@@ -109,6 +113,8 @@ def server_answers(patient: Patient) -> Iterator[Finding]:
 
 
 def last_hook(patient: Patient) -> Iterator[Finding]:
+    if patient.host.config.hooks_file() is None:
+        return
     last = status.last_hook(patient.folders, patient.host.name)
     if last.get("warning") and time.time() - last["warned_at"] < _DAY:
         fix = f"If it happens again, see the log in {patient.folders.in_data('logs')}."

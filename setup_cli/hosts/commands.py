@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.hosts.config import dig, listed
+from setup_cli.tool_names import SERVER
 
 PROGRAM = "memstore"
 
 _SHELL = "/bin/sh"
 _CARRY_ON = ["||", "true"]
 _JOINS_COMMANDS = {";", "&", "&&", "|", "||"}
+_SERVER_TABLES = (("mcpServers",), ("mcp_servers",), ("servers",), ("mcp",), ("mcp", "servers"))
 _ASSIGNMENT = re.compile(r"\w+=")
 # Hosts expand $NAME, and Cursor cuts /* comments */, before a shell sees the quotes.
 _READ_BY_HOSTS = re.compile(r"(?<=\$)|(?<=/)(?=\*)")
@@ -26,7 +28,7 @@ def quote(word: str) -> str:
 
 def server_start(launcher: Path, env: dict[str, str]) -> tuple[str, list[str], dict[str, str]]:
     """The command, arguments and variables of our MCP entry."""
-    if not any("$" in text for text in (str(launcher), *env.values())):
+    if launcher.drive or not any("$" in text for text in (str(launcher), *env.values())):
         return str(launcher), ["mcp"], env
     # These fields have no escape for `$`, but a shell line has.
     assignments = [f"{name}={quote(value)}" for name, value in env.items()]
@@ -58,7 +60,15 @@ def is_our_group(group: Any) -> bool:
     return bool(handlers) and all(map(is_our_handler, handlers))
 
 
+def stored_server(document: Any) -> dict[str, Any] | None:
+    """Our MCP entry in any host's parsed file, always with `command` as text, and `args` and `env` beside it."""
+    entries = [dig(document, *table, SERVER) for table in _SERVER_TABLES]
+    entries += [entry for entry in listed(document, "mcpServers") if dig(entry, "name") == SERVER]
+    return next((_in_common_shape(entry) for entry in entries if is_our_server(entry)), None)
+
+
 def is_our_server(entry: Any) -> bool:
+    entry = _in_common_shape(entry)
     words = [str(word) for word in (dig(entry, "command"), *listed(entry, "args"))]
     if words[:2] == [_SHELL, "-c"] and len(words) == 3:
         words = _words(words[2])
@@ -78,6 +88,15 @@ def our_handlers(document: Any) -> dict[str, list[Any]]:
         for event in (events if isinstance(events, dict) else ())
     }
     return {event: handlers for event, handlers in found.items() if handlers}
+
+
+def _in_common_shape(entry: Any) -> dict[str, Any]:
+    common = dict(entry) if isinstance(entry, dict) else {}
+    if isinstance(transport := common.get("transport"), dict):  # As `cline mcp add` writes it.
+        common |= transport
+    if words := listed(common, "command"):  # OpenCode's.
+        common |= {"command": words[0], "args": words[1:], "env": common.get("environment", {})}
+    return common
 
 
 def _runs(words: list[str], subcommand: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +19,12 @@ class Site:
     launcher: Path
     # Variables without which the MCP child would not find the same memory as the terminal.
     env: dict[str, str]
-    # The values in a JSON or TOML file; empty if it is missing or broken.
+    # The values in a JSON, TOML or YAML file; empty if it is missing or broken.
     read: Callable[[Path], dict[str, Any]]
     # Set during setup, where a host is not started only to confirm what its files already show.
     just_installed: bool = False
+    # As in `sys.platform`.
+    platform: str = sys.platform
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,11 @@ class Signs:
 class HostConfig(Protocol):
     def signs(self) -> Signs: ...
 
-    def hooks_file(self) -> Path: ...
+    def hooks_file(self) -> Path | None:
+        """None for a host that gets no hooks. It then has no `hooks.json` template, and no hook of its own to probe."""
 
-    def mcp_file(self) -> Path: ...
+    def mcp_file(self) -> Path | None:
+        """None for a host without MCP. `commands.stored_server` reads our entry from the file, whatever its shape."""
 
     def wanted(self, site: Site) -> list[WantedFile]: ...
 

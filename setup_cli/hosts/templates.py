@@ -47,7 +47,8 @@ def skills(folder: Path) -> list[OwnFile]:
 
 
 def hook_events(host: str) -> list[str]:
-    return list(_parse(f"{host}/hooks.json")["hooks"])
+    """Empty for a host that gets no hooks."""
+    return list(_parse(f"{host}/hooks.json")["hooks"]) if _ROOT.joinpath(f"{host}/hooks.json").is_file() else []
 
 
 def hook_entries(site: Site, template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:
@@ -73,9 +74,7 @@ def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member
 
 
 def stored_server(site: Site, path: Path) -> dict[str, Any] | None:
-    document = site.read(path)
-    entry = dig(document, "mcp_servers" if path.suffix == ".toml" else "mcpServers", SERVER)
-    return entry if commands.is_our_server(entry) else None
+    return commands.stored_server(site.read(path))
 
 
 def _parse(template: str) -> Any:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from setup_cli.hosts import Host, commands, templates
-from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.hosts import Host, commands
+from setup_cli.hosts.config import Site, listed
+from setup_cli.hosts.wanted import Json, SharedFile, Toml
 from setup_cli.install import disk, launcher, receipt
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
@@ -19,16 +19,34 @@ def current(folders: Folders, *, just_installed: bool = False) -> Site:
 
 
 def stored_handlers(site: Site, host: Host) -> dict[str, list[Any]]:
-    return commands.our_handlers(site.read(host.config.hooks_file()))
+    path = host.config.hooks_file()
+    return commands.our_handlers(site.read(path)) if path else {}
 
 
 def stored_server(site: Site, host: Host) -> dict[str, Any] | None:
-    return templates.stored_server(site, host.config.mcp_file())
+    path = host.config.mcp_file()
+    return commands.stored_server(site.read(path)) if path else None
+
+
+def main_file(site: Site, host: Host) -> Path:
+    """The file that connects the host: the one with its hooks, else its MCP server, else the first that it wants."""
+    return host.config.hooks_file() or host.config.mcp_file() or host.config.wanted(site)[0].path
+
+
+def is_connected(site: Site, host: Host) -> bool:
+    """Whether `main_file` holds our entries now."""
+    if host.config.hooks_file():
+        return bool(stored_handlers(site, host))
+    if host.config.mcp_file():
+        return bool(stored_server(site, host))
+    file = host.config.wanted(site)[0]
+    entries = file.entries if isinstance(file, SharedFile) else ()
+    return any(entry.value in listed(site.read(file.path), *entry.path) for entry in entries)
 
 
 def is_installed(folders: Folders, site: Site, host: Host) -> bool:
     """Either sign is enough: a host can erase our entries, and a receipt can be lost."""
-    return host.name in receipt.owners(folders) or bool(stored_handlers(site, host) or stored_server(site, host))
+    return host.name in receipt.owners(folders) or is_connected(site, host) or bool(stored_server(site, host))
 
 
 def describe(refusal: Refusal) -> str:
