@@ -80,7 +80,8 @@ class Conversation:
         mark = crc32(f"{event.kind} {event.after_compaction} {event.text}".encode(errors="replace"))
         (last_mark, last_time), now = self.last_event, time.time()
         self.last_event = [mark, now]
-        return mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
+        # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
+        return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
 
     def compacted(self) -> None:
         self.needs_opening = self.was_compacted = True

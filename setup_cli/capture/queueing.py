@@ -59,6 +59,7 @@ def _queueable(text: str) -> str:
     if "<" in text and "private" in text.lower():
         from setup_cli.redaction import drop_private
 
-        text = drop_private(text)
+        # The empty tag tells the worker that something was there.
+        text = text if (public := drop_private(text)) == text else f"{public}<private></private>"
     half = _MAX_TEXT // 2
     return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n{text[-half:]}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from setup_cli.memory import notes
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import CONVERSATION, GENERAL, STANDING_KINDS, Selection
+from setup_cli.memory.terms import Terms
 from setup_cli.text import one_line, shorten
 
 TYPE_CHECKING = False
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_PREFERENCES = 30
 _MAX_HANDOFF_TURNS = 200
+_MAX_GREETINGS = 5
 
 
 def introduce(frame: Frame, project: Project, *, is_capturing: bool) -> None:
@@ -51,11 +53,7 @@ def add_preferences(frame: Frame, readers: list[Reader], project: Project, skip:
 
 def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: str) -> list[str]:
     """The last other conversation in this project: how it began, and its last turns."""
-    conversations = [
-        reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), _MAX_HANDOFF_TURNS)
-        for reader in readers
-        if (last := reader.last_session(project.names, other_than=session))
-    ]
+    conversations = [turns for reader in readers if (turns := _last_conversation(reader, project, session))]
     if not conversations:
         return []
     turns = max(conversations, key=lambda turns: _time(turns[0]))
@@ -90,6 +88,17 @@ def add_matches(
         if episode["text"] not in told:
             fresh.setdefault(episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode)
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
+
+
+def _last_conversation(reader: Reader, project: Project, current: str) -> list[Episode]:
+    """Its turns, newest first. Saying "hi" somewhere does not displace real work."""
+    passed_over = [current]
+    while len(passed_over) <= _MAX_GREETINGS and (last := reader.last_session(project.names, other_than=passed_over)):
+        turns = reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), _MAX_HANDOFF_TURNS)
+        if any(notes.changed_files(turn["text"]) or Terms(notes.asked(turn["text"])).size() for turn in turns):
+            return turns
+        passed_over.append(last)
+    return []
 
 
 def _abridged(turn: Episode, max_line: int) -> Episode:

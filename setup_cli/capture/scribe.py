@@ -13,7 +13,7 @@ from setup_cli.capture import pauses
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.transcript_file import TranscriptFile
 from setup_cli.hosts import events
-from setup_cli.hosts.transcript import Compaction, Prompt, Use
+from setup_cli.hosts.transcript import Answer, Compaction, Prompt, Use
 from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class Scribe:
 
     def _wait_for_answer(self) -> None:
         turn = self._turns.open
-        if self._progress.has_hook_prompts and (turn is None or turn.has_ended):
+        if self._progress.has_hook_prompts and not self._turns.unconfirmed and (turn is None or turn.has_ended):
             return  # No turn is under way, so whatever follows in the file belongs to a later event.
         deadline = time.monotonic() + min(_LAG_SECONDS, self._item["at"] + _LAG_SECONDS - time.time())
         while not self._has_final_answer():
@@ -96,8 +96,7 @@ class Scribe:
         for step in self._format.steps(transcript.rows(until)):
             turn = self._turns.open
             if isinstance(step, Prompt):
-                is_past_the_event = transcript.offset >= item["transcript_size"]
-                if is_past_the_event and turn and turn.seen_in_transcript and not turn.has_ended:
+                if transcript.offset >= item["transcript_size"] and self._belongs_to_a_later_event(step):
                     break
                 self._begin_turn(step)
             elif isinstance(step, Compaction):
@@ -105,9 +104,19 @@ class Scribe:
                     conversation.open()
                     conversation.compacted()
             elif turn:
-                turn.take(step, item["root"])
+                turn.take(
+                    Answer(self._turns.without_secrets(step.text)) if isinstance(step, Answer) else step, item["root"]
+                )
             self._mark_changed()
         self._progress.offset = transcript.offset
+
+    def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
+        turn = self._turns.open
+        is_under_way = turn is not None and turn.seen_in_transcript and not turn.has_ended
+        if turn and is_under_way and turn.is_answered:
+            return True
+        # No hook has announced it, perhaps because capture was off by then.
+        return (is_under_way or self._progress.has_hook_prompts) and not self._turns.is_awaited(prompt.text)
 
     def _begin_turn(self, prompt: Prompt) -> None:
         if len(self._changed) >= _BATCH:
@@ -125,11 +134,12 @@ class Scribe:
         item = self._item
         if item["kind"] == events.PROMPT:
             self._progress.has_hook_prompts = True
-            self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
+            asked = self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
+            self._changed[asked.id] = asked
         elif turn := self._turns.open:
             turn.add_files(item["changed_files"], item["root"])
             if item["text"]:
-                turn.set_answer(item["text"])
+                turn.set_answer(self._turns.without_secrets(item["text"]))
             turn.has_ended |= item["kind"] == events.TURN_END
         self._mark_changed()
 

@@ -7,12 +7,13 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from setup_cli import tool_names
+from setup_cli.capture import echoes
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import CONVERSATION, ME
-from setup_cli.redaction import redact
+from setup_cli.redaction import drop_private, redact
 from setup_cli.text import one_line, shorten, storable
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
 MAX_FILES = 30
+WITHHELD = "[private]"
 _MAX_UNCONFIRMED = 50
+_MAX_SECRET_MARKS = 100
 
 
 @dataclass
@@ -42,6 +45,8 @@ class Turn:
     seen_by_hook: bool = False
     seen_in_transcript: bool = False
     is_dropped: bool = False
+    # The prompt had a private part, which the answer may well repeat.
+    is_partly_private: bool = False
 
     def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
         # A transcript can lag the hook that has already given the final answer.
@@ -59,7 +64,7 @@ class Turn:
                 self.answer, self.has_ended = "", False
 
     def set_answer(self, text: str) -> None:
-        self.answer = "" if self.is_dropped else condensed(text, MAX_ANSWER)
+        self.answer = "" if self.is_dropped else WITHHELD if self.is_partly_private else condensed(text, MAX_ANSWER)
         self.is_answered = True
 
     def add_files(self, paths: list[str], root: str | None) -> None:
@@ -98,16 +103,29 @@ class Turns:
     counts: dict[str, int] = field(default_factory=dict)
     # The hash, id and time of turns that a hook reported and the transcript has not shown yet.
     unconfirmed: list[list[str]] = field(default_factory=list)
+    secret_marks: list[int] = field(default_factory=list)
 
-    def prompt_from_hook(self, text: str, at: str, project: str) -> None:
-        asked, turn = condensed(text, MAX_ASKED), self.open
+    def prompt_from_hook(self, text: str, at: str, project: str) -> Turn:
+        asked, turn = self._asked(text), self.open
         if not (turn and turn.asked == asked and not (turn.has_ended or turn.answer)):
+            running = turn if turn and turn.seen_in_transcript and not turn.has_ended else None
             turn = self._begin(asked, at, project)
             self.unconfirmed = [*self.unconfirmed, [stable_id(asked), turn.id, at]][-_MAX_UNCONFIRMED:]
+            # The hook also fires for a prompt typed ahead, so the transcript has to say when this turn starts.
+            self.open = running or turn
         turn.seen_by_hook = True
+        turn.is_partly_private |= drop_private(text) != text
+        return turn
+
+    def is_awaited(self, prompt: str) -> bool:
+        mark = stable_id(self._asked(prompt))
+        return any(other == mark for other, _, _ in self.unconfirmed)
+
+    def without_secrets(self, text: str) -> str:
+        return echoes.without_echoes(text, self.secret_marks)
 
     def prompt_from_transcript(self, text: str, at: str, project: str) -> None:
-        asked, turn = condensed(text, MAX_ASKED), self.open
+        asked, turn = self._asked(text), self.open
         mark = stable_id(asked)
         waiting = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other == mark]
         if waiting:
@@ -121,6 +139,12 @@ class Turns:
         else:
             turn = self._begin(asked, at, project)
         turn.seen_in_transcript = True
+        turn.is_partly_private |= drop_private(text) != text
+
+    def _asked(self, prompt: str) -> str:
+        marks = [*self.secret_marks, *echoes.marks_of_secrets(prompt)]
+        self.secret_marks = list(dict.fromkeys(marks))[-_MAX_SECRET_MARKS:]
+        return self.without_secrets(condensed(prompt, MAX_ASKED))
 
     def _begin(self, asked: str, at: str, project: str) -> Turn:
         mark = stable_id(asked)

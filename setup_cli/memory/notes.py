@@ -21,5 +21,9 @@ def abridged(note: str, max_line: int) -> str:
     return "\n".join(shorten(line, max_line) for line in note.split("\n"))
 
 
+def asked(note: str) -> str:
+    return note.partition("\n")[0].removeprefix("Asked: ")
+
+
 def changed_files(note: str) -> list[str]:
     return [path for line in note.split("\n") if line.startswith(_FILES) for path in line[len(_FILES) :].split(", ")]

@@ -83,13 +83,15 @@ class Reader:
         ]
         return [{**episode, "score": score} for episode, score in kept if score >= kept[0][1] * _SHARE_OF_BEST]
 
-    def last_session(self, projects: Sequence[str], *, other_than: str) -> str | None:
+    def last_session(self, projects: Sequence[str], *, other_than: Sequence[str]) -> str | None:
         candidates = []
         for project in projects:  # One at a time, so that the index gives the order.
             where, values = self.own(Selection(projects=[project], kinds=[CONVERSATION]))
-            sql = f"SELECT created_at, session FROM episodes WHERE {where} AND session NOT IN ('', ?)"
+            sql = (
+                f"SELECT created_at, session FROM episodes WHERE {where} AND session NOT IN ('', {_marks(other_than)})"
+            )
             candidates += self.database.execute(
-                f"{sql} ORDER BY created_at DESC, seq DESC LIMIT 1", [*values, other_than]
+                f"{sql} ORDER BY created_at DESC, seq DESC LIMIT 1", [*values, *other_than]
             )
         return str(max(candidates)[1]) if candidates else None
 

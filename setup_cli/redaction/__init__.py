@@ -41,10 +41,18 @@ def drop_private(text: str) -> str:
     return "".join(kept)
 
 
+def secrets_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    return sorted([*formats.find(text), *labelled.find(text), *randomness.find(text)])
+
+
 def _replace_secrets(text: str) -> str:
     kept: list[str] = []
     position = 0
-    for start, end in sorted([*formats.find(text), *labelled.find(text), *randomness.find(text)]):
+    for start, end in _spans(text):
         if start > position or not kept:
             kept += [text[position:start], REDACTED]
         position = max(position, end)

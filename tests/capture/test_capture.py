@@ -218,13 +218,47 @@ def test_recalled_text_is_not_captured_when_the_agent_quotes_it(user):
 def test_secrets_and_private_text_reach_no_file_of_ours(user, host):
     key = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
     agent = Agent(user, host)
-    agent.ask(f"Push with {key} <private>my salary</private> today")
+    agent.ask("Draft a note <private>my salary</private> today")
     assert files_holding(user.data, "salary") == []
-    agent.answer("Used password=swordfish9 for it.")
+    agent.answer("Here is the note on your salary.")
+    agent.turn(f"Push with {key} and password=swordfish9", "I logged in using `swordfish9` as told.")
     agent.turn("<private>my diagnosis</private>", "About your illness.")
-    assert texts(user) == [note("Push with [REDACTED] today", "Used password=[REDACTED] for it.")]
+    agent.turn("Which was it?", "It was swordfish9")
+    assert texts(user) == [
+        note("Draft a note today", "[private]"),
+        note("Push with [REDACTED] and password=[REDACTED]", "I logged in using `[REDACTED]` as told."),
+        note("Which was it?", "It was [REDACTED]"),
+    ]
     for secret in (key.lower(), "salary", "swordfish9", "diagnosis", "illness"):
         assert files_holding(user.data, secret) == []
+
+
+@pytest.mark.parametrize("host", ["claude", "copilot"])
+def test_a_prompt_typed_ahead_does_not_take_the_running_turns_answer(user, host):
+    agent = Agent(user, host)
+    agent.ask("One?")
+    agent.fire("prompt", prompt="Two?")
+    agent.answer("First.")
+    agent.write(transcript_rows(host, "user", "Two?"))
+    agent.answer("Second.")
+    assert sorted(texts(user)) == [note("One?", "First."), note("Two?", "Second.")]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_interrupted_turn_does_not_take_the_next_ones_answer(user, host):
+    agent = Agent(user, host)
+    agent.ask("One?")
+    agent.turn("Two?", "Second.")
+    assert texts(user) == ["Asked: One?\nUnfinished.", note("Two?", "Second.")]
+
+
+def test_claude_takes_up_a_typed_ahead_prompt_in_mid_turn(user):
+    agent = Agent(user, "claude")
+    agent.ask("One?")
+    agent.fire("prompt", prompt="Two?")
+    agent.write({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "Two?"}})
+    agent.answer("Both.")
+    assert texts(user) == ["Asked: One?\nUnfinished.", note("Two?", "Both.")]
 
 
 def test_a_long_turn_is_condensed(user):

@@ -91,6 +91,7 @@ def test_the_handoff_says_what_was_asked_done_and_changed_and_how_it_ended(user)
         first.fire("tool", tool_name="Edit", tool_input={"file_path": str(user.repo / f"step{number}.py")})
         first.answer(f"Finished step {number}.")
     first.ask("Now port the footer")
+    Agent(user, "cursor").turn("hi", "Hello! How can I help?")
     user.run("flush")
 
     told = Agent(user, "codex").start()

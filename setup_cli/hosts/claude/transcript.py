@@ -1,4 +1,4 @@
-"""Claude Code's transcript. Injected context is in `attachment` rows, which are never read."""
+"""Claude Code's transcript. Injected context is in `attachment` rows of types that are never read."""
 
 from collections.abc import Iterable, Iterator
 
@@ -39,6 +39,8 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             for result in content:
                 if (edit := edits.pop(string(result, "tool_use_id"), None)) and not result.get("is_error"):
                     yield edit
+        elif (typed_ahead := mapping(row, "attachment")).get("type") == "queued_command":
+            yield from _prompt(row, joined_text(blocks(typed_ahead.get("prompt"))))
         elif row.get("type") == "assistant" and mapping(row, "message").get("model") != "<synthetic>":
             if text := joined_text(content):
                 yield Answer(text)
