@@ -13,7 +13,7 @@ from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import CONVERSATION, Viewer
 
 PARTS = ("tuning", "held_out")
-SIZES = (10, 10_000)
+SIZES = (10, 100, 1_000, 10_000)
 STYLES = ("named", "reworded", "long")
 PROJECT = "shop"
 SILENCE_TARGET = 0.9

@@ -6,6 +6,9 @@ import sys
 
 def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
+    if command == ["hook"] and arguments[:1] == ["outcome"]:  # Another name for `memstore outcome`.
+        command = []
+        del sys.argv[1]
     asks_for_help = arguments == ["--help"]
     if command == ["hook"] and not asks_for_help:
         gc.disable()  # The process ends within milliseconds, and collecting would be a twentieth of them.

@@ -20,6 +20,7 @@ from setup_cli.cli import (
     pause,
     reset_link,
     serve,
+    sessions,
     setup,
     transfer,
     uninstall,
@@ -47,6 +48,8 @@ app.command()(memories.remember)
 app.command()(memories.search)
 app.command("list")(memories.list_memories)
 app.command()(forget.forget)
+app.command()(sessions.outcome)
+app.command()(sessions.sessions)
 app.command()(transfer.export)
 app.add_typer(transfer.import_app, name="import")
 app.command()(pause.pause)

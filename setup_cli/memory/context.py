@@ -29,7 +29,7 @@ class Candidate:
         self.worth = _CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1
         self.own_score = match.score(size) * self.worth
         self.credits = match.credits(size)
-        self.is_relevant = match.is_relevant(size)
+        self.is_relevant = match.is_relevant(size, is_stated=episode["kind"] != CONVERSATION)
 
 
 def run_around(database: Database, org: str, turn: Candidate) -> list[int]:

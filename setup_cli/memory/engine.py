@@ -48,7 +48,7 @@ class Engine(Writer):
                 text = without_passages(note["text"], forgotten)
                 if self._tombstones.cover(note) or not text.replace(GAP, "").strip(" .?!"):
                     continue
-                if note["kind"] in STANDING_KINDS and replacing is None:
+                if note["kind"] != CONVERSATION and replacing is None:
                     self._overhear({**note, "text": text})
                 else:
                     self._replace({**note, "text": text})

@@ -22,8 +22,11 @@ _SAMPLE = 32
 _UNSEEN_EPISODES = 30
 _COMPOUND_WEIGHT = 0.5
 _TYPICAL_SIZE = 20
-# A word is rare if no more episodes than this hold it.
-_RARE = 4
+# The weight of a word that 2 episodes of 10 hold, or 6 of 10,000.
+_RARE = 0.8
+_BEYOND_CHANCE = 1.5
+# A statement has one subject, so a word in common with it says more than one in common with a conversation.
+_STATEMENT_BONUS = 1.15
 _MINOR_SHARE = 0.1
 
 
@@ -67,16 +70,17 @@ class Match:
     def share_of_query(self) -> float:
         return self.weight / self._query_weight
 
-    def is_relevant(self, size: int) -> bool:
+    def is_relevant(self, size: int, *, is_stated: bool = False) -> bool:
         """Whether to offer it unasked. A wrong memory costs more than a missing one."""
         words = [term for term in self.terms if term.is_word]
         telling = [term for term in words if term.meaning == 1]
         share_of_query = self.share_of_query()
-        similarity = self.weight / sqrt(self._query_weight * max(size, 3))
+        similarity = self.weight / sqrt(self._query_weight * max(size, 3)) * (_STATEMENT_BONUS if is_stated else 1)
         # Among thousands of episodes, some hold any two ordinary words. Without a rare one, more has to agree.
-        has_rare_word = any(term.frequency <= _RARE for term in telling)
+        has_rare_word = any(term.weight >= _RARE for term in telling)
         if len(telling) >= 2:
-            enough_of_query, similar_enough = (0.5, 0.14) if has_rare_word else (0.75, 0.22)
+            is_specific = has_rare_word and self.weight >= _BEYOND_CHANCE
+            enough_of_query, similar_enough = (0.5, 0.16) if is_specific else (0.9, 0.25)
             return share_of_query >= enough_of_query or similarity >= similar_enough
         if telling:
             is_the_subject = share_of_query > 0.55 and (has_rare_word or similarity >= 0.2)

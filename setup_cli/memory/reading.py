@@ -80,21 +80,24 @@ class Reader:
         An episode earns its place by its own words. Its context only decides the order.
         """
         search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _WHILE_THE_AGENT_WAITS)
-        # One that would not pass at the shortest length need not be read.
-        possible = self._candidates([match for match in search.best() if match.is_relevant(0)], projects)
+        # One that would not pass even as the shortest of statements need not be read.
+        hopeful = [match for match in search.best() if match.is_relevant(0, is_stated=True)]
+        possible = self._candidates(hopeful, projects)
         kept = [each for each in possible if each.is_relevant and each.episode["session"] != not_from_session]
         bar = max((each.own_score for each in kept), default=0) * _SHARE_OF_BEST
         kept = [each for each in kept if each.own_score >= bar]
         ranked = self._in_context(prompt, search, kept, _WHILE_THE_AGENT_WAITS.leads) if kept else []
         return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
 
-    def last_session(self, projects: Sequence[str], *, other_than: str) -> str | None:
+    def last_session(self, projects: Sequence[str], *, other_than: Sequence[str]) -> str | None:
         candidates = []
         for project in projects:  # One at a time, so that the index gives the order.
             where, values = self.own(Selection(projects=[project], kinds=[CONVERSATION]))
-            sql = f"SELECT created_at, session FROM episodes WHERE {where} AND session NOT IN ('', ?)"
+            sql = (
+                f"SELECT created_at, session FROM episodes WHERE {where} AND session NOT IN ('', {_marks(other_than)})"
+            )
             candidates += self.database.execute(
-                f"{sql} ORDER BY created_at DESC, seq DESC LIMIT 1", [*values, other_than]
+                f"{sql} ORDER BY created_at DESC, seq DESC LIMIT 1", [*values, *other_than]
             )
         return str(max(candidates)[1]) if candidates else None
 

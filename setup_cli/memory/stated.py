@@ -20,32 +20,40 @@ _MAX_WORDS = 30
 _MAX_PROMPT = 1_500
 
 _LEAD = r"(?:(?:and|also|oh|ok|okay|btw|please|remember|note|fyi)[,:]? (?:that )?)*"
+_HERE = r"in this (?:repo|repository|project|codebase)"
+# "Never mind" and "always crashes on start" give no order.
+_NOT_AN_ORDER = r"(?!mind|seen|heard|been|had|knew|thought|\w+ed\b|\w+[^s]s\b|gets?\b|see\b|forget\b)"
+_NOT_A_LASTING_SUBJECT = (
+    r"(?!(?:it|that|this|these|those|there|they|he|she|i|you|thanks|nothing|everything"
+    r"|the (?:first|second|last|other|output|error|result))\b)"
+)
+_NOT_A_PASSING_STATE = r"(?!(?:still|fine|ok|okay|good|enough|not|now|already|wrong|broken|too|\w+ing)\b)"
+_OBJECTION = r"(?:no|nope|wrong|that's wrong|that is wrong|correction)[,:] "
 _FORMS = {
-    "preference": re.compile(
-        rf"{_LEAD}(?:(?:you should |you must |we )?(?:always|never) (?!mind|seen|heard|been|had|knew|thought|\w+ed\b|\w+[^s]s\b|gets?\b|see\b|forget\b)\w+ \S"
-        r"|(?:don't|do not) ever \w+ \S|(?:i|we) (?:always |much |strongly )?prefer (?!(?:the|this|that|it|your|option)\b)\S"
-        r"|(?:from now on|going forward|in (?:the )?future),? \w+ \S"
-        r"|(?:in this (?:repo|repository|project|codebase),? )(?:we )?(?:always |never |only |don't |do not )?use \S"
-        r"|(?:we )?(?:only |don't |do not )?use .{1,60} in this (?:repo|repository|project|codebase)\b"
-        r"|we (?:only |don't |do not )?use [^,]{1,40}(?: here\b|, (?:not|never) \S))",
-        re.IGNORECASE,
+    "preference": (
+        rf"{_LEAD}(?:you should |you must |we )?(?:always|never) {_NOT_AN_ORDER}\w+ \S",
+        rf"{_LEAD}(?:don't|do not) ever \w+ \S",
+        rf"{_LEAD}(?:i|we) (?:always |much |strongly )?prefer (?!(?:the|this|that|it|your|option)\b)\S",
+        rf"{_LEAD}(?:from now on|going forward|in (?:the )?future),? \w+ \S",
+        rf"{_LEAD}{_HERE},? (?:we )?(?:always |never |only |don't |do not )?use \S",
+        rf"{_LEAD}(?:we )?(?:only |don't |do not )?use .{{1,60}} {_HERE}\b",
+        rf"{_LEAD}we (?:only |don't |do not )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
     ),
-    "correction": re.compile(
-        r"(?:no|nope|wrong|that's wrong|that is wrong|correction)[,:] "
-        r"(?:(?:we|you should|you must) (?:use|don't use|do not use|always|never) \S|use \S+.{0,30}(?:, not | instead of )\S"
-        r"|(?!(?:it|that|this|these|those|there|they|he|she|i|you|thanks|nothing|everything|the (?:first|second|last|other|output|error|result))\b)"
-        r"(?:[\w./-]+ ){1,4}(?:is|are|lives? in|runs? on|uses) (?!(?:still|fine|ok|okay|good|enough|not|now|already|wrong|broken|too|\w+ing)\b)\S)",
-        re.IGNORECASE,
+    "correction": (
+        rf"{_OBJECTION}(?:we|you should|you must) (?:use|don't use|do not use|always|never) \S",
+        rf"{_OBJECTION}use \S+.{{0,30}}(?:, not | instead of )\S",
+        rf"{_OBJECTION}{_NOT_A_LASTING_SUBJECT}(?:[\w./-]+ ){{1,4}}(?:is|are|lives? in|runs? on|uses) "
+        rf"{_NOT_A_PASSING_STATE}\S",
     ),
-    "decision": re.compile(
-        rf"{_LEAD}(?:we(?:'ve| have)? (?:decided|agreed) (?:to|on|that) \S+ \S|decision: \S+ \S)", re.IGNORECASE
-    ),
+    "decision": (rf"{_LEAD}(?:we(?:'ve| have)? (?:decided|agreed) (?:to|on|that)|decision:) \S+ \S",),
 }
-_FOR_NOW_OR_UNCLEAR = re.compile(
-    r"\b(?:for now|this time|today|just this once|right now|for this (?:one|task|change|pr|test)|maybe|perhaps|if|unless)\b"
-    r"|\bthis (?:function|method|file|line|variable|case|one|test|loop|class|endpoint)\b|\b(?:it|that|them|this|those)\W*$"
-    r"|^(?:always|never) (?:return|raise|throw|block|yield)\b|\[REDACTED\]|\[…\]",
-    re.IGNORECASE,
+_FOR_NOW_OR_UNCLEAR = (
+    r"\b(?:for now|this time|today|just this once|right now|for this (?:one|task|change|pr|test))\b",
+    r"\b(?:maybe|perhaps|if|unless)\b",
+    r"\bthis (?:function|method|file|line|variable|case|one|test|loop|class|endpoint)\b",
+    r"\b(?:it|that|them|this|those)\W*$",
+    r"^(?:always|never) (?:return|raise|throw|block|yield)\b",
+    r"\[REDACTED\]|\[…\]|[?:]$",
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
@@ -53,7 +61,7 @@ _NEGATION = re.compile(r"\b(?:never|not|no longer|don't|doesn't|avoid|stop)\b")
 _REJECTED = re.compile(r"(?:, not|, never| instead of| rather than| over) (.+)")
 _DEFINITION = re.compile(r"(.+?) (?:is|are|lives? in|runs? on) (.+)")
 _FRAMING = re.compile(
-    r"^(?:no|nope|wrong|correction|actually)[,:] |\b(?:from now on|going forward|in this (?:repo|repository|project|codebase)"
+    rf"^{_OBJECTION}|\b(?:actually|from now on|going forward|{_HERE}"
     r"|always|never|no longer|avoid|stop|prefers?|us(?:e|es|ing)|anymore)\b"
 )
 # Ways to do one job, of which a project has one.
@@ -74,9 +82,7 @@ def statements(prompt: str, project: str, *, source: str, session: str, at: str)
         return []
     found: list[Episode] = []
     for sentence in map(str.strip, _SENTENCE_END.split(prose)):
-        if sentence.endswith(("?", ":")) or len(sentence.split()) > _MAX_WORDS or _FOR_NOW_OR_UNCLEAR.search(sentence):
-            continue
-        if kind := next((kind for kind, form in _FORMS.items() if form.match(sentence)), None):
+        if kind := _kind(sentence):
             statement = episodes.statement(sentence, project, source=source, kind=kind)
             found.append({**statement, "session": session, "created_at": at})
     return found
@@ -103,6 +109,12 @@ def contradicts(new: str, old: str) -> bool:
     are_rivals = any(gone | added <= rivals for rivals in _RIVALS)
     are_numbers = len(new_words) > 2 and all(word.isdigit() for word in gone | added)
     return are_rivals or are_numbers or gone == _words(rejected)
+
+
+def _kind(sentence: str) -> str | None:
+    if len(sentence.split()) > _MAX_WORDS or re.search("|".join(_FOR_NOW_OR_UNCLEAR), sentence, re.IGNORECASE):
+        return None
+    return next((kind for kind, forms in _FORMS.items() if re.match("|".join(forms), sentence, re.IGNORECASE)), None)
 
 
 def _claim(text: str) -> tuple[bool, str, str]:

@@ -19,6 +19,7 @@ class Settings:
     capture: bool
     recall: str
     recall_limit: int
+    advice_useful_min: float
     context_max_chars: int
 
     def __init__(self) -> None:

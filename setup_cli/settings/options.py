@@ -66,10 +66,24 @@ class Count(Option):
         return int(text) if text.isdecimal() and len(text) < 10 and int(text) in self.bounds else None
 
 
+class Fraction(Option):
+    """A bar: the higher, the less gets past it."""
+
+    expected = "a number from 0 to 1"
+
+    def is_stricter(self, value: object, than: object) -> bool:
+        return float(str(value)) > float(str(than))
+
+    def _convert(self, text: str) -> object:
+        is_number = text.isascii() and text.replace(".", "", 1).isdecimal()
+        return float(text) if is_number and float(text) <= 1 else None
+
+
 OPTIONS: dict[str, Option] = {
     "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
     "recall": Level(("off", "first", "every"), "At which prompts memories are recalled", "MEMSTORE_RECALL"),
     "recall_limit": Count(5, 1, 50, "The most memories recalled at one prompt"),
+    "advice_useful_min": Fraction(0.4, "How well advice has to fit to be given", "MEMSTORE_ADVICE_USEFUL_MIN"),
     "context_max_chars": Count(8000, 1000, 100_000, "The most text that one hook adds; a host's own limit also holds"),
 }
 

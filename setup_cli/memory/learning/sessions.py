@@ -55,7 +55,8 @@ class Sessions:
         )
         for advice in report["served"]:
             self._execute(
-                "INSERT INTO advice_uses (org, author, session, advice, verdict) VALUES (?, ?, ?, ?, '') ON CONFLICT DO NOTHING",
+                "INSERT INTO advice_uses (org, author, session, advice, verdict) VALUES (?, ?, ?, ?, '') "
+                "ON CONFLICT DO NOTHING",
                 [*self._whose, session, advice],
             )
         self._conclude(session)
@@ -130,8 +131,9 @@ class Sessions:
 
     def _open(self, session: str, project: str, harness: str, at: str) -> None:
         self._execute(
-            "INSERT INTO sessions (org, author, session, project, source, created_at, active_at) VALUES (?, ?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (org, author, session) DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source)",
+            "INSERT INTO sessions (org, author, session, project, source, created_at, active_at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, author, session) "
+            "DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source)",
             [*self._whose, session, project, harness, at, at],
         )
 
