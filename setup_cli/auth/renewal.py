@@ -79,7 +79,7 @@ def _request(transport: Transport, old: SignIn) -> SignIn:
     try:
         return tokens.request(transport, old, grant)
     except Unreachable:
-        # If only the reply was lost, the server honours the spent token for just a moment longer.
+        # If only the reply was lost, some issuers honour the spent token for just a moment longer.
         return tokens.request(transport, old, grant)
 
 

@@ -33,4 +33,8 @@ STEPS: list[list[str]] = [
             hash TEXT PRIMARY KEY, user_code_hash TEXT NOT NULL UNIQUE, client_id TEXT NOT NULL,
             answered INTEGER NOT NULL, grant_id TEXT, polled_at BIGINT NOT NULL, expires_at BIGINT NOT NULL)""",
     ],
+    [
+        "ALTER TABLE oauth_grants ADD COLUMN used_generation INTEGER NOT NULL DEFAULT 0",
+        "UPDATE oauth_grants SET used_generation = generation",
+    ],
 ]

@@ -33,6 +33,8 @@ class Credential(AuthorizationCodeMixin):
     redirect_uri: str | None
     code_challenge: str | None
     newest_generation: int
+    # The newest whose access token has been presented, which shows that its reply arrived.
+    used_generation: int
     generation: int
     spent_at: int | None
 
@@ -48,21 +50,28 @@ class Credential(AuthorizationCodeMixin):
         return client.id == self.client_id
 
     def is_replayed(self) -> bool:
-        """The refresh token before the newest has a moment's grace: its reply may have been lost, or raced."""
+        """The refresh token before the newest holds while its reply may be lost, and for a moment if it was raced."""
         if self.spent_at is None:
             return False
-        return self.generation < self.newest_generation - 1 or opaque.now() - self.spent_at > GRACE_SECONDS
+        if self.generation < self.newest_generation - 1:
+            return True
+        return self.used_generation > self.generation and opaque.now() - self.spent_at > GRACE_SECONDS
 
 
 def person_for_token(db: Database, config: ServerConfig, access_token: str) -> people.Person | None:
-    return people.first(
-        db.execute(
-            f"SELECT {people.COLUMNS} FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
-            " JOIN people ON people.id = g.person_id"
-            " WHERE t.hash = ? AND t.kind = 'access' AND t.expires_at > ? AND g.resource = ?",
-            [opaque.digest(access_token), opaque.now(), config.resource],
-        )
+    rows = db.execute(
+        f"SELECT {people.COLUMNS}, g.id, t.generation, g.used_generation"
+        " FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id JOIN people ON people.id = g.person_id"
+        " WHERE t.hash = ? AND t.kind = 'access' AND t.expires_at > ? AND g.resource = ?",
+        [opaque.digest(access_token), opaque.now(), config.resource],
     )
+    for *_, grant_id, generation, used_generation in rows:
+        if generation > used_generation:
+            db.execute(
+                "UPDATE oauth_grants SET used_generation = ? WHERE id = ? AND used_generation < ?",
+                [generation, grant_id, generation],
+            )
+    return people.first(rows)
 
 
 def issue(db: Database, config: ServerConfig, person_id: str, client_id: str = "") -> Tokens:
@@ -112,8 +121,8 @@ def hold(db: Database, config: ServerConfig, kind: str, secret: str) -> Credenti
     for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [opaque.digest(secret)]):
         db.lock(f"grant:{grant_id}")
     rows = db.execute(
-        "SELECT g.id, g.person_id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, t.generation,"
-        " t.spent_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
+        "SELECT g.id, g.person_id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, g.used_generation,"
+        " t.generation, t.spent_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
         " WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ? AND g.resource = ?",
         [opaque.digest(secret), kind, opaque.now(), config.resource],
     )

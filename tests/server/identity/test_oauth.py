@@ -194,14 +194,23 @@ def test_everything_expires_and_is_cleared(server, app, browser, wait):
     assert server.db.execute("SELECT hash FROM browser_sessions") == []
 
 
-def test_a_lost_refresh_reply_can_be_asked_for_again(server, app, browser, wait):
+@pytest.mark.parametrize("delay", [tokens.GRACE_SECONDS + 1, 30 * opaque.DAY])
+def test_a_lost_refresh_reply_can_be_asked_for_again(server, app, browser, wait, delay):
     first = app.tokens(browser)
     lost = app.refresh(first).json()
-    wait(tokens.GRACE_SECONDS)
+    assert is_accepted(server, first)
+    wait(delay)
     again = app.refresh(first, scope="memory offline_access").json()
     assert len({first["refresh_token"], lost["refresh_token"], again["refresh_token"]}) == 3
     wait(opaque.DAY)
     assert is_accepted(server, app.refresh(again).json())
+
+
+def test_a_refresh_that_was_raced_has_a_moment_s_grace(server, app, browser, wait):
+    first = app.tokens(browser)
+    assert is_accepted(server, app.refresh(first).json())
+    wait(tokens.GRACE_SECONDS)
+    assert is_accepted(server, app.refresh(first).json())
 
 
 @pytest.mark.parametrize("reuse", ["late", "two behind", "the other branch"])
