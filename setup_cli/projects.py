@@ -65,6 +65,13 @@ def named(folders: Folders, name_or_folder: str) -> Project:
     return Project(name, _all_names(history, name), folders=places)
 
 
+def known(folders: Folders) -> list[Project]:
+    """Every checkout that memstore has been used in."""
+    history = files.read_json(_history_path(folders))
+    names = {place: seen["names"][0] for place, seen in history.items()}
+    return [Project(name, _all_names(history, name), folders=(place,)) for place, name in names.items()]
+
+
 def normalise_remote(url: str) -> str:
     """`host/owner/repo`, whatever the scheme, credentials, port, case or `.git`. A local path stays as it is."""
     scheme, has_scheme, address = url.partition("://")

@@ -1,4 +1,4 @@
-"""context list and use."""
+"""context list, use and remove."""
 
 import os
 from typing import Annotated
@@ -61,6 +61,22 @@ def use(name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name
             sync.refresh(folders, team, project)
         except MemstoreError as error:
             say(("! ", "yellow"), f"The team's memories could not be fetched yet: {error}")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An org, or a name from the list.")],
+    discard_unsent: Annotated[
+        bool, typer.Option("--discard-unsent", help="Leave even if work cannot be sent, and delete that work.")
+    ] = False,
+) -> None:
+    """Leave a team on this machine. Its projects become local."""
+    from setup_cli.cli import leaving
+
+    folders = paths.locate()
+    if not (team := _named(Contexts(folders), name.strip().lower())):
+        raise MemstoreError("The local context cannot be removed. `memstore context list` shows the teams.")
+    leaving.leave(folders, team, discard_unsent=discard_unsent)
 
 
 def _named(contexts: Contexts, name: str) -> Team | None:

@@ -1,13 +1,17 @@
 """Signing out, and what becomes of a person's work when they go."""
 
+import os
+import shutil
 from contextlib import suppress
 
+from setup_cli import files, projects
 from setup_cli.auth import addresses, lifecycle, sign_ins
 from setup_cli.capture import spool, worker
 from setup_cli.cli import terminal
 from setup_cli.cli.terminal import counted, say
 from setup_cli.contexts import LOCAL, Contexts, Team
 from setup_cli.errors import MemstoreError
+from setup_cli.memory import team as team_files
 from setup_cli.memory.team import copy, status, sync
 from setup_cli.paths import Folders
 
@@ -22,7 +26,31 @@ def sign_out(folders: Folders, server: str) -> None:
     if teams:
         say("  This machine's copy of the team's memory is removed.")
         say("  Its projects still belong to the team: new work waits for `memstore login`.")
-        say("  `memstore context use local` takes a project back.")
+        say("  `memstore context use local` takes a project back, and `memstore context remove ORG` all of them.")
+
+
+def leave(folders: Folders, team: Team, *, discard_unsent: bool) -> None:
+    _send(folders, [team])
+    if (unsent := _unsent(folders, team)) and not discard_unsent:
+        found = status.of(folders, team)
+        why = found.refused[-1] if found.refused else found.problem or "Run `memstore flush` to see why."
+        raise MemstoreError(
+            f"{team.name} was not removed, since it has not received {counted(unsent, 'write')}. {why}\n"
+            "`memstore flush --refused retry` tries again; --discard-unsent leaves and deletes that work."
+        )
+    _take_off(folders, [team])
+    copy.remove(folders, team)
+    # A write that came just now is kept, for the day that this person joins again.
+    is_emptied = discard_unsent or not _unsent(folders, team)
+    if is_emptied and os.path.isdir(folder := team_files.path(folders, team.key)):
+        shutil.rmtree(folder)
+    say(("✓ ", "green"), f"Removed {team.name}, and this machine's copy of its memory. Its projects are local now.")
+    if unsent:
+        say(("! ", "yellow"), f"Deleted without being sent: {counted(unsent, 'write')}.")
+    _report_work(folders, team, f"until {team.email} joins again")
+    say("  What the server holds stays there, and only an admin can end your membership.")
+    if not any(other.server == team.server for other in Contexts(folders).teams):
+        _revoke(folders, team.server)
 
 
 def before_purge(folders: Folders) -> None:
@@ -46,20 +74,32 @@ def remove_others(folders: Folders, server: str, person: str) -> None:
     if not others:
         return
     _drain(folders)
+    _take_off(folders, others)
+    for team in others:
+        copy.remove(folders, team)
+        say(("! ", "yellow"), f"Removed {team.email}'s copy of {team.org}'s memory, and their choice of projects.")
+        _report_work(folders, team, f"for {team.email} alone, and will never be sent as you")
+
+
+def _take_off(folders: Folders, teams: list[Team]) -> None:
+    """Their projects become local: none that is known here falls to another team's pattern."""
     contexts = Contexts(folders)
-    names = {team.name for team in others}
+    names = {team.name for team in teams}
+    theirs = [project for project in projects.known(folders) if (team := contexts.of(project)) and team.name in names]
     contexts.teams = [team for team in contexts.teams if team.name not in names]
-    # A project that was chosen by hand must not fall to another team's pattern.
     contexts.chosen = {
         project: LOCAL if choice in names else choice
         for project, choice in contexts.chosen.items()
         if choice not in names or contexts.teams
     }
+    contexts.chosen |= {project.name: LOCAL for project in theirs if contexts.of(project)}
     contexts.save()
-    for team in others:
-        copy.remove(folders, team)
-        say(("! ", "yellow"), f"Removed {team.email}'s copy of {team.org}'s memory, and their choice of projects.")
-        _report_work(folders, team, f"for {team.email} alone, and will never be sent as you")
+
+
+def _unsent(folders: Folders, team: Team) -> int:
+    found = status.of(folders, team)
+    undrained = sum(files.read_json(path).get("context") == team.key for path in spool.waiting(folders))
+    return found.unsent + len(found.refused) + undrained
 
 
 def _drain(folders: Folders) -> None:

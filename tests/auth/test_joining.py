@@ -150,6 +150,42 @@ def test_logout_says_what_it_could_not_do(run, joined, folders):
     assert "not signed in" in run("whoami", expect=1)
 
 
+def test_leaving_sends_what_waits_and_leaves_nothing(run, joined, user, sibling, folders, org_of, monkeypatch):
+    monkeypatch.chdir(sibling)
+    run("context", "use", "acme")
+    team = queue_a_write(folders)
+    assert "cannot be removed" in run("context", "remove", "local", expect=1)
+    assert "Signed out" in run("context", "remove", "acme")
+    assert "unsent words" in repr(joined.requests)
+    assert (org_of(user.repo), org_of(sibling), joined.live) == (None, None, {})
+    assert not os.path.exists(team_files.path(folders, team.key))
+    assert "no context acme" in run("context", "remove", "acme", expect=1)
+
+
+@pytest.mark.parametrize("work", ["unsent", "refused"])
+def test_leaving_discards_work_only_when_told_to(run, joined, user, folders, org_of, work):
+    (team,) = Contexts(folders).teams
+    if work == "unsent":
+        run("logout")
+        queue_a_write(folders)
+    else:
+        Outbox(folders, team.key).set_aside({"operation": "remember", "body": {"episodes": []}}, "Too large.")
+    before = status.of(folders, team)
+    assert "has not received 1 write" in run("context", "remove", "acme", expect=1)
+    after = status.of(folders, team)
+    assert (org_of(user.repo), after.unsent, after.refused) == ("acme", before.unsent, before.refused)
+    assert "without being sent: 1 write" in run("context", "remove", "acme", "--discard-unsent")
+    assert not os.path.exists(team_files.path(folders, team.key))
+
+
+def test_leaving_gives_no_project_to_another_team(run, team, user, sibling, org_of):
+    team.orgs = ["acme", "beta"]
+    run("join", team.url, "--org", "beta", "--projects", "all")
+    run("join", team.url, "--org", "acme", "--projects", "github.com/acme/web")
+    assert "Signed out" not in run("context", "remove", "acme")
+    assert (org_of(user.repo), org_of(sibling)) == (None, "beta")
+
+
 def test_another_person_gets_nothing_of_the_earlier_one_s(run, joined, folders, sibling, org_of, monkeypatch):
     monkeypatch.chdir(sibling)
     run("context", "use", "acme")
