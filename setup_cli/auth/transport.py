@@ -3,7 +3,9 @@
 import os
 import socket
 import ssl
+import threading
 import urllib.request
+from concurrent.futures import Future
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -16,6 +18,8 @@ from setup_cli.auth.errors import Unreachable
 from setup_cli.text import one_line, shorten
 
 TIMEOUT_SECONDS = 20.0
+# Connecting, sending and waiting may each take a whole timeout.
+_STAGES = 3
 
 
 class Transport:
@@ -36,8 +40,21 @@ class Transport:
         place = urlsplit(url).netloc
         if place not in self._clients:
             self._clients[place] = _client(url)
+        client = self._clients[place]
+        reply: Future[httpx.Response] = Future()
+
+        def ask() -> None:
+            try:
+                reply.set_result(client.request(method, url, timeout=timeout, **content))
+            except Exception as error:
+                reply.set_exception(error)
+
+        # httpx's timeout covers neither a name lookup nor a reply that trickles in.
+        threading.Thread(target=ask, daemon=True).start()
         try:
-            return self._clients[place].request(method, url, timeout=timeout, **content)
+            return reply.result(timeout * _STAGES)
+        except TimeoutError:
+            raise Unreachable(_late(place)) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise Unreachable(_explain(error, url)) from None
 
@@ -100,6 +117,10 @@ def _certificates() -> ssl.SSLContext:
     return context
 
 
+def _late(place: str) -> str:
+    return f"{place} did not answer in time; try again later."
+
+
 def _explain(error: BaseException, url: str) -> str:
     place = urlsplit(url).netloc
     cause = error
@@ -109,7 +130,7 @@ def _explain(error: BaseException, url: str) -> str:
         fault = quoted(getattr(cause, "verify_message", None) or cause)
         return f"The certificate of {place} is not trusted ({fault}); if your company issued it, set SSL_CERT_FILE."
     if isinstance(error, httpx.TimeoutException):
-        return f"{place} did not answer in time; try again later."
+        return _late(place)
     if isinstance(cause, ssl.SSLError):
         return f"{place} did not answer in HTTPS; check the address and its port."
     if _proxy_for(url):
