@@ -1,9 +1,27 @@
 #!/bin/sh
-# Installs memstore from this checkout, then starts `memstore setup` with the same arguments.
-# Run it again to upgrade or repair. Nothing happens before the last line, so a cut-off copy does nothing.
+# Installs memstore, without root, then starts `memstore setup` with the same arguments. Run it again to upgrade
+# or repair. docs/install.md has the details.
+#
+#   MEMSTORE_SOURCE        a folder, a wheel, a wheel's URL or a git URL
+#   MEMSTORE_SHA256        the wheel's SHA-256; a URL may end in #sha256=... instead
+#   MEMSTORE_VERSION       the git tag, branch or commit; for another source, the version that it has to be
+#   MEMSTORE_EXTRAS        such as: server
+#   MEMSTORE_INSTALL_DIR   the command's folder, ~/.local/bin
+#   MEMSTORE_PROGRAM_DIR   the environments' folder, ~/.local/share/memstore-cli
+#   MEMSTORE_NO_SETUP=1    install the program only
 #
 #   ~/.local/bin/memstore -> ~/.local/share/memstore-cli/current/bin/memstore
-#                                                        current -> env.XXXXXX, one for each install
+#                                                        current -> env.PID.XXXXXX, one for each install
+
+# A shell runs none of this before it has read the last brace, so a cut-off copy does nothing.
+{
+
+# A team's server fills these in.
+served_by=''
+served_wheel=''
+
+newline='
+'
 
 say() {
     printf '%s\n' "$@" >&2
@@ -14,29 +32,25 @@ fail() {
     exit 1
 }
 
-find_checkout() {
-    checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-    [ -f "$checkout/setup_cli/main.py" ] ||
-        fail "This script installs the checkout that it is in, and $checkout is not one." \
-            "Clone the memstore repository and run ./install.sh there."
+has() {
+    command -v "$1" >/dev/null 2>&1
 }
 
-find_python() {
-    lacks_venv=
-    for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
-        version=$("$python" -I -c 'import sys; print("%d.%d" % sys.version_info[:2]); sys.exit(sys.version_info < (3, 11))' \
-            2>/dev/null) || continue
-        "$python" -I -c 'import ensurepip, venv' 2>/dev/null && return
-        lacks_venv=${lacks_venv:-$version}
-    done
-    [ -z "$lacks_venv" ] ||
-        fail "Python $lacks_venv is here, but without its venv module. Install that, then run this again:" \
-            "  Debian, Ubuntu:  sudo apt install python$lacks_venv-venv"
-    fail "memstore needs Python 3.11 or newer, and there is none on PATH. Install it, then run this again:" \
-        "  Debian 12+, Ubuntu 24.04+:  sudo apt install python3 python3-venv" \
-        "  Ubuntu 22.04:               sudo apt install python3.11 python3.11-venv" \
-        "  Fedora, RHEL:               sudo dnf install python3.12" \
-        "  macOS:                      brew install python"
+absolute() {
+    case $1 in
+        /*) printf '%s\n' "$1" ;;
+        \~/*) printf '%s\n' "$HOME/${1#??}" ;;
+        *) printf '%s\n' "$PWD/${1#./}" ;;
+    esac
+}
+
+quoted() {
+    printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
+}
+
+# A value from the last install's receipt.
+recorded() {
+    [ ! -f "$root/current/receipt" ] || sed -n "s/^$1=//p" "$root/current/receipt"
 }
 
 choose_folders() {
@@ -45,45 +59,221 @@ choose_folders() {
         /*) root=$XDG_DATA_HOME/memstore-cli ;;
         *) root=$HOME/.local/share/memstore-cli ;;
     esac
-    bin=$HOME/.local/bin
+    root=$(absolute "${MEMSTORE_PROGRAM_DIR:-$root}")
+    bin=${MEMSTORE_INSTALL_DIR:-$(recorded bin)}
+    bin=$(absolute "${bin:-$HOME/.local/bin}")
+    bin=${bin%/}
     link=$bin/memstore
 }
 
 refuse_strangers_file() {
     [ -e "$link" ] || [ -L "$link" ] || return 0
     case $(readlink "$link") in
-        */memstore-cli/current/bin/memstore) ;;
+        "$root/current/bin/memstore" | */memstore-cli/current/bin/memstore) ;;
+        */tools/memstore-cli/bin/memstore | */venvs/memstore-cli/bin/memstore)
+            fail "$link was installed by uv or pipx. Run \`memstore upgrade\`, or uninstall it there and run this again." ;;
         *) fail "$link exists, and this installer did not make it. Move it away, then run this again." ;;
     esac
 }
 
+choose_source() {
+    server='' sha256=${MEMSTORE_SHA256:-}
+    if [ -n "${MEMSTORE_SOURCE:-}" ]; then
+        source=$MEMSTORE_SOURCE
+    elif [ -n "$served_by" ]; then
+        source=$served_wheel server=$served_by
+    elif [ "${0##*/}" = install.sh ] && [ -f "$(dirname -- "$0")/setup_cli/main.py" ]; then
+        source=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+    else
+        source=$(recorded source) server=$(recorded server) sha256=${sha256:-$(recorded sha256)}
+    fi
+    [ -n "$source" ] ||
+        fail "There is nothing to install from: memstore is in no package index. Do one of these:" \
+            "  - use the /install.sh of your team's memstore server" \
+            "  - run ./install.sh in a checkout" \
+            "  - set MEMSTORE_SOURCE to a folder, a wheel or a git URL"
+    case $source$bin in
+        *"$newline"*) fail "The source and the install folder cannot have a line break in their names. Rename it." ;;
+    esac
+    case $source in
+        *'#sha256='*) sha256=${source##*#sha256=} source=${source%#sha256=*} ;;
+    esac
+}
+
+# Whatever passes is a path or a URL, so no installer can take it for a name to look up.
+classify_source() {
+    case $source in
+        git+*://*) kind=git ;;
+        http*://*.whl | http*://*.whl\?* | http*://*.tar.gz) kind=download ;;
+        file://*.whl) kind=file source=${source#file://} ;;
+        *://*) kind=git source=git+$source ;;
+        [!/.~]*@*:*) kind=git source=git+ssh://${source%%:*}/${source#*:} ;;
+        *) kind=file source=$(absolute "$source") ;;
+    esac
+    if [ $kind = file ]; then
+        case $source in
+            *.whl | *.tar.gz) [ -f "$source" ] ;;
+            *) [ -f "$source/pyproject.toml" ] ;;
+        esac || fail "There is no checkout or wheel at $source. Name one, or a git URL, in MEMSTORE_SOURCE."
+    else
+        is_secure "${source#git+}" ||
+            fail "memstore is not installed over a connection that others can alter. Use an https:// address."
+    fi
+    [ $kind != git ] || has git || fail "A git URL needs git. Install that, then run this again."
+}
+
+is_secure() {
+    case $1 in
+        https://* | ssh://* | file://*) return 0 ;;
+        http://*) place=${1#http://} ;;
+        *) return 1 ;;
+    esac
+    printf '%s\n' "${place%%/*}" | grep -Eq '^(localhost|127(\.[0-9]{1,3}){3}|\[::1\])(:[0-9]+)?$'
+}
+
+check_sha256_is_usable() {
+    [ $kind = download ] || [ -n "$sha256" ] || return 0
+    [ $kind = download ] || [ -f "$source" ] || fail "Only a wheel has a SHA-256 to check. Unset MEMSTORE_SHA256."
+    printf '%s\n' "$sha256" | grep -Eq '^[0-9a-fA-F]{64}$' ||
+        fail "The wheel needs its SHA-256, as 64 hex digits. End its address in #sha256=..., or set MEMSTORE_SHA256."
+}
+
+choose_version() {
+    version=${MEMSTORE_VERSION:-} revision=''
+    [ $kind = git ] && [ -n "$version" ] || return 0
+    case /${source#*://*/} in
+        *@*) fail "The git URL names a revision, and so does MEMSTORE_VERSION. Leave one of them out." ;;
+    esac
+    revision=@$version
+    if git ls-remote --exit-code --tags "${source#git+}" "v$version" >/dev/null 2>&1 </dev/null; then
+        revision=@v$version
+    fi
+    version=''
+}
+
+choose_extras() {
+    extras=$(printf '%s' "${MEMSTORE_EXTRAS-$(recorded extras)}" | tr -s ', ' ',')
+    extras=${extras#,}
+    extras=${extras%,}
+    case $extras in
+        *[!a-z0-9,-]*) fail "MEMSTORE_EXTRAS takes names with commas between them, as in MEMSTORE_EXTRAS=server." ;;
+    esac
+}
+
+find_python() {
+    lacks_venv=''
+    for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
+        found=$("$python" -I -c 'import sys; print("%d.%d" % sys.version_info[:2]); sys.exit(sys.version_info < (3, 11))' \
+            2>/dev/null </dev/null) || continue
+        "$python" -I -c 'import ensurepip, venv' 2>/dev/null </dev/null && return
+        lacks_venv=${lacks_venv:-$found}
+    done
+    [ -z "$lacks_venv" ] ||
+        fail "Python $lacks_venv is here, but without its venv module. Install that, then run this again:" \
+            "  Debian, Ubuntu:  sudo apt install python$lacks_venv-venv"
+    fail_without_python "there is none on PATH"
+}
+
+fail_without_python() {
+    fail "memstore needs Python 3.11 or newer, and $1. Install it, then run this again:" \
+        "  Debian 12+, Ubuntu 24.04+:  sudo apt install python3 python3-venv" \
+        "  Ubuntu 22.04:               sudo apt install python3.11 python3.11-venv" \
+        "  Fedora, RHEL:               sudo dnf install python3.12" \
+        "  Alpine:                     sudo apk add python3" \
+        "  macOS:                      brew install python"
+}
+
+choose_backend() {
+    backend=uv
+    has uv && return
+    backend=venv
+    find_python
+}
+
 # An environment cannot be moved, so it is built in place and counts only once `current` points at it.
 build_environment() {
-    mkdir -p "$root" "$bin" || fail "Make those folders writable, then run this again."
-    environment=$(mktemp -d "$root/env.XXXXXX") || fail "Make $root writable, then run this again."
+    { mkdir -p "$root" "$bin" && [ -w "$bin" ]; } || fail "Make $root and $bin writable, then run this again."
+    environment=$(mktemp -d "$root/env.$$.XXXXXX") || fail "Make $root writable, then run this again."
     trap discard_unfinished EXIT
     trap 'exit 130' HUP INT TERM
-    say "Installing memstore with Python $version ..."
+    say "Installing memstore with $backend ..."
     fill_environment >&2 </dev/null ||
         fail "The install failed for the reason above. Any earlier version is as it was. Fix that and run this again."
 }
 
 fill_environment() {
-    "$python" -I -m venv "$environment" &&
+    create_environment && fetch && install_package && write_launcher && try_out && write_receipt
+}
+
+create_environment() {
+    if [ $backend = uv ]; then
+        run_uv venv --no-project --python '>=3.11' "$environment" || fail_without_python "uv could not provide one"
+    else
         # Python 3.11 adds setuptools, whose start-up file would run in every hook.
-        run_pip uninstall --quiet --yes setuptools &&
-        run_pip install --compile --no-user --no-warn-script-location "$checkout" &&
-        write_launcher &&
-        "$environment/bin/memstore" --help >/dev/null
+        "$python" -I -m venv "$environment" && run_pip uninstall --quiet --yes setuptools
+    fi
+}
+
+# Away from the current folder, whose project could name another index or Python.
+run_uv() {
+    uv --quiet --directory "$environment" "$@"
+}
+
+run_python() {
+    "$environment/bin/python" -I "$@"
 }
 
 run_pip() {
-    "$environment/bin/python" -I -m pip --quiet --disable-pip-version-check --no-input "$@"
+    run_python -m pip --quiet --disable-pip-version-check --no-input "$@"
+}
+
+fetch() {
+    package=$source
+    if [ $kind = download ]; then
+        package=${source%%\?*}
+        package=$environment/${package##*/}
+        download || { say "The wheel could not be downloaded." && return 1; }
+    fi
+    [ -z "$sha256" ] || run_python -c 'import hashlib, sys
+found = hashlib.file_digest(open(sys.argv[1], "rb"), "sha256").hexdigest()
+if found != sys.argv[2].lower():
+    sys.exit(f"The wheel is not the expected one: its SHA-256 is {found}, not {sys.argv[2]}.")' "$package" "$sha256"
+}
+
+download() (
+    case $source in
+        http:*) export no_proxy='*' ;;
+    esac
+    if has curl; then
+        curl --fail --silent --show-error --globoff --location --proto-redir =https \
+            --connect-timeout 30 --speed-time 60 --output "$package" "$source"
+    else
+        run_python -c 'import shutil, sys, urllib.request
+try:
+    shutil.copyfileobj(urllib.request.urlopen(sys.argv[1], timeout=60), open(sys.argv[2], "wb"))
+except OSError as error:
+    sys.exit(error)' "$source" "$package"
+    fi
+)
+
+install_package() {
+    address=$package$revision
+    [ $kind = git ] || address=$(run_python -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' "$package")
+    requirement="memstore-cli${extras:+[$extras]} @ $address"
+    if [ $backend = uv ]; then
+        # By default uv would reuse its last build of a folder, and share files with the copy that is being repaired.
+        run_uv pip install --python "$environment/bin/python" --compile-bytecode --link-mode copy \
+            --reinstall-package memstore-cli "$requirement"
+    else
+        run_pip install --compile --no-user --no-warn-script-location "$requirement"
+    fi
 }
 
 # Unlike pip's launcher, this imports nothing else, and a project's PYTHONPATH or PYTHONHOME cannot reach it.
 write_launcher() {
-    "$environment/bin/python" -I - "$environment/bin/memstore" <<'PYTHON'
+    # uv's start-up file only serves builds with distutils, and would run in every hook.
+    rm -f "$environment"/lib/*/site-packages/_virtualenv.pth
+    run_python - "$environment/bin/memstore" <<'PYTHON'
 import os, shlex, sys
 
 python = shlex.quote(sys.executable)
@@ -96,47 +286,106 @@ with open(sys.argv[1], "wb") as launcher:
 PYTHON
 }
 
+try_out() {
+    "$environment/bin/memstore" --help >/dev/null && installed=$("$environment/bin/memstore" --version) || return
+    [ -z "$version" ] || [ "$installed" = "memstore ${version#v}" ] ||
+        { say "This source holds $installed, and MEMSTORE_VERSION asks for $version." && return 1; }
+    # pip and uv go on past an extra that does not exist.
+    [ -z "$extras" ] || run_python -c 'import importlib.metadata, sys
+known = importlib.metadata.metadata("memstore-cli").get_all("Provides-Extra")
+for extra in sys.argv[1].split(","):
+    if extra not in known:
+        sys.exit(f"memstore has no extra named {extra}. It has: " + ", ".join(known))' "$extras"
+}
+
+# Inside the environment, so that it changes in the same instant as the program.
+write_receipt() {
+    printf '%s\n' "backend=$backend" "source=$source" "sha256=$sha256" "server=$server" "extras=$extras" "bin=$bin" \
+        >"$environment/receipt"
+}
+
 discard_unfinished() {
     [ "$(readlink "$root/current")" = "${environment##*/}" ] || rm -rf "$environment"
 }
 
 # `ln -sf` leaves a moment with no link, and `mv` has no portable way to replace a link to a folder.
 point() {
-    "$python" -I -c 'import os, sys; _, link, target = sys.argv; new = f"{link}.{os.getpid()}"
+    run_python -c 'import os, sys; _, link, target = sys.argv; new = f"{link}.{os.getpid()}"
 os.symlink(target, new); os.replace(new, link)' "$1" "$2" 2>/dev/null ||
         fail "Could not write the link $1. Make its folder writable, then run this again."
 }
 
 switch_over() {
-    previous=$(readlink "$root/current") || previous=
+    previous=$(readlink "$root/current") || previous=''
     point "$root/current" "${environment##*/}"
+    trap - EXIT
     point "$link" "$root/current/bin/memstore"
-    # The previous one stays, since an open agent may still be running it.
-    for old in "$root"/env.*; do
-        [ "$old" = "$environment" ] || [ "$old" = "$root/$previous" ] || rm -rf "$old"
+    say "Installed $installed as $link"
+}
+
+# An open agent may still be running an earlier one, and another installer may be filling its own.
+remove_unused_environments() {
+    running=$(ps -A -o args= 2>/dev/null) || running=''
+    for old in "$root"/env.*.??????; do
+        name=${old##*/}
+        maker=${name#env.}
+        ! kill -0 "${maker%%.*}" 2>/dev/null || continue
+        case "$previous $(readlink "$root/current") $running" in
+            *"$name"*) ;;
+            *) rm -rf "$old" ;;
+        esac
     done
-    say "Installed $("$link" --version) as $link"
 }
 
 mention_path() {
-    case :$PATH: in
-        *:"$bin":* | *:"$bin/":*) ;;
-        *) say "$bin is not on your PATH. Agents do not need that. To type \`memstore\` yourself, add to your shell's profile:" \
-            "  export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;
-    esac
+    first=$(command -v memstore) || first=''
+    # shellcheck disable=SC3013 # dash, bash and busybox all have -ef, and POSIX has since 2024.
+    if [ -z "$first" ]; then
+        say "$bin is not on your PATH. Agents do not need that. To type \`memstore\` yourself, add to your shell's profile:"
+    elif [ ! "$first" -ef "$link" ]; then
+        say "Typing \`memstore\` runs $first, which shadows this one. Agents are not affected." \
+            "Remove that one, or add to your shell's profile:"
+    else
+        return 0
+    fi
+    say "  export PATH=$(quoted "$bin"):\"\$PATH\""
+}
+
+start_setup() {
+    terminal=/dev/tty
+    # macOS cannot poll /dev/tty, only the device behind it.
+    if [ "$(uname)" = Darwin ] && [ -t 2 ]; then terminal=$(tty <&2); fi
+    if ! (: <"$terminal") 2>/dev/null; then
+        terminal=/dev/null
+        if [ $# = 0 ] && [ ! -t 0 ]; then
+            say "There is no terminal to ask on, so no agent was set up. To finish, run this, with --yes if nothing may ask:" \
+                "  $(quoted "$link") setup${served_by:+ $(quoted "$served_by")}"
+            return
+        fi
+    fi
+    [ -z "$served_by" ] || set -- "$served_by" "$@"
+    [ -t 0 ] || exec "$link" setup "$@" <"$terminal"
+    exec "$link" setup "$@"
 }
 
 main() {
     set -eu
-    find_checkout
     choose_folders
     refuse_strangers_file
-    find_python
+    choose_source
+    classify_source
+    check_sha256_is_usable
+    choose_version
+    choose_extras
+    choose_backend
     build_environment
     switch_over
+    remove_unused_environments
     mention_path
-    [ -z "${MEMSTORE_NO_SETUP:-}" ] || return 0
-    exec "$link" setup "$@"
+    case ${MEMSTORE_NO_SETUP:-0} in
+        0) start_setup "$@" ;;
+    esac
 }
 
 main "$@"
+}

@@ -23,6 +23,7 @@ from setup_cli.cli import (
     setup,
     transfer,
     uninstall,
+    upgrade,
 )
 from setup_cli.cli.terminal import say
 from setup_cli.errors import MemstoreError
@@ -59,6 +60,7 @@ app.command()(account.whoami)
 app.add_typer(context.app, name="context")
 app.add_typer(config.app, name="config")
 app.add_typer(hooks.app, name="hooks")
+app.command()(upgrade.upgrade)
 app.command()(uninstall.uninstall)
 app.command()(serve.serve)
 app.add_typer(admin.org_app, name="org")

@@ -1,7 +1,7 @@
 """`memstore hooks`: one host's hooks, MCP entry and skills. It never asks, and the host need not be present."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,7 +19,15 @@ class Scope(StrEnum):
     project = "project"
 
 
-Harnesses = Annotated[list[str], typer.Option("--harness", metavar="NAME", help=f"{NAMES}. May be repeated.")]
+def harness_option(purpose: str) -> Any:
+    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=_names)
+
+
+def _names() -> list[str]:
+    return [host.name for host in hosts.HOSTS]
+
+
+Harnesses = Annotated[list[str], harness_option(NAMES)]
 ScopeOption = Annotated[Scope, typer.Option(help="Whose files to change. Only user is supported.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff and write nothing.")]
 

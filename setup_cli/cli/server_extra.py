@@ -19,10 +19,14 @@ def needed() -> Iterator[None]:
 
 
 def _install_command() -> str:
-    """It names the extra's packages, since no index has memstore itself."""
     from importlib.metadata import requires
     from importlib.util import find_spec
 
+    from setup_cli.program import origin
+
+    if origin.find():
+        return "memstore upgrade --extra server"
+    # The extra's packages by name, since no index has memstore itself.
     requirements = (line.partition(";") for line in requires("memstore-cli") or ())
     packages = [package.strip() for package, _, marker in requirements if "extra == 'server'" in marker]
     if find_spec("pip"):

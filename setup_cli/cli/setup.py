@@ -8,7 +8,7 @@ import typer
 from setup_cli import paths
 from setup_cli.cli import terminal
 from setup_cli.cli.account import Device, Org, Projects, Server
-from setup_cli.cli.hooks import NAMES, DryRun, named
+from setup_cli.cli.hooks import NAMES, DryRun, harness_option, named
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
 
@@ -18,10 +18,7 @@ def setup(
     org: Org = None,
     device: Device = False,
     projects: Projects = None,
-    harness: Annotated[
-        list[str] | None,
-        typer.Option("--harness", metavar="NAME", help=f"Set up this agent, found or not: {NAMES}. May be repeated."),
-    ] = None,
+    harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {NAMES}")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
     dry_run: DryRun = False,
 ) -> None:

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from setup_cli import __version__
 from setup_cli.errors import MemstoreError
-from setup_cli.server import memory_routes
+from setup_cli.server import installer, memory_routes
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
 from setup_cli.server.front_door import HEALTH_PATH, FrontDoor, answer
@@ -56,6 +56,7 @@ def create_app(config: ServerConfig) -> FastAPI:
         state.storage.remember_public_url(config.public_url)
         for router in (memory_routes.router, org_routes.router, link_pages.router, *identity_routes.routers):
             app.include_router(router)
+        app.include_router(installer.router(config.public_url))
     app.mount("/", mcp.app)
     return app
 
