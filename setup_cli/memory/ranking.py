@@ -83,9 +83,10 @@ class Match:
             enough_of_query, similar_enough = (0.5, 0.16) if is_specific else (0.9, 0.25)
             return share_of_query >= enough_of_query or similarity >= similar_enough
         if telling:
-            is_the_subject = share_of_query > 0.55 and (has_rare_word or similarity >= 0.2)
+            is_the_subject = share_of_query > (0.55 if is_stated else 0.9) and (has_rare_word or similarity >= 0.2)
             return is_the_subject or similarity >= (0.27 if len(words) == 1 else 0.22)
-        return len(words) >= 2 and share_of_query >= 0.8 and similarity >= 0.2
+        # "Fix the failing test" was said before, about some other test.
+        return is_stated and len(words) >= 2 and share_of_query >= 0.8 and similarity >= 0.2
 
 
 class Search:

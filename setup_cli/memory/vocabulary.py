@@ -16,13 +16,14 @@ STOP_WORDS = frozenset(
 EVERYDAY_WORDS = frozenset(
     """
     add added adding ahead always another answer answered answers app ask asked back bad best better bit broken bug bugs
-    call called carry case change changed changes check class code come continue correct create created current day
-    delete different done easier easy edit end error errors example explain fail failed failing fails file files find
-    fine first fix fixed folder function functions get gets getting give go goes going good got great happen help idea
-    implement instead issue keep know last left like line lines list little long look looks made make makes many mean
-    method missing module modules move name need needs never new next old one open page part point problem project put
-    quick read refactor remember remind remove rename repo rest return returns right run running runs say says see seems
-    set short show simple small start stop summarize take tell test tests thing things think time today try two
-    understand update updated use used user uses using value want way well work working works write wrong
+    call called carry case change changed changes check class clean code come continue correct create created current
+    day delete different done easier easy edit end error errors example explain fail failed failing fails file files
+    find fine first fix fixed folder function functions get gets getting give go goes going good got great happen help
+    helper helpers idea implement instead issue keep know last left like line lines list little long look looks made
+    make makes many mean method missing module modules move name need needs never new next null object old one open page
+    part point problem project put quick read refactor remember remind remove rename repo rest return returns right run
+    running runs say says see seems set short show simple simplify small start stop summarize take tell test tests thing
+    things think time today try two type undefined understand update updated use used user uses using value variable
+    walk want way well work working works write wrong
     """.split()  # noqa: SIM905
 )

@@ -165,3 +165,10 @@ def test_a_date_in_the_query_favours_that_time(engine, when, day):
     for name, date in zip("wxyz", ("2024-05-09", "2025-05-07", "2025-05-20", "2025-08-01"), strict=True):
         say(engine, (name, f"Tuned the broker {name}"), created_at=f"{date}T12:00:00.000Z")
     assert engine.search(f"What did we do to the broker {when}?", ["p"], 1)[0]["created_at"][:10] == day
+
+
+def test_everyday_words_alone_recall_a_statement_but_no_earlier_turn(engine):
+    say(engine, ("a", "Asked: Run the failing tests"))
+    keep(engine, "Run failing tests with --lf")
+    offered = engine.relevant("Run the failing tests", ["p"], not_from_session=None)
+    assert [episode["text"] for episode in offered] == ["Run failing tests with --lf"]
