@@ -43,6 +43,9 @@ class Team:
         fits = [len(pattern) + 1 for pattern in self.patterns if any(_is_under(path, pattern) for path in paths)]
         return max(fits, default=int(EVERY_PROJECT in self.patterns))
 
+    def covers_remote(self, name: str) -> bool:
+        return not os.path.isabs(name) and any(_is_under(name, pattern) for pattern in self.patterns)
+
 
 class Contexts:
     def __init__(self, folders: Folders) -> None:

@@ -38,6 +38,9 @@ def test_the_tools_are_annotated(user):
         "get_episode": (True, False),
         "remember_memory": (False, False),
         "forget_memory": (False, True),
+        "start_session": (False, False),
+        "get_advice": (False, False),
+        "end_session": (False, False),
     }
     assert all("project" in tool.input_schema["properties"] for tool in tools)
     assert list(user.home.iterdir()) == []

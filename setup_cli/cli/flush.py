@@ -53,11 +53,11 @@ def _flush_team(
     except MemstoreError as error:
         problem = str(error)
     standing = status.of(folders, team)
-    if standing.refused:
-        count = counted(len(standing.refused), "write")
-        say(("! ", "yellow"), f"{count} set aside. {standing.refused[-1]} Use --refused retry, or --refused discard.")
     if standing.unsent:
         return f"{counted(standing.unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
     if problem:
         say(("! ", "yellow"), f"The local copy of {team.name} was not refreshed. {problem}")
+    if standing.refused:
+        count = counted(len(standing.refused), "write")
+        return f"{count} set aside. {standing.refused[-1]} Use --refused retry, or --refused discard."
     return None

@@ -49,7 +49,9 @@ def remember(
         show_json(episode)
         return
     team = memory.team_of(here.name if audience == TEAM else episode["project"])
-    readers = "" if not team else f" {'Everyone' if audience == TEAM else 'Only you'} in {team.name} can read it."
+    readers = (
+        "" if not team else f" {'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it."
+    )
     say(f"Remembered as a {episode['kind']} for {'every project' if general else here.name}.{readers}")
     if episode["text"] != words.strip():
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")

@@ -12,7 +12,6 @@ from typing import Annotated, TextIO
 import typer
 
 from setup_cli import files, paths, projects
-from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.terminal import counted, say
 from setup_cli.errors import MemstoreError
@@ -46,7 +45,9 @@ def export(
             for episode in (embedded if local else open_memory(folders, named or projects.NONE)).export(selection):
                 gathered.write(jsonl.line_of(episode).encode())
                 count += 1
-        except (SignInNeeded, Unreachable) as error:
+        except MemstoreError as error:
+            if local:
+                raise
             raise MemstoreError(f"{error} Nothing was exported; --local exports what is on this machine.") from error
         gathered.seek(0)
         if file == "-":

@@ -11,7 +11,9 @@ from setup_cli.mcp import calls, results, tools
 from setup_cli.memory.router import Router
 
 
-def call(tool: tools.Schema, given: object, client: str, default_folder: str | None) -> results.Result:
+def call(
+    tool: tools.Schema, given: object, client: str, default_folder: str | None, *, local_only: bool = False
+) -> results.Result:
     folders = paths.locate(started_by_host=True)
     notices: list[str] = []
     try:
@@ -19,7 +21,7 @@ def call(tool: tools.Schema, given: object, client: str, default_folder: str | N
         project = None
         if named := calls.named_project(arguments) or default_folder:
             project = projects.named(folders, named)
-        memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True)
+        memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True, local_only=local_only)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(forgetting.forget, folders, memory)
         is_paused = pauses.load(folders).is_paused(project.names if project else ())

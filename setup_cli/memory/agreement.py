@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 QUORUM = 3
 SOURCE = "agreement of three or more teammates"
 
+# Not that of `git add .` or `./...`.
+_FULL_STOP = re.compile(r"(?<=[\w`)])[.!]\Z")
 _FILLERS = ("the", "please")
 _CONTRACTIONS = {"don't": "do not", "doesn't": "does not", "isn't": "is not", "aren't": "are not", "can't": "cannot"}
 
@@ -26,9 +29,9 @@ _CONTRACTIONS = {"don't": "do not", "doesn't": "does not", "isn't": "is not", "a
 def wording(text: str) -> str:
     """What must be equal in two statements. Order, values, signs and a question mark all count."""
     words = []
-    for token in text.replace("’", "'").replace("`", "").strip().rstrip(".!").split():
-        # Case tells `-v` from `-V`, and nothing in a plain word.
-        word = token.casefold() if token.replace("'", "").rstrip(",").isalpha() else token
+    for token in _FULL_STOP.sub("", text.replace("’", "'").strip()).replace("`", "").split():
+        # Case tells `-v` from `-V` and `PROD` from `prod`, and nothing in a word that starts a sentence.
+        word = token.casefold() if token[0].isalpha() and token[1:].islower() else token
         if word not in _FILLERS:
             words.append(_CONTRACTIONS.get(word, word))
     return " ".join(words)

@@ -37,8 +37,11 @@ class Engine(Writer):
         with self._transaction():
             for episode in episodes:
                 self._tombstones.lift(episode["id"])
-                new += not self.count(Selection(id=episode["id"]))
-                self._replace(episode)
+                known = self.get(episode["id"])
+                new += not known
+                # Importing an export must not take back what was published.
+                if not known or known["audience"] == episode["audience"]:
+                    self._replace(episode)
         return new
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:

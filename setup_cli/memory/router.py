@@ -5,7 +5,6 @@ The embedded store always takes part. It holds what is general, and what a proje
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL, TEAM, Selection
+from setup_cli.memory.team import names
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory, Rating, Report, Session
@@ -23,7 +23,13 @@ if TYPE_CHECKING:
 
 class Router:
     def __init__(
-        self, folders: Folders, here: projects.Project, notify: Callable[[str], None], *, agent_waits: bool = False
+        self,
+        folders: Folders,
+        here: projects.Project,
+        notify: Callable[[str], None],
+        *,
+        agent_waits: bool = False,
+        local_only: bool = False,
     ) -> None:
         """`notify` gets a sentence whenever a team's server could not do its part."""
         self._folders = folders
@@ -31,11 +37,16 @@ class Router:
         self._notify = notify
         self._agent_waits = agent_waits
         self._contexts = Contexts(folders)
+        if local_only:
+            self._contexts.teams = []
 
     def team_of(self, project: str) -> Team | None:
         if project == GENERAL or not self._contexts.teams:
             return None
-        return self._contexts.of(self._here if project in self._here.names else projects.named(self._folders, project))
+        found = self._here if project in self._here.names else projects.named(self._folders, project)
+        if team := self._contexts.of(found):
+            names.note_use(self._folders, team, found.name)
+        return team
 
     def remember(self, statement: Episode) -> None:
         is_for_team = statement["audience"] == TEAM
@@ -67,7 +78,11 @@ class Router:
             return memory.rate(rating)
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
-        found = [session for memory in self._each(selection.projects) for session in memory.sessions(selection, limit)]
+        found: list[Session] = []
+        for memory in self._each(selection.projects):
+            found += memory.sessions(selection, limit)
+            if found and selection.session:
+                break
         return sorted(found, key=lambda session: session["active_at"], reverse=True)[:limit]
 
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
@@ -85,24 +100,36 @@ class Router:
         return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        return _once_each(itertools.chain.from_iterable(m.export(selection) for m in self._each(selection.projects)))
+        return _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
 
     def count(self, selection: Selection) -> int:
-        return sum(memory.count(selection) for memory in self._each(selection.projects))
+        return sum(memory.count(selection) for memory in self._holders(selection))
 
     def forget(self, selection: Selection) -> int:
-        return sum(memory.forget(selection) for memory in self._each(selection.projects))
+        return sum(memory.forget(selection) for memory in self._holders(selection))
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
         team = self.team_of(project)
         return nullcontext(self._open(team)) if team else stores.local(self._folders)
 
-    def _each(self, names: Sequence[str] | None) -> Iterator[Memory]:
+    def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
         """A server hears nothing about a project that does not use it, not even its name."""
         with stores.local(self._folders, create=False) as local:
             yield local
-        teams = self._contexts.teams if names is None else filter(None, [self.team_of(names[0])])
+        teams = self._contexts.teams if project_names is None else filter(None, [self.team_of(project_names[0])])
         yield from map(self._open, teams)
+
+    def _holders(self, selection: Selection) -> Iterator[Memory]:
+        """Wherever the selection may have been stored, a team that its project has since left included."""
+        project_names = selection.projects
+        with stores.local(self._folders, create=False) as local:
+            if project_names is None and (selection.id or selection.session):
+                project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
+            yield local
+        present = self.team_of(project_names[0]) if project_names else None
+        for team in self._contexts.teams:
+            if project_names is None or team is present or set(project_names) & set(names.used(self._folders, team)):
+                yield self._open(team)
 
     def _open(self, team: Team) -> Memory:
         # Imported here, so that someone with no team never pays for the HTTP client.

@@ -68,9 +68,13 @@ class FrontDoor:
             self._rate.count(scope)
 
 
-def answer(refusal: Refusal) -> Response:
+def log_if_ours(refusal: Refusal) -> None:
     if isinstance(refusal, Unavailable):
         logs.event("database_failed", logging.ERROR, error=str(refusal))
+
+
+def answer(refusal: Refusal) -> Response:
+    log_if_ours(refusal)
     return JSONResponse({"error": refusal.code, "message": refusal.message}, refusal.status, refusal.headers)
 
 

@@ -11,13 +11,12 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from setup_cli import __version__, projects, tool_names
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import calls, results, this_machine, tools
-from setup_cli.server import access
+from setup_cli.server import access, front_door
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import State
@@ -50,9 +49,7 @@ class McpEndpoint:
         try:
             await self._admit(Request(scope))
         except Refusal as refusal:
-            body = {"error": refusal.code, "message": refusal.message}
-            response: Response = JSONResponse(body, refusal.status, refusal.headers)
-            await response(scope, receive, send)
+            await front_door.answer(refusal)(scope, receive, send)
         else:
             await self._sessions.handle_request(scope, receive, send)
 
@@ -81,7 +78,7 @@ class McpEndpoint:
         if name not in self._tools:
             return results.failure("There is no such tool.")
         if self._state.config.local:
-            return this_machine.call(self._tools[name], given, _CLIENT, default_folder=None)
+            return this_machine.call(self._tools[name], given, _CLIENT, default_folder=None, local_only=True)
         try:
             arguments = calls.arguments_for(self._tools[name], given)
             database, caller = self._state.storage.database(), request.state.signed_in
@@ -89,6 +86,7 @@ class McpEndpoint:
             memory = MemberMemory(database, access.admit(database, caller, org))
             return calls.Calls(memory, _project(arguments), True, _CLIENT, memory.forget).run(name, arguments)
         except Refusal as refusal:
+            front_door.log_if_ours(refusal)
             return results.failure(refusal.message)
         except MemstoreError as error:
             return results.failure(str(error))

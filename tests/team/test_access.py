@@ -12,6 +12,9 @@ NOTE = {**PRIVATE, "id": "1" * 16, "text": "topic whispered in a session", "kind
 SHARED = episodes.statement("topic announced to the team", "app", source="test", audience="team")
 IDS = [episode["id"] for episode in (PRIVATE, NOTE, SHARED)]
 
+REPORT = {"session": "s1", "harness": "claude", "project": "app", "at": PRIVATE["created_at"]}
+RATING = {"session": "s1", "projects": ["app"], "reward": 1, "at": PRIVATE["created_at"]}
+TRACE = {**NOTE, "text": "Asked: the topic whispered here\nCalled shell: make whispered\nGave: done"}
 OVERWRITES = [{"episodes": [{**episode, "text": "overwritten"}]} for episode in (PRIVATE, NOTE, SHARED)]
 SELECTIONS = [
     {"selection": chosen} for chosen in (*({"id": id} for id in IDS), {"session": "s1"}, {"projects": ["app"]})
@@ -24,15 +27,22 @@ ROUTE_CALLS = {
     "fetch": [{"seqs": list(range(20))}],
     "count": SELECTIONS,
     "forget": SELECTIONS,
+    "sessions": SELECTIONS,
+    "advice": [{"query": "topic whispered", "projects": ["app"]}],
+    "rate": [{**RATING, "reward": -1}, {**RATING, "session": None, "reward": -1}],
+    "record": [{"report": REPORT, **body} for body in OVERWRITES],
     "remember": OVERWRITES,
     "put": OVERWRITES,
-    "capture": OVERWRITES,
+    "capture": [*OVERWRITES, {"episodes": [], "replacing": "s1"}],
 }
 TOOL_CALLS = {
     "search_memory": [{"query": "topic"}, {"query": "topic", "project": "app", "all_projects": True}],
     "get_episode": [{"id": id} for id in IDS],
     "forget_memory": [{"matching": "topic"}, *({"id": id} for id in IDS)],
     "remember_memory": [{"text": "overwritten", "project": "app"}],
+    "start_session": [{"context": "the topic", "project": "app"}],
+    "get_advice": [{"session_id": "s1", "project": "app"}, {"session_id": "s2", "question": "topic", "project": "app"}],
+    "end_session": [{"session_id": "s1", "outcome": "bad", "project": "app"}],
     "publish_memory": [{"text": "overwritten", "project": "app"}],
 }
 
@@ -82,6 +92,9 @@ def test_the_tables_cover_every_route_and_tool():
 )
 @pytest.mark.parametrize("way_in", ["routes", "tools"])
 def test_who_gets_at_what(server, author, role, reads_the_teams, writes, way_in):
+    ask(server, author, "record", report=REPORT, episodes=[TRACE]).raise_for_status()
+    ask(server, author, "rate", **RATING).raise_for_status()
+    sessions = ask(server, author, "sessions", selection={"session": "s1"}).json()
     who = caller(server, role)
     if way_in == "routes":
         calls = [(name, body) for name, bodies in ROUTE_CALLS.items() for body in bodies]
@@ -98,6 +111,8 @@ def test_who_gets_at_what(server, author, role, reads_the_teams, writes, way_in)
     assert ("announced" in seen) is reads_the_teams
     rows = server.db.execute("SELECT author, text FROM episodes WHERE org = 'acme'")
     kept = {text for row_author, text in rows if row_author == author.id}
+    assert ask(server, author, "sessions", selection={"session": "s1"}).json() == sessions
+    kept.remove("Task: the topic whispered here\nSteps that worked: `make whispered`")
     assert kept == {PRIVATE["text"], NOTE["text"], *([] if role == "admin" else [SHARED["text"]])}
     assert any(row_author != author.id for row_author, _ in rows) is writes
 

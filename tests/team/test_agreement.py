@@ -23,7 +23,7 @@ def teams(server, people):
 @pytest.mark.parametrize(
     ("one", "other", "is_same"),
     [
-        ("Use pnpm for the installs.", "please use  PNPM for installs", True),
+        ("Use pnpm for the installs.", "please use  Pnpm for installs", True),
         ("Don’t run `make clean`!", "Do not run make clean", True),
         ("Use pnpm", "Do not use pnpm", False),
         ("Use pnpm", "Use pnpm?", False),
@@ -32,6 +32,10 @@ def teams(server, people):
         ("The limit is 1.5", "The limit is 15", False),
         ("Keep x > 3", "Keep x < 3", False),
         ("Write it in C++", "Write it in C", False),
+        ("Run git add .", "Run git add", False),
+        ("Run go test ./...", "Run go test ./", False),
+        ("Deploy to PROD", "Deploy to prod", False),
+        ("Call getUser", "Call getuser", False),
         ("Pass -v", "Pass -V", False),
         ("Use pnpm", "Use pnpm for the acquisition project", False),
     ],
@@ -41,7 +45,7 @@ def test_what_counts_as_the_same(one, other, is_same):
 
 
 def test_three_make_it_the_teams_and_two_do_not(server, people):
-    say(server, people[0], f"Please {STATEMENT.upper()}!", source="my diary", kind="decision")
+    say(server, people[0], f"Please {STATEMENT.title()}!", source="my diary", kind="decision")
     say(server, people[0], STATEMENT.lower())
     say(server, people[1], STATEMENT)
     assert teams(server, people) == []
@@ -56,7 +60,7 @@ def test_three_make_it_the_teams_and_two_do_not(server, people):
 
 
 def test_nobodys_own_wording_is_shown(server, people):
-    for person, text in zip(people, ["Please use pnpm", "Use the PNPM!", "use `pnpm`"], strict=False):
+    for person, text in zip(people, ["Please use pnpm", "Use the Pnpm!", "use `pnpm`"], strict=False):
         say(server, person, text)
     assert [episode["text"] for episode in teams(server, people)] == ["use pnpm"]
 

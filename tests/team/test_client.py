@@ -10,7 +10,9 @@ from setup_cli.auth.session import sign_in_with_token
 from setup_cli.memory import reading
 from setup_cli.memory.team import copy, status, sync
 from tests.agent import Agent, files_holding, texts
+from tests.server.harness import in_process
 from tests.support import make_repo
+from tests.team.calls import use_tool
 from tests.team.support import PROJECT, clone_of_the_project, join, on_server
 from tests.test_mcp import call, exchange, request
 
@@ -133,7 +135,7 @@ def test_one_refused_item_is_set_aside_and_blocks_nothing(member, live_server, g
     assert "set aside" in member.run("import", "jsonl", "-", stdin=lines, expect=1).stderr
     member.run("remember", "later")
     assert on_server(live_server, member) == ["before", "after", "later"]
-    assert "1 write set aside" in member.run("flush").stderr
+    assert "1 write set aside" in member.run("flush", expect=1).stderr
 
     gateway.fault = None
     member.run("flush", "--refused", "retry")
@@ -205,3 +207,47 @@ def test_the_pre_approved_tool_never_publishes(member, teammate):
     assert publish["annotations"]["openWorldHint"]
     call(member, "publish_memory", {"text": FACT})
     assert found(teammate, "staging") == [FACT]
+
+
+def test_importing_an_export_takes_back_nothing_that_was_published(member, teammate):
+    member.run("remember", FACT, "--for", "team")
+    member.run("import", "jsonl", "-", stdin=member.run("export").stdout)
+    assert found(teammate, "staging") == [FACT]
+
+
+def test_a_project_that_went_local_is_still_exported_and_forgotten_on_the_server(member, live_server):
+    member.run("remember", FACT)
+    member.run("context", "use", "local")
+    assert FACT in member.run("export", "--project", ".").stdout
+    member.run("forget", "--project", ".", "--yes")
+    assert on_server(live_server, member) == []
+
+
+def test_a_server_hears_no_private_name_or_id(user, live_server, gateway, tmp_path):
+    user.run("remember", "Before there was a remote")
+    join(clone_of_the_project(user), live_server, "member@example.com", url=gateway.url)
+    private_id = user.json("remember", "Whisper", cwd=make_repo(tmp_path / "diary"))["id"]
+    user.run("forget", private_id, "--yes")
+    assert found(user, "remote") == ["Before there was a remote"]
+    user.run("flush")
+    user.run("forget", "--project", ".", "--yes")
+    heard = b"".join(gateway.bodies).decode()
+    assert PROJECT in heard
+    assert str(user.repo) not in heard
+    assert private_id not in heard
+
+
+def test_offline_a_teammates_memory_is_not_reported_as_forgotten(member, teammate, gateway):
+    memory_id = teammate.json("remember", FACT, "--for", "team")["id"]
+    member.run("flush")
+    gateway.fault = "reset"
+    assert "Only its author or an admin" in member.run("forget", memory_id, "--yes", expect=1).stderr
+
+
+def test_the_server_with_no_sign_in_reaches_no_team(member, teammate):
+    teammate.run("remember", FACT, "--for", "team")
+    member.run("remember", "--general", "My staging client is pgcli")
+    with in_process(member.folders.database, local=True, public_url="http://127.0.0.1:8765") as local:
+        answer = use_tool(local, None, "search_memory", query="staging").text
+    assert "pgcli" in answer
+    assert "5433" not in answer

@@ -11,6 +11,8 @@ from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.auth.session import Session
 from setup_cli.contexts import Team
 from setup_cli.errors import MemstoreError
+from setup_cli.memory.team import names
+from setup_cli.paths import Folders
 from setup_cli.text import one_line, shorten
 
 MAX_WAIT_SECONDS = 3600
@@ -32,7 +34,8 @@ class Busy(Unreachable):
 
 
 class Api:
-    def __init__(self, session: Session, team: Team, timeout: float) -> None:
+    def __init__(self, folders: Folders, session: Session, team: Team, timeout: float) -> None:
+        self._folders = folders
         self._session = session
         self._team = team
         self._timeout = timeout
@@ -42,7 +45,7 @@ class Api:
         response = self._session.request(
             "POST",
             f"/api/orgs/{quote(team.org, safe='')}/memory/{operation}",
-            json=body,
+            json=self._screened(body),
             # Work is never stored under someone who signed in after it was queued.
             headers={"Memstore-Person": team.person},
             timeout=self._timeout,
@@ -61,6 +64,14 @@ class Api:
         if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
             raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
         raise Unreachable(f"{team.server} did not answer as a memstore server does (HTTP {response.status_code}).")
+
+    def _screened(self, body: dict[str, Any]) -> dict[str, Any]:
+        screened = dict(body)
+        if body.get("projects"):
+            screened["projects"] = names.disclosable(self._folders, self._team, body["projects"])
+        if "selection" in body:
+            screened["selection"] = self._screened(body["selection"])
+        return screened
 
 
 def _object(response: httpx.Response) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from setup_cli import contexts
 from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.locks import LockBusy
-from setup_cli.memory.model import Selection
+from setup_cli.memory.model import ME, Selection
 from setup_cli.memory.team import copy, status
 from setup_cli.memory.team.api import NotAMember, Refused
 from setup_cli.memory.team.queued import QueuedWrites
@@ -92,12 +92,17 @@ class TeamMemory:
                 after = page["last"]
 
     def count(self, selection: Selection) -> int:
-        refused = {
+        def own_here(_: object) -> int:
+            # Whether someone is an admin, and may forget a teammate's, only the server can say.
+            return sum(
+                episode["audience"] == ME or episode["author"] == self._team.person or episode["id"] in unsent
+                for episode in self._queued.held_here(selection)
+            )
+
+        unsent = {
             episode["id"] for episode in self._queued.outbox.episodes(refused_too=True) if selection.covers(episode)
         }
-        return self._read(
-            "count", {"selection": vars(selection)}, lambda _: len(self._queued.held_here(selection))
-        ) or len(refused)
+        return self._read("count", {"selection": vars(selection)}, own_here) or len(unsent)
 
     def forget(self, selection: Selection) -> int:
         count = self.count(selection)

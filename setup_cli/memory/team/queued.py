@@ -11,7 +11,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.locks import held
 from setup_cli.memory import team as team_files
 from setup_cli.memory.model import CONVERSATION, TRACE, Selection
-from setup_cli.memory.team import copy, status
+from setup_cli.memory.team import copy, names, status
 from setup_cli.memory.team.outbox import Outbox, OutboxFull
 from setup_cli.memory.tombstones import passage, without_passages
 
@@ -43,6 +43,7 @@ class QueuedWrites:
             self._mirror(lambda local: local.capture(notes, replacing))
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        names.note_use(self._folders, self._team, report["project"])
         with self._unless_full():
             self.outbox.hold(report, turns)
 

@@ -13,7 +13,7 @@ from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.auth.session import Session
 from setup_cli.locks import held
 from setup_cli.memory import team as team_files
-from setup_cli.memory.team import copy, status
+from setup_cli.memory.team import copy, names, status
 from setup_cli.memory.team.api import Api, Busy, NotAMember, Refused
 from setup_cli.memory.team.outbox import Letter, Outbox
 
@@ -60,7 +60,7 @@ class Link:
             raise Unreachable(status.of(folders, team).problem)
         try:
             with Session(folders, team.server, started_by_host=self._manner.started_by_host) as session:
-                yield Api(session, team, self._manner.timeout)
+                yield Api(folders, session, team, self._manner.timeout)
         except Busy as busy:
             status.record_failure(folders, team, str(busy), wait=busy.seconds, server_asked=True)
             raise
@@ -92,8 +92,9 @@ class Link:
                         new += self._send(api, files.read_json(path))
                         files.remove(path)
                         deadline = time.monotonic() + self._manner.patience
-                    for names in projects:
-                        copy.refresh(self._folders, self._team, api, list(names))
+                    for project in projects:
+                        names.note_use(self._folders, self._team, project[0])
+                        copy.refresh(self._folders, self._team, api, list(project))
                     projects = ()
             except Busy as busy:
                 if time.monotonic() + busy.seconds >= deadline:
