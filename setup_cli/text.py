@@ -18,7 +18,7 @@ def without_spans(text: str, opening: str, closing: str) -> str:
     """Remove everything from each `opening` to the next `closing`, both included."""
     kept = []
     position = 0
-    while (start := text.find(opening, position)) != -1 and (end := text.find(closing, start)) != -1:
+    while (start := text.find(opening, position)) != -1 and (end := text.find(closing, start + len(opening))) != -1:
         kept.append(text[position:start])
         position = end + len(closing)
     return "".join(kept) + text[position:]

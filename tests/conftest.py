@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import User
 
-pytest_plugins = ["tests.server.fixtures"]
+pytest_plugins = ["tests.server.fixtures", "tests.team.fixtures"]
 
 INHERITED_PREFIXES = ("MEMSTORE_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "DBUS_", "GIT_")
 

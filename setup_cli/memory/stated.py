@@ -32,7 +32,7 @@ _OBJECTION = r"(?:no|nope|wrong|that's wrong|that is wrong|correction)[,:] "
 _FORMS = {
     "preference": (
         rf"{_LEAD}(?:you should |you must |we )?(?:always|never) {_NOT_AN_ORDER}\w+ \S",
-        rf"{_LEAD}(?:don't|do not) ever \w+ \S",
+        rf"{_LEAD}(?:don't|do not) ever \w",
         rf"{_LEAD}(?:i|we) (?:always |much |strongly )?prefer (?!(?:the|this|that|it|your|option)\b)\S",
         rf"{_LEAD}(?:from now on|going forward|in (?:the )?future),? \w+ \S",
         rf"{_LEAD}{_HERE},? (?:we )?(?:always |never |only |don't |do not )?use \S",
@@ -77,12 +77,12 @@ _RIVALS = (
 
 def statements(prompt: str, project: str, *, source: str, session: str, at: str) -> list[Episode]:
     """`prompt` has to be redacted already."""
-    prose = without_spans(prompt, "```", "```").replace("’", "'")
+    prose = without_spans(prompt, "```", "```")
     if len(prose) > _MAX_PROMPT:
         return []
     found: list[Episode] = []
     for sentence in map(str.strip, _SENTENCE_END.split(prose)):
-        if kind := _kind(sentence):
+        if kind := _kind(sentence.replace("’", "'")):
             statement = episodes.statement(sentence, project, source=source, kind=kind)
             found.append({**statement, "session": session, "created_at": at})
     return found
