@@ -38,6 +38,7 @@ SAMPLE_NOTES = {
         "Asked: Run the tests.\nAnswered: All 12 tests pass.",
         "Asked: We always use uv here, not pip. Fix the README.\nAnswered: The README now says `uv sync`.\n"
         "Files changed: README.md",
+        "We always use uv here, not pip.",
     ],
 }
 

@@ -114,6 +114,7 @@ def test_it_imports_nothing_heavy(user, event, unwanted):
 def test_an_ordinary_tool_call_queues_nothing(user):
     agent = Agent(user, "claude")
     agent.start()
+    stored(user)
     assert agent.fire("tool") == {}
     assert spool.waiting(paths.locate()) == []
 
