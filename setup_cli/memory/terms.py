@@ -8,6 +8,7 @@ from setup_cli.memory.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 
 EVERYDAY_WEIGHT = 0.3
 _MAX_TERM_LENGTH = 64
+_CHINESE_PARTICLES = "的了吗呢吧么是我你们这那请"
 
 # These hold `flaky-test`, `snake_case` and `main.py` together; other punctuation separates.
 _JOINERS_TO_SPACES = str.maketrans("-_.", "   ")
@@ -63,7 +64,8 @@ class Terms:
         for start in range(max(len(run) - 1, 1)):
             pair = run[start : start + 2]
             # Hiragana mostly spells particles and endings.
-            self.words[pair] = EVERYDAY_WEIGHT if any("ぁ" <= character <= "ゟ" for character in pair) else 1
+            is_grammar = any("ぁ" <= character <= "ゟ" or character in _CHINESE_PARTICLES for character in pair)
+            self.words[pair] = EVERYDAY_WEIGHT if is_grammar else 1
 
 
 def _is_unspaced(character: str) -> bool:

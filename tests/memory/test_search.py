@@ -89,6 +89,7 @@ def test_an_old_memory_is_found_among_thousands_that_share_its_common_words(engi
         ("Deploy the new pricing page to staging, please", [10]),
         ("How should I name these columns?", [4]),
         ("デプロイはいつですか", [8]),
+        ("端口是什么", [7]),
         ("Fix the test", []),
         ("yes", []),
         ("Is it in the", []),
