@@ -1,7 +1,9 @@
-"""./install.sh, run by an ordinary user with the system's Python, from the wheels that scripts/check gathers."""
+"""Real installs, from the wheels that scripts/check gathers. Each is slow, so each test follows one for a while."""
 
+import json
 import os
 import pwd
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,117 +12,210 @@ from pathlib import Path
 
 import pytest
 
+from tests import rig
+from tests.support import git, make_repo
+from tests.team.support import PROJECT as REMOTE
+from tests.team.support import clone_of_the_project, join
+
 pytestmark = pytest.mark.real
 
 PROJECT = Path(__file__).parents[2]
+TOOLS = Path(sys.executable).parent
+PRINT_WHEEL_HASH = "from setup_cli.program import wheel; print(wheel.pack().sha256)"
+
+
+def share(file, copy):
+    try:
+        os.link(file, copy)
+    except OSError:
+        shutil.copy(file, copy)
 
 
 class Newcomer:
+    """Has the system's Python, a copy of the source, and a way to no package index."""
+
     def __init__(self, folder, home_name):
+        self.folder = folder
         self.home = folder / home_name
-        self.checkout = folder / "check out"
+        self.checkout = folder / "checkout"
         self.link = self.home / ".local/bin/memstore"
         self.root = self.home / ".local/share/memstore-cli"
-        (self.home / ".claude").mkdir(parents=True)
-        self.link.parent.mkdir(parents=True)
+        self.tools = folder / "tools"
+        self.repo = make_repo(self.home / "app")
+        self.tools.mkdir()
         for name in ("setup_cli", "harness_templates"):
             shutil.copytree(PROJECT / name, self.checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
         for name in ("install.sh", "pyproject.toml", "README.md", "LICENSE"):
             shutil.copy(PROJECT / name, self.checkout)
+        wheels = str(shutil.copytree(Path(sys.prefix, "wheels"), folder / "wheels", copy_function=share))
         self.env = {
             "HOME": str(self.home),
-            "PATH": "/usr/bin:/bin",
-            "PYTHONDONTWRITEBYTECODE": "1",
+            "PATH": f"{self.tools}:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            "PIP_CONFIG_FILE": os.devnull,
             "PIP_NO_INDEX": "1",
-            "PIP_FIND_LINKS": str(shutil.copytree(Path(sys.prefix, "wheels"), folder / "wheels")),
+            "PIP_FIND_LINKS": wheels,
+            "UV_OFFLINE": "1",
+            "UV_FIND_LINKS": wheels,
         }
-        self.identity = {}
+        self.as_user = []
+
+    def give_up_root(self):
         if os.getuid() == 0:
             nobody = pwd.getpwnam("nobody")
-            self.identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-            subprocess.run(["chown", "-R", "nobody", folder], check=True)
+            self.as_user = ["setpriv", f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
+            subprocess.run(["chown", "-R", "nobody", self.home], check=True)
 
-    def run(self, *argv, expect=0, stdin="", **env):
-        done = subprocess.run(
-            argv, input=stdin, env=self.env | env, cwd=self.home, capture_output=True, text=True, **self.identity
-        )
+    def has(self, tool):
+        share(TOOLS / tool, self.tools / tool)
+
+    def run(self, *argv, expect=0, **env):
+        options = {"input": "", "capture_output": True, "text": True, "start_new_session": True}
+        done = subprocess.run([*self.as_user, *argv], env=self.env | env, cwd=self.repo, **options)
         assert done.returncode == expect, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def install(self, *arguments, **options):
-        return self.run(self.checkout / "install.sh", *arguments, **options)
+    def memstore(self, *arguments, **options):
+        return self.run(self.link, *arguments, **options)
 
-    def environments(self):
-        return set(self.root.glob("env.*"))
+    def release(self, version, extra_code=""):
+        (self.checkout / "setup_cli/__init__.py").write_text(f'__version__ = "{version}"\n{extra_code}')
+
+    def commit(self):
+        git(make_repo(self.checkout), "add", ".")
+        git(self.checkout, "commit", "-m", "Release")
+
+    def does_the_main_job(self):
+        self.memstore("setup", "--harness", "claude", "--yes")
+        self.memstore("remember", "Deploys happen on Tuesdays.")
+        hooks = json.loads((self.home / ".claude/settings.json").read_text())["hooks"]
+        command = hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
+        assert ".local/bin/memstore" in command
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": "1", "cwd": str(self.repo)}
+        payload = json.dumps(event | {"prompt": "When do deploys happen?"})
+        assert "Tuesdays" in self.run("sh", "-c", f"echo {shlex.quote(payload)} | {{ {command}; }}")
+        self.memstore("flush")
+
+    def has_bytecode(self):
+        [package] = self.link.resolve().parents[1].glob("lib/*/site-packages/setup_cli")
+        return len(list(package.rglob("*.pyc"))) == len(list(package.rglob("*.py")))
+
+    def wheel_hash(self):
+        return self.run(self.link.resolve().with_name("python"), "-I", "-c", PRINT_WHEEL_HASH)
 
 
 @pytest.fixture
 def newcomer(request):
     # pytest's own folders are closed to other users.
     with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
         yield Newcomer(Path(folder), getattr(request, "param", "dev's home"))
 
 
-@pytest.mark.parametrize("newcomer", ["dev's home", "dev"], indirect=True)
-def test_installs_and_sets_up(newcomer):
-    screen = newcomer.install("--yes")
+def test_from_one_piped_line_to_a_real_host_that_recalls_a_team_memory(newcomer, live_server, user):
+    colleague = join(clone_of_the_project(user), live_server, "colleague@example.com")
+    colleague.run("remember", "The ledger service deploys through the zq61873 cluster.", "--for", "team")
+    colleague.run("flush")
+    git(newcomer.repo, "remote", "add", "origin", f"https://{REMOTE}.git")
+    (newcomer.home / ".claude").mkdir()
+    newcomer.give_up_root()
+    # The rig's own copy is in a folder that is closed to this user.
+    claude = newcomer.folder / "claude"
+    share((rig.programs.BIN / "claude").resolve(), claude)
+    (newcomer.tools / "claude").write_text(
+        f'#!/bin/sh\n[ "$(id -u)" != 0 ] || exec {shlex.join(newcomer.as_user)} "$0" "$@"\nexec {claude} "$@"\n'
+    )
+    (newcomer.tools / "claude").chmod(0o755)
+    token = live_server.person("newcomer@example.com", "acme").token
 
-    assert "is not on your PATH" in screen
-    settings = (newcomer.home / ".claude/settings.json").read_text()
-    assert ".local/bin/memstore" in settings
-    assert "memstore-cli" not in settings
-    [package] = newcomer.root.glob("current/lib/*/site-packages/setup_cli")
-    assert len(list(package.rglob("*.pyc"))) == len(list(package.rglob("*.py")))
+    screen = newcomer.run("sh", "-c", f"curl -fsSL {live_server.url}/install.sh | sh -s -- --yes", MEMSTORE_TOKEN=token)
 
-    shutil.rmtree(newcomer.checkout)
-    (newcomer.home / "json.py").write_text("raise SystemExit('a project shadowed the standard library')")
-    newcomer.run(newcomer.link, "remember", "Deploys happen on Tuesdays.")
-    assert "Tuesdays" in newcomer.run(newcomer.link, "search", "deploys", PYTHONPATH=str(newcomer.home))
+    assert "with venv" in screen
+    assert "You are in acme" in screen
+    assert newcomer.link.lstat().st_uid != 0
+    assert newcomer.has_bytecode()
+    assert newcomer.wheel_hash().strip() in live_server.get("/install.sh").text
+    assert f"the one that {live_server.url} runs" in newcomer.memstore("upgrade")
+    question = "Which cluster does the ledger service deploy through?"
+    turn = rig.drive("claude", question, home=newcomer.home, cwd=newcomer.repo, env={"PATH": newcomer.env["PATH"]})
+    assert "zq61873" in turn.sent(0)
+    newcomer.memstore("flush")
 
-
-def test_a_failed_upgrade_keeps_the_old_version_and_a_good_one_replaces_it(newcomer):
-    newcomer.install("--yes")
-    first = newcomer.environments()
-    version = newcomer.run(newcomer.link, "--version")
-    settings = (newcomer.home / ".claude/settings.json").read_bytes()
-    package = newcomer.checkout / "setup_cli/__init__.py"
-
-    package.write_text('__version__ = "99.0"\nimport something_missing\n')
-    assert "The install failed" in newcomer.install("--yes", expect=1)
-    assert newcomer.run(newcomer.link, "--version") == version
-    assert newcomer.environments() == first
-
-    package.write_text('__version__ = "99.0"\n')
-    stale = newcomer.root / "env.stale"
-    newcomer.run("mkdir", stale)
-    screen = newcomer.install("--yes", PATH=f"{newcomer.link.parent}:/usr/bin:/bin")
-    assert "is not on your PATH" not in screen
-    assert "99.0" in newcomer.run(newcomer.link, "--version")
-    assert newcomer.environments() == first | {(newcomer.root / "current").resolve()}
-    assert (newcomer.home / ".claude/settings.json").read_bytes() == settings
+    newcomer.release("99.0", "import something_missing\n")
+    assert "works as before" in newcomer.memstore("upgrade", "--source", newcomer.checkout, expect=1)
+    assert "zq61873" in newcomer.memstore("search", "ledger")
+    assert len(list(newcomer.root.glob("env.*"))) == 1
 
 
-def test_a_strangers_file_is_left_alone(newcomer):
-    newcomer.link.write_text("theirs")
+@pytest.mark.parametrize("newcomer", ["dev"], indirect=True)
+def test_a_checkout_with_uv_and_its_upgrades(newcomer):
+    newcomer.has("uv")
+    screen = newcomer.run(newcomer.checkout / "install.sh", "--harness", "codex", "--harness", "claude", "--yes")
+    assert "with uv" in screen
+    assert newcomer.has_bytecode()
+    assert not list(newcomer.root.glob("current/lib/*/site-packages/*.pth"))
+    assert "memstore upgrade --extra server" in newcomer.memstore("serve", expect=1)
+    (newcomer.repo / "json.py").write_text("raise SystemExit('a project shadowed the standard library')")
+    newcomer.memstore("list", PYTHONPATH=str(newcomer.repo))
 
-    assert "Move it away" in newcomer.install("--yes", expect=1)
-    assert newcomer.link.read_text() == "theirs"
+    rig.trust_codex_hooks(newcomer.home, newcomer.repo)
+    (newcomer.home / ".gemini").mkdir()
+    names = (".claude/settings.json", ".claude.json", ".codex/hooks.json", ".codex/config.toml")
+    settings = {name: (newcomer.home / name).read_bytes() for name in names}
+    edited, *untouched = sorted(newcomer.home.glob(".c[lo]*/**/SKILL.md"))
+    untouched = [skill for skill in untouched if "memstore" in str(skill)]
+    edited.write_text("My own wording.")
+    for skill in newcomer.checkout.glob("harness_templates/skills/*/SKILL.md"):
+        skill.write_text(skill.read_text() + "\nNew advice.\n")
+    newcomer.release("99.0")
+
+    screen = newcomer.memstore("upgrade")
+
+    assert "99.0" in newcomer.memstore("--version")
+    assert f"Kept ~/{edited.relative_to(newcomer.home)}" in screen
+    assert edited.read_text() == "My own wording."
+    assert {"New advice." in skill.read_text() for skill in untouched} == {True}
+    assert {name: (newcomer.home / name).read_bytes() for name in names} == settings
+    assert not any((newcomer.home / ".gemini").iterdir())
+
+
+def test_uv_tool_from_a_git_url(newcomer):
+    newcomer.has("uv")
+    newcomer.commit()
+    # uv counts even a local clone as network use.
+    del newcomer.env["UV_OFFLINE"]
+    newcomer.env["UV_DEFAULT_INDEX"] = newcomer.tools.as_uri()
+    newcomer.run("uv", "tool", "install", f"git+{newcomer.checkout.as_uri()}")
+    newcomer.does_the_main_job()
+
+    newcomer.release("98.0", "import something_missing\n")
+    newcomer.commit()
+    assert "works as before" in newcomer.memstore("upgrade", expect=1)
+    assert "Tuesdays" in newcomer.memstore("search", "deploys")
+
+    newcomer.release("99.0")
+    newcomer.commit()
+    assert "installed by uv" in newcomer.memstore("upgrade")
+    assert "99.0" in newcomer.memstore("--version")
+    assert newcomer.has_bytecode()
     assert not newcomer.root.exists()
 
 
-@pytest.mark.parametrize(
-    ("python", "advice"),
-    [
-        ("echo 3.9; exit 1", "needs Python 3.11 or newer"),
-        ('case "$*" in *ensurepip*) exit 1 ;; *) echo 3.12 ;; esac', "apt install python3.12-venv"),
-    ],
-)
-def test_says_what_to_install(newcomer, python, advice):
-    programs = newcomer.home / "programs"
-    programs.mkdir()
-    (programs / "dirname").symlink_to("/usr/bin/dirname")
-    (programs / "python3").write_text(f"#!/bin/sh\n{python}\n")
-    (programs / "python3").chmod(0o755)
+def test_pipx_from_a_built_wheel(newcomer):
+    newcomer.has("uv")
+    newcomer.has("pipx")
 
-    assert advice in newcomer.install(expect=1, PATH=str(programs))
+    def build():
+        newcomer.run("uv", "build", newcomer.checkout, "--out-dir", newcomer.folder / "dist")
+        return max(newcomer.folder.glob("dist/*.whl"))
+
+    built = build()
+    newcomer.run("pipx", "install", built)
+    newcomer.does_the_main_job()
+    in_checkout = newcomer.run(sys.executable, "-B", "-c", PRINT_WHEEL_HASH, PYTHONPATH=str(newcomer.checkout))
+    assert newcomer.wheel_hash() == in_checkout
+
+    newcomer.release("99.0")
+    assert "installed by pipx" in newcomer.memstore("upgrade", "--source", build())
+    assert "99.0" in newcomer.memstore("--version")
     assert not newcomer.root.exists()
