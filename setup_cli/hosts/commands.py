@@ -1,10 +1,9 @@
 """Our command lines in hosts' files: how they are quoted, and how they are told from other people's."""
 
-import os
 import re
 import shlex
 from itertools import dropwhile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from setup_cli.hosts.config import dig, listed
@@ -12,10 +11,23 @@ from setup_cli.tool_names import SERVER
 
 PROGRAM = "memstore"
 
+# For files that many people share, and that so can name no path. It has no $NAME, which hosts would expand.
+_FIND = (
+    'command -v memstore >/dev/null && exec memstore "$@"; '
+    'test -x ~/.local/bin/memstore && exec ~/.local/bin/memstore "$@"; '
+)
+_ANY_HOOK = _FIND + "cat >/dev/null; echo {}"
+ANY_LAUNCHER = f"sh -c {shlex.quote(_ANY_HOOK)} {PROGRAM}"
+ANY_SERVER = ("-c", _FIND + "echo memstore is not installed >&2", PROGRAM, "mcp")
+
 _SHELL = "/bin/sh"
 _CARRY_ON = ["||", "true"]
 _JOINS_COMMANDS = {";", "&", "&&", "|", "||"}
 _SERVER_TABLES = (("mcpServers",), ("mcp_servers",), ("servers",), ("mcp",), ("mcp", "servers"))
+# PowerShell takes the typographic quotes for plain ones.
+_QUOTES = "'‘’‚‛"
+_POWERSHELL_TEXT = re.compile(rf"'((?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*)'|\"([^\"]*)\"")
+_POWERSHELL_CALL = re.compile(r"""& +(?P<program>\('.*'\)|'.*'|"[^"]*")(?P<arguments>(?: +[\w=-]+)*)(?:; *exit 0)?""")
 _ASSIGNMENT = re.compile(r"\w+=")
 # Hosts expand $NAME, and Cursor cuts /* comments */, before a shell sees the quotes.
 _READ_BY_HOSTS = re.compile(r"(?<=\$)|(?<=/)(?=\*)")
@@ -24,6 +36,16 @@ _READ_BY_HOSTS = re.compile(r"(?<=\$)|(?<=/)(?=\*)")
 def quote(word: str) -> str:
     """One shell word. An empty pair of quotes breaks up what a host would take for its own syntax."""
     return _READ_BY_HOSTS.sub("''", shlex.quote(word))
+
+
+def program_file(platform: str) -> str:
+    return f"{PROGRAM}.exe" if platform == "win32" else PROGRAM
+
+
+def powershell_line(program: str, arguments: list[str]) -> str:
+    """A path is cut after each `$` and joined again by PowerShell, for the hosts that expand $NAME first."""
+    pieces = ["'" + re.sub(f"[{_QUOTES}]", r"\g<0>\g<0>", piece) + "'" for piece in re.split(r"(?<=\$)", program)]
+    return " ".join(["&", pieces[0] if len(pieces) == 1 else f"({' + '.join(pieces)})", *arguments])
 
 
 def server_start(launcher: Path, env: dict[str, str]) -> tuple[str, list[str], dict[str, str]]:
@@ -37,16 +59,21 @@ def server_start(launcher: Path, env: dict[str, str]) -> tuple[str, list[str], d
 
 def hook_line(handler: Any) -> str:
     """The shell line that a hook's handler runs; empty if it runs none."""
-    line = dig(handler, "command") or dig(handler, "bash")
+    line = dig(handler, "command") or dig(handler, "bash") or dig(handler, "powershell")
     if not isinstance(line, str):
         return ""
     arguments = listed(handler, "args")
     return shlex.join(map(str, [line, *arguments])) if arguments else line
 
 
+def hook_words(handler: Any) -> list[str]:
+    """The program and arguments that a handler runs; empty unless it runs exactly one command."""
+    return _words(hook_line(handler))
+
+
 def hook_program(handler: Any) -> str | None:
     """The memstore that a handler runs as a hook, or None if the handler is someone else's."""
-    words = _words(hook_line(handler))
+    words = hook_words(handler)
     # `hook outcome` is a command for people, so a hook that runs it is the user's own.
     return words[0] if _runs(words, "hook") and words[2:3] != ["outcome"] else None
 
@@ -70,6 +97,8 @@ def stored_server(document: Any) -> dict[str, Any] | None:
 def is_our_server(entry: Any) -> bool:
     entry = _in_common_shape(entry)
     words = [str(word) for word in (dig(entry, "command"), *listed(entry, "args"))]
+    if tuple(words[1:]) == ANY_SERVER:
+        return True
     if words[:2] == [_SHELL, "-c"] and len(words) == 3:
         words = _words(words[2])
     return _runs(words, "mcp")
@@ -100,11 +129,16 @@ def _in_common_shape(entry: Any) -> dict[str, Any]:
 
 
 def _runs(words: list[str], subcommand: str) -> bool:
-    return words[1:2] == [subcommand] and os.path.basename(words[0]) == PROGRAM
+    if words[1:2] != [subcommand]:
+        return False
+    name = PureWindowsPath(words[0]).name  # It splits at both kinds of slash.
+    return name == PROGRAM or name.lower() == program_file("win32")
 
 
 def _words(line: str) -> list[str]:
     """The program and arguments of a line that is one command. A line that does more is not ours to change."""
+    if call := _POWERSHELL_CALL.fullmatch(line.strip()):
+        return _powershell_words(call["program"], call["arguments"])
     lexer = shlex.shlex(line.strip().replace("\n", ";"), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
@@ -113,4 +147,14 @@ def _words(line: str) -> list[str]:
         return []
     if words[-2:] == _CARRY_ON:
         words = words[:-2]
-    return [] if _JOINS_COMMANDS.intersection(words) else list(dropwhile(_ASSIGNMENT.match, words))
+    words = [] if _JOINS_COMMANDS.intersection(words) else list(dropwhile(_ASSIGNMENT.match, words))
+    return words[3:] if words[:3] == ["sh", "-c", _ANY_HOOK] else words
+
+
+def _powershell_words(program: str, arguments: str) -> list[str]:
+    if _POWERSHELL_TEXT.sub("", program).strip("( +)"):
+        return []
+    texts = (
+        re.sub(rf"([{_QUOTES}])\1", r"\1", single) + double for single, double in _POWERSHELL_TEXT.findall(program)
+    )
+    return ["".join(texts), *arguments.split()]

@@ -29,13 +29,20 @@ def render(template: str, **values: Any) -> dict[str, Any]:
 
 
 def own_file(path: Path, purpose: str, template: str, **values: Any) -> OwnFile:
-    document = render(template, **values)
+    return document_file(path, purpose, render(template, **values))
+
+
+def document_file(path: Path, purpose: str, document: dict[str, Any]) -> OwnFile:
     text = tomlkit.dumps(document) if path.suffix == ".toml" else json.dumps(document, indent=2) + "\n"
     return OwnFile(path, purpose, text.encode())
 
 
-def manifest(path: Path, template: str) -> OwnFile:
-    return own_file(path, "manifest", template, version=__version__)
+def manifest(path: Path, template: str, **more_keys: Any) -> OwnFile:
+    return document_file(path, "manifest", render(template, version=__version__) | more_keys)
+
+
+def verbatim(path: Path, purpose: str, template: str) -> OwnFile:
+    return OwnFile(path, purpose, _ROOT.joinpath(template).read_bytes())
 
 
 def skills(folder: Path) -> list[OwnFile]:
@@ -53,6 +60,11 @@ def hook_events(host: str) -> list[str]:
 
 def hook_entries(site: Site, template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:
     document = render(template, launcher=commands.quote(str(site.launcher)), **values)
+    return entries_of(document, placeholder)
+
+
+def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry, ...]:
+    """A rendered hooks file, as entries for a file that has the user's hooks too."""
     items = [
         Item(("hooks", event), item, commands.is_our_group if "hooks" in item else commands.is_our_handler, placeholder)
         for event, (item,) in document.pop("hooks").items()
@@ -71,6 +83,13 @@ def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member
     if env:
         entry["env"] = entry.get("env", {}) | env
     return Member((table, SERVER), entry, commands.is_our_server)
+
+
+def bare_server(template: str, **values: Any) -> dict[str, Any]:
+    """Our MCP entry with nothing of this machine in it."""
+    (servers,) = render(template, **values).values()
+    entry: dict[str, Any] = servers[SERVER]
+    return entry
 
 
 def stored_server(site: Site, path: Path) -> dict[str, Any] | None:

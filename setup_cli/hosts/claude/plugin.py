@@ -1,0 +1,79 @@
+"""memstore as a Claude Code plugin."""
+
+from pathlib import Path
+from typing import Any
+
+from setup_cli.hosts import plugin, templates
+from setup_cli.hosts.claude import config
+from setup_cli.hosts.claude.rollout import managed_folder
+from setup_cli.hosts.config import Site, dig, listed
+from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, SERVER
+
+ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
+REMOVE = "claude plugin uninstall memstore"
+
+_LAUNCHER = f"${{CLAUDE_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
+_TOOL_PREFIX = f"mcp__plugin_{plugin.NAME}_{SERVER}__"
+
+
+def files(folder: Path) -> list[OwnFile]:
+    hooks = templates.render("claude/hooks.json", launcher=f'sh "{_LAUNCHER}"')
+    # A plugin cannot add allow rules. The hook checks the name again, since other hosts import it and its matcher.
+    hooks["hooks"] |= templates.render("claude/plugin-approval.json", prefix=_TOOL_PREFIX, tools="|".join(PRE_APPROVED))
+    return [
+        templates.manifest(folder / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
+        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
+        plugin.servers_file(folder / ".mcp.json", plugin.server("claude/mcp.json", _LAUNCHER)),
+    ]
+
+
+def listing(marketplace: Path, source: str) -> list[OwnFile]:
+    path = marketplace / ".claude-plugin" / "marketplace.json"
+    return [templates.own_file(path, "plugin", "claude/marketplace.json", source=f"./{source}")]
+
+
+def folder() -> Path:
+    return _home() / "skills" / plugin.NAME
+
+
+def registration(site: Site) -> list[WantedFile]:
+    return []
+
+
+def approvals(site: Site) -> list[WantedFile]:
+    return []
+
+
+def installed(site: Site) -> list[Path]:
+    # Not a project's settings: the user's hooks are for all other projects too.
+    managed = managed_folder(site.platform)
+    scopes = [
+        config.hooks_file(),
+        managed / "managed-settings.json",
+        *sorted(managed.glob("managed-settings.d/*.json")),
+    ]
+    enabled, marketplaces = (_merged(site, scopes, key) for key in ("enabledPlugins", "extraKnownMarketplaces"))
+    found = [
+        path
+        for name in plugin.switched_on(enabled)
+        for path in plugin.with_hooks(_places(site, name, dig(marketplaces, name, "source", "path")))[:1]
+    ]
+    # A marketplace's plugin takes the place of one with the same name in the skills folder.
+    return found or plugin.with_hooks([folder()] if enabled.get(f"{plugin.NAME}@skills-dir") is not False else [])
+
+
+def _places(site: Site, marketplace: str, source: Any) -> list[Path]:
+    records = listed(site.read(_home() / "plugins" / "installed_plugins.json"), "plugins", f"memstore@{marketplace}")
+    known = dig(site.read(_home() / "plugins" / "known_marketplaces.json"), marketplace, "installLocation")
+    copies = [Path(path) for record in records if isinstance(path := dig(record, "installPath"), str)]
+    return [*plugin.in_marketplace(source, "claude"), *copies, *plugin.in_marketplace(known, "claude")]
+
+
+def _merged(site: Site, scopes: list[Path], key: str) -> dict[str, Any]:
+    tables = [table for path in scopes if isinstance(table := site.read(path).get(key), dict)]
+    return {name: value for table in tables for name, value in table.items()}
+
+
+def _home() -> Path:
+    return config.hooks_file().parent

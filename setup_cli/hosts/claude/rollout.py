@@ -1,0 +1,34 @@
+"""Claude Code's managed settings."""
+
+from pathlib import Path
+from typing import Any
+
+from setup_cli.hosts import commands, templates
+from setup_cli.hosts.rollout import Fleet, ManagedFile
+from setup_cli.tool_names import PRE_APPROVED, SERVER
+
+_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+
+
+def managed_folder(platform: str) -> Path:
+    return Path(_FOLDERS.get(platform, "/etc/claude-code"))
+
+
+def managed(fleet: Fleet) -> list[ManagedFile]:
+    path = managed_folder(fleet.platform) / "managed-settings.d" / "memstore.json"
+    if fleet.marketplace:
+        settings = {
+            "extraKnownMarketplaces": {"memstore": {"source": _source(fleet.marketplace)}},
+            "enabledPlugins": {"memstore@memstore": True},
+        }
+        return [ManagedFile(path, settings | {"env": fleet.env}, "Enables the plugin for everyone.")]
+    hooks = templates.render("claude/hooks.json", launcher=commands.ANY_LAUNCHER)
+    permissions = {"allow": [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]}
+    note = "Setup adds the MCP server for each person: a managed-mcp.json would drop their other servers."
+    return [ManagedFile(path, hooks | {"permissions": permissions, "env": fleet.env}, note)]
+
+
+def _source(marketplace: str) -> dict[str, Any]:
+    if marketplace.startswith("/"):
+        return {"source": "directory", "path": marketplace}
+    return {"source": "git", "url": marketplace} if ":" in marketplace else {"source": "github", "repo": marketplace}

@@ -1,0 +1,51 @@
+"""memstore as a Codex plugin."""
+
+from pathlib import Path
+
+from setup_cli.hosts import plugin, templates
+from setup_cli.hosts.codex import config
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import Member, OwnFile, SharedFile, Toml, WantedFile
+from setup_cli.tool_names import PRE_APPROVED
+
+ADD = "codex plugin marketplace add {folder} && codex plugin add memstore@memstore"
+REMOVE = "codex plugin remove memstore@memstore"
+
+
+def files(folder: Path) -> list[OwnFile]:
+    tools = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
+    # Codex expands no variable here, so only the working folder leads to the launcher.
+    server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", tools=tools) | {"cwd": "."}
+    return [
+        templates.manifest(folder / ".codex-plugin" / "plugin.json", "codex/plugin.json", mcpServers="./.mcp.json"),
+        plugin.hooks(folder / "hooks" / "hooks.json", "codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'),
+        plugin.servers_file(folder / ".mcp.json", server),
+    ]
+
+
+def listing(marketplace: Path, source: str) -> list[OwnFile]:
+    path = marketplace / ".agents" / "plugins" / "marketplace.json"
+    return [templates.own_file(path, "plugin", "codex/marketplace.json", source=f"./{source}")]
+
+
+def folder() -> Path:
+    # In place of a version, so that the folder outlives an upgrade.
+    return _versions(plugin.LOCAL_MARKETPLACE) / "local"
+
+
+def registration(site: Site) -> list[WantedFile]:
+    switch = Member(("plugins", f"{plugin.NAME}@{plugin.LOCAL_MARKETPLACE}"), {"enabled": True}, lambda _: True)
+    return [SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,))]
+
+
+def approvals(site: Site) -> list[WantedFile]:
+    return []
+
+
+def installed(site: Site) -> list[Path]:
+    marketplaces = plugin.switched_on(site.read(config.mcp_file()).get("plugins"), "enabled")
+    return [path for name in marketplaces for path in plugin.with_hooks(sorted(_versions(name).glob("*")))[-1:]]
+
+
+def _versions(marketplace: str) -> Path:
+    return config.mcp_file().parent / "plugins" / "cache" / marketplace / plugin.NAME

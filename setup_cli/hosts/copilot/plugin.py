@@ -1,0 +1,72 @@
+"""memstore as a Copilot CLI plugin."""
+
+from pathlib import Path
+
+from setup_cli.hosts import plugin, templates
+from setup_cli.hosts.config import Site, dig, listed
+from setup_cli.hosts.copilot import config
+from setup_cli.hosts.wanted import Json, Member, OwnFile, SharedFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
+
+ADD = "copilot plugin marketplace add {folder} && copilot plugin install memstore@memstore"
+REMOVE = "copilot plugin uninstall memstore"
+ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
+
+_LAUNCHER = f"${{PLUGIN_ROOT}}/{plugin.LAUNCHER}"
+_LISTING = Path(".github", "plugin", "marketplace.json")
+
+
+def files(folder: Path) -> list[OwnFile]:
+    launcher = f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'
+    return [
+        templates.manifest(folder / "plugin.json", "claude/plugin.json"),
+        plugin.hooks(folder / "hooks.json", "copilot/hooks.json", launcher, asking_tools=ASKING_TOOLS),
+        plugin.servers_file(folder / ".mcp.json", plugin.server("copilot/mcp.json", _LAUNCHER)),
+    ]
+
+
+def listing(marketplace: Path, source: str) -> list[OwnFile]:
+    return [templates.own_file(marketplace / _LISTING, "plugin", "claude/marketplace.json", source=f"./{source}")]
+
+
+def folder() -> Path:
+    return _marketplace() / "plugins" / "copilot"
+
+
+def registration(site: Site) -> list[WantedFile]:
+    name = plugin.LOCAL_MARKETPLACE
+    offer = templates.render("claude/marketplace.json", source="./plugins/copilot") | {"name": name}
+    source = {"source": {"source": "directory", "path": str(_marketplace())}}
+    entries = (
+        Member(("extraKnownMarketplaces", name), source, lambda _: True),
+        Member(("enabledPlugins", f"{plugin.NAME}@{name}"), True, lambda _: True),
+    )
+    return [
+        templates.document_file(_marketplace() / _LISTING, "plugin", offer),
+        SharedFile(_home() / "settings.json", "enables the plugin", Json(comments=True, trailing_commas=True), entries),
+    ]
+
+
+def approvals(site: Site) -> list[WantedFile]:
+    return []
+
+
+def installed(site: Site) -> list[Path]:
+    settings = site.read(_home() / "settings.json")
+    found = []
+    for name in plugin.switched_on(settings.get("enabledPlugins")):
+        in_place = plugin.in_marketplace(dig(settings, "extraKnownMarketplaces", name, "source", "path"), "copilot")
+        found += plugin.with_hooks([*in_place, _home() / "installed-plugins" / name / plugin.NAME])[:1]
+    for record in listed(site.read(_home() / "config.json"), "installedPlugins"):
+        is_direct = dig(record, "name") == plugin.NAME and not dig(record, "marketplace")
+        if is_direct and dig(record, "enabled") is not False and isinstance(path := dig(record, "cache_path"), str):
+            found += plugin.with_hooks([Path(path)])
+    return found
+
+
+def _marketplace() -> Path:
+    return _home() / plugin.LOCAL_MARKETPLACE
+
+
+def _home() -> Path:
+    return config.mcp_file().parent

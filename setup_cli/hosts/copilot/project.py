@@ -1,0 +1,30 @@
+"""What `--scope project` writes for Copilot CLI. GitHub's cloud agent runs these hooks too."""
+
+from pathlib import Path
+
+from setup_cli.hosts import project, templates
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+
+TRUST = "Start copilot, and trust the folder."
+
+
+def hooks_file(root: Path) -> Path:
+    return root / ".github" / "hooks" / "memstore.json"
+
+
+def wanted(site: Site, root: Path) -> list[WantedFile]:
+    hooks = project.hooks("copilot/hooks.json", asking_tools="")
+    # In Claude Code's words, which Copilot understands: the two share this entry.
+    server = project.server_entry("mcpServers", project.server("claude/mcp.json"))
+    return [
+        SharedFile(hooks_file(root), "hooks", Json(), tuple(e for e in hooks if "permissionRequest" not in e.path)),
+        SharedFile(_mcp_file(site, root), "MCP server", Json(), (server,)),
+        *templates.skills(root / ".github" / "skills"),
+    ]
+
+
+def _mcp_file(site: Site, root: Path) -> Path:
+    # Creating the first would hide the servers in the second.
+    first, second = root / ".mcp.json", root / ".github" / "mcp.json"
+    return second if second.exists() and (not first.exists() or templates.stored_server(site, second)) else first

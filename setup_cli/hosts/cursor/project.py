@@ -1,0 +1,22 @@
+"""What `--scope project` writes for Cursor."""
+
+from pathlib import Path
+
+from setup_cli.hosts import project, templates
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+
+TRUST = "In Cursor, trust the workspace and approve the MCP server."
+
+
+def hooks_file(root: Path) -> Path:
+    return root / ".cursor" / "hooks.json"
+
+
+def wanted(site: Site, root: Path) -> list[WantedFile]:
+    server = project.server_entry("mcpServers", project.server("cursor/mcp.json"))
+    return [
+        SharedFile(hooks_file(root), "hooks", Json(comments=True), project.hooks("cursor/hooks.json")),
+        SharedFile(root / ".cursor" / "mcp.json", "MCP server", Json(comments=True, trailing_commas=True), (server,)),
+        *templates.skills(root / ".cursor" / "skills"),
+    ]

@@ -1,0 +1,54 @@
+"""memstore as a Gemini CLI extension."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from setup_cli.hosts import plugin, templates
+from setup_cli.hosts.config import Site, listed
+from setup_cli.hosts.gemini import config
+from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.tool_names import PRE_APPROVED, SERVER
+
+ADD = "gemini extensions install {folder}/plugins/gemini"
+REMOVE = "gemini extensions uninstall memstore"
+
+_LAUNCHER = f"${{extensionPath}}/{plugin.LAUNCHER}"
+
+
+def files(folder: Path) -> list[OwnFile]:
+    servers = {SERVER: plugin.server("gemini/mcp.json", _LAUNCHER)}
+    return [
+        templates.manifest(folder / "gemini-extension.json", "gemini/gemini-extension.json", mcpServers=servers),
+        plugin.hooks(folder / "hooks" / "hooks.json", "gemini/hooks.json", f'sh "{_LAUNCHER}"'),
+    ]
+
+
+def listing(marketplace: Path, source: str) -> list[OwnFile]:
+    return []
+
+
+def folder() -> Path:
+    return _home() / "extensions" / plugin.NAME
+
+
+def registration(site: Site) -> list[WantedFile]:
+    return []
+
+
+def approvals(site: Site) -> list[WantedFile]:
+    # An extension may not approve its own tools.
+    path = _home() / "policies" / "memstore.toml"
+    return [templates.own_file(path, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED))]
+
+
+def installed(site: Site) -> list[Path]:
+    record = site.read(folder() / ".gemini-extension-install.json")
+    place = Path(str(record.get("source"))) if record.get("type") == "link" else folder()
+    # Rules are by folder, and the last that fits decides. The home folder stands for the user's projects.
+    rules = listed(site.read(folder().with_name("extension-enablement.json")), plugin.NAME, "overrides")
+    fitting = [rule for rule in map(str, rules) if fnmatchcase(f"{Path.home().as_posix()}/", rule.removeprefix("!"))]
+    return [] if fitting and fitting[-1].startswith("!") else plugin.with_hooks([place])
+
+
+def _home() -> Path:
+    return config.hooks_file().parent

@@ -1,0 +1,84 @@
+"""The contract of each `hosts/<name>/plugin.py`, and the parts that every host's plugin has."""
+
+import importlib
+import importlib.util
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Protocol
+
+from setup_cli.hosts import Host, templates
+from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.tool_names import SERVER
+
+NAME = "memstore"
+# The marketplace that `setup --plugin` names where a host loads no plugin without one.
+LOCAL_MARKETPLACE = "memstore-local"
+LAUNCHER = "launcher.sh"
+LAUNCHER_SETTINGS = "launcher.conf"
+
+
+class HostPlugin(Protocol):
+    # The host's own commands. `{folder}` is a marketplace.
+    ADD: str
+    REMOVE: str
+
+    def files(self, folder: Path) -> list[OwnFile]:
+        """The manifest, hooks and MCP server of a plugin in `folder`."""
+
+    def listing(self, marketplace: Path, source: str) -> list[OwnFile]:
+        """What offers the plugin at the relative path `source` in a marketplace."""
+
+    def folder(self) -> Path:
+        """Where `setup --plugin` puts the plugin."""
+
+    def registration(self, site: Site) -> list[WantedFile]:
+        """What the host needs in order to load the plugin from `folder()`."""
+
+    def approvals(self, site: Site) -> list[WantedFile] | None:
+        """What pre-approves the plugin's tools from outside the plugin. None if they cannot be pre-approved."""
+
+    def installed(self, site: Site) -> list[Path]:
+        """The folder of each enabled memstore plugin that carries hooks, however it was installed."""
+
+
+def of(host: Host) -> HostPlugin | None:
+    module: HostPlugin | None = optional_part(host, "plugin")
+    return module
+
+
+def optional_part(host: Host, part: str) -> Any:
+    name = f"{host.config.__name__.rpartition('.')[0]}.{part}"  # type: ignore[attr-defined]
+    return importlib.import_module(name) if importlib.util.find_spec(name) else None
+
+
+def hooks(path: Path, template: str, launcher: str, **values: Any) -> OwnFile:
+    return templates.own_file(path, "plugin", template, launcher=launcher, **values)
+
+
+def server(template: str, launcher_path: str, **values: Any) -> dict[str, Any]:
+    """The MCP entry. The launcher is read by sh, since a host's copy of it may have lost its mode."""
+    return templates.bare_server(template, command="sh", args=[launcher_path, "mcp"], **values)
+
+
+def servers_file(path: Path, entry: dict[str, Any]) -> OwnFile:
+    return templates.document_file(path, "plugin", {"mcpServers": {SERVER: entry}})
+
+
+def switched_on(plugins: Any, *keys: str) -> list[str]:
+    """The marketplaces from which memstore is enabled, in a table of `plugin@marketplace`."""
+    return [
+        name.removeprefix(f"{NAME}@")
+        for name, state in (plugins.items() if isinstance(plugins, dict) else ())
+        if name.startswith(f"{NAME}@") and dig(state, *keys) is True
+    ]
+
+
+def in_marketplace(marketplace: Any, host: str) -> list[Path]:
+    return [Path(marketplace, "plugins", host)] if isinstance(marketplace, str) else []
+
+
+def with_hooks(folders: Iterable[Path]) -> list[Path]:
+    """Of these plugin folders, the ones that run hooks."""
+    signs = ("hooks/hooks.json", "hooks.json")
+    return [folder for folder in dict.fromkeys(folders) if any((folder / sign).is_file() for sign in signs)]

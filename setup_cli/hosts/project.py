@@ -1,0 +1,35 @@
+"""The contract of each `hosts/<name>/project.py`: files fit to commit, which name no path and approve no tool."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from setup_cli.hosts import Host, commands, plugin, templates
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import Entry, Member, WantedFile
+from setup_cli.tool_names import SERVER
+
+
+class HostProject(Protocol):
+    # What a person must do before the host obeys a repository's files.
+    TRUST: str
+
+    def hooks_file(self, root: Path) -> Path: ...
+
+    def wanted(self, site: Site, root: Path) -> list[WantedFile]: ...
+
+
+def of(host: Host) -> HostProject | None:
+    module: HostProject | None = plugin.optional_part(host, "project")
+    return module
+
+
+def hooks(template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:
+    return templates.entries_of(templates.render(template, launcher=commands.ANY_LAUNCHER, **values), placeholder)
+
+
+def server(template: str, **values: Any) -> dict[str, Any]:
+    return templates.bare_server(template, command="sh", args=list(commands.ANY_SERVER), **values)
+
+
+def server_entry(table: str, entry: dict[str, Any]) -> Member:
+    return Member((table, SERVER), entry, commands.is_our_server)

@@ -1,0 +1,36 @@
+"""One host's plugin folder: its own files, the skills and the launcher."""
+
+from pathlib import Path
+
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts import plugin, templates
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import OwnFile
+from setup_cli.paths import HOME_VARIABLE
+
+_PROGRAM = "program"
+
+
+def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str]) -> list[OwnFile]:
+    """`settings` tell the launcher where the program is, or where to get it."""
+    for value in settings.values():
+        if "\n" in value:
+            raise MemstoreError(f"A plugin cannot name {value!r}, which has a line break. Use another folder.")
+    text = "".join(f"{key}={value}\n" for key, value in settings.items())
+    return [
+        *host.files(folder),
+        templates.verbatim(folder / plugin.LAUNCHER, "plugin", plugin.LAUNCHER),
+        *([OwnFile(folder / plugin.LAUNCHER_SETTINGS, "plugin", text.encode())] if text else []),
+        *templates.skills(folder / "skills"),
+    ]
+
+
+def for_this_machine(host: plugin.HostPlugin, site: Site) -> list[OwnFile]:
+    home = {"home": site.env[HOME_VARIABLE]} if HOME_VARIABLE in site.env else {}
+    return files(host, host.folder(), {_PROGRAM: str(site.launcher), **home})
+
+
+def is_from_setup(folder: Path) -> bool:
+    """A marketplace's plugin never names the program."""
+    settings = folder / plugin.LAUNCHER_SETTINGS
+    return settings.is_file() and settings.read_bytes().startswith(f"{_PROGRAM}=".encode())

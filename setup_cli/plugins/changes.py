@@ -1,0 +1,140 @@
+"""Plans and carries out a route's install or removal, with what that means for the host's other routes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from setup_cli.hosts import HOSTS, project
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.install import apply, disk, locks, plan, receipt
+from setup_cli.install.plan import Plan, Refusal
+from setup_cli.install.receipt import Installation
+from setup_cli.paths import Folders
+from setup_cli.plugins import routes
+from setup_cli.plugins.routes import Route
+
+
+def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
+    wanted = route.wanted(site)
+    if refusals := _escapes(folders, route, wanted):
+        return Plan(route.owner, refusals=refusals)
+    # The new route takes these over.
+    taken = {file.path for file in wanted if isinstance(file, OwnFile)}
+    retired = [_without(_plan_one_removal(folders, site, old), taken) for old in _replaced(folders, site, route)]
+    planned = plan.plan_install(folders, route.owner, wanted)
+    return _joined(planned, retired)
+
+
+def install(folders: Folders, site: Site, route: Route) -> Plan:
+    """Returns what was done. The new route goes in before the old one goes out, so memory is never off."""
+    replaced = _replaced(folders, site, route)
+    if (replaced or route.root) and (planned := plan_install(folders, site, route)).refusals:
+        return replace(planned, changes=[])
+    wanted = route.wanted(site)
+    done = apply.install(folders, route.owner, wanted)
+    if done.refusals:
+        return done
+    return _joined(done, [_remove_one(folders, site, old) for old in replaced])
+
+
+def plan_removal(folders: Folders, site: Site, route: Route) -> Plan:
+    """For the user's scope, this covers whichever route was taken."""
+    first, *others = (_plan_one_removal(folders, site, each) for each in _in_scope(folders, site, route))
+    return _joined(first, others)
+
+
+def remove(folders: Folders, site: Site, route: Route) -> Plan:
+    first, *others = (_remove_one(folders, site, each) for each in _in_scope(folders, site, route))
+    return _joined(first, others)
+
+
+def _in_scope(folders: Folders, site: Site, route: Route) -> list[Route]:
+    if route.root:
+        return [route]
+    # Removing the default route also finds what has outlived both the receipt and the hooks.
+    default, *others = routes.for_user(route.host)
+    return [*(other for other in others if routes.is_present(folders, site, other)), default]
+
+
+def _replaced(folders: Folders, site: Site, route: Route) -> list[Route]:
+    others = [] if route.root else routes.for_user(route.host)
+    return [other for other in others if other != route and routes.is_present(folders, site, other)]
+
+
+def _plan_one_removal(folders: Folders, site: Site, route: Route) -> Plan:
+    wanted = _removable(folders, site, route)
+    if refusals := _escapes(folders, route, wanted):
+        return Plan(route.owner, refusals=refusals)
+    planned = plan.plan_removal(folders, route.owner, wanted)
+    touched = [*planned.kept, *(change.path for change in planned.changes)]
+    return _without(planned, {path for path in touched if _is_foreign(site, route, path)})
+
+
+def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
+    wanted = _removable(folders, site, route)
+    if refusals := _escapes(folders, route, wanted):
+        return Plan(route.owner, refusals=refusals)
+    _disown_foreign_files(folders, site, route)
+    was_recorded = route.owner in receipt.owners(folders)
+    done = apply.remove(folders, route.owner, wanted)
+    if route.root and not was_recorded:
+        # Git keeps no empty folder, so in a clone these came with our files.
+        deleted = [change.path for change in done.changes if change.after is None]
+        disk.remove_empty_folders(
+            {folder for path in deleted for folder in path.parents if route.root in folder.parents}
+        )
+    return done
+
+
+def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
+    wanted = [file for file in route.wanted(site) if not _is_foreign(site, route, file.path)]
+    if not route.root or route.owner in receipt.owners(folders):
+        return wanted
+    # With no receipt to say who needs an entry that two hosts share, it stays until the last of them goes.
+    staying = [host for host in HOSTS if host is not route.host and routes.project_events(site, host, route.root)]
+    needed = {file.path for host in staying for file in Route(host, "project", route.root).wanted(site)}
+    return [file for file in wanted if file.path not in needed]
+
+
+def _is_foreign(site: Site, route: Route, path: Path) -> bool:
+    return any(folder in path.parents for folder in routes.from_marketplace(site, route.host))
+
+
+def _disown_foreign_files(folders: Folders, site: Site, route: Route) -> None:
+    """A host can install a marketplace's plugin in the very folder where we had put the skills."""
+    recorded = receipt.load(folders).installations.get(route.owner, Installation())
+    if foreign := [path for path in recorded.own if _is_foreign(site, route, Path(path))]:
+        with locks.ours(folders):
+            own = {path: record for path, record in recorded.own.items() if path not in foreign}
+            receipt.save(folders, receipt.load(folders).with_installation(route.owner, replace(recorded, own=own)))
+
+
+def _escapes(folders: Folders, route: Route, wanted: list[WantedFile]) -> list[Refusal]:
+    """A repository can bring links, and following one would let it choose which of the user's files we change."""
+    if not route.root or not project.of(route.host):
+        return []
+    root = disk.real(route.root)
+    recorded = receipt.load(folders).installations.get(route.owner, Installation()).paths
+    for path in dict.fromkeys([*(file.path for file in wanted), *recorded]):
+        target = disk.real(path)
+        if root not in target.parents or ".git" in (part.lower() for part in target.relative_to(root).parts):
+            return [Refusal(path, None, f"a link leads from it to {target}, outside the repository's own files", "")]
+    return []
+
+
+def _without(planned: Plan, paths: set[Path]) -> Plan:
+    changes = [change for change in planned.changes if change.path not in paths]
+    return replace(planned, changes=changes, kept=[path for path in planned.kept if path not in paths])
+
+
+def _joined(first: Plan, others: list[Plan]) -> Plan:
+    for other in others:
+        # Two routes can have a file of ours in common, which goes with the first.
+        other = _without(other, {change.path for change in first.changes if change.after is None} | set(first.kept))
+        first = replace(
+            first,
+            changes=first.changes + other.changes,
+            refusals=first.refusals + other.refusals,
+            kept=first.kept + other.kept,
+        )
+    return first

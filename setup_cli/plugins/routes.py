@@ -1,0 +1,109 @@
+"""The routes by which memstore gets into a host, and which of them are in use.
+
+Each route is an owner of its own in the receipt: `claude`, `claude:plugin`, `claude:beside`, `claude:project:/repo`.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts import HOSTS, Host, commands, plugin, project
+from setup_cli.hosts.config import Site
+from setup_cli.hosts.wanted import WantedFile
+from setup_cli.install import receipt
+from setup_cli.install import site as sites
+from setup_cli.paths import Folders
+from setup_cli.plugins import bundle
+
+# settings: entries in the host's own files. plugin: `setup --plugin`. project: files in a repository.
+# beside: the host installed the plugin from a marketplace, and we add only what a plugin cannot carry.
+Kind = Literal["settings", "plugin", "beside", "project"]
+
+
+@dataclass(frozen=True)
+class Route:
+    host: Host
+    kind: Kind = "settings"
+    root: Path | None = None
+
+    @property
+    def owner(self) -> str:
+        if self.kind == "settings":
+            return self.host.name
+        return ":".join([self.host.name, self.kind, *([str(self.root)] if self.root else [])])
+
+    @property
+    def flags(self) -> str:
+        """Of `memstore hooks install`."""
+        return f"--harness {self.host.name}" + {"plugin": " --plugin", "project": " --scope project"}.get(self.kind, "")
+
+    def wanted(self, site: Site) -> list[WantedFile]:
+        if self.root and (in_project := project.of(self.host)):
+            return in_project.wanted(site, self.root)
+        if self.kind == "settings" or not (packaged := plugin.of(self.host)):
+            return self.host.config.wanted(site)
+        approvals = packaged.approvals(site) or []
+        if self.kind == "beside":
+            return approvals
+        return [*bundle.for_this_machine(packaged, site), *packaged.registration(site), *approvals]
+
+
+def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False) -> Route:
+    """The one route for all of the user's projects. A plugin that is there is kept, so that no hook runs twice."""
+    packaged = plugin.of(host)
+    if not packaged:
+        return Route(host)
+    if from_marketplace(site, host):
+        return Route(host, "beside")
+    if as_plugin and site.platform == "win32":
+        raise MemstoreError("The plugin needs a POSIX shell. On Windows, run it again without --plugin.")
+    ours = Route(host, "plugin")
+    return ours if as_plugin or is_present(folders, site, ours) else Route(host)
+
+
+def from_marketplace(site: Site, host: Host) -> list[Path]:
+    """The plugins that the host's own commands or an admin installed. They are not ours to change."""
+    packaged = plugin.of(host)
+    return [folder for folder in packaged.installed(site) if not bundle.is_from_setup(folder)] if packaged else []
+
+
+def for_user(host: Host) -> list[Route]:
+    kinds: tuple[Kind, ...] = ("settings", "plugin", "beside") if plugin.of(host) else ("settings",)
+    return [Route(host, kind) for kind in kinds]
+
+
+def is_present(folders: Folders, site: Site, route: Route) -> bool:
+    """By the receipt or by the files: either can be lost."""
+    if route.kind == "settings":
+        return sites.is_installed(folders, site, route.host)
+    if route.owner in receipt.owners(folders):
+        return True
+    packaged = plugin.of(route.host)
+    return bool(route.kind == "plugin" and packaged and bundle.is_from_setup(packaged.folder()))
+
+
+def project_events(site: Site, host: Host, root: Path) -> list[str]:
+    """The events for which the repository's files have our hook now."""
+    in_project = project.of(host)
+    return list(commands.our_handlers(site.read(in_project.hooks_file(root)))) if in_project else []
+
+
+def recorded(folders: Folders) -> list[Route]:
+    owners = receipt.owners(folders)
+    found = [route for host in HOSTS for route in for_user(host) if route.owner in owners]
+    for host in HOSTS:
+        prefix = f"{host.name}:project:"
+        found += [Route(host, "project", Path(own.removeprefix(prefix))) for own in owners if own.startswith(prefix)]
+    return found
+
+
+def wanted_now(folders: Folders, site: Site) -> dict[str, list[WantedFile]]:
+    """Each owner in the receipt that may be applied again, with what it should have now.
+
+    Left out are a route that a plugin has since replaced, which `changes.install(choose(...))` takes out, and a
+    project's files: those are the repository's, and change only when someone there asks.
+    """
+    return {
+        route.owner: route.wanted(site) for route in recorded(folders) if route == choose(folders, site, route.host)
+    }
