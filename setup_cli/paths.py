@@ -31,6 +31,11 @@ class Folders:
         return self.in_data("memory.db")
 
     @property
+    def digest(self) -> str:
+        """The general memories as text, for a host that can only be given a file to read."""
+        return self.in_data("general-memories.md")
+
+    @property
     def server_database(self) -> str:
         """A team's, where this machine runs its server."""
         return self.in_data("server.db")

@@ -16,7 +16,7 @@ from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
-from setup_cli.memory import stores
+from setup_cli.memory import digest, stores
 from setup_cli.memory.team import copy
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.memory.team.queued import QueuedWrites
@@ -51,6 +51,7 @@ def drain(folders: Folders) -> Due:
         status.record_worker(folders, str(error))
         raise
     status.record_worker(folders, None)
+    digest.refresh(folders)
     return due
 
 

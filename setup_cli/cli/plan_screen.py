@@ -35,6 +35,7 @@ def print_summary(plans: Plans) -> None:
 
 
 def print_approval(site: Site, hosts: list[Host]) -> None:
+    hosts = [host for host in hosts if host.config.mcp_file()]
     asking = [host for host in hosts if not host.config.pre_approves(site)]
     if asking:
         terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")

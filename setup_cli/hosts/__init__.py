@@ -2,6 +2,7 @@
 
 Each folder has three modules, loaded on demand because a hook can afford only the first:
 `events` (payloads and replies), `transcript` (its conversation log) and `config` (what setup writes, and checks).
+A host that never runs our hook has only the last.
 """
 
 from __future__ import annotations
@@ -20,15 +21,18 @@ if TYPE_CHECKING:
     from setup_cli.hosts.transcript import HostTranscript
 
     Payload = dict[str, Any]
-    Signature = Callable[[Payload, Mapping[str, str]], bool]
+    Signature = Callable[[Payload, Mapping[str, str], str], bool]
 
 
 class Host:
-    def __init__(self, name: str, title: str, sent: Signature, aliases: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, name: str, title: str, sent: Signature | None = None, aliases: tuple[str, ...] = (), folder: str = ""
+    ) -> None:
         self.name = name
         self.title = title
         self.sent = sent
         self.aliases = aliases
+        self.folder = folder or name
 
     @property
     def events(self) -> HostEvents:
@@ -46,31 +50,48 @@ class Host:
         return module
 
     def _load(self, part: str) -> Any:
-        module = f"{__name__}.{self.name}.{part}"
+        module = f"{__name__}.{self.folder}.{part}"
         __import__(module)
         return sys.modules[module]
 
 
 def _session_is_in(variable: str) -> Signature:
     # The variable alone proves nothing: an agent started from another agent's shell inherits it.
-    return lambda payload, env: variable in env and env[variable] == payload.get("session_id")
+    return lambda payload, env, claimed: variable in env and env[variable] == payload.get("session_id")
 
 
-def _sent_by_codex(payload: Payload, env: Mapping[str, str]) -> bool:
+def _sent_by_codex(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
     return str(payload.get("transcript_path")).replace("\\", "/").rpartition("/")[2].startswith("rollout-")
 
 
-def _sent_by_copilot(payload: Payload, env: Mapping[str, str]) -> bool:
+def _sent_by_copilot(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
     return "COPILOT_PROJECT_DIR" in env and "timestamp" in payload
 
 
-# Copilot's signature is the weakest, so it comes last.
+def _sent_by_windsurf(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
+    return "DEVIN_PROJECT_DIR" in env and claimed == "claude" and "transcript_path" not in payload
+
+
+def _sent_by_vscode(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
+    # Copilot CLI names no event to its own hooks, and Claude Code gives no time.
+    is_named = "hook_event_name" in payload or "hookEventName" in payload
+    return claimed in ("copilot", "claude") and is_named and "timestamp" in payload
+
+
+# The weaker signatures come last.
 HOSTS = (
     Host("claude", "Claude Code", _session_is_in("CLAUDE_CODE_SESSION_ID"), aliases=("claude-code",)),
     Host("codex", "Codex", _sent_by_codex),
     Host("gemini", "Gemini CLI", _session_is_in("GEMINI_SESSION_ID")),
-    Host("cursor", "Cursor", lambda payload, env: "cursor_version" in payload),
+    Host("cursor", "Cursor", lambda payload, env, claimed: "cursor_version" in payload),
     Host("copilot", "Copilot CLI", _sent_by_copilot),
+    Host("windsurf", "Windsurf", _sent_by_windsurf),
+    Host("cline", "Cline"),
+    Host("aider", "Aider"),
+    Host("continue", "Continue", folder="continue_dev"),
+    Host("claude-desktop", "Claude Desktop", folder="claude_desktop"),
+    Host("vscode", "VS Code", _sent_by_vscode),
+    Host("opencode", "OpenCode"),
 )
 
 
@@ -83,4 +104,4 @@ def named(name: str) -> Host:
 
 def sender(payload: Payload, env: Mapping[str, str], claimed: str) -> Host:
     """The host that really ran the hook: hosts run and import each other's hook files, `--harness` included."""
-    return next((host for host in HOSTS if host.sent(payload, env)), None) or named(claimed)
+    return next((host for host in HOSTS if host.sent and host.sent(payload, env, claimed)), None) or named(claimed)

@@ -25,6 +25,8 @@ class Site:
     just_installed: bool = False
     # As in `sys.platform`.
     platform: str = sys.platform
+    # Under which an admin's policy files are looked for.
+    system_root: Path = Path("/")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ def moved_by(variable: str, default: Path) -> Path:
     """The path that one of a host's own variables names, if it is set."""
     value = os.environ.get(variable)
     return Path(os.path.abspath(value)) if value else default
+
+
+def application_data(platform: str) -> Path:
+    """Where desktop apps keep their settings."""
+    if platform == "win32":
+        return moved_by("APPDATA", Path.home() / "AppData" / "Roaming")
+    if platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    return moved_by("XDG_CONFIG_HOME", Path.home() / ".config")
 
 
 def dig(document: Any, *keys: str) -> Any:

@@ -27,6 +27,14 @@ class Toml:
 
 
 @dataclass(frozen=True)
+class Yaml:
+    pass
+
+
+Syntax = Json | Toml | Yaml
+
+
+@dataclass(frozen=True)
 class Member:
     """`value` under the last key of `path`. A value there that is not ours is never replaced."""
 
@@ -48,6 +56,12 @@ class Item:
     is_ours: IsOurs
     # Left in our place on removal when other items follow, for a host that knows them by position.
     placeholder: Any = None
+    # For a plain value that is ours whoever wrote it, such as the path of a file of ours.
+    names_us: bool = False
+    # The host also takes one text in place of the list.
+    or_single: bool = False
+    # The key by which the host tells the items apart. Someone else's item with our value there is never doubled.
+    named_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +81,7 @@ class SharedFile:
 
     path: Path
     purpose: str
-    syntax: Json | Toml
+    syntax: Syntax
     entries: tuple[Entry, ...]
     # The folder that the host itself creates as a lock while it rewrites this file.
     host_lock: Path | None = None
@@ -80,6 +94,8 @@ class OwnFile:
     path: Path
     purpose: str
     content: bytes
+    # memstore keeps memories in it, so `content` is only how it starts, and no copy of it is ever made.
+    is_live: bool = False
 
 
 WantedFile = SharedFile | OwnFile

@@ -13,6 +13,8 @@ from setup_cli.install.ownership import Claim
 def add(document: Document, entries: Sequence[Entry], claims: Sequence[Claim]) -> set[Location]:
     """Returns where the entries now stand."""
     for entry in entries:
+        if isinstance(entry, Item) and entry.or_single and isinstance(single := document.get(entry.path), str):
+            document.put(entry.path, [single])
         _check_path(document, entry)
     placed: set[Location] = set()
     for entry in entries:
@@ -60,10 +62,19 @@ def _add_item(document: Document, item: Item, ours: list[Location], earlier: lis
             key = location[-2]
             _update(document, location, item.value[key][0], _children(_children(earlier, key), 0))
         return location
+    elif item.named_by:
+        _check_name_is_free(document, item, item.named_by, items)
     reuses_slot = item.placeholder is not None and item.placeholder in items[:-1]
     location = (*item.path, items.index(item.placeholder) if reuses_slot else len(items))
     document.put(location, item.value)
     return location
+
+
+def _check_name_is_free(document: Document, item: Item, key: str, items: list[Any]) -> None:
+    for index, other in enumerate(items):
+        if isinstance(other, dict) and other.get(key) == item.value[key]:
+            reason = f"{describe(item.path)} already lists a {item.value[key]}, which is not memstore's"
+            raise Unfit(reason, document.editor.line((*item.path, index)))
 
 
 def _update(document: Document, location: Location, value: Any, earlier: list[Any]) -> None:

@@ -12,6 +12,7 @@ from setup_cli.install import backups, disk, locks, receipt
 from setup_cli.install.editor import Unfit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
 from setup_cli.install.receipt import Installation
+from setup_cli.memory import digest
 from setup_cli.paths import Folders
 
 Planner = Callable[[Folders, str, Sequence[WantedFile]], Plan]
@@ -69,6 +70,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
                 plan = planner(folders, owner, wanted)
                 if not plan.refusals:
                     _commit(folders, plan, wanted)
+                    digest.refresh(folders)
         finally:
             with suppress(OSError):
                 _remove_vacant_folders(folders)
@@ -93,7 +95,7 @@ def _commit(folders: Folders, plan: Plan, wanted: Sequence[WantedFile]) -> None:
         receipt.save(folders, before.with_installation(plan.owner, plan.installation.including(old)))
         for change in plan.changes:
             with _blaming(change.path):
-                if change.before is not None:
+                if change.before is not None and not change.holds_memories:
                     backups.keep(folders, change.path, change.before)
                 if disk.read(change.path) != change.before:
                     raise Unfit("another program changed it just now; try again")

@@ -3,7 +3,7 @@
 import codecs
 from typing import Any
 
-from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.hosts.wanted import Json, Syntax, Yaml
 from setup_cli.install.editor import Editor, Location, Unfit, describe
 from setup_cli.install.json_editor import JsonEditor
 from setup_cli.install.toml_editor import TomlEditor
@@ -12,14 +12,19 @@ NESTING_LIMIT = 100
 MISSING: Any = object()
 
 
-def open_editor(syntax: Json | Toml, text: str) -> Editor:
+def open_editor(syntax: Syntax, text: str) -> Editor:
+    if isinstance(syntax, Yaml):
+        # Imported here, so that only those who have such a file wait for the library.
+        from setup_cli.install.yaml_editor import YamlEditor
+
+        return YamlEditor(text)
     return JsonEditor(text, syntax) if isinstance(syntax, Json) else TomlEditor(text)
 
 
 class Document:
     """Edits never change `values` in place, so `copy.copy` gives an independent draft."""
 
-    def __init__(self, syntax: Json | Toml, content: bytes) -> None:
+    def __init__(self, syntax: Syntax, content: bytes) -> None:
         self.syntax = syntax
         self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         try:

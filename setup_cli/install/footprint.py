@@ -62,6 +62,7 @@ def purge(folders: paths.Folders) -> None:
         replaced_whole = [folders.config_file, *map(folders.in_data, _FILES)]
         if not receipt.owners(folders):
             doomed.append(Path(folders.in_data(receipt.FOLDER)))
+            replaced_whole.append(folders.digest)
             # A team's database is never ours to delete, and the record is how `serve` finds it again.
             if not Path(folders.server_database).exists():
                 replaced_whole.append(folders.record)

@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts.commands import PROGRAM
+from setup_cli.hosts.commands import program_file
+
+PROGRAM = program_file(sys.platform)
 
 
 def find() -> Path:

@@ -24,7 +24,7 @@ def recorded_claims(written: Sequence[Written], known: Sequence[Entry]) -> list[
 def wanted_claims(document: Document, entries: Sequence[Entry], *, recorded: bool, installed: bool) -> list[Claim]:
     """A plain value that we have no record of is the user's, unless the record itself has been lost."""
     claims = [entry for entry in entries if isinstance(entry, Claim)]
-    telling = [claim for claim in claims if not is_plain(claim.value)]
+    telling = [claim for claim in claims if not is_plain(claim.value) or (isinstance(claim, Item) and claim.names_us)]
     record_lost = not recorded and (installed or find(document, telling))
     return claims if record_lost else telling
 

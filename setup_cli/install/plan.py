@@ -25,6 +25,7 @@ class Change:
     purpose: str
     before: bytes | None
     after: bytes | None
+    holds_memories: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ class _Planner:
                 self._change(file, before, after)
             elif before is None or self._is_untouched(file, before):
                 installation.own[str(file.path)] = OwnRecord(file.purpose, [_digest(file.content)])
-                self._change(file, before, file.content)
+                self._change(file, before, before if file.is_live and before is not None else file.content)
             else:
                 self.plan.kept.append(file.path)
                 for record in _records(self.old.own, file.path):
@@ -152,7 +153,8 @@ class _Planner:
     def _change(self, file: WantedFile, before: bytes | None, after: bytes | None) -> None:
         if before != after:
             disk.check_writable(file.path)
-            self.plan.changes.append(Change(file.path, file.purpose, before, after))
+            is_live = isinstance(file, OwnFile) and file.is_live
+            self.plan.changes.append(Change(file.path, file.purpose, before, after, is_live))
 
     @contextmanager
     def _refusing(self, file: WantedFile) -> Iterator[None]:
@@ -170,6 +172,8 @@ class _Planner:
         return [record for each in (self.old, *self._others) for record in _records(each.own, path)]
 
     def _is_untouched(self, file: OwnFile, content: bytes) -> bool:
+        if file.is_live:
+            return True
         return content == file.content or any(_digest(content) in each.digests for each in self._own_records(file.path))
 
     def _is_unrecorded(self, file: OwnFile) -> bool:

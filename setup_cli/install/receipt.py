@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 from setup_cli import files
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.paths import Folders
 
 VERSION = 1
 # Holds the receipt, the lock and the backups.
 FOLDER = "installed-hosts"
 
-_SYNTAXES: dict[str, type[Json | Toml]] = {"Json": Json, "Toml": Toml}
+_SYNTAXES: dict[str, type[Syntax]] = {"Json": Json, "Toml": Toml, "Yaml": Yaml}
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,14 @@ class Origin:
     found: dict[str, str | None] = field(default_factory=dict)
     # Of the values, where we added a required key.
     digest: str | None = None
+    # The spelling and value of each single text that we made a list of.
+    singles: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class SharedRecord:
     purpose: str
-    syntax: Json | Toml
+    syntax: Syntax
     host_lock: str | None
     written: list[Written]
     origin: Origin

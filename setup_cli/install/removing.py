@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from typing import Any
@@ -13,6 +14,9 @@ from setup_cli.install.editor import Location
 from setup_cli.install.ownership import Claim
 from setup_cli.install.receipt import Origin, Written
 
+# Without its spaces. In YAML a spelling starts at the colon.
+_BARE = re.compile(r":?(\{\}|\[\]|null|Null|NULL|~|)")
+
 
 def survey(document: Document, entries: Sequence[Entry]) -> Origin:
     """Describe a document that holds nothing of ours."""
@@ -20,8 +24,11 @@ def survey(document: Document, entries: Sequence[Entry]) -> Origin:
     for location in _containers(map(_inside, entries)):
         if (value := document.get(location)) is not MISSING:
             found[_name(location)] = None if value else _bare_spelling(document, location)
+    singles = {}
     for entry in entries:
         items = document.get(entry.path)
+        if isinstance(entry, Item) and isinstance(items, str) and (spelling := document.editor.spelling(entry.path)):
+            singles[_name(entry.path)] = [spelling, items]
         if isinstance(entry, Item) and entry.placeholder is not None and isinstance(items, list):
             slots: list[Location] = [(*entry.path, at) for at, item in enumerate(items) if item == entry.placeholder]
             found |= {_name(slot): document.editor.spelling(slot) for slot in slots}
@@ -31,6 +38,7 @@ def survey(document: Document, entries: Sequence[Entry]) -> Origin:
         blank=None if document.values else document.editor.text,
         found=found,
         digest=_digest(document.values) if adds_required else None,
+        singles=singles,
     )
 
 
@@ -46,8 +54,11 @@ def remove(
     for location in sorted(ours, reverse=True):
         _take_out(document, location, ours[location], origin)
     for location in _containers([*ours, *map(_inside, written)]):
+        single = origin.singles.get(_name(location))
         if document.get(location) in ({}, []):
             _restore_empty(document, location, origin)
+        elif single and document.get(location) == single[1:] and _has_no_comment(document, location):
+            document.respell(location, *single)
 
 
 def remove_required(document: Document, required: Sequence[Required | Written], origin: Origin) -> None:
@@ -87,13 +98,19 @@ def _restore_empty(document: Document, location: Location, origin: Origin) -> No
         if location:
             document.delete(location)
     elif present and (spelling := origin.found[_name(location)]) and spelling != present:
-        document.respell(location, spelling, json.loads(spelling))
+        document.respell(location, spelling, [] if "[" in spelling else {} if "{" in spelling else None)
 
 
 def _bare_spelling(document: Document, location: Location) -> str | None:
     """The text of an empty or null container, unless it holds a comment."""
     spelling = document.editor.spelling(location)
-    return spelling if spelling and "".join(spelling.split()) in ("{}", "[]", "null") else None
+    return spelling if spelling and _BARE.fullmatch("".join(spelling.split())) else None
+
+
+def _has_no_comment(document: Document, location: Location) -> bool:
+    """Whether a list of one text is still in brackets, with nothing of the user's beside that text."""
+    spelling = document.editor.spelling(location)
+    return spelling is not None and spelling.partition("[")[2].count("#") == document.get(location)[0].count("#")
 
 
 def _inside(entry: Entry | Written) -> Location:

@@ -5,12 +5,14 @@ from typing import Any
 
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, listed
-from setup_cli.hosts.wanted import Json, SharedFile, Toml
+from setup_cli.hosts.wanted import Json, SharedFile, Syntax, Toml, Yaml
 from setup_cli.install import disk, launcher, receipt
-from setup_cli.install.document import Document
+from setup_cli.install.document import Document, open_editor
 from setup_cli.install.editor import Unfit
 from setup_cli.install.plan import Refusal
 from setup_cli.paths import HOME_VARIABLE, Folders
+
+_SYNTAXES: dict[str, Syntax] = {".toml": Toml(), ".yaml": Yaml(), ".yml": Yaml()}
 
 
 def current(folders: Folders, *, just_installed: bool = False) -> Site:
@@ -55,9 +57,9 @@ def describe(refusal: Refusal) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    syntax = Toml() if path.suffix == ".toml" else Json(comments=True, trailing_commas=True)
+    syntax = _SYNTAXES.get(path.suffix, Json(comments=True, trailing_commas=True))
     try:
-        values: dict[str, Any] = Document(syntax, disk.read(path) or b"").values
+        values: dict[str, Any] = Document(syntax, disk.read(path, open_editor(syntax, "").size_limit) or b"").values
     except (Unfit, OSError):
         # The plan for the same file names the fault.
         return {}

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from setup_cli import projects
 from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import stores
+from setup_cli.memory import digest, stores
 from setup_cli.memory.model import GENERAL, TEAM, Selection
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ class Router:
         else:
             with stores.local(self._folders) as local:
                 local.remember(statement)
+            digest.refresh(self._folders)
 
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
@@ -56,6 +57,7 @@ class Router:
             else:
                 with stores.local(self._folders) as local:
                     new += local.put(share)
+                digest.refresh(self._folders)
         return new
 
     def get(self, episode_id: str) -> Episode | None:
@@ -76,7 +78,10 @@ class Router:
         return sum(memory.count(selection) for memory in self._each(selection.projects))
 
     def forget(self, selection: Selection) -> int:
-        return sum(memory.forget(selection) for memory in self._each(selection.projects))
+        try:
+            return sum(memory.forget(selection) for memory in self._each(selection.projects))
+        finally:  # A team's server can fail after the embedded store has done its part.
+            digest.refresh(self._folders)
 
     def _each(self, names: Sequence[str] | None) -> Iterator[Memory]:
         """A server hears nothing about a project that does not use it, not even its name."""

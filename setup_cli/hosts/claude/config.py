@@ -5,7 +5,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
@@ -31,8 +31,9 @@ def wanted(site: Site) -> list[WantedFile]:
     rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
     approvals = [Item(("permissions", "allow"), rule, partial(eq, rule)) for rule in rules]
     plugin = _folder() / "skills" / "memstore"
+    hooks = windows.respelled(site, windows.exec_form, templates.hook_entries(site, "claude/hooks.json"))
     return [
-        _locked(hooks_file(), "hooks, tool approval", *templates.hook_entries(site, "claude/hooks.json"), *approvals),
+        _locked(hooks_file(), "hooks, tool approval", *hooks, *approvals),
         _locked(mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json")),
         templates.manifest(plugin / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
         *templates.skills(plugin / "skills"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import templates, windows
 from setup_cli.hosts.codex import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
@@ -26,6 +26,7 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     # Trust is tied to a group's position, so an empty group keeps the place of ours for those after it.
     hooks = templates.hook_entries(site, "codex/hooks.json", placeholder={"hooks": []})
+    hooks = windows.respelled(site, windows.powershell("commandWindows"), hooks)
     approvals = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
     server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", tools=approvals)
     plugin = _folder() / "skills" / "memstore"

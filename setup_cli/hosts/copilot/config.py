@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
@@ -15,7 +15,10 @@ _APPROVED_BY_HOOK = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool
 
 
 def signs() -> Signs:
-    return Signs(("copilot",), (_folder(),))
+    # VS Code keeps files in the same folder, and gets its skills there. With only those, the folder proves nothing.
+    names = {path.name for path in _folder().glob("*")}
+    shared = bool(names) and names <= {"skills", "agents", "instructions", "ide"}
+    return Signs(("copilot",), (_folder() / "config.json" if shared else _folder(),))
 
 
 def hooks_file() -> Path:
@@ -28,6 +31,7 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     hooks = templates.hook_entries(site, "copilot/hooks.json", asking_tools=_APPROVED_BY_HOOK)
+    hooks = windows.respelled(site, windows.powershell("powershell"), hooks)
     server = templates.server_entry(site, mcp_file(), "copilot/mcp.json")
     return [
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.

@@ -5,7 +5,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
@@ -30,8 +30,10 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     plugin = _folder() / "plugins" / "local" / "memstore"
+    hooks = templates.hook_entries(site, "cursor/hooks.json")
+    hooks = windows.respelled(site, windows.powershell("command", carry_on=False), hooks)
     return [
-        SharedFile(hooks_file(), "hooks", Json(comments=True), templates.hook_entries(site, "cursor/hooks.json")),
+        SharedFile(hooks_file(), "hooks", Json(comments=True), hooks),
         SharedFile(mcp_file(), "MCP server", _JSONC, (templates.server_entry(site, mcp_file(), "cursor/mcp.json"),)),
         *([_approvals()] if pre_approves(site) else []),
         templates.manifest(plugin / ".cursor-plugin" / "plugin.json", "cursor/plugin.json"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
@@ -26,7 +26,7 @@ def mcp_file() -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    hooks = templates.hook_entries(site, "gemini/hooks.json")
+    hooks = windows.respelled(site, windows.powershell("command"), templates.hook_entries(site, "gemini/hooks.json"))
     server = templates.server_entry(site, mcp_file(), "gemini/mcp.json")
     policy = _folder() / "policies" / "memstore.toml"
     extension = _folder() / "extensions" / "memstore"

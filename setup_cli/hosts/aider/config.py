@@ -1,0 +1,50 @@
+"""What setup writes for Aider. It has neither hooks nor MCP, so it reads a file that memstore keeps current."""
+
+from collections.abc import Iterable
+from functools import partial
+from operator import eq
+from pathlib import Path
+
+from setup_cli import paths
+from setup_cli.hosts.config import Signs, Site, listed, repository_root
+from setup_cli.hosts.finding import Finding, ok, warn
+from setup_cli.hosts.wanted import Item, OwnFile, SharedFile, WantedFile, Yaml
+
+_CONFIG_FILE = ".aider.conf.yml"
+
+
+def signs() -> Signs:
+    return Signs(("aider",), (Path.home() / _CONFIG_FILE, Path.home() / ".aider"))
+
+
+def hooks_file() -> None:
+    return None
+
+
+def mcp_file() -> None:
+    return None
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    digest = paths.locate().digest
+    entry = Item(("read",), digest, partial(eq, digest), names_us=True, or_single=True)
+    return [
+        SharedFile(Path.home() / _CONFIG_FILE, "file to read", Yaml(), (entry,)),
+        OwnFile(Path(digest), "general memories", b"", is_live=True),
+    ]
+
+
+def pre_approves(site: Site) -> bool:
+    return False
+
+
+def check(site: Site) -> Iterable[Finding]:
+    digest = paths.locate().digest
+    # The nearest file with a `read:` replaces the others' lists.
+    for path in (Path.cwd() / _CONFIG_FILE, repository_root() / _CONFIG_FILE):
+        if "read" in (values := site.read(path)):
+            if digest in listed(values, "read"):
+                break
+            message = f"The `read:` in {path} replaces the one that names memstore's file."
+            return [warn("enabled", message, f"Add {digest} to it, or enter `/read-only` with that path in Aider.")]
+    return [ok("enabled", "No file of this project replaces the `read:` list.")]

@@ -1,0 +1,43 @@
+"""What setup writes for Claude Desktop. Its chat has no rules or skills: the server's own instructions guide it."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from setup_cli.hosts import hookless, templates
+from setup_cli.hosts.config import Signs, Site, application_data, moved_by
+from setup_cli.hosts.finding import Finding, warn
+from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+
+
+def signs() -> Signs:
+    # The program `claude` is Claude Code.
+    return Signs((), (mcp_file().parent,))
+
+
+def hooks_file() -> None:
+    return None
+
+
+def mcp_file(platform: str = sys.platform) -> Path:
+    folders = [application_data(platform) / "Claude"]
+    if platform == "win32":  # The packaged app sees a folder of its own in the place of %APPDATA%.
+        packages = moved_by("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
+        folders += sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude"))
+    return folders[-1] / "claude_desktop_config.json"
+
+
+def wanted(site: Site) -> list[WantedFile]:
+    path = mcp_file(site.platform)
+    return [SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, "claude-desktop/mcp.json"),))]
+
+
+def pre_approves(site: Site) -> bool:
+    return False
+
+
+def check(site: Site) -> Iterable[Finding]:
+    yield from hookless.server_switch(site, mcp_file(site.platform))
+    if site.just_installed:
+        fix = "Quit Claude Desktop and run `memstore doctor --fix` before you open it: a running app can undo setup."
+        yield warn("kept", "Claude Desktop rewrites its file while it runs, and can drop the entry.", fix)

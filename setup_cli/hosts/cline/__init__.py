@@ -1,0 +1,1 @@
+"""Cline: its CLI and its VS Code extension."""

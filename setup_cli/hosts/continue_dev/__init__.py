@@ -1,0 +1,1 @@
+"""Continue. Its own name is a Python keyword."""

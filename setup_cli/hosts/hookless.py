@@ -1,0 +1,37 @@
+"""What the hosts that get no hooks have in common."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from setup_cli.hosts import commands, templates
+from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.finding import Finding, fail, ok
+from setup_cli.hosts.wanted import OwnFile
+from setup_cli.paths import HOME_VARIABLE
+
+
+def rule(path: Path, *front_matter: str) -> OwnFile:
+    """Always in the model's view: with no hook, nothing else has it turn to memory."""
+    head = "".join(f"{line}\n" for line in ("---", *front_matter, "---", "")) if front_matter else ""
+    return OwnFile(path, "rule", head.encode() + files("harness_templates").joinpath("rule.md").read_bytes())
+
+
+def server_value(site: Site, path: Path, template: str, env_key: str) -> dict[str, Any]:
+    """Our MCP entry for the file at `path`, where the template is that entry alone."""
+    command, arguments, env = commands.server_start(site.launcher, site.env)
+    if dig(commands.stored_server(site.read(path)), "env", HOME_VARIABLE) is not None:
+        env = {HOME_VARIABLE: ""} | env  # Or one from an install under another MEMSTORE_HOME would stay.
+    entry = templates.render(template, command=command, args=arguments, words=[command, *arguments])
+    return entry | ({env_key: env} if env else {})
+
+
+def server_switch(site: Site, *paths: Path) -> Iterator[Finding]:
+    """Each of these hosts' own switch is a key in our entry."""
+    entries = {path: commands.stored_server(site.read(path)) or {} for path in paths}
+    off = [path for path, entry in entries.items() if entry.get("disabled") is True or entry.get("enabled") is False]
+    for path in off:
+        yield fail("enabled", f"The MCP server is switched off in {path}.", "Switch it on in the agent's MCP settings.")
+    if not off:
+        yield ok("enabled", "The MCP entry is not switched off.")

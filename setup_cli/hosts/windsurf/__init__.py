@@ -1,0 +1,1 @@
+"""Windsurf, now also called Devin Desktop."""

@@ -1,0 +1,42 @@
+"""What Windsurf's agent sends when it runs Claude Code's hooks. It names no transcript, and may name no folder."""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli.hosts import events
+from setup_cli.hosts.events import Event, string
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Payload
+
+# None is documented, so it is that of Claude Code, whose hooks these are.
+CONTEXT_LIMIT = 10_000
+
+_EVENTS = {
+    "SessionStart": (events.START, events.SURELY),
+    "UserPromptSubmit": (events.PROMPT, events.SURELY),
+    "PostToolUse": (events.TOOL, events.SURELY),
+    "Stop": (events.TURN_END, events.NEVER),
+    "SessionEnd": (events.END, events.NEVER),
+}
+
+
+def parse(payload: Payload, event_name: str | None) -> Event | None:
+    name = string(payload, "hook_event_name")
+    if name not in _EVENTS:
+        return None
+    kind, delivery = _EVENTS[name]
+    return Event(
+        kind,
+        string(payload, "session_id"),
+        os.environ.get("DEVIN_PROJECT_DIR", ""),
+        delivery=delivery,
+        text=string(payload, "prompt", "last_assistant_message"),
+        tool=string(payload, "tool_name"),
+    )
+
+
+def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    return events.hook_specific_reply(payload, context)

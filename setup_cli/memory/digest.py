@@ -1,0 +1,57 @@
+"""Memory as a text file, for a host with neither hooks nor MCP.
+
+The host reads the one file in every project, so it holds only what the user marked as general, and nothing of a team's.
+"""
+
+import os
+from contextlib import suppress
+
+from setup_cli import files, log
+from setup_cli.errors import MemstoreError
+from setup_cli.memory.frame import Frame
+from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
+from setup_cli.paths import Folders
+
+_MAX_BYTES = 9_000
+_MAX_EACH = 100
+_SCOPE = (
+    "This holds only what applies in all of the user's projects. "
+    "For this project's memories, ask the user to enter `/run memstore search WORDS`."
+)
+
+
+def refresh(folders: Folders) -> None:
+    """Call it after memory has changed. Where setup has made no such file, it costs one look at the disk."""
+    # Compared again after each write, so that a slow process cannot put back what another has just forgotten.
+    with suppress(FileNotFoundError):
+        while os.path.isfile(folders.digest) and (content := _content(folders)) != _present(folders):
+            try:
+                files.write_private(folders.digest, content)
+            except OSError as error:
+                # A full disk still lets a file be emptied, and no memories are better than forgotten ones.
+                log.write(folders, "digest", log.describe(error))
+                with suppress(OSError):
+                    os.truncate(folders.digest, 0)
+                return
+
+
+def _present(folders: Folders) -> bytes:
+    with open(folders.digest, "rb") as file:
+        return file.read()
+
+
+def _content(folders: Folders) -> bytes:
+    from setup_cli.memory import stores
+
+    frame = Frame(_MAX_BYTES)
+    frame.add(_SCOPE)
+    others = [kind for kind in STATED_KINDS if kind not in STANDING_KINDS]
+    sections = (("The user's preferences", STANDING_KINDS, 0.6), ("Other memories", others, 1))
+    try:
+        with stores.local(folders, create=False) as memory:
+            for heading, kinds, share in sections:
+                episodes = memory.newest(Selection(projects=[GENERAL], kinds=kinds), _MAX_EACH)
+                frame.add_section(f"{heading}, newest first:", episodes, max_chars=600, share=share)
+    except MemstoreError as error:
+        log.write(folders, "digest", str(error))
+    return f"{frame.text()}\n".encode(errors="replace")
