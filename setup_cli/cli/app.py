@@ -18,7 +18,9 @@ from setup_cli.cli import (
     hooks,
     memories,
     pause,
+    plugin,
     reset_link,
+    rollout,
     serve,
     setup,
     transfer,
@@ -60,6 +62,8 @@ app.command()(account.whoami)
 app.add_typer(context.app, name="context")
 app.add_typer(config.app, name="config")
 app.add_typer(hooks.app, name="hooks")
+app.add_typer(plugin.app, name="plugin")
+app.command()(rollout.rollout)
 app.command()(upgrade.upgrade)
 app.command()(uninstall.uninstall)
 app.command()(serve.serve)

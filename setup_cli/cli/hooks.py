@@ -7,7 +7,7 @@ import typer
 
 from setup_cli import hosts
 from setup_cli.cli import terminal
-from setup_cli.errors import MemstoreError
+from setup_cli.errors import UsageError
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
 
@@ -28,7 +28,10 @@ def _names() -> list[str]:
 
 
 Harnesses = Annotated[list[str], harness_option(NAMES)]
-ScopeOption = Annotated[Scope, typer.Option(help="Whose files to change. Only user is supported.")]
+ScopeOption = Annotated[
+    Scope, typer.Option(help="user: your own settings. project: files to commit in this repository.")
+]
+AsPlugin = Annotated[bool, typer.Option("--plugin", help="Install as a plugin, leaving settings alone where possible.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff and write nothing.")]
 
 
@@ -37,25 +40,35 @@ def named(names: list[str]) -> list[hosts.Host]:
 
 
 @app.command()
-def install(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
+def install(
+    harness: Harnesses, scope: ScopeOption = Scope.user, as_plugin: AsPlugin = False, dry_run: DryRun = False
+) -> None:
     """Add memstore's hooks, MCP server and skills to an agent."""
     from setup_cli.cli import plan_screen, wiring
-    from setup_cli.install import apply, plan
+    from setup_cli.hosts import project
+    from setup_cli.plugins import changes
 
     chosen = named(harness)
-    _need_user_scope(scope)
-    machine = wiring.Wiring()
-    plans = machine.each(plan.plan_install if dry_run else apply.install, chosen)
+    if as_plugin and scope is Scope.project:
+        raise UsageError("A plugin covers all of your projects. Leave out --plugin or --scope project.")
+    machine = wiring.Wiring(as_plugin=as_plugin, in_project=scope is Scope.project)
+    plans = machine.run(changes.plan_install if dry_run else changes.install, chosen)
+    machine.print_routes(plans)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
-    plan_screen.print_approval(machine.site, wiring.changed(plans))
+    plan_screen.print_approval(machine.site, plans)
+    changed = wiring.changed(plans)
     if dry_run:
         wiring.print_dry_run(plans)
+    elif machine.root:
+        steps = [committed.TRUST for host in changed if (committed := project.of(host))]
+        commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if changed else []
+        machine.print_steps_left(changed, steps + commit)
     else:
-        findings = [finding for host in wiring.changed(plans) for finding in host.config.check(machine.site)]
+        findings = [finding for host in changed for finding in host.config.check(machine.site)]
         fixes = [f"{found.message} {found.fix}" if found.status == "fail" else found.fix for found in findings]
-        machine.print_steps_left(wiring.changed(plans), filter(None, fixes))
-    wiring.print_install_refusals(plans)
+        machine.print_steps_left(changed, filter(None, fixes))
+    machine.print_refusals(plans)
     wiring.exit_if_refused(plans)
 
 
@@ -63,14 +76,16 @@ def install(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun
 def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
     """Take memstore out of an agent. Memories stay."""
     from setup_cli.cli import plan_screen, wiring
-    from setup_cli.install import apply, footprint, plan
+    from setup_cli.install import footprint
+    from setup_cli.plugins import changes
 
     chosen = named(harness)
-    _need_user_scope(scope)
-    machine = wiring.Wiring()
-    plans = machine.each(plan.plan_removal if dry_run else apply.remove, chosen)
+    machine = wiring.Wiring(in_project=scope is Scope.project)
+    plans = machine.run(changes.plan_removal if dry_run else changes.remove, chosen)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
+    if scope is Scope.user:
+        machine.print_plugins_left(chosen)
     if dry_run:
         wiring.print_dry_run(plans)
     else:
@@ -83,31 +98,17 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
 def list_hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
     """Show which agents are here, and which are set up."""
     from setup_cli.cli import plan_screen, wiring
-    from setup_cli.install import site as sites
+    from setup_cli.plugins import overview
 
-    machine = wiring.Wiring()
-    rows = {
-        host: {
-            "harness": host.name,
-            "detected": host.config.signs().found(),
-            "installed": sites.is_connected(machine.site, host),
-            "scope": Scope.user,
-            "file": str(sites.main_file(machine.site, host)),
-            "events": list(sites.stored_handlers(machine.site, host)),
-        }
-        for host in hosts.HOSTS
-    }
+    site = wiring.Wiring().site
+    rows = [(host, row) for host in hosts.HOSTS for row in overview.rows(site, host)]
     if as_json:
-        terminal.show_json({"harnesses": list(rows.values())})
+        terminal.show_json({"harnesses": [row for _, row in rows]})
         return
-    for host, row in rows.items():
+    for host, row in rows:
         if row["installed"]:
-            state = ("installed", "green"), f"  {terminal.short_path(sites.main_file(machine.site, host))}"
+            how = " (plugin)" if row["plugin"] else " (project)" if row["scope"] == Scope.project else ""
+            state = ("installed", "green"), f"  {terminal.short_path(row['file'])}{how}"
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
         terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
-
-
-def _need_user_scope(scope: Scope) -> None:
-    if scope is not Scope.user:
-        raise MemstoreError("Project scope is not supported. Use --scope user, which covers all of your projects.")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from setup_cli.cli import terminal
@@ -11,13 +11,14 @@ from setup_cli.hosts.config import Site
 from setup_cli.install import diff
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Change, Plan
+from setup_cli.plugins import routes
 
 Plans = dict[Host, Plan]
 
 TITLE_WIDTH = max(len(host.title) for host in HOSTS) + 2
 
 # Files that share one line of the summary.
-_BUNDLED = {"manifest": "manifest", "skill": "skills"}
+_BUNDLED = {"manifest": "manifest", "skill": "skills", "plugin": "hooks, MCP server"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -34,9 +35,9 @@ def print_summary(plans: Plans) -> None:
             title = ""
 
 
-def print_approval(site: Site, hosts: list[Host]) -> None:
-    hosts = [host for host in hosts if host.config.mcp_file()]
-    asking = [host for host in hosts if not host.config.pre_approves(site)]
+def print_approval(site: Site, plans: Plans) -> None:
+    hosts = [host for host, plan in plans.items() if plan.changes and not plan.refusals and host.config.mcp_file()]
+    asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(site)]
     if asking:
         terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
     if len(asking) < len(hosts):
@@ -55,14 +56,14 @@ def print_diff(plans: Plans) -> None:
         terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
 
 
-def print_refusals(plans: Plans, *, retry: str) -> None:
-    """`retry` is the command to run again, with `{name}` for the harness."""
+def print_refusals(plans: Plans, *, retry: Callable[[routes.Route], str]) -> None:
+    """`retry` gives the command to run again."""
     for host, plan in plans.items():
         for refusal in plan.refusals:
             terminal.say()
             terminal.say(("✗ ", "red"), (f"{host.title} was left as it is.", "bold"))
             terminal.say("  ", abbreviate(sites.describe(refusal)))
-            terminal.say(f"  Correct that, then run `{retry.format(name=host.name)}`.")
+            terminal.say(f"  Correct that, then run `{retry(routes.of_owner(plan.owner))}`.")
             if refusal.snippet:
                 terminal.say("  To set it up by hand, merge this into that file:\n")
                 terminal.say(refusal.snippet.rstrip())
@@ -85,15 +86,21 @@ def abbreviate(message: str) -> str:
 
 
 def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
-    bundle = [change for change in plan.changes if change.purpose in _BUNDLED]
+    bundles: dict[bool, list[Change]] = {}
     for change in plan.changes:
-        if change not in bundle or len(bundle) == 1:
+        if change.purpose in _BUNDLED:
+            # A change of route empties one folder and fills another.
+            bundles.setdefault(change.after is None, []).append(change)
+    bundled = [change for bundle in bundles.values() if len(bundle) > 1 for change in bundle]
+    for change in plan.changes:
+        if change not in bundled:
             yield _verb(change), terminal.short_path(change.path), change.purpose
-    if len(bundle) > 1:
+    for bundle in (bundle for bundle in bundles.values() if len(bundle) > 1):
         folder = Path(os.path.commonpath([change.path for change in bundle]))
         # A folder that also holds other people's skills is not what gets added or deleted.
-        name = "/" if "memstore" in folder.name else "/memstore-*"
+        shares_folder = "memstore" not in folder.name and all(change.purpose == "skill" for change in bundle)
         purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
+        name = "/memstore-*" if shares_folder else "/"
         yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)
 
 

@@ -8,7 +8,7 @@ import typer
 from setup_cli import paths
 from setup_cli.cli import terminal
 from setup_cli.cli.account import Device, Org, Projects, Server
-from setup_cli.cli.hooks import NAMES, DryRun, harness_option, named
+from setup_cli.cli.hooks import NAMES, AsPlugin, DryRun, harness_option, named
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
 
@@ -20,6 +20,7 @@ def setup(
     projects: Projects = None,
     harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {NAMES}")] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    as_plugin: AsPlugin = False,
     dry_run: DryRun = False,
 ) -> None:
     """Give your coding agents one shared memory, or your team's."""
@@ -34,14 +35,14 @@ def setup(
     if joining and dry_run:
         terminal.say(f"Without --dry-run, this first signs in to {joining.server}.\n")
     if not joining or dry_run:
-        _install(chosen, yes=yes, dry_run=dry_run)
+        _install(chosen, yes=yes, dry_run=dry_run, as_plugin=as_plugin)
         return
 
     outcome = joining.run()
     terminal.say()
     try:
         # Also while a request to join waits, so that `memstore login` is all that is left to do.
-        _install(chosen, yes=yes, dry_run=False)
+        _install(chosen, yes=yes, dry_run=False, as_plugin=as_plugin)
     finally:
         terminal.say()
         outcome.print()
@@ -49,23 +50,29 @@ def setup(
         raise typer.Exit(1)
 
 
-def _install(chosen: list[Host], *, yes: bool, dry_run: bool) -> None:
+def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -> None:
     from setup_cli.cli import plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
-    from setup_cli.install import apply, plan
+    from setup_cli.plugins import changes
 
-    machine = wiring.Wiring()
-    plans = machine.each(plan.plan_install, chosen)
+    machine = wiring.Wiring(as_plugin=as_plugin)
+    plans = machine.run(changes.plan_install, chosen)
+    if not (yes or dry_run) and terminal.can_ask() and (stuck := machine.helped_by_plugin(plans)):
+        question = f"The settings of {plan_screen.titles(stuck)} are read-only. Install as a plugin instead?"
+        if terminal.confirm(question, default=True):
+            machine.as_plugin.update(stuck)
+            plans |= machine.run(changes.plan_install, stuck)
+    machine.print_routes(plans)
     if wiring.changed(plans) or dry_run:
         plan_screen.print_summary(plans)
         terminal.say()
-        plan_screen.print_approval(machine.site, wiring.changed(plans))
+        plan_screen.print_approval(machine.site, plans)
     elif wiring.accepted(plans):
         terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
     plan_screen.print_kept(plans)
     if dry_run:
         wiring.print_dry_run(plans)
-        wiring.print_install_refusals(plans)
+        machine.print_refusals(plans)
         wiring.exit_if_refused(plans)
         return
 
@@ -75,7 +82,7 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool) -> None:
             terminal.say(("! ", "yellow"), f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
         if not yes:
             wiring.confirm_or_exit("Go ahead?", default=True)
-    plans |= machine.each(apply.install, wiring.accepted(plans))
+    plans |= machine.run(changes.install, wiring.accepted(plans))
 
     healthy = True
     if installed := wiring.accepted(plans):
@@ -85,7 +92,7 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool) -> None:
         report_screen.print_report(report, terminal.say, fix_warnings=False)
         warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
         machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
-    wiring.print_install_refusals(plans)
+    machine.print_refusals(plans)
     wiring.exit_if_refused(plans)
     if not healthy:
         raise typer.Exit(1)

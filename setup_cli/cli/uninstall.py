@@ -15,37 +15,47 @@ def uninstall(
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
     from setup_cli.cli import leaving, plan_screen, wiring
-    from setup_cli.install import apply, footprint, plan
+    from setup_cli.install import footprint
+    from setup_cli.plugins import changes, routes
 
     machine = wiring.Wiring()
     folders, data = machine.folders, terminal.short_path(machine.folders.data)
-    planned = machine.each(plan.plan_removal, HOSTS)
+    planned = machine.run(changes.plan_removal, HOSTS)
     plans = {
         host: found for host, found in planned.items() if found.changes or found.refusals or machine.is_installed(host)
     }
     purge = purge and any(map(os.path.exists, (folders.data, folders.config, folders.record)))
-    if not plans and not purge:
-        terminal.say("memstore is not installed in any agent.")
+    projects = [route for route in routes.recorded(folders) if route.root]
+    if not plans and not projects and not purge:
+        if not machine.print_plugins_left(HOSTS):
+            terminal.say("memstore is not installed in any agent.")
         return
 
     plan_screen.print_summary(plans)
+    for route in projects:
+        plan_screen.print_summary({route.host: changes.plan_removal(folders, machine.site, route)})
     if purge:
         terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
         leaving.warn_of_purge(folders)
     if not yes:
         wiring.confirm_or_exit("Go ahead?", default=not purge)
-    plans = machine.each(apply.remove, plans)
+    done = [machine.run(changes.remove, plans)]
+    done += [{route.host: changes.remove(folders, machine.site, route)} for route in projects]
     footprint.tidy(folders)
 
     terminal.say()
-    if removed := wiring.accepted(plans):
+    if removed := list(dict.fromkeys(host for plans in done for host in wiring.accepted(plans))):
         terminal.say(("✓ ", "green"), f"Removed from {plan_screen.titles(removed)}.")
         terminal.say("Restart any of them that is running.")
-    plan_screen.print_kept(plans)
-    wiring.print_removal_refusals(plans)
-    if purge and len(removed) < len(plans):
+    for plans in done:
+        plan_screen.print_kept(plans)
+        wiring.print_removal_refusals(plans)
+    refused = any(plan.refusals for plans in done for plan in plans.values())
+    plugins_left = machine.print_plugins_left(HOSTS)
+    if purge and (refused or plugins_left):
         terminal.say("\nNothing was purged: hooks that are still installed would start a new memory.")
-    wiring.exit_if_refused(plans)
+    if refused or (purge and plugins_left):
+        raise typer.Exit(1)
     if purge:
         leaving.before_purge(folders)
         footprint.purge(folders)

@@ -7,22 +7,73 @@ import typer
 from setup_cli import paths
 from setup_cli.cli import plan_screen, terminal
 from setup_cli.cli.plan_screen import Plans
-from setup_cli.hosts import Host
+from setup_cli.hosts import HOSTS, Host, plugin
+from setup_cli.hosts.config import Site, repository_root
 from setup_cli.hosts.wanted import WantedFile
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
+from setup_cli.plugins import changes, routes
+from setup_cli.plugins.routes import Route
+
+Step = Callable[[paths.Folders, Site, Route], Plan]
 
 
 class Wiring:
-    def __init__(self) -> None:
+    def __init__(self, *, as_plugin: bool = False, in_project: bool = False) -> None:
         self.folders = paths.locate()
         self.site = sites.current(self.folders, just_installed=True)
+        # The hosts that were asked for as a plugin.
+        self.as_plugin = set(HOSTS if as_plugin else ())
+        self.root = repository_root() if in_project else None
+
+    def route(self, host: Host) -> Route:
+        if self.root:
+            return routes.in_project(host, self.root)
+        return routes.choose(self.folders, self.site, host, as_plugin=host in self.as_plugin)
+
+    def run(self, step: Step, hosts: Iterable[Host]) -> Plans:
+        """One of the steps in `plugins.changes`. No host is changed unless there is a route for each."""
+        return {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
 
     def each(self, step: Callable[[paths.Folders, str, list[WantedFile]], Plan], hosts: Iterable[Host]) -> Plans:
-        return {host: step(self.folders, host.name, host.config.wanted(self.site)) for host in hosts}
+        """One of the installer's own steps, on each host's present route alone."""
+        return self.run(lambda folders, site, route: step(folders, route.owner, route.wanted(site)), hosts)
 
     def is_installed(self, host: Host) -> bool:
-        return sites.is_installed(self.folders, self.site, host)
+        return any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(host))
+
+    def helped_by_plugin(self, plans: Plans) -> list[Host]:
+        """The hosts whose settings are read-only, and that would take the plugin."""
+        return [
+            host
+            for host, plan in plans.items()
+            if any(refusal.reason.endswith("read-only") for refusal in plan.refusals)
+            and plan.owner == host.name
+            and plugin.of(host)
+            and self.site.platform != "win32"
+            and not changes.plan_install(self.folders, self.site, Route(host, "plugin")).refusals
+        ]
+
+    def print_refusals(self, plans: Plans) -> None:
+        print_install_refusals(plans)
+        for host in self.helped_by_plugin(plans):
+            command = f"memstore setup --plugin --harness {host.name}"
+            terminal.say(f"\n`{command}` sets up {host.title} without changing that file.")
+
+    def print_routes(self, plans: Plans) -> None:
+        for host in accepted(plans):
+            if self.route(host).kind == "beside":
+                terminal.say(f"{host.title} has the memstore plugin, so it gets no second set of hooks.")
+            elif host in self.as_plugin and not plugin.of(host):
+                terminal.say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
+
+    def print_plugins_left(self, hosts: Iterable[Host]) -> bool:
+        """Those from a marketplace, which only the host can remove. Returns whether there are any."""
+        left = {host: plugin.of(host) for host in hosts if routes.from_marketplace(self.site, host)}
+        for host, packaged in left.items():
+            if packaged:
+                terminal.say(("! ", "yellow"), f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
+        return bool(left)
 
     def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
         steps = [f"Restart {plan_screen.titles(changed)}."] if changed else []
@@ -50,11 +101,13 @@ def print_dry_run(plans: Plans) -> None:
 
 
 def print_install_refusals(plans: Plans) -> None:
-    plan_screen.print_refusals(plans, retry="memstore hooks install --harness {name}")
+    plan_screen.print_refusals(plans, retry=lambda route: f"memstore hooks install {route.flags}")
 
 
 def print_removal_refusals(plans: Plans) -> None:
-    plan_screen.print_refusals(plans, retry="memstore hooks uninstall --harness {name}")
+    plan_screen.print_refusals(
+        plans, retry=lambda route: f"memstore hooks uninstall {route.flags}".removesuffix(" --plugin")
+    )
 
 
 def exit_if_refused(plans: Plans) -> None:

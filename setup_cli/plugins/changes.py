@@ -21,8 +21,11 @@ def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
     # The new route takes these over.
     taken = {file.path for file in wanted if isinstance(file, OwnFile)}
     retired = [_without(_plan_one_removal(folders, site, old), taken) for old in _replaced(folders, site, route)]
-    planned = plan.plan_install(folders, route.owner, wanted)
-    return _joined(planned, retired)
+    shared = {file.path for file in wanted} - taken
+    for old in retired:
+        # The old route's entries go, but a file that the new route has entries in stays.
+        old.changes = [replace(each, after=each.after or b"") if each.path in shared else each for each in old.changes]
+    return _joined(plan.plan_install(folders, route.owner, wanted), retired)
 
 
 def install(folders: Folders, site: Site, route: Route) -> Plan:

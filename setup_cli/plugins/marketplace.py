@@ -26,7 +26,7 @@ def files(folder: Path, source: dict[str, str]) -> list[OwnFile]:
 
 def own_source(folder: Path) -> dict[str, str]:
     """Where this program came from. A marketplace inside a checkout finds that by itself, wherever it is cloned."""
-    if _is_checkout(folder):
+    if is_checkout(folder):
         return {}
     origin = json.loads(metadata.distribution("memstore-cli").read_text("direct_url.json") or "{}")
     url = urlsplit(origin.get("url", ""))
@@ -35,7 +35,7 @@ def own_source(folder: Path) -> dict[str, str]:
         name = f"{url.username}@" if url.scheme == "ssh" and url.username else ""
         return {"git": f"{url.scheme}://{name}{url.netloc.rpartition('@')[2]}{url.path}"}
     checkout = Path(url2pathname(url.path))
-    return {"checkout": str(checkout)} if url.scheme == "file" and _is_checkout(checkout) else {}
+    return {"checkout": str(checkout)} if url.scheme == "file" and is_checkout(checkout) else {}
 
 
 def differences(folder: Path, wanted: list[OwnFile]) -> dict[Path, bytes | None]:
@@ -64,7 +64,7 @@ def _refuse_strangers(folder: Path, changes: dict[Path, bytes | None]) -> None:
     for path in filter(Path.exists, changes):
         if not _is_built(folder, path):
             raise MemstoreError(
-                f"{path} is not from an earlier build, so nothing was written. Move it away, or build in another folder."
+                f"{path} is not from an earlier build, so nothing was written. Move it, or use another folder."
             )
 
 
@@ -80,5 +80,5 @@ def _is_built(folder: Path, path: Path) -> bool:
     return path in known and any((folder / top / name / "skills").glob(f"{plugin.NAME}-*"))
 
 
-def _is_checkout(folder: Path) -> bool:
+def is_checkout(folder: Path) -> bool:
     return (folder / "install.sh").is_file() and (folder / "setup_cli" / "main.py").is_file()

@@ -5,10 +5,11 @@ Each route is an owner of its own in the receipt: `claude`, `claude:plugin`, `cl
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
+from setup_cli import hosts
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import HOSTS, Host, commands, plugin, project
+from setup_cli.hosts import Host, commands, plugin, project
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import WantedFile
 from setup_cli.install import receipt
@@ -38,9 +39,15 @@ class Route:
         """Of `memstore hooks install`."""
         return f"--harness {self.host.name}" + {"plugin": " --plugin", "project": " --scope project"}.get(self.kind, "")
 
+    def pre_approves(self, site: Site) -> bool:
+        if self.kind == "settings":
+            return self.host.config.pre_approves(site)
+        packaged = plugin.of(self.host)
+        return not self.root and packaged is not None and packaged.approvals(site) is not None
+
     def wanted(self, site: Site) -> list[WantedFile]:
-        if self.root and (in_project := project.of(self.host)):
-            return in_project.wanted(site, self.root)
+        if self.root and (committed := project.of(self.host)):
+            return committed.wanted(site, self.root)
         if self.kind == "settings" or not (packaged := plugin.of(self.host)):
             return self.host.config.wanted(site)
         approvals = packaged.approvals(site) or []
@@ -60,6 +67,14 @@ def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False)
         raise MemstoreError("The plugin needs a POSIX shell. On Windows, run it again without --plugin.")
     ours = Route(host, "plugin")
     return ours if as_plugin or is_present(folders, site, ours) else Route(host)
+
+
+def in_project(host: Host, root: Path) -> Route:
+    if not project.of(host):
+        raise MemstoreError(f"{host.title} has no project scope in memstore. Use --scope user.")
+    if root.resolve() == Path.home().resolve():
+        raise MemstoreError("In your home folder, a project's files would be your own settings. Go to a repository.")
+    return Route(host, "project", root)
 
 
 def from_marketplace(site: Site, host: Host) -> list[Path]:
@@ -85,17 +100,18 @@ def is_present(folders: Folders, site: Site, route: Route) -> bool:
 
 def project_events(site: Site, host: Host, root: Path) -> list[str]:
     """The events for which the repository's files have our hook now."""
-    in_project = project.of(host)
-    return list(commands.our_handlers(site.read(in_project.hooks_file(root)))) if in_project else []
+    committed = project.of(host)
+    return list(commands.our_handlers(site.read(committed.hooks_file(root)))) if committed else []
+
+
+def of_owner(owner: str) -> Route:
+    name, kind, root = [*owner.split(":", 2), "", ""][:3]
+    return Route(hosts.named(name), cast(Kind, kind or "settings"), Path(root) if root else None)
 
 
 def recorded(folders: Folders) -> list[Route]:
-    owners = receipt.owners(folders)
-    found = [route for host in HOSTS for route in for_user(host) if route.owner in owners]
-    for host in HOSTS:
-        prefix = f"{host.name}:project:"
-        found += [Route(host, "project", Path(own.removeprefix(prefix))) for own in owners if own.startswith(prefix)]
-    return found
+    known = {host.name for host in hosts.HOSTS}
+    return [of_owner(owner) for owner in receipt.owners(folders) if owner.partition(":")[0] in known]
 
 
 def wanted_now(folders: Folders, site: Site) -> dict[str, list[WantedFile]]:

@@ -169,5 +169,5 @@ def test_screens(user, snapshot):
 def test_bad_options_are_refused_before_anything_is_written(user):
     before = tree(user.home)
     assert "Choose from: claude" in install(user, "claude", "vim", expect=2).stderr
-    assert "--scope user" in user.run("hooks", "install", "--harness=claude", "--scope=project", expect=1).stderr
+    assert "--scope user" in user.run("hooks", "install", "--harness=aider", "--scope=project", expect=1).stderr
     assert tree(user.home) == before
