@@ -265,6 +265,8 @@ install_package() {
         run_uv pip install --python "$environment/bin/python" --compile-bytecode --link-mode copy \
             --reinstall-package memstore-cli "$requirement"
     else
+        # Older pips refuse a git URL that has no host.
+        requirement=$(printf '%s' "$requirement" | sed 's|@ git+file:///|@ git+file://localhost/|')
         run_pip install --compile --no-user --no-warn-script-location "$requirement"
     fi
 }

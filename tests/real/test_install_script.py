@@ -64,7 +64,7 @@ class Newcomer:
         if os.getuid() == 0:
             nobody = pwd.getpwnam("nobody")
             self.as_user = ["setpriv", f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
-            subprocess.run(["chown", "-R", "nobody", self.home], check=True)
+            subprocess.run(["chown", "-R", "nobody", self.home, self.checkout], check=True)
 
     def has(self, tool):
         share(TOOLS / tool, self.tools / tool)
@@ -118,6 +118,8 @@ def test_from_one_piped_line_to_a_real_host_that_recalls_a_team_memory(newcomer,
     colleague.run("flush")
     git(newcomer.repo, "remote", "add", "origin", f"https://{REMOTE}.git")
     (newcomer.home / ".claude").mkdir()
+    newcomer.release("99.0", "import something_missing\n")
+    newcomer.commit()
     newcomer.give_up_root()
     # The rig's own copy is in a folder that is closed to this user.
     claude = newcomer.folder / "claude"
@@ -141,8 +143,9 @@ def test_from_one_piped_line_to_a_real_host_that_recalls_a_team_memory(newcomer,
     assert "zq61873" in turn.sent(0)
     newcomer.memstore("flush")
 
-    newcomer.release("99.0", "import something_missing\n")
-    assert "works as before" in newcomer.memstore("upgrade", "--source", newcomer.checkout, expect=1)
+    screen = newcomer.memstore("upgrade", "--source", newcomer.checkout.as_uri(), expect=1)
+    assert "something_missing" in screen
+    assert "works as before" in screen
     assert "zq61873" in newcomer.memstore("search", "ledger")
     assert len(list(newcomer.root.glob("env.*"))) == 1
 
