@@ -9,7 +9,22 @@ from tests.support import User
 
 pytest_plugins = ["tests.server.fixtures"]
 
-INHERITED_PREFIXES = ("MEMSTORE_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "DBUS_", "GIT_")
+INHERITED_PREFIXES = (
+    "MEMSTORE_",
+    "XDG_",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "CURSOR_",
+    "COPILOT_",
+    "DBUS_",
+    "GIT_",
+    "CLINE_",
+    "CONTINUE_",
+    "DEVIN_",
+    "APPDATA",
+    "LOCALAPPDATA",
+)
 
 
 @pytest.fixture(autouse=True)

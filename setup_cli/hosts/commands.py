@@ -26,8 +26,11 @@ _JOINS_COMMANDS = {";", "&", "&&", "|", "||"}
 _SERVER_TABLES = (("mcpServers",), ("mcp_servers",), ("servers",), ("mcp",), ("mcp", "servers"))
 # PowerShell takes the typographic quotes for plain ones.
 _QUOTES = "'‘’‚‛"
-_POWERSHELL_TEXT = re.compile(rf"'((?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*)'|\"([^\"]*)\"")
-_POWERSHELL_CALL = re.compile(r"""& +(?P<program>\('.*'\)|'.*'|"[^"]*")(?P<arguments>(?: +[\w=-]+)*)(?:; *exit 0)?""")
+_LITERAL = f"'(?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*'"
+_POWERSHELL_CALL = re.compile(
+    rf'& +(?:(?P<literals>{_LITERAL}|\({_LITERAL}(?: \+ {_LITERAL})*\))|"(?P<path>[^"]*)")'
+    r"(?P<arguments>(?: +[\w=-]+)*)(?:; *exit 0)?"
+)
 _ASSIGNMENT = re.compile(r"\w+=")
 # Hosts expand $NAME, and Cursor cuts /* comments */, before a shell sees the quotes.
 _READ_BY_HOSTS = re.compile(r"(?<=\$)|(?<=/)(?=\*)")
@@ -138,7 +141,7 @@ def _runs(words: list[str], subcommand: str) -> bool:
 def _words(line: str) -> list[str]:
     """The program and arguments of a line that is one command. A line that does more is not ours to change."""
     if call := _POWERSHELL_CALL.fullmatch(line.strip()):
-        return _powershell_words(call["program"], call["arguments"])
+        return [call["path"] or _powershell_text(call["literals"] or ""), *call["arguments"].split()]
     lexer = shlex.shlex(line.strip().replace("\n", ";"), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
@@ -151,10 +154,5 @@ def _words(line: str) -> list[str]:
     return words[3:] if words[:3] == ["sh", "-c", _ANY_HOOK] else words
 
 
-def _powershell_words(program: str, arguments: str) -> list[str]:
-    if _POWERSHELL_TEXT.sub("", program).strip("( +)"):
-        return []
-    texts = (
-        re.sub(rf"([{_QUOTES}])\1", r"\1", single) + double for single, double in _POWERSHELL_TEXT.findall(program)
-    )
-    return ["".join(texts), *arguments.split()]
+def _powershell_text(literals: str) -> str:
+    return "".join(re.sub(rf"([{_QUOTES}])\1", r"\1", each[1:-1]) for each in re.findall(_LITERAL, literals))
