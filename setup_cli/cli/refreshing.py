@@ -2,12 +2,14 @@
 
 from setup_cli.cli import plan_screen, terminal, wiring
 from setup_cli.hosts import HOSTS, Host
-from setup_cli.install import apply, plan, receipt
+from setup_cli.install import receipt
+from setup_cli.install.receipt import Installation
+from setup_cli.plugins import changes
 
 
 def refresh_installed_hosts() -> None:
     machine = wiring.Wiring()
-    plans = machine.each(apply.install, _chosen_hosts(machine))
+    plans = machine.run(changes.install, _chosen_hosts(machine))
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
     if not plans:
@@ -19,11 +21,12 @@ def refresh_installed_hosts() -> None:
 
 def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:
     """By the receipt alone: a host can hold our entries because it imported another host's files."""
-    recorded = receipt.load(machine.folders).installations
-    present = [host for host in HOSTS if host.name in recorded and any(p.exists() for p in recorded[host.name].paths)]
+    installations = receipt.load(machine.folders).installations
+    recorded = {host: installations.get(machine.route(host).owner, Installation()) for host in HOSTS}
+    present = [host for host in HOSTS if any(path.exists() for path in recorded[host].paths)]
     chosen = []
-    for host, planned in machine.each(plan.plan_install, present).items():
-        if len(planned.installation.places) > len(recorded[host.name].places):
+    for host, planned in machine.run(changes.plan_install, present).items():
+        if len(planned.installation.places) > len(recorded[host].places):
             terminal.say(
                 ("! ", "yellow"),
                 f"{host.title} was set up in another folder than it uses in this shell. "

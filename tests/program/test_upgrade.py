@@ -73,6 +73,15 @@ def test_a_refresh_sets_up_nothing_new(user, tmp_path):
     assert set(user.home.rglob("*")) == before
 
 
+def test_a_refresh_keeps_a_host_on_its_plugin(user):
+    user.run("hooks", "install", "--harness", "claude", "--plugin")
+    before = {path: path.read_bytes() for path in user.home.glob(".claude*/**/*") if path.is_file()}
+    next(path for path in before if path.name == "SKILL.md").unlink()
+
+    user.run("upgrade", "--refresh-only")
+    assert {path: path.read_bytes() for path in user.home.glob(".claude*/**/*") if path.is_file()} == before
+
+
 @pytest.mark.real
 def test_bash_completes_commands_and_harness_names(user):
     session = """
