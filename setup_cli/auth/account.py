@@ -26,6 +26,10 @@ class Account:
     # By org.
     roles: dict[str, str]
     pending: list[str]
+    # When the sign-in ends unless it is used, and what the server runs. Empty if it does not say.
+    until: int = 0
+    version: str = ""
+    database: str = ""
 
 
 def read(response: httpx.Response, server: str) -> Account:
@@ -33,6 +37,7 @@ def read(response: httpx.Response, server: str) -> Account:
     if response.is_server_error or response.status_code == 429:
         raise Unreachable(f"{addresses.shown(server)} is not working right now ({reason(response)}); try again later.")
     said = document(response)
+    runs = said["server"] if isinstance(said.get("server"), dict) else {}
     try:
         return Account(
             id=re.findall(r"\A[!-~]+\Z", said["id"])[0],
@@ -40,6 +45,9 @@ def read(response: httpx.Response, server: str) -> Account:
             is_service=said.get("kind") == "service",
             roles={org["name"]: quoted(org["role"]) for org in said["orgs"] if _ORG.fullmatch(org["name"])},
             pending=[quoted(org) for org in said.get("pending", ())],
+            until=until if isinstance(until := said.get("until"), int) and 0 < until < 2**33 else 0,
+            version=quoted(runs.get("version", "")),
+            database=quoted(runs.get("database", "")),
         )
     except (LookupError, TypeError):
         raise MemstoreError(

@@ -23,6 +23,9 @@ class Standing:
     kept_in: str = ""
     roles: dict[str, str] = field(default_factory=dict)
     pending: list[str] = field(default_factory=list)
+    until: int = 0
+    version: str = ""
+    database: str = ""
     # None if the server has just confirmed all this.
     problem: MemstoreError | None = None
 
@@ -59,6 +62,7 @@ def of(folders: Folders, server: str) -> Standing:
         standing.problem = answer
     else:
         standing.email, standing.roles, standing.pending = answer.email, answer.roles, answer.pending
+        standing.until, standing.version, standing.database = answer.until, answer.version, answer.database
     return standing
 
 

@@ -1,5 +1,6 @@
 """Members, requests to join and service keys."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -35,6 +36,7 @@ def test_asking_to_join_and_being_approved(server, ann):
         "kind": "person",
         "orgs": [],
         "pending": ["acme"],
+        "until": pytest.approx(time.time() + 90 * 86_400, abs=3600),
         "server": {"version": __version__, "database": server.state.storage.kind},
     }
     assert [request["email"] for request in server.get(f"{ACME}/requests", ann).json()["requests"]] == [bob.email]

@@ -74,6 +74,12 @@ def person_for_token(db: Database, config: ServerConfig, access_token: str) -> p
     return people.first(rows)
 
 
+def lapses_at(db: Database, access_token: str) -> int | None:
+    """When this token's sign-in ends unless it is renewed first. None for a service key."""
+    sql = "SELECT g.expires_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id WHERE t.hash = ?"
+    return next((moment for (moment,) in db.execute(sql, [opaque.digest(access_token)])), None)
+
+
 def issue(db: Database, config: ServerConfig, person_id: str, client_id: str = "") -> Tokens:
     """A grant and its first tokens, with no browser."""
     return mint(db, start_grant(db, config, person_id, client_id), generation=1)

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Depends
+from fastapi import APIRouter, Body, Depends, Header
 
 from setup_cli import __version__
 from setup_cli.memory.database import Database
 from setup_cli.server import access, limits
 from setup_cli.server.access import AsAdmin, SignedIn
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import opaque, people, tokens
 from setup_cli.server.mail import MailFailed
 from setup_cli.server.orgs import letters, members, requests
 from setup_cli.server.orgs.admin import Json, OrgAdmin
@@ -30,13 +30,14 @@ Text = Annotated[str, Body(embed=True, max_length=320)]
 
 
 @router.get("/api/me")
-def me(caller: SignedIn, state: AppState, db: Db) -> Json:
+def me(caller: SignedIn, state: AppState, db: Db, authorization: Annotated[str, Header()]) -> Json:
     return {
         "id": caller.id,
         "email": caller.email,
         "kind": "service" if caller.is_service else "person",
         "orgs": [{"name": org, "role": role} for org, role in access.roles_of(db, caller).items()],
         "pending": [request.org for request in requests.by_person(db, caller.id)],
+        "until": tokens.lapses_at(db, authorization.partition(" ")[2].strip()),
         "server": {"version": __version__, "database": state.storage.kind},
     }
 
