@@ -1,28 +1,66 @@
 """Doctor's findings on screen: one line for whatever is healthy, and each problem with its fix."""
 
+import re
+import shutil
+import sys
+import textwrap
 from collections.abc import Callable
 
-from setup_cli.cli.plan_screen import TITLE_WIDTH, abbreviate
 from setup_cli.doctor.report import Report, Section
 
 MARKS = {"ok": ("✓ ", "green"), "warn": ("! ", "yellow"), "fail": ("✗ ", "red")}
 
-# The finding that speaks for a healthy section.
-_HEADLINES = ("last-hook", "store")
+# The first of these that a healthy section has speaks for it.
+_HEADLINES = ("last-hook", "store", "installed")
 # These are shown whatever else is wrong.
-_ALWAYS = ("context", "sign-in", "token")
+_ALWAYS = ("context", "sign-in", "token", "server")
+_LEAST_TITLE_WIDTH = 13
 
 
 def print_report(report: Report, line: Callable[..., None], *, fix_warnings: bool = True) -> None:
+    width = max([_LEAST_TITLE_WIDTH, *(len(title_of(section)) + 2 for section in report.sections)])
     for section in report.sections:
-        title = title_of(section)
-        shown = _ALWAYS if section.problems else _ALWAYS + _HEADLINES
+        title, shown = title_of(section), _shown(section)
         for finding in [found for found in section.findings if found.id in shown or found.status != "ok"]:
-            line(MARKS[finding.status], (title.ljust(TITLE_WIDTH), "bold"), abbreviate(finding.message))
+            first, *rest = _wrapped(finding.message, width + 2)
+            line(MARKS[finding.status], (title.ljust(width), "bold"), first)
+            for text in rest:
+                line(" " * (width + 2), text)
             if finding.fix and (fix_warnings or finding.status == "fail"):
-                line(" " * (TITLE_WIDTH + 2), (f"→ {abbreviate(finding.fix)}", "cyan"))
+                for number, text in enumerate(_wrapped(finding.fix, width + 4)):
+                    line(" " * (width + 2), (("  " if number else "→ ") + text, "cyan"))
             title = ""
+
+
+def print_changes(changes: list[str], line: Callable[..., None]) -> None:
+    """A change's further lines are commands to copy, so they are never wrapped."""
+    for change in changes:
+        sentence, *commands = change.splitlines()
+        for number, text in enumerate(_wrapped(sentence, 2)):
+            line("  " if number else ("• ", "cyan"), text)
+        for command in commands:
+            line("  ", (command, "bold"))
+    if not changes:
+        line("There was nothing that memstore could repair.")
+    line()
 
 
 def title_of(section: Section) -> str:
     return section.host.title if section.host else section.subject
+
+
+def _shown(section: Section) -> list[str]:
+    ids = {finding.id for finding in section.findings}
+    headlines = [name for name in _HEADLINES if name in ids][:1]
+    # Where memory lives is worth a line even beside a problem.
+    return [*_ALWAYS, *([] if section.problems and section.host else headlines)]
+
+
+def _wrapped(text: str, indent: int) -> list[str]:
+    """For a terminal only. A path or a command stays in one piece."""
+    if not sys.stdout.isatty():
+        return [text]
+    glued = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    width = max(shutil.get_terminal_size().columns - indent, 30)
+    lines = textwrap.wrap(glued, width, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]

@@ -1,79 +1,39 @@
-"""The checks that every host gets. What is particular to one is in its own `config.check`."""
+"""The checks that every host gets, and their order. What is particular to one is in its own `config.check`."""
 
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from setup_cli.capture import status
-from setup_cli.doctor import probes
+from setup_cli.doctor import entry_checks, probes, wording
+from setup_cli.doctor.patient import Patient
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import Host, commands, templates
-from setup_cli.hosts.config import Site
+from setup_cli.hosts import commands, plugin
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.install import plan
-from setup_cli.install import site as sites
-from setup_cli.paths import Folders
 from setup_cli.tool_names import FORGET, PRE_APPROVED
 
-_DAY = 24 * 3600
+# What the least patient host waits before it sends its first request without our tools.
+SLOW_SECONDS = 1.0
 
+_REINSTALL = "Install memstore again, the way you first did."
 
-@dataclass(frozen=True)
-class Patient:
-    folders: Folders
-    site: Site
-    host: Host
-
-    @property
-    def handlers(self) -> dict[str, list[Any]]:
-        return sites.stored_handlers(self.site, self.host)
-
-    @property
-    def server(self) -> dict[str, Any] | None:
-        return sites.stored_server(self.site, self.host)
-
-    @property
-    def repair(self) -> str:
-        return f"Run `memstore hooks install --harness {self.host.name}`, then restart {self.host.title}."
+Check = Callable[[Patient], Iterable[Finding]]
 
 
 def run(patient: Patient) -> list[Finding]:
-    findings = list(installed(patient))
-    # With entries missing or a file unreadable, the other checks would only report the same fault again.
-    if all(finding.status == "ok" for finding in findings):
-        findings += [finding for check in _ONCE_INSTALLED for finding in check(patient)]
-    return findings
+    """Each step needs the one before it: otherwise it would only report the same fault again."""
+    findings = _run(patient, accepted=entry_checks.readable) or _run(patient, installed=entry_checks.installed)
+    if any(finding.status != "ok" for finding in findings):
+        return findings
+    findings += _run(patient, current=entry_checks.current, enabled=allowed_by_host)
+    if not any(finding.id == "launcher" for finding in findings):
+        findings += _run(patient, hook=hook_runs, mcp=server_answers)
+    return findings + _run(patient, **{"last-hook": last_hook})
 
 
-def installed(patient: Patient) -> Iterator[Finding]:
-    config = patient.host.config
-    missing = [event for event in templates.hook_events(patient.host.name) if event not in patient.handlers]
-    lacks_server = config.mcp_file() is not None and not patient.server
-    if not missing and not lacks_server:
-        both = config.hooks_file() and config.mcp_file()
-        yield ok("installed", "The hooks and the MCP server are in place." if both else "memstore is set up.")
-    elif refusals := _plan(patient).refusals:
-        for refusal in refusals:
-            fix = f"Correct that, then run `memstore hooks install --harness {patient.host.name}`."
-            yield fail("installed", sites.describe(refusal), fix)
-    else:
-        if missing:
-            which = f" for {', '.join(missing)}" if patient.handlers else ""
-            yield fail("installed", f"The hooks{which} are missing from {config.hooks_file()}.", patient.repair)
-        if lacks_server:
-            yield fail("installed", f"The MCP server is missing from {config.mcp_file()}.", patient.repair)
-
-
-def current(patient: Patient) -> Iterator[Finding]:
-    planned = _plan(patient)
-    for refusal in planned.refusals:
-        yield fail("current", sites.describe(refusal), "Correct that, then run `memstore doctor` again.")
-    if planned.changes:
-        paths = ", ".join(str(change.path) for change in planned.changes)
-        yield warn("current", f"Not as this version of memstore would write it: {paths}.", patient.repair)
-    elif not planned.refusals:
-        yield ok("current", "Every file is up to date.")
+def _run(patient: Patient, **checks: Check) -> list[Finding]:
+    return [found for name, check in checks.items() for found in wording.gathered(name, partial(check, patient))]
 
 
 def allowed_by_host(patient: Patient) -> Iterable[Finding]:
@@ -81,65 +41,56 @@ def allowed_by_host(patient: Patient) -> Iterable[Finding]:
 
 
 def hook_runs(patient: Patient) -> Iterator[Finding]:
-    handlers = [handler for event in patient.handlers.values() for handler in event]
-    line_by_program = {commands.hook_program(handler): commands.hook_line(handler) for handler in handlers}
-    for line in line_by_program.values():
+    lines = {commands.hook_program(handler): commands.hook_line(handler) for handler in patient.handlers}
+    for launcher in _plugin_launchers(patient):
+        lines[launcher] = f"sh {shlex.quote(launcher)} hook --harness {patient.host.name}"
+    for line in lines.values():
         try:
             answer = probes.hook(line, patient.site.env)
         except MemstoreError as error:
-            yield fail("hook", f"The hook command does not work: {error}.", patient.repair)
+            yield patient.repairable(fail("hook", f"The hook command does not work: {error}.", _REINSTALL))
             continue
-        if answer.get("problem"):
-            yield fail("hook", f"The hook runs, but reports: {answer['problem']}", "Correct that, and check again.")
-        elif answer.get("data") != patient.folders.data:
+        if answer.get("data") != patient.folders.data:
             message = f"The hook uses the memory in {answer.get('data')}, not the one in {patient.folders.data}."
-            yield fail("hook", message, patient.repair)
+            yield patient.repairable(fail("hook", message, "Set MEMSTORE_HOME for both, or for neither."))
+        # The store is checked once, for all hosts.
+        elif answer.get("problem") and patient.folders.database not in answer["problem"]:
+            yield fail("hook", f"The hook runs, but reports: {answer['problem']}", "Correct that, and check again.")
         else:
             yield ok("hook", "The stored hook command runs with a bare PATH.")
 
 
 def server_answers(patient: Patient) -> Iterator[Finding]:
-    if patient.host.config.mcp_file() is None:
+    entries = [{"command": "sh", "args": [launcher, "mcp"]} for launcher in _plugin_launchers(patient)]
+    entry = patient.server or next(iter(entries), None)
+    if not entry:
         return
     try:
-        tools = probes.server_tools(patient.server or {})
+        tools, seconds = probes.timed_server_tools(entry, enough=SLOW_SECONDS)
     except MemstoreError as error:
-        yield fail("mcp", f"The MCP server does not answer: {error}.", patient.repair)
+        yield patient.repairable(fail("mcp", f"The MCP server does not answer: {error}.", _REINSTALL))
         return
     if missing := [tool for tool in (*PRE_APPROVED, FORGET) if tool not in tools]:
-        yield fail("mcp", f"The MCP server does not offer {', '.join(missing)}.", patient.repair)
-    else:
-        yield ok("mcp", f"The MCP server answers, with {len(tools)} tools.")
+        yield patient.repairable(fail("mcp", f"The MCP server does not offer {', '.join(missing)}.", _REINSTALL))
+        return
+    yield ok("mcp", f"The MCP server answers, with {len(tools)} tools.")
+    if seconds > SLOW_SECONDS:
+        message = f"The MCP server takes {seconds:.1f} s to start, so a first prompt waits or goes without its tools."
+        yield warn("mcp-speed", message, "Install memstore on a local disk, with no wrapper script around it.")
 
 
 def last_hook(patient: Patient) -> Iterator[Finding]:
     if patient.host.config.hooks_file() is None:
         return
     last = status.last_hook(patient.folders, patient.host.name)
-    if last.get("warning") and time.time() - last["warned_at"] < _DAY:
+    if last.get("warning") and time.time() - last["warned_at"] < wording.DAY:
         fix = f"If it happens again, see the log in {patient.folders.in_data('logs')}."
-        yield warn("last-hook", f"A hook warned {_ago(last['warned_at'])}: {last['warning']}", fix)
+        yield warn("last-hook", f"A hook warned {wording.ago(last['warned_at'])}: {last['warning']}", fix)
     elif "at" in last:
-        yield ok("last-hook", f"Working. Last hook {_ago(last['at'])} ({last['event']}).")
+        yield ok("last-hook", f"Working. Last hook {wording.ago(last['at'])} ({last['event']}).")
     else:
         yield ok("last-hook", "Ready. No hook has fired yet.")
 
 
-_ONCE_INSTALLED: tuple[Callable[[Patient], Iterable[Finding]], ...] = (
-    current,
-    allowed_by_host,
-    hook_runs,
-    server_answers,
-    last_hook,
-)
-
-
-def _plan(patient: Patient) -> plan.Plan:
-    return plan.plan_install(patient.folders, patient.host.name, patient.host.config.wanted(patient.site))
-
-
-def _ago(moment: float) -> str:
-    for unit, seconds in (("day", _DAY), ("hour", 3600), ("minute", 60)):
-        if (count := int((time.time() - moment) // seconds)) > 0:
-            return f"{count} {unit}{'s' if count > 1 else ''} ago"
-    return "just now"
+def _plugin_launchers(patient: Patient) -> list[str]:
+    return [str(folder / plugin.LAUNCHER) for folder in patient.plugins if (folder / plugin.LAUNCHER).is_file()]

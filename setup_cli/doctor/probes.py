@@ -1,11 +1,15 @@
 """Runs the commands that are stored in a host's files, with as little environment as any host would give them."""
 
 import json
+import shlex
 import subprocess
+import time
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from setup_cli import __version__
+from setup_cli.doctor import wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import rpc
 from setup_cli.hosts.config import dig, listed
@@ -27,8 +31,24 @@ def hook(line: str, env: dict[str, str]) -> dict[str, Any]:
     except ValueError:
         answer = None
     if not isinstance(answer, dict):
-        raise MemstoreError(rpc.last_words(done.stderr, done.returncode))
+        if done.stdout.strip() == b"{}":
+            raise MemstoreError("it finds no memstore program that runs")
+        assigned = [
+            word.partition("=")[2] for word in takewhile(lambda word: "=" in word, shlex.split(line, comments=True))
+        ]
+        raise MemstoreError(wording.without(rpc.last_words(done.stderr, done.returncode), assigned))
     return answer
+
+
+def timed_server_tools(entry: dict[str, Any], *, enough: float) -> tuple[list[str], float]:
+    """With the best of three times, unless one is quick `enough`: a busy moment is not a slow server."""
+    times: list[float] = []
+    while True:
+        started = time.monotonic()
+        tools = server_tools(entry)
+        times.append(time.monotonic() - started)
+        if times[-1] <= enough or len(times) == 3:
+            return tools, min(times)
 
 
 def server_tools(entry: dict[str, Any]) -> list[str]:
@@ -42,7 +62,10 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
     variables = entry["env"] if isinstance(entry.get("env"), dict) else {}
     # A value with `$` is one for the host to fill in.
     env = {name: str(value) for name, value in variables.items() if "$" not in str(value)}
-    result = rpc.converse([entry["command"], *map(str, listed(entry, "args"))], messages, _bare_env() | env)
+    try:
+        result = rpc.converse([entry["command"], *map(str, listed(entry, "args"))], messages, _bare_env() | env)
+    except MemstoreError as error:
+        raise MemstoreError(wording.without(str(error), env.values())) from None
     return [dig(tool, "name") for tool in listed(result, "tools")]
 
 

@@ -1,16 +1,21 @@
-"""Runs the checks and gathers what they find."""
+"""Runs the checks and gathers what they find; for `--fix`, runs the repairs and checks again."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
-from setup_cli.doctor import host_checks, memory_checks, team_checks
+from setup_cli.doctor import census, host_checks, memory_checks, team_checks, wording
+from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.finding import Finding, fail, warn
+from setup_cli.hosts.finding import Finding, fail
 from setup_cli.install import site as sites
 from setup_cli.paths import Folders
+
+# The queue drains into sound stores, and only then are its writes waiting for a team.
+_LATER_STAGES = {"queue": 1, "unsent": 2}
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Section:
 @dataclass(frozen=True)
 class Report:
     sections: list[Section]
+    # What `--fix` did; None without it.
+    changes: list[str] | None = None
 
     @property
     def ok(self) -> bool:
@@ -36,31 +43,70 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         checks = [
-            {"id": finding.id, "harness": section.host and section.host.name, **vars(finding)}
+            {
+                "id": finding.id,
+                "harness": section.host and section.host.name,
+                "status": finding.status,
+                "message": finding.message,
+                "fix": finding.fix,
+            }
             for section in self.sections
             for finding in section.findings
         ]
-        return {"ok": self.ok, "checks": checks}
+        return {"ok": self.ok, "checks": checks} | ({} if self.changes is None else {"changes": self.changes})
 
 
-def examine(folders: Folders, site: Site, hosts: Sequence[Host]) -> Report:
-    """Check hosts that memstore is installed in, and the memory that they share."""
+def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool = False) -> Report:
+    """Check these hosts, and the memory that they share. A host that is not on this machine is left out."""
+    site = replace(site, read=cache(site.read))
+    # Before any probe has opened the store: it is then as the last hook left it.
+    memory = Section(None, memory_checks.run(folders, deep=deep))
     with ThreadPoolExecutor() as pool:
-        found = pool.map(host_checks.run, [host_checks.Patient(folders, site, host) for host in hosts])
-        sections = [Section(host, findings) for host, findings in zip(hosts, found, strict=True)]
-    return Report([*sections, Section(None, memory_checks.run(folders))])
+        found = list(pool.map(partial(_examine_host, folders, site), hosts))
+    return Report([*(Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings), memory])
 
 
-def examine_machine(folders: Folders) -> Report:
-    site = sites.current(folders)
-    installed = [host for host in HOSTS if sites.is_installed(folders, site, host)]
-    *checked, memory = examine(folders, site, installed).sections
-    left_out = [_not_set_up(host) for host in HOSTS if host not in installed and host.config.signs().found()]
-    if not installed:
+def examine_machine(folders: Folders, site: Site | None = None, *, deep: bool = False) -> Report:
+    with ThreadPoolExecutor() as pool:
+        team = pool.submit(team_checks.run, folders, deep=deep)
+        *hosts, memory = _examine_agents(folders, site, deep)
+    return Report([*hosts, memory, Section(None, team.result(), "Context")])
+
+
+def repair_machine(folders: Folders, site: Site | None = None) -> Report:
+    report = examine_machine(folders, site, deep=True)
+    changes: list[str] = []
+    failures: list[Finding] = []
+    for stage in range(max(_LATER_STAGES.values()) + 1):
+        problems = [found for section in report.sections for found in section.problems]
+        mends = {found.mend: found.id for found in problems if found.mend and _LATER_STAGES.get(found.id, 0) == stage}
+        for mend, check in mends.items():
+            try:
+                changes += map(wording.safe, mend())
+            except (MemstoreError, OSError) as error:
+                found = wording.from_error("repair", error)
+                failures.append(wording.finished(replace(found, message=f"The {check} repair failed: {found.message}")))
+        if mends:
+            report = examine_machine(folders, site)
+    return Report([*report.sections, *([Section(None, failures, "Repair")] if failures else [])], changes)
+
+
+def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Section]:
+    try:
+        site = site or sites.current(folders)
+    except MemstoreError:
+        message = "The `memstore` program is missing or not executable, so no agent can start it."
+        lost = fail("launcher", message, "Give it back its mode with `chmod +x`, or install memstore again.")
+        return [Section(None, [lost, *memory_checks.run(folders, deep=deep)])]
+    *hosts, memory = examine(folders, site, HOSTS, deep=deep).sections
+    if all(finding.id == census.NOT_SET_UP for section in hosts for finding in section.findings):
         memory.findings.append(fail("setup", "No agent is connected to this memory.", "Run `memstore setup`."))
-    return Report([*checked, *left_out, memory, Section(None, team_checks.run(folders), "Context")])
+    return [*hosts, memory]
 
 
-def _not_set_up(host: Host) -> Section:
-    fix = f"Run `memstore setup --harness {host.name}`."
-    return Section(host, [warn("installed", "Found on this machine, but not set up.", fix)])
+def _examine_host(folders: Folders, site: Site, host: Host) -> list[Finding]:
+    def run() -> list[Finding]:
+        patient = census.patient(folders, site, host)
+        return host_checks.run(patient) if patient else list(census.why_not(folders, site, host))
+
+    return wording.gathered("installed", run)

@@ -1,61 +1,92 @@
-"""The checks of the current project's context, and of work that waits for any team."""
+"""The checks of the current project's context, and of what this machine holds for any team."""
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-from setup_cli import projects
-from setup_cli.auth import addresses, standing
+from setup_cli import __version__, projects
 from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded
-from setup_cli.auth.standing import Standing
 from setup_cli.contexts import Contexts, Team
-from setup_cli.errors import MemstoreError
+from setup_cli.doctor import memory_checks, mending, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
+from setup_cli.memory import sqlite
+from setup_cli.memory import team as team_files
 from setup_cli.memory.team import status
 from setup_cli.paths import Folders
 
+if TYPE_CHECKING:
+    from setup_cli.auth.standing import Standing
 
-def run(folders: Folders) -> list[Finding]:
+_DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+
+
+def run(folders: Folders, *, deep: bool) -> list[Finding]:
+    return wording.gathered("context", partial(_all, folders, deep))
+
+
+def _all(folders: Folders, deep: bool) -> Iterator[Finding]:
     contexts = Contexts(folders)
     current = contexts.of(projects.at(folders, os.getcwd(), remember=False))
-    findings = list(_connection(folders, current)) if current else [ok("context", "This project's memory is local.")]
-    return findings + [finding for team in contexts.teams for finding in _work(folders, team)]
+    yield from _connection(folders, current) if current else [ok("context", "This project's memory is local.")]
+    for team in contexts.teams:
+        yield from _work(folders, team)
+        yield from _copy(folders, team, deep)
 
 
 def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
+    # The HTTP client is the slowest import of all, and a local project needs none.
+    from setup_cli.auth import standing
+
     with ThreadPoolExecutor() as pool:
         probing = pool.submit(standing.keyring_trouble, folders, team.server)
         found = standing.of(folders, team.server)
     yield ok("context", f"This project uses {team.name}.")
     if isinstance(found.problem, SignInNeeded):
-        yield fail("sign-in", *_cause_and_step(found.problem))
+        yield wording.from_error("sign-in", found.problem)
         return
-    yield ok("sign-in", f"Signed in as {found.email or team.email}.")
+    until = time.strftime(", until %Y-%m-%d", time.localtime(found.until)) if found.until else ""
+    yield ok("sign-in", f"Signed in as {found.email or team.email}{until}.")
+    is_locked_out = isinstance(found.problem, KeyringUnavailable)
     if trouble := probing.result():
-        yield (fail if isinstance(found.problem, KeyringUnavailable) else warn)("token", *_cause_and_step(trouble))
+        yield replace(wording.from_error("token", trouble), status="fail" if is_locked_out else "warn")
     else:
         yield ok("token", f"The token is {standing.PLACES[found.kept_in or 'file']}.")
-    if not (trouble and isinstance(found.problem, KeyringUnavailable)):
-        yield _server(found, team)
+    if not (trouble and is_locked_out):
+        yield from _server(found, team)
 
 
-def _server(found: Standing, team: Team) -> Finding:
+def _server(found: "Standing", team: Team) -> Iterator[Finding]:
     if found.problem:
-        return fail("server", *_cause_and_step(found.problem))
-    if team.org not in found.roles:
+        yield wording.from_error("server", found.problem)
+        return
+    if team.org in found.roles:
+        runs = f"runs memstore {found.version}" if found.version else "answers"
+        on = f" on {_DATABASES.get(found.database, found.database)}" if found.database else ""
+        yield ok("server", f"The server {runs}{on}. Your role: {found.roles[team.org]}.")
+    else:
         fix = f"Run `memstore join {team.server} --org {team.org}`, or `memstore context use local`."
-        return fail("server", f"You are no longer a member of {team.org}.", fix)
-    return ok(
-        "server", f"{addresses.shown(team.server)} answers, and your role in {team.org} is {found.roles[team.org]}."
-    )
+        yield fail("server", f"You are no longer a member of {team.org}.", fix)
+    if _release(found.version) > _release(__version__):
+        message = f"The server runs memstore {found.version}, which is newer than this one ({__version__})."
+        yield warn("version", message, "Run `memstore upgrade`.")
+
+
+def _release(version: str) -> list[int]:
+    """Major and minor: a patch on the server asks nothing of its clients."""
+    return [int(number) for number in re.findall(r"\d+", version)[:2]]
 
 
 def _work(folders: Folders, team: Team) -> Iterator[Finding]:
     found = status.of(folders, team)
     waiting = f"Writes waiting to be sent to {team.org}: {found.unsent:,}."
     if found.unsent:
-        yield warn("unsent", f"{waiting} {found.problem or ''}".strip(), "Run `memstore flush`.")
+        unsent = warn("unsent", f"{waiting} {found.problem or ''}".strip(), "Run `memstore flush`.")
+        yield replace(unsent, mend=partial(mending.send_unsent, folders, team))
     else:
         yield ok("unsent", waiting)
     if found.refused:
@@ -63,7 +94,16 @@ def _work(folders: Folders, team: Team) -> Iterator[Finding]:
         yield warn("refused", message, "Run `memstore flush --refused retry`, or `--refused discard`.")
 
 
-def _cause_and_step(error: MemstoreError) -> tuple[str, str]:
-    cause, *rest = re.split(r"\. |; (?![^(]*\))", str(error), maxsplit=1)
-    step = rest[0] if rest else "check again later."
-    return f"{cause.rstrip('.')}.", step[:1].upper() + step[1:]
+def _copy(folders: Folders, team: Team, deep: bool) -> Iterator[Finding]:
+    path = team_files.copy_path(folders, team.key)
+    if not os.path.exists(path):
+        return
+    try:
+        count = memory_checks.count_memories(path, deep=deep)
+    except sqlite.Damaged:
+        damaged = fail(
+            "copy", f"The local copy of {team.name} is damaged, so hooks recall nothing from it.", wording.FIX
+        )
+        yield replace(damaged, mend=partial(mending.rebuild_copy, folders, team))
+    else:
+        yield ok("copy", f"Memories in the local copy of {team.name}: {count:,}.")

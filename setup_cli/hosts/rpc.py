@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
@@ -30,7 +31,8 @@ def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Ma
             )
         except OSError as error:
             raise MemstoreError(f"{command[0]} cannot be started: {error.strerror}") from error
-        deadline = threading.Timer(DEADLINE_SECONDS, _kill, [child])
+        timed_out = threading.Event()
+        deadline = threading.Timer(DEADLINE_SECONDS, _kill, [child, timed_out])
         deadline.start()
         try:
             with contextlib.suppress(BrokenPipeError, EOFError), child:
@@ -38,7 +40,7 @@ def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Ma
                 return _exchange(child.stdin, child.stdout, messages)
         finally:
             deadline.cancel()
-        if child.returncode == -signal.SIGKILL:
+        if timed_out.is_set():
             raise MemstoreError(f"it gave no answer in {DEADLINE_SECONDS} seconds")
         complaints.seek(0)
         raise MemstoreError(last_words(complaints.read(), child.returncode))
@@ -72,7 +74,11 @@ def _result(replies: IO[bytes], request_id: int) -> Any:
     raise EOFError
 
 
-def _kill(child: subprocess.Popen[bytes]) -> None:
-    # The whole group: a wrapper script's own child would keep the pipe open.
+def _kill(child: subprocess.Popen[bytes], timed_out: threading.Event) -> None:
+    timed_out.set()
     with contextlib.suppress(ProcessLookupError):
-        os.killpg(child.pid, signal.SIGKILL)
+        if sys.platform == "win32":
+            child.kill()
+        else:
+            # The whole group: a wrapper script's own child would keep the pipe open.
+            os.killpg(child.pid, signal.SIGKILL)

@@ -1,13 +1,18 @@
 import json
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
+from setup_cli import __version__
 from setup_cli.auth import standing
 from setup_cli.contexts import Contexts
+from setup_cli.memory import team as team_files
 from setup_cli.memory.team.outbox import Outbox
+from tests.auth.test_own_server import EMAIL, browser  # noqa: F401
 
-TEAM_CHECKS = ("context", "sign-in", "token", "server", "unsent", "refused")
+TEAM_CHECKS = ("context", "sign-in", "token", "server", "version", "copy", "unsent", "refused")
 
 
 @pytest.fixture
@@ -22,10 +27,11 @@ def problems(run):
 
 def test_a_healthy_team(run, joined, problems):
     assert problems() == {}
-    assert run("doctor", expect=1).splitlines()[-3:] == [
+    assert run("doctor", expect=1).splitlines()[-4:] == [
         f"✓ Context      This project uses 127.0.0.1:{joined.port}/acme.",
         "✓              Signed in as ada@example.com.",
         "✓              The token is in a file that only you can read.",
+        "✓              The server answers. Your role: member.",
     ]
 
 
@@ -57,3 +63,33 @@ def test_unsent_and_refused_work_shows_from_any_project(joined, problems, folder
     found = problems()
     assert found.keys() == {"unsent", "refused"}
     assert "It is too large." in found["refused"]
+
+
+def test_a_server_that_is_down(joined, problems):
+    joined.replies["/api/me"] = lambda _: (503, {})
+    assert "is not working right now" in problems()["server"]
+
+
+@pytest.mark.parametrize(("version", "is_newer"), [("99.0.0", True), (f"{__version__}9", False), ("0.0.1", False)])
+def test_a_server_that_is_newer(joined, problems, version, is_newer):
+    me = {"id": "ada", "email": "ada@example.com", "orgs": [{"name": "acme", "role": "member"}]}
+    joined.replies["/api/me"] = lambda _: (200, me | {"server": {"version": version}})
+    assert ("memstore upgrade" in problems().get("version", "")) == is_newer
+
+
+@pytest.mark.usefixtures("browser")
+def test_our_own_server_and_the_repair_of_its_local_copy(run, live_server, folders, problems):
+    live_server.person(EMAIL, org="acme")
+    run("join", live_server.url, "--yes")
+    run("remember", "Deploys happen on Tuesdays.")
+    screen = run("doctor", expect=1)
+    assert f"Signed in as {EMAIL}, until {time.localtime(time.time() + 90 * 86_400).tm_year}-" in screen
+    assert f"The server runs memstore {__version__} on " in screen
+
+    key = Contexts(folders).teams[0].key
+    Path(team_files.copy_path(folders, key)).write_text("not a database" * 500)
+    Outbox(folders, key).add("remember", {"episodes": []})
+    assert problems().keys() == {"copy", "unsent"}
+    assert "Rebuilt the local copy" in run("doctor", "--fix", expect=1)
+    assert problems() == {}
+    assert b"Tuesdays" in Path(team_files.copy_path(folders, key)).read_bytes()

@@ -1,37 +1,111 @@
 """What can keep Claude Code from running hooks that are installed."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from setup_cli.hosts.config import Site, listed, repository_root
-from setup_cli.hosts.finding import SWITCHED_ON, Finding, fail, ok
+from setup_cli.hosts import commands, inspection
+from setup_cli.hosts.claude import rejections
+from setup_cli.hosts.claude.rollout import managed_folder
+from setup_cli.hosts.config import Site, dig, listed, repository_root
+from setup_cli.hosts.finding import ACCEPTED, ASK_ADMIN, REMOVE_IT, SERVER_ON, SWITCHED_ON, Finding, Spot, fail, ok
 from setup_cli.tool_names import SERVER
 
-MANAGED = Path("/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code")
+# Each file's values, the one that decides first.
+Scopes = dict[Path, dict[str, Any]]
 
 
 def run(site: Site, settings: Path, state: Path) -> Iterator[Finding]:
+    folder = inspection.system_path(site, managed_folder(site.platform))
+    managed = [*sorted(folder.glob("managed-settings.d/*.json"), reverse=True), folder / "managed-settings.json"]
+    project = [repository_root() / ".claude" / "settings.local.json", Path.cwd() / ".claude" / "settings.json"]
+    scopes = {path: _loaded(path) for path in (*managed, *project, settings)}
+    policy = {path: scopes[path] for path in managed}
     # Claude Code does not start in a folder until it is trusted, so that cannot fail unseen.
     yield ok("trusted", "Hooks need no approval beyond the question about each new folder.")
-    yield from [*_hooks_off(site, settings), *_server_off(site, state)] or [SWITCHED_ON]
+    yield from list(_rejected(site, settings, managed)) or [ACCEPTED]
+    yield from [*_hooks_forbidden(site, settings, policy), *_hooks_off(scopes, policy)] or [SWITCHED_ON]
+    yield from [*_server_blocked(site, state, folder, policy), *_server_off(site, state, scopes)] or [SERVER_ON]
+    own = dict.fromkeys([*project, settings])
+    yield from inspection.other_memory(site, own, inspection.enabled_plugins(site, settings))
 
 
-def _hooks_off(site: Site, settings: Path) -> Iterator[Finding]:
-    managed = [*sorted(MANAGED.glob("managed-settings.d/*.json"), reverse=True), MANAGED / "managed-settings.json"]
+def _loaded(path: Path) -> dict[str, Any]:
+    """A switch in a file that Claude Code skips turns nothing off."""
+    values = inspection.table(inspection.plain_json(path))
+    return {} if any(rejections.of(path, values)) else values
+
+
+def _rejected(site: Site, settings: Path, managed: list[Path]) -> Iterator[Finding]:
+    if inspection.only_in_project(site, settings, ".claude/settings.json"):
+        settings = repository_root() / ".claude" / "settings.json"
+    yield from rejections.of(settings, site.read(settings))
     for path in managed:
-        for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
-            if site.read(path).get(key) is True:
-                yield fail("enabled", f"{key} in {path} turns your hooks off.", "Ask your admin to allow memstore.")
-    project = [repository_root() / ".claude" / "settings.local.json", Path.cwd() / ".claude" / "settings.json"]
-    # The highest scope that has the key decides.
-    for path in [*managed, *project, settings]:
-        if (disabled := site.read(path).get("disableAllHooks")) is not None:
-            if disabled:
-                yield fail("enabled", f"disableAllHooks in {path} turns every hook off.", "Remove that setting.")
-            return
+        yield from inspection.not_json(path, "Claude Code does not start", "Ask your admin to correct it.")
 
 
-def _server_off(site: Site, state: Path) -> Iterator[Finding]:
-    if SERVER in listed(site.read(state), "projects", str(repository_root()), "disabledMcpServers"):
-        yield fail("enabled", "The MCP server is disabled in this project.", "Enable it under /mcp in Claude Code.")
+def _hooks_forbidden(site: Site, settings: Path, policy: Scopes) -> Iterator[Finding]:
+    rolled_out = any(
+        commands.our_handlers(values)
+        or any(on and name.startswith(f"{SERVER}@") for name, on in inspection.table(values, "enabledPlugins").items())
+        for values in policy.values()
+    )
+    if rolled_out:
+        return
+    for path, values in policy.items():
+        if values.get("allowManagedHooksOnly") is True:
+            key = "allowManagedHooksOnly"
+            yield fail("enabled", f"{key} turns your hooks off.", ASK_ADMIN, Spot(path, key))
+        if commands.our_handlers(site.read(settings)):
+            yield from _plugins_only("enabled", path, values, "hooks")
+
+
+def _plugins_only(check: str, path: Path, values: dict[str, Any], what: str) -> Iterator[Finding]:
+    key = "strictPluginOnlyCustomization"
+    if values.get(key) is True or what in listed(values, key):
+        fix = "Run `memstore setup --plugin --harness claude`, or ask your admin."
+        yield fail(check, f"{key} allows {what} only from plugins.", fix, Spot(path, key))
+
+
+def _hooks_off(scopes: Scopes, policy: Scopes) -> Iterator[Finding]:
+    key = "disableAllHooks"
+    path = next((path for path, values in scopes.items() if key in values), None)
+    if path and scopes[path][key]:
+        yield fail(
+            "enabled", f"{key} turns every hook off.", ASK_ADMIN if path in policy else REMOVE_IT, Spot(path, key)
+        )
+
+
+def _server_blocked(site: Site, state: Path, folder: Path, policy: Scopes) -> Iterator[Finding]:
+    server = commands.stored_server(site.read(state))
+    if not server:
+        return
+    only = folder / "managed-mcp.json"
+    if only.exists() and not dig(site.read(only), "mcpServers", SERVER):
+        yield fail("mcp-enabled", "it replaces your MCP servers, and memstore is not in it.", ASK_ADMIN, Spot(only))
+    argv = [server["command"], *listed(server, "args")]
+
+    def names_us(rules: list[Any]) -> bool:
+        return any(dig(rule, "serverName") == SERVER or dig(rule, "serverCommand") == argv for rule in rules)
+
+    is_allowed = any(names_us(listed(values, "allowedMcpServers")) for values in policy.values())
+    for path, values in policy.items():
+        yield from _plugins_only("mcp-enabled", path, values, "mcp")
+        blocks = {
+            "allowedMcpServers": "allowedMcpServers" in values and not is_allowed,
+            "deniedMcpServers": names_us(listed(values, "deniedMcpServers")),
+        }
+        for key in filter(blocks.get, blocks):
+            yield fail("mcp-enabled", f"{key} blocks the MCP server.", ASK_ADMIN, Spot(path, key))
+
+
+def _server_off(site: Site, state: Path, scopes: Scopes) -> Iterator[Finding]:
+    keys = ("projects", str(repository_root()), "disabledMcpServers")
+    if any(name in listed(site.read(state), *keys) for name in (SERVER, f"plugin:{SERVER}:{SERVER}")):
+        message = "the MCP server is disabled in this project."
+        yield fail("mcp-enabled", message, "Enable it under /mcp in Claude Code.", Spot(state, *keys))
+    for path, values in scopes.items():
+        for index, rule in enumerate(listed(values, "permissions", "deny")):
+            if rule in (f"mcp__{SERVER}", f"mcp__{SERVER}__*"):
+                spot = Spot(path, "permissions", "deny", index)
+                yield fail("mcp-enabled", "a rule denies all of memstore's tools.", "Remove that rule.", spot)

@@ -1,89 +1,125 @@
-"""What can keep Codex from running hooks that are installed. Above all, the user has to trust them."""
+"""What can keep Codex from running hooks that are installed."""
 
-import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from setup_cli.errors import MemstoreError
-from setup_cli.hosts.codex import app_server
-from setup_cli.hosts.commands import is_our_handler
-from setup_cli.hosts.config import Site, dig, listed
-from setup_cli.hosts.finding import SWITCHED_ON, Finding, byte_order_mark, fail, ok, warn
+from setup_cli.hosts import commands, inspection
+from setup_cli.hosts.codex import trust
+from setup_cli.hosts.config import Site, dig, repository_root
+from setup_cli.hosts.finding import (
+    ACCEPTED,
+    ASK_ADMIN,
+    REMOVE_IT,
+    SERVER_ON,
+    SWITCHED_ON,
+    Finding,
+    Spot,
+    byte_order_mark,
+    fail,
+    warn,
+)
 from setup_cli.tool_names import SERVER
 
 REQUIREMENTS = Path("/etc/codex/requirements.toml")
 
-_REVIEW = "Start codex and trust the hooks when it asks (or in /hooks)."
-_WAITING = warn("trusted", "The hooks are installed, and waiting for your trust.", _REVIEW)
+# Codex does not look at what is under any other name.
+_EVENTS = {
+    *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "Interrupt", "PreCompact", "PostCompact"),
+    *("PreToolUse", "PostToolUse", "PermissionRequest", "SubagentStart", "SubagentStop"),
+}
+_HOOK_TYPES = ("command", "mcp_tool", "prompt", "agent")
 
 
 def run(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
-    states = list(_hook_states(site, hooks_file, config_file))
-    switched_off = [*_rejected(site, hooks_file), *_switched_off(site, config_file, states)]
+    policy = inspection.system_path(site, REQUIREMENTS)
+    project = repository_root()
+    is_trusted = dig(site.read(config_file), "projects", str(project), "trust_level") == "trusted"
+    highest_first = [*[project / ".codex" / "config.toml"] * is_trusted, config_file, policy.with_name("config.toml")]
+    is_project_s = inspection.only_in_project(site, hooks_file, ".codex/hooks.json")
+    if is_project_s:
+        hooks_file = project / ".codex" / "hooks.json"
+    rejected = [*_hooks_rejected(site, hooks_file), *_config_rejected(site, config_file)]
+    switched_off = [*_hooks_off(site, policy, highest_first), *_each_off(site, hooks_file, config_file)]
+    yield from rejected or [ACCEPTED]
     yield from switched_off or [SWITCHED_ON]
-    if switched_off or not states:
-        return
-    recorded = all(dig(state, "trusted_hash") for state in states)
-    program = shutil.which("codex")
-    if program and (recorded or not site.just_installed):
-        yield _ask(program, hooks_file)
-    elif recorded:
-        yield ok("trusted", "Trust is on record. With no codex on PATH, whether it still holds was not checked.")
-    else:
-        yield _WAITING
+    yield from list(_server_off(site, policy, highest_first)) or [SERVER_ON]
+    if is_project_s and not is_trusted:
+        yield warn("trusted", "This folder is not trusted, so its hooks do not run.", "Start codex, and trust it.")
+    elif not (rejected or switched_off):
+        yield trust.check(site, hooks_file, config_file)
+    if commands.our_handlers(site.read(hooks_file)):
+        yield from inspection.second_copy(site, config_file)
+    plugins = [
+        (name.partition("@")[0], Spot(config_file, "plugins", name))
+        for name, plugin in inspection.table(site.read(config_file), "plugins").items()
+        if dig(plugin, "enabled")
+    ]
+    yield from inspection.other_memory(site, [hooks_file, config_file], plugins)
 
 
-def _ask(program: str, hooks_file: Path) -> Finding:
-    try:
-        answer = app_server.list_hooks(program)
-    except MemstoreError as error:
-        return warn("trusted", f"Codex could not be asked whether it trusts the hooks: {error}.", _REVIEW)
-    statuses = {dig(hook, "trustStatus") for hook in listed(answer, "hooks") if is_our_handler(hook)}
-    if not statuses:
-        reasons = [dig(error, "message") for error in listed(answer, "errors")] + listed(answer, "warnings")
-        if reasons:
-            return fail("trusted", f"Codex does not load the hooks: {reasons[0]}", "Correct the file that it names.")
-        return fail(
-            "trusted",
-            f"Codex does not load the hooks in {hooks_file}.",
-            "See whether `codex features list` shows hooks as off, or ask your admin about a policy.",
-        )
-    if "modified" in statuses:
-        return warn("trusted", "The hooks have changed since you trusted them, so Codex skips them.", _REVIEW)
-    return ok("trusted", "Codex trusts the hooks.") if statuses <= {"trusted", "managed"} else _WAITING
+def _hooks_rejected(site: Site, path: Path) -> Iterator[Finding]:
+    yield from byte_order_mark(path)
+    for key in sorted(site.read(path).keys() - {"hooks", "description"}):
+        message = f"Codex knows no key {key!r}, so it ignores the whole file."
+        yield fail("accepted", message, "Remove that key.", Spot(path, key))
+    yield from _bad_handlers(path, site.read(path), "it ignores the whole file")
 
 
-def _hook_states(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Any]:
-    """What config.toml records about each of our hooks, which it knows by file, event and position."""
-    states = dig(site.read(config_file), "hooks", "state")
-    events = dig(site.read(hooks_file), "hooks")
-    spellings = (hooks_file, hooks_file.parent.resolve() / hooks_file.name)
-    for event in events if isinstance(events, dict) else ():
-        snake_case = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
-        for group_index, group in enumerate(listed(events, event)):
-            for index, handler in enumerate(listed(group, "hooks")):
-                if is_our_handler(handler):
-                    found = (dig(states, f"{path}:{snake_case}:{group_index}:{index}") for path in spellings)
-                    yield next(filter(None, found), None)
+def _config_rejected(site: Site, path: Path) -> Iterator[Finding]:
+    yield from _bad_handlers(path, site.read(path), "it does not start")
+    for name, server in inspection.table(site.read(path), "mcp_servers").items():
+        if dig(server, "command") and dig(server, "url"):
+            message = f"the server {name!r} has both a command and a url, so Codex does not start."
+            yield fail("accepted", message, "Remove one of them.", Spot(path, "mcp_servers", name, "url"))
+        if dig(server, "bearer_token"):
+            message = f"the server {name!r} has a key that Codex refuses, so it does not start."
+            fix = "Use bearer_token_env_var in place of bearer_token."
+            yield fail("accepted", message, fix, Spot(path, "mcp_servers", name, "bearer_token"))
 
 
-def _rejected(site: Site, hooks_file: Path) -> Iterator[Finding]:
-    yield from byte_order_mark(hooks_file)
-    for key in sorted(site.read(hooks_file).keys() - {"hooks", "description"}):
-        yield fail("enabled", f"Codex ignores all of {hooks_file}, because of the key {key!r}.", "Remove that key.")
+def _bad_handlers(path: Path, document: dict[str, Any], consequence: str) -> Iterator[Finding]:
+    for event, spot, handler in inspection.handlers(path, document):
+        if event not in _EVENTS or "hooks" not in spot.keys[1:]:
+            continue
+        timeout = dig(handler, "timeout")
+        if dig(handler, "type") not in _HOOK_TYPES:
+            message = f"Codex does not know this {event} hook's type, so {consequence}."
+            yield fail("accepted", message, 'Give it the type "command", or remove it.', spot)
+        elif timeout is not None and (type(timeout) is not int or timeout < 0):
+            message = f"Codex takes a timeout only in whole seconds, so {consequence}."
+            yield fail("accepted", message, "Make it a whole number.", Spot(path, *spot.keys, "timeout"))
 
 
-def _switched_off(site: Site, config_file: Path, states: list[Any]) -> Iterator[Finding]:
-    for path in (config_file, REQUIREMENTS):
-        for feature in ("hooks", "codex_hooks"):
-            if dig(site.read(path), "features", feature) is False:
-                yield fail("enabled", f"features.{feature} in {path} turns every hook off.", "Remove that setting.")
-    if site.read(REQUIREMENTS).get("allow_managed_hooks_only") is True:
-        message = f"allow_managed_hooks_only in {REQUIREMENTS} turns your hooks off."
-        yield fail("enabled", message, "Ask your admin to allow memstore.")
-    if any(dig(state, "enabled") is False for state in states):
-        yield fail("enabled", "Some of memstore's hooks are switched off.", "Switch them on under /hooks in Codex.")
-    if dig(site.read(config_file), "mcp_servers", SERVER, "enabled") is False:
-        yield fail("enabled", f"The MCP server is disabled in {config_file}.", "Remove `enabled = false` from it.")
+def _hooks_off(site: Site, policy: Path, configs: list[Path]) -> Iterator[Finding]:
+    switches = (
+        (path, name, value)
+        for path in (policy, *configs)
+        for name in ("hooks", "codex_hooks")
+        if (value := dig(site.read(path), "features", name)) is not None
+    )
+    path, name, value = next(switches, (policy, "", True))
+    if value is False:
+        fix = ASK_ADMIN if path.parent == policy.parent else REMOVE_IT
+        yield fail("enabled", f"features.{name} turns every hook off.", fix, Spot(path, "features", name))
+    key = "allow_managed_hooks_only"
+    rolled_out = any(commands.our_handlers(site.read(path)) for path in (policy, policy.with_name("hooks.json")))
+    if site.read(policy).get(key) is True and not rolled_out:
+        yield fail("enabled", f"{key} turns your hooks off.", ASK_ADMIN, Spot(policy, key))
+
+
+def _each_off(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
+    if off := [key for key, state in trust.states(site, hooks_file, config_file) if dig(state, "enabled") is False]:
+        spot = Spot(config_file, "hooks", "state", off[0], "enabled")
+        yield fail("enabled", "a hook of memstore's is switched off.", "Switch it on under /hooks in Codex.", spot)
+
+
+def _server_off(site: Site, policy: Path, configs: list[Path]) -> Iterator[Finding]:
+    keys = ("mcp_servers", SERVER, "enabled")
+    path = next((path for path in configs if dig(site.read(path), *keys) is not None), None)
+    if path and dig(site.read(path), *keys) is False:
+        yield fail("mcp-enabled", "the MCP server is disabled.", REMOVE_IT, Spot(path, *keys))
+    allowed = site.read(policy).get("mcp_servers")
+    if isinstance(allowed, dict) and SERVER not in allowed:
+        message = "memstore is not among the MCP servers that are allowed."
+        yield fail("mcp-enabled", message, ASK_ADMIN, Spot(policy, "mcp_servers"))

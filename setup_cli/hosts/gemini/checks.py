@@ -6,8 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by
-from setup_cli.hosts.finding import SWITCHED_ON, Finding, byte_order_mark, fail, ok, warn
+from setup_cli.hosts.finding import (
+    ACCEPTED,
+    ASK_ADMIN,
+    REMOVE_IT,
+    SERVER_ON,
+    SWITCHED_ON,
+    Finding,
+    Spot,
+    byte_order_mark,
+    fail,
+    ok,
+    warn,
+)
 from setup_cli.tool_names import SERVER
 
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
@@ -16,9 +29,11 @@ Scopes = dict[Path, dict[str, Any]]
 
 
 def run(site: Site, settings: Path) -> Iterator[Finding]:
-    system = moved_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH", _SYSTEM / "settings.json")
-    highest_first = {path: site.read(path) for path in (system, Path.cwd() / ".gemini" / "settings.json", settings)}
-    if _trusts_this_folder(site, settings.parent, {path: highest_first[path] for path in (system, settings)}):
+    system = moved_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH", inspection.system_path(site, _SYSTEM) / "settings.json")
+    defaults = moved_by("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", system.with_name("system-defaults.json"))
+    project = Path.cwd() / ".gemini" / "settings.json"
+    highest_first = {path: site.read(path) for path in (system, project, settings, defaults)}
+    if _trusts_this_folder(site, settings.parent, {path: site.read(path) for path in (system, settings, defaults)}):
         yield ok("trusted", "This folder is trusted.")
     else:
         yield warn(
@@ -26,7 +41,16 @@ def run(site: Site, settings: Path) -> Iterator[Finding]:
             "This folder is not trusted, so memory is off here.",
             "Trust each project's folder in Gemini CLI when it asks.",
         )
-    yield from [*byte_order_mark(settings), *_switched_off(site, settings.parent, highest_first)] or [SWITCHED_ON]
+    yield from list(_rejected(highest_first, settings)) or [ACCEPTED]
+    yield from list(_hooks_off(highest_first, system)) or [SWITCHED_ON]
+    yield from list(_server_off(site, settings.parent, highest_first, system)) or [SERVER_ON]
+    switches = site.read(settings.parent / "extensions" / "extension-enablement.json")
+    extensions = [
+        (path.name, Spot(path))
+        for path in sorted(settings.parent.glob("extensions/*"))
+        if not any(str(rule).startswith("!") for rule in listed(switches, path.name, "overrides"))
+    ]
+    yield from inspection.other_memory(site, [settings, project], extensions)
 
 
 def _trusts_this_folder(site: Site, folder: Path, scopes: Scopes) -> bool:
@@ -43,18 +67,40 @@ def _trusts_this_folder(site: Site, folder: Path, scopes: Scopes) -> bool:
     return False
 
 
-def _switched_off(site: Site, folder: Path, scopes: Scopes) -> Iterator[Finding]:
-    path, enabled = _setting(scopes, "hooksConfig", "enabled")
-    if enabled is False:
-        yield fail("enabled", f"hooksConfig.enabled in {path} turns every hook off.", "Remove that setting.")
+def _rejected(scopes: Scopes, settings: Path) -> Iterator[Finding]:
+    for path in scopes:
+        yield from byte_order_mark(path)
+        # Planning reads the user's own.
+        if path != settings:
+            yield from inspection.not_json(path, "Gemini CLI does not start", "Correct that line.", comments=True)
+
+
+def _hooks_off(scopes: Scopes, system: Path) -> Iterator[Finding]:
+    keys = ("hooksConfig", "enabled")
+    path, enabled = _setting(scopes, *keys)
+    if path and enabled is False:
+        fix = ASK_ADMIN if path == system else REMOVE_IT
+        yield fail("enabled", "hooksConfig.enabled turns every hook off.", fix, Spot(path, *keys))
+    yield from _lists_us("enabled", scopes, system, "hooksConfig", "disabled")
+
+
+def _server_off(site: Site, folder: Path, scopes: Scopes, system: Path) -> Iterator[Finding]:
+    yield from _lists_us("mcp-enabled", scopes, system, "mcp", "excluded")
     for path, settings in scopes.items():
-        for keys in (("hooksConfig", "disabled"), ("mcp", "excluded")):
-            if SERVER in listed(settings, *keys):
-                yield fail("enabled", f"{'.'.join(keys)} in {path} lists memstore.", "Take it off that list.")
         if (allowed := listed(settings, "mcp", "allowed")) and SERVER not in allowed:
-            yield fail("enabled", f"mcp.allowed in {path} blocks the MCP server.", 'Add "memstore" to that list.')
-    if dig(site.read(folder / "mcp-server-enablement.json"), SERVER, "enabled") is False:
-        yield fail("enabled", "The MCP server is disabled.", "Run `/mcp enable memstore` in Gemini CLI.")
+            fix = ASK_ADMIN if path == system else 'Add "memstore" to that list.'
+            yield fail("mcp-enabled", "mcp.allowed blocks the MCP server.", fix, Spot(path, "mcp", "allowed"))
+    switches = folder / "mcp-server-enablement.json"
+    if dig(site.read(switches), SERVER, "enabled") is False:
+        fix = "Run `/mcp enable memstore` in Gemini CLI."
+        yield fail("mcp-enabled", "the MCP server is disabled.", fix, Spot(switches, SERVER))
+
+
+def _lists_us(check: str, scopes: Scopes, system: Path, *keys: str) -> Iterator[Finding]:
+    for path, settings in scopes.items():
+        if SERVER in listed(settings, *keys):
+            fix = ASK_ADMIN if path == system else "Take it off that list."
+            yield fail(check, f"{'.'.join(keys)} lists memstore.", fix, Spot(path, *keys))
 
 
 def _setting(scopes: Scopes, *keys: str) -> tuple[Path | None, Any]:

@@ -18,6 +18,10 @@ _WRITER_PATIENCE_SECONDS = 30
 _HOOK_PATIENCE_SECONDS = 0.05
 
 
+class Damaged(MemstoreError):
+    pass
+
+
 class SQLiteDatabase:
     def __init__(self, path: str, patience: float) -> None:
         self.path = path
@@ -131,13 +135,13 @@ def open_for_hook(path: str) -> SQLiteDatabase | None:
     return database if database.version() == SCHEMA_VERSION else None
 
 
-def inspect(path: str) -> int:
-    """The number of episodes in a sound store."""
+def inspect(path: str, *, every_page: bool) -> int:
+    """The number of episodes in a sound store. Without `every_page`, only its header and one index are read."""
     database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
     try:
         if not database.version():
             return 0
-        if (verdict := database.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
+        if every_page and (verdict := database.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
             raise _damaged(path, " ".join(verdict.split()))
         return int(database.execute("SELECT count(*) FROM episodes")[0][0])
     finally:
@@ -158,7 +162,6 @@ def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
 
 
 def _damaged(path: str, reason: str) -> MemstoreError:
-    return MemstoreError(
-        f"The store {path} is damaged ({reason}). Move it aside to start a new one; "
-        "`sqlite3 FILE .recover` can save what is left in it."
+    return Damaged(
+        f"The store {path} is damaged ({reason}). Run `memstore doctor --fix` to set it aside and save what is left."
     )

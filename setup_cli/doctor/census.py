@@ -1,0 +1,61 @@
+"""Which hosts memstore is set up in, and by which route. Doctor repairs no others."""
+
+from collections.abc import Iterator
+
+from setup_cli.doctor import entry_checks
+from setup_cli.doctor.patient import Patient
+from setup_cli.hosts import Host
+from setup_cli.hosts.config import Site, repository_root
+from setup_cli.hosts.finding import Finding, Spot, warn
+from setup_cli.install import disk, receipt
+from setup_cli.install import site as sites
+from setup_cli.paths import Folders
+from setup_cli.plugins import routes
+from setup_cli.plugins.routes import Route
+
+NOT_SET_UP = "set-up"
+
+
+def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
+    route = routes.choose(folders, site, host)
+    if route.kind == "beside" or _is_set_up(folders, site, route):
+        return Patient(folders, site, route)
+    root = repository_root()
+    # With the home folder as the root, the project's files would be the user's own.
+    if routes.project_events(site, host, root) and not sites.stored_handlers(site, host):
+        return Patient(folders, site, Route(host, "project", root))
+    return None
+
+
+def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
+    set_up = f"Run `memstore setup --harness {host.name}`"
+    is_here = host.config.signs().found()
+    if (source := _copied_from(site, host)) and (path := host.config.hooks_file()):
+        message = f"memstore's hooks were copied here from {source.title}, but {host.title} is not set up."
+        yield warn("copied", message, f"{set_up}, or delete them.", Spot(path))
+    elif any(route.owner in receipt.owners(folders) for route in routes.for_user(host)):
+        state = "its plugin is now off, or its folder is another" if is_here else "is no longer on this machine"
+        fix = f"{set_up}, or `memstore hooks uninstall --harness {host.name}`."
+        yield warn(NOT_SET_UP, f"It was set up, but {state}.", fix)
+    elif is_here:
+        yield warn(NOT_SET_UP, "Found on this machine, but not set up.", f"{set_up}.")
+
+
+def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
+    if not (routes.is_present(folders, site, route) and route.host.config.signs().found()):
+        return False
+    recorded = receipt.load(folders).installations.get(route.owner)
+    if recorded and {disk.real(file.path) for file in route.wanted(site)[:1]} <= set(map(disk.real, recorded.paths)):
+        return True
+    # The receipt is lost, or is for another of the host's folders, so only the files can tell.
+    if route.kind == "settings":
+        has_entries = sites.is_connected(site, route.host) or bool(sites.stored_server(site, route.host))
+        return has_entries and not _copied_from(site, route.host)
+    return route.wanted(site)[0].path.exists()
+
+
+def _copied_from(site: Site, host: Host) -> Host | None:
+    """The other host, if all of our hooks in this one's file name it."""
+    handlers = [handler for event in sites.stored_handlers(site, host).values() for handler in event]
+    sources = set(map(entry_checks.written_for, handlers))
+    return None if sources & {host, None} else next(iter(sources), None)

@@ -1,0 +1,95 @@
+"""Ways to look into a host's files that several hosts' checks share."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from setup_cli.hosts import commands
+from setup_cli.hosts.config import Site, dig, listed, repository_root
+from setup_cli.hosts.finding import Finding, Spot, fail, warn
+
+# By name only: a script called `memory-check` may well be about RAM.
+_MEMORY_TOOLS = re.compile(
+    r"(?<![a-z0-9])(claude[-_]mem|mem0|openmemory|supermemory|basic[-_]memory|memory[-_]keeper|episodic[-_]memory"
+    r"|agentmemory|mempalace|memsearch|byterover|hindsight|cognee|graphiti|letta|engram)(?![a-z0-9])"
+)
+
+
+def system_path(site: Site, path: Path) -> Path:
+    """Where an admin's file is."""
+    return site.system_root / path.relative_to("/") if path.anchor == "/" else path
+
+
+def table(document: Any, *keys: str) -> dict[str, Any]:
+    value = dig(document, *keys)
+    return value if isinstance(value, dict) else {}
+
+
+def handlers(path: Path, document: Any) -> Iterator[tuple[str, Spot, Any]]:
+    """Everyone's handlers in a hooks file, each with its event, whether they stand alone or in groups."""
+    for event in table(document, "hooks"):
+        for index, item in enumerate(listed(document, "hooks", event)):
+            if isinstance(dig(item, "hooks"), list):
+                for inner, handler in enumerate(item["hooks"]):
+                    yield event, Spot(path, "hooks", event, index, "hooks", inner), handler
+            else:
+                yield event, Spot(path, "hooks", event, index), item
+
+
+def only_in_project(site: Site, hooks_file: Path, name: str) -> bool:
+    """Whether our hooks are in the repository's file of that name, and not in the user's."""
+    user, project = (commands.our_handlers(site.read(path)) for path in (hooks_file, repository_root() / name))
+    return bool(project and not user)
+
+
+def plain_json(path: Path) -> Any:
+    """What a host that takes no comments reads in a file; None if it is missing or broken."""
+    try:
+        return _parse(path)
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def not_json(path: Path, consequence: str, fix: str, *, comments: bool = False) -> Iterator[Finding]:
+    """For a file that we never edit. Where `comments` are allowed, it is read only as far as the first one."""
+    try:
+        _parse(path)
+    except json.JSONDecodeError as error:
+        if not (comments and error.doc.startswith(("//", "/*"), error.pos)):
+            yield fail("accepted", f"it is not valid JSON, so {consequence}.", fix, Spot(path, line=error.lineno))
+    except (OSError, ValueError, RecursionError):
+        return
+
+
+def second_copy(site: Site, path: Path) -> Iterator[Finding]:
+    """For a file whose hooks the host runs as well as those that setup wrote."""
+    for _, spot, handler in handlers(path, site.read(path)):
+        if commands.is_our_handler(handler):
+            message = "memstore's hooks are here as well, so they run twice."
+            yield warn("doubled", message, "Remove them from this file, which setup does not write.", spot)
+            return
+
+
+def other_memory(site: Site, hook_files: Iterable[Path], plugins: Iterable[tuple[str, Spot]] = ()) -> Iterator[Finding]:
+    """Tools that put their own memories in the prompt. One that is only an MCP server waits to be asked."""
+    hooks = [
+        (commands.hook_line(handler).replace(str(Path.home()), ""), spot)
+        for path in hook_files
+        for event, spot, handler in handlers(path, site.read(path))
+        if re.search("(?i)sessionstart|prompt|beforeagent", event) and not commands.is_our_handler(handler)
+    ]
+    found = {tool[1]: spot for text, spot in [*hooks, *plugins] if (tool := _MEMORY_TOOLS.search(text.lower()))}
+    for name, spot in found.items():
+        message = f"{name} also gives the agent memories, which may repeat or displace memstore's."
+        yield warn("other-memory", message, f"Keep both if you mean to; otherwise switch {name} off.", spot)
+
+
+def enabled_plugins(site: Site, settings: Path) -> list[tuple[str, Spot]]:
+    plugins = table(site.read(settings), "enabledPlugins")
+    return [(name.partition("@")[0], Spot(settings, "enabledPlugins", name)) for name, on in plugins.items() if on]
+
+
+def _parse(path: Path) -> Any:
+    return json.loads(path.read_text("utf-8-sig").rstrip() or "{}") if path.is_file() else None
