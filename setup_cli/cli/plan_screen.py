@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from setup_cli.cli import terminal
-from setup_cli.hosts import HOSTS, Host
+from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site
 from setup_cli.install import diff
 from setup_cli.install import site as sites
@@ -19,6 +19,7 @@ TITLE_WIDTH = max(len(host.title) for host in HOSTS) + 2
 
 # Files that share one line of the summary.
 _BUNDLED = {"manifest": "manifest", "skill": "skills", "plugin": "hooks, MCP server"}
+_OUR_FOLDERS = (plugin.NAME, plugin.LOCAL_MARKETPLACE)
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -86,11 +87,12 @@ def abbreviate(message: str) -> str:
 
 
 def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
-    bundles: dict[bool, list[Change]] = {}
+    bundles: dict[tuple[bool, Path | None], list[Change]] = {}
     for change in plan.changes:
         if change.purpose in _BUNDLED:
-            # A change of route empties one folder and fills another.
-            bundles.setdefault(change.after is None, []).append(change)
+            # A plugin and its skills can be in two folders, and a change of route empties one and fills another.
+            ours = next((folder for folder in list(change.path.parents)[:5] if folder.name in _OUR_FOLDERS), None)
+            bundles.setdefault((change.after is None, ours), []).append(change)
     bundled = [change for bundle in bundles.values() if len(bundle) > 1 for change in bundle]
     for change in plan.changes:
         if change not in bundled:

@@ -32,8 +32,8 @@ class HostPlugin(Protocol):
     def folder(self) -> Path:
         """Where `setup --plugin` puts the plugin."""
 
-    def registration(self, site: Site) -> list[WantedFile]:
-        """What the host needs in order to load the plugin from `folder()`."""
+    def placed(self, files: list[OwnFile]) -> list[WantedFile]:
+        """The files for `folder()` as `setup --plugin` writes them, with what the host needs to load them there."""
 
     def approvals(self, site: Site) -> list[WantedFile] | None:
         """What pre-approves the plugin's tools from outside the plugin. None if they cannot be pre-approved."""

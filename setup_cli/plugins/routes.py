@@ -53,7 +53,7 @@ class Route:
         approvals = packaged.approvals(site) or []
         if self.kind == "beside":
             return approvals
-        return [*bundle.for_this_machine(packaged, site), *packaged.registration(site), *approvals]
+        return [*packaged.placed(bundle.for_this_machine(packaged, site)), *approvals]
 
 
 def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False) -> Route:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from setup_cli import hosts, paths
+from setup_cli import hosts, paths, projects
 from setup_cli.install import site as sites
 from setup_cli.plugins import routes
 from tests import rig
@@ -58,22 +59,19 @@ def turn(user, host, prompt, *steps):
     return rig.drive(host, prompt, *steps, home=user.home, cwd=user.repo)
 
 
-def assert_memory_works_unasked(user, host, monkeypatch):
-    user.run("remember", FACT)
+def ask_with_no_approvals(user, host, monkeypatch, *steps):
+    """A turn that recalls FACT and remembers an okapi. Returns the export."""
     drop_blanket_approval(monkeypatch, host)
-    named = McpCall("remember_memory", {"text": "The mascot is an okapi", "project": str(user.repo)})
-    unnamed = McpCall("remember_memory", {"text": "The logo is a tapir"})
-    forget = McpCall("forget_memory", {"id": user.json("search", "staging")["results"][0]["id"]})
+    remember = McpCall("remember_memory", {"text": "The mascot is an okapi", "project": str(user.repo)})
 
-    done = turn(user, host, QUESTION, named, unnamed, forget)
+    done = turn(user, host, QUESTION, remember, *steps)
 
     assert done.sent(0).count("zq61873") == 1
     assert "memstore-recall" in done.sent(0)
     user.run("flush")
-    stored = [json.loads(line) for line in user.run("export").stdout.splitlines()]
-    texts = " ".join(each["text"] for each in stored)
-    assert [texts.count(marker) for marker in ("okapi", "zq61873", QUESTION)] == [1, 1, 1]
-    assert not [each for each in stored if "plugins" in each["project"].removeprefix(str(user.repo.parent))]
+    stored = user.run("export").stdout
+    assert (stored.count("okapi"), stored.count("zq61873")) == (1, 1)
+    return stored
 
 
 def test_claude_validates_the_marketplace_and_its_plugin(user):
@@ -107,16 +105,24 @@ def test_a_plugin_from_the_marketplace_installs_the_program_and_then_remembers(
     assert (user.home / "installs").read_text() == "run\n"
     assert "no second set of hooks" in install(user, host).stderr
     assert not sites.stored_handlers(sites.current(paths.locate()), hosts.named(host))
-    assert_memory_works_unasked(user, host, monkeypatch)
+    user.run("remember", FACT)
+    no_project = McpCall("remember_memory", {"text": "The logo is a tapir"})
+
+    stored = ask_with_no_approvals(user, host, monkeypatch, no_project)
+
+    assert stored.count(QUESTION) == 1
+    assert {json.loads(line)["project"] for line in stored.splitlines()} <= {str(user.repo), projects.NONE.name}
 
 
 @each_host
-def test_setup_as_a_plugin(user, host, monkeypatch):
+def test_setup_as_a_plugin_approves_all_but_forgetting(user, host, monkeypatch):
     link_launcher(user, user.home / "my tools")
     user.run("hooks", "install", "--plugin", "--harness", host)
     trust(user, host)
     assert routes.choose(paths.locate(), sites.current(paths.locate()), hosts.named(host)).kind == "plugin"
-    assert_memory_works_unasked(user, host, monkeypatch)
+    user.run("remember", FACT)
+    forget = McpCall("forget_memory", {"id": user.json("search", "staging")["results"][0]["id"]})
+    ask_with_no_approvals(user, host, monkeypatch, forget)
 
 
 @each_host
@@ -131,7 +137,7 @@ def test_project_files_are_harmless_without_memstore_and_work_with_it(user, host
     assert QUESTION in without.sent(0)
     assert "tool-output-5521" in without.sent()
     assert "zq61873" not in without.sent()
-    assert "not found" not in without.stderr
+    assert not re.search("memstore.*not found|hook.*failed", without.stderr, re.IGNORECASE)
 
     link_launcher(user)
     done = turn(user, host, f"Again: {QUESTION}", McpCall("remember_memory", {"text": "The mascot is an okapi"}))

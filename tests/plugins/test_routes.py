@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from setup_cli import hosts, paths
-from setup_cli.hosts import commands, plugin, project
+from setup_cli.hosts import commands, plugin, project, templates
 from setup_cli.install import site as sites
 from setup_cli.plugins import routes
 from tests.setup.machine import NAMES, link_launcher, read, tree, write
@@ -52,6 +52,16 @@ def test_the_plugin_comes_out_without_a_receipt(cli, user, site, home, name):
     shutil.rmtree(user.data / "installed-hosts")
     cli("hooks", "uninstall", "--harness", name)
     assert [path for path, content in tree(home).items() if content] == []
+
+
+def test_an_upgrade_changes_nothing_in_codex_s_plugin_which_would_cost_its_trust(cli, home, monkeypatch):
+    cli("hooks", "install", "--harness=codex", "--plugin")
+    before = tree(home / ".codex" / "plugins")
+    monkeypatch.setattr(templates, "__version__", "99.0.0")
+    cli("upgrade", "--refresh-only")
+    assert "99.0.0" in (home / ".codex/skills/memstore/.codex-plugin/plugin.json").read_text()
+    assert tree(home / ".codex" / "plugins") == before
+    assert not [name for name in before if name.endswith("SKILL.md")]
 
 
 def test_read_only_settings_lead_to_the_plugin(cli, home):

@@ -11,13 +11,15 @@ from setup_cli.tool_names import PRE_APPROVED
 ADD = "codex plugin marketplace add {folder} && codex plugin add memstore@memstore"
 REMOVE = "codex plugin remove memstore@memstore"
 
+_MANIFEST = Path(".codex-plugin", "plugin.json")
+
 
 def files(folder: Path) -> list[OwnFile]:
     tools = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
     # Codex expands no variable here, so only the working folder leads to the launcher.
     server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", tools=tools) | {"cwd": "."}
     return [
-        templates.manifest(folder / ".codex-plugin" / "plugin.json", "codex/plugin.json", mcpServers="./.mcp.json"),
+        templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
         plugin.hooks(folder / "hooks" / "hooks.json", "codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'),
         plugin.servers_file(folder / ".mcp.json", server),
     ]
@@ -33,9 +35,18 @@ def folder() -> Path:
     return _versions(plugin.LOCAL_MARKETPLACE) / "local"
 
 
-def registration(site: Site) -> list[WantedFile]:
+def placed(files: list[OwnFile]) -> list[WantedFile]:
+    """Codex asks for trust again when any file in the plugin changes, so the version and the skills stay out of it."""
+    manifest = {"name": plugin.NAME, "mcpServers": "./.mcp.json"}
+    skills = config.mcp_file().parent / "skills" / plugin.NAME
     switch = Member(("plugins", f"{plugin.NAME}@{plugin.LOCAL_MARKETPLACE}"), {"enabled": True}, lambda _: True)
-    return [SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,))]
+    return [
+        *(file for file in files if file.purpose == "plugin"),
+        templates.document_file(folder() / _MANIFEST, "plugin", manifest),
+        SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,)),
+        templates.manifest(skills / _MANIFEST, "codex/plugin.json"),
+        *templates.skills(skills / "skills"),
+    ]
 
 
 def approvals(site: Site) -> list[WantedFile]:

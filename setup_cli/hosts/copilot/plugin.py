@@ -33,7 +33,7 @@ def folder() -> Path:
     return _marketplace() / "plugins" / "copilot"
 
 
-def registration(site: Site) -> list[WantedFile]:
+def placed(files: list[OwnFile]) -> list[WantedFile]:
     name = plugin.LOCAL_MARKETPLACE
     offer = templates.render("claude/marketplace.json", source="./plugins/copilot") | {"name": name}
     source = {"source": {"source": "directory", "path": str(_marketplace())}}
@@ -42,6 +42,7 @@ def registration(site: Site) -> list[WantedFile]:
         Member(("enabledPlugins", f"{plugin.NAME}@{name}"), True, lambda _: True),
     )
     return [
+        *files,
         templates.document_file(_marketplace() / _LISTING, "plugin", offer),
         SharedFile(_home() / "settings.json", "enables the plugin", Json(comments=True, trailing_commas=True), entries),
     ]

@@ -33,8 +33,8 @@ def folder() -> Path:
     return _home() / "plugins" / "local" / plugin.NAME
 
 
-def registration(site: Site) -> list[WantedFile]:
-    return []
+def placed(files: list[OwnFile]) -> list[WantedFile]:
+    return [*files]
 
 
 def approvals(site: Site) -> None:

@@ -31,8 +31,8 @@ def folder() -> Path:
     return _home() / "extensions" / plugin.NAME
 
 
-def registration(site: Site) -> list[WantedFile]:
-    return []
+def placed(files: list[OwnFile]) -> list[WantedFile]:
+    return [*files]
 
 
 def approvals(site: Site) -> list[WantedFile]:
