@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from typing import Annotated, TextIO
+from typing import IO, Annotated
 
 import typer
 
@@ -94,7 +94,7 @@ def import_jsonl(
             say(f"Those of {name} are in {team.name}, where only you can read them.")
 
 
-def _check(name: str, file: TextIO, project_for: Callable[[str], str]) -> None:
+def _check(name: str, file: IO[str], project_for: Callable[[str], str]) -> None:
     file.seek(0)
     problems = (problem for problem in jsonl.read(file, project_for) if isinstance(problem, str))
     if shown := [f"{name}, {problem}" for problem in itertools.islice(problems, _PROBLEMS_SHOWN)]:

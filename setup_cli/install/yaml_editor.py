@@ -6,7 +6,8 @@ import warnings
 from functools import cached_property
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from setup_cli.install import brackets
 from setup_cli.install.brackets import Brackets, Part
@@ -72,10 +73,8 @@ class YamlEditor:
             raise Unfit(f"{describe(location)} has an anchor or a tag", self.line(location))
         before, after = self.text[: node.lead], self.text[self._last(node) :]
         if node.style in ("plain", "quoted", "lines") and value == [self._value(location)]:
-            own = self.text[node.value_start : node.end]
-            if node.style == "quoted" or (node.style == "plain" and not _MEANS_MORE_IN_BRACKETS.search(own)):
-                return f"{self.text[: node.value_start]}[{own}]{after}"
-        elif around.style == "block" and not around.is_list and _is_nested(value):
+            return self._in_brackets(node, value)
+        if around.style == "block" and not around.is_list and _is_nested(value):
             text = before + after
             return _with_lines(text, _next_line(text, node.lead), _block(value), self._column(node.start) + 2)
         return f"{before} {_flow(value)}{after}"
@@ -136,6 +135,17 @@ class YamlEditor:
     def _brackets(self, node: Node) -> Brackets:
         parts = [Part((), each.start, each.value_start, each.end, each.comma) for each in node.children]
         return Brackets(node.value_start, node.end - 1, parts)
+
+    def _in_brackets(self, node: Node, value: list[Any]) -> str:
+        """A text as a list of one, in the user's own spelling where brackets do not change its meaning."""
+        own = self.text[node.value_start : self._last(node)]
+        if node.style == "quoted" or (node.style == "plain" and not _MEANS_MORE_IN_BRACKETS.search(own)):
+            spelling = f"[{own}]"
+        elif NEWLINE.search(own):  # It may hold the one newline that shows which kind the file uses.
+            spelling = f"[{newline_of(self.text)}{' ' * self._column(node.start)}{_INDENT}{_flow(value[0])}]"
+        else:
+            spelling = _flow(value)
+        return self.text[: node.value_start] + spelling + self.text[self._last(node) :]
 
     def _without(self, node: Node, following: list[Node]) -> str:
         text, start = self.text, node.start - self._column(node.start)

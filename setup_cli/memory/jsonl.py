@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import IO, TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.errors import MemstoreError
@@ -23,7 +23,7 @@ def line_of(episode: Episode) -> str:
     return json.dumps(episode, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) + "\n"
 
 
-def read(file: TextIO, project_for: Callable[[str], str]) -> Iterator[Episode | str]:
+def read(file: IO[str], project_for: Callable[[str], str]) -> Iterator[Episode | str]:
     """An episode for each good line and a message for each bad one. `project_for("")` is the default project."""
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1):
         if len(line) == MAX_LINE and not line.endswith("\n"):

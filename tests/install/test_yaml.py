@@ -6,7 +6,7 @@ from operator import eq
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -75,6 +75,8 @@ def files(draw):
 
 @settings(thorough, max_examples=150)
 @given(files())
+@example(b"read: >-\r\n  A.md")
+@example(b"read: # c\r\n  a, b.md")
 def test_add_then_remove(original):
     assert values(round_trip(wanted(), original)) == with_ours(values(original))
 
