@@ -1,13 +1,14 @@
 """The entry point. Hosts wait for `hook` and `mcp`, so those never import the command-line libraries."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
     asks_for_help = arguments == ["--help"]
-    if command == ["hook"] and not asks_for_help:
+    if (command == ["hook"] and not asks_for_help) or (not command and _is_run_as_a_hook()):
         gc.disable()  # The process ends within milliseconds, and collecting would be a twentieth of them.
         from setup_cli.capture import hook
 
@@ -24,3 +25,10 @@ def main() -> None:
         from setup_cli.cli import app
 
         app.main()
+
+
+def _is_run_as_a_hook() -> bool:
+    """A host that borrows another's hooks may drop their `args`, and the exit code of a usage error would block it."""
+    from setup_cli.hosts import HOOK_VARIABLES
+
+    return any(name in os.environ for name in HOOK_VARIABLES) and not os.isatty(0)

@@ -69,7 +69,7 @@ def _sent_by_copilot(payload: Payload, env: Mapping[str, str], claimed: str) -> 
 
 
 def _sent_by_windsurf(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
-    return "DEVIN_PROJECT_DIR" in env and claimed == "claude" and "transcript_path" not in payload
+    return "DEVIN_PROJECT_DIR" in env and claimed in ("claude", "") and "transcript_path" not in payload
 
 
 def _sent_by_vscode(payload: Payload, env: Mapping[str, str], claimed: str) -> bool:
@@ -93,6 +93,9 @@ HOSTS = (
     Host("vscode", "VS Code", _sent_by_vscode),
     Host("opencode", "OpenCode"),
 )
+
+# Set for a hook by the hosts that run Claude Code's.
+HOOK_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR")
 
 
 def named(name: str) -> Host:

@@ -57,3 +57,12 @@ def test_no_other_hosts_payload_is_taken_for_theirs(host):
 
 def test_a_host_without_hooks_still_gets_a_harmless_reply(user):
     assert fire(user, {"hookName": "tool_call"}, "cline") == {}
+
+
+def test_a_hook_whose_arguments_were_dropped_still_answers(user):
+    payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s1"})
+
+    done = user.run(stdin=payload, env={"DEVIN_PROJECT_DIR": str(user.repo)})
+
+    assert "search_memory" in context_of(json.loads(done.stdout))
+    assert "Usage" in user.run(stdin=payload, expect=2).stderr
