@@ -1,6 +1,7 @@
 """The entry point. Hosts wait for `hook` and `mcp`, so those never import the command-line libraries."""
 
 import gc
+import os
 import sys
 
 
@@ -10,7 +11,7 @@ def main() -> None:
         command = []
         del sys.argv[1]
     asks_for_help = arguments == ["--help"]
-    if command == ["hook"] and not asks_for_help:
+    if (command == ["hook"] and not asks_for_help) or (not command and _is_run_as_a_hook()):
         gc.disable()  # The process ends within milliseconds, and collecting would be a twentieth of them.
         from setup_cli.capture import hook
 
@@ -27,3 +28,10 @@ def main() -> None:
         from setup_cli.cli import app
 
         app.main()
+
+
+def _is_run_as_a_hook() -> bool:
+    """A host that borrows another's hooks may drop their `args`, and the exit code of a usage error would block it."""
+    from setup_cli.hosts import HOOK_VARIABLES
+
+    return any(name in os.environ for name in HOOK_VARIABLES) and not os.isatty(0)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from setup_cli import projects
 from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import stores
+from setup_cli.memory import digest, stores
 from setup_cli.memory.model import GENERAL, TEAM, Selection
 from setup_cli.memory.team import names
 
@@ -57,12 +57,14 @@ class Router:
         else:
             with stores.local(self._folders) as local:
                 local.remember(statement)
+            digest.refresh(self._folders)
 
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
         for project in dict.fromkeys(episode["project"] for episode in episodes):
             with self._home_of(project) as memory:
                 new += memory.put([episode for episode in episodes if episode["project"] == project])
+        digest.refresh(self._folders)
         return new
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
@@ -106,7 +108,10 @@ class Router:
         return sum(memory.count(selection) for memory in self._holders(selection))
 
     def forget(self, selection: Selection) -> int:
-        return sum(memory.forget(selection) for memory in self._holders(selection))
+        try:
+            return sum(memory.forget(selection) for memory in self._holders(selection))
+        finally:  # A team's server can fail after the embedded store has done its part.
+            digest.refresh(self._folders)
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
         team = self.team_of(project)
