@@ -102,6 +102,7 @@ start_install() {
 run_installer() {
     # A repository can set a hook's environment, and must not choose what is installed, or where.
     unset MEMSTORE_SOURCE MEMSTORE_VERSION MEMSTORE_INSTALL_DIR MEMSTORE_EXTRAS MEMSTORE_URL MEMSTORE_TOKEN
+    unset MEMSTORE_PROGRAM_DIR MEMSTORE_SHA256
     export MEMSTORE_NO_SETUP=1 GIT_TERMINAL_PROMPT=0
     if [ -n "$server" ]; then
         if command -v curl >/dev/null; then

@@ -18,7 +18,7 @@ Plans = dict[Host, Plan]
 TITLE_WIDTH = max(len(host.title) for host in HOSTS) + 2
 
 # Files that share one line of the summary.
-_BUNDLED = {"manifest": "manifest", "skill": "skills", "plugin": "hooks, MCP server"}
+_BUNDLED = {"manifest": "manifest", "skill": "skills", "command": "commands", "plugin": "hooks, MCP server"}
 _OUR_FOLDERS = (plugin.NAME, plugin.LOCAL_MARKETPLACE)
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -100,7 +100,9 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
     for bundle in (bundle for bundle in bundles.values() if len(bundle) > 1):
         folder = Path(os.path.commonpath([change.path for change in bundle]))
         # A folder that also holds other people's skills is not what gets added or deleted.
-        shares_folder = "memstore" not in folder.name and all(change.purpose == "skill" for change in bundle)
+        shares_folder = "memstore" not in folder.name and all(
+            change.purpose in ("skill", "command") for change in bundle
+        )
         purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
         name = "/memstore-*" if shares_folder else "/"
         yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)

@@ -45,12 +45,12 @@ def verbatim(path: Path, purpose: str, template: str) -> OwnFile:
     return OwnFile(path, purpose, _ROOT.joinpath(template).read_bytes())
 
 
+def skill_names() -> list[str]:
+    return sorted(skill.name for skill in _ROOT.joinpath("skills").iterdir() if skill.is_dir())
+
+
 def skills(folder: Path) -> list[OwnFile]:
-    return [
-        OwnFile(folder / skill.name / "SKILL.md", "skill", skill.joinpath("SKILL.md").read_bytes())
-        for skill in sorted(_ROOT.joinpath("skills").iterdir(), key=lambda skill: skill.name)
-        if skill.is_dir()
-    ]
+    return [verbatim(folder / name / "SKILL.md", "skill", f"skills/{name}/SKILL.md") for name in skill_names()]
 
 
 def hook_events(host: str) -> list[str]:

@@ -5,7 +5,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import templates, windows
+from setup_cli.hosts import slash_commands, templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
@@ -37,6 +37,7 @@ def wanted(site: Site) -> list[WantedFile]:
         _locked(mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json")),
         templates.manifest(plugin / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
         *templates.skills(plugin / "skills"),
+        *slash_commands.as_markdown(plugin / "commands", "$ARGUMENTS"),
     ]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.claude import config
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed
@@ -25,6 +25,7 @@ def files(folder: Path) -> list[OwnFile]:
         templates.manifest(folder / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
         templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
         plugin.servers_file(folder / ".mcp.json", plugin.server("claude/mcp.json", _LAUNCHER)),
+        *slash_commands.as_markdown(folder / "commands", "$ARGUMENTS"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, templates
+from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 
@@ -19,4 +19,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
         SharedFile(hooks_file(root), "hooks", Json(), project.hooks("claude/hooks.json")),
         SharedFile(root / ".mcp.json", "MCP server", Json(), (server,)),
         *templates.skills(root / ".claude" / "skills"),
+        *slash_commands.as_markdown(root / ".claude" / "commands" / "memstore", "$ARGUMENTS"),
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates, windows
+from setup_cli.hosts import slash_commands, templates, windows
 from setup_cli.hosts.codex import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
@@ -36,6 +36,7 @@ def wanted(site: Site) -> list[WantedFile]:
         # Codex installs no plugin from here, but the manifest gives the skills their `memstore:` prefix.
         templates.manifest(plugin / ".codex-plugin" / "plugin.json", "codex/plugin.json"),
         *templates.skills(plugin / "skills"),
+        *slash_commands.as_skills(plugin / "skills", hidden_by="codex/openai.yaml"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.codex import config
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Member, OwnFile, SharedFile, Toml, WantedFile
@@ -22,6 +22,7 @@ def files(folder: Path) -> list[OwnFile]:
         templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
         plugin.hooks(folder / "hooks" / "hooks.json", "codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'),
         plugin.servers_file(folder / ".mcp.json", server),
+        *slash_commands.as_skills(folder / "skills", hidden_by="codex/openai.yaml"),
     ]
 
 
@@ -46,6 +47,7 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
         SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,)),
         templates.manifest(skills / _MANIFEST, "codex/plugin.json"),
         *templates.skills(skills / "skills"),
+        *slash_commands.as_skills(skills / "skills", hidden_by="codex/openai.yaml"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, templates
+from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, Toml, WantedFile
 
@@ -22,4 +22,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
             root / ".codex" / "config.toml", "MCP server", Toml(), (project.server_entry("mcp_servers", server),)
         ),
         *templates.skills(root / ".codex" / "skills"),
+        *slash_commands.as_skills(root / ".codex" / "skills", hidden_by="codex/openai.yaml"),
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates, windows
+from setup_cli.hosts import slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
@@ -38,6 +38,7 @@ def wanted(site: Site) -> list[WantedFile]:
         SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),
         SharedFile(mcp_file(), "MCP server", Json(comments=True, trailing_commas=True), (server,)),
         *templates.skills(_folder() / "skills"),
+        *slash_commands.as_skills(_folder() / "skills", "$ARGUMENTS"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.copilot import config
 from setup_cli.hosts.wanted import Json, Member, OwnFile, SharedFile, WantedFile
@@ -22,6 +22,7 @@ def files(folder: Path) -> list[OwnFile]:
         templates.manifest(folder / "plugin.json", "claude/plugin.json"),
         plugin.hooks(folder / "hooks.json", "copilot/hooks.json", launcher, asking_tools=ASKING_TOOLS),
         plugin.servers_file(folder / ".mcp.json", plugin.server("copilot/mcp.json", _LAUNCHER)),
+        *slash_commands.as_skills(folder / "skills", "$ARGUMENTS"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, templates
+from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 
@@ -21,6 +21,7 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
         SharedFile(hooks_file(root), "hooks", Json(), tuple(e for e in hooks if "permissionRequest" not in e.path)),
         SharedFile(_mcp_file(site, root), "MCP server", Json(), (server,)),
         *templates.skills(root / ".github" / "skills"),
+        *slash_commands.as_skills(root / ".github" / "skills", "$ARGUMENTS"),
     ]
 
 

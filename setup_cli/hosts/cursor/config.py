@@ -5,7 +5,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import templates, windows
+from setup_cli.hosts import slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
@@ -38,6 +38,7 @@ def wanted(site: Site) -> list[WantedFile]:
         *([_approvals()] if pre_approves(site) else []),
         templates.manifest(plugin / ".cursor-plugin" / "plugin.json", "cursor/plugin.json"),
         *templates.skills(plugin / "skills"),
+        *slash_commands.as_skills(plugin / "skills"),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.cursor import config
 from setup_cli.hosts.wanted import OwnFile, WantedFile
@@ -21,6 +21,7 @@ def files(folder: Path) -> list[OwnFile]:
         templates.manifest(folder / ".cursor-plugin" / "plugin.json", "cursor/plugin.json", **paths),
         plugin.hooks(folder / "hooks" / "hooks.json", "cursor/hooks.json", launcher),
         plugin.servers_file(folder / "mcp.json", plugin.server("cursor/mcp.json", _LAUNCHER)),
+        *slash_commands.as_skills(folder / "skills"),
     ]
 
 

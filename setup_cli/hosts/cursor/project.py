@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, templates
+from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 
@@ -19,4 +19,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
         SharedFile(hooks_file(root), "hooks", Json(comments=True), project.hooks("cursor/hooks.json")),
         SharedFile(root / ".cursor" / "mcp.json", "MCP server", Json(comments=True, trailing_commas=True), (server,)),
         *templates.skills(root / ".cursor" / "skills"),
+        *slash_commands.as_skills(root / ".cursor" / "skills"),
     ]

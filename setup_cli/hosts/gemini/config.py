@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import templates, windows
+from setup_cli.hosts import slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
@@ -35,6 +35,7 @@ def wanted(site: Site) -> list[WantedFile]:
         templates.own_file(policy, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED)),
         templates.manifest(extension / "gemini-extension.json", "gemini/gemini-extension.json"),
         *templates.skills(extension / "skills"),
+        *slash_commands.as_toml(extension / "commands" / "memstore"),
     ]
 
 

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.gemini import config
 from setup_cli.hosts.wanted import OwnFile, WantedFile
@@ -20,6 +20,7 @@ def files(folder: Path) -> list[OwnFile]:
     return [
         templates.manifest(folder / "gemini-extension.json", "gemini/gemini-extension.json", mcpServers=servers),
         plugin.hooks(folder / "hooks" / "hooks.json", "gemini/hooks.json", f'sh "{_LAUNCHER}"'),
+        *slash_commands.as_toml(folder / "commands" / "memstore"),
     ]
 
 

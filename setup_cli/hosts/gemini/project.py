@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, templates
+from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 
@@ -19,4 +19,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
     return [
         SharedFile(hooks_file(root), "hooks, MCP server", Json(comments=True), entries),
         *templates.skills(root / ".gemini" / "skills"),
+        *slash_commands.as_toml(root / ".gemini" / "commands" / "memstore"),
     ]
