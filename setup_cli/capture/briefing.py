@@ -49,9 +49,17 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
         in_view = None if conversation.was_compacted else event.session
         skip = {*conversation.told, *conversation.advice, *told}
         told += recall.add_matches(
-            frame, readers, project, event.text, skip=skip, session=in_view, limit=chosen.recall_limit
+            frame,
+            readers,
+            project,
+            event.text,
+            skip=skip,
+            session=in_view,
+            limit=chosen.recall_limit,
+            is_loaded=situation.is_loaded,
         )
-    told += recall.add_inbox(frame, readers, [id for id in conversation.inbox if id not in (*conversation.told, *told)])
+    waiting = [id for id in conversation.inbox if id not in (*conversation.told, *told)]
+    told += recall.add_inbox(frame, readers, waiting, situation.is_loaded)
     if event.delivery == events.SURELY:
         conversation.inbox = []
         conversation.needs_opening = False
@@ -69,6 +77,7 @@ def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:
         return
     projects = [*situation.project.names, GENERAL]
     found = [piece for reader in readers for piece in advice.candidates(reader, moments.question(event), projects)]
+    found = [piece for piece in found if not situation.is_loaded(piece)]
     if event.call and not event.call.failed:
         found = moments.for_the_next_step(found, conversation)
     elif not event.call:

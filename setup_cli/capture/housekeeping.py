@@ -4,7 +4,7 @@ import contextlib
 import os
 
 from setup_cli import files
-from setup_cli.capture import conversation, spool
+from setup_cli.capture import conversation, progress, spool
 from setup_cli.paths import Folders
 
 _DAY = 24 * 3600
@@ -21,10 +21,20 @@ def sweep(folders: Folders, now: float) -> None:
         return
     files.write_private(stamp, b"")
     _remove_abandoned(folders.in_data("conversations"), now)
+    _remove_abandoned(folders.in_data("starter"), now)
     for path in files.list_files(folders.in_data("conversations"), ".json"):
         idle_days = _age(path, now) / _DAY
-        if idle_days > IDLE_DAYS and (idle_days > IDLE_DAYS_WITH_PRIVATE_PART or not _marks_a_private_part(path)):
+        if (
+            idle_days > IDLE_DAYS
+            and not _guards_a_transcript(path)
+            and (idle_days > IDLE_DAYS_WITH_PRIVATE_PART or not _marks_a_private_part(path))
+        ):
             files.remove(path)
+
+
+def _guards_a_transcript(path: str) -> bool:
+    """While the host keeps a transcript, the record of having read it keeps an import from reading it again."""
+    return path.endswith(progress.SUFFIX) and os.path.isfile(files.read_json(path).get("transcript", ""))
 
 
 def _marks_a_private_part(path: str) -> bool:

@@ -30,8 +30,12 @@ class Pauses:
         return any(project is None or project in project_names for project in self.active())
 
     def cover(self, project_names: Sequence[str], moment: str) -> bool:
+        return self.touch(project_names, moment, moment)
+
+    def touch(self, project_names: Sequence[str], first: str, last: str) -> bool:
+        """Whether capture was paused at any time from `first` to `last`."""
         return any(
-            pause["project"] in (None, *project_names) and pause["start"] <= moment < (pause["end"] or "9999")
+            pause["project"] in (None, *project_names) and pause["start"] <= last and first < (pause["end"] or "9999")
             for pause in self._pauses
         )
 

@@ -56,6 +56,7 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "transcript_size": transcript_size,
         "private_until": situation.conversation.private_until,
         "follows_gap": follows_gap,
+        "wants_starter": event.kind == events.START and situation.is_capturing and situation.settings.starter,
     }
 
 

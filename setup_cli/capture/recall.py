@@ -10,6 +10,8 @@ from setup_cli.text import one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
     from setup_cli.projects import Project
@@ -77,6 +79,7 @@ def add_matches(
     skip: set[str],
     session: str | None,
     limit: int,
+    is_loaded: Callable[[Episode], bool],
 ) -> list[str]:
     """`session` is left out, as the agent still has it in view."""
     projects = (*project.names, GENERAL)
@@ -85,14 +88,15 @@ def add_matches(
     told.add(notes.write(one_line(prompt), "", is_finished=False, files=[]))  # The same question, never answered.
     fresh: dict[str, Episode] = {}
     for episode in sorted(found, key=lambda episode: -episode["score"]):
-        if episode["text"] not in told and episode["kind"] not in ADVICE_KINDS:
+        if episode["text"] not in told and episode["kind"] not in ADVICE_KINDS and not is_loaded(episode):
             fresh.setdefault(episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode)
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
 
 
-def add_inbox(frame: Frame, readers: list[Reader], ids: list[str]) -> list[str]:
+def add_inbox(frame: Frame, readers: list[Reader], ids: list[str], is_loaded: Callable[[Episode], bool]) -> list[str]:
     found = {episode_id: episode for reader in readers for episode_id in ids if (episode := reader.get(episode_id))}
-    return frame.add_section("May bear on the last prompt:", list(found.values()), max_chars=1_000)
+    fresh = [episode for episode in found.values() if not is_loaded(episode)]
+    return frame.add_section("May bear on the last prompt:", fresh, max_chars=1_000)
 
 
 def _last_conversation(reader: Reader, project: Project, current: str) -> list[Episode]:

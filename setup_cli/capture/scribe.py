@@ -64,6 +64,13 @@ class Scribe:
         if self._item["kind"] == events.END:
             self._turns.open = None
 
+    def look_for_the_rest(self) -> None:
+        """Read on from the item, as far as the first prompt that no hook announced."""
+        self._skip_what_is_private()
+        if self._format.USE is not Use.LAST_RESORT or not self._progress.has_hook_prompts:
+            self._read(math.inf)
+            self._store()
+
     def _skip_what_is_private(self) -> None:
         progress, item = self._progress, self._item
         if item["transcript"] and os.path.isfile(item["transcript"]):
@@ -190,6 +197,18 @@ class Scribe:
 
     def _note(self, turn: Turn) -> Episode:
         return turn.note(self._item["host"], self._item["session"])
+
+
+class Copyist(Scribe):
+    """For a transcript that no hook announces. It reads whole turns, up to the first one past the item's size."""
+
+    def update(self) -> None:
+        self._skip_what_is_private()
+        self._read(math.inf)
+        self._store()
+
+    def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
+        return True
 
 
 def report_of(item: Item) -> Report:

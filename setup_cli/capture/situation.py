@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli import projects, settings
-from setup_cli.capture import pauses
+from setup_cli.capture import pauses, starter
 from setup_cli.contexts import Contexts
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from setup_cli.capture.conversation import Conversation
     from setup_cli.hosts import Host
     from setup_cli.hosts.events import Event
+    from setup_cli.memory.model import Episode
     from setup_cli.paths import Folders
 
 
@@ -24,3 +25,7 @@ class Situation:
         self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
         self.team = Contexts(folders).of(self.project)
         self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.names)
+
+    def is_loaded(self, episode: Episode) -> bool:
+        """Whether it is from a file that the host has given the model already."""
+        return starter.is_loaded(episode, self.host, self.project.root)

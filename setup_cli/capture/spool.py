@@ -10,7 +10,7 @@ from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import Any, NotRequired, TypedDict
 
     from setup_cli.paths import Folders
 
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
         private_until: int
         # Capture was off for the event before this one.
         follows_gap: bool
+        # The project's instruction files are to be read.
+        wants_starter: NotRequired[bool]
 
 
 VERSION = 1

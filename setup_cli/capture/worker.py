@@ -5,26 +5,26 @@ from __future__ import annotations
 import os
 import threading
 import time
-from contextlib import AbstractContextManager, ExitStack, suppress
-from typing import TYPE_CHECKING, cast
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import cast
 
 from setup_cli import files, log, paths
-from setup_cli.capture import housekeeping, spool, status
+from setup_cli.capture import housekeeping, spool, status, unended
+from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
-from setup_cli.contexts import LOCAL, Contexts
+from setup_cli.capture.starter import reading
+from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
-from setup_cli.memory import digest, stores
+from setup_cli.memory import digest
 from setup_cli.memory import team as team_files
+from setup_cli.memory.llm import embedded
 from setup_cli.memory.team import copy
 from setup_cli.memory.team.outbox import Outbox
-from setup_cli.memory.team.queued import QueuedWrites
 from setup_cli.paths import Folders
-
-if TYPE_CHECKING:
-    from setup_cli.memory.model import Notebook
 
 DEADLINE_SECONDS = 120
 _REFRESH_SECONDS = 60
@@ -49,11 +49,10 @@ def drain(folders: Folders) -> Due:
     """Call it inside `exclusive`. If the store fails, the work stays queued and doctor learns why."""
     due: Due = {}
     try:
-        with ExitStack() as stack:
-            notebooks: dict[str, Notebook] = {}
+        with Notebooks(folders) as notebooks:
             while waiting := spool.waiting(folders):
                 for path in waiting:
-                    _handle(folders, path, notebooks, stack, due)
+                    _handle(folders, path, notebooks, due)
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))
         status.record_worker(folders, str(error))
@@ -63,31 +62,44 @@ def drain(folders: Folders) -> Due:
     return due
 
 
-def _handle(folders: Folders, path: str, notebooks: dict[str, Notebook], stack: ExitStack, due: Due) -> None:
+def _handle(folders: Folders, path: str, notebooks: Notebooks, due: Due) -> None:
     stored = files.read_json(path)
     if stored.get("version", 0) > spool.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
     item = cast("spool.Item", stored)
-    try:
+    # One bad item must not block the rest. The conversation's next event reads the same transcript.
+    with _skipping(folders, "an event"):
         contexts, context = Contexts(folders), item["context"]
         team = contexts.with_key(context)
         if team and (item["kind"] == events.START or copy.age(folders, team, item["project"][0]) > _REFRESH_SECONDS):
             due.setdefault(context, set()).add(tuple(item["project"]))
         progress = Progress.of(folders, item["host"], item["session"])
-        # A context that is gone was another person's, and their words go to nobody else.
-        has_home = team or context == LOCAL
-        if has_home and progress.last_item != os.path.basename(path):
-            if context not in notebooks:
-                notebooks[context] = QueuedWrites(folders, team) if team else stack.enter_context(stores.local(folders))
-            Scribe(folders, notebooks[context], progress, item, contexts.changed_at if team else "").update()
+        if progress.last_item != os.path.basename(path) and (notebook := notebooks.of(context)):
+            Scribe(folders, notebook, progress, item, contexts.changed_at if team else "").update()
+            if item.get("wants_starter"):
+                reading.refresh(folders, notebooks, item)
+            unended.note(folders, item)
             progress.last_item = os.path.basename(path)
             progress.save(folders)
+    files.remove(path)
+
+
+def finish_unended(folders: Folders, now: float) -> None:
+    """Call it inside `exclusive`, with the queue drained."""
+    with Notebooks(folders) as notebooks:
+        for path in unended.paths(folders):
+            with _skipping(folders, "an unended conversation"):
+                unended.finish(folders, notebooks, path, now)
+
+
+@contextmanager
+def _skipping(folders: Folders, what: str) -> Iterator[None]:
+    try:
+        yield
     except (MemstoreError, OSError):
         raise
     except Exception as error:
-        # One bad item must not block the rest. The conversation's next event reads the same transcript.
-        log.write(folders, "worker", f"skipped an event: {log.describe(error)}")
-    files.remove(path)
+        log.write(folders, "worker", f"skipped {what}: {log.describe(error)}")
 
 
 def _talk_to_teams(folders: Folders, due: Due) -> None:
@@ -116,6 +128,7 @@ def main(folders: Folders) -> None:
             with exclusive(folders, patience=0):
                 for key, projects in drain(folders).items():
                     due.setdefault(key, set()).update(projects)
+                finish_unended(folders, time.time())
                 housekeeping.sweep(folders, time.time())
     except LockBusy:
         if not due:
@@ -123,6 +136,7 @@ def main(folders: Folders) -> None:
     except (MemstoreError, OSError):
         pass  # `drain` has recorded the cause.
     _talk_to_teams(folders, due)
+    embedded.work_in_background(folders)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import json
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
@@ -59,6 +61,16 @@ def select(question: str, choices: list[str], *, flag: str) -> str:
 
     offered = [questionary.Choice(_CONTROL_CHARACTERS.sub("", choice), value=choice) for choice in choices]
     return str(questionary.select(question, offered, instruction=" ", output=create_output(sys.stderr)).unsafe_ask())
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that moves the bar on. Without a terminal nothing is drawn."""
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda amount: bar.advance(task, amount)
 
 
 def short_path(path: str | Path) -> str:

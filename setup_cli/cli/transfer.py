@@ -18,7 +18,9 @@ from setup_cli.errors import MemstoreError
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
 
-import_app = typer.Typer(help="Bring memories in from a file.", no_args_is_help=True)
+import_app = typer.Typer(
+    help="Bring memories in from a file, or from the agents' past conversations.", no_args_is_help=True
+)
 
 _BATCH = 2_000
 _PROBLEMS_SHOWN = 10

@@ -1,8 +1,9 @@
 """The registry of hosts. All that is particular to one agent lives in its folder here.
 
-Each folder has three modules, loaded on demand because a hook can afford only the first:
-`events` (payloads and replies), `transcript` (its conversation log) and `config` (what setup writes, and checks).
-A host that never runs our hook has only the last.
+Each folder has four modules, loaded on demand because a hook can afford only the first:
+`events` (payloads and replies), `transcript` (its conversation log), `history` (where it keeps those logs
+and its own memory) and `config` (what setup writes, and checks).
+A host that never runs our hook has only the last, and only those in WITH_HISTORY have `history`.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from setup_cli.hosts.config import HostConfig
     from setup_cli.hosts.events import HostEvents
+    from setup_cli.hosts.history import HostHistory
     from setup_cli.hosts.transcript import HostTranscript
 
     Payload = dict[str, Any]
@@ -42,6 +44,11 @@ class Host:
     @property
     def transcript(self) -> HostTranscript:
         module: HostTranscript = self._load("transcript")
+        return module
+
+    @property
+    def history(self) -> HostHistory:
+        module: HostHistory = self._load("history")
         return module
 
     @property
@@ -93,6 +100,8 @@ HOSTS = (
     Host("vscode", "VS Code", _sent_by_vscode),
     Host("opencode", "OpenCode"),
 )
+
+WITH_HISTORY = tuple(host for host in HOSTS if host.name in ("claude", "codex", "gemini", "cursor", "copilot"))
 
 # Set for a hook by the hosts that run Claude Code's.
 HOOK_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 
         def reply(self, payload: Payload, event: Event | None, context: str) -> Payload:
             """What to print. `context` is empty unless `event.delivery` allows it."""
+
+        def loads(self, source: str, root: str) -> bool:
+            """Whether the host itself gives the model this file of starter memory, in the checkout at `root`."""
 
 
 START = "start"
@@ -105,6 +110,19 @@ def patched_files(patch: str) -> list[str]:
     """The paths named in the input of an `apply_patch` tool."""
     headers = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
     return [line.partition(": ")[2].strip() for line in patch.splitlines() if line.startswith(headers)]
+
+
+def file_mentions(path: str, *spellings: str) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        content = file.read(200_000)
+    return any(spelling.encode() in content for spelling in spellings)
+
+
+def is_loaded_through(instructions: str, source: str, root: str) -> bool:
+    """Whether `source` is that file of instructions, or is imported into it with an @."""
+    return source == instructions or file_mentions(os.path.join(root, instructions), f"@{source}", f"@./{source}")
 
 
 def hook_specific_reply(payload: Payload, context: str) -> Payload:

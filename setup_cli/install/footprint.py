@@ -20,7 +20,8 @@ _HEX = "[0-9a-f]"
 # What memstore calls its files in each folder.
 _FOLDERS = {
     _QUEUE: ["[0-9]" * 20 + "-*.json*"],
-    "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker")],
+    "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker", "open")],
+    "starter": [f"{_HEX * 16}.json*"],
     "status": ["swept*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
     "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
     "teams": [_HEX * 16],

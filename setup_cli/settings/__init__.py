@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 class Settings:
     capture: bool
+    starter: bool
     recall: str
     recall_limit: int
     advice_useful_min: float
     context_max_chars: int
+    schema: str
+    extract_goal_blind: bool
 
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}

@@ -1,5 +1,7 @@
 """Every setting, with its default and the values that it takes."""
 
+import os
+
 from setup_cli.errors import MemstoreError
 
 _SWITCH_WORDS = {
@@ -79,12 +81,23 @@ class Fraction(Option):
         return float(text) if is_number and float(text) <= 1 else None
 
 
+class File(Option):
+    def parse(self, given: object, where: str) -> object:
+        path = os.path.expanduser(given.strip()) if isinstance(given, str) else None
+        if path is None or (path and not os.path.isabs(path)):
+            raise MemstoreError(f"{where} is {given!r}. Set it to a file's full path, or to '' for none.")
+        return path
+
+
 OPTIONS: dict[str, Option] = {
     "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
+    "starter": Switch(True, "Read the agents' instruction and memory files into memory", "MEMSTORE_STARTER"),
     "recall": Level(("off", "first", "every"), "At which prompts memories are recalled", "MEMSTORE_RECALL"),
     "recall_limit": Count(5, 1, 50, "The most memories recalled at one prompt"),
     "advice_useful_min": Fraction(0.4, "How well advice has to fit to be given", "MEMSTORE_ADVICE_USEFUL_MIN"),
     "context_max_chars": Count(8000, 1000, 100_000, "The most text that one hook adds; a host's own limit also holds"),
+    "schema": File("", "A file that adds subjects for briefs, and says what a model extracts"),
+    "extract_goal_blind": Switch(False, "A model extracts facts from every source", "MEMSTORE_EXTRACT_GOAL_BLIND"),
 }
 
 

@@ -335,11 +335,17 @@ def test_a_bad_item_blocks_nothing_and_the_log_holds_no_text(user):
     assert files_holding(user.data, "confidential") == []
 
 
-def test_old_conversations_files_go_unless_they_guard_something_private(user):
-    Agent(user, "claude").turn("One?")
+def test_old_conversations_files_go_unless_they_guard_something_private_or_a_transcript(user):
+    gone, kept = Agent(user, "claude"), Agent(user, "codex")
+    gone.turn("One?")
+    kept.turn("Two?")
     muted = Agent(user, "claude", env={"MEMSTORE_CAPTURE": "off"})
     muted.turn("Whisper?")
     user.run("flush")
+    gone.transcript.unlink()
     with worker.exclusive(paths.locate()):
         housekeeping.sweep(paths.locate(), time.time() + 31 * 24 * 3600)
-    assert os.listdir(user.data / "conversations") == [f"claude-{muted.session}.hooks.json"]
+    assert sorted(os.listdir(user.data / "conversations")) == [
+        f"claude-{muted.session}.hooks.json",
+        f"codex-{kept.session}.worker.json",
+    ]

@@ -16,11 +16,11 @@ _FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 
 
 def signs() -> Signs:
-    return Signs(("claude",), (_folder(), mcp_file()))
+    return Signs(("claude",), (own_folder(), mcp_file()))
 
 
 def hooks_file() -> Path:
-    return _folder() / "settings.json"
+    return own_folder() / "settings.json"
 
 
 def mcp_file() -> Path:
@@ -30,7 +30,7 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
     approvals = [Item(("permissions", "allow"), rule, partial(eq, rule)) for rule in rules]
-    plugin = _folder() / "skills" / "memstore"
+    plugin = own_folder() / "skills" / "memstore"
     hooks = windows.respelled(site, windows.exec_form, templates.hook_entries(site, "claude/hooks.json"))
     return [
         _locked(hooks_file(), "hooks, tool approval", *hooks, *approvals),
@@ -49,7 +49,7 @@ def check(site: Site) -> Iterable[Finding]:
     return checks.run(site, hooks_file(), mcp_file())
 
 
-def _folder() -> Path:
+def own_folder() -> Path:
     return moved_by(_FOLDER_VARIABLE, Path.home() / ".claude")
 
 

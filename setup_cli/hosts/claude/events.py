@@ -51,6 +51,14 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return events.hook_specific_reply(payload, context)
 
 
+def loads(source: str, root: str) -> bool:
+    if source == "AGENTS.md" and not os.path.exists(os.path.join(root, "CLAUDE.md")):
+        return True
+    # Of its own memory it loads only the index.
+    is_its_own = source.startswith(".claude/rules/") or source == "claude:memory/MEMORY.md"
+    return is_its_own or events.is_loaded_through("CLAUDE.md", source, root)
+
+
 def _call(payload: Payload) -> events.Call:
     output = string(payload, "error") or string(payload.get("tool_response"), "stdout", "stderr")
     return events.Call(payload.get("tool_input"), output, failed="error" in payload and not payload.get("is_interrupt"))

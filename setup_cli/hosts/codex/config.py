@@ -12,15 +12,15 @@ from setup_cli.tool_names import PRE_APPROVED
 
 
 def signs() -> Signs:
-    return Signs(("codex",), (_folder(),))
+    return Signs(("codex",), (own_folder(),))
 
 
 def hooks_file() -> Path:
-    return _folder() / "hooks.json"
+    return own_folder() / "hooks.json"
 
 
 def mcp_file() -> Path:
-    return _folder() / "config.toml"
+    return own_folder() / "config.toml"
 
 
 def wanted(site: Site) -> list[WantedFile]:
@@ -29,7 +29,7 @@ def wanted(site: Site) -> list[WantedFile]:
     hooks = windows.respelled(site, windows.powershell("commandWindows"), hooks)
     approvals = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
     server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", tools=approvals)
-    plugin = _folder() / "skills" / "memstore"
+    plugin = own_folder() / "skills" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks", Json(), hooks),
         SharedFile(mcp_file(), "MCP server, tool approval", Toml(), (server,)),
@@ -48,5 +48,5 @@ def check(site: Site) -> Iterable[Finding]:
     return checks.run(site, hooks_file(), mcp_file())
 
 
-def _folder() -> Path:
+def own_folder() -> Path:
     return moved_by("CODEX_HOME", Path.home() / ".codex")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 
@@ -48,6 +50,10 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     # One more key, and Codex drops the context.
     return events.hook_specific_reply(payload, context)
+
+
+def loads(source: str, root: str) -> bool:
+    return source == "AGENTS.md" and not os.path.exists(os.path.join(root, "AGENTS.override.md"))
 
 
 def _call(payload: Payload) -> events.Call:

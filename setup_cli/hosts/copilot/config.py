@@ -16,17 +16,17 @@ _APPROVED_BY_HOOK = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool
 
 def signs() -> Signs:
     # VS Code keeps files in the same folder, and gets its skills there. With only those, the folder proves nothing.
-    names = {path.name for path in _folder().glob("*")}
+    names = {path.name for path in own_folder().glob("*")}
     shared = bool(names) and names <= {"skills", "agents", "instructions", "ide"}
-    return Signs(("copilot",), (_folder() / "config.json" if shared else _folder(),))
+    return Signs(("copilot",), (own_folder() / "config.json" if shared else own_folder(),))
 
 
 def hooks_file() -> Path:
-    return _folder() / "hooks" / "memstore.json"
+    return own_folder() / "hooks" / "memstore.json"
 
 
 def mcp_file() -> Path:
-    return _folder() / "mcp-config.json"
+    return own_folder() / "mcp-config.json"
 
 
 def wanted(site: Site) -> list[WantedFile]:
@@ -37,8 +37,8 @@ def wanted(site: Site) -> list[WantedFile]:
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.
         SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),
         SharedFile(mcp_file(), "MCP server", Json(comments=True, trailing_commas=True), (server,)),
-        *templates.skills(_folder() / "skills"),
-        *slash_commands.as_skills(_folder() / "skills", "$ARGUMENTS"),
+        *templates.skills(own_folder() / "skills"),
+        *slash_commands.as_skills(own_folder() / "skills", "$ARGUMENTS"),
     ]
 
 
@@ -47,8 +47,8 @@ def pre_approves(site: Site) -> bool:
 
 
 def check(site: Site) -> Iterable[Finding]:
-    return checks.run(site, hooks_file(), _folder() / "settings.json")
+    return checks.run(site, hooks_file(), own_folder() / "settings.json")
 
 
-def _folder() -> Path:
+def own_folder() -> Path:
     return moved_by("COPILOT_HOME", Path.home() / ".copilot")

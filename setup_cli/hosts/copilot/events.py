@@ -70,6 +70,10 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return {"additionalContext": context}
 
 
+def loads(source: str, root: str) -> bool:
+    return source in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+
+
 def without_skills(prompt: str) -> str:
     return without_spans(prompt, "<skill-context", "</skill-context>").strip()
 

@@ -17,19 +17,19 @@ _ALLOWLIST = "mcpAllowlist"
 
 
 def signs() -> Signs:
-    return Signs(("cursor", "cursor-agent"), (_folder(),))
+    return Signs(("cursor", "cursor-agent"), (own_folder(),))
 
 
 def hooks_file() -> Path:
-    return _folder() / "hooks.json"
+    return own_folder() / "hooks.json"
 
 
 def mcp_file() -> Path:
-    return _folder() / "mcp.json"
+    return own_folder() / "mcp.json"
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    plugin = _folder() / "plugins" / "local" / "memstore"
+    plugin = own_folder() / "plugins" / "local" / "memstore"
     hooks = templates.hook_entries(site, "cursor/hooks.json")
     hooks = windows.respelled(site, windows.powershell("command", carry_on=False), hooks)
     return [
@@ -48,7 +48,7 @@ def pre_approves(site: Site) -> bool:
 
 
 def check(site: Site) -> Iterable[Finding]:
-    return checks.run(site, _folder())
+    return checks.run(site, own_folder())
 
 
 def _approvals() -> SharedFile:
@@ -58,9 +58,9 @@ def _approvals() -> SharedFile:
 
 
 def _permissions_file() -> Path:
-    return _folder() / "permissions.json"
+    return own_folder() / "permissions.json"
 
 
-def _folder() -> Path:
+def own_folder() -> Path:
     # CURSOR_CONFIG_DIR moves neither hooks.json nor mcp.json.
     return Path.home() / ".cursor"

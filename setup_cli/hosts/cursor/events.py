@@ -56,6 +56,10 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return {**answer, "additional_context": context} if context else answer
 
 
+def loads(source: str, root: str) -> bool:
+    return source in ("AGENTS.md", "CLAUDE.md") or (source.startswith(".cursor/rules/") and source.endswith(".mdc"))
+
+
 def _call(payload: Payload, failed: bool) -> events.Call:
     output = string(payload, "error_message", "tool_output")
     try:  # noqa: SIM105

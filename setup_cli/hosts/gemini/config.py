@@ -13,12 +13,12 @@ from setup_cli.tool_names import PRE_APPROVED
 
 def signs() -> Signs:
     # Antigravity keeps its files in the same folder, which then proves nothing by itself.
-    shared = any(_folder().glob("antigravity*"))
-    return Signs(("gemini",), (hooks_file() if shared else _folder(),))
+    shared = any(own_folder().glob("antigravity*"))
+    return Signs(("gemini",), (hooks_file() if shared else own_folder(),))
 
 
 def hooks_file() -> Path:
-    return _folder() / "settings.json"
+    return own_folder() / "settings.json"
 
 
 def mcp_file() -> Path:
@@ -28,8 +28,8 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     hooks = windows.respelled(site, windows.powershell("command"), templates.hook_entries(site, "gemini/hooks.json"))
     server = templates.server_entry(site, mcp_file(), "gemini/mcp.json")
-    policy = _folder() / "policies" / "memstore.toml"
-    extension = _folder() / "extensions" / "memstore"
+    policy = own_folder() / "policies" / "memstore.toml"
+    extension = own_folder() / "extensions" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks, MCP server", Json(comments=True), (*hooks, server)),
         templates.own_file(policy, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED)),
@@ -47,5 +47,5 @@ def check(site: Site) -> Iterable[Finding]:
     return checks.run(site, hooks_file())
 
 
-def _folder() -> Path:
+def own_folder() -> Path:
     return moved_by("GEMINI_CLI_HOME", Path.home()) / ".gemini"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 from setup_cli.text import without_spans
@@ -52,6 +54,14 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return events.hook_specific_reply(payload, context)
+
+
+def loads(source: str, root: str) -> bool:
+    if source == "gemini:memory/MEMORY.md" or events.is_loaded_through("GEMINI.md", source, root):
+        return True
+    # The setting `context.fileName` can name others.
+    places = (root, os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"))
+    return any(events.file_mentions(os.path.join(place, ".gemini", "settings.json"), f'"{source}"') for place in places)
 
 
 def without_hook_context(text: str) -> str:

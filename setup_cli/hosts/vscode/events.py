@@ -42,3 +42,7 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
 
 def _name(payload: Payload) -> str:
     return string(payload, "hook_event_name", "hookEventName")
+
+
+def loads(source: str, root: str) -> bool:
+    return source in ("AGENTS.md", "CLAUDE.md")

@@ -40,3 +40,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     return events.hook_specific_reply(payload, context)
+
+
+def loads(source: str, root: str) -> bool:
+    return source == "AGENTS.md"

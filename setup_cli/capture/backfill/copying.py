@@ -1,0 +1,121 @@
+"""Reads a past conversation into its project's context, a slice at a time. It can be stopped at any point."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli import projects
+from setup_cli.capture import spool, worker
+from setup_cli.capture.backfill import survey
+from setup_cli.capture.progress import Progress
+from setup_cli.capture.scribe import Copyist
+from setup_cli.contexts import LOCAL
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts import events
+from setup_cli.memory.learning.sessions import IDLE_MINUTES
+from setup_cli.memory.team import outbox
+from setup_cli.memory.tombstones import Tombstones, without_passages
+
+if TYPE_CHECKING:
+    from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.memory.model import Episode, Notebook, Report, Selection
+    from setup_cli.paths import Folders
+
+# Hooks' events wait for the worker's lock while one slice is read.
+SLICE_BYTES = 4_000_000
+# The rest of a team's queue is left for live conversations.
+_MAX_UNSENT = outbox.MAX_LETTERS // 4
+
+
+def copy(folders: Folders, notebooks: Notebooks, past: survey.Past) -> Iterator[int]:
+    """Yields the bytes read in each slice, once it is stored."""
+    if past.project.root:
+        projects.at(folders, past.project.root)  # So that its memories follow it to a new name.
+    while read := _copy_slice(folders, notebooks, past):
+        yield read
+
+
+def _copy_slice(folders: Folders, notebooks: Notebooks, past: survey.Past) -> int:
+    with worker.exclusive(folders):
+        if spool.waiting(folders):
+            worker.drain(folders)
+        progress = Progress.of(folders, past.host.name, past.session)
+        start, item = progress.offset, _item(past, progress.offset + SLICE_BYTES)
+        if (
+            not (os.path.isfile(past.transcript) and os.path.getsize(past.transcript) > start)
+            or survey.had_capture_off(folders, past.host, past.session)
+            or not survey.is_ours_to_read(folders, past.host, progress, past.transcript)
+            or not (notebook := notebooks.of(item["context"]))
+        ):
+            return 0
+        _require_room(folders, past)
+        forgotten = Tombstones(notebooks.local.database, notebooks.local.viewer)
+        # The user has seen where this goes, so nothing is held back for being older than the team.
+        Copyist(folders, _Backdated(notebook, forgotten, past.project.names), progress, item, local_until="").update()
+        if time.time() - past.modified_at > IDLE_MINUTES * 60:
+            progress.turns.open = None
+        progress.save(folders)
+    return progress.offset - start
+
+
+def _require_room(folders: Folders, past: survey.Past) -> None:
+    if past.team:
+        unsent = outbox.Outbox(folders, past.team.key)
+        if len(unsent.waiting()) + len(unsent.held()) + len(unsent.refused()) > _MAX_UNSENT:
+            raise MemstoreError(
+                f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
+            )
+
+
+class _Backdated:
+    """Dates a session by its turns, and leaves out what was forgotten here: a team's server has not heard of that."""
+
+    def __init__(self, notebook: Notebook, forgotten: Tombstones, project_names: Sequence[str]) -> None:
+        self._notebook = notebook
+        self._forgotten = forgotten
+        self._names = project_names
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        if kept := self._kept(notes):
+            self._notebook.capture(kept)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        if kept := self._kept(turns):
+            self._notebook.record({**report, "at": kept[0]["created_at"], "has_ended": False}, [])
+            self._notebook.record({**report, "at": kept[-1]["created_at"]}, kept)
+
+    def forget(self, selection: Selection) -> int:
+        return self._notebook.forget(selection)
+
+    def _kept(self, episodes: Sequence[Episode]) -> list[Episode]:
+        passages = self._forgotten.passages()
+        return [
+            {**episode, "text": without_passages(episode["text"], passages)}
+            for episode in episodes
+            if not any(self._forgotten.cover({**episode, "project": name}) for name in self._names)
+        ]
+
+
+def _item(past: survey.Past, until: int) -> spool.Item:
+    return {
+        "version": spool.VERSION,
+        "host": past.host.name,
+        "session": past.session,
+        "kind": events.END,
+        "at": min(past.modified_at, time.time()),
+        "project": list(past.project.names),
+        "root": past.project.root,
+        "context": past.team.key if past.team else LOCAL,
+        "text": "",
+        "tool": "",
+        "changed_files": [],
+        "call": None,
+        "served": [],
+        "transcript": past.transcript,
+        "transcript_size": until,
+        "private_until": 0,
+        "follows_gap": False,
+    }

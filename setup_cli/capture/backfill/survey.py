@@ -1,0 +1,103 @@
+"""Finds the conversations that have yet to be read, and where each would go. It writes nothing."""
+
+import functools
+import itertools
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from setup_cli import clock, files, projects
+from setup_cli.capture import conversation, pauses, unended
+from setup_cli.capture.progress import Progress
+from setup_cli.capture.transcript_file import TranscriptFile
+from setup_cli.contexts import Contexts, Team
+from setup_cli.hosts import Host
+from setup_cli.hosts.transcript import Prompt, Use
+from setup_cli.paths import Folders
+from setup_cli.projects import Project
+
+_HEADER_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Past:
+    """A conversation to import."""
+
+    host: Host
+    session: str
+    transcript: str
+    project: Project
+    team: Team | None
+    unread_bytes: int
+    modified_at: float
+
+
+@dataclass
+class Survey:
+    # Oldest first.
+    waiting: list[Past] = field(default_factory=list)
+    with_capture_off: int = 0
+    unreadable: list[str] = field(default_factory=list)
+
+
+def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
+    """Of the conversations that were active after `since`."""
+    survey, contexts = Survey(), Contexts(folders)
+    project_at = functools.cache(lambda folder: _project(folders, folder))
+    for host, path in ((each, file) for each in hosts for file in each.history.transcripts()):
+        try:
+            if not path.is_file() or (status := path.stat()).st_mtime < since:
+                continue
+            path.open("rb").close()
+            rows = itertools.islice(TranscriptFile(str(path), 0).rows(math.inf), _HEADER_ROWS)
+            if not (origin := host.history.origin(path, rows)):
+                continue
+            project = project_at(origin.folder)
+            progress = Progress.of(folders, host.name, origin.session)
+            if had_capture_off(folders, host, origin.session):
+                survey.with_capture_off += 1
+            elif is_ours_to_read(folders, host, progress, str(path)) and _has_news(
+                folders, host, progress, path, project
+            ):
+                unread, team = status.st_size - progress.offset, contexts.of(project)
+                survey.waiting.append(Past(host, origin.session, str(path), project, team, unread, status.st_mtime))
+        except OSError:
+            survey.unreadable.append(str(path))
+    survey.waiting.sort(key=lambda past: past.modified_at)
+    return survey
+
+
+def had_capture_off(folders: Folders, host: Host, session: str) -> bool:
+    record = files.read_json(conversation.file_stem(folders, host.name, session) + conversation.SUFFIX)
+    return bool(record.get("muted") or record.get("private_until"))
+
+
+def is_ours_to_read(folders: Folders, host: Host, progress: Progress, transcript: str) -> bool:
+    """Not while hooks follow the conversation, nor if they took it from another file or from payloads alone."""
+    return not (
+        os.path.exists(conversation.file_stem(folders, host.name, progress.turns.session) + unended.SUFFIX)
+        or progress.transcript not in ("", transcript)
+        or (host.transcript.USE is Use.LAST_RESORT and progress.has_hook_prompts)
+    )
+
+
+def _has_news(folders: Folders, host: Host, progress: Progress, path: Path, project: Project) -> bool:
+    paused = pauses.load(folders)
+    return any(
+        isinstance(step, Prompt)
+        and not progress.turns.is_awaited(step.text)
+        and not paused.cover(project.names, step.at or clock.stamp(path.stat().st_mtime))
+        for step in host.transcript.steps(TranscriptFile(str(path), progress.offset).rows(math.inf))
+    )
+
+
+def _project(folders: Folders, folder: str) -> Project:
+    """A project with no folders is always local."""
+    if not os.path.isabs(folder):
+        return projects.NONE
+    if os.path.isdir(folder):
+        return projects.at(folders, folder, remember=False)
+    known = next((project for project in projects.known(folders) if folder in project.folders), None)
+    return Project(known.name, known.names) if known else Project(folder, (folder,))

@@ -1,0 +1,34 @@
+"""The place to write for each context, opened when it is first needed. None of them uses the network."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from setup_cli.contexts import LOCAL, Contexts
+from setup_cli.memory import stores
+from setup_cli.memory.team.queued import QueuedWrites
+
+if TYPE_CHECKING:
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Notebook
+    from setup_cli.paths import Folders
+
+
+class Notebooks(ExitStack):
+    def __init__(self, folders: Folders) -> None:
+        super().__init__()
+        self._folders = folders
+        self._local: Engine | None = None
+
+    @property
+    def local(self) -> Engine:
+        self._local = self._local or self.enter_context(stores.local(self._folders))
+        return self._local
+
+    def of(self, context: str) -> Notebook | None:
+        """None for a context that is gone: it was another person's, and their words go to nobody else."""
+        if context == LOCAL:
+            return self.local
+        team = Contexts(self._folders).with_key(context)
+        return QueuedWrites(self._folders, team) if team else None

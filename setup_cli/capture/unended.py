@@ -1,0 +1,77 @@
+"""Conversations whose end has not been seen, as when their host was killed.
+
+Each has a small file with its last event, less the words. The conversation may only be waiting for its user, so
+nothing here moves its progress: a later event reads the same lines again, and gives the same ids.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from setup_cli import clock, files
+from setup_cli.capture import conversation, pauses
+from setup_cli.capture.progress import Progress
+from setup_cli.capture.scribe import Scribe, report_of
+from setup_cli.contexts import LOCAL, Contexts
+from setup_cli.hosts import events
+from setup_cli.memory.learning.sessions import IDLE_MINUTES
+
+if TYPE_CHECKING:
+    from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.capture.spool import Item
+    from setup_cli.paths import Folders
+
+SUFFIX = ".open.json"
+_QUIET_SECONDS = 60
+
+
+def note(folders: Folders, item: Item) -> None:
+    path = conversation.file_stem(folders, item["host"], item["session"]) + SUFFIX
+    if item["kind"] == events.END:
+        files.remove(path)
+    elif item["kind"] != events.START or not (item["follows_gap"] or os.path.exists(path)):
+        wordless = {**item, "text": "", "tool": "", "changed_files": [], "call": None, "follows_gap": False}
+        files.write_json(path, {"item": wordless, "seen": item["transcript_size"]})
+
+
+def paths(folders: Folders) -> list[str]:
+    return files.list_files(folders.in_data("conversations"), SUFFIX)
+
+
+def finish(folders: Folders, notebooks: Notebooks, path: str, now: float) -> None:
+    """Keep what a quiet conversation has added since its last event, and end one that is idle."""
+    stored = files.read_json(path)
+    if "item" not in stored:
+        files.remove(path)
+        return
+    item: Item = stored["item"]
+    status = os.stat(item["transcript"]) if os.path.isfile(item["transcript"]) else None
+    size, active_at = (status.st_size, max(item["at"], status.st_mtime)) if status else (0, item["at"])
+    if now - active_at < _QUIET_SECONDS:
+        return
+    is_idle, has_grown = now - active_at > IDLE_MINUTES * 60, size > stored["seen"]
+    # First, so that a transcript which cannot be handled is not tried at every run.
+    if is_idle:
+        files.remove(path)
+    elif has_grown:
+        files.write_json(path, {**stored, "seen": size})
+    if not (is_idle or has_grown) or not (notebook := notebooks.of(item["context"])):
+        return
+    if has_grown and item["kind"] != events.START and not _may_have_been_off(folders, item, active_at):
+        progress = Progress.of(folders, item["host"], item["session"])
+        local_until = "" if item["context"] == LOCAL else Contexts(folders).changed_at
+        Scribe(folders, notebook, progress, {**item, "kind": events.ANSWER}, local_until).look_for_the_rest()
+    if is_idle:
+        notebook.record(report_of({**item, "kind": events.END, "at": active_at}), [])
+
+
+def _may_have_been_off(folders: Folders, item: Item, until: float) -> bool:
+    """Between the item and `until`. No hook need have run since capture was switched off."""
+    hooks_record = files.read_json(conversation.file_stem(folders, item["host"], item["session"]) + conversation.SUFFIX)
+    return (
+        bool(hooks_record.get("muted"))
+        or hooks_record.get("private_until", 0) > item["private_until"]
+        or pauses.load(folders).touch(item["project"], clock.stamp(item["at"]), clock.stamp(until))
+        or (os.path.exists(folders.config_file) and os.path.getmtime(folders.config_file) > item["at"])
+    )

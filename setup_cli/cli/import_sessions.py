@@ -1,0 +1,150 @@
+"""import sessions."""
+
+import re
+import time
+from collections import Counter
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from setup_cli import hosts, log, paths
+from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show
+from setup_cli.errors import MemstoreError, UsageError
+
+if TYPE_CHECKING:
+    from setup_cli.capture.backfill.survey import Past, Survey
+
+_DEFAULT_SINCE = "30d"
+_SECONDS = {"h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+
+
+def import_sessions(
+    since: Annotated[
+        str, typer.Option(metavar="WHEN", help="Those active since: 12h, 30d, 8w, a date, or all.")
+    ] = _DEFAULT_SINCE,
+    harness: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this agent's; repeatable.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
+) -> None:
+    """Import the agents' past conversations, each into its own project. None is imported twice."""
+    from setup_cli.capture import worker
+    from setup_cli.capture.backfill import survey
+
+    folders, moment = paths.locate(), _moment(since)
+    chosen = list(dict.fromkeys(map(hosts.named, harness))) if harness else hosts.WITH_HISTORY
+    if other := next((host for host in chosen if host not in hosts.WITH_HISTORY), None):
+        names = ", ".join(host.name for host in hosts.WITH_HISTORY)
+        raise UsageError(f"{other.title}'s conversations cannot be imported. Choose from: {names}.")
+    worker.catch_up(folders)
+    found = survey.take(folders, chosen, moment)
+    _preview(found)
+    if not found.waiting:
+        say("There is no conversation left to import.", " --since all looks further back." if moment else "")
+    elif dry_run:
+        say("This was a dry run: nothing was imported.")
+    elif yes or _agrees(found):
+        _import(folders, found.waiting)
+    else:
+        raise MemstoreError("Nothing was imported.")
+
+
+def offer(folders: paths.Folders) -> None:
+    """For the end of setup. Silent if there is nothing to import, or nobody to ask."""
+    from setup_cli.capture.backfill import survey
+
+    if can_ask() and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
+        say("Memory can start from your conversations of the last 30 days:")
+        _preview(found)
+        if _agrees(found):
+            _import(folders, found.waiting)
+        else:
+            say("`memstore import sessions` does it later.")
+
+
+def _agrees(found: "Survey") -> bool:
+    stays_here = not any(past.team for past in found.waiting)
+    return confirm(f"Import {counted(len(found.waiting), 'conversation')}?", default=stays_here)
+
+
+def _preview(found: "Survey") -> None:
+    places: dict[str, dict[str, Counter[str]]] = {}
+    for past in found.waiting:
+        place = places.setdefault(past.team.name if past.team else "", {})
+        name = short_path(past.project.name) + ("" if past.project.root else " (folder gone or unknown)")
+        place.setdefault(name, Counter())[past.host.title] += 1
+    for team, by_project in sorted(places.items()):
+        sent = f"Sent to the team server {team}, as redacted notes and traces that are private to you:"
+        show((sent, "bold yellow") if team else ("Kept on this machine:", "bold"))
+        for name, counts in sorted(by_project.items()):
+            by_host = ", ".join(f"{title} {count:,}" for title, count in counts.most_common())
+            show(f"  {name}: {counted(counts.total(), 'conversation')} ({by_host})")
+    if found.with_capture_off:
+        say(f"Left out: {counted(found.with_capture_off, 'conversation')} during which capture was off.")
+    for path in found.unreadable:
+        say(("! ", "yellow"), f"{short_path(path)} cannot be read, and is left out.")
+
+
+def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
+    from setup_cli.capture import worker
+
+    paths.prepare(folders)
+    try:
+        imported, failed = _copy_all(folders, waiting)
+    except KeyboardInterrupt:
+        say("Stopped. What was imported is kept, and `memstore import sessions` goes on from there.")
+        raise
+    finally:
+        with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
+            worker.catch_up(folders)
+    say(f"Imported {counted(imported, 'conversation')}.")
+    _send(folders, waiting)
+    if failed:
+        raise MemstoreError("\n".join([f"These could not be imported; see {folders.in_data('logs')}:", *failed]))
+
+
+def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[str]]:
+    from setup_cli.capture.backfill import copying
+    from setup_cli.capture.notebooks import Notebooks
+
+    imported, failed = 0, []
+    total = sum(past.unread_bytes for past in waiting)
+    with Notebooks(folders) as notebooks, progress_bar("Importing", total) as advance:
+        for past in waiting:
+            try:
+                read = 0
+                for read in copying.copy(folders, notebooks, past):
+                    advance(read)
+                imported += bool(read)
+            except (MemstoreError, OSError):
+                raise
+            except Exception as error:  # One odd transcript must not keep out the rest.
+                log.write(folders, "import", log.describe(error))
+                failed.append(short_path(past.transcript))
+    return imported, failed
+
+
+def _send(folders: paths.Folders, imported: "list[Past]") -> None:
+    for team in {past.team.key: past.team for past in imported if past.team}.values():
+        from setup_cli.memory.team import sync
+
+        say(f"Sending to {team.name}.")
+        try:
+            link = sync.Link(folders, team, sync.FLUSH)
+            link.release_reports(everything=True)
+            link.exchange()
+        except MemstoreError as error:
+            say(("! ", "yellow"), f"{error} The rest is queued, and `memstore flush` sends it.")
+
+
+def _moment(since: str) -> float:
+    since = since.strip()
+    if since.lower() == "all":
+        return 0
+    if span := re.fullmatch(r"([0-9]{1,6}) ?([hdw])", since.lower()):
+        return time.time() - int(span[1]) * _SECONDS[span[2]]
+    try:
+        return datetime.fromisoformat(since).timestamp()
+    except (ValueError, OverflowError) as error:
+        raise UsageError(f"--since takes 12h, 30d, 8w, a date such as 2026-03-01, or all; not {since!r}.") from error
