@@ -36,6 +36,11 @@ class Folders:
         return self.in_data("general-memories.md")
 
     @property
+    def has_memories(self) -> str:
+        """An empty file that exists while the store holds anything, for those who cannot afford to open that."""
+        return self.in_data("has-memories")
+
+    @property
     def server_database(self) -> str:
         """A team's, where this machine runs its server."""
         return self.in_data("server.db")

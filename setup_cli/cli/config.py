@@ -1,11 +1,13 @@
 """config get, set and list."""
 
+import os
 from typing import Annotated
 
 import typer
 
 from setup_cli import paths, settings
 from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.memory.learning import schema
 from setup_cli.settings.options import OPTIONS, option_named
 
 app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
@@ -30,6 +32,9 @@ def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) 
     """Write a value to config.toml."""
     from setup_cli.settings import config_file
 
+    if key == "schema" and value:
+        value = os.path.abspath(os.path.expanduser(value))
+        schema.read(value)
     parsed = option_named(key).parse(value, f"The value for {key}")
     folders = paths.locate()
     paths.prepare(folders)

@@ -118,7 +118,9 @@ def _has_teams() -> bool:
 
 
 def _offered_tools() -> list[tools.Schema]:
-    return tools.offered(with_team=os.environ.get("MEMSTORE_MCP_TOOLS") == "all" or _has_teams())
+    with_team = os.environ.get("MEMSTORE_MCP_TOOLS") == "all" or _has_teams()
+    has_memories = os.path.exists(paths.locate(started_by_host=True).has_memories)
+    return tools.offered(with_team=with_team, with_briefs=with_team or has_memories)
 
 
 def _own_folder() -> str | None:

@@ -11,13 +11,13 @@ from setup_cli.errors import MemstoreError
 from setup_cli.mcp import tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls
-from setup_cli.memory import episodes
-from setup_cli.memory.frame import Frame
+from setup_cli.memory import briefs, episodes
+from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
-from setup_cli.text import storable
+from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.model import BriefingMemory, Episode
 
 _MAX_RESULT_BYTES = 40_000
 
@@ -36,7 +36,7 @@ def named_project(arguments: Arguments) -> str | None:
 class Calls:
     """One method for each tool, under its name."""
 
-    memory: Memory
+    memory: BriefingMemory
     # None when a remote client has named none: a search then covers every project.
     project: projects.Project | None
     has_team: bool
@@ -57,6 +57,27 @@ class Calls:
         if not (episode := self.memory.get(arguments["id"])):
             raise MemstoreError("No memory has that id. search_memory gives ids.")
         return result(_framed("In full:", [episode], episodes.MAX_TEXT), dict(episode))
+
+    def get_brief(self, arguments: Arguments) -> Result:
+        given = episodes.clean(arguments.get("name", ""), "name", episodes.MAX_LABEL) or briefs.HERE
+        names = briefs.names_meant(self.memory, given, self.project)
+        brief = self.memory.brief(names, refresh=arguments.get("refresh", False))
+        frame = Frame(_MAX_RESULT_BYTES)
+        if brief["summary"]:
+            frame.add(inert(f"A model's summary of {brief['summarised_at'][:10]}:"))
+        for point in brief["summary"]:
+            frame.add(inert(f"- (from {', '.join(point['sources'])}) {point['text']}"))
+        for heading, shown in brief["sections"].items():
+            frame.add_section(f"{heading}:", shown, max_chars=400)
+        # Some hosts give the agent this in the place of the text, so it is as short and as framed.
+        text = frame.text() or "Memory has nothing on that yet."
+        return result(text, {"name": brief["name"], "brief": text, "summary_is_queued": brief["summary_is_queued"]})
+
+    def list_briefs(self, arguments: Arguments) -> Result:
+        topics, frame = self.memory.topics(), Frame(_MAX_RESULT_BYTES)
+        for topic in topics:
+            frame.add(inert(f"- {topic['name']} ({shorten(topic['about'], 200) or topic['active_at'][:10]})"))
+        return result(frame.text() or "There is nothing to brief yet.", {"briefs": topics})
 
     def remember_memory(self, arguments: Arguments) -> Result:
         """Hosts run this without asking the user, so it never publishes."""

@@ -111,6 +111,16 @@ _TOOLS = [
         ["session_id"],
     ),
 ]
+_BRIEFS = [
+    _tool(
+        "get_brief",
+        "Read a brief",
+        "Where a project or subject stands: decisions, preferences, advice and recent work, with sources.",
+        {"name": {**_TEXT, "description": "From list_briefs. Default: this project."}, "refresh": {"type": "boolean"}},
+        [],
+    ),
+    _tool("list_briefs", "List briefs", "The projects and subjects that have a brief.", {}, []),
+]
 _PUBLISH = _tool(
     tool_names.PUBLISH,
     "Publish to the team",
@@ -120,8 +130,8 @@ _PUBLISH = _tool(
 )
 
 
-def offered(*, with_team: bool) -> list[Schema]:
-    return [*_TOOLS, _PUBLISH] if with_team else _TOOLS
+def offered(*, with_team: bool, with_briefs: bool = True) -> list[Schema]:
+    return [*_TOOLS, *(_BRIEFS if with_briefs else ()), *([_PUBLISH] if with_team else ())]
 
 
 def checked(tool: Schema, given: object) -> dict[str, Any]:

@@ -6,9 +6,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli.memory import advice, agreement, stated
+from setup_cli.memory import advice, agreement, derivations, stated
 from setup_cli.memory.learning.sessions import Sessions
-from setup_cli.memory.model import CONVERSATION, FILE_SESSION, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection, Viewer
+from setup_cli.memory.model import (
+    BY_A_MODEL,
+    CONVERSATION,
+    FILE_SESSION,
+    ME,
+    STANDING_KINDS,
+    SUPERSEDED,
+    TEAM,
+    Selection,
+    Viewer,
+)
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, passage, without_passages
 from setup_cli.memory.writing import Writer
@@ -23,7 +33,7 @@ _MAX_WEIGHED = 300
 
 class Engine(Writer):
     def remember(self, statement: Episode) -> None:
-        with self._transaction():
+        with self.transaction():
             self._tombstones.lift(statement["id"])
             if statement["audience"] == TEAM and self.get(statement["id"]):
                 return  # A teammate has published these very words.
@@ -34,7 +44,7 @@ class Engine(Writer):
 
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
-        with self._transaction():
+        with self.transaction():
             for episode in episodes:
                 self._tombstones.lift(episode["id"])
                 known = self.get(episode["id"])
@@ -45,7 +55,7 @@ class Engine(Writer):
         return new
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
-        with self._transaction():
+        with self.transaction():
             forgotten = self._tombstones.passages()
             for note in notes:
                 text = without_passages(note["text"], forgotten)
@@ -59,15 +69,15 @@ class Engine(Writer):
                 self._drop_all_but(replacing, {note["id"] for note in notes})
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
-        with self._transaction():
+        with self.transaction():
             Sessions(self).record(report, turns)
 
     def rate(self, rating: Rating) -> str | None:
-        with self._transaction():
+        with self.transaction():
             return Sessions(self).rate(rating)
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
-        with self._transaction():
+        with self.transaction():
             Sessions(self).end_idle()
         return Sessions(self).newest(selection, limit)
 
@@ -80,7 +90,7 @@ class Engine(Writer):
 
     def forget(self, selection: Selection) -> int:
         where, values = self.removable(selection)
-        with self._transaction():
+        with self.transaction():
             count = self.count(selection)
             single = self.get(selection.id) if selection.id and count else None
             if selection.id is None:
@@ -105,11 +115,15 @@ class Engine(Writer):
         return Tombstones(self.database, self.viewer)
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         with self.database.transaction():
             # A retry can reach another replica while the first try is still running.
             self.database.lock(f"memory of {self.viewer.person} in {self.viewer.org}")
             yield
+            derivations.sweep(self)
+
+    def is_outdated(self, statement: Episode) -> bool:
+        return any(other["created_at"] > statement["created_at"] for other in self._contradicted_by(statement))
 
     @contextmanager
     def _recounting(self, episodes: Condition) -> Iterator[None]:
@@ -137,7 +151,7 @@ class Engine(Writer):
             known and (known["kind"] != SUPERSEDED or known["created_at"] >= statement["created_at"])
         ):
             return
-        is_outdated = any(other["created_at"] > statement["created_at"] for other in self._contradicted_by(statement))
+        is_outdated = self.is_outdated(statement)
         if not is_outdated:
             self._supersede(statement)
         self._replace({**statement, "kind": SUPERSEDED} if is_outdated else statement)
@@ -168,5 +182,6 @@ class Engine(Writer):
         longest_words = sorted(Terms(text).words, key=len)[-4:]
         holders = [set(self.database.newest_holding(word, scopes, _UNLIMITED)) for word in longest_words]
         for note in self.at(sorted(set.intersection(*holders))) if holders else ():
-            if note["kind"] == CONVERSATION and note["author"] == self.viewer.person:
+            may_quote = note["kind"] == CONVERSATION or BY_A_MODEL in note["source"]
+            if may_quote and note["author"] == self.viewer.person:
                 self.write({**note, "text": without_passages(note["text"], {passage(text)})})

@@ -54,6 +54,32 @@ if TYPE_CHECKING:
         advice: dict[str, str]
         trace: list[str]
 
+    class Topic(TypedDict):
+        """Something that there is a brief on: a project, or a subject from the schema, which says what it is about."""
+
+        name: str
+        about: str
+        active_at: str
+
+    class Point(TypedDict):
+        text: str
+        # The ids of episodes.
+        sources: list[str]
+
+    class Brief(TypedDict):
+        name: str
+        # A model's, and empty without one.
+        summary: list[Point]
+        summarised_at: str
+        summary_is_queued: bool
+        sections: dict[str, list[Episode]]
+
+    class Briefer(Protocol):
+        def topics(self) -> list[Topic]: ...
+
+        def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+            """On one subject, or on a project under all its names. It never waits for a model."""
+
     class Notebook(Protocol):
         """What the worker needs of a back end."""
 
@@ -95,6 +121,9 @@ if TYPE_CHECKING:
         def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
             """Candidates, each with its usefulness as its score."""
 
+    class BriefingMemory(Memory, Briefer, Protocol):
+        pass
+
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
 
@@ -115,6 +144,11 @@ ADVICE_KINDS = (ADVICE, FIX)
 # A statement that a newer one contradicts. It can be listed and exported, and is never recalled.
 SUPERSEDED = "superseded"
 TRACE = "trace"
+# Extracted by a model, as a correction can be too.
+INSIGHT = "insight"
+TASK = "task"
+# In the source of every episode whose words are a model's.
+BY_A_MODEL = "by a model"
 # What was read from a file has this, and then something that names the file, as its session.
 FILE_SESSION = "file:"
 

@@ -9,15 +9,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli import projects, settings
 from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import digest, stores
+from setup_cli.memory import briefs, digest, stores
+from setup_cli.memory.learning import schema
+from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import GENERAL, TEAM, Selection
 from setup_cli.memory.team import names
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory, Rating, Report, Session
+    from setup_cli.memory.model import Brief, Briefer, BriefingMemory, Episode, Memory, Rating, Report, Session, Topic
     from setup_cli.paths import Folders
 
 
@@ -90,6 +92,20 @@ class Router:
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
         return [piece for memory in self._each(projects) for piece in memory.advice(query, projects)]
 
+    def topics(self) -> list[Topic]:
+        found = [topic for briefer in self._briefers(None) for topic in briefer.topics()]
+        latest = {topic["name"]: topic for topic in sorted(found, key=lambda topic: topic["active_at"])}
+        return sorted(latest.values(), key=lambda topic: topic["active_at"], reverse=True)
+
+    def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+        parts = []
+        for briefer in self._briefers(names if names[0] in self._here.names else None):
+            # So a server hears only names that it has itself listed.
+            listed = {topic["name"] for topic in briefer.topics()}
+            if held := [name for name in names if name in listed]:
+                parts.append(briefer.brief(held, refresh=refresh))
+        return briefs.merged(names[0], parts)
+
     def get(self, episode_id: str) -> Episode | None:
         return next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
 
@@ -121,8 +137,17 @@ class Router:
         """A server hears nothing about a project that does not use it, not even its name."""
         with stores.local(self._folders, create=False) as local:
             yield local
+        yield from self._teams(project_names)
+
+    def _briefers(self, project_names: Sequence[str] | None) -> Iterator[Briefer]:
+        own_schema = schema.at(settings.load_for_host(self._folders).schema)
+        with stores.local(self._folders, create=False) as local:
+            yield briefs.Briefs(local, own_schema, has_model=endpoint.recorded(self._folders) is not None)
+        yield from self._teams(project_names)
+
+    def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
         teams = self._contexts.teams if project_names is None else filter(None, [self.team_of(project_names[0])])
-        yield from map(self._open, teams)
+        return map(self._open, teams)
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
@@ -136,7 +161,7 @@ class Router:
             if project_names is None or team is present or set(project_names) & set(names.used(self._folders, team)):
                 yield self._open(team)
 
-    def _open(self, team: Team) -> Memory:
+    def _open(self, team: Team) -> BriefingMemory:
         # Imported here, so that someone with no team never pays for the HTTP client.
         from setup_cli.memory.team import client, sync
 

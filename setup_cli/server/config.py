@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from setup_cli import paths
 from setup_cli.errors import MemstoreError
+from setup_cli.memory.llm import endpoint
+from setup_cli.settings.options import OPTIONS
 
 DEFAULT_PORT = 8765
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
@@ -33,6 +35,9 @@ class ServerConfig:
     oidc_client_secret: str = field(default="", repr=False)
     # As in "Continue with Google".
     oidc_name: str = ""
+
+    model: endpoint.Endpoint | None = None
+    extract_goal_blind: bool = False
 
     max_body_bytes: int = 4 * 1024 * 1024
     # For each token, on each replica. 0 is no limit.
@@ -70,6 +75,10 @@ def load(*, public_url: str, database: str, local: bool = False) -> ServerConfig
         oidc_client_id=_text("OIDC_CLIENT_ID"),
         oidc_client_secret=_text("OIDC_CLIENT_SECRET"),
         oidc_name=_text("OIDC_NAME") or ("Google" if "//accounts.google.com" in issuer else "single sign-on"),
+        model=None if local else _model(),
+        extract_goal_blind=bool(
+            OPTIONS["extract_goal_blind"].parse(_text("EXTRACT_GOAL_BLIND") or "off", "MEMSTORE_EXTRACT_GOAL_BLIND")
+        ),
         max_body_bytes=_number("MAX_BODY_BYTES", ServerConfig.max_body_bytes, least=1024),
         requests_per_minute=_number("REQUESTS_PER_MINUTE", ServerConfig.requests_per_minute, least=0),
         database_connections=_number("DATABASE_CONNECTIONS", ServerConfig.database_connections),
@@ -123,6 +132,14 @@ def origin(url: str) -> str:
         raise MemstoreError("The public URL must start with https://, since passwords and tokens travel over it.")
     is_default = port in (None, 443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if is_default else f':{port}'}"
+
+
+def _model() -> endpoint.Endpoint | None:
+    if _text("MODEL"):
+        return endpoint.named(_text("MODEL"), _text("MODEL_URL"), _number("MODEL_DAILY_TOKENS", endpoint.DAILY_TOKENS))
+    if _text("MODEL_URL"):
+        raise MemstoreError("MEMSTORE_MODEL_URL is set. Set MEMSTORE_MODEL to the name of the model there.")
+    return None
 
 
 def _check_mail(config: ServerConfig) -> None:

@@ -83,7 +83,8 @@ class McpEndpoint:
             arguments = calls.arguments_for(self._tools[name], given)
             database, caller = self._state.storage.database(), request.state.signed_in
             org = arguments.get("org") or request.headers.get(ORG_HEADER) or _only(access.orgs_of(database, caller))
-            memory = MemberMemory(database, access.admit(database, caller, org))
+            has_model = self._state.config.model is not None
+            memory = MemberMemory(database, access.admit(database, caller, org), has_model=has_model)
             return calls.Calls(memory, _project(arguments), True, _CLIENT, memory.forget).run(name, arguments)
         except Refusal as refusal:
             front_door.log_if_ours(refusal)

@@ -6,19 +6,22 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from setup_cli.memory import advice, episodes
+from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
+from setup_cli.memory.learning.policy import Policy
 from setup_cli.memory.model import CONVERSATION, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.reading import Reader
 from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Rating, Report, Session
+    from setup_cli.memory.model import Brief, Episode, Rating, Report, Session, Topic
 
 
 class MemberMemory:
-    def __init__(self, database: Database, member: Member) -> None:
+    def __init__(self, database: Database, member: Member, *, has_model: bool = False) -> None:
+        self._has_model = has_model and not member.viewer.is_service
         self._engine = Engine(database, member.viewer)
         self._member = member
 
@@ -68,6 +71,12 @@ class MemberMemory:
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
         return advice.candidates(self.reader, query, projects)
 
+    def topics(self) -> list[Topic]:
+        return self._briefs.topics()
+
+    def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+        return self._briefs.brief(names, refresh=refresh)
+
     def get(self, episode_id: str) -> Episode | None:
         return self.reader.get(episode_id)
 
@@ -85,6 +94,11 @@ class MemberMemory:
 
     def forget(self, selection: Selection) -> int:
         return self._writer.forget(selection)
+
+    @property
+    def _briefs(self) -> Briefs:
+        reader = self.reader
+        return Briefs(reader, Policy(reader.database, reader.viewer.org).schema, has_model=self._has_model)
 
     @property
     def _writer(self) -> Engine:

@@ -12,7 +12,7 @@ from setup_cli.memory.model import Selection
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
-from setup_cli.server.state import Db
+from setup_cli.server.state import AppState, Db
 from setup_cli.text import storable
 
 if TYPE_CHECKING:
@@ -99,12 +99,17 @@ class Projects(BaseModel):
     projects: Names
 
 
+class BriefIn(BaseModel):
+    names: Names
+    refresh: bool = False
+
+
 class Seqs(BaseModel):
     seqs: Annotated[list[Seq], Field(max_length=500)]
 
 
-async def _memory(member: InOrg, db: Db) -> MemberMemory:
-    return MemberMemory(db, member)
+async def _memory(member: InOrg, db: Db, state: AppState) -> MemberMemory:
+    return MemberMemory(db, member, has_model=state.config.model is not None)
 
 
 Mine = Annotated[MemberMemory, Depends(_memory)]
@@ -149,6 +154,16 @@ def sessions(body: Selected, memory: Mine) -> JSONResponse:
 @router.post("/advice")
 def advice(body: Query, memory: Mine) -> JSONResponse:
     return _answer(memory.advice(body.query, body.projects or []))
+
+
+@router.post("/topics")
+def topics(memory: Mine) -> JSONResponse:
+    return _answer(memory.topics())
+
+
+@router.post("/brief")
+def brief(body: BriefIn, memory: Mine) -> JSONResponse:
+    return _answer(memory.brief(body.names, refresh=body.refresh))
 
 
 @router.post("/search")

@@ -13,6 +13,6 @@ def say(server, who, text, *, project="app", org="acme", source="test", **fields
     return statement["id"]
 
 
-def use_tool(server, who, name, **arguments):
+def use_tool(server, who, name, /, **arguments):
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
     return server.post("/mcp", who, json=message, headers={"Accept": "application/json, text/event-stream"})

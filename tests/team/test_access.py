@@ -29,6 +29,8 @@ ROUTE_CALLS = {
     "forget": SELECTIONS,
     "sessions": SELECTIONS,
     "advice": [{"query": "topic whispered", "projects": ["app"]}],
+    "topics": [{}],
+    "brief": [{"names": ["app"]}, {"names": ["app"], "refresh": True}],
     "rate": [{**RATING, "reward": -1}, {**RATING, "session": None, "reward": -1}],
     "record": [{"report": REPORT, **body} for body in OVERWRITES],
     "remember": OVERWRITES,
@@ -42,6 +44,8 @@ TOOL_CALLS = {
     "remember_memory": [{"text": "overwritten", "project": "app"}],
     "start_session": [{"context": "the topic", "project": "app"}],
     "get_advice": [{"session_id": "s1", "project": "app"}, {"session_id": "s2", "question": "topic", "project": "app"}],
+    "list_briefs": [{}],
+    "get_brief": [{"name": "app", "refresh": True}, {"project": "app"}],
     "end_session": [{"session_id": "s1", "outcome": "bad", "project": "app"}],
     "publish_memory": [{"text": "overwritten", "project": "app"}],
 }

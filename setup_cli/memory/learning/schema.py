@@ -42,6 +42,16 @@ def read(path: str) -> str:
     return text
 
 
+def at(path: str) -> Schema:
+    """The embedded store's, from its `schema` setting, which is empty for none."""
+    try:
+        return parse(read(path) if path else "")
+    except OSError as error:
+        raise MemstoreError(
+            f"The schema {path} cannot be read ({error.strerror}). Restore it, or run `memstore config set schema ''`."
+        ) from error
+
+
 def parse(text: str) -> Schema:
     if len(text) > MAX_CHARACTERS:
         raise MemstoreError(f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it.")

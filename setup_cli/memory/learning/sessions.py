@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
-from setup_cli.memory.model import ADVICE, ADVICE_KINDS, FIX, ME, TEAM, Selection
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
 from setup_cli.memory.tombstones import Passage, Tombstones, without_passages
 
 if TYPE_CHECKING:
@@ -22,6 +23,30 @@ MAX_TURNS_READ = 200
 
 _FIELDS = ("session", "project", "source", "created_at", "active_at", "has_ended", "reward", "reason")
 _THE_ONE = "org = ? AND author = ? AND session = ?"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A session as a model is shown it. What the model made of it holds for as long as `version` does."""
+
+    turns: list[str]
+    reward: float
+    reason: str
+    served: list[str]
+    distilled: str
+    judged: str
+
+    @property
+    def version(self) -> str:
+        return stable_id(self.turns, self.reward, self.reason, self.served)
+
+    @property
+    def is_distilled(self) -> bool:
+        return bool(self.distilled) and self.distilled == self.version
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.judged) and self.judged == self.version
 
 
 class Sessions:
@@ -115,6 +140,51 @@ class Sessions:
                 self._execute(f"DELETE FROM {table} WHERE {_THE_ONE}", [*self._whose, session])
         return bool(touched)
 
+    def snapshot(self, session: str) -> Snapshot | None:
+        key = [*self._whose, session]
+        served = sorted(name for (name,) in self._execute(f"SELECT advice FROM advice_uses WHERE {_THE_ONE}", key))
+        for reward, reason, *marks in self._execute(
+            f"SELECT reward, reason, distilled, judged FROM sessions WHERE {_THE_ONE}", key
+        ):
+            return Snapshot(self._turns(session), reward or 0.0, reason, served, *marks)
+        return None
+
+    def advice(self, session: str) -> Episode | None:
+        return self._owner.get(_advice_id(session, ADVICE, 0))
+
+    def distil(self, session: str, seen: Snapshot, text: str) -> None:
+        """Give the session's advice a model's wording, unless the session has changed since it was `seen`."""
+        if self._is_as(session, seen):
+            self._mark(session, "distilled", seen.version)
+            if advice := self.advice(session):
+                forgotten = Tombstones(self._owner.database, self._owner.viewer).passages()
+                self._owner.write({**advice, "text": without_passages(text, forgotten)})
+                self._learn(session)
+
+    def overrule(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
+        """Take a model's verdicts for the rules', unless the session has changed since it was `seen`."""
+        if self._is_as(session, seen):
+            self._mark(session, "judged", seen.version)
+            for advice_id, verdict in verdicts.items():
+                if advice := self._owner.get(advice_id):
+                    self._give_verdict(session, advice, verdict)
+
+    def _is_as(self, session: str, seen: Snapshot) -> bool:
+        now = self.snapshot(session)
+        return now is not None and now.version == seen.version
+
+    def _mark(self, session: str, column: str, version: str) -> None:
+        sql = f"UPDATE sessions SET {column} = ? WHERE {_THE_ONE} AND {column} <> ?"
+        self._execute(sql, [version, *self._whose, session, version])
+
+    def _distilled(self, session: str) -> str:
+        """The model's wording of the session's advice, if that still holds."""
+        now, advice = self.snapshot(session), self.advice(session)
+        if now and now.is_distilled and advice:
+            return without_passages(advice["text"], Tombstones(self._owner.database, self._owner.viewer).passages())
+        self._mark(session, "distilled", "")
+        return ""
+
     def _cut(self, passages: Collection[Passage]) -> set[str]:
         touched = set()
         for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
@@ -160,13 +230,15 @@ class Sessions:
             lesson = None
             if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
                 lesson = lessons.lesson(traces.read(self._turns(session)), reward, reason)
-            texts = [(ADVICE, lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
+            distilled = self._distilled(session)
+            origin = f"your {harness or 'earlier'} session rated {'good' if lesson and lesson.is_good else 'bad'}"
+            texts = [(ADVICE, distilled or lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
             advice: list[Episode] = [
                 {
-                    "id": stable_id("advice", session, kind, position),
+                    "id": _advice_id(session, kind, position),
                     "text": text,
                     "kind": kind,
-                    "source": f"your {harness or 'earlier'} session rated {'good' if reward > 0 else 'bad'}",
+                    "source": origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else ""),
                     "session": session,
                     "author": "",
                     "audience": ME,
@@ -183,20 +255,27 @@ class Sessions:
     def _judge(self, session: str, reward: float) -> None:
         key = [*self._whose, session]
         uses = self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {_THE_ONE}", key)
-        trace = traces.read(self._turns(session)) if uses else traces.Trace()
+        now = self.snapshot(session) if uses else None
+        if not now or now.is_judged:
+            return
+        self._mark(session, "judged", "")
+        trace = traces.read(now.turns)
         for advice_id, earlier in uses:
             if not (advice := self._owner.get(advice_id)):
                 continue
             verdict = "helped" if reward > 0 else "failed" if reward < 0 else "applied"
             verdict = verdict if lessons.was_applied(advice["text"], trace) else "not applied"
             if verdict != earlier:
-                self._execute(
-                    f"UPDATE advice_uses SET verdict = ? WHERE {_THE_ONE} AND advice = ?", [verdict, *key, advice_id]
-                )
-                self._update_record(advice)
+                self._give_verdict(session, advice, verdict)
 
-    def _update_record(self, advice: Episode) -> None:
+    def _give_verdict(self, session: str, advice: Episode, verdict: str) -> None:
+        sql = f"UPDATE advice_uses SET verdict = ? WHERE {_THE_ONE} AND advice = ?"
+        self._execute(sql, [verdict, *self._whose, session, advice["id"]])
         if advice["kind"] in ADVICE_KINDS and advice["audience"] == TEAM:
             sharing.rebuild(self._owner.database, self._owner.viewer.org, [advice["project"]])
         elif advice["kind"] in ADVICE_KINDS:
             self._learn(advice["session"])
+
+
+def _advice_id(session: str, kind: str, position: int) -> str:
+    return stable_id("advice", session, kind, position)

@@ -71,6 +71,8 @@ STEPS: list[list[str]] = [
             has_ended INTEGER NOT NULL DEFAULT 0,
             reward DOUBLE PRECISION,
             reason TEXT NOT NULL DEFAULT '',
+            distilled TEXT NOT NULL DEFAULT '',
+            judged TEXT NOT NULL DEFAULT '',
             PRIMARY KEY (org, author, session)
         )
         """,
@@ -115,6 +117,40 @@ STEPS: list[list[str]] = [
         """,
         "CREATE INDEX lesson_parts_by_session ON lesson_parts (org, author, session)",
         "CREATE INDEX lesson_parts_by_project ON lesson_parts (org, project, role, text)",
+        """
+        CREATE TABLE derivations (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            product TEXT NOT NULL,
+            name TEXT NOT NULL,
+            source INTEGER REFERENCES episodes ON DELETE SET NULL
+        )
+        """,
+        "CREATE INDEX derivations_by_source ON derivations (source, org)",
+        "CREATE INDEX derivations_by_product ON derivations (org, author, product, name)",
+        "CREATE TABLE extracted (seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE)",
+        """
+        CREATE TABLE briefs (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            name TEXT NOT NULL,
+            names TEXT NOT NULL,
+            summary TEXT NOT NULL DEFAULT '[]',
+            written_at TEXT NOT NULL DEFAULT '',
+            is_wanted INTEGER NOT NULL DEFAULT 1,
+            PRIMARY KEY (org, author, name)
+        )
+        """,
+        """
+        CREATE TABLE model_attempts (
+            job TEXT PRIMARY KEY,
+            due_at TEXT NOT NULL,
+            is_running INTEGER NOT NULL DEFAULT 1,
+            attempts INTEGER NOT NULL DEFAULT 0,
+            problem TEXT NOT NULL DEFAULT ''
+        )
+        """,
+        "CREATE TABLE model_days (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL)",
         "CREATE TABLE policies (org TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (org, name))",
     ],
 ]

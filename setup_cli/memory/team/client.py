@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from setup_cli import contexts
 from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.locks import LockBusy
+from setup_cli.memory.briefs import Briefs
+from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import ME, Selection
 from setup_cli.memory.team import copy, status
 from setup_cli.memory.team.api import NotAMember, Refused
@@ -17,7 +19,7 @@ from setup_cli.memory.team.sync import Link, Manner
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode, Rating, Report, Session
+    from setup_cli.memory.model import Brief, Episode, Rating, Report, Session, Topic
     from setup_cli.paths import Folders
 
 Answer = TypeVar("Answer")
@@ -70,6 +72,15 @@ class TeamMemory:
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
         body = {"query": query[:4_000], "projects": projects}
         return self._read("advice", body, lambda local: local.advice(query, projects))
+
+    def topics(self) -> list[Topic]:
+        return self._read("topics", {}, lambda local: Briefs(local, Schema(), has_model=False).topics())
+
+    def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+        body = {"names": names, "refresh": refresh}
+        return self._read(
+            "brief", body, lambda local: Briefs(local, Schema(), has_model=False).brief(names, refresh=False)
+        )
 
     def get(self, episode_id: str) -> Episode | None:
         return next(iter(self.newest(Selection(id=episode_id), 1)), None)

@@ -1,0 +1,40 @@
+"""Ties what a model made to the episodes that it was shown, so that it goes when any of them goes or changes.
+
+Deleting an episode sets `source` to NULL in its derivations. The caller holds the transaction.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from setup_cli.memory.reading import Reader
+
+FACT, BRIEF = "fact", "brief"
+_THE_ONE = "org = ? AND author = ? AND product = ? AND name = ?"
+
+
+def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None:
+    key = [owner.viewer.org, owner.viewer.person, product, name]
+    owner.database.execute(f"DELETE FROM derivations WHERE {_THE_ONE}", key)
+    for seq in sources:
+        sql = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
+        owner.database.execute(sql, [*key, seq])
+
+
+def sweep(reader: Reader) -> None:
+    """In the reader's whole org, since a teammate's brief can rest on what this person published."""
+    execute = reader.database.execute
+    orphans = "SELECT DISTINCT org, author, product, name FROM derivations WHERE source IS NULL AND org = ?"
+    while found := execute(f"{orphans} ORDER BY author, product, name", [reader.viewer.org]):
+        for org, author, product, name in found:
+            sources = execute(
+                f"DELETE FROM derivations WHERE {_THE_ONE} RETURNING source", [org, author, product, name]
+            )
+            if product == BRIEF:
+                execute("DELETE FROM briefs WHERE org = ? AND author = ? AND name = ?", [org, author, name])
+                continue
+            execute("DELETE FROM episodes WHERE org = ? AND author = ? AND id = ?", [org, author, name])
+            for (seq,) in sources:  # What the remaining notes hold is extracted again.
+                execute("DELETE FROM extracted WHERE seq = ?", [seq])

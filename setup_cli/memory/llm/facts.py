@@ -1,0 +1,111 @@
+"""Facts from the notes of finished conversations, and from remembered notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+from setup_cli.memory import derivations, notes
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.llm import replies
+from setup_cli.memory.llm.chat import Question
+from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since, still_there
+from setup_cli.memory.model import BY_A_MODEL, CONVERSATION, INSIGHT, ME, TASK
+from setup_cli.memory.terms import Terms
+from setup_cli.memory.tombstones import GAP, Tombstones, without_passages
+from setup_cli.text import shorten
+
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Episode
+
+_CORRECTION = "correction"
+_NOTES_AT_ONCE = 6
+_UNREAD = (
+    f"audience = '{ME}' AND (kind = '{CONVERSATION}' OR (kind = 'note' AND session = '')) "
+    "AND NOT EXISTS (SELECT 1 FROM extracted WHERE extracted.seq = episodes.seq)"
+)
+_INSTRUCTIONS = (
+    "From these notes of a user's work with a coding agent, list the facts worth knowing in later work, each as one "
+    "sentence that stands alone, with the ids of the notes that say it. Its kind is insight (something found out or "
+    "decided), task (something still to do) or correction (the user put the agent right; keep the user's words). "
+    "Leave out chatter. An empty list is a good answer."
+)
+
+
+def pending(database: Database, rules: Rules) -> Iterator[Job]:
+    sql = f"""
+        SELECT org, author, project, session, source FROM episodes WHERE {_UNREAD} AND NOT EXISTS (
+            SELECT 1 FROM sessions s WHERE s.org = episodes.org AND s.author = episodes.author
+            AND s.session = episodes.session AND s.has_ended = 0 AND s.active_at >= ?
+        ) GROUP BY org, author, project, session, source ORDER BY max(created_at) DESC
+    """
+    for org, author, project, session, source in database.execute(sql, [idle_since()]):
+        if rules.is_goal_blind or _goals(rules, org, source):
+            yield Job("facts", _prepare, org, author, (project, session, source))
+
+
+def _goals(rules: Rules, org: str, source: str) -> list[str]:
+    return [one.goal for one in rules.schema(org).extract if fnmatchcase(source.casefold(), one.source.casefold())]
+
+
+def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
+    rows = owner.database.execute(
+        "SELECT seq FROM episodes WHERE org = ? AND author = ? AND project = ? AND session = ? AND source = ? "
+        f"AND {_UNREAD} ORDER BY created_at, seq LIMIT {_NOTES_AT_ONCE}",
+        [owner.viewer.org, owner.viewer.person, *target],
+    )
+    seqs = [seq for (seq,) in rows]
+    shown = {note["id"]: note for note in sorted(owner.at(seqs), key=lambda note: note["created_at"])}
+    if not shown:
+        return None
+
+    def store(reply: Any) -> None:
+        if not still_there(owner, seqs):
+            return
+        for fact in reply["facts"]:
+            _keep(owner, fact["kind"], fact["text"], [shown[cited] for cited in dict.fromkeys(fact["sources"])], seqs)
+        for seq in seqs:
+            owner.database.execute("INSERT INTO extracted (seq) VALUES (?) ON CONFLICT DO NOTHING", [seq])
+
+    goals = _goals(rules, owner.viewer.org, target[-1])
+    fact = replies.record(
+        text=replies.text(400),
+        kind=replies.one_of((INSIGHT, TASK, _CORRECTION)),
+        sources=replies.several(replies.one_of(shown), _NOTES_AT_ONCE, least=1),
+    )
+    question = Question(
+        _INSTRUCTIONS + (f" Keep only what serves these goals: {'; '.join(goals)}" if goals else ""),
+        {"notes": [{"id": note["id"], "text": shorten(note["text"], 1_500)} for note in shown.values()]},
+        replies.record(facts=replies.several(fact, 8)),
+    )
+    return Work(question, store)
+
+
+def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list[int]) -> None:
+    # A correction is given to every later conversation as the user's wish, so it has to be in the user's words.
+    support = " ".join(notes.asked(note["text"]) if kind == _CORRECTION else note["text"] for note in cited)
+    if _share_found(text, support) < (0.7 if kind == _CORRECTION else 0.3):
+        return
+    latest = max(cited, key=lambda note: note["created_at"])
+    fact: Episode = {
+        **latest,
+        "id": stable_id("extracted", latest["project"], text),
+        "text": text,
+        "kind": kind,
+        "source": f"extracted {BY_A_MODEL} from {', '.join(note['id'] for note in cited)}",
+    }
+    tombstones = Tombstones(owner.database, owner.viewer)
+    if GAP in without_passages(text, tombstones.passages()) or tombstones.cover(fact) or owner.get(fact["id"]):
+        return
+    if not owner.is_outdated(fact):
+        owner.write(fact)
+        derivations.link(owner, derivations.FACT, fact["id"], shown)
+
+
+def _share_found(text: str, support: str) -> float:
+    """Of its telling words. Five letters of each stand for any of its forms."""
+    words = {word[:5] for word, meaning in Terms(text).words.items() if meaning}
+    return len(words & {word[:5] for word in Terms(support).words}) / max(len(words), 1)

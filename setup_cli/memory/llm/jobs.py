@@ -1,0 +1,58 @@
+"""What every kind of job has in common. A job is pending for as long as the store lacks its result."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from setup_cli import clock
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning.sessions import IDLE_MINUTES
+
+if TYPE_CHECKING:
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.learning.schema import Schema
+    from setup_cli.memory.llm.chat import Question
+
+
+@dataclass(frozen=True)
+class Rules:
+    # By org.
+    schema: Callable[[str], Schema]
+    is_goal_blind: bool
+
+
+@dataclass(frozen=True)
+class Work:
+    question: Question
+    # Takes the checked reply, in the owner's transaction. It stores nothing if what was shown has since changed.
+    store: Callable[[Any], None]
+
+
+class Preparer(Protocol):
+    def __call__(self, owner: Engine, rules: Rules, *target: str) -> Work | None:
+        """None if there turns out to be nothing to ask."""
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: str
+    prepare: Preparer
+    org: str
+    author: str
+    target: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        return stable_id(self.kind, self.org, self.author, *self.target)
+
+
+def idle_since() -> str:
+    return clock.stamp(time.time() - IDLE_MINUTES * 60)
+
+
+def still_there(owner: Engine, seqs: Collection[int]) -> bool:
+    """An episode's `seq` changes whenever it does."""
+    return len(owner.at(list(seqs))) == len(seqs)

@@ -1,0 +1,50 @@
+"""Does the model's work in the background. Every replica runs one, and they share the jobs through the database."""
+
+import functools
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from setup_cli import log
+from setup_cli.memory.learning.policy import Policy
+from setup_cli.memory.llm.endpoint import Endpoint
+from setup_cli.memory.llm.jobs import Rules
+from setup_cli.memory.llm.runner import Outcome, Runner
+from setup_cli.server import logs
+from setup_cli.server.orgs import members
+from setup_cli.server.state import State
+
+REST_SECONDS = 30.0
+
+
+@contextmanager
+def running(state: State) -> Iterator[None]:
+    stop = threading.Event()
+    if state.config.model:
+        # Not waited for: a call that is cut short leaves its job to be taken over.
+        threading.Thread(target=_loop, args=(state, state.config.model, stop), daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def work(state: State, endpoint: Endpoint, stop: threading.Event) -> Outcome:
+    database = state.storage.database()
+    rules = Rules(functools.cache(lambda org: Policy(database, org).schema), state.config.extract_goal_blind)
+    runner = Runner(database, endpoint, rules)
+    return runner.run(lambda job: not stop.is_set() and job.org in members.roles_of(database, job.author))
+
+
+def _loop(state: State, endpoint: Endpoint, stop: threading.Event) -> None:
+    logged: list[str] = []
+    while not stop.wait(REST_SECONDS):
+        try:
+            outcome = work(state, endpoint, stop)
+        except Exception as error:
+            outcome = Outcome(problems=[log.describe(error)])
+        problems = sorted(set(outcome.problems))
+        if outcome.done or (problems and problems != logged):
+            logs.event("model", logging.WARNING if problems else logging.INFO, done=outcome.done, problems=problems)
+        logged = problems
