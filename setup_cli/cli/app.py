@@ -10,13 +10,16 @@ from setup_cli import log, paths
 from setup_cli.cli import (
     account,
     admin,
+    brief,
     config,
     context,
     doctor,
     flush,
     forget,
     hooks,
+    import_sessions,
     memories,
+    model,
     pause,
     plugin,
     reset_link,
@@ -51,9 +54,11 @@ app.command()(memories.remember)
 app.command()(memories.search)
 app.command("list")(memories.list_memories)
 app.command()(forget.forget)
+app.command()(brief.brief)
 app.command()(sessions.outcome)
 app.command()(sessions.sessions)
 app.command()(transfer.export)
+transfer.import_app.command("sessions")(import_sessions.import_sessions)
 app.add_typer(transfer.import_app, name="import")
 app.command()(pause.pause)
 app.command()(pause.resume)
@@ -64,6 +69,7 @@ app.command()(account.logout)
 app.command()(account.whoami)
 app.add_typer(context.app, name="context")
 app.add_typer(config.app, name="config")
+app.add_typer(model.app, name="model")
 app.add_typer(hooks.app, name="hooks")
 app.add_typer(plugin.app, name="plugin")
 app.command()(rollout.rollout)

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from setup_cli.memory.model import BY_A_MODEL
+
 if TYPE_CHECKING:
     from setup_cli.memory.reading import Reader
 
@@ -21,6 +23,16 @@ def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None
     for seq in sources:
         sql = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
         owner.database.execute(sql, [*key, seq])
+
+
+def citation(ids: Iterable[str]) -> str:
+    return f"extracted {BY_A_MODEL} from {', '.join(ids)}"
+
+
+def drop_citing(owner: Reader, episode_id: str) -> None:
+    """For facts that came without their links: those imported, and those in the local copy of a team."""
+    sql = "DELETE FROM episodes WHERE org = ? AND author = ? AND source LIKE ?"
+    owner.database.execute(sql, [owner.viewer.org, owner.viewer.person, citation([f"%{episode_id}%"])])
 
 
 def sweep(reader: Reader) -> None:

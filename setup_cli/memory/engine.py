@@ -105,6 +105,7 @@ class Engine(Writer):
             if single:
                 Tombstones(self.database, Viewer(self.viewer.org, single["author"])).bury(single)
                 self._cut_from_conversations(single["text"])
+                derivations.drop_citing(self, single["id"])
             had_traces = Sessions(self).forget(selection, {passage(single["text"])} if single else set())
         if count or had_traces:
             self.database.erase_deleted()

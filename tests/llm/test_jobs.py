@@ -153,6 +153,16 @@ def test_what_was_made_from_a_note_goes_with_it_and_the_rest_is_read_again(engin
     assert [fact["text"] for fact in kept(engine)] == ["The wombat queue is slow"]
 
 
+def test_an_imported_fact_goes_with_the_note_that_it_cites(engine, model):
+    source = note(engine)
+    runner(engine, model).run()
+    exported = list(engine.export(Selection()))
+    engine.forget(Selection(projects=["app"]))
+    assert engine.put(exported) == 2
+    engine.forget(Selection(id=source))
+    assert kept(engine) == []
+
+
 def test_a_forgotten_fact_does_not_come_back(engine, model):
     note(engine)
     runner(engine, model).run()

@@ -11,7 +11,7 @@ from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since, still_there
-from setup_cli.memory.model import BY_A_MODEL, CONVERSATION, INSIGHT, ME, TASK
+from setup_cli.memory.model import CONVERSATION, INSIGHT, ME, TASK
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, without_passages
 from setup_cli.text import shorten
@@ -95,7 +95,7 @@ def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list
         "id": stable_id("extracted", latest["project"], text),
         "text": text,
         "kind": kind,
-        "source": f"extracted {BY_A_MODEL} from {', '.join(note['id'] for note in cited)}",
+        "source": derivations.citation(note["id"] for note in cited),
     }
     tombstones = Tombstones(owner.database, owner.viewer)
     if GAP in without_passages(text, tombstones.passages()) or tombstones.cover(fact) or owner.get(fact["id"]):
