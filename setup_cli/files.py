@@ -5,9 +5,10 @@ Hooks import this, so it uses `os` and plain strings; pathlib alone would cost m
 
 from __future__ import annotations
 
-import json
 import os
 import time
+
+from setup_cli import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,14 +43,14 @@ def write_private(path: str, content: bytes, *, durable: bool = False) -> None:
 
 
 def write_json(path: str, value: object, *, durable: bool = False) -> None:
-    write_private(path, json.dumps(value).encode(), durable=durable)
+    write_private(path, quick_json.dumps(value), durable=durable)
 
 
 def read_json(path: str) -> dict[str, Any]:
     """The object in a file that memstore can rebuild: empty if the file is missing or damaged."""
     try:
         with open(path, "rb") as file:
-            value = json.loads(file.read())
+            value = quick_json.loads(file.read())
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["hook"] and arguments[:1] == ["outcome"]:  # Another name for `memstore outcome`.
-        command = []
+        command = ["outcome"]
         del sys.argv[1]
     asks_for_help = arguments == ["--help"]
     if (command == ["hook"] and not asks_for_help) or (not command and _is_run_as_a_hook()):

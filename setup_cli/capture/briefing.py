@@ -7,7 +7,7 @@ from setup_cli.capture import moments, recall
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import Frame
-from setup_cli.memory.model import FIX, GENERAL, Viewer
+from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL, Viewer
 from setup_cli.memory.reading import Reader
 
 TYPE_CHECKING = False
@@ -58,8 +58,8 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
             limit=chosen.recall_limit,
             is_loaded=situation.is_loaded,
         )
-    waiting = [id for id in conversation.inbox if id not in (*conversation.told, *told)]
-    told += recall.add_inbox(frame, readers, waiting, situation.is_loaded)
+    if conversation.inbox:
+        told += _deliver_inbox(frame, readers, situation, skip={*conversation.told, *conversation.advice, *told})
     if event.delivery == events.SURELY:
         conversation.inbox = []
         conversation.needs_opening = False
@@ -88,6 +88,18 @@ def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:
         found, useful_min=situation.settings.advice_useful_min, served=conversation.advice, session=event.session
     )
     conversation.advice += frame.add_section(advice.HEADING, chosen, max_chars=1_500, share=0.5)
+
+
+def _deliver_inbox(frame: Frame, readers: list[Reader], situation: Situation, skip: set[str]) -> list[str]:
+    from setup_cli.memory import advice
+
+    ids = [episode_id for episode_id in situation.conversation.inbox if episode_id not in skip]
+    found = {episode_id: episode for reader in readers for episode_id in ids if (episode := reader.get(episode_id))}
+    fresh = [episode for episode in found.values() if not situation.is_loaded(episode)]
+    pieces = [episode for episode in fresh if episode["kind"] in ADVICE_KINDS]
+    situation.conversation.advice += frame.add_section(advice.HEADING, pieces, max_chars=1_500, share=0.5)
+    others = [episode for episode in fresh if episode not in pieces]
+    return frame.add_section("May bear on the first prompt:", others, max_chars=1_000)
 
 
 def local_reader(folders: Folders) -> Reader | None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
 from zlib import crc32
 
-from setup_cli import files
+from setup_cli import files, quick_json
 from setup_cli.hosts import events
 
 TYPE_CHECKING = False
@@ -47,7 +46,7 @@ class Conversation:
         self.knows_to_sign_in = False
         self.prompts = 0
         self.told: list[str] = []
-        # Ids only, as the worker or an earlier hook found them, for the next hook to deliver.
+        # The ids of what the worker has found, for the next hook to deliver.
         self.inbox: list[str] = []
         # The advice given, and the usefulness of what nearly was.
         self.advice: list[str] = []
@@ -66,7 +65,7 @@ class Conversation:
         _lock(self._file.fileno())
         self._saved = self._file.read()
         try:
-            stored = json.loads(self._saved)
+            stored = quick_json.loads(self._saved)
             vars(self).update({name: stored[name] for name in self._state() if name in stored})
         except (ValueError, TypeError):
             pass  # New, or cut short by a crash: the agent is told some things again.
@@ -76,7 +75,7 @@ class Conversation:
             return
         with self._file:
             self.told = self.told[-_MAX_TOLD:]
-            if (content := json.dumps(self._state()).encode()) != self._saved:
+            if (content := quick_json.dumps(self._state())) != self._saved:
                 self._file.seek(0)
                 self._file.write(content.ljust(len(self._saved)))
 

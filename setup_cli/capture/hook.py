@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import sys
 import time
 
+from setup_cli import quick_json
 from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
@@ -66,8 +66,8 @@ def _read_payload() -> Payload:
             pass
         raise MemstoreError(f"A payload of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was skipped.")
     try:
-        payload = json.loads(raw.decode(errors="replace").removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
+        payload = quick_json.loads(raw)
+    except ValueError:
         payload = None
     if not isinstance(payload, dict):
         raise MemstoreError("The host's payload was not a JSON object, and was skipped.")
@@ -87,7 +87,7 @@ def _give_up_at_deadline() -> None:
 def _finish(reply: Payload) -> NoReturn:
     _finishing.acquire()
     try:
-        sys.stdout.write(json.dumps(reply) + "\n")
+        sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
         sys.stdout.flush()
     finally:
         # Shutting the interpreter down takes as long as the rest of the hook, and could still change the exit code.

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
+from setup_cli import quick_json
 from setup_cli.capture import spool
 from setup_cli.contexts import LOCAL
 from setup_cli.hosts import events
@@ -32,7 +32,7 @@ def queue(situation: Situation) -> None:
         try:
             spool.put(folders, _item(situation, size, follows_gap=conversation.unmute(event.kind, size)))
         finally:
-            if event.kind in _KINDS_THAT_START_THE_WORKER:
+            if event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation):
                 spool.start_worker()
 
 
@@ -57,12 +57,19 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "private_until": situation.conversation.private_until,
         "follows_gap": follows_gap,
         "wants_starter": event.kind == events.START and situation.is_capturing and situation.settings.starter,
+        "wants_late_recall": _wants_late_recall(situation),
     }
+
+
+def _wants_late_recall(situation: Situation) -> bool:
+    is_first_prompt = situation.event.kind == events.PROMPT and situation.conversation.prompts == 1
+    return is_first_prompt and situation.team is not None and situation.settings.recall != "off"
 
 
 def _call(call: events.Call) -> dict[str, object]:
     command = events.string(call.arguments, "command")
-    arguments = {"command": _queueable(command)} if command else _queueable(json.dumps(call.arguments))[:_MAX_CALL_TEXT]
+    text = _queueable(command or quick_json.dumps(call.arguments).decode())[:_MAX_CALL_TEXT]
+    arguments = {"command": text} if command else text
     return {"arguments": arguments, "output": _queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
 
 

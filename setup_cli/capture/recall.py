@@ -93,12 +93,6 @@ def add_matches(
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
 
 
-def add_inbox(frame: Frame, readers: list[Reader], ids: list[str], is_loaded: Callable[[Episode], bool]) -> list[str]:
-    found = {episode_id: episode for reader in readers for episode_id in ids if (episode := reader.get(episode_id))}
-    fresh = [episode for episode in found.values() if not is_loaded(episode)]
-    return frame.add_section("May bear on the last prompt:", fresh, max_chars=1_000)
-
-
 def _last_conversation(reader: Reader, project: Project, current: str) -> list[Episode]:
     """Its turns, newest first. Saying "hi" somewhere does not displace real work."""
     passed_over = [current]

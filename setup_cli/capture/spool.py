@@ -41,6 +41,7 @@ if TYPE_CHECKING:
         follows_gap: bool
         # The project's instruction files are to be read.
         wants_starter: NotRequired[bool]
+        wants_late_recall: NotRequired[bool]
 
 
 VERSION = 1

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import cast
 
 from setup_cli import files, log, paths
-from setup_cli.capture import housekeeping, spool, status, unended
+from setup_cli.capture import housekeeping, late_recall, spool, status, unended
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
@@ -29,8 +29,8 @@ from setup_cli.paths import Folders
 DEADLINE_SECONDS = 120
 _REFRESH_SECONDS = 60
 
-# By a team's key, the projects (each by its names) whose local copy is due for a refresh.
-Due = dict[str, set[tuple[str, ...]]]
+# The events of teams' projects after which the local copy is due for a refresh.
+Due = list["spool.Item"]
 
 
 def exclusive(folders: Folders, patience: float = DEADLINE_SECONDS + 5) -> AbstractContextManager[None]:
@@ -47,7 +47,7 @@ def catch_up(folders: Folders) -> None:
 
 def drain(folders: Folders) -> Due:
     """Call it inside `exclusive`. If the store fails, the work stays queued and doctor learns why."""
-    due: Due = {}
+    due: Due = []
     try:
         with Notebooks(folders) as notebooks:
             while waiting := spool.waiting(folders):
@@ -71,8 +71,9 @@ def _handle(folders: Folders, path: str, notebooks: Notebooks, due: Due) -> None
     with _skipping(folders, "an event"):
         contexts, context = Contexts(folders), item["context"]
         team = contexts.with_key(context)
-        if team and (item["kind"] == events.START or copy.age(folders, team, item["project"][0]) > _REFRESH_SECONDS):
-            due.setdefault(context, set()).add(tuple(item["project"]))
+        is_opening = item["kind"] == events.START or item.get("wants_late_recall")
+        if team and (is_opening or copy.age(folders, team, item["project"][0]) > _REFRESH_SECONDS):
+            due.append(item)
         progress = Progress.of(folders, item["host"], item["session"])
         if progress.last_item != os.path.basename(path) and (notebook := notebooks.of(context)):
             Scribe(folders, notebook, progress, item, contexts.changed_at if team else "").update()
@@ -108,11 +109,15 @@ def _talk_to_teams(folders: Folders, due: Due) -> None:
         if outbox.held():
             with suppress(LockBusy), held(team_files.lock_path(folders, team.key), patience=20):
                 outbox.release(everything=False)
-        if team.key in due or outbox.waiting():
+        items = [item for item in due if item["context"] == team.key]
+        if items or outbox.waiting():
             from setup_cli.memory.team import sync
 
             with suppress(MemstoreError):  # The link has recorded it for doctor, and the work stays queued.
-                sync.Link(folders, team, sync.WORKER).exchange(sorted(due.get(team.key, ())))
+                sync.Link(folders, team, sync.WORKER).exchange(sorted({tuple(item["project"]) for item in items}))
+                for item in items:
+                    if item.get("wants_late_recall"):
+                        late_recall.look_again(folders, team, item)
 
 
 def main(folders: Folders) -> None:
@@ -121,13 +126,12 @@ def main(folders: Folders) -> None:
     deadline.daemon = True
     deadline.start()
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
-    due: Due = {}
+    due: Due = []
     try:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
         while spool.waiting(folders):
             with exclusive(folders, patience=0):
-                for key, projects in drain(folders).items():
-                    due.setdefault(key, set()).update(projects)
+                due += drain(folders)
                 finish_unended(folders, time.time())
                 housekeeping.sweep(folders, time.time())
     except LockBusy:

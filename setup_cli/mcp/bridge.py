@@ -6,12 +6,11 @@ It does not use the MCP SDK, whose import takes longer than the second that Code
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import sys
 import time
 
-from setup_cli import __version__, paths, tool_names
+from setup_cli import __version__, paths, quick_json, tool_names
 from setup_cli.contexts import Contexts
 from setup_cli.mcp import tools
 
@@ -42,8 +41,8 @@ class Bridge:
 
     def answer_line(self, line: bytes) -> Message | list[Message] | None:
         try:
-            message = json.loads(line)
-        except (ValueError, RecursionError):
+            message = quick_json.loads(line)
+        except ValueError:
             return _refused(None, _Refusal(_PARSE_ERROR, "The message is not JSON."))
         if isinstance(message, list) and message:
             return [reply for part in message if (reply := self._answer(part))] or None
@@ -140,5 +139,5 @@ def _refused(request_id: object, refusal: _Refusal) -> Message:
 
 
 def _send(reply: object) -> None:
-    sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
+    sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
     sys.stdout.buffer.flush()

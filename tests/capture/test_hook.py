@@ -105,8 +105,21 @@ def test_it_imports_nothing_heavy(user, event, unwanted):
         return {line.rpartition("|")[2].strip() for line in report.splitlines()}
 
     stdin = json.dumps(agent.payload(name))
-    ours = imported(user.program, "hook", "--harness", "claude", stdin=stdin) - imported("-c", "pass")
-    heavy = {"typer", "typing", "dataclasses", "pathlib", "subprocess", "hashlib", "tomllib", "platformdirs", "socket"}
+    ours = imported(
+        "-c", "from setup_cli.main import main; main()", "hook", "--harness", "claude", stdin=stdin
+    ) - imported("-c", "pass")
+    heavy = {
+        "re",
+        "typer",
+        "typing",
+        "dataclasses",
+        "pathlib",
+        "subprocess",
+        "hashlib",
+        "tomllib",
+        "platformdirs",
+        "socket",
+    }
     assert "setup_cli.capture.hook" in ours
     assert not ours & (heavy | unwanted)
 

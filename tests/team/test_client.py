@@ -9,7 +9,7 @@ from setup_cli import contexts
 from setup_cli.auth.session import sign_in_with_token
 from setup_cli.memory import reading
 from setup_cli.memory.team import copy, status, sync
-from tests.agent import Agent, files_holding, texts
+from tests.agent import Agent, context_of, files_holding, texts
 from tests.server.harness import in_process
 from tests.support import make_repo
 from tests.team.calls import use_tool
@@ -251,3 +251,11 @@ def test_the_server_with_no_sign_in_reaches_no_team(member, teammate):
         answer = use_tool(local, None, "search_memory", query="staging").text
     assert "pgcli" in answer
     assert "5433" not in answer
+
+
+def test_what_the_first_prompt_could_not_know_comes_with_the_next_hook(member, teammate, wait_until):
+    teammate.run("remember", FACT, "--for", "team")
+    agent = Agent(member, "claude")
+    assert FACT not in agent.ask(QUESTION)
+    wait_until(lambda: FACT in context_of(agent.fire("tool")))
+    assert agent.fire("tool") == {}
