@@ -5,6 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable
+from itertools import zip_longest
 
 from setup_cli.doctor.report import Report, Section
 
@@ -21,12 +22,14 @@ def print_report(report: Report, line: Callable[..., None], *, fix_warnings: boo
     width = max([_LEAST_TITLE_WIDTH, *(len(title_of(section)) + 2 for section in report.sections)])
     for section in report.sections:
         title, shown = title_of(section), _shown(section)
-        for finding in [found for found in section.findings if found.id in shown or found.status != "ok"]:
+        findings = [found for found in section.findings if found.id in shown or found.status != "ok"]
+        # Neighbours with the same fix share it.
+        for finding, next_fix in zip_longest(findings, [found.fix for found in findings[1:]]):
             first, *rest = _wrapped(finding.message, width + 2)
             line(MARKS[finding.status], (title.ljust(width), "bold"), first)
             for text in rest:
                 line(" " * (width + 2), text)
-            if finding.fix and (fix_warnings or finding.status == "fail"):
+            if finding.fix and finding.fix != next_fix and (fix_warnings or finding.status == "fail"):
                 for number, text in enumerate(_wrapped(finding.fix, width + 4)):
                     line(" " * (width + 2), (("  " if number else "→ ") + text, "cyan"))
             title = ""

@@ -19,7 +19,7 @@ from setup_cli.paths import Folders
 
 MB = 2**20
 # Reading every page of a larger store takes more time than doctor has.
-READ_WHOLE_UP_TO = 32 * MB
+READ_WHOLE_UP_TO = 256 * MB
 _FULL, _NEARLY_FULL = 1 * MB, 50 * MB
 # Well past the deadline of the worker that the hook started.
 _STUCK_SECONDS = 600
