@@ -26,7 +26,7 @@ def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None
 
 
 def citation(ids: Iterable[str]) -> str:
-    return f"extracted {BY_A_MODEL} from {', '.join(ids)}"
+    return f"{', '.join(ids)}, read {BY_A_MODEL}"
 
 
 def drop_citing(owner: Reader, episode_id: str) -> None:

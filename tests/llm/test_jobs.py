@@ -47,7 +47,7 @@ def test_a_fact_names_its_source_and_is_extracted_once(engine, model):
     source = note(engine)
     assert [runner(engine, model).run().done for _ in range(2)] == [1, 0]
     [fact] = kept(engine)
-    assert (fact["text"], fact["source"]) == (FOUND, f"extracted by a model from {source}")
+    assert (fact["text"], fact["source"]) == (FOUND, f"{source}, read by a model")
     assert fact["id"] in [found["id"] for found in engine.search("quokka", ["app"], 5)]
     assert "quokka" not in model.requests[0]["messages"][0]["content"]
 
@@ -224,3 +224,12 @@ def test_the_judge_overrules_the_rules_but_not_the_user(engine, model, reward, v
     engine.record({**again, "served": []}, [])
     assert engine.sessions(Selection(session=session), 1)[0]["advice"] == {piece["id"]: verdict}
     assert runner(engine, model).pending() == []
+
+
+def test_the_judge_cannot_deny_steps_that_were_taken(engine, model):
+    work(engine, reward=1)
+    [piece] = kept(engine, "advice")
+    session = work(engine, served=[piece["id"]], has_ended=True)
+    model.script = lambda _: {piece["id"]: {"applied": False, "effect": "unclear"}}
+    assert runner(engine, model).run().done == 1
+    assert engine.sessions(Selection(session=session), 1)[0]["advice"] == {piece["id"]: "applied"}

@@ -22,7 +22,7 @@ def test_a_terminal_names_the_model_and_the_worker_uses_it(user, model, wait_unt
     Agent(user, "claude").start()
     wait_until(lambda: embedded.state(paths.locate())["queued"] == 0)
     shown += [user.run("brief", ".", "--refresh"), user.run("model", "status")]
-    assert "extracted by a model" in shown[1].stdout
+    assert "read by a model" in shown[1].stdout
     assert "In short: The ledger" in shown[1].stdout
     assert "2,000 of 200,000 tokens" in shown[2].stdout
     assert set(model.keys) == {f"Bearer {KEY}"}

@@ -50,7 +50,7 @@ def parse(content: object, shape: Shape) -> Any:
 def _checked(value: Any, shape: Shape, name: str) -> Any:
     is_sound = type(value) is _TYPES[shape["type"]]
     if is_sound and isinstance(value, str | list):
-        most: int = shape.get("maxItems", shape.get("maxLength", len(value)))
+        most = shape["maxItems"] if isinstance(value, list) else shape.get("maxLength", len(value))
         is_sound = shape.get("minItems", 0) <= len(value) <= most
     if not is_sound or value not in shape.get("enum", [value]):
         raise BadReply(f"The model's `{name}` was missing, too long or not one of those allowed.")

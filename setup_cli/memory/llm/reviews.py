@@ -90,17 +90,21 @@ def _judge(owner: Engine, rules: Rules, *target: str) -> Work | None:
     seen = sessions.snapshot(session)
     if not seen or seen.is_judged:
         return None
-    given = {name: shorten(piece["text"], 700) for name in seen.served if (piece := owner.get(name))}
+    given = {name: piece["text"] for name in seen.served if (piece := owner.get(name))}
     if not (given and seen.turns):
         with owner.transaction():
             sessions.overrule(session, seen, {})
         return None
 
     def store(reply: Any) -> None:
+        trace = traces.read(seen.turns)
+        for name, said in reply.items():  # Steps that are in the trace were taken, whatever the model says.
+            said["applied"] |= lessons.was_applied(given[name], trace)
         sessions.overrule(session, seen, {name: _verdict(said, seen.reward) for name, said in reply.items()})
 
     one = replies.record(applied=replies.BOOLEAN, effect=replies.one_of(("helped", "failed", "unclear")))
-    data = {"advice": given, "trace": shorten("\n".join(seen.turns), _MAX_TRACE), "rating": seen.reward or None}
+    shown = {name: shorten(text, 700) for name, text in given.items()}
+    data = {"advice": shown, "trace": shorten("\n".join(seen.turns), _MAX_TRACE), "rating": seen.reward or None}
     return Work(Question(_JUDGE, data, replies.record(**dict.fromkeys(given, one))), store)
 
 
