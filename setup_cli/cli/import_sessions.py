@@ -55,7 +55,7 @@ def offer(folders: paths.Folders) -> None:
     from setup_cli.capture.backfill import survey
 
     if can_ask() and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
-        say("Memory can start from your conversations of the last 30 days:")
+        say("\nMemory can start from your conversations of the last 30 days:")
         _preview(found)
         if _agrees(found):
             _import(folders, found.waiting)

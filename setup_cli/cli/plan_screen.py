@@ -43,7 +43,7 @@ def print_approval(site: Site, plans: Plans) -> None:
         terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
     if len(asking) < len(hosts):
         subject = "In the other agents they" if asking else "memstore's tools"
-        terminal.say(f"{subject} are pre-approved, except the one that forgets.")
+        terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
 
 
 def print_diff(plans: Plans) -> None:

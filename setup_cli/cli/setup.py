@@ -51,7 +51,7 @@ def setup(
 
 
 def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -> None:
-    from setup_cli.cli import plan_screen, report_screen, wiring
+    from setup_cli.cli import import_sessions, plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
     from setup_cli.plugins import changes
 
@@ -90,6 +90,8 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -
         healthy = report.ok
         terminal.say()
         report_screen.print_report(report, terminal.say, fix_warnings=False)
+        if healthy and wiring.changed(plans) and not yes:
+            import_sessions.offer(machine.folders)
         warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
         machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
     machine.print_refusals(plans)

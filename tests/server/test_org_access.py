@@ -7,9 +7,10 @@ from fastapi.routing import iter_route_contexts
 from setup_cli.server.orgs import link_pages, members
 from tests.server.visitor import PASSWORD, Visitor
 
-ORG_TABLES = ("orgs", "members", "invitations", "join_requests", "service_keys")
+ORG_TABLES = ("orgs", "members", "invitations", "join_requests", "service_keys", "policies")
 # Enough to make any admin's route succeed.
-BODY = {"who": "victim@example.com", "approve": True, "email": "new@example.com", "name": "ci", "access": "read"}
+BODY = {"who": "victim@example.com", "approve": True, "email": "new@example.com", "access": "read"}
+BODY |= {"name": "learning", "value": "on"}
 
 FOR_ANY_CALLER = {("GET", "/api/me")}
 FOR_ANY_PERSON = {("POST", "/api/orgs/{org}/requests")}
