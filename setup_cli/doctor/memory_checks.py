@@ -15,6 +15,7 @@ from setup_cli.doctor import mending, wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
+from setup_cli.memory.llm import embedded
 from setup_cli.paths import Folders
 
 MB = 2**20
@@ -32,8 +33,19 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
         "settings": switches,
         "paused": paused,
         "queue": queue,
+        "model": model,
     }
     return [found for name, check in checks.items() for found in wording.gathered(name, partial(check, folders))]
+
+
+def model(folders: Folders) -> Iterator[Finding]:
+    if not (state := embedded.state(folders)):
+        return
+    if state["problem"]:
+        message = f"The model {state['model']} has {state['queued']:,} job(s) waiting. {state['problem']}"
+        yield warn("model", message, "Check it with `memstore model run`, or stop with `memstore model off`.")
+    else:
+        yield ok("model", f"The model {state['model']} has used {state['tokens_today']:,} tokens today.")
 
 
 def disk(folders: Folders) -> Iterator[Finding]:

@@ -15,7 +15,8 @@ from setup_cli.install.editor import Unfit
 _PAUSES = "pauses.json"
 _QUEUE = "queue"
 _CONTEXTS = "contexts.json"
-_FILES = ("settings-cache.json", "projects.json", _PAUSES, _CONTEXTS)
+_MODEL = "model.json"
+_FILES = ("settings-cache.json", "projects.json", "has-memories", _PAUSES, _CONTEXTS, _MODEL)
 _HEX = "[0-9a-f]"
 # What memstore calls its files in each folder.
 _FOLDERS = {
@@ -26,7 +27,7 @@ _FOLDERS = {
     "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
     "teams": [_HEX * 16],
     "logs": ["memstore.log*"],
-    "locks": ["worker.lock"],
+    "locks": ["worker.lock", "model.lock"],
 }
 
 
@@ -75,7 +76,7 @@ def purge(folders: paths.Folders) -> None:
 
 
 def _holds_user_data(folders: paths.Folders) -> bool:
-    settings = (folders.config_file, folders.in_data(_PAUSES), folders.in_data(_CONTEXTS))
+    settings = (folders.config_file, *map(folders.in_data, (_PAUSES, _CONTEXTS, _MODEL)))
     queued = any(path.is_file() for path in Path(folders.in_data(_QUEUE)).rglob("*"))
     joined = any(
         any(Path(folders.in_data(name)).glob(ours)) for name in ("sign-ins", "teams") for ours in _FOLDERS[name]

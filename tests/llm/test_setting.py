@@ -1,5 +1,6 @@
 """Turning a model on, on one machine and on a server."""
 
+import os
 import threading
 
 import pytest
@@ -10,6 +11,7 @@ from setup_cli.memory import episodes, stores
 from setup_cli.memory.llm import embedded, endpoint
 from setup_cli.server import config, model_loop
 from tests.agent import Agent, files_holding
+from tests.postgres import free_port
 from tests.team.calls import ask, say
 
 KEY = "quiet-test-key"
@@ -96,3 +98,23 @@ def test_three_peoples_extracted_facts_are_no_agreement_and_a_leavers_notes_are_
     server.db.execute("INSERT INTO policies VALUES ('acme', 'schema', ?)", ['[[extract]]\nsource="*"\ngoal="all"'])
     assert model_loop.work(server.state, model.endpoint(), threading.Event()).done == 3
     assert server.db.execute("SELECT audience FROM episodes WHERE kind <> 'conversation'") == [("me",)] * 3
+
+
+def test_a_hooks_proxy_is_not_the_way_to_the_model(model, monkeypatch):
+    folders = paths.locate()
+    endpoint.record(folders, model.endpoint())
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:9")
+    embedded.work_in_background(folders)
+    assert "HTTPS_PROXY" not in os.environ
+
+
+def test_doctor_names_a_failing_model_and_a_purge_takes_its_key(user):
+    nobody_there = f"http://127.0.0.1:{free_port()}/v1"
+    setting = {"MEMSTORE_EXTRACT_GOAL_BLIND": "1"}
+    user.run("model", "set", "gone", "--url", nobody_there, "--key-stdin", stdin=KEY, env=setting)
+    user.run("remember", "The ledger lives in the quokka schema")
+    user.run("model", "run", expect=1)
+    [check] = [check for check in user.json("doctor", expect=1)["checks"] if check["id"] == "model"]
+    assert check["status"] == "warn"
+    user.run("uninstall", "--purge", "--yes")
+    assert list(user.home.iterdir()) == []

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypedDict
 
 from setup_cli import log, settings
+from setup_cli.auth import surroundings
 from setup_cli.errors import MemstoreError
 from setup_cli.locks import LockBusy, held
 from setup_cli.memory import stores
@@ -37,6 +38,7 @@ class State(TypedDict):
 def work_in_background(folders: Folders) -> None:
     if not (named := endpoint.recorded(folders)):
         return
+    surroundings.adopt(folders)
     until = time.monotonic() + _WORKER_SECONDS
     try:
         with (
@@ -54,6 +56,7 @@ def work_now(folders: Folders) -> Outcome:
     """Everything, whatever back-off it is in."""
     if not (named := endpoint.recorded(folders)):
         raise MemstoreError("No model is set. `memstore model set --help` says how to set one.")
+    surroundings.record(folders)
     with _runner(folders, named, settings.load(folders)) as runner:
         runner.ledger.retry_now()
         total = latest = runner.run()

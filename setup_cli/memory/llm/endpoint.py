@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from urllib.parse import urlsplit
 
 from setup_cli import files
+from setup_cli.auth import surroundings
 from setup_cli.errors import MemstoreError
 from setup_cli.paths import Folders
 
@@ -49,6 +50,7 @@ def recorded(folders: Folders) -> Endpoint | None:
 def record(folders: Folders, endpoint: Endpoint | None) -> None:
     if endpoint:
         files.write_json(_path(folders), asdict(endpoint), durable=True)
+        surroundings.record(folders)
     else:
         files.remove(_path(folders))
 
