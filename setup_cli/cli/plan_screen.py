@@ -91,7 +91,9 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
     for change in plan.changes:
         if change.purpose in _BUNDLED:
             # A plugin and its skills can be in two folders, and a change of route empties one and fills another.
-            ours = next((folder for folder in list(change.path.parents)[:5] if folder.name in _OUR_FOLDERS), None)
+            above = [folder for folder in list(change.path.parents)[:5] if folder.name in _OUR_FOLDERS]
+            is_nested = len(above) > 1 and above[0].parent.name == "commands"
+            ours = above[is_nested] if above else None
             bundles.setdefault((change.after is None, ours), []).append(change)
     bundled = [change for bundle in bundles.values() if len(bundle) > 1 for change in bundle]
     for change in plan.changes:

@@ -135,5 +135,5 @@ def test_uninstall_finds_a_moved_folder_without_its_variable(user, tmp_path):
 def test_setup_offers_to_import_past_conversations(user):
     said = {"type": "user", "cwd": str(user.repo), "sessionId": "s1", "message": {"content": "Where is the ledger?"}}
     write(user.home / ".claude" / "projects" / "repo" / "s1.jsonl", json.dumps(said) + "\n")
-    assert in_terminal(user, "setup", ("Which agents", "\r"), ("Go ahead", "y"), ("Import 1 conversation", "y")) == 0
+    assert in_terminal(user, ["setup"], ("Which agents", "\r"), ("Go ahead", "y"), ("Import 1 conv", "y")) == 0
     assert "Where is the ledger?" in user.run("export").stdout
