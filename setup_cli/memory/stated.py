@@ -21,20 +21,37 @@ _MAX_PROMPT = 1_500
 
 _LEAD = r"(?:(?:and|also|oh|ok|okay|btw|please|remember|note|fyi)[,:]? (?:that )?)*"
 _HERE = r"in this (?:repo|repository|project|codebase)"
-# "Never mind" and "always crashes on start" give no order.
-_NOT_AN_ORDER = r"(?!mind|seen|heard|been|had|knew|thought|\w+ed\b|\w+[^s]s\b|gets?\b|see\b|forget\b)"
+# Named one by one, because most words after "always" or "never" begin a complaint: "never got the email".
+_HABIT = (
+    r"(?:use|prefer|avoid|commit|push|force[- ]push|merge|rebase|squash|amend|deploy|publish|release|pin|write|indent"
+    r"|format|lint|name|keep|put|follow|sign|tag|review|document|branch|mock)"
+)
+# After "we" these describe code as often as a custom: "we never call close()".
+_ORDER = (
+    rf"(?:{_HABIT}|add|allow|annotate|answer|apply|ask|assume|back|build|bump|call|catch|change|check|choose|clean"
+    r"|close|confirm|convert|copy|create|delete|disable|do|drop|edit|enable|end|escape|explain|export|expose|generate"
+    r"|give|go|handle|hard-?code|ignore|import|include|install|leave|let|log|make|mention|modify|open|overwrite|pass"
+    r"|place|prefix|print|pull|quote|read|rebuild|regenerate|remove|rename|reply|reset|respond|restart|rewrite|run"
+    r"|save|send|set|share|show|skip|sort|specify|start|stop|store|support|target|tell|test|touch|treat|type|update"
+    r"|upgrade|validate|verify|wait|work|wrap)"
+)
 _NOT_A_LASTING_SUBJECT = (
     r"(?!(?:it|that|this|these|those|there|they|he|she|i|you|thanks|nothing|everything"
-    r"|the (?:first|second|last|other|output|error|result))\b)"
+    r"|(?:(?:the|my|your|our) )?(?:(?:real|actual|root|main) )?(?:first|second|last|other|output|error|result|bug"
+    r"|problem|issue|cause|reason|fix|failure|crash|typo|point|question|answer|value))\b)"
 )
 _NOT_A_PASSING_STATE = r"(?!(?:still|fine|ok|okay|good|enough|not|now|already|wrong|broken|too|\w+ing)\b)"
+# What a thing is or where, and not how it is just now: "the server is down".
+_A_NAME_OR_PLACE = r"(?=(?:an?|the|our|in|on|at|under|called|named) |\S*(?:\d|\w[/.]\w))"
 _OBJECTION = r"(?:no|nope|wrong|that's wrong|that is wrong|correction)[,:] "
 _FORMS = {
     "preference": (
-        rf"{_LEAD}(?:you should |you must |we )?(?:always|never) {_NOT_AN_ORDER}\w+ \S",
+        rf"{_LEAD}(?:you should |you must )?(?:always|never) {_ORDER} \S",
+        rf"{_LEAD}we (?:always|never) {_HABIT} \S",
         rf"{_LEAD}(?:don't|do not) ever \w",
-        rf"{_LEAD}(?:i|we) (?:always |much |strongly )?prefer (?!(?:the|this|that|it|your|option)\b)\S",
-        rf"{_LEAD}(?:from now on|going forward|in (?:the )?future),? \w+ \S",
+        rf"{_LEAD}(?:i|we) (?:always |much |strongly )?prefer (?!(?:the|this|that|it|yours?|mine|option|an?)\b)\S\S",
+        rf"{_LEAD}(?:from now on|going forward|in (?:the )?future),? "
+        rf"(?:please |we |you should |you must )?(?:always |never |only |don't |do not )?{_ORDER} \S",
         rf"{_LEAD}{_HERE},? (?:we )?(?:always |never |only |don't |do not )?use \S",
         rf"{_LEAD}(?:we )?(?:only |don't |do not )?use .{{1,60}} {_HERE}\b",
         rf"{_LEAD}we (?:only |don't |do not )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
@@ -42,22 +59,27 @@ _FORMS = {
     "correction": (
         rf"{_OBJECTION}(?:we|you should|you must) (?:use|don't use|do not use|always|never) \S",
         rf"{_OBJECTION}use \S+.{{0,30}}(?:, not | instead of )\S",
-        rf"{_OBJECTION}{_NOT_A_LASTING_SUBJECT}(?:[\w./-]+ ){{1,4}}(?:is|are|lives? in|runs? on|uses) "
-        rf"{_NOT_A_PASSING_STATE}\S",
+        rf"{_OBJECTION}{_NOT_A_LASTING_SUBJECT}(?:[\w./-]+ ){{1,4}}"
+        rf"(?:(?:is|are) {_A_NAME_OR_PLACE}|(?:lives? in|runs? on|uses) ){_NOT_A_PASSING_STATE}\S",
     ),
     "decision": (rf"{_LEAD}(?:we(?:'ve| have)? (?:decided|agreed) (?:to|on|that)|decision:) \S+ \S",),
 }
 _FOR_NOW_OR_UNCLEAR = (
     r"\b(?:for now|this time|today|just this once|right now|for this (?:one|task|change|pr|test))\b",
-    r"\b(?:maybe|perhaps|if|unless)\b",
+    r"\b(?:maybe|perhaps|might|if|unless|why|which is)\b",
     r"\bthis (?:function|method|file|line|variable|case|one|test|loop|class|endpoint)\b",
     r"\b(?:it|that|them|this|those)\W*$",
     r"^(?:always|never) (?:return|raise|throw|block|yield)\b",
     r"\[REDACTED\]|\[…\]|[?:]$",
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\n")
+# What follows "Translate this:" on further lines is material to work on.
+_INTRODUCES_MATERIAL = re.compile(r":[ \t\r]*\n")
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”')
 
 _NEGATION = re.compile(r"\b(?:never|not|no longer|don't|doesn't|avoid|stop)\b")
+# A project can do these for several numbers at once.
+_ADDS_UP = re.compile(r"\b(?:support|test|run|retry|handle|allow|check|include|ignore|skip|expose)\b")
 _REJECTED = re.compile(r"(?:, not|, never| instead of| rather than| over) (.+)")
 _DEFINITION = re.compile(r"(.+?) (?:is|are|lives? in|runs? on) (.+)")
 _FRAMING = re.compile(
@@ -80,6 +102,8 @@ def statements(prompt: str, project: str, *, source: str, session: str, at: str)
     prose = without_spans(prompt, "```", "```")
     if len(prose) > _MAX_PROMPT:
         return []
+    prose = _INTRODUCES_MATERIAL.split(prose)[0] + ":" if _INTRODUCES_MATERIAL.search(prose) else prose
+    prose = _QUOTED.sub(lambda quote: "[…]" if _SENTENCE_END.search(quote[0]) else quote[0], prose)
     found: list[Episode] = []
     for sentence in map(str.strip, _SENTENCE_END.split(prose)):
         if kind := _kind(sentence.replace("’", "'")):
@@ -94,21 +118,25 @@ def contradicts(new: str, old: str) -> bool:
     if not (new_words and old_words):
         return False
     if new_no != old_no:
-        return new_words == old_words
+        # In order: "never merge main into release" agrees with "always merge release into main".
+        is_double_negative = ("without" in new_rest.split()) != ("without" in old_rest.split())
+        return _in_order(new_rest) == _in_order(old_rest) and not is_double_negative
     if new_no:
         return False
     new_parts, old_parts = _DEFINITION.match(new_rest), _DEFINITION.match(old_rest)
     if new_parts and old_parts and _words(new_parts[1]) and _words(new_parts[1]) == _words(old_parts[1]):
         # "Staging is db2" against "staging is db1"; but "staging is slow" says something else about it.
         new_value, old_value = _words(new_parts[2]), _words(old_parts[2])
-        is_same_sort = new_value & old_value or all(re.search(r"[\d/]", parts[2]) for parts in (new_parts, old_parts))
+        values = (new_parts[2], old_parts[2])
+        are_the_one = new_value & old_value and all(value.startswith("the ") for value in values)
+        is_same_sort = are_the_one or all(re.search(r"[\d/]", value) for value in values)
         return new_value != old_value and bool(is_same_sort) and not (old_value < new_value or new_value < old_value)
     gone, added = old_words - new_words, new_words - old_words
     if not (gone and added):
         return False
     are_rivals = any(gone | added <= rivals for rivals in _RIVALS)
     are_numbers = len(new_words) > 2 and all(word.isdigit() for word in gone | added)
-    return are_rivals or are_numbers or gone == _words(rejected)
+    return are_rivals or (are_numbers and not _ADDS_UP.match(new_rest)) or gone == _words(rejected)
 
 
 def _kind(sentence: str) -> str | None:
@@ -126,4 +154,8 @@ def _claim(text: str) -> tuple[bool, str, str]:
 
 
 def _words(text: str) -> set[str]:
-    return {word for word, meaning in Terms(text).words.items() if meaning or word in ("other", "before", "after")}
+    return set(_in_order(text))
+
+
+def _in_order(text: str) -> list[str]:
+    return [word for word, meaning in Terms(text).words.items() if meaning or word in ("other", "before", "after")]
