@@ -152,6 +152,8 @@ class Scribe:
             self._overhear(prompt.text, turn)
 
     def _overhear(self, prompt: str, turn: Turn) -> None:
+        if turn.is_partly_private:
+            return  # What is left of a sentence can mean something else.
         said = self._turns.without_secrets(redact(without_frames(storable(prompt))))
         found = stated.statements(
             said, turn.project, source=self._item["host"], session=self._item["session"], at=turn.at

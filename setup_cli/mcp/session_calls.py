@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from setup_cli import clock, projects
+from setup_cli.capture import echoes
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory import advice, episodes, notes, stated
 from setup_cli.memory.frame import Frame, without_frames
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, GENERAL, ME, STANDING_KINDS, TRACE, Selection
+from setup_cli.redaction import drop_private
 from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -25,6 +27,11 @@ _DEFAULT_CHARS = 4_000
 _MAX_CALLS = 40
 _REWARDS = {**dict.fromkeys(("good", "success"), 1.0), **dict.fromkeys(("bad", "failure"), -1.0)}
 _SPEAKER = re.compile(r"^[ \t*]*(user|human|assistant|agent|error)\**:\**|^[ \t]*(\$) ", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass
+class _Said(traces.Trace):
+    is_partly_private: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,8 @@ class SessionCalls:
         frame = Frame(_DEFAULT_CHARS * 2)
         given = self._advise(frame, sitting, arguments["context"])
         frame.add_section("The user's preferences, newest first:", preferences, max_chars=400)
-        self._note(sitting, "start", traces.Trace(prompts=[_cleaned(arguments["context"])]), given)
+        said = _Said([_cleaned(arguments["context"])], is_partly_private=_has_private_part(arguments["context"]))
+        self._note(sitting, "start", said, given)
         structured = {"session_id": sitting.id, "preferences": preferences, "advice": given}
         return result(f"session_id: {sitting.id}\n{frame.text()}".strip(), structured)
 
@@ -71,13 +79,19 @@ class SessionCalls:
         outcome = arguments.get("outcome", "").strip()
         reward = arguments.get("reward", _REWARDS.get(outcome.lower()))
         reason = arguments.get("reason") or ("" if outcome.lower() in _REWARDS else outcome)
-        self._note(sitting, "rest", _parsed(arguments.get("transcript", "")), [], has_ended=True)
+        transcript = arguments.get("transcript", "")
+        said = _parsed(transcript)
+        self._note(sitting, "rest", said, [], has_ended=True)
         if reward is None:
             text = (
                 "The session has ended. Nothing is learned from it without an `outcome` of good or bad, or a `reward`."
             )
             return result(text, {"session_id": sitting.id, "reward": None})
-        reason = shorten(one_line(_cleaned(reason)), episodes.MAX_LABEL)
+        # The reason is the agent's account of the conversation.
+        reason = echoes.without_echoes(_cleaned(reason), echoes.marks_of_secrets(transcript))
+        reason = (
+            shorten(one_line(reason), episodes.MAX_LABEL) if self.is_capturing and not said.is_partly_private else ""
+        )
         names = list(sitting.project.names)
         self.memory.rate(
             {"session": sitting.id, "projects": names, "reward": reward, "reason": reason, "at": clock.now()}
@@ -104,12 +118,14 @@ class SessionCalls:
         return chosen[: len(told)]
 
     def _note(
-        self, sitting: _Sitting, part: str, said: traces.Trace, given: list[Episode], *, has_ended: bool = False
+        self, sitting: _Sitting, part: str, said: _Said, given: list[Episode], *, has_ended: bool = False
     ) -> None:
         """Each call repeats the conversation so far, so a later one replaces the same `part`."""
         # Where hooks keep the session, they have all this already.
         if not (self.is_capturing and sitting.id.startswith(_OWN_PREFIX)):
-            said = traces.Trace()
+            said = _Said()
+        if said.is_partly_private:  # The calls and answers may well repeat it.
+            said = _Said(said.prompts, is_partly_private=True)
         project, at = sitting.project.name, clock.now()
         turn: Episode = {
             "id": episodes.stable_id(sitting.id, part),
@@ -127,6 +143,7 @@ class SessionCalls:
         found = [
             statement
             for prompt in said.prompts
+            if not said.is_partly_private
             for statement in stated.statements(prompt, project, source=sitting.harness, session=sitting.id, at=at)
         ]
         if has_ended and answer:
@@ -153,10 +170,14 @@ def _cleaned(text: str) -> str:
     return without_frames(episodes.clean(text, "text", MAX_TRANSCRIPT))
 
 
-def _parsed(transcript: str) -> traces.Trace:
+def _has_private_part(text: str) -> bool:
+    return drop_private(text) != text
+
+
+def _parsed(transcript: str) -> _Said:
     """Text with no speaker is the agent's own account, and is never taken for the user's words."""
-    first, *rest = _SPEAKER.split(_cleaned(transcript))
-    trace = traces.Trace(answers=[first.strip()] if first.strip() else [])
+    first, *rest = _SPEAKER.split(echoes.without_echoes(_cleaned(transcript), echoes.marks_of_secrets(transcript)))
+    trace = _Said(answers=[first.strip()] if first.strip() else [], is_partly_private=_has_private_part(transcript))
     for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):
         if shell:
             command, _, output = text.partition("\n")

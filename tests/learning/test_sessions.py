@@ -134,6 +134,21 @@ def test_a_stated_preference_opens_the_next_conversation(user):
     assert "preference from claude" in Agent(user, "codex").start()
 
 
+def test_a_statement_with_its_private_part_cut_out_is_not_kept(user):
+    said = "Never push on Fridays<private> to the Initech fork</private>."
+    Agent(user, "claude").turn(said)
+    call(user, "start_session", {"context": said})
+    assert [episode["kind"] for episode in stored(user)] == ["conversation"]
+
+
+@pytest.mark.parametrize("secret", ["<private>whisper77x</private>", "password=whisper77x"])
+def test_the_session_tools_keep_no_echo_of_what_is_private(user, secret):
+    transcript = f"User: Log in with {secret} please\n$ login whisper77x\nAssistant: I used whisper77x there."
+    call(user, "end_session", {"session_id": "mcp-1", "transcript": transcript, "outcome": "good"})
+    assert files_holding(user.data, "log in with")
+    assert files_holding(user.data, "whisper") == []
+
+
 def test_an_agent_with_no_hooks_gets_the_same_loop(user):
     def use(tool, **arguments):
         return call(user, tool, arguments)["structuredContent"]
@@ -156,6 +171,7 @@ def test_an_agent_with_no_hooks_gets_the_same_loop(user):
 def test_the_session_tools_keep_no_words_while_paused(user):
     user.run("pause")
     call(user, "start_session", {"context": "Always whisper here"})
+    call(user, "end_session", {"session_id": "mcp-1", "outcome": "good", "reason": "We whispered"})
     assert files_holding(user.data, "whisper") == []
 
 
