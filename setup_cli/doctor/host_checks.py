@@ -1,6 +1,5 @@
 """The checks that every host gets, and their order. What is particular to one is in its own `config.check`."""
 
-import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -41,12 +40,19 @@ def allowed_by_host(patient: Patient) -> Iterable[Finding]:
 
 
 def hook_runs(patient: Patient) -> Iterator[Finding]:
-    lines = {commands.hook_program(handler): commands.hook_line(handler) for handler in patient.handlers}
+    if patient.plugins and patient.site.platform == "win32":
+        message = "The plugin's hooks and MCP server could not be checked: they need a POSIX shell."
+        yield warn("hook", message, "If memory is missing, remove the plugin and run `memstore setup`.")
+    handlers = {commands.hook_program(handler): handler for handler in patient.handlers}
     for launcher in _plugin_launchers(patient):
-        lines[launcher] = f"sh {shlex.quote(launcher)} hook --harness {patient.host.name}"
-    for line in lines.values():
+        handlers[launcher] = {"command": "sh", "args": [launcher, "hook", "--harness", patient.host.name]}
+    for handler in handlers.values():
+        if not (command := probes.hook_command(handler, patient.site.platform)):
+            message = "The hook command could not be checked: it needs PowerShell, which is not on PATH."
+            yield warn("hook", message, "Add PowerShell to PATH, and check again.")
+            continue
         try:
-            answer = probes.hook(line, patient.site.env)
+            answer = probes.hook(command, patient.site.env)
         except MemstoreError as error:
             yield patient.repairable(fail("hook", f"The hook command does not work: {error}.", _REINSTALL))
             continue
@@ -93,4 +99,6 @@ def last_hook(patient: Patient) -> Iterator[Finding]:
 
 
 def _plugin_launchers(patient: Patient) -> list[str]:
+    if patient.site.platform == "win32":
+        return []
     return [str(folder / plugin.LAUNCHER) for folder in patient.plugins if (folder / plugin.LAUNCHER).is_file()]

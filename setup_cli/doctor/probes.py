@@ -1,7 +1,9 @@
 """Runs the commands that are stored in a host's files, with as little environment as any host would give them."""
 
 import json
+import os
 import shlex
+import shutil
 import subprocess
 import time
 from itertools import takewhile
@@ -11,15 +13,29 @@ from typing import Any
 from setup_cli import __version__
 from setup_cli.doctor import wording
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import rpc
+from setup_cli.hosts import commands, rpc
 from setup_cli.hosts.config import dig, listed
 
+# Without these, a program on Windows finds neither the system's libraries nor the user's folders.
+_WINDOWS_VARIABLES = ("SYSTEMROOT", "PATHEXT", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 
-def hook(line: str, env: dict[str, str]) -> dict[str, Any]:
+
+def hook_command(handler: Any, platform: str) -> list[str] | None:
+    """How the host starts a handler. None if that takes PowerShell, and there is none."""
+    if platform != "win32":
+        return ["/bin/sh", "-c", commands.hook_line(handler)]
+    if listed(handler, "args"):
+        return commands.hook_words(handler)
+    line = dig(handler, "commandWindows") or dig(handler, "powershell") or commands.hook_line(handler)
+    shell = shutil.which("pwsh") or shutil.which("powershell")
+    return [shell, "-NoProfile", "-NonInteractive", "-Command", str(line)] if shell else None
+
+
+def hook(command: list[str], env: dict[str, str]) -> dict[str, Any]:
     """What the hook says about itself. It records nothing for a probe."""
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", line],
+            command,
             input=b'{"memstore_probe": true}',
             capture_output=True,
             env=_bare_env() | env,
@@ -33,9 +49,8 @@ def hook(line: str, env: dict[str, str]) -> dict[str, Any]:
     if not isinstance(answer, dict):
         if done.stdout.strip() == b"{}":
             raise MemstoreError("it finds no memstore program that runs")
-        assigned = [
-            word.partition("=")[2] for word in takewhile(lambda word: "=" in word, shlex.split(line, comments=True))
-        ]
+        words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
+        assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
         raise MemstoreError(wording.without(rpc.last_words(done.stderr, done.returncode), assigned))
     return answer
 
@@ -70,4 +85,5 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
 
 
 def _bare_env() -> dict[str, str]:
-    return {"HOME": str(Path.home()), "PATH": "/usr/bin:/bin"}
+    inherited = {name: os.environ[name] for name in _WINDOWS_VARIABLES if name in os.environ}
+    return inherited | {"HOME": str(Path.home()), "PATH": "/usr/bin:/bin"}
