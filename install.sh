@@ -76,6 +76,17 @@ refuse_strangers_file() {
     esac
 }
 
+# MEMSTORE_PROGRAM_DIR can be a folder that holds other things too.
+is_environment_name() {
+    printf '%s\n' "$1" | grep -Eq '^env\.[0-9]+\.[A-Za-z0-9]{6}$'
+}
+
+refuse_strangers_current() {
+    [ -e "$root/current" ] || [ -L "$root/current" ] || return 0
+    is_environment_name "$(readlink "$root/current")" ||
+        fail "$root/current exists, and this installer did not make it. Move it away, or set MEMSTORE_PROGRAM_DIR to another folder."
+}
+
 choose_source() {
     server='' sha256=${MEMSTORE_SHA256:-}
     if [ -n "${MEMSTORE_SOURCE:-}" ]; then
@@ -330,6 +341,7 @@ remove_unused_environments() {
     running=$(ps -A -o args= 2>/dev/null) || running=''
     for old in "$root"/env.*.??????; do
         name=${old##*/}
+        { is_environment_name "$name" && [ -f "$old/pyvenv.cfg" ]; } || continue
         maker=${name#env.}
         ! kill -0 "${maker%%.*}" 2>/dev/null || continue
         case "$previous $(readlink "$root/current") $running" in
@@ -374,6 +386,7 @@ main() {
     set -eu
     choose_folders
     refuse_strangers_file
+    refuse_strangers_current
     choose_source
     classify_source
     check_sha256_is_usable

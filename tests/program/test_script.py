@@ -209,3 +209,20 @@ def test_says_what_to_install(person, python, advice):
 
     assert advice in person.pipe(expect=1)
     assert not person.root.exists()
+
+
+def test_other_things_in_the_program_folder_are_left_alone(person):
+    folder = person.home / "opt"
+    theirs = [folder / "env.prod.backup/pyvenv.cfg", folder / "env.local.sample", folder / "env.99999999.backup/notes"]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("theirs")
+    (folder / "current").symlink_to("releases/7")
+
+    assert "Move it away" in person.pipe(MEMSTORE_PROGRAM_DIR=str(folder), expect=1)
+    assert os.readlink(folder / "current") == "releases/7"
+
+    (folder / "current").unlink()
+    person.pipe(MEMSTORE_PROGRAM_DIR=str(folder))
+    assert person.version() == "1.0"
+    assert [path.read_text() for path in theirs] == ["theirs"] * 3
