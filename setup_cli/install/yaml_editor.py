@@ -18,6 +18,7 @@ _MAX_VALUES = 500_000
 _INDENT = "  "
 _NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)\Z)[a-z/][\w./-]*", re.IGNORECASE | re.ASCII)
 _MEANS_MORE_IN_BRACKETS = re.compile(r"[,\[\]{}:?\r\n]")
+_QUOTES_NO_VALUE = ("expected ", "could not find expected ", "found character ", "found duplicate key ")
 
 
 class YamlEditor:
@@ -205,8 +206,10 @@ def _explain(error: Exception) -> str:
     problem = str(getattr(error, "problem", None) or error).splitlines()[0]
     if problem == "but found another document":
         return "it holds more than one document"
-    # The rest of that message quotes the values, which can be keys to a model's API.
-    return problem.partition(" with value")[0]
+    # Whatever else is quoted is a value, which can be a password or a key to a model's API.
+    if problem.startswith(_QUOTES_NO_VALUE):
+        return problem.partition(" with value")[0]
+    return re.split("['\"]", problem)[0].rstrip(": ") or "a value does not fit its tag"
 
 
 def _limit_aliases(values: Any) -> None:
