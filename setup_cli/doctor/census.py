@@ -45,8 +45,11 @@ def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
     if not (routes.is_present(folders, site, route) and route.host.config.signs().found()):
         return False
     recorded = receipt.load(folders).installations.get(route.owner)
-    if recorded and {disk.real(file.path) for file in route.wanted(site)[:1]} <= set(map(disk.real, recorded.paths)):
-        return True
+    if recorded:
+        wanted, written = [disk.real(file.path) for file in route.wanted(site)], set(map(disk.real, recorded.paths))
+        # A host can make its main file only after setup has written the others.
+        if set(wanted[:1]) <= written or (written and written <= set(wanted)):
+            return True
     # The receipt is lost, or is for another of the host's folders, so only the files can tell.
     if route.kind == "settings":
         has_entries = sites.is_connected(site, route.host) or bool(sites.stored_server(site, route.host))

@@ -247,3 +247,13 @@ def test_a_silent_child_is_given_up_on(monkeypatch):
     monkeypatch.setattr(rpc, "DEADLINE_SECONDS", 0.2)
     with pytest.raises(MemstoreError, match="no answer"):
         rpc.converse([sys.executable, "-c", "import time; time.sleep(600)"], [{"id": 1}], {})
+
+
+def test_a_config_that_continue_makes_after_setup_gets_the_server(machine):
+    machine.path("home/.continue").mkdir()
+    machine.set_up("continue")
+    machine.append("home/.continue/config.yaml", "name: mine\n")
+
+    assert "MCP server is missing" in machine.check().said("installed")
+    assert not machine.fix().problems
+    assert "name: memstore" in machine.path("home/.continue/config.yaml").read_text()
