@@ -1,16 +1,20 @@
 """Shows a change as a unified diff, without the secrets that stand near it."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
 from setup_cli.install.plan import Change
-from setup_cli.redaction import redact
+from setup_cli.redaction import REDACTED, redact
 
 CONTEXT_LINES = 3
 WINDOW_LINES = 1000
 LINE_LIMIT = 4000
+
+# In a conversation this is most often a hash. In an agent's settings it is most often a key.
+_LONG_HEX = re.compile(r"(?<![\w/])[0-9a-fA-F]{32,}(?![\w/])")
 
 
 def unified(change: Change) -> str:
@@ -79,7 +83,7 @@ def _marked(mark: str, lines: list[str], *, ours: bool = False) -> Iterator[str]
     for line in lines:
         text = line.rstrip("\r\n")
         # Redact more than is shown, so that no secret is cut down to something unrecognisable.
-        safe = text if ours else redact(text[: 2 * LINE_LIMIT])
+        safe = text if ours else _LONG_HEX.sub(REDACTED, redact(text[: 2 * LINE_LIMIT]))
         yield mark + (safe if len(text) <= LINE_LIMIT else safe[:LINE_LIMIT] + "…")
         if text == line:
             yield "\\ No newline at end of file"

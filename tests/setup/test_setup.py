@@ -137,3 +137,11 @@ def test_setup_offers_to_import_past_conversations(user):
     write(user.home / ".claude" / "projects" / "repo" / "s1.jsonl", json.dumps(said) + "\n")
     assert in_terminal(user, ["setup"], ("Which agents", "\r"), ("Go ahead", "y"), ("Import 1 conv", "y")) == 0
     assert "Where is the ledger?" in user.run("export").stdout
+
+
+def test_a_dry_run_hides_a_hexadecimal_key_near_the_change(user):
+    key = "9f86d081884c7d65" * 4
+    (user.home / ".aider.conf.yml").write_text(f"api-key:\n- together={key}\n")
+    shown = user.run("setup", "--dry-run", "--harness", "aider").stdout
+    assert "- together=[REDACTED]" in shown
+    assert key not in shown
