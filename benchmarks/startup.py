@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -60,6 +61,12 @@ class Installation:
         file.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         self.run("import", "jsonl", file)
 
+    def wait_for_the_worker(self):
+        """A conversation's start sets it off, and it would take the next case's prompt from the queue."""
+        while spool.waiting(self.folders):
+            time.sleep(0.01)
+        time.sleep(0.1)
+
     def cpu_seconds(self, case):
         given = case.make_input()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -68,6 +75,8 @@ class Installation:
             process.stdin.close()
             reply = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
+        if '"SessionStart"' in given:
+            self.wait_for_the_worker()
         # Or the store would grow by the benchmark's own prompts, and recall those.
         for item in spool.waiting(self.folders):
             os.remove(item)
@@ -90,6 +99,7 @@ def cases(installation):
         def in_new_conversation():
             started = start()
             installation.run(*hook[1:], input=started.encode(), stdout=subprocess.DEVNULL)
+            installation.wait_for_the_worker()
             return payload(name, json.loads(started)["session_id"], **fields)
 
         return in_new_conversation
@@ -144,7 +154,7 @@ def report(measured):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=10_000)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=40)
     options = parser.parse_args()
     if min(options.memories, options.runs) < 1:
         parser.error("--memories and --runs must be at least 1")

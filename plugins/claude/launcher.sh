@@ -102,7 +102,10 @@ start_install() {
 run_installer() {
     # A repository can set a hook's environment, and must not choose what is installed, or where.
     unset MEMSTORE_SOURCE MEMSTORE_VERSION MEMSTORE_INSTALL_DIR MEMSTORE_EXTRAS MEMSTORE_URL MEMSTORE_TOKEN
-    unset MEMSTORE_PROGRAM_DIR MEMSTORE_SHA256
+    unset MEMSTORE_PROGRAM_DIR MEMSTORE_SHA256 XDG_DATA_HOME XDG_CONFIG_HOME
+    for name in $(env | sed -n -E 's/^((PIP|UV|GIT)_[A-Z0-9_]+)=.*/\1/p'); do
+        unset "$name"
+    done
     export MEMSTORE_NO_SETUP=1 GIT_TERMINAL_PROMPT=0
     if [ -n "$server" ]; then
         if command -v curl >/dev/null; then

@@ -1,6 +1,7 @@
 """What a trace keeps of a tool call."""
 
 import json
+import re
 
 from setup_cli import tool_names
 from setup_cli.hosts.events import Call, string
@@ -11,6 +12,7 @@ from setup_cli.text import one_line, shorten, storable
 
 # Redacted before the cut, and with room to spare, so that no secret is cut down to something unrecognisable.
 _READ = 4_000
+_TESTS_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing)\b")
 
 
 def traced(tool: str, changed_files: list[str], call: Call, root: str | None) -> list[traces.Call]:
@@ -26,7 +28,9 @@ def traced(tool: str, changed_files: list[str], call: Call, root: str | None) ->
         call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments, ensure_ascii=False)
     )
     shortened = shorten(_cleaned(arguments, root), traces.MAX_ARGUMENTS)
-    return [traces.Call(traces.SHELL if command else name, shortened, output, call.failed)]
+    # `pytest | tail` exits as `tail` does.
+    failed = call.failed or ("|" in command and bool(_TESTS_FAILED.search(call.output[-_READ:])))
+    return [traces.Call(traces.SHELL if command else name, shortened, output, failed)]
 
 
 def _cleaned(text: str, root: str | None) -> str:

@@ -81,7 +81,7 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
 
     chosen = named(harness)
     machine = wiring.Wiring(in_project=scope is Scope.project)
-    plans = machine.run(changes.plan_removal if dry_run else changes.remove, chosen)
+    plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
     if scope is Scope.user:

@@ -20,7 +20,8 @@ def uninstall(
 
     machine = wiring.Wiring()
     folders, data = machine.folders, terminal.short_path(machine.folders.data)
-    planned = machine.run(changes.plan_removal, HOSTS)
+    preview = changes.RemovalPreview()
+    planned = machine.run(preview, HOSTS)
     plans = {
         host: found for host, found in planned.items() if found.changes or found.refusals or machine.is_installed(host)
     }
@@ -33,7 +34,7 @@ def uninstall(
 
     plan_screen.print_summary(plans)
     for route in projects:
-        plan_screen.print_summary({route.host: changes.plan_removal(folders, machine.site, route)})
+        plan_screen.print_summary({route.host: preview(folders, machine.site, route)})
     if purge:
         terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
         leaving.warn_of_purge(folders)

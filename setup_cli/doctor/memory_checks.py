@@ -127,4 +127,4 @@ def _is_out_of_inodes(folder: str) -> bool:
     if not hasattr(os, "statvfs"):
         return False
     found = os.statvfs(folder)
-    return found.f_files > 0 and found.f_favail == 0
+    return bool(found.f_files > 0 and found.f_favail == 0)

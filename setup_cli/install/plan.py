@@ -1,7 +1,7 @@
 """What an install or a removal would change. Planning writes nothing."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,8 +68,9 @@ def plan_install(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> 
     return planner.plan
 
 
-def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
-    planner = _Planner(folders, owner, wanted)
+def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile], gone: Collection[str] = ()) -> Plan:
+    """`gone` are owners that will have been removed by then, and so hold on to nothing."""
+    planner = _Planner(folders, owner, wanted, gone)
     for file in (*wanted, *planner.recorded_only()):
         planner.remove(file)
     return planner.plan
@@ -94,8 +95,8 @@ def _is_elsewhere(place: list[str], old: Installation, wanted: Sequence[WantedFi
 
 
 class _Planner:
-    def __init__(self, folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> None:
-        installations = dict(receipt.load(folders).installations)
+    def __init__(self, folders: Folders, owner: str, wanted: Sequence[WantedFile], gone: Collection[str] = ()) -> None:
+        installations = {name: each for name, each in receipt.load(folders).installations.items() if name not in gone}
         self.plan = Plan(owner)
         self.old = installations.pop(owner, Installation())
         self._others = list(installations.values())

@@ -50,10 +50,10 @@ def chosen(found: Sequence[Episode], *, useful_min: float, served: Collection[st
 
 
 def _usefulness(match: ranking.Match) -> float:
-    """Mostly the share of the query that it covers. One word in common is chance, unless that is the query."""
+    """Mostly the share of the query that it covers. One telling word is chance, unless it has company."""
     words = [term for term in match.terms if term.is_word]
     telling = sum(term.meaning == 1 for term in words)
     share = match.share_of_query()
-    if not telling or (len(words) == 1 and share < 0.6):
+    if not telling or (telling == 1 and len(words) < 3 and share < 0.6):
         return share / 3
     return min(share * 1.35 + 0.05 * (telling - 1), 1)

@@ -106,7 +106,8 @@ class Engine(Writer):
                 Tombstones(self.database, Viewer(self.viewer.org, single["author"])).bury(single)
                 self._cut_from_conversations(single["text"])
                 derivations.drop_citing(self, single["id"])
-            had_traces = Sessions(self).forget(selection, {passage(single["text"])} if single else set())
+            passages = {passage(single["text"])} if single else set()
+            had_traces = Sessions(self).forget(selection, passages, single["session"] if single else "")
         if count or had_traces:
             self.database.erase_deleted()
         return count

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import zlib
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,7 @@ Passage = tuple[int, str]
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # Anything shorter turns up by chance.
 _SHORTEST_PASSAGE = 10
+_INITIAL = 2
 
 
 def passage(text: str) -> Passage:
@@ -30,16 +32,22 @@ def passage(text: str) -> Passage:
 
 
 def without_passages(text: str, passages: Collection[Passage]) -> str:
-    for length in sorted({length for length, _ in passages if length}, reverse=True):
-        found = list(_WORD.finditer(text))
-        words = [word[0].casefold() for word in found]
-        start = len(words) - length
-        while start >= 0:  # From the end, so that earlier positions hold.
+    lengths: dict[str, set[int]] = {}
+    for length, digest in passages:
+        if length:
+            lengths.setdefault(digest[:_INITIAL], set()).add(length)
+    found = list(_WORD.finditer(text)) if lengths else []
+    words = [word[0].casefold() for word in found]
+    kept, position, start = [], 0, 0
+    while start < len(words):
+        for length in sorted(lengths.get(_initial(words[start]), ()), reverse=True):
             if (length, _digest(words[start : start + length])) in passages:
-                text = text[: found[start].start()] + GAP + text[found[start + length - 1].end() :]
-                start -= length - 1
-            start -= 1
-    return text
+                kept += [text[position : found[start].start()], GAP]
+                start += length - 1
+                position = found[start].end()
+                break
+        start += 1
+    return "".join(kept) + text[position:]
 
 
 class Tombstones:
@@ -82,4 +90,9 @@ class Tombstones:
 
 
 def _digest(words: list[str]) -> str:
-    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:32]
+    return _initial(words[0]) + hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:32]
+
+
+def _initial(word: str) -> str:
+    """One byte's worth of a passage's first word: too little to tell the word, and enough to rule out most places."""
+    return f"{zlib.crc32(word.encode(errors='replace')) % 256:0{_INITIAL}x}"

@@ -19,6 +19,7 @@ EVERYDAY_WORDS = frozenset(
     call called carry case change changed changes check class clean code come continue correct create created current
     day delete different done easier easy edit end error errors example explain fail failed failing fails file files
     find fine first fix fixed folder function functions get gets getting give go goes going good got great happen help
+    figure sort
     helper helpers idea implement instead issue keep know last left like line lines list little long look looks made
     make makes many mean method missing module modules move name need needs never new next null object old one open page
     part point problem project put quick read refactor remember remind remove rename repo rest return returns right run

@@ -1,5 +1,6 @@
 """Plans and carries out a route's install or removal, with what that means for the host's other routes."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,10 +41,18 @@ def install(folders: Folders, site: Site, route: Route) -> Plan:
     return _joined(done, [_remove_one(folders, site, old) for old in replaced])
 
 
-def plan_removal(folders: Folders, site: Site, route: Route) -> Plan:
-    """For the user's scope, this covers whichever route was taken."""
-    first, *others = (_plan_one_removal(folders, site, each) for each in _in_scope(folders, site, route))
-    return _joined(first, others)
+class RemovalPreview:
+    """Plans one removal after another, so that what two hosts share shows under the last of them."""
+
+    def __init__(self) -> None:
+        self._gone: set[str] = set()
+
+    def __call__(self, folders: Folders, site: Site, route: Route) -> Plan:
+        """For the user's scope, this covers whichever route was taken."""
+        in_scope = _in_scope(folders, site, route)
+        first, *others = (_plan_one_removal(folders, site, each, self._gone) for each in in_scope)
+        self._gone.update(each.owner for each in in_scope)
+        return _joined(first, others)
 
 
 def remove(folders: Folders, site: Site, route: Route) -> Plan:
@@ -64,11 +73,11 @@ def _replaced(folders: Folders, site: Site, route: Route) -> list[Route]:
     return [other for other in others if other != route and routes.is_present(folders, site, other)]
 
 
-def _plan_one_removal(folders: Folders, site: Site, route: Route) -> Plan:
+def _plan_one_removal(folders: Folders, site: Site, route: Route, gone: Collection[str] = ()) -> Plan:
     wanted = _removable(folders, site, route)
     if refusals := _escapes(folders, route, wanted):
         return Plan(route.owner, refusals=refusals)
-    planned = plan.plan_removal(folders, route.owner, wanted)
+    planned = plan.plan_removal(folders, route.owner, wanted, gone)
     touched = [*planned.kept, *(change.path for change in planned.changes)]
     return _without(planned, {path for path in touched if _is_foreign(site, route, path)})
 

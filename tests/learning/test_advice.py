@@ -92,6 +92,22 @@ def test_an_unrated_session_teaches_nothing_and_a_new_rating_replaces_the_old(en
     assert "Steps that worked" not in piece["text"]
 
 
+def test_request_filler_is_no_reason_for_advice(engine):
+    work(engine, "The docker image build fails on the psycopg2 wheel, can you sort it out?", reward=1)
+    assert advised(engine, "can you sort out the image alt text?") == []
+
+
+def test_work_after_a_rating_is_not_what_worked(engine):
+    session = work(engine, reward=1)
+    later = clock.stamp(time.time() + 1)
+    text = traces.write("Now wipe the old buckets", [Call(SHELL, "aws s3 rb s3://preview --force")], "Wiped.")
+    turn = {**episodes.statement("later", "app", source="claude"), "text": text, "created_at": later}
+    report = {"session": session, "harness": "claude", "project": "app", "at": later, "served": [], "has_ended": True}
+    engine.record(report, [turn])
+    assert "make migrate" in advised(engine)[0]["text"]
+    assert "aws" not in str(engine.newest(Selection(), 9))
+
+
 def test_a_remembered_procedure_serves_until_advice_is_learned(engine):
     engine.remember(
         episodes.statement("If payment tests are failing, run make seed", "app", source="wiki", kind="procedure")
@@ -190,6 +206,12 @@ def test_a_step_reaches_others_only_once_three_people_hold_it(engine_database):
     ]
     with engine_database.transaction():
         agreement.withdraw(engine_database, "acme", "person2")
+    assert org.shared() == []
+
+    org.solve(3)
+    assert org.shared()
+    [own] = [piece for piece in org.people[3].newest(Selection(kinds=["advice"]), 9) if piece["audience"] == "me"]
+    org.people[3].forget(Selection(id=own["id"]))
     assert org.shared() == []
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from setup_cli import paths
-from setup_cli.capture import conversation, moments
+from setup_cli.capture import calls, conversation, moments
 from setup_cli.hosts import events
 from setup_cli.memory.team import outbox
 from tests.agent import SAMPLES, Agent, context_of, files_holding, stored
@@ -195,3 +195,11 @@ def test_on_a_team_the_trace_waits_five_minutes_or_for_the_end_and_advice_serves
 
     member.run("outcome", "good")
     assert "`make migrate`" in Agent(member, "codex").ask(SIMILAR)
+
+
+def test_a_piped_test_run_that_failed_is_no_step_that_worked():
+    def traced(output):
+        done = events.Call({"command": "pytest | tail -1"}, output, failed=False)
+        return calls.traced("Bash", [], done, None)[0].failed
+
+    assert [traced("1 failed, 2 passed"), traced("0 failed, 3 passed")] == [True, False]

@@ -173,3 +173,10 @@ def test_copilot_s_own_mcp_file_is_not_hidden(cli, user):
     cli("hooks", "install", "--scope=project", "--harness=copilot")
     assert list(read(user.repo / ".github" / "mcp.json")["mcpServers"]) == ["db", "memstore"]
     assert not (user.repo / ".mcp.json").exists()
+
+
+def test_a_removal_preview_shows_what_two_hosts_share(user):
+    both = ["--harness", "claude", "--harness", "copilot", "--scope", "project"]
+    user.run("hooks", "install", *both)
+    assert ".mcp.json" not in user.run("hooks", "uninstall", *both[2:], "--dry-run").stdout
+    assert ".mcp.json" in user.run("hooks", "uninstall", *both, "--dry-run").stdout

@@ -95,10 +95,11 @@ def test_a_resumed_conversation_adds_only_what_is_new(machine, host):
 def test_injected_text_tool_output_and_secrets_are_not_captured(machine, host):
     machine.run("remember", FACT)
     machine.run("remember", PREFERENCE, "--kind", "preference")
-    prompt = f"{QUESTION} Use password=hunter2x9 <private>and tell nobody-404</private>"
+    prompt = f"{QUESTION} Use password=hunter2x9"
     search = McpCall("search_memory", {"query": "billing"})
 
-    sent = machine.turn(host, prompt, COMMAND, search, answer="See runbook-19.").sent()
+    sent = machine.turn(host, prompt, COMMAND, search, answer="See runbook-19, with hunter2x9.").sent()
+    sent += machine.turn(host, "Draft it <private>for nobody-404</private>", answer="Dear nobody-404").sent()
 
     times_stored = {"zq61873": 1, "quokka-style": 1, OUTPUT: 0, "hunter2x9": 0, "nobody-404": 0}
     assert all(marker in sent for marker in times_stored)

@@ -148,13 +148,17 @@ def test_forgetting_offline_clears_this_machine_now_and_the_server_later(member,
     gateway.fault = "reset"
     queued_id = member.json("remember", "Quixotica is still queued")["id"]
     Agent(member, "claude").turn("Note that Quixotica is still queued")
+    member.run("outcome", "bad", "Quixotica is still queued")
     for memory_id in (stored_id, queued_id):
         assert "gone from this machine" in member.run("forget", memory_id, "--yes").stderr
     assert files_holding(member.data, "quixotica") == []
 
     gateway.fault = None
     member.run("flush")
-    assert on_server(live_server, member) == ["Asked: Note that [forgotten]\nAnswered: Done."]
+    assert on_server(live_server, member) == [
+        "Asked: Note that [forgotten]\nAnswered: Done.",
+        "Task: Note that [forgotten]\nPitfall: [forgotten]",
+    ]
 
 
 def test_a_removed_member_loses_the_copy(member, teammate, live_server):

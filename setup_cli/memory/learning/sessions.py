@@ -99,8 +99,8 @@ class Sessions:
             session = latest[0][0]
         reason = without_passages(rating["reason"], Tombstones(self._owner.database, self._owner.viewer).passages())
         self._execute(
-            f"UPDATE sessions SET reward = ?, reason = ? WHERE {_THE_ONE}",
-            [rating["reward"], reason, *self._whose, session],
+            f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {_THE_ONE}",
+            [rating["reward"], reason, rating["at"], *self._whose, session],
         )
         self._conclude(session)
         return session
@@ -123,12 +123,17 @@ class Sessions:
             session["trace"] = self._turns(session["session"]) if selection.session else []
         return found
 
-    def forget(self, selection: Selection, passages: Collection[Passage]) -> bool:
-        """Remove the selected turns and cut these passages, then learn again. Returns whether anything changed."""
+    def forget(self, selection: Selection, passages: Collection[Passage], of_session: str = "") -> bool:
+        """Remove the selected turns and cut these passages, then learn again. Returns whether anything changed.
+
+        `of_session` is the session of a single forgotten episode, which may have been its advice.
+        """
         where, values = self._owner.own(selection)
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if any(length for length, _ in passages):
             touched |= self._cut(passages)
+        if of_session:
+            self._learn(of_session)
         if selection.id is None:
             touched.update(row[0] for row in self._execute(f"SELECT session FROM sessions WHERE {where}", values))
         for session in touched:
@@ -146,7 +151,7 @@ class Sessions:
         for reward, reason, *marks in self._execute(
             f"SELECT reward, reason, distilled, judged FROM sessions WHERE {_THE_ONE}", key
         ):
-            return Snapshot(self._turns(session), reward or 0.0, reason, served, *marks)
+            return Snapshot(self._rated_turns(session), reward or 0.0, reason, served, *marks)
         return None
 
     def advice(self, session: str) -> Episode | None:
@@ -207,10 +212,16 @@ class Sessions:
             [*self._whose, session, project, harness, at, at],
         )
 
-    def _turns(self, session: str) -> list[str]:
-        sql = f"SELECT created_at, seq, text FROM traces WHERE {_THE_ONE} ORDER BY"
-        first = self._execute(f"{sql} created_at, seq LIMIT 1", [*self._whose, session])
-        last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*self._whose, session, MAX_TURNS_READ])
+    def _rated_turns(self, session: str) -> list[str]:
+        """A rating says nothing of the work that comes after it."""
+        rated_at = self._execute(f"SELECT rated_at FROM sessions WHERE {_THE_ONE}", [*self._whose, session])
+        return self._turns(session, until=rated_at[0][0] if rated_at else None)
+
+    def _turns(self, session: str, until: str | None = None) -> list[str]:
+        sql = f"SELECT created_at, seq, text FROM traces WHERE {_THE_ONE} AND created_at <= ? ORDER BY"
+        values = [*self._whose, session, until or "9999"]
+        first = self._execute(f"{sql} created_at, seq LIMIT 1", values)
+        last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*values, MAX_TURNS_READ])
         return [text for _, _, text in sorted({*first, *last})]
 
     def _conclude(self, session: str) -> None:
@@ -229,7 +240,7 @@ class Sessions:
             viewer, database = self._owner.viewer, self._owner.database
             lesson = None
             if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
-                lesson = lessons.lesson(traces.read(self._turns(session)), reward, reason)
+                lesson = lessons.lesson(traces.read(self._rated_turns(session)), reward, reason)
             distilled = self._distilled(session)
             origin = f"your {harness or 'earlier'} session rated {'good' if lesson and lesson.is_good else 'bad'}"
             texts = [(ADVICE, distilled or lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
@@ -250,7 +261,8 @@ class Sessions:
             ]
             evidence.replace(self._owner, Selection(session=session), advice)
             if viewer.org:
-                sharing.offer(database, viewer, session, project, lesson)
+                # Advice that its author has forgotten, or that is retired, counts toward nothing.
+                sharing.offer(database, viewer, session, project, lesson if self.advice(session) else None)
 
     def _judge(self, session: str, reward: float) -> None:
         key = [*self._whose, session]

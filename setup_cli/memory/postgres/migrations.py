@@ -133,6 +133,7 @@ _SESSIONS = [
         active_at TEXT COLLATE "C" NOT NULL,
         has_ended INTEGER NOT NULL DEFAULT 0,
         reward DOUBLE PRECISION,
+        rated_at TEXT COLLATE "C",
         reason TEXT NOT NULL DEFAULT '',
         distilled TEXT NOT NULL DEFAULT '',
         judged TEXT NOT NULL DEFAULT '',

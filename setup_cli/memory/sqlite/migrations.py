@@ -70,6 +70,7 @@ STEPS: list[list[str]] = [
             active_at TEXT NOT NULL,
             has_ended INTEGER NOT NULL DEFAULT 0,
             reward DOUBLE PRECISION,
+            rated_at TEXT,
             reason TEXT NOT NULL DEFAULT '',
             distilled TEXT NOT NULL DEFAULT '',
             judged TEXT NOT NULL DEFAULT '',

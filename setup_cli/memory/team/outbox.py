@@ -105,6 +105,12 @@ class Outbox:
         letters = map(files.read_json, self.waiting())
         return [letter["body"]["selection"] for letter in letters if letter.get("operation") == "forget"]
 
+    def revise_reasons(self, revised: Callable[[str], str]) -> None:
+        for path in self.waiting() + self.refused():
+            letter = files.read_json(path)
+            if (reason := letter.get("body", {}).get("reason")) and revised(reason) != reason:
+                files.write_json(path, {**letter, "body": {**letter["body"], "reason": revised(reason)}}, durable=True)
+
     def revise(self, revised: Callable[[Episode], Episode | None]) -> None:
         """Change or, for None, drop episodes wherever they wait."""
         for path in self.waiting() + self.held() + self.refused():

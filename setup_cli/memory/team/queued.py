@@ -63,6 +63,7 @@ class QueuedWrites:
 
             self.outbox.add("forget", {"selection": vars(selection)})
             self.outbox.revise(revised)
+            self.outbox.revise_reasons(lambda reason: without_passages(reason, passages))
             with copy.opened(self._folders, self._team) as local:
                 local.forget(selection)
         return len(covered)
