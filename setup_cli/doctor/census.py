@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from setup_cli.doctor import entry_checks
 from setup_cli.doctor.patient import Patient
-from setup_cli.hosts import Host
+from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
+from setup_cli.hosts.wanted import SharedFile
 from setup_cli.install import disk, receipt
 from setup_cli.install import site as sites
 from setup_cli.paths import Folders
@@ -52,7 +53,8 @@ def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
             return True
     # The receipt is lost, or is for another of the host's folders, so only the files can tell.
     if route.kind == "settings":
-        has_entries = sites.is_connected(site, route.host) or bool(sites.stored_server(site, route.host))
+        shared = [site.read(file.path) for file in route.wanted(site) if isinstance(file, SharedFile)]
+        has_entries = sites.is_connected(site, route.host) or any(map(commands.stored_server, shared))
         return has_entries and not _copied_from(site, route.host)
     return route.wanted(site)[0].path.exists()
 

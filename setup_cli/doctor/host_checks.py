@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from setup_cli.capture import status
@@ -36,7 +37,7 @@ def _run(patient: Patient, **checks: Check) -> list[Finding]:
 
 
 def allowed_by_host(patient: Patient) -> Iterable[Finding]:
-    return patient.host.config.check(patient.site)
+    return patient.host.config.check(replace(patient.site, has_plugin=bool(patient.plugins)))
 
 
 def hook_runs(patient: Patient) -> Iterator[Finding]:

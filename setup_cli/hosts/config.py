@@ -23,6 +23,8 @@ class Site:
     read: Callable[[Path], dict[str, Any]]
     # Set during setup, where a host is not started only to confirm what its files already show.
     just_installed: bool = False
+    # Set while a host is checked whose hooks come from our plugin.
+    has_plugin: bool = False
     # As in `sys.platform`.
     platform: str = sys.platform
     # Under which an admin's policy files are looked for.

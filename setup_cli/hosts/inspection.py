@@ -39,9 +39,9 @@ def handlers(path: Path, document: Any) -> Iterator[tuple[str, Spot, Any]]:
 
 
 def only_in_project(site: Site, hooks_file: Path, name: str) -> bool:
-    """Whether our hooks are in the repository's file of that name, and not in the user's."""
+    """Whether our hooks are in the repository's file of that name, and neither in the user's nor in a plugin."""
     user, project = (commands.our_handlers(site.read(path)) for path in (hooks_file, repository_root() / name))
-    return bool(project and not user)
+    return bool(project and not (user or site.has_plugin))
 
 
 def plain_json(path: Path) -> Any:

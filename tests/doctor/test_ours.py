@@ -249,6 +249,17 @@ def test_a_silent_child_is_given_up_on(monkeypatch):
         rpc.converse([sys.executable, "-c", "import time; time.sleep(600)"], [{"id": 1}], {})
 
 
+def test_clines_extension_that_comes_after_setup_gets_the_server(machine):
+    machine.path("home/.cline").mkdir()
+    machine.set_up("cline")
+    storage = machine.path("home/.config/Code/User/globalStorage/saoudrizwan.claude-dev")
+    storage.mkdir(parents=True)
+
+    assert "missing" in machine.check().said("installed")
+    assert [problem["harness"] for problem in machine.fix().problems] == ["vscode"]
+    assert "memstore" in (storage / "settings" / "cline_mcp_settings.json").read_text()
+
+
 def test_a_config_that_continue_makes_after_setup_gets_the_server(machine):
     machine.path("home/.continue").mkdir()
     machine.set_up("continue")

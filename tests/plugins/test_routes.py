@@ -180,3 +180,14 @@ def test_a_removal_preview_shows_what_two_hosts_share(user):
     user.run("hooks", "install", *both)
     assert ".mcp.json" not in user.run("hooks", "uninstall", *both[2:], "--dry-run").stdout
     assert ".mcp.json" in user.run("hooks", "uninstall", *both, "--dry-run").stdout
+
+
+def test_a_folders_trust_is_no_concern_where_the_plugin_has_the_hooks(user):
+    def warns():
+        return "folder is not trusted" in user.run("doctor", expect=None).stdout
+
+    (user.home / ".copilot").mkdir()
+    user.run("hooks", "install", "--harness", "copilot", "--scope", "project")
+    assert warns()
+    user.run("hooks", "install", "--harness", "copilot", "--plugin")
+    assert not warns()
