@@ -46,13 +46,16 @@ class RemovalPreview:
 
     def __init__(self) -> None:
         self._gone: set[str] = set()
+        self._deleted: set[Path] = set()
 
     def __call__(self, folders: Folders, site: Site, route: Route) -> Plan:
         """For the user's scope, this covers whichever route was taken."""
         in_scope = _in_scope(folders, site, route)
         first, *others = (_plan_one_removal(folders, site, each, self._gone) for each in in_scope)
         self._gone.update(each.owner for each in in_scope)
-        return _joined(first, others)
+        planned = _without(_joined(first, others), self._deleted)
+        self._deleted.update(change.path for change in planned.changes if change.after is None)
+        return planned
 
 
 def remove(folders: Folders, site: Site, route: Route) -> Plan:
