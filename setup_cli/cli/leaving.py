@@ -114,7 +114,9 @@ def _send(folders: Folders, teams: list[Team]) -> None:
         _drain(folders)
     for team in teams:
         with suppress(MemstoreError):  # What is left gets reported.
-            sync.Link(folders, team, sync.TERMINAL).exchange()
+            link = sync.Link(folders, team, sync.TERMINAL)
+            link.release_reports(everything=True)
+            link.exchange()
 
 
 def _revoke(folders: Folders, server: str) -> None:

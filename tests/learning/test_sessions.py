@@ -203,3 +203,9 @@ def test_a_piped_test_run_that_failed_is_no_step_that_worked():
         return calls.traced("Bash", [], done, None)[0].failed
 
     assert [traced("1 failed, 2 passed"), traced("0 failed, 3 passed")] == [True, False]
+
+
+def test_signing_out_first_sends_the_trace_that_was_waiting(member, live_server):
+    solve(member)
+    member.run("logout")
+    assert "make migrate" in str(live_server.db.execute("SELECT text FROM traces"))
