@@ -47,9 +47,7 @@ def _flush_team(
     held = {names[0]: names for names in [*copy.held_projects(folders, team), *([list(here.names)] if here else [])]}
     problem = None
     try:
-        link = sync.Link(folders, team, sync.FLUSH)
-        link.release_reports(everything=True)
-        link.exchange(list(held.values()))
+        sync.Link(folders, team, sync.FLUSH).flush(list(held.values()))
     except MemstoreError as error:
         problem = str(error)
     standing = status.of(folders, team)

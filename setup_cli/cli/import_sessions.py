@@ -131,9 +131,7 @@ def _send(folders: paths.Folders, imported: "list[Past]") -> None:
 
         say(f"Sending to {team.name}.")
         try:
-            link = sync.Link(folders, team, sync.FLUSH)
-            link.release_reports(everything=True)
-            link.exchange()
+            sync.Link(folders, team, sync.FLUSH).flush()
         except MemstoreError as error:
             say(("! ", "yellow"), f"{error} The rest is queued, and `memstore flush` sends it.")
 

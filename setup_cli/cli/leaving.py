@@ -114,9 +114,7 @@ def _send(folders: Folders, teams: list[Team]) -> None:
         _drain(folders)
     for team in teams:
         with suppress(MemstoreError):  # What is left gets reported.
-            link = sync.Link(folders, team, sync.TERMINAL)
-            link.release_reports(everything=True)
-            link.exchange()
+            sync.Link(folders, team, sync.TERMINAL).flush()
 
 
 def _revoke(folders: Folders, server: str) -> None:

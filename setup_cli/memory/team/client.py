@@ -124,7 +124,7 @@ class TeamMemory:
 
     def _release_reports(self) -> None:
         with suppress(LockBusy):  # They go with the next exchange.
-            self._link.release_reports(everything=True)
+            self._link.release_reports()
 
     def _write(self, operation: str, episodes: Sequence[Episode]) -> int:
         self._queued.put(operation, episodes)

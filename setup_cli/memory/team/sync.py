@@ -73,10 +73,15 @@ class Link:
             raise
         status.record_success(folders, team)
 
-    def release_reports(self, *, everything: bool) -> None:
+    def release_reports(self) -> None:
         if self._outbox.held():
             with held(team_files.lock_path(self._folders, self._team.key), self._manner.patience):
-                self._outbox.release(everything=everything)
+                self._outbox.release(everything=True)
+
+    def flush(self, projects: Sequence[Sequence[str]] = ()) -> None:
+        """An exchange that also takes the reports which are not due yet."""
+        self.release_reports()
+        self.exchange(projects)
 
     def exchange(self, projects: Sequence[Sequence[str]] = ()) -> int:
         """Send all that waits, then refresh these projects (each by its names). Returns how many episodes were new."""
@@ -123,6 +128,4 @@ class Link:
 
 
 def refresh(folders: Folders, team: contexts.Team, project: Project) -> None:
-    link = Link(folders, team, TERMINAL)
-    link.release_reports(everything=True)
-    link.exchange([project.names])
+    Link(folders, team, TERMINAL).flush([project.names])
