@@ -37,7 +37,7 @@ class Engine(Writer):
             self._tombstones.lift(statement["id"])
             if statement["audience"] == TEAM and self.get(statement["id"]):
                 return  # A teammate has published these very words.
-            self._supersede(statement)
+            self._supersede(self._contradicted_by(statement))
             seq = self.write(statement)
             if self.viewer.org and statement["audience"] == ME and not self.viewer.is_service:
                 agreement.vote(self.database, self.viewer, seq, statement)
@@ -125,7 +125,7 @@ class Engine(Writer):
             derivations.sweep(self)
 
     def is_outdated(self, statement: Episode) -> bool:
-        return any(other["created_at"] > statement["created_at"] for other in self._contradicted_by(statement))
+        return _any_newer(self._contradicted_by(statement), than=statement)
 
     @contextmanager
     def _recounting(self, episodes: Condition) -> Iterator[None]:
@@ -153,13 +153,14 @@ class Engine(Writer):
             known and (known["kind"] != SUPERSEDED or known["created_at"] >= statement["created_at"])
         ):
             return
-        is_outdated = self.is_outdated(statement)
+        contradicted = self._contradicted_by(statement)
+        is_outdated = _any_newer(contradicted, than=statement)
         if not is_outdated:
-            self._supersede(statement)
+            self._supersede(contradicted)
         self._replace({**statement, "kind": SUPERSEDED} if is_outdated else statement)
 
-    def _supersede(self, statement: Episode) -> None:
-        for other in self._contradicted_by(statement):
+    def _supersede(self, contradicted: list[Episode]) -> None:
+        for other in contradicted:
             self._replace({**other, "kind": SUPERSEDED})
 
     def _contradicted_by(self, statement: Episode) -> list[Episode]:
@@ -187,3 +188,7 @@ class Engine(Writer):
             may_quote = note["kind"] == CONVERSATION or BY_A_MODEL in note["source"]
             if may_quote and note["author"] == self.viewer.person:
                 self.write({**note, "text": without_passages(note["text"], {passage(text)})})
+
+
+def _any_newer(others: list[Episode], *, than: Episode) -> bool:
+    return any(other["created_at"] > than["created_at"] for other in others)
