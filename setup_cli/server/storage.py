@@ -1,8 +1,5 @@
 """The server's database, SQLite or PostgreSQL, and its migrations."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig, is_postgres
@@ -31,10 +28,6 @@ class Storage:
     def database(self) -> Database:
         """For one request. It holds a connection only during a statement or a transaction."""
         return Borrower(self._pool)
-
-    @contextmanager
-    def connect(self) -> Iterator[Database]:
-        yield self.database()
 
     def migrate(self) -> None:
         """Adds the tables of a team server. Replicas that start together take turns."""
