@@ -40,8 +40,15 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
         recall.ask_to_sign_in(frame, team.name)
     told = []
     if conversation.needs_opening:
+        from setup_cli.capture import active_task
+        from setup_cli.capture.vault import opening
+
         recall.introduce(frame, project, event.session, is_capturing=situation.is_capturing)
         told += recall.add_preferences(frame, readers, project, skip=set())
+        with faults:
+            told += opening.add(frame, situation)
+        with faults:
+            told += active_task.add(frame, readers, situation)
         told += recall.add_handoff(frame, readers, project, event.session)
     elif conversation.awaits_copy and not lacks_copy:
         told += recall.add_preferences(frame, readers, project, skip=set(conversation.told))

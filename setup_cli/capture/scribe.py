@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import os
 import time
+from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from setup_cli import clock, hosts
 from setup_cli.capture import pauses
@@ -32,9 +33,32 @@ _LAG_SECONDS = 3
 _BATCH = 200
 
 
+class Words(NamedTuple):
+    """A prompt or an answer: redacted, but with its lines and at its full length."""
+
+    turn_id: str
+    at: str
+    is_the_users: bool
+    text: str
+
+
+# It can hear the same words again: from the second witness, or when an event is retried.
+Listener = Callable[[list[Words]], None]
+
+
 class Scribe:
-    def __init__(self, folders: Folders, notebook: Notebook, progress: Progress, item: Item, local_until: str) -> None:
+    def __init__(
+        self,
+        folders: Folders,
+        notebook: Notebook,
+        progress: Progress,
+        item: Item,
+        local_until: str,
+        listener: Listener | None = None,
+    ) -> None:
         """Turns from before `local_until` were said before the project had its present team."""
+        self._listener = listener
+        self._heard: list[tuple[Turn, Words]] = []
         self._local_until = local_until
         self._folders = folders
         self._notebook = notebook
@@ -123,6 +147,8 @@ class Scribe:
                     conversation.open()
                     conversation.compacted()
             elif turn:
+                if isinstance(step, Answer):
+                    self._hear(step.text, turn, is_the_users=False)
                 turn.take(
                     Answer(self._turns.without_secrets(step.text)) if isinstance(step, Answer) else step, item["root"]
                 )
@@ -151,10 +177,18 @@ class Scribe:
         if turn and not turn.seen_by_hook:
             self._overhear(prompt.text, turn)
 
+    def _hear(self, text: str, turn: Turn, *, is_the_users: bool) -> None:
+        if self._listener and not turn.is_partly_private:
+            self._heard.append((turn, Words(turn.id, turn.at, is_the_users, self._redacted(text))))
+
+    def _redacted(self, text: str) -> str:
+        return self._turns.without_secrets(redact(without_frames(storable(text))))
+
     def _overhear(self, prompt: str, turn: Turn) -> None:
         if turn.is_partly_private:
             return  # What is left of a sentence can mean something else.
-        said = self._turns.without_secrets(redact(without_frames(storable(prompt))))
+        self._hear(prompt, turn, is_the_users=True)
+        said = self._redacted(prompt)
         found = stated.statements(
             said, turn.project, source=self._item["host"], session=self._item["session"], at=turn.at
         )
@@ -171,6 +205,7 @@ class Scribe:
             call = Call(**item["call"]) if item["call"] else None
             turn.add_call(item["tool"], item["changed_files"], call, item["root"])
             if item["text"]:
+                self._hear(item["text"], turn, is_the_users=False)
                 turn.set_answer(self._turns.without_secrets(item["text"]))
             turn.has_ended |= item["kind"] == events.TURN_END
         self._mark_changed()
@@ -185,7 +220,10 @@ class Scribe:
         kept = [turn for turn in turns if not turn.is_dropped]
         notes = [note for turn in kept if (note := self._note(turn)) != self._stored]
         notes += [statement for turn, statement in self._stated if not turn.is_dropped]
-        self._stated = []
+        heard = [words for turn, words in self._heard if not turn.is_dropped]
+        self._stated, self._heard = [], []
+        if self._listener and heard:
+            self._listener(heard)
         if notes:
             self._notebook.capture(notes)
         if item["kind"] != events.TOOL:

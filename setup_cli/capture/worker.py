@@ -15,11 +15,12 @@ from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
 from setup_cli.capture.starter import reading
+from setup_cli.capture.vault import keeping
 from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
-from setup_cli.memory import digest
+from setup_cli.memory import mirrors
 from setup_cli.memory import team as team_files
 from setup_cli.memory.llm import embedded
 from setup_cli.memory.team import copy
@@ -58,7 +59,7 @@ def drain(folders: Folders) -> Due:
         status.record_worker(folders, str(error))
         raise
     status.record_worker(folders, None)
-    digest.refresh(folders)
+    mirrors.refresh(folders)
     return due
 
 
@@ -76,7 +77,9 @@ def _handle(folders: Folders, path: str, notebooks: Notebooks, due: Due) -> None
             due.append(item)
         progress = Progress.of(folders, item["host"], item["session"])
         if progress.last_item != os.path.basename(path) and (notebook := notebooks.of(context)):
-            Scribe(folders, notebook, progress, item, contexts.changed_at if team else "").update()
+            local_until = contexts.changed_at if team else ""
+            Scribe(folders, notebook, progress, item, local_until, keeping.listener(folders, item)).update()
+            keeping.after(folders, notebooks, item)
             if item.get("wants_starter"):
                 reading.refresh(folders, notebooks, item)
             unended.note(folders, item)
@@ -141,6 +144,7 @@ def main(folders: Folders) -> None:
         pass  # `drain` has recorded the cause.
     _talk_to_teams(folders, due)
     embedded.work_in_background(folders)
+    mirrors.refresh(folders)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from setup_cli.cli import (
     flush,
     forget,
     hooks,
+    import_keeper,
+    import_memento,
     import_sessions,
     memories,
     model,
@@ -27,9 +29,11 @@ from setup_cli.cli import (
     serve,
     sessions,
     setup,
+    task,
     transfer,
     uninstall,
     upgrade,
+    vault,
 )
 from setup_cli.cli.terminal import say
 from setup_cli.errors import MemstoreError
@@ -57,8 +61,12 @@ app.command()(forget.forget)
 app.command()(brief.brief)
 app.command()(sessions.outcome)
 app.command()(sessions.sessions)
+app.add_typer(task.app, name="task")
+app.add_typer(vault.app, name="vault")
 app.command()(transfer.export)
 transfer.import_app.command("sessions")(import_sessions.import_sessions)
+transfer.import_app.command("keeper")(import_keeper.import_keeper)
+transfer.import_app.command("memento")(import_memento.import_memento)
 app.add_typer(transfer.import_app, name="import")
 app.command()(pause.pause)
 app.command()(pause.resume)

@@ -51,7 +51,7 @@ def setup(
 
 
 def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -> None:
-    from setup_cli.cli import import_sessions, plan_screen, report_screen, wiring
+    from setup_cli.cli import import_keeper, import_memento, import_sessions, plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
     from setup_cli.plugins import changes
 
@@ -92,6 +92,9 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -
         report_screen.print_report(report, terminal.say, fix_warnings=False)
         if healthy and wiring.changed(plans) and not yes:
             import_sessions.offer(machine.folders)
+        if healthy and wiring.changed(plans):
+            for offer in (import_keeper.offer, import_memento.offer):
+                offer(machine.folders, may_ask=terminal.can_ask() and not yes)
         warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
         machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
     machine.print_refusals(plans)

@@ -19,7 +19,7 @@ from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
 
 import_app = typer.Typer(
-    help="Bring memories in from a file, or from the agents' past conversations.", no_args_is_help=True
+    help="Bring memories in from a file, another tool, or the agents' past conversations.", no_args_is_help=True
 )
 
 _BATCH = 2_000

@@ -16,18 +16,21 @@ _PAUSES = "pauses.json"
 _QUEUE = "queue"
 _CONTEXTS = "contexts.json"
 _MODEL = "model.json"
-_FILES = ("settings-cache.json", "projects.json", "has-memories", _PAUSES, _CONTEXTS, _MODEL)
+_FILES = ("settings-cache.json", "projects.json", "has-memories", "has-tasks", _PAUSES, _CONTEXTS, _MODEL)
 _HEX = "[0-9a-f]"
 # What memstore calls its files in each folder.
 _FOLDERS = {
     _QUEUE: ["[0-9]" * 20 + "-*.json*"],
     "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker", "open")],
     "starter": [f"{_HEX * 16}.json*"],
+    "vaults": [f"{_HEX * 16}*", "approved.json*"],
+    "insights": [f"{_HEX * 16}*"],
+    "reme": [f"{_HEX * 16}*"],
     "status": ["swept*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
     "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
     "teams": [_HEX * 16],
     "logs": ["memstore.log*"],
-    "locks": ["worker.lock", "model.lock"],
+    "locks": ["worker.lock", "model.lock", "insights.lock", "reme.lock"],
 }
 
 

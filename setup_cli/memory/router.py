@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from setup_cli import projects, settings
 from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import briefs, digest, stores
+from setup_cli.memory import briefs, mirrors, stores
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import GENERAL, TEAM, Selection
@@ -59,14 +59,14 @@ class Router:
         else:
             with stores.local(self._folders) as local:
                 local.remember(statement)
-            digest.refresh(self._folders)
+        mirrors.refresh(self._folders)
 
     def put(self, episodes: Sequence[Episode]) -> int:
         new = 0
         for project in dict.fromkeys(episode["project"] for episode in episodes):
             with self._home_of(project) as memory:
                 new += memory.put([episode for episode in episodes if episode["project"] == project])
-        digest.refresh(self._folders)
+        mirrors.refresh(self._folders)
         return new
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
@@ -127,7 +127,7 @@ class Router:
         try:
             return sum(memory.forget(selection) for memory in self._holders(selection))
         finally:  # A team's server can fail after the embedded store has done its part.
-            digest.refresh(self._folders)
+            mirrors.refresh(self._folders)
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
         team = self.team_of(project)

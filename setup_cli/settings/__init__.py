@@ -22,6 +22,7 @@ class Settings:
     recall_limit: int
     advice_useful_min: float
     context_max_chars: int
+    insights_root: str
     schema: str
     extract_goal_blind: bool
 

@@ -81,11 +81,11 @@ class Fraction(Option):
         return float(text) if is_number and float(text) <= 1 else None
 
 
-class File(Option):
+class Location(Option):
     def parse(self, given: object, where: str) -> object:
         path = os.path.expanduser(given.strip()) if isinstance(given, str) else None
         if path is None or (path and not os.path.isabs(path)):
-            raise MemstoreError(f"{where} is {given!r}. Set it to a file's full path, or to '' for none.")
+            raise MemstoreError(f"{where} is {given!r}. Set it to a full path, or to '' for none.")
         return path
 
 
@@ -96,7 +96,8 @@ OPTIONS: dict[str, Option] = {
     "recall_limit": Count(5, 1, 50, "The most memories recalled at one prompt"),
     "advice_useful_min": Fraction(0.4, "How well advice has to fit to be given", "MEMSTORE_ADVICE_USEFUL_MIN"),
     "context_max_chars": Count(8000, 1000, 100_000, "The most text that one hook adds; a host's own limit also holds"),
-    "schema": File("", "A file that adds subjects for briefs, and says what a model extracts"),
+    "insights_root": Location("", "A folder that gets a Markdown copy of your memory"),
+    "schema": Location("", "A file that adds subjects for briefs, and says what a model extracts"),
     "extract_goal_blind": Switch(False, "A model extracts facts from every source", "MEMSTORE_EXTRACT_GOAL_BLIND"),
 }
 

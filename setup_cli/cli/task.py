@@ -1,0 +1,5 @@
+"""`memstore task`."""
+
+import typer
+
+app = typer.Typer(no_args_is_help=True)
