@@ -13,20 +13,26 @@ from tests.setup.machine import tree
 
 pytestmark = pytest.mark.real
 
-START = """
-printf test | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null &
-echo "$! $DBUS_SESSION_BUS_ADDRESS"
-read _
-"""
-
 
 class Keyring:
-    def __init__(self, pid, address):
+    def __init__(self, env, wait_until):
         import secretstorage
 
-        self.pid, self.address = int(pid), address
-        os.environ["DBUS_SESSION_BUS_ADDRESS"] = address
+        self.env, self.wait_until = env, wait_until
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = env["DBUS_SESSION_BUS_ADDRESS"]
         self.bus = secretstorage.dbus_init()
+
+    def start(self):
+        command = ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"]
+        self.daemon = subprocess.Popen(command, env=self.env, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+        with self.daemon.stdin as password:
+            password.write(b"test")
+        self.wait_until(self.is_up)
+
+    def stop(self):
+        self.daemon.kill()
+        self.daemon.wait()
+        self.wait_until(lambda: not self.is_up())
 
     def is_up(self):
         from jeepney import message_bus
@@ -50,14 +56,15 @@ def keyring(user, wait_until):
     with tempfile.TemporaryDirectory() as folder:
         env = {"HOME": folder, "XDG_RUNTIME_DIR": folder, "PATH": "/usr/bin:/bin"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-        with subprocess.Popen(["dbus-run-session", "--", "sh", "-c", START], env=env, **pipes) as session:
-            keyring = Keyring(*session.stdout.readline().split())
+        command = ["dbus-run-session", "--", "sh", "-c", 'echo "$DBUS_SESSION_BUS_ADDRESS"; read _']
+        with subprocess.Popen(command, env=env, **pipes) as session:
+            keyring = Keyring({**env, "DBUS_SESSION_BUS_ADDRESS": session.stdout.readline().strip()}, wait_until)
             try:
-                wait_until(keyring.is_up)
+                keyring.start()
                 yield keyring
             finally:
+                keyring.stop()
                 keyring.bus.close()
-                os.kill(keyring.pid, signal.SIGKILL)
 
 
 def in_files(home, token):
@@ -120,14 +127,14 @@ def test_locked_at_the_join(keyring, run, team, me):
     assert me(team) == "ada@example.com"
 
 
-def test_frozen_and_thawed(keyring, joined, folders, me, monkeypatch):
+def test_frozen_and_restarted(keyring, joined, folders, me, monkeypatch):
     monkeypatch.setattr(keychain, "DEADLINE_SECONDS", 3)
-    os.kill(keyring.pid, signal.SIGSTOP)
-    try:
-        with pytest.raises(KeyringUnavailable, match="does not answer"):
-            sign_ins.load(folders, joined.url).read_refresh_token(may_prompt=False)
-    finally:
-        os.kill(keyring.pid, signal.SIGCONT)
+    keyring.daemon.send_signal(signal.SIGSTOP)
+    with pytest.raises(KeyringUnavailable, match="does not answer"):
+        sign_ins.load(folders, joined.url).read_refresh_token(may_prompt=False)
+    # Not thawed: gnome-keyring can abort on the waiting request of a client that has gone.
+    keyring.stop()
+    keyring.start()
     joined.expire_access_tokens()
     assert me(joined) == "ada@example.com"
 
