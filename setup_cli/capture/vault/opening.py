@@ -1,6 +1,8 @@
-"""What a conversation is told of its project's vault."""
+"""What a conversation is told of its project's vault. A project without one imports nothing more."""
 
 from __future__ import annotations
+
+from setup_cli.capture.vault import approval
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,4 +12,14 @@ if TYPE_CHECKING:
 
 def add(frame: Frame, situation: Situation) -> list[str]:
     """Returns the ids of the memories that it has told."""
-    return []
+    vault = approval.vault_of(situation.folders, situation.project)
+    if vault is None:
+        return []
+    if not vault.may_be_read:
+        frame.add(
+            "This project names a vault outside itself. It is not read until the user runs `memstore vault approve`."
+        )
+        return []
+    from setup_cli.capture.vault import telling
+
+    return telling.add(frame, vault, situation.project, is_capturing=situation.is_capturing)

@@ -1,0 +1,102 @@
+"""The vault's part of an opening. It is read from the files, so it is right before any indexing and after any edit."""
+
+from __future__ import annotations
+
+import os
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from setup_cli.capture.vault import notes
+from setup_cli.errors import MemstoreError
+from setup_cli.memory.frame import Frame, inert
+from setup_cli.redaction import redact
+from setup_cli.text import shorten, storable
+from setup_cli.vaults.memento import CONTEXT, NEXT, markdown, staleness, survey
+from setup_cli.vaults.memento.artifacts import CRITICAL, Artifact
+from setup_cli.vaults.memento.folder import Folder
+from setup_cli.vaults.memento.rows import Row
+
+if TYPE_CHECKING:
+    from setup_cli.capture.vault.approval import Vault
+    from setup_cli.projects import Project
+
+_SHARE = 0.6
+_MAX_ROWS = 100
+_HOW_TO_STATE = (
+    "To file a lasting conclusion in the project's vault, state it on a line of its own: `[D] <decision> — invalidates "
+    "if <trigger>` (or [I] for an insight), `[E] <error> — fix: <how>` or `[S] <idea> — activates when <condition>`, "
+    "followed by [critical] or [volatile] if its impact is high."
+)
+_NOT_APPROVED = "Nothing is filed in this project's vault until the user runs `memstore vault approve`."
+
+
+def add(frame: Frame, vault: Vault, project: Project, *, is_capturing: bool) -> list[str]:
+    folder, today, floor = Folder(vault.folder), date.today(), frame.room * (1 - _SHARE)
+    context = survey.read(folder, folder.path)
+    if not vault.is_approved:
+        frame.add(_NOT_APPROVED)
+    elif is_capturing and vault.is_kept_by_hooks:
+        frame.add(_HOW_TO_STATE)
+    if context.failure:
+        frame.add(_shown(f"The vault cannot be read: {context.failure}", 400))
+    entries = [(row, artifact) for row, artifact in notes.public_entries(context.table) if not artifact.is_retired]
+    prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
+    prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
+    rest = [(row, artifact) for row, artifact in entries if not artifact.is_prominent][:_MAX_ROWS]
+    held = [artifact for _, artifact in entries[:_MAX_ROWS]]
+    due = [(row, artifact) for row, artifact in rest if staleness.why_ready(artifact, held, today)]
+    due += [entry for entry in rest if entry not in due and staleness.why_stale(entry[1], today)]
+    seeds = [entry for entry in rest if entry[1].kind == "S" and entry not in due]
+    name = vault.label(CONTEXT) if vault.root == project.root else os.path.join(vault.folder, CONTEXT)
+
+    def tell(heading: str, chosen: list[tuple[Row, Artifact]], share: float) -> list[str]:
+        lines = [_line(row, artifact, held, today) for row, artifact in chosen[:_MAX_ROWS]]
+        count = _add_section(frame, _shown(heading, 300), lines, (frame.room - floor) * share, len(chosen))
+        return [notes.id_of(project, artifact.text) for _, artifact in chosen[:count]]
+
+    told = tell(f"Critical and volatile reasoning artifacts in {name}:", prominent, 0.75)
+    steps = _next_steps(folder, vault.root)
+    _add_section(frame, f"The vault's {NEXT}:", steps, (frame.room - floor) * 0.6, len(steps))
+    told += tell(f"Ready or stale in {name}:", due, 0.8)
+    return told + tell("Seeds, to raise with the user if their condition is met:", seeds, 1)
+
+
+def _add_section(frame: Frame, heading: str, lines: list[str], room: float, total: int) -> int:
+    """Returns how many of the lines fitted."""
+    room -= len(heading.encode()) + 40
+    count = 0
+    for line in lines:
+        room -= len(line.encode()) + 1
+        if room < 0:
+            break
+        count += 1
+    if count:
+        for line in (heading, *lines[:count], *([f"- and {total - count} more in the file"] if total > count else [])):
+            frame.add(line)
+    return count
+
+
+def _line(row: Row, artifact: Artifact, held: list[Artifact], today: date) -> str:
+    ready, stale = staleness.why_ready(artifact, held, today), staleness.why_stale(artifact, today)
+    remark = f"; READY, {shorten(redact(ready), 120)}" if ready else f"; STALE, {stale}" if stale else ""
+    return _shown(f"- ({row.name}, {artifact.priority}, {artifact.day or 'undated'}{remark}) {artifact.text}", 600)
+
+
+def _next_steps(folder: Folder, root: str) -> list[str]:
+    try:
+        found = survey.next_file(folder, Path(root))
+    except MemstoreError:
+        return []
+    steps, heading = [], ""
+    for _, line in markdown.prose(redact(markdown.body(found[1][:20_000] if found else "")).split("\n")):
+        if line.startswith("#"):
+            heading = f"{line.strip('# ')}: "
+        elif words := line.strip("-* \t"):
+            is_date = words.lower().startswith("updated")
+            steps.append(_shown(f"- {'' if is_date else heading}{words}", 300))
+    return steps if any(not step.lower().startswith("- updated") for step in steps) else []
+
+
+def _shown(text: str, limit: int) -> str:
+    return inert(shorten(redact(storable(text[:10_000])), limit))

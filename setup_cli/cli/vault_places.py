@@ -1,0 +1,91 @@
+"""Which vault a command means."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from setup_cli import paths, projects
+from setup_cli.errors import MemstoreError, UsageError
+from setup_cli.vaults.memento import SKIP, finding
+
+if TYPE_CHECKING:
+    from setup_cli.vaults.memento.folder import Folder
+    from setup_cli.vaults.memento.survey import Survey
+
+ROOT_VARIABLE = "MEMENTO_VAULT_ROOT"
+
+
+def here() -> tuple[paths.Folders, projects.Project, str]:
+    """The current project and its root."""
+    folders = paths.locate()
+    project = projects.at(folders, os.getcwd(), remember=False)
+    if finding.is_skipped(root := str(project.root)):
+        raise MemstoreError(f"{os.path.join(root, SKIP)} turns this project's vault off. Delete it to use one.")
+    return folders, project, root
+
+
+def writable() -> "Folder":
+    """A command may change the project's own files with no approval, as an editor may."""
+    from setup_cli.capture.vault import approval
+    from setup_cli.vaults.memento.folder import Folder
+
+    folders, project, _ = here()
+    if not (vault := approval.vault_of(folders, project)):
+        raise MemstoreError("This project has no vault. `memstore vault init` makes one.")
+    if not vault.may_be_read:
+        raise MemstoreError(
+            f"This project's vault is outside it, in {vault.folder}. `memstore vault approve` allows that."
+        )
+    return Folder(vault.folder)
+
+
+def surveyed(path: str | None) -> "Survey":
+    """Every table under the path. If there is none, then the vault of the project that the path is in."""
+    from setup_cli.capture.vault import approval
+    from setup_cli.vaults.memento.folder import Folder, all_under
+    from setup_cli.vaults.memento.survey import Survey
+
+    given = path or os.environ.get(ROOT_VARIABLE)
+    root = Path(os.path.realpath(os.path.expanduser(given or ".")))
+    if not root.exists():
+        raise UsageError(f"{given}{'' if path else f', from {ROOT_VARIABLE},'} does not exist. Name a vault's folder.")
+    found = all_under(root)
+    if not root.is_dir():
+        return Survey(root.parent, found)
+    folders = paths.locate()
+    project = projects.at(folders, str(root), remember=False)
+    vault = approval.vault_of(folders, project) if not given or project.root == str(root) else None
+    if vault and not found and not vault.may_be_read:
+        raise MemstoreError(
+            f"This project's vault is outside it. Name {vault.folder}, or run `memstore vault approve`."
+        )
+    if vault and vault.may_be_read and (not found or (vault.root != project.root and not given)):
+        return Survey(Path(vault.root if vault.is_in_project else vault.folder), [Folder(vault.folder)])
+    return Survey(root, found)
+
+
+def index() -> None:
+    """In a sandbox the store is read-only. The files hold it all, and the next hook's worker indexes them."""
+    from setup_cli.capture import worker
+    from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.capture.vault import approval
+    from setup_cli.capture.vault.index import Index
+
+    with suppress(MemstoreError, OSError):
+        folders, project, _ = here()
+        vault = approval.vault_of(folders, project)
+        paths.prepare(folders)
+        with worker.exclusive(folders, patience=10), Notebooks(folders) as notebooks:
+            Index(folders, notebooks, project, context_of(folders, project)).follow(
+                vault if vault and vault.may_be_read else None
+            )
+        with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
+            worker.catch_up(folders)
+
+
+def context_of(folders: paths.Folders, project: projects.Project) -> str:
+    from setup_cli.contexts import LOCAL, Contexts
+
+    team = Contexts(folders).of(project)
+    return team.key if team else LOCAL

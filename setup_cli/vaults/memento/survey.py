@@ -1,0 +1,69 @@
+"""Every table under a root, read once for a report."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from setup_cli.errors import MemstoreError
+from setup_cli.vaults.memento import CONTEXT, DEFAULT_FOLDER, NEXT, finding
+from setup_cli.vaults.memento.artifacts import Artifact
+from setup_cli.vaults.memento.folder import Folder
+from setup_cli.vaults.memento.rows import Row
+from setup_cli.vaults.memento.table import Table
+
+
+@dataclass(frozen=True)
+class Context:
+    folder: Folder
+    # Its file, from the root.
+    name: str
+    table: Table
+    # Why the file could not be read. Its table is then empty.
+    failure: str
+
+    def problems(self) -> list[str]:
+        """What a report on it has to leave out."""
+        lines = dict.fromkeys(self.table.strays, "This artifact is not in the table.")
+        for row in self.table.rows:
+            if not row.artifact:
+                lines[row.index] = "The row has no [D], [I], [E] or [S] artifact."
+            elif row.artifact.unclear or not row.artifact.day:
+                lines[row.index] = " ".join(row.artifact.unclear) or "The row has no date. Write it as YYYY-MM-DD."
+        return [self.failure] if self.failure else [f"{self.name}:{i + 1}: {why}" for i, why in sorted(lines.items())]
+
+
+class Survey:
+    def __init__(self, root: Path, folders: list[Folder]) -> None:
+        self.root = root
+        self.contexts = [read(folder, root) for folder in folders]
+
+    @property
+    def entries(self) -> list[tuple[Context, Row, Artifact]]:
+        return [(context, row, artifact) for context in self.contexts for row, artifact in context.table.entries]
+
+    def problems(self) -> list[str]:
+        return [problem for context in self.contexts for problem in context.problems()]
+
+
+def read(folder: Folder, root: Path) -> Context:
+    path = folder.path / folder.context
+    name = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+    try:
+        text = folder.read(folder.context) or ""
+        if "\0" in text:
+            raise MemstoreError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+        return Context(folder, name, Table(text), "")
+    except MemstoreError as error:
+        return Context(folder, name, Table(""), str(error))
+
+
+def next_file(folder: Folder, root: str | Path) -> tuple[Path, str] | None:
+    """`NEXT.md`: beside the table, or at the root of the project that the vault belongs to."""
+    owners = [root, folder.path.parent] if folder.path.name == DEFAULT_FOLDER else [root]
+    tops = [
+        Folder(top) for top in owners if folder.context == CONTEXT and finding.folder_of(str(top)) == str(folder.path)
+    ]
+    for place in (folder, *tops):
+        if os.path.lexists(place.path / NEXT) and (text := place.read(NEXT)) is not None:
+            return place.path / NEXT, text
+    return None
