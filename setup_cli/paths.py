@@ -41,6 +41,11 @@ class Folders:
         return self.in_data("has-memories")
 
     @property
+    def has_tasks(self) -> str:
+        """Likewise, while it holds a task."""
+        return self.in_data("has-tasks")
+
+    @property
     def server_database(self) -> str:
         """A team's, where this machine runs its server."""
         return self.in_data("server.db")

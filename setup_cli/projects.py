@@ -33,6 +33,8 @@ class Project:
 
 # For a conversation that has no folder. It is a project like any other: nothing in it is general.
 NONE = Project("(no folder)", ("(no folder)",))
+# Before a folder's name, for imported memories that say no more. Every checkout of that name recalls them.
+BY_FOLDER_NAME = "(folder) "
 
 
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
@@ -61,15 +63,34 @@ def named(folders: Folders, name_or_folder: str) -> Project:
         return at(folders, given, remember=False)
     name = normalise_remote(given)
     history = files.read_json(_history_path(folders))
-    places = tuple(place for place, known in history.items() if known["names"][0] == name)
+    places = tuple(place for place, known in history.items() if known["names"][0] == name != BY_FOLDER_NAME)
     return Project(name, _all_names(history, name), folders=places)
 
 
 def known(folders: Folders) -> list[Project]:
     """Every checkout that memstore has been used in."""
     history = files.read_json(_history_path(folders))
-    names = {place: seen["names"][0] for place, seen in history.items()}
+    names = {place: seen["names"][0] for place, seen in history.items() if place != BY_FOLDER_NAME}
     return [Project(name, _all_names(history, name), folders=(place,)) for place, name in names.items()]
+
+
+def current_name(folders: Folders, name: str) -> str:
+    """Of the one project that has, or has had, this name."""
+    found = {project.name for project in known(folders) if name in project.names}
+    return found.pop() if len(found) == 1 else name
+
+
+def short_names(name: str, places: tuple[str, ...]) -> list[str]:
+    """What a person calls the project: its folder, or its repository."""
+    return [os.path.basename(path).lower() for path in (*places, name)]
+
+
+def expect(folders: Folders, names: list[str]) -> None:
+    """Record names that begin with BY_FOLDER_NAME, as those of a checkout that is nowhere."""
+    history = files.read_json(_history_path(folders))
+    before = history.get(BY_FOLDER_NAME, {}).get("names", [BY_FOLDER_NAME])
+    if new := sorted(set(names).difference(before)):
+        files.write_json(_history_path(folders), {**history, BY_FOLDER_NAME: {"names": [*before, *new]}}, durable=True)
 
 
 def normalise_remote(url: str) -> str:
@@ -93,6 +114,10 @@ def _history_path(folders: Folders) -> str:
 
 def _all_names(history: dict[str, Any], name: str) -> tuple[str, ...]:
     earlier = [old for known in history.values() if known["names"][0] == name for old in known["names"]]
+    if expected := history.get(BY_FOLDER_NAME):
+        places = tuple(place for place, known in history.items() if known["names"][0] == name)
+        by_folder = (BY_FOLDER_NAME + short for short in short_names(name, places))
+        earlier += [one for one in by_folder if one in expected["names"]]
     return tuple(dict.fromkeys([name, *earlier]))
 
 

@@ -7,6 +7,7 @@ import typer
 
 from setup_cli import paths, settings
 from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.errors import MemstoreError
 from setup_cli.memory.learning import schema
 from setup_cli.settings.options import OPTIONS, option_named
 
@@ -35,11 +36,18 @@ def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) 
     if key == "schema" and value:
         value = os.path.abspath(os.path.expanduser(value))
         schema.read(value)
+    if key == "insights_root" and value.strip():
+        value = os.path.abspath(os.path.expanduser(value.strip()))
     parsed = option_named(key).parse(value, f"The value for {key}")
     folders = paths.locate()
     paths.prepare(folders)
+    old_root = settings.load_for_host(folders).insights_root
+    if key == "insights_root" and parsed:
+        _write_copy(folders, str(parsed))
     config_file.write(folders.config_file, key, parsed)
     say(f"{key} is {_spelled(parsed)} in {short_path(folders.config_file)}.")
+    if key == "insights_root" and old_root not in ("", parsed):
+        say(f"The copy in {short_path(old_root)} stays as it is. Forgetting no longer reaches it.")
     # This also leaves hooks the values to fall back on, should the file be broken later.
     for problem in settings.load_for_host(folders).problems:
         say(("Warning: ", "yellow"), problem)
@@ -59,6 +67,17 @@ def list_values(as_json: AsJson = False) -> None:
     for name, option in OPTIONS.items():
         show(lines[name].ljust(width), (f"  # {option.summary} ({chosen.origins[name]})", "dim"))
     say(f"File: {short_path(folders.config_file)}")
+
+
+def _write_copy(folders: paths.Folders, root: str) -> None:
+    from setup_cli.memory.keeper import copy
+
+    try:
+        copy.refresh(folders, root, anew=True)
+    except (MemstoreError, OSError) as error:
+        if not os.path.isdir(root):
+            raise MemstoreError(f"{root} cannot be used as a folder ({error}). Choose another.") from error
+        say(("Warning: ", "yellow"), str(error))
 
 
 def _spelled(value: object) -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.errors import UsageError
-from setup_cli.memory import episodes
+from setup_cli.memory import corrections, episodes, index
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
 from setup_cli.text import shorten, storable
@@ -24,10 +24,19 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AllProjects = Annotated[bool, typer.Option("--all-projects", help="Cover every project, not only this one.")]
 Limit = Annotated[int, typer.Option("--limit", "-n", min=1, max=10_000, metavar="N", help="The most to show.")]
 
+_NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
+
 
 def remember(
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to keep; - reads it from stdin.")],
-    general: Annotated[bool, typer.Option("--general", help="Recall it in every project.")] = False,
+    general: Annotated[
+        bool | None,
+        typer.Option(
+            "--general/--here",
+            help="Recall it in every project, or in this one. Default: here, but for a correction.",
+            show_default=False,
+        ),
+    ] = None,
     kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(STATED_KINDS)}.")] = None,
     audience: Annotated[str, typer.Option("--for", metavar="me|team", help="Who may recall it.")] = ME,
     source: Annotated[str, typer.Option(help="Where it comes from.")] = "terminal",
@@ -43,30 +52,37 @@ def remember(
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
     episode = episodes.statement(words, GENERAL if general else here.name, source=source, kind=kind, audience=audience)
+    if general is None:
+        episode = corrections.placed(episode, was_asked_for=True)
     memory = open_memory(folders, here)
     memory.remember(episode)
+    episode.pop("said_in", None)
     if as_json:
         show_json(episode)
         return
     team = memory.team_of(here.name if audience == TEAM else episode["project"])
+    where = "every project" if episode["project"] == GENERAL else here.name
     readers = (
         "" if not team else f" {'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it."
     )
-    say(f"Remembered as a {episode['kind']} for {'every project' if general else here.name}.{readers}")
+    say(f"Remembered as a {episode['kind']} for {where}.{readers}")
     if episode["text"] != words.strip():
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
     show(episode["id"])
 
 
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="WORDS", help="What to look for.")],
+    words: Annotated[list[str] | None, typer.Argument(metavar="[WORDS]", help="What to look for.")] = None,
     limit: Limit = 10,
     all_projects: AllProjects = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search this project's memories and the general ones."""
+    """Search this project's memories and the general ones. With no words, show the index."""
     memory, names = _memory_and_scope(all_projects)
-    found = memory.search(storable(" ".join(words)), names, limit)
+    if not (query := storable(" ".join(words or ()))).strip():
+        _show_index(index.of(memory, names, limit), as_json=as_json, with_project=all_projects)
+        return
+    found = memory.search(query, names, limit)
     hint = "" if all_projects else " Try --all-projects."
     _report(found, as_json=as_json, with_project=all_projects, if_none=f"Nothing matches.{hint}")
 
@@ -81,8 +97,7 @@ def list_memories(
     """Show the newest memories."""
     memory, names = _memory_and_scope(all_projects or session is not None)
     found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
-    if_none = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
-    _report(found, as_json=as_json, with_project=all_projects, if_none=if_none)
+    _report(found, as_json=as_json, with_project=all_projects, if_none=_NOTHING_YET)
 
 
 def describe(episode: Episode, *, with_project: bool) -> list[str]:
@@ -100,6 +115,12 @@ def describe(episode: Episode, *, with_project: bool) -> list[str]:
     return ["  ".join(facts), *(f"  {line}" for line in shorten(episode["text"], 600).splitlines())]
 
 
+def show_tasks(tasks: list[dict[str, Any]]) -> None:
+    for task in tasks:
+        facts = "  ".join([task["id"], task["created_at"][:10], task["slug"], ", ".join(task["projects"])])
+        show(f"{task['status']:<8} {task['title']}\n", (f"{'':<8} {facts}".rstrip(), "dim"))
+
+
 def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
     @functools.cache  # Once is enough for each notice.
     def warn(notice: str) -> None:
@@ -112,6 +133,22 @@ def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | Non
     folders = paths.locate()
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), None if all_projects else (*here.names, GENERAL)
+
+
+def _show_index(found: dict[str, Any], *, as_json: bool, with_project: bool) -> None:
+    if as_json:
+        show_json(found)
+        return
+    if found["projects"]:
+        show(("Projects:", "bold"))
+    for topic in found["projects"]:
+        show((topic["active_at"][:10], "dim"), f"  {topic['name']}")
+    if found["tasks"]:
+        show(("Open tasks:", "bold"))
+        show_tasks(found["tasks"])
+    if found["results"]:
+        show(("Newest:" if with_project else "Newest here:", "bold"))
+    _report(found["results"], as_json=False, with_project=with_project, if_none=_NOTHING_YET)
 
 
 def _report(found: list[Episode], *, as_json: bool, with_project: bool, if_none: str) -> None:

@@ -26,7 +26,12 @@ MAX_MESSAGE_BYTES = 4_000_000
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 # By then the host has its list of tools.
 _QUIET_SECONDS = 0.5
-_LATE_MODULES = ("setup_cli.mcp.this_machine", "setup_cli.memory.sqlite.migrations", "filelock")
+_LATE_MODULES = (
+    "setup_cli.mcp.this_machine",
+    "setup_cli.memory.keeper.copy",
+    "setup_cli.memory.sqlite.migrations",
+    "filelock",
+)
 _LATE_TEAM_MODULES = ("setup_cli.memory.team.client",)
 
 
@@ -71,7 +76,7 @@ class Bridge:
             case "tools/call":
                 from setup_cli.mcp import this_machine
 
-                for tool in tools.offered(with_team=True):
+                for tool in tools.offered(with_team=True, with_tasks=True):
                     if tool["name"] == parameters.get("name"):
                         return this_machine.call(tool, parameters.get("arguments") or {}, self._client, _own_folder())
                 raise _Refusal(_INVALID_PARAMS, "There is no such tool.")
@@ -117,9 +122,13 @@ def _has_teams() -> bool:
 
 
 def _offered_tools() -> list[tools.Schema]:
-    with_team = os.environ.get("MEMSTORE_MCP_TOOLS") == "all" or _has_teams()
-    has_memories = os.path.exists(paths.locate(started_by_host=True).has_memories)
-    return tools.offered(with_team=with_team, with_briefs=with_team or has_memories)
+    folders, wants_all = paths.locate(started_by_host=True), os.environ.get("MEMSTORE_MCP_TOOLS") == "all"
+    with_team = wants_all or _has_teams()
+    return tools.offered(
+        with_team=with_team,
+        with_briefs=with_team or os.path.exists(folders.has_memories),
+        with_tasks=wants_all or os.path.exists(folders.has_tasks),
+    )
 
 
 def _own_folder() -> str | None:

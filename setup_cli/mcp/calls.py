@@ -11,7 +11,8 @@ from setup_cli.errors import MemstoreError
 from setup_cli.mcp import tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls
-from setup_cli.memory import briefs, episodes
+from setup_cli.mcp.task_calls import task_line
+from setup_cli.memory import briefs, corrections, episodes, index
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
 from setup_cli.text import shorten, storable
@@ -50,6 +51,8 @@ class Calls:
         return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
+        if not arguments["query"].strip():
+            return self._index(arguments)
         found = self._search(arguments["query"], arguments)
         return result(_framed("Best match first:", found, 1_000), {"results": found})
 
@@ -113,6 +116,9 @@ class Calls:
         episode = episodes.statement(
             arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience
         )
+        if "general" not in arguments:
+            episode = corrections.placed(episode, was_asked_for=True)
+            project = episode["project"]
         self.memory.remember(episode)
         stored = {"id": episode["id"], "project": project, "audience": audience}
         return result(
@@ -121,8 +127,20 @@ class Calls:
         )
 
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
-        names = None if arguments.get("all_projects") or not self.project else (*self.project.names, GENERAL)
-        return self.memory.search(query, names, arguments.get("limit", tools.DEFAULT_LIMIT))
+        return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
+
+    def _index(self, arguments: Arguments) -> Result:
+        found = index.of(self.memory, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
+        frame = Frame(_MAX_RESULT_BYTES)
+        frame.add_section("Newest memories:", found["results"], max_chars=400)
+        for task in found["tasks"]:
+            frame.add(task_line(task))
+        for topic in found["projects"]:
+            frame.add(inert(f"- (project, {topic['active_at'][:10]}) {topic['name']}"))
+        return result(frame.text() or "Memory holds nothing yet.", found)
+
+    def _scope(self, arguments: Arguments) -> tuple[str, ...] | None:
+        return None if arguments.get("all_projects") or not self.project else (*self.project.names, GENERAL)
 
 
 def _framed(heading: str, found: list[Episode], max_chars: int) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 
-from setup_cli import log, paths, projects, settings
-from setup_cli.capture import forgetting, pauses
+from setup_cli import log, paths, projects, settings, tool_names
+from setup_cli.capture import forgetting, pauses, worker
 from setup_cli.errors import MemstoreError
-from setup_cli.mcp import calls, results, tools
+from setup_cli.mcp import calls, results, task_calls, tools
 from setup_cli.memory.router import Router
+from setup_cli.memory.tasks.board import Board
 
 
 def call(
@@ -26,7 +27,13 @@ def call(
         forget = functools.partial(forgetting.forget, folders, memory)
         is_paused = pauses.load(folders).is_paused(project.names if project else ())
         is_capturing = settings.load_for_host(folders).capture and not is_paused
-        result = calls.Calls(memory, project, has_team, client, forget, is_capturing).run(tool["name"], arguments)
+        if tool["name"] in tool_names.TASKS:
+            worker.catch_up(folders)  # What was said a moment ago belongs to the task too.
+            result: results.Result = getattr(task_calls, tool["name"])(
+                Board(folders, memory, project or projects.NONE, client), arguments
+            )
+        else:
+            result = calls.Calls(memory, project, has_team, client, forget, is_capturing).run(tool["name"], arguments)
     except Exception as error:
         if not isinstance(error, MemstoreError):
             log.write(folders, "mcp", log.describe(error))

@@ -46,7 +46,7 @@ def _tool(name: str, title: str, description: str, properties: Schema, required:
 _STATEMENT = {
     "text": _TEXT,
     "kind": {**_TEXT, "enum": list(STATED_KINDS)},
-    "general": {"type": "boolean", "description": "True if it holds in every project."},
+    "general": {"type": "boolean", "description": "True if it holds in every project. Default for a correction."},
     "source": {**_TEXT, "description": "Who said it, or a file or URL."},
 }
 
@@ -54,7 +54,7 @@ _TOOLS = [
     _tool(
         "search_memory",
         "Search memory",
-        "Search earlier conversations, decisions and preferences by keywords. Best match first.",
+        "Search earlier conversations, decisions and preferences by keywords. Best match first. No words: an index.",
         {
             "query": _TEXT,
             "limit": {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT},
@@ -121,6 +121,26 @@ _BRIEFS = [
     ),
     _tool("list_briefs", "List briefs", "The projects and subjects that have a brief.", {}, []),
 ]
+_TASKS = [
+    _tool(
+        "list_tasks",
+        "List tasks",
+        "The user's open tasks; with `task`, what that one has learned.",
+        {"task": _TEXT},
+        [],
+    ),
+    _tool(
+        "update_task",
+        "Add, start or finish a task",
+        "Only when the user asks. What is remembered attaches to the started task; done files its summaries.",
+        {
+            "action": {**_TEXT, "enum": ["add", "start", "done"]},
+            "task": {**_TEXT, "description": "Its title or id."},
+            "text": {**_TEXT, "description": "add: a description. done: how it ended."},
+        },
+        ["action"],
+    ),
+]
 _PUBLISH = _tool(
     tool_names.PUBLISH,
     "Publish to the team",
@@ -130,8 +150,13 @@ _PUBLISH = _tool(
 )
 
 
-def offered(*, with_team: bool, with_briefs: bool = True) -> list[Schema]:
-    return [*_TOOLS, *(_BRIEFS if with_briefs else ()), *([_PUBLISH] if with_team else ())]
+def offered(*, with_team: bool, with_briefs: bool = True, with_tasks: bool = False) -> list[Schema]:
+    return [
+        *_TOOLS,
+        *(_BRIEFS if with_briefs else ()),
+        *(_TASKS if with_tasks else ()),
+        *([_PUBLISH] if with_team else ()),
+    ]
 
 
 def checked(tool: Schema, given: object) -> dict[str, Any]:

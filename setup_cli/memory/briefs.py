@@ -15,6 +15,7 @@ from setup_cli.memory.model import (
     INSIGHT,
     PROCEDURE,
     STANDING_KINDS,
+    SUMMARY,
     SUPERSEDED,
     TASK,
     Selection,
@@ -30,7 +31,7 @@ HERE = "."
 SECTIONS: dict[str, tuple[tuple[str, ...], int]] = {
     "Decisions": (("decision",), 10),
     "Preferences and corrections": (STANDING_KINDS, 10),
-    "Tasks": ((TASK,), 5),
+    "Tasks": ((TASK, SUMMARY), 5),
     "Facts and notes": ((INSIGHT, "fact", "note"), 8),
     "Advice": ((*ADVICE_KINDS, PROCEDURE), 5),
     "Recent conversations": ((CONVERSATION,), 6),

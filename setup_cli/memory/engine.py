@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli.memory import advice, agreement, derivations, stated
+from setup_cli.memory import advice, agreement, derivations, erasures, stated
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
@@ -14,11 +14,14 @@ from setup_cli.memory.model import (
     FILE_SESSION,
     ME,
     STANDING_KINDS,
+    SUMMARY,
     SUPERSEDED,
+    TASK,
     TEAM,
     Selection,
     Viewer,
 )
+from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, passage, without_passages
 from setup_cli.memory.writing import Writer
@@ -66,7 +69,7 @@ class Engine(Writer):
                 else:
                     self._replace({**note, "text": text})
             if replacing:
-                self._drop_all_but(replacing, {note["id"] for note in notes})
+                self.drop_all_but(replacing, {note["id"] for note in notes})
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self.transaction():
@@ -90,9 +93,11 @@ class Engine(Writer):
 
     def forget(self, selection: Selection) -> int:
         where, values = self.removable(selection)
-        with self.transaction():
+        with self.transaction(), summaries.following(self, selection) as cut_summaries:
             count = self.count(selection)
             single = self.get(selection.id) if selection.id and count else None
+            if single and single["kind"] == TASK:
+                single["text"] = record.read(single).words
             if selection.id is None:
                 self._tombstones.bury_period(selection)
                 self.database.execute(
@@ -108,7 +113,10 @@ class Engine(Writer):
                 derivations.drop_citing(self, single["id"])
             passages = {passage(single["text"])} if single else set()
             had_traces = Sessions(self).forget(selection, passages, single["session"] if single else "")
-        if count or had_traces:
+            derivations.sweep(self)  # Now, so that summaries lose what it takes.
+            if not self.viewer.org:
+                erasures.note(self.database)
+        if count or had_traces or cut_summaries:
             self.database.erase_deleted()
         return count
 
@@ -140,7 +148,7 @@ class Engine(Writer):
         with self._recounting(self.own(Selection(id=episode["id"]))):
             self.write(episode)
 
-    def _drop_all_but(self, session: str, kept: set[str]) -> None:
+    def drop_all_but(self, session: str, kept: set[str]) -> None:
         where, values = self.own(Selection(session=session))
         for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
             if episode_id not in kept:
@@ -167,7 +175,8 @@ class Engine(Writer):
         """Among the viewer's own. Only standing statements are weighed: two notes can differ and both be true."""
         if statement["kind"] not in STANDING_KINDS:
             return []
-        others = self.newest(Selection(projects=[statement["project"]], kinds=STANDING_KINDS), _MAX_WEIGHED)
+        projects = [statement["project"], *filter(None, [statement.get("said_in")])]
+        others = self.newest(Selection(projects=projects, kinds=STANDING_KINDS), _MAX_WEIGHED)
         return [
             other
             for other in others
@@ -185,7 +194,7 @@ class Engine(Writer):
         longest_words = sorted(Terms(text).words, key=len)[-4:]
         holders = [set(self.database.newest_holding(word, scopes, _UNLIMITED)) for word in longest_words]
         for note in self.at(sorted(set.intersection(*holders))) if holders else ():
-            may_quote = note["kind"] == CONVERSATION or BY_A_MODEL in note["source"]
+            may_quote = note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]
             if may_quote and note["author"] == self.viewer.person:
                 self.write({**note, "text": without_passages(note["text"], {passage(text)})})
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
         created_at: str
         # In search results only: higher is better.
         score: NotRequired[float]
+        # On its way to the store only: the project in which a general correction was made.
+        said_in: NotRequired[str]
 
     class Report(TypedDict):
         """News of a session. The turns of its trace travel beside it, each in the shape of an episode."""
@@ -134,7 +136,8 @@ ME = "me"
 TEAM = "team"
 
 CONVERSATION = "conversation"
-STANDING_KINDS = ("preference", "correction")
+CORRECTION = "correction"
+STANDING_KINDS = ("preference", CORRECTION)
 PROCEDURE = "procedure"
 STATED_KINDS = (*STANDING_KINDS, "decision", PROCEDURE, "fact", "note")
 # Learned from a rated session: for its kind of task, and for an error that it got past.
@@ -147,6 +150,10 @@ TRACE = "trace"
 # Extracted by a model, as a correction can be too.
 INSIGHT = "insight"
 TASK = "task"
+# What a finished task leaves in a project.
+SUMMARY = "summary"
+# The source of what was imported from memory-keeper begins with this.
+FROM_KEEPER = "memory-keeper"
 # In the source of every episode whose words are a model's.
 BY_A_MODEL = "by a model"
 # What was read from a file has this, and then something that names the file, as its session.

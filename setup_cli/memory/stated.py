@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from setup_cli.memory import episodes
+from setup_cli.memory import corrections, episodes
 from setup_cli.memory.terms import Terms
 from setup_cli.text import without_spans
 
@@ -108,7 +108,7 @@ def statements(prompt: str, project: str, *, source: str, session: str, at: str)
     for sentence in map(str.strip, _SENTENCE_END.split(prose)):
         if kind := _kind(sentence.replace("’", "'")):
             statement = episodes.statement(sentence, project, source=source, kind=kind)
-            found.append({**statement, "session": session, "created_at": at})
+            found.append(corrections.placed({**statement, "session": session, "created_at": at}, was_asked_for=False))
     return found
 
 

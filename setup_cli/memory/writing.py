@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from setup_cli import clock
 from setup_cli.memory import advice
-from setup_cli.memory.model import ADVICE_KINDS, PROCEDURE, SUPERSEDED, Selection
+from setup_cli.memory.model import ADVICE_KINDS, PROCEDURE, SUMMARY, SUPERSEDED, TASK, Selection
 from setup_cli.memory.reading import Reader
+from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.terms import Terms
 
 if TYPE_CHECKING:
@@ -47,7 +48,11 @@ class Writer(Reader):
 
 
 def _content(episode: Episode) -> str:
-    """Without the labels that begin every line of advice, which would match any prompt that says "task"."""
+    """Without the labels of advice, tasks and summaries, which would match any prompt that says "task"."""
+    if episode["kind"] == TASK:
+        return record.read(episode).words
+    if episode["kind"] == SUMMARY:
+        return summaries.without_citations(episode["text"]).replace(summaries.HEADING, "", 1)
     if episode["kind"] not in ADVICE_KINDS:
         return episode["text"]
     return "\n".join(line.partition(": ")[2] or line for line in episode["text"].split("\n"))

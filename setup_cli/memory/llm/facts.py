@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
-from setup_cli.memory import derivations, notes
+from setup_cli.memory import corrections, derivations, notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since, still_there
-from setup_cli.memory.model import CONVERSATION, INSIGHT, ME, TASK
+from setup_cli.memory.model import CONVERSATION, CORRECTION, INSIGHT, ME, TASK
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, without_passages
 from setup_cli.text import shorten
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode
 
-_CORRECTION = "correction"
 _NOTES_AT_ONCE = 6
 _UNREAD = (
     f"audience = '{ME}' AND (kind = '{CONVERSATION}' OR (kind = 'note' AND session = '')) "
@@ -73,7 +72,7 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
     goals = _goals(rules, owner.viewer.org, target[-1])
     fact = replies.record(
         text=replies.text(400),
-        kind=replies.one_of((INSIGHT, TASK, _CORRECTION)),
+        kind=replies.one_of((INSIGHT, TASK, CORRECTION)),
         sources=replies.several(replies.one_of(shown), _NOTES_AT_ONCE, least=1),
     )
     question = Question(
@@ -86,8 +85,8 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
 
 def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list[int]) -> None:
     # A correction is given to every later conversation as the user's wish, so it has to be in the user's words.
-    support = " ".join(notes.asked(note["text"]) if kind == _CORRECTION else note["text"] for note in cited)
-    if _share_found(text, support) < (0.7 if kind == _CORRECTION else 0.3):
+    support = " ".join(notes.asked(note["text"]) if kind == CORRECTION else note["text"] for note in cited)
+    if _share_found(text, support) < (0.7 if kind == CORRECTION else 0.3):
         return
     latest = max(cited, key=lambda note: note["created_at"])
     fact: Episode = {
@@ -98,9 +97,10 @@ def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list
         "source": derivations.citation(note["id"] for note in cited),
     }
     tombstones = Tombstones(owner.database, owner.viewer)
-    if GAP in without_passages(text, tombstones.passages()) or tombstones.cover(fact) or owner.get(fact["id"]):
+    if GAP in without_passages(text, tombstones.passages()) or tombstones.cover(fact):
         return
-    if not owner.is_outdated(fact):
+    fact = corrections.placed(fact, was_asked_for=False)
+    if not (tombstones.cover(fact) or owner.get(fact["id"]) or owner.is_outdated(fact)):
         owner.write(fact)
         derivations.link(owner, derivations.FACT, fact["id"], shown)
 

@@ -1,0 +1,23 @@
+"""What a search with no words shows: the projects, the open tasks, and the newest of what has been kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from setup_cli.memory.model import GENERAL, INSIGHT, STATED_KINDS, SUMMARY, TASK, Selection
+from setup_cli.memory.tasks import naming, record
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import BriefingMemory
+
+_MOST_TASKS = 10_000
+
+
+def of(memory: BriefingMemory, projects: Sequence[str] | None, limit: int) -> dict[str, Any]:
+    tasks = naming.in_order(record.read_all(memory.newest(Selection(projects=[GENERAL], kinds=[TASK]), _MOST_TASKS)))
+    return {
+        "results": memory.newest(Selection(projects=projects, kinds=(*STATED_KINDS, INSIGHT, SUMMARY)), limit),
+        "projects": [topic for topic in memory.topics() if topic["active_at"]],
+        "tasks": [naming.described(task) for task in tasks if task.status != record.DONE],
+    }

@@ -1,0 +1,45 @@
+"""The ids of what is imported. They outlast an edit of an entry's body, a re-save and a move of the whole folder."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from setup_cli.memory.episodes import MAX_LABEL, clean, stable_id
+from setup_cli.memory.model import FROM_KEEPER
+from setup_cli.text import one_line
+from setup_cli.vaults.keeper.records import Entry, Task
+from setup_cli.vaults.keeper.tree import Tree
+
+
+def source(root: Path) -> str:
+    return clean(f"{FROM_KEEPER} {root.resolve()}"[:MAX_LABEL])
+
+
+def of_records(file: str, found: Sequence[Entry | Task]) -> list[str]:
+    seen: Counter[tuple[str, str]] = Counter()
+    ids = []
+    for record in found:
+        heading = record.text.partition("\n")[0] if isinstance(record, Entry) else record.title
+        seen[key := (_plain(heading), record.at[:16])] += not record.mark
+        ids.append(record.mark or stable_id(FROM_KEEPER, file.lower(), *key, seen[key]))
+    return ids
+
+
+def of_tasks(tree: Tree) -> list[str]:
+    return of_records("", tree.tasks)
+
+
+def of_paragraph(file: str, text: str) -> str:
+    return stable_id(FROM_KEEPER, file.lower(), _plain(text))
+
+
+def persons_own(tree: Tree) -> Iterator[str]:
+    by_file: dict[str, Sequence[Entry | Task]] = {**tree.entries, "": tree.tasks}
+    for file, found in by_file.items():
+        yield from (each for each, record in zip(of_records(file, found), found, strict=True) if not record.mark)
+    for file, paragraphs in tree.summaries.items():
+        yield from (of_paragraph(file, text) for text in paragraphs)
+
+
+def _plain(text: str) -> str:
+    return one_line("".join(character if character.isalnum() else " " for character in text.casefold()))

@@ -1,0 +1,99 @@
+"""A task as an episode: its title, its description, and then lines that give its state. Hooks read this."""
+
+from __future__ import annotations
+
+from setup_cli.memory.model import GENERAL, ME, TASK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+PENDING, ACTIVE, DONE = "pending", "active", "done"
+STATUS = "\nStatus: "
+_REPO, _PERIOD, _UNTIL = "Project: ", "Active: ", " to "
+
+
+class Task:
+    def __init__(self, task_id: str, words: str, source: str, created_at: str) -> None:
+        self.id = task_id
+        self.title, _, self.description = words.partition("\n")
+        self.source = source
+        self.created_at = created_at
+        self.status = PENDING
+        self.projects: list[str] = []
+        # When it was active. The last has no end while it is.
+        self.periods: list[tuple[str, str]] = []
+
+    @property
+    def words(self) -> str:
+        return f"{self.title}\n{self.description}".strip()
+
+    @property
+    def session(self) -> str:
+        return session_of(self.id)
+
+    @property
+    def started_at(self) -> str:
+        return self.periods[-1][0] if self.periods else ""
+
+    def start(self, at: str) -> None:
+        if self.status != ACTIVE:
+            self.status = ACTIVE
+            self.periods.append((at, ""))
+
+    def stop(self, at: str, status: str) -> None:
+        self.status = status
+        self.periods = [(start, end or at) for start, end in self.periods]
+
+    def was_active(self, at: str) -> bool:
+        return any(start <= at and (not end or at < end) for start, end in self.periods)
+
+    def episode(self) -> Episode:
+        lines = [
+            self.words + STATUS + self.status,
+            *(_REPO + project for project in self.projects),
+            *(_PERIOD + (start + _UNTIL + end if end else start) for start, end in self.periods),
+        ]
+        return {
+            "id": self.id,
+            "text": "\n".join(lines),
+            "kind": TASK,
+            "source": self.source,
+            "session": "",
+            "author": "",
+            "audience": ME,
+            "project": GENERAL,
+            "created_at": self.created_at,
+        }
+
+
+def session_of(task_id: str) -> str:
+    """The session of a task's summaries, and of the notes that were imported with it."""
+    return f"task:{task_id}"
+
+
+def read(episode: Episode) -> Task:
+    """One that a model found in a conversation has no state, and is pending in its project."""
+    words, _, state = episode["text"].rpartition(STATUS)
+    status, *lines = state.split("\n")
+    if not words or status not in (PENDING, ACTIVE, DONE):
+        words, status, lines = episode["text"], PENDING, []
+    task = Task(episode["id"], words, episode["source"], episode["created_at"])
+    task.status = status
+    task.projects = [episode["project"]] if episode["project"] != GENERAL else []
+    for line in lines:
+        if line.startswith(_REPO):
+            task.projects.append(line.removeprefix(_REPO))
+        elif line.startswith(_PERIOD):
+            start, _, end = line.removeprefix(_PERIOD).partition(_UNTIL)
+            task.periods.append((start, end))
+    return task
+
+
+def read_all(episodes: list[Episode]) -> list[Task]:
+    """An import can bring a second active task. The one started last is the active one."""
+    tasks = [read(episode) for episode in episodes]
+    active = sorted((task for task in tasks if task.status == ACTIVE), key=lambda task: task.started_at)
+    for earlier, later in zip(active, active[1:], strict=False):  # noqa: RUF007 (hooks import little)
+        earlier.stop(later.started_at, PENDING)
+    return tasks
