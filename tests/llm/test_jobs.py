@@ -105,6 +105,14 @@ def test_a_correction_has_to_be_the_users_and_a_fact_the_notes(engine, model):
     assert [fact["text"] for fact in kept(engine)] == ["Staging is the blue cluster"]
 
 
+@pytest.mark.parametrize(("said", "project"), [("Ask before deleting files", "(general)"), ("Staging is blue", "app")])
+def test_a_correction_of_conduct_applies_in_every_project(engine, model, said, project):
+    source = note(engine, asked=said)
+    model.script = lambda _: {"facts": [{"text": said, "kind": "correction", "sources": [source]}]}
+    runner(engine, model).run()
+    assert [fact["project"] for fact in kept(engine)] == [project]
+
+
 @pytest.mark.parametrize("status", [401, 429, 500])
 def test_a_failing_endpoint_is_left_alone_and_the_work_stays(engine, model, status):
     note(engine)

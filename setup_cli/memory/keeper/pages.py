@@ -70,7 +70,8 @@ class Pages:
             tags["from task"] = self._task_folder(task_of)
         self.wanted[file][episode["id"]] = records.entry_lines(entry)
         if task_of and episode["kind"] != SUMMARY:
-            tags["repo"] = self._folder(project)
+            if project != GENERAL:
+                tags["repo"] = self._folder(project)
             self.wanted[_notes(self._task_folder(task_of))][episode["id"]] = records.entry_lines(entry)
 
     def add_overviews(self, *, of_all: bool) -> None:

@@ -78,7 +78,7 @@ class Board:
                 raise MemstoreError(f"The task {task.title!r} is done already. Starting it again reopens it.")
             current = {
                 name: self._current_name(name)
-                for name in (*task.projects, *(episode["project"] for episode in learned), *worked_in)
+                for name in dict.fromkeys([*task.projects, *(episode["project"] for episode in learned), *worked_in])
             }
             task.projects = [name for name in dict.fromkeys(current.values()) if name != GENERAL]
             task.projects = task.projects or ([self._here.name] if closing else [])

@@ -18,6 +18,7 @@ _HEADING = re.compile(r" {0,3}##(?:\s(.*)|$)", re.DOTALL)
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _DASHES = "-‐‑‒–—―−"
 _DATED = re.compile(rf"(?<![\w/.:])(?P<date>{dates.PATTERN.pattern})[)\]]?$", re.IGNORECASE)
+_DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>{dates.PATTERN.pattern})(?= )", re.IGNORECASE)
 _MEANT_AS_A_DATE = re.compile(rf" [{_DASHES}]+ (?P<date>(?=.*\d:\d\d|\d+[-/.]\d+[-/.]\d{{4}}|\d{{4}}[-/]\d)[^—–]+)$")
 _LONGEST_DATE = 70
 _TAG = re.compile(r"[_*]\((repo|cwd|from task):(.*)\)[_*]", re.IGNORECASE)
@@ -166,14 +167,15 @@ def _sections(text: str) -> list[_Section | Problem]:
 
 def _date_in(heading: str) -> re.Match[str] | None:
     start = max(0, len(heading) - _LONGEST_DATE)
-    return _DATED.search(heading, start) or _MEANT_AS_A_DATE.search(heading, start)
+    forms = (_DATED, _DATED_WITH_A_REMARK, _MEANT_AS_A_DATE)
+    return next((found for form in forms if (found := form.search(heading, start))), None)
 
 
 def _entry(section: _Section) -> Entry:
     topic, at, tags, body = section.heading, "", {}, []
     if found := _date_in(topic):
         topic, at = topic[: found.start("date")].rstrip(" (["), dates.read(found["date"])
-        topic = topic.rstrip(f"{_DASHES}|,:").rstrip()
+        topic = topic.rstrip(f"{_DASHES}|,:").rstrip() + section.heading[found.end() :]
     for line in section.body:
         if tag := _TAG.fullmatch(line.strip()):
             tags[tag[1].lower()] = one_line(tag[2])
