@@ -12,7 +12,7 @@ from setup_cli.capture.vault.approval import Vault
 from setup_cli.memory.model import GENERAL
 from setup_cli.projects import Project
 from setup_cli.redaction import redact
-from setup_cli.vaults.memento import audit, finding, markdown
+from setup_cli.vaults.memento import finding, markdown
 
 if TYPE_CHECKING:
     from setup_cli.paths import Folders
@@ -44,7 +44,7 @@ def _owner(folders: Folders, context: Context, here: Project, *, is_alone: bool)
     repository = os.path.expanduser(fields.get("repo_path", "").replace("\0", ""))
     if os.path.isabs(repository) and os.path.isdir(repository):
         return projects.at(folders, repository, remember=False)
-    if audit.is_area(path):
+    if context.is_area:
         return Project(GENERAL, (GENERAL,))
     name = redact(fields.get("project") or path.name)[:200].lower()
     known = {p.name: p for p in (*projects.known(folders), here) if name in map(_last_part, (p.name, *p.folders))}

@@ -24,6 +24,8 @@ _CLAUSE = {
     "S": r"activation:(?: activates when\b)?|activates when\b:?",
 }
 _OTHER_LABELS = {"E": "root cause:|expires:"}
+# A backtick would end the cell's span. The rest are controls, and marks that reorder or hide text.
+_UNWANTED = re.compile("[`\\x00-\\x1f\\x7f-\\x9f\\u200b\\u202a-\\u202e\\u2066-\\u2069\\ufeff]")
 _SEPARATORS = " -‐‑‒–—―−,;"
 _TAG = re.compile(r"(?:\[([^\[\]]{1,60})\]|\(([^()]{1,60})\)|\b((?:priority|confidence|impact): ?[a-z]{3,10}))$", re.I)
 _GRADE = re.compile(r"(confidence|impact):? ?(high|medium|low)|(high|medium|low)[- ](confidence|impact)")
@@ -78,7 +80,7 @@ def priority_for(confidence: str, impact: str) -> str:
 
 def parse(text: str) -> Artifact | None:
     """From its marker on. None if there is none, or nothing after it."""
-    text = "".join(filter(str.isprintable, one_line(text.replace("`", ""))))
+    text = one_line(_UNWANTED.sub("", one_line(text)))
     if not (marker := MARKER.search(text)):
         return None
     kind = marker[1].upper()

@@ -12,8 +12,6 @@ from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.survey import Context, Survey
 
 _MAX_NEXT_LINES = 15
-# In a shared vault these have a table, and no sessions of their own.
-_AREAS = ("Projects", "Personal", "Business", "Knowledge")
 
 
 class Finding(TypedDict):
@@ -38,10 +36,6 @@ def findings(vault: Survey, today: date) -> list[Finding]:
     return [{"check": check, "file": file, "message": message} for check, file, message in found]
 
 
-def is_area(folder: Path) -> bool:
-    return folder.name in _AREAS
-
-
 def _of_context(vault: Survey, context: Context, today: date) -> Iterator[tuple[str, str]]:
     if context.failure:
         raise MemstoreError(context.failure)
@@ -64,7 +58,7 @@ def _of_context(vault: Survey, context: Context, today: date) -> Iterator[tuple[
         if not (is_cited or file.has_left_the_table):
             yield "orphan", f"{file.name} is not archived, and no table or link leads to it."
     yield from _loose_notes(context, texts)
-    if not is_area(context.folder.path):
+    if not context.is_area:
         yield from _of_files(vault, context, today)
 
 

@@ -72,6 +72,8 @@ def _of_file(context: Context) -> Iterator[Violation]:
     read = context.table
     if context.failure:
         yield _violation("R12", context.failure)
+    if not (read.heading or read.strays or context.failure or context.is_area):
+        yield _violation("R13", f"There is nothing to check: the file has no section {table.HEADING}.", WARNING)
     if read.heading and not table.is_exact(read.heading[1]):
         yield _violation("R13", f"Memento OS skips this table. Make the heading exactly {table.HEADING}", WARNING)
     if read.obstacle and not read.strays:

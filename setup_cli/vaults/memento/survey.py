@@ -21,6 +21,11 @@ class Context:
     # Why the file could not be read. Its table is then empty.
     failure: str
 
+    @property
+    def is_area(self) -> bool:
+        """In a shared vault: it is about no one project, and has no sessions of its own."""
+        return self.folder.path.name in ("Projects", "Personal", "Business", "Knowledge")
+
     def problems(self) -> list[str]:
         """What a report on it has to leave out."""
         lines = dict.fromkeys(self.table.strays, "This artifact is not in the table.")

@@ -3,7 +3,7 @@
 import re
 
 from setup_cli.vaults.memento import markdown, rows
-from setup_cli.vaults.memento.artifacts import MARKER, STATES, Artifact
+from setup_cli.vaults.memento.artifacts import KINDS, MARKER, STATES, Artifact
 from setup_cli.vaults.memento.rows import STANDARD, Columns, Row
 
 HEADING = "## Active Reasoning Artifacts"
@@ -38,7 +38,7 @@ class Table:
         """Why no row can be added; empty if one can."""
         if missing := [name for name in STANDARD if name not in self.columns]:
             return f"Its table has no column for the {' or the '.join(missing)}. Give it the header {HEADER[0]}"
-        if self.strays and not self.rows:
+        if self.strays and self._last_line is None:
             return f"Its artifacts are not in a table under {HEADING}. Move them there, below {HEADER[0]}"
         if self.heading is None and not Table(self._with_section()).heading:
             return "It ends inside a code block or a comment. Close that."
@@ -81,7 +81,7 @@ class Table:
         for index, line in lines.items():
             is_inside = index in self.section[1:]
             if not (is_inside and "|" in line and self._is_table_line(index, lines)):
-                if _looks_like_an_entry(line, is_inside=is_inside):
+                if _is_listed(line) if is_inside else _is_a_row(line, surely=bool(headings)):
                     self.strays.append(index)
                 continue
             if _is_rule(lines.get(index + 1, "")) and not _is_rule(line) and not MARKER.search(line):
@@ -116,9 +116,13 @@ def _holds_something(row: Row) -> bool:
     return bool(row.artifact) or sum(bool(re.search(r"\w", cell)) for cell in cells) > (row.number is None)
 
 
-def _looks_like_an_entry(line: str, *, is_inside: bool) -> bool:
-    """Other sections may cite an artifact, so there it takes a row with a priority."""
-    if is_inside:
-        return bool(re.match(r"\W*+[0-9]*+[\s.,;)`*\"]*+\[[DIES]\] [^<]|\W*\[[DIES]\] [^<]", line[:80]))
-    cells = [cell.strip().lower() for cell in line.split("|")]
-    return len(cells) > 2 and bool(MARKER.search(line)) and any(cell in STATES for cell in cells)
+def _is_listed(line: str) -> bool:
+    return bool(re.match(r"[\W0-9]{0,20}\[[DIES]\] [^<]", line))
+
+
+def _is_a_row(line: str, *, surely: bool) -> bool:
+    """Where the file has the table, another one may only be citing an artifact. Then it takes a priority to be sure."""
+    cells = [cell.strip(" `*") for cell in line.split("|")]
+    has_kind = any(MARKER.match(cell) or cell in KINDS for cell in cells)
+    has_priority = any(cell.lower() in STATES for cell in cells)
+    return len(cells) > 2 and has_kind and (has_priority or not surely)

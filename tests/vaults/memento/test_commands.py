@@ -1,0 +1,200 @@
+"""The commands, run in this process."""
+
+import json
+import os
+
+import pytest
+from typer.testing import CliRunner
+
+from setup_cli import paths
+from setup_cli.cli import import_memento
+from setup_cli.cli.app import app
+from setup_cli.errors import MemstoreError, UsageError
+from tests.agent import Agent, stored, texts
+from tests.support import make_repo
+from tests.vaults.memento.support import SAMPLES, contents, copy_of_project, held, row, vault
+
+CENTS = "[D] Use cents — invalidates if we need less"
+
+
+@pytest.fixture
+def run(user, monkeypatch):
+    monkeypatch.chdir(user.repo)
+    monkeypatch.delenv("MEMENTO_VAULT_ROOT", raising=False)
+    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_init_add_and_search(user, run):
+    run("vault", "init")
+    made = contents(user.repo)
+    run("vault", "init")
+    assert contents(user.repo) == made
+
+    added = [
+        run("vault", "add", "[D] Use cents -- invalidates if we need less", "--confidence", "high", "--impact", "low"),
+        run(
+            "vault", "add", "Totals were off", "--fix", "round once, with password=hunter2x9", "--priority", "volatile"
+        ),
+        run("vault", "add", "Add a queue", "--activates-when", "we shard", "--expires", "1 March 2099"),
+        run("vault", "add", "[D] use CENTS - dies if whatever"),
+    ]
+
+    assert [result.stdout for result in added] == ["#1\n", "#2\n", "#3\n", "#1\n"]
+    assert run("vault", "lint", "--ci").exit_code == 0
+    assert b"hunter2x9" not in b"".join(contents(user.repo).values())
+    [found] = json.loads(run("search", "cents", "--json").stdout)["results"]
+    assert (found["text"], found["kind"], found["source"]) == (CENTS, "decision", "memento/_context.md")
+    assert "[S] Add a queue — Activation: activates when we shard — expires: 2099-03-01" in texts(user)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["Use cents"], "--type"),
+        (["[D] Use cents"], "--invalidates-if"),
+        (["[D] <conclusion> — invalidates if <trigger>"], "template"),
+        ([CENTS, "--priority", "urgent"], "not a priority"),
+        ([CENTS, "--impact", "high"], "both"),
+        ([CENTS, "--expires", "01/02/2030"], "ambiguous"),
+        ([CENTS, "--expires", "soon"], "takes a date"),
+    ],
+)
+def test_add_refuses(user, run, arguments, cause):
+    vault(user.repo)
+
+    with pytest.raises(UsageError, match=cause):
+        run("vault", "add", *arguments)
+
+    assert held(user.repo) == {}
+
+
+def test_lints_exit_codes_and_json(user):
+    assert user.run("vault", "lint", SAMPLES / "malformed").stdout.endswith("0 violations, 3 warnings.\n")
+    user.run("vault", "lint", "nowhere", expect=2)
+
+    report = user.json("vault", "lint", SAMPLES / "violations", "--ci", expect=1)
+
+    assert (report["vault_root"], report["artifact_count"]) == (str(SAMPLES / "violations"), 6)
+    violation = {"rule": "R1", "message": '[D] needs "invalidates if ...".', "severity": "error"}
+    where = {"file": "_context.md", "line": 5, "number": "1", "type": "D", "summary": "Use cents"}
+    assert report["violations"][0] == {**where, "violations": [violation]}
+
+
+def test_commands_need_no_data_folder(user, run, monkeypatch):
+    copy_of_project(user.repo)
+    (user.home / "file").touch()
+    monkeypatch.setenv("MEMSTORE_HOME", str(user.home / "file" / "below"))
+
+    for command in (["lint"], ["decay"], ["stats"], ["audit"], ["add", CENTS], ["set", "8", "superseded"]):
+        assert run("vault", *command).exit_code == 0
+
+    assert held(user.repo / "memento")[8] == "Use cents"
+
+
+def test_a_learned_error_falls_to_noise_only_when_asked(user, run):
+    error = row(1, "[E] Totals off — root cause: float sums — fix: integer cents")
+    unrelated = row(3, "[E] Slow mail — fix: batch it")
+    folder = vault(user.repo, error, row(2, "[I] Money needs integer cents — invalidates if never"), unrelated)
+    before = folder.read("_context.md")
+
+    [learned] = json.loads(run("vault", "decay", "--json").stdout)["learned_errors"]
+    assert (learned["number"], learned["insight"], folder.read("_context.md")) == (1, 2, before)
+
+    run("vault", "decay", "--apply")
+    assert folder.read("_context.md") == before.replace("settled", "noise", 1)
+
+
+def test_evicted_rows_stay_searchable_and_forgotten_ones_stay_forgotten(user, run):
+    rows = [row(n, f"[D] Choice number{n} stands — invalidates if it breaks") for n in range(1, 27)]
+    vault(user.repo, *rows)
+    run("vault", "approve")
+    run("forget", next(found["id"] for found in stored(user) if "number1 " in found["text"]), "--yes")
+
+    run("vault", "evict")
+
+    sources = {found["text"].split()[2]: found["source"] for found in stored(user)}
+    assert len(stored(user)) == len(sources) == 25
+    assert "number1" not in sources
+    assert (sources["number2"], sources["number3"]) == ("Decisions/Choice number2 stands.md", "_context.md")
+
+
+def test_a_vault_outside_the_project_must_be_named(user, run, tmp_path):
+    outside = vault(tmp_path / "outside").path
+    (user.repo / ".memento").mkdir()
+    (user.repo / ".memento" / "config.yaml").write_bytes(b'\xef\xbb\xbfmemory_path: "../outside" # ours\r\n')
+    before = contents(outside)
+
+    for command in (["init"], ["approve"], ["add", CENTS], ["lint"]):
+        with pytest.raises(MemstoreError, match="outside"):
+            run("vault", *command)
+    assert contents(outside) == before
+
+    run("vault", "approve", "--yes")
+    run("vault", "add", CENTS)
+    assert held(outside) == {1: "Use cents"}
+
+
+def test_init_with_a_path_makes_the_project_find_it(user, run):
+    run("vault", "init", "~/notes/my #1")
+    run("vault", "add", CENTS)
+
+    assert held(user.home / "notes" / "my #1") == {1: "Use cents"}
+    assert stored(user)[0]["source"] == "~/notes/my #1/_context.md"
+
+
+def test_import_and_the_hooks_index_do_not_double_each_other(user, run):
+    copy_of_project(user.repo)
+    before = contents(user.repo)
+
+    assert "Imported 7 memories." in run("import", "memento").stderr
+    first = stored(user)
+    Agent(user, "claude").start()
+    assert "Nothing new" in run("import", "memento", user.repo / "memento").stderr
+
+    assert stored(user) == first
+    assert [found["source"] for found in first if found["kind"] == "superseded"] == [
+        "memento/Decisions/Store amounts as floats.md"
+    ]
+    assert contents(user.repo) == before
+
+
+def test_a_shared_vault_goes_to_its_projects_and_says_what_it_could_not_read(user, run, tmp_path):
+    shared, other = tmp_path / "shared", make_repo(tmp_path / "checkout")
+    for name in ("Projects/repo", "Projects/billing", "Projects/unknown", "Knowledge", "Personal"):
+        vault(shared / name, row(1, f"[I] About {name} — invalidates if it changes"), row(2, "[X] Odd"))
+    billing = shared / "Projects/billing/_context.md"
+    billing.write_text(f'---\nrepo_path: "{other}"\n---\n{billing.read_text()}')
+    (shared / "Personal/_context.md").write_bytes(b"\xff\xfe")
+
+    done = user.run("import", "memento", shared, expect=1)
+
+    assert "Personal/_context.md is not UTF-8" in done.stderr
+    assert "Knowledge/_context.md:6: The row has no [D]" in done.stderr
+    assert {found["text"].split()[2]: found["project"] for found in stored(user)} == {
+        "Projects/repo": str(user.repo),
+        "Projects/billing": str(other),
+        "Projects/unknown": "unknown",
+        "Knowledge": "(general)",
+    }
+    assert json.loads(run("vault", "stats", shared, "--json").stdout)["artifacts"] == 4
+
+    run("import", "memento", shared / "Projects/unknown", "--project", ".")
+    assert [found["project"] for found in stored(user) if "unknown" in found["text"]] == [str(user.repo)]
+
+
+def test_setup_offers_a_vault_until_it_is_imported(user, run, capsys, monkeypatch):
+    import_memento.offer(paths.locate(), may_ask=False)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setenv("MEMENTO_VAULT_ROOT", os.fspath(SAMPLES / "project"))
+
+    import_memento.offer(paths.locate(), may_ask=False)
+    [line] = capsys.readouterr().err.splitlines()
+    assert "6 artifacts: `memstore import memento " in line
+    assert stored(user) == []
+
+    monkeypatch.setattr(import_memento, "confirm", lambda *_, default: default)
+    import_memento.offer(paths.locate(), may_ask=True)
+    assert len(stored(user)) == 7
+    capsys.readouterr()
+    import_memento.offer(paths.locate(), may_ask=False)
+    assert capsys.readouterr().err == ""
