@@ -1,4 +1,4 @@
-"""Where each project's memory lives: on this machine, or with a team that the user joined.
+"""Where each project's memory lives: on this machine, or with a team or a ReMe that the user joined.
 
 Hooks read this, so it is light. A project is local unless the user has said otherwise.
 """
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LOCAL = "local"
 EVERY_PROJECT = "all"
+REME = "reme"
 
 
 class Team:
@@ -38,13 +39,32 @@ class Team:
         return f"{self.server.partition('://')[2]}/{self.org}"
 
     def fit(self, project: Project) -> int:
-        """The length of the longest pattern that covers the project; 0 if none does."""
-        paths = (project.name, *project.folders)
-        fits = [len(pattern) + 1 for pattern in self.patterns if any(_is_under(path, pattern) for path in paths)]
-        return max(fits, default=int(EVERY_PROJECT in self.patterns))
+        return _fit(self.patterns, project)
 
     def covers_remote(self, name: str) -> bool:
         return not os.path.isabs(name) and any(_is_under(name, pattern) for pattern in self.patterns)
+
+
+class Reme:
+    """A ReMe server. It has no people, so there is no sign-in, and a machine uses one at most."""
+
+    def __init__(self, server: str, patterns: list[str], key: str = "") -> None:
+        self.server = server
+        self.patterns = patterns
+        self.key = key or _digest(REME, server)
+
+    @property
+    def name(self) -> str:
+        return f"{REME}@{self.server.partition('://')[2]}"
+
+    @property
+    def context(self) -> str:
+        """What a queued event is marked with."""
+        return f"{REME}:{self.key}"
+
+    @property
+    def is_remote(self) -> bool:
+        return self.server.startswith("https:")
 
 
 class Contexts:
@@ -52,19 +72,33 @@ class Contexts:
         self._path = folders.in_data("contexts.json")
         stored = files.read_json(self._path)
         self.teams = [Team(**team) for team in stored.get("teams", ())]
-        # From `context use`: a project's name, and LOCAL or a team's name. It outranks the patterns.
+        self.reme = Reme(**stored[REME]) if stored.get(REME) else None
+        # From `context use`: a project's name, and LOCAL or a context's name. It outranks the patterns.
         self.chosen: dict[str, str] = stored.get("chosen", {})
         # What was said before this may have been meant to stay local.
         self.changed_at: str = stored.get("changed_at", "")
 
     def of(self, project: Project) -> Team | None:
-        """None means local. MEMSTORE_URL and MEMSTORE_ORG only choose among the teams that cover the project."""
+        """Its team, if any. MEMSTORE_URL and MEMSTORE_ORG only choose among the teams that cover the project."""
         if not project.folders:  # Known by name alone, or by nothing.
             return None
-        if choice := next((self.chosen[name] for name in project.names if name in self.chosen), None):
+        if choice := self._choice(project):
             return next((team for team in self.teams if team.name == choice), None)
         covering = [team for team in reversed(self.teams) if team.fit(project)]
         return max(covering, key=lambda team: (_is_asked_for(team), team.fit(project)), default=None)
+
+    def reme_of(self, project: Project) -> Reme | None:
+        """A project that a team's pattern covers stays with the team."""
+        if not self.reme:
+            return None
+        if choice := self._choice(project):
+            return self.reme if choice == self.reme.name else None
+        is_a_teams = any(team.fit(project) for team in self.teams)
+        return self.reme if _fit(self.reme.patterns, project) and not is_a_teams else None
+
+    def name_of(self, project: Project) -> str:
+        context = self.of(project) or self.reme_of(project)
+        return context.name if context else LOCAL
 
     def with_key(self, key: str) -> Team | None:
         return next((team for team in self.teams if team.key == key), None)
@@ -75,7 +109,11 @@ class Contexts:
 
     def save(self) -> None:
         stored = {"teams": [vars(team) for team in self.teams], "chosen": self.chosen, "changed_at": clock.now()}
-        files.write_json(self._path, {"version": 1, **stored}, durable=True)
+        reme = {REME: vars(self.reme)} if self.reme else {}
+        files.write_json(self._path, {"version": 1, **stored, **reme}, durable=True)
+
+    def _choice(self, project: Project) -> str | None:
+        return next((self.chosen[name] for name in project.names if name in self.chosen), None)
 
 
 def sign_in_path(folders: Folders, server: str) -> str:
@@ -92,6 +130,13 @@ def _is_asked_for(team: Team) -> bool:
     server, org = os.environ.get("MEMSTORE_URL", ""), os.environ.get("MEMSTORE_ORG", "")
     address = server.rpartition("://")[2].rstrip("/").removesuffix("/mcp")
     return bool(server or org) and address in ("", team.server.partition("://")[2]) and org in ("", team.org)
+
+
+def _fit(patterns: list[str], project: Project) -> int:
+    """The length of the longest pattern that covers the project; 0 if none does."""
+    paths = (project.name, *project.folders)
+    fits = [len(pattern) + 1 for pattern in patterns if any(_is_under(path, pattern) for path in paths)]
+    return max(fits, default=int(EVERY_PROJECT in patterns))
 
 
 def _is_under(path: str, prefix: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from setup_cli import projects
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
+from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme, Team
 from setup_cli.errors import UsageError
 from setup_cli.projects import Project
 
@@ -38,8 +38,8 @@ def is_repository(project: Project) -> bool:
     return project.root is not None and os.path.exists(os.path.join(project.root, ".git"))
 
 
-def of(contexts: Contexts, team: Team) -> list[str]:
-    """Everything that has been given to a team."""
+def of(contexts: Contexts, team: Team | Reme) -> list[str]:
+    """Everything that has been given to a team, or to ReMe."""
     return [*team.patterns, *(name for name, choice in contexts.chosen.items() if choice == team.name)]
 
 

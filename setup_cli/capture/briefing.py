@@ -40,18 +40,14 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
         recall.ask_to_sign_in(frame, team.name)
     told = []
     if conversation.needs_opening:
-        from setup_cli.capture import active_task
-        from setup_cli.capture.vault import opening
-
-        recall.introduce(frame, project, event.session, is_capturing=situation.is_capturing)
-        told += recall.add_preferences(frame, readers, project, skip=set())
-        with faults:
-            told += opening.add(frame, situation)
-        with faults:
-            told += active_task.add(frame, readers, situation)
-        told += recall.add_handoff(frame, readers, project, event.session)
+        told += _open(frame, readers, situation, faults)
     elif conversation.awaits_copy and not lacks_copy:
         told += recall.add_preferences(frame, readers, project, skip=set(conversation.told))
+    if conversation.awaited and event.delivery == events.SURELY:
+        with faults:
+            from setup_cli.capture.reme import recall as from_reme
+
+            told += from_reme.add(frame, readers, situation, skip={*conversation.told, *told})
     if event.kind == events.PROMPT and (chosen.recall == "every" or conversation.prompts == 1):
         in_view = None if conversation.was_compacted else event.session
         skip = {*conversation.told, *conversation.advice, *told}
@@ -74,6 +70,20 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
         conversation.knows_to_sign_in = is_signed_out
         conversation.told += told
     return frame.text()
+
+
+def _open(frame: Frame, readers: list[Reader], situation: Situation, faults: Faults) -> list[str]:
+    from setup_cli.capture import active_task
+    from setup_cli.capture.vault import opening
+
+    project, session = situation.project, situation.event.session
+    recall.introduce(frame, project, session, is_capturing=situation.is_capturing)
+    told = recall.add_preferences(frame, readers, project, skip=set())
+    with faults:
+        told += opening.add(frame, situation)
+    with faults:
+        told += active_task.add(frame, readers, situation)
+    return told + recall.add_handoff(frame, readers, project, session)
 
 
 def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:

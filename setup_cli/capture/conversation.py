@@ -48,6 +48,8 @@ class Conversation:
         self.told: list[str] = []
         # The ids of what the worker has found, for the next hook to deliver.
         self.inbox: list[str] = []
+        # The files in which ReMe's answers to the last prompts will be.
+        self.awaited: list[str] = []
         # The advice given, and the usefulness of what nearly was.
         self.advice: list[str] = []
         self.near_advice: dict[str, float] = {}
@@ -73,11 +75,15 @@ class Conversation:
     def close(self) -> None:
         if self._file is None:
             return
-        with self._file:
+        file, self._file = self._file, None
+        with file:
             self.told = self.told[-_MAX_TOLD:]
             if (content := quick_json.dumps(self._state())) != self._saved:
-                self._file.seek(0)
-                self._file.write(content.ljust(len(self._saved)))
+                file.seek(0)
+                file.write(content.ljust(len(self._saved)))
+
+    def has_mail(self) -> bool:
+        return bool(self.inbox) or any(map(os.path.exists, self.awaited))
 
     def is_echo(self, event: events.Event) -> bool:
         """Whether this is a second copy of the last event, from a plugin or another host's hook file."""

@@ -31,6 +31,7 @@ def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
             if turn := progress.turns.open:
                 note = turn.note(progress.host, progress.turns.session)
                 text = f"{note['text']}\n{turn.trace(progress.host, progress.turns.session)['text']}"
+                text += f"\n{turn.whole_asked}\n{turn.whole_answer}"
                 if selection.covers(note) or without_passages(text, passages) != text:
                     turn.drop()
                     progress.save(folders)

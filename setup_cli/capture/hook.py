@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from setup_cli.hosts.events import Payload
 
 DEADLINE_SECONDS = 2.5
+# Hosts end a hook after 10 s.
+_LATEST_SECONDS = 9.3
 MAX_PAYLOAD_BYTES = 32_000_000
 
 _finishing = _thread.allocate_lock()
+_allowances: list[float] = []
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -29,6 +32,11 @@ def main(arguments: list[str]) -> NoReturn:
         reply = _answer(arguments)
     finally:
         _finish(reply)
+
+
+def allow(seconds: float) -> None:
+    """Put the deadline off, for a wait that the user has asked for."""
+    _allowances.append(seconds)
 
 
 def _answer(arguments: list[str]) -> Payload:
@@ -81,6 +89,7 @@ def _option(arguments: list[str], name: str) -> str | None:
 
 def _give_up_at_deadline() -> None:
     time.sleep(DEADLINE_SECONDS)
+    time.sleep(min(sum(_allowances), _LATEST_SECONDS - DEADLINE_SECONDS))
     _finish({})
 
 

@@ -43,8 +43,12 @@ def _marks_a_private_part(path: str) -> bool:
 
 
 def _remove_abandoned(folder: str, now: float) -> None:
-    for path in files.list_files(folder, files.TEMPORARY_SUFFIX):
-        if _age(path, now) > _ABANDONED_SECONDS:
+    remove_older(folder, files.TEMPORARY_SUFFIX, _ABANDONED_SECONDS, now)
+
+
+def remove_older(folder: str, suffix: str, seconds: float, now: float) -> None:
+    for path in files.list_files(folder, suffix):
+        if _age(path, now) > seconds:
             files.remove(path)
 
 

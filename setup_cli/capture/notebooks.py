@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from setup_cli.contexts import LOCAL, Contexts
+from setup_cli import settings
+from setup_cli.contexts import LOCAL, REME, Contexts, Reme
 from setup_cli.memory import stores
 from setup_cli.memory.team.queued import QueuedWrites
 
@@ -27,8 +28,17 @@ class Notebooks(ExitStack):
         return self._local
 
     def of(self, context: str) -> Notebook | None:
-        """None for a context that is gone: it was another person's, and their words go to nobody else."""
+        """None for a team that is gone: it was another person's, and their words go to nobody else."""
         if context == LOCAL:
             return self.local
-        team = Contexts(self._folders).with_key(context)
+        contexts = Contexts(self._folders)
+        if context.startswith(f"{REME}:"):
+            return self._with_reme(contexts.reme) if contexts.reme and contexts.reme.context == context else self.local
+        team = contexts.with_key(context)
         return QueuedWrites(self._folders, team) if team else None
+
+    def _with_reme(self, reme: Reme) -> Notebook:
+        from setup_cli.memory.reme.notebook import RemeNotebook
+        from setup_cli.memory.reme.outbox import Outbox
+
+        return RemeNotebook(self.local, Outbox(self._folders, reme), settings.load_for_host(self._folders))

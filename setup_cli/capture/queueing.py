@@ -7,7 +7,6 @@ import time
 
 from setup_cli import quick_json
 from setup_cli.capture import spool
-from setup_cli.contexts import LOCAL
 from setup_cli.hosts import events
 
 TYPE_CHECKING = False
@@ -46,8 +45,8 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "at": time.time(),
         "project": list(situation.project.names),
         "root": situation.project.root,
-        "context": situation.team.key if situation.team else LOCAL,
-        "text": _queueable(event.text),
+        "context": situation.context,
+        "text": queueable(event.text),
         "tool": event.tool,
         "changed_files": event.changed_files,
         "call": _call(event.call) if event.call and event.call.is_only_witness else None,
@@ -68,12 +67,12 @@ def _wants_late_recall(situation: Situation) -> bool:
 
 def _call(call: events.Call) -> dict[str, object]:
     command = events.string(call.arguments, "command")
-    text = _queueable(command or quick_json.dumps(call.arguments).decode())[:_MAX_CALL_TEXT]
+    text = queueable(command or quick_json.dumps(call.arguments).decode())[:_MAX_CALL_TEXT]
     arguments = {"command": text} if command else text
-    return {"arguments": arguments, "output": _queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
+    return {"arguments": arguments, "output": queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
 
 
-def _queueable(text: str) -> str:
+def queueable(text: str) -> str:
     if "<" in text and "private" in text.lower():
         from setup_cli.redaction import drop_private
 

@@ -47,7 +47,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     conversation.needs_opening |= event.kind == events.START
     conversation.prompts += event.kind == events.PROMPT
     wants_advice = moments.wants_advice(event, conversation)
-    is_due = conversation.needs_opening or bool(conversation.inbox)
+    is_due = conversation.needs_opening or conversation.has_mail()
     # After a tool call, what only may arrive is fit for advice about that call and nothing else.
     has_news = bool(event.delivery) and (
         event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
@@ -65,6 +65,11 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     if has_news and situation.settings.recall == "off":
         conversation.needs_opening = False
     elif has_news:
+        if situation.reme and event.kind == events.PROMPT:
+            with faults:
+                from setup_cli.capture.reme import recall
+
+                recall.ask(situation, situation.reme)
         with faults:
             from setup_cli.capture import briefing
 

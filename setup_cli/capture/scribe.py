@@ -7,16 +7,18 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from setup_cli import clock, hosts
 from setup_cli.capture import pauses
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.transcript_file import TranscriptFile
+from setup_cli.capture.turns import whole
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Answer, Compaction, Prompt, Use
 from setup_cli.memory import stated
+from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import Selection
 from setup_cli.redaction import redact
@@ -46,6 +48,15 @@ class Words(NamedTuple):
 Listener = Callable[[list[Words]], None]
 
 
+@runtime_checkable
+class TurnTaker(Protocol):
+    """A notebook that wants each completed turn whole, as well as its note."""
+
+    takes_turns: bool
+
+    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None: ...
+
+
 class Scribe:
     def __init__(
         self,
@@ -56,12 +67,13 @@ class Scribe:
         local_until: str,
         listener: Listener | None = None,
     ) -> None:
-        """Turns from before `local_until` were said before the project had its present team."""
+        """Turns from before `local_until` were said before the project had its present context."""
         self._listener = listener
         self._heard: list[tuple[Turn, Words]] = []
         self._local_until = local_until
         self._folders = folders
         self._notebook = notebook
+        self._turn_taker = notebook if isinstance(notebook, TurnTaker) and notebook.takes_turns else None
         self._progress = progress
         self._turns = progress.turns
         self._item = item
@@ -176,6 +188,12 @@ class Scribe:
             turn.drop()
         if turn and not turn.seen_by_hook:
             self._overhear(prompt.text, turn)
+        if turn:
+            self._keep_whole(prompt.text, turn)
+
+    def _keep_whole(self, prompt: str, turn: Turn) -> None:
+        if self._turn_taker and not (turn.is_dropped or turn.is_partly_private):
+            turn.whole_asked = self._turns.without_secrets(whole(prompt))
 
     def _hear(self, text: str, turn: Turn, *, is_the_users: bool) -> None:
         if self._listener and not turn.is_partly_private:
@@ -201,6 +219,8 @@ class Scribe:
             asked = self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
             self._changed[asked.id] = asked
             self._overhear(item["text"], asked)
+            if not asked.whole_asked:  # The transcript has it as it was typed.
+                self._keep_whole(item["text"], asked)
         elif turn := self._turns.open:
             call = Call(**item["call"]) if item["call"] else None
             turn.add_call(item["tool"], item["changed_files"], call, item["root"])
@@ -226,6 +246,7 @@ class Scribe:
             self._listener(heard)
         if notes:
             self._notebook.capture(notes)
+        self._hand_over_completed(kept)
         if item["kind"] != events.TOOL:
             traces = [turn.trace(item["host"], item["session"]) for turn in kept]
             self._notebook.record(
@@ -234,6 +255,22 @@ class Scribe:
         for turn in turns:
             if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
                 self._notebook.forget(Selection(id=turn.id))
+
+    def _hand_over_completed(self, turns: list[Turn]) -> None:
+        for turn in turns:
+            # Where hooks follow a turn, one that they did not see end was cut short.
+            is_over = turn.has_ended or (
+                not turn.seen_by_hook and (turn is not self._turns.open or self._item["kind"] == events.END)
+            )
+            is_whole = turn.is_answered and turn.whole_asked and turn.whole_answer and not turn.is_partly_private
+            if not (self._turn_taker and is_over and is_whole):
+                continue
+            if turn.earlier_answer:  # The agent has spoken again, after a background task.
+                self._turn_taker.add_turn(
+                    self._note(turn), stable_id(turn.id, turn.earlier_answer), "", turn.whole_answer
+                )
+            else:
+                self._turn_taker.add_turn(self._note(turn), turn.id, turn.whole_asked, turn.whole_answer)
 
     def _note(self, turn: Turn) -> Episode:
         return turn.note(self._item["host"], self._item["session"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from setup_cli import projects, settings
 from setup_cli.capture import pauses, starter
-from setup_cli.contexts import Contexts
+from setup_cli.contexts import LOCAL, Contexts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,11 @@ class Situation:
         self.conversation = conversation
         self.settings = settings.load_for_host(folders)
         self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
-        self.team = Contexts(folders).of(self.project)
+        contexts = Contexts(folders)
+        self.team = contexts.of(self.project)
+        self.reme = contexts.reme_of(self.project)
+        # As a queued event has it.
+        self.context = self.team.key if self.team else self.reme.context if self.reme else LOCAL
         self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.names)
 
     def is_loaded(self, episode: Episode) -> bool:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         # The project's names, the current one first.
         project: list[str]
         root: str | None
-        # "local", or the key of the team that the project used at that moment.
+        # What the project used at that moment: "local", a team's key, or a `Reme.context`.
         context: str
         # Not yet redacted.
         text: str
@@ -63,10 +63,10 @@ def waiting(folders: Folders) -> list[str]:
     return files.list_files(folder(folders), ".json")
 
 
-def start_worker() -> None:
+def start_worker(module: str = "worker", *arguments: str) -> None:
     """In a session of its own, with none of our pipes: hosts wait for whoever holds those."""
     # -P keeps the repository's own Python files off the import path.
-    command = [sys.executable, "-P", "-m", "setup_cli.capture.worker"]
+    command = [sys.executable, "-P", "-m", f"setup_cli.capture.{module}", *arguments]
     if sys.platform == "win32":
         import subprocess
 

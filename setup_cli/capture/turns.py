@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
+MAX_WHOLE = 16_000
 MAX_FILES = 30
 MAX_CALLS = 45
 WITHHELD = "[private]"
@@ -52,6 +53,9 @@ class Turn:
     is_dropped: bool = False
     # The prompt had a private part, which the answer may well repeat.
     is_partly_private: bool = False
+    # With their lines and at greater length. Kept only for a back end that takes whole turns.
+    whole_asked: str = ""
+    whole_answer: str = ""
 
     def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
         # A transcript can lag the hook that has already given the final answer.
@@ -66,10 +70,12 @@ class Turn:
                 self.set_answer(text)
             case HostPrompt() if self.answer:
                 self.earlier_answer = shorten(f"{self.earlier_answer} {self.answer}".strip(), MAX_ANSWER)
-                self.answer, self.has_ended = "", False
+                self.answer, self.whole_answer, self.has_ended = "", "", False
 
     def set_answer(self, text: str) -> None:
         self.answer = "" if self.is_dropped else WITHHELD if self.is_partly_private else condensed(text, MAX_ANSWER)
+        if self.whole_asked:
+            self.whole_answer = "" if self.is_partly_private else whole(text)
         self.is_answered = True
 
     def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None) -> None:
@@ -85,7 +91,7 @@ class Turn:
     def drop(self) -> None:
         """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
         self.is_dropped = True
-        self.asked = self.answer = self.earlier_answer = ""
+        self.asked = self.answer = self.earlier_answer = self.whole_asked = self.whole_answer = ""
         self.files, self.calls = [], []
 
     def note(self, host: str, session: str) -> Episode:
@@ -170,6 +176,10 @@ class Turns:
 
 def condensed(text: str, limit: int) -> str:
     return shorten(one_line(redact(without_frames(storable(text)))), limit)
+
+
+def whole(text: str) -> str:
+    return shorten(redact(without_frames(storable(text))).strip(), MAX_WHOLE)
 
 
 def _expands_to(typed: str, sent: str) -> bool:

@@ -1,4 +1,4 @@
-"""The worker: started by a hook, it drains the queue, talks to the teams' servers, and ends."""
+"""The worker: started by a hook, it drains the queue, talks to the servers that were joined, and ends."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
 from setup_cli.capture.starter import reading
 from setup_cli.capture.vault import keeping
-from setup_cli.contexts import Contexts
+from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
@@ -77,7 +77,7 @@ def _handle(folders: Folders, path: str, notebooks: Notebooks, due: Due) -> None
             due.append(item)
         progress = Progress.of(folders, item["host"], item["session"])
         if progress.last_item != os.path.basename(path) and (notebook := notebooks.of(context)):
-            local_until = contexts.changed_at if team else ""
+            local_until = "" if context == LOCAL else contexts.changed_at
             Scribe(folders, notebook, progress, item, local_until, keeping.listener(folders, item)).update()
             keeping.after(folders, notebooks, item)
             if item.get("wants_starter"):
@@ -142,6 +142,10 @@ def main(folders: Folders) -> None:
             return  # The worker that has the lock does the rest.
     except (MemstoreError, OSError):
         pass  # `drain` has recorded the cause.
+    if reme := Contexts(folders).reme:
+        from setup_cli.capture.reme import sender
+
+        sender.start_if_needed(folders, reme)
     _talk_to_teams(folders, due)
     embedded.work_in_background(folders)
     mirrors.refresh(folders)

@@ -12,7 +12,9 @@ from setup_cli.errors import MemstoreError
 
 Server = Annotated[
     str | None,
-    typer.Argument(metavar="[SERVER]", help="Your team's server, such as memstore.example.com.", show_default=False),
+    typer.Argument(
+        metavar="[SERVER]", help="Your team's server, such as memstore.example.com, or ReMe's.", show_default=False
+    ),
 ]
 Org = Annotated[str | None, typer.Option("--org", metavar="ORG", help="The org to use, or to ask to join.")]
 Device = Annotated[bool, typer.Option("--device", help="Sign in with a code, in a browser on any device.")]
@@ -46,7 +48,7 @@ def join(
 def logout(server: Server = None) -> None:
     """Sign out, and remove this machine's copy of the team's memory."""
     from setup_cli.auth import sign_ins
-    from setup_cli.cli import leaving
+    from setup_cli.cli import leaving, reme
 
     folders = paths.locate()
     signed_in = [sign_in.server for sign_in in sign_ins.everywhere(folders)]
@@ -55,6 +57,10 @@ def logout(server: Server = None) -> None:
         known = [addresses.of_server(server)]
     elif len(signed_in) > 1:
         raise MemstoreError(f"You are signed in to {' and '.join(signed_in)}. Name one: `memstore logout SERVER`.")
+    joined_reme = contexts.Contexts(folders).reme
+    if joined_reme and known in ([], [joined_reme.server]):  # It has no sign-in to end, so this stops using it.
+        reme.leave(folders, joined_reme, keep_unsent=True)
+        return
     if not known:
         terminal.say("You are not signed in to any server.")
     for address in known:
@@ -67,11 +73,11 @@ def whoami(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
 
     folders = paths.locate()
     joined = contexts.Contexts(folders)
-    team = joined.of(projects.at(folders, os.getcwd(), remember=False))
-    context = team.name if team else contexts.LOCAL
+    context = joined.name_of(projects.at(folders, os.getcwd(), remember=False))
     found = [standing.of(folders, server) for server in standing.known_servers(folders)]
     if as_json:
-        terminal.show_json({"context": context, "servers": [each.as_json() for each in found]})
+        reme = {"reme": joined.reme.server} if joined.reme else {}
+        terminal.show_json({"context": context, "servers": [each.as_json() for each in found], **reme})
     else:
         for each in found:
             terminal.show((each.email or "Nobody", "bold"), f" on {addresses.shown(each.server)}")
@@ -81,8 +87,10 @@ def whoami(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
             rows += [("Problem", str(each.problem))] if each.problem else []
             for label, value in rows:
                 terminal.show((f"  {label:<9}", "dim"), value)
-        if not found:
+        if joined.reme:
+            terminal.show(("ReMe", "bold"), f" on {addresses.shown(joined.reme.server)} needs no sign-in.")
+        elif not found:
             terminal.say("You are not signed in. `memstore join SERVER` joins a team.")
         terminal.show(f"This project's context is {context}.")
-    if not any(each.kept_in for each in found):
+    if not (any(each.kept_in for each in found) or (joined.reme and not found)):
         raise typer.Exit(1)

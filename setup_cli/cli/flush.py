@@ -15,7 +15,7 @@ Verdict = Literal["retry", "discard"]
 
 def flush(
     refused: Annotated[
-        Verdict | None, typer.Option(help="What to do with writes that a team server refused and that were set aside.")
+        Verdict | None, typer.Option(help="What to do with writes that a server refused and that were set aside.")
     ] = None,
 ) -> None:
     """Wait until everything queued is stored."""
@@ -29,6 +29,10 @@ def flush(
     joined = contexts.Contexts(folders)
     here = projects.at(folders, os.getcwd(), remember=False)
     left = [_flush_team(folders, team, here if joined.of(here) is team else None, refused) for team in joined.teams]
+    if joined.reme:
+        from setup_cli.cli import reme
+
+        left.append(reme.flush(folders, joined.reme, discard_failed=refused == "discard"))
     if any(left):
         raise MemstoreError("\n".join(filter(None, left)))
     say("Nothing is left in the queue.")

@@ -1,4 +1,4 @@
-"""Joining a team: sign in, settle the org, settle the projects."""
+"""Joining a team: sign in, settle the org, settle the projects. ReMe needs only the last."""
 
 import os
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from setup_cli.auth import account, addresses, coverage, pending, standing
 from setup_cli.auth.account import Account
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.session import Session
-from setup_cli.cli import leaving, project_choice, signing_in, terminal
-from setup_cli.contexts import EVERY_PROJECT, LOCAL, Contexts, Team
+from setup_cli.cli import leaving, project_choice, reme, signing_in, terminal
+from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory.team import sync
 from setup_cli.paths import Folders
@@ -48,11 +48,22 @@ class Joining:
         self.server = addresses.of_server(named) if named else self._remembered_server()
         self._token = _token_for(self.server, is_named=bool(named))
         self._pending = pending.load(folders, self.server)
+        self._names_org = bool(org or device)
         org = org or (None if self._pending else os.environ.get("MEMSTORE_ORG"))
         self._named_org = account.org_named(org) if org else None
         self._coverage = coverage.parse(patterns) if patterns else None
 
     def run(self) -> Outcome:
+        is_a_teams = self._pending or self.server in standing.known_servers(self._folders)
+        version = None if is_a_teams else reme.version_at(self._folders, self.server)
+        if version is None:
+            return self._join_team()
+        if self._names_org:
+            raise UsageError("That server is ReMe, which has no orgs and no sign-in. Leave out --org and --device.")
+        details = reme.join(self._folders, self.server, self._coverage)
+        return Outcome(f"Using ReMe {version} at {addresses.shown(self.server)}. It needs no sign-in.", details)
+
+    def _join_team(self) -> Outcome:
         earlier_orgs = [known.org for known in (*self._teams(), self._pending) if known]
         if not self._coverage and not any(self._named_org in (None, org) for org in earlier_orgs):
             project_choice.require_an_answer(self._project, yes=self._yes, by_token=bool(self._token))
@@ -70,7 +81,8 @@ class Joining:
     def _remembered_server(self) -> str:
         if known := pending.load(self._folders) or Contexts(self._folders).of(self._project):
             return known.server
-        if not (servers := standing.known_servers(self._folders)):
+        joined_reme = Contexts(self._folders).reme
+        if not (servers := standing.known_servers(self._folders) or ([joined_reme.server] if joined_reme else [])):
             raise UsageError("Name your team's server, as in `memstore join memstore.example.com`.")
         return servers[0] if len(servers) == 1 else terminal.select("Which server?", servers, flag="its address")
 
@@ -139,11 +151,12 @@ class Joining:
 
         details = [f"The team's memory is used in {project_choice.describe(contexts, team)}."]
         if EVERY_PROJECT not in team.patterns:
-            details.append("Other projects stay " + ("local." if len(contexts.teams) == 1 else "as they were."))
+            is_only_one = len(contexts.teams) == 1 and not contexts.reme
+            details.append("Other projects stay " + ("local." if is_only_one else "as they were."))
         details.append("What memstore already holds on this machine is not uploaded.")
         current = contexts.of(self._project)
         if current is None or current.key != team.key:
-            where = current.name if current else LOCAL
+            where = contexts.name_of(self._project)
             details.append(f"This project's context is {where}; `memstore context use {org}` changes that.")
         else:
             try:

@@ -7,11 +7,12 @@ from contextlib import suppress
 from setup_cli import files, projects
 from setup_cli.auth import addresses, lifecycle, sign_ins
 from setup_cli.capture import spool, worker
-from setup_cli.cli import terminal
+from setup_cli.cli import reme, terminal
 from setup_cli.cli.terminal import counted, say
 from setup_cli.contexts import LOCAL, Contexts, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import team as team_files
+from setup_cli.memory.reme.outbox import Outbox
 from setup_cli.memory.team import copy, status, sync
 from setup_cli.paths import Folders
 
@@ -55,6 +56,8 @@ def leave(folders: Folders, team: Team, *, discard_unsent: bool) -> None:
 
 def before_purge(folders: Folders) -> None:
     _send(folders, Contexts(folders).teams)
+    if joined := Contexts(folders).reme:
+        reme.send_before_leaving(folders, joined)
     for sign_in in sign_ins.everywhere(folders):
         _revoke(folders, sign_in.server)
 
@@ -66,6 +69,14 @@ def warn_of_purge(folders: Folders) -> None:
         found = status.of(folders, team)
         if waiting := found.unsent + len(found.refused):
             say((f"Not yet sent to {team.name}: {counted(waiting, 'write')}. What cannot be sent now is lost.", "red"))
+    if joined := Contexts(folders).reme:
+        _warn_of_reme(Outbox(folders, joined))
+
+
+def _warn_of_reme(box: Outbox) -> None:
+    say(f"What ReMe at {addresses.shown(box.reme.server)} holds stays there, its transcripts included.")
+    if not box.is_empty():
+        say(("Some work has not reached ReMe yet. What cannot be sent now is lost.", "red"))
 
 
 def remove_others(folders: Folders, server: str, person: str) -> None:
@@ -82,7 +93,7 @@ def remove_others(folders: Folders, server: str, person: str) -> None:
 
 
 def _take_off(folders: Folders, teams: list[Team]) -> None:
-    """Their projects become local: none that is known here falls to another team's pattern."""
+    """Their projects become local: none that is known here falls to another context's pattern."""
     contexts = Contexts(folders)
     names = {team.name for team in teams}
     theirs = [project for project in projects.known(folders) if (team := contexts.of(project)) and team.name in names]
@@ -90,9 +101,9 @@ def _take_off(folders: Folders, teams: list[Team]) -> None:
     contexts.chosen = {
         project: LOCAL if choice in names else choice
         for project, choice in contexts.chosen.items()
-        if choice not in names or contexts.teams
+        if choice not in names or contexts.teams or contexts.reme
     }
-    contexts.chosen |= {project.name: LOCAL for project in theirs if contexts.of(project)}
+    contexts.chosen |= {project.name: LOCAL for project in theirs if contexts.name_of(project) != LOCAL}
     contexts.save()
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from setup_cli.auth import coverage
 from setup_cli.auth.coverage import Coverage
 from setup_cli.cli import terminal
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
+from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.projects import Project
 
@@ -35,7 +35,7 @@ def choose(project: Project, org: str, *, yes: bool, by_token: bool) -> Coverage
     return offers[terminal.select(f"Which projects use {org}?", list(offers), flag="--projects")]
 
 
-def describe(contexts: Contexts, team: Team) -> str:
+def describe(contexts: Contexts, team: Team | Reme) -> str:
     given = coverage.of(contexts, team)
     return "all projects" if EVERY_PROJECT in given else ", ".join(map(terminal.short_path, given)) or "no project yet"
 

@@ -1,4 +1,4 @@
-"""`memstore setup`: detect, join a team if one is named, summarise, install, verify."""
+"""`memstore setup`: detect, join a team or ReMe if one is named, summarise, install, verify."""
 
 import os
 from typing import Annotated
@@ -33,7 +33,7 @@ def setup(
         raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
     chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
     if joining and dry_run:
-        terminal.say(f"Without --dry-run, this first signs in to {joining.server}.\n")
+        terminal.say(f"Without --dry-run, this first signs in to {joining.server} (ReMe needs no sign-in).\n")
     if not joining or dry_run:
         _install(chosen, yes=yes, dry_run=dry_run, as_plugin=as_plugin)
         return
@@ -51,7 +51,7 @@ def setup(
 
 
 def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -> None:
-    from setup_cli.cli import import_keeper, import_memento, import_sessions, plan_screen, report_screen, wiring
+    from setup_cli.cli import plan_screen, report_screen, wiring
     from setup_cli.doctor.report import examine
     from setup_cli.plugins import changes
 
@@ -90,17 +90,23 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -
         healthy = report.ok
         terminal.say()
         report_screen.print_report(report, terminal.say, fix_warnings=False)
-        if healthy and wiring.changed(plans) and not yes:
-            import_sessions.offer(machine.folders)
         if healthy and wiring.changed(plans):
-            for offer in (import_keeper.offer, import_memento.offer):
-                offer(machine.folders, may_ask=terminal.can_ask() and not yes)
+            _offer_imports(machine.folders, yes=yes)
         warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
         machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
     machine.print_refusals(plans)
     wiring.exit_if_refused(plans)
     if not healthy:
         raise typer.Exit(1)
+
+
+def _offer_imports(folders: paths.Folders, *, yes: bool) -> None:
+    from setup_cli.cli import import_keeper, import_memento, import_sessions
+
+    if not yes:
+        import_sessions.offer(folders)
+    for offer in (import_keeper.offer, import_memento.offer):
+        offer(folders, may_ask=terminal.can_ask() and not yes)
 
 
 def _choose(*, ask: bool) -> list[Host]:

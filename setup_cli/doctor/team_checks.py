@@ -1,4 +1,4 @@
-"""The checks of the current project's context, and of what this machine holds for any team."""
+"""The checks of the current project's context, and of what this machine holds for any team or for ReMe."""
 
 import os
 import re
@@ -31,8 +31,17 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
 
 def _all(folders: Folders, deep: bool) -> Iterator[Finding]:
     contexts = Contexts(folders)
-    current = contexts.of(projects.at(folders, os.getcwd(), remember=False))
-    yield from _connection(folders, current) if current else [ok("context", "This project's memory is local.")]
+    here = projects.at(folders, os.getcwd(), remember=False)
+    if current := contexts.of(here):
+        yield from _connection(folders, current)
+    elif reme := contexts.reme_of(here):
+        yield ok("context", f"This project uses ReMe at {reme.server}.")
+    else:
+        yield ok("context", "This project's memory is local.")
+    if contexts.reme:
+        from setup_cli.doctor import reme_checks
+
+        yield from reme_checks.run(folders, contexts.reme, is_used_here=bool(contexts.reme_of(here)))
     for team in contexts.teams:
         yield from _work(folders, team)
         yield from _copy(folders, team, deep)

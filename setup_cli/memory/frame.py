@@ -57,7 +57,8 @@ def inert(text: str) -> str:
 
 
 def without_frames(text: str) -> str:
-    return without_spans(text, _BEGIN, _END)
+    """Ours, and those of ReMe's own plugin."""
+    return without_spans(without_spans(text, _BEGIN, _END), "<reme-context", "</reme-context>")
 
 
 def _could_be_a_hosts_tag(after_bracket: str) -> bool:
@@ -68,7 +69,8 @@ def _could_be_a_hosts_tag(after_bracket: str) -> bool:
 
 def _entry(episode: Episode, max_chars: int) -> str:
     whose = "team " if episode["audience"] == TEAM else ""
-    origin = f"{episode['created_at'][:10]}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
+    day = episode["created_at"][:10] or "undated"
+    origin = f"{day}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
     return inert(f"- ({origin}, id {episode['id']}) {shorten(episode['text'], max_chars)}")
 
 

@@ -1,12 +1,14 @@
 """All of a person's memory as one: each project's part goes to its own context, and reads are merged.
 
 The embedded store always takes part. It holds what is general, and what a project knew before it joined a team.
+For a project that uses ReMe it goes on holding everything, and ReMe is written to and searched beside it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from setup_cli import projects, settings
@@ -15,11 +17,13 @@ from setup_cli.errors import MemstoreError
 from setup_cli.memory import briefs, mirrors, stores
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
-from setup_cli.memory.model import GENERAL, TEAM, Selection
+from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.reme import ID_PREFIX
 from setup_cli.memory.team import names
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Brief, Briefer, BriefingMemory, Episode, Memory, Rating, Report, Session, Topic
+    from setup_cli.memory.reme.client import RemeMemory
     from setup_cli.paths import Folders
 
 
@@ -33,19 +37,19 @@ class Router:
         agent_waits: bool = False,
         local_only: bool = False,
     ) -> None:
-        """`notify` gets a sentence whenever a team's server could not do its part."""
+        """`notify` gets a sentence whenever a server could not do its part."""
         self._folders = folders
         self._here = here
         self._notify = notify
         self._agent_waits = agent_waits
         self._contexts = Contexts(folders)
         if local_only:
-            self._contexts.teams = []
+            self._contexts.teams, self._contexts.reme = [], None
 
     def team_of(self, project: str) -> Team | None:
         if project == GENERAL or not self._contexts.teams:
             return None
-        found = self._here if project in self._here.names else projects.named(self._folders, project)
+        found = self._project(project)
         if team := self._contexts.of(found):
             names.note_use(self._folders, team, found.name)
         return team
@@ -59,6 +63,8 @@ class Router:
         else:
             with stores.local(self._folders) as local:
                 local.remember(statement)
+            if reme := self._reme([statement["project"]]):
+                reme.remember(statement)
         mirrors.refresh(self._folders)
 
     def put(self, episodes: Sequence[Episode]) -> int:
@@ -78,6 +84,8 @@ class Router:
             memory.record(report, turns)
 
     def rate(self, rating: Rating) -> str | None:
+        if reme := self._reme(rating["projects"]):
+            reme.rate(rating)
         with self._home_of(rating["projects"][0]) as memory:
             return memory.rate(rating)
 
@@ -107,27 +115,67 @@ class Router:
         return briefs.merged(names[0], parts)
 
     def get(self, episode_id: str) -> Episode | None:
-        return next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
+        # No team's server is to hear the name of a note in ReMe.
+        holders = () if episode_id.startswith(ID_PREFIX) else self._each(None)
+        found = next((episode for memory in holders if (episode := memory.get(episode_id))), None)
+        return found or (reme.get(episode_id) if (reme := self._reme(None)) else None)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, limit)]
-        return list(_once_each(sorted(found, key=lambda episode: -episode.get("score", 0))))[:limit]
+        found.sort(key=lambda episode: -episode.get("score", 0))
+        if reme := self._reme(projects):
+            notes = [note for note in reme.search(query, projects, limit) if not self._is_superseded(note)]
+            own = {episode["id"] for episode in found}
+            # Its scores are on a scale of their own, so the two lists take turns.
+            pairs = zip_longest(found, (note for note in notes if note["id"] not in own))
+            found = [episode for pair in pairs for episode in pair if episode]
+        return list(_once_each(found))[:limit]
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
+        if reme := self._reme(selection.projects):
+            found += reme.newest(selection, limit)
         return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        return _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
+        yield from _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
+        if reme := self._reme(selection.projects):
+            yield from reme.export(selection)
 
     def count(self, selection: Selection) -> int:
-        return sum(memory.count(selection) for memory in self._holders(selection))
+        count = sum(memory.count(selection) for memory in self._holders(selection))
+        return count + (reme.count(selection, count) if (reme := self._reme(None)) else 0)
 
     def forget(self, selection: Selection) -> int:
+        count = 0
         try:
-            return sum(memory.forget(selection) for memory in self._holders(selection))
+            for memory in self._holders(selection):
+                count += memory.forget(selection)
         finally:  # A team's server can fail after the embedded store has done its part.
             mirrors.refresh(self._folders)
+            if reme := self._reme(None):
+                count += reme.forget(selection, count)
+        return count
+
+    def _project(self, name: str) -> projects.Project:
+        return self._here if name in self._here.names else projects.named(self._folders, name)
+
+    def _reme(self, project_names: Sequence[str] | None) -> RemeMemory | None:
+        reme = self._contexts.reme
+        if reme and project_names is not None:
+            reme = None if project_names[0] == GENERAL else self._contexts.reme_of(self._project(project_names[0]))
+        if not reme:
+            return None
+        from setup_cli.memory.reme.client import RemeMemory
+
+        return RemeMemory(self._folders, reme, self._notify, agent_waits=self._agent_waits)
+
+    def _is_superseded(self, note: Episode) -> bool:
+        """ReMe keeps its copy of a statement that a newer one has replaced."""
+        if note["id"].startswith(ID_PREFIX):
+            return False
+        with stores.local(self._folders, create=False) as local:
+            return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
         team = self.team_of(project)
@@ -151,6 +199,8 @@ class Router:
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
+        if (selection.id or "").startswith(ID_PREFIX):
+            return
         project_names = selection.projects
         with stores.local(self._folders, create=False) as local:
             if project_names is None and (selection.id or selection.session):

@@ -25,6 +25,14 @@ class Settings:
     insights_root: str
     schema: str
     extract_goal_blind: bool
+    auto_recall: bool
+    recall_min_score: float
+    recall_timeout: float
+    auto_memory: bool
+    memory_interval: int
+    request_timeout: float
+    shutdown_timeout: float
+    timezone: str
 
     def __init__(self) -> None:
         self.origins: dict[str, str] = {}

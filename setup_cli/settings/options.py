@@ -59,13 +59,38 @@ class Level(Option):
 
 
 class Count(Option):
-    def __init__(self, default: int, lowest: int, highest: int, summary: str) -> None:
-        super().__init__(default, summary)
-        self.bounds = range(lowest, highest + 1)
-        self.expected = f"a whole number from {lowest} to {highest}"
+    expected = "a whole number above 0"
 
     def _convert(self, text: str) -> object:
-        return int(text) if text.isdecimal() and len(text) < 10 and int(text) in self.bounds else None
+        return int(text) if text.isdecimal() and len(text) < 16 and int(text) > 0 else None
+
+
+class Score(Option):
+    expected = "a number, 0 or more"
+
+    def _convert(self, text: str) -> object:
+        return _number(text)
+
+
+class Seconds(Option):
+    def __init__(self, default: int, highest: int, summary: str) -> None:
+        super().__init__(default, summary)
+        self.highest = highest
+        self.expected = f"a number of seconds above 0, and at most {highest}"
+
+    def _convert(self, text: str) -> object:
+        seconds = _number(text)
+        return seconds if seconds and seconds <= self.highest else None
+
+
+class Zone(Option):
+    def parse(self, given: object, where: str) -> object:
+        from zoneinfo import ZoneInfo
+
+        try:
+            return ZoneInfo(str(given).strip()).key
+        except (KeyError, ValueError, OSError):
+            raise MemstoreError(f"{where} is {given!r}. Set it to an IANA name, such as Europe/Paris.") from None
 
 
 class Fraction(Option):
@@ -93,13 +118,32 @@ OPTIONS: dict[str, Option] = {
     "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
     "starter": Switch(True, "Read the agents' instruction and memory files into memory", "MEMSTORE_STARTER"),
     "recall": Level(("off", "first", "every"), "At which prompts memories are recalled", "MEMSTORE_RECALL"),
-    "recall_limit": Count(5, 1, 50, "The most memories recalled at one prompt"),
+    "recall_limit": Count(5, "The most memories recalled at one prompt"),
     "advice_useful_min": Fraction(0.4, "How well advice has to fit to be given", "MEMSTORE_ADVICE_USEFUL_MIN"),
-    "context_max_chars": Count(8000, 1000, 100_000, "The most text that one hook adds; a host's own limit also holds"),
+    "context_max_chars": Count(8000, "The most text that one hook adds; a host's own limit also holds"),
     "insights_root": Location("", "A folder that gets a Markdown copy of your memory"),
     "schema": Location("", "A file that adds subjects for briefs, and says what a model extracts"),
     "extract_goal_blind": Switch(False, "A model extracts facts from every source", "MEMSTORE_EXTRACT_GOAL_BLIND"),
+    "auto_recall": Switch(True, "ReMe: search it at prompts"),
+    "recall_min_score": Score(0, "ReMe: the lowest score of a note that is recalled"),
+    "recall_timeout": Seconds(5, 10, "ReMe: the seconds that a prompt waits for its answer"),
+    "auto_memory": Switch(True, "ReMe: send it completed turns"),
+    "memory_interval": Count(5, "ReMe: the turns in one batch"),
+    "request_timeout": Seconds(600, 600, "ReMe: the seconds that it may take over one batch"),
+    "shutdown_timeout": Seconds(2, 2, "ReMe: the seconds that it has to answer when you leave it"),
+    "timezone": Zone("Asia/Shanghai", "ReMe: the zone whose dates its notes have"),
 }
+
+
+def _number(text: str) -> float | None:
+    """Finite and not negative. A whole one stays whole, to be shown as it was written."""
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    if not 0 <= value < 1e15:
+        return None
+    return int(value) if value.is_integer() else value
 
 
 def option_named(name: str) -> Option:

@@ -37,11 +37,11 @@ def queue_a_write(folders):
     return team
 
 
-def test_with_no_terminal_the_flag_is_named_before_any_request(run, team, monkeypatch, tmp_path):
+def test_with_no_terminal_the_flag_is_named_before_any_sign_in(run, team, monkeypatch, tmp_path):
     assert "--projects" in run("join", team.url, expect=1)
     monkeypatch.chdir(tmp_path)
     assert "--projects" in run("join", team.url, "--yes", expect=1)
-    assert not team.requests
+    assert {request.path for request in team.requests} == {"/health_check"}  # ReMe would need no flag.
 
 
 def test_yes_takes_only_this_repository_and_fills_its_copy(run, team, user, sibling, org_of, folders):

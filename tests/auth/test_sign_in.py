@@ -94,7 +94,7 @@ def test_discovery_is_checked_before_anything_is_opened(run, team, desktop, home
 def test_a_wrong_address(run, team, home, reply, words):
     team.replies[RESOURCE] = reply
     assert words in refusal(run, team, home)
-    assert len(team.requests) == 1
+    assert [request.path for request in team.requests] == ["/health_check", RESOURCE]
 
 
 def test_a_server_that_is_down(run):

@@ -1,0 +1,1 @@
+"""What hooks and the worker do for a project that uses ReMe."""

@@ -1,0 +1,87 @@
+"""The hook's part in recall from ReMe. With no network, it leaves the prompt for a lookup and watches for a file."""
+
+from __future__ import annotations
+
+import os
+import time
+from zlib import crc32
+
+from setup_cli import files
+from setup_cli.capture import hook, spool
+from setup_cli.capture.queueing import queueable
+from setup_cli.memory import reme as reme_files
+from setup_cli.memory.model import SUPERSEDED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.capture.situation import Situation
+    from setup_cli.contexts import Reme
+    from setup_cli.memory.frame import Frame
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Reader
+
+_SLOW_FOR_SECONDS = 10 * 60
+_MAX_AWAITED = 3
+
+
+def ask(situation: Situation, reme: Reme) -> None:
+    folders, conversation, chosen = situation.folders, situation.conversation, situation.settings
+    # ReMe logs each query, so it gets no prompt that the user has kept from capture.
+    if not (chosen.auto_recall and situation.is_capturing and (chosen.recall == "every" or conversation.prompts == 1)):
+        return
+    question = os.path.join(reme_files.lookups_folder(folders, reme), os.urandom(8).hex())
+    files.write_json(question, {"prompt": queueable(situation.event.text)})
+    spool.start_worker("reme.lookup", question)
+    answer = question + reme_files.ANSWER_SUFFIX
+    conversation.awaited = [*conversation.awaited, answer][-_MAX_AWAITED:]
+    slow = reme_files.slow_mark(folders, reme)
+    if 0 <= time.time() - files.read_json(slow).get("at", 0) < _SLOW_FOR_SECONDS:
+        return
+    seconds = min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS)
+    hook.allow(seconds)
+    conversation.close()
+    try:
+        if not _appears(answer, seconds):
+            files.write_json(slow, {"at": time.time()})
+    finally:
+        conversation.open()
+
+
+def add(frame: Frame, readers: list[Reader], situation: Situation, skip: set[str]) -> list[str]:
+    """The notes in every answer that has come, this prompt's first. Returns what the agent has now been told."""
+    conversation = situation.conversation
+    arrived = [path for path in reversed(conversation.awaited) if os.path.exists(path)]
+    conversation.awaited = [path for path in conversation.awaited if path not in arrived]
+    fresh: dict[str, Episode] = {}
+    for path in arrived:
+        for note in files.read_json(path).get("notes", ()):
+            if _mark(note) not in skip and (current := _as_it_stands(note, readers)):
+                fresh.setdefault(note["id"], current)
+        files.remove(path)
+    notes = list(fresh.values())[: situation.settings.recall_limit]
+    max_chars = min(max(int(frame.room * 0.7) // max(len(notes), 1) - 150, 200), 2_000)
+    told = frame.add_section("From ReMe, which holds all projects together:", notes, max_chars=max_chars, share=0.8)
+    return [_mark(fresh[note_id]) for note_id in told]
+
+
+def _as_it_stands(note: Episode, readers: list[Reader]) -> Episode | None:
+    """Of a statement, the embedded store knows the date, and whether a newer one has replaced it."""
+    own = next(filter(None, (reader.get(note["id"]) for reader in readers)), None)
+    if own is None:
+        return note
+    return None if own["kind"] == SUPERSEDED else {**own, "source": note["source"]}
+
+
+def _mark(note: Episode) -> str:
+    """A note keeps its id while it grows."""
+    is_own = not note["id"].startswith(reme_files.ID_PREFIX)
+    return note["id"] if is_own else f"{crc32(note['id'].encode()):08x}{crc32(note['text'].encode()):08x}"
+
+
+def _appears(path: str, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not os.path.exists(path):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.005)
+    return True

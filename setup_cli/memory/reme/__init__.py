@@ -1,0 +1,39 @@
+"""ReMe as a back end, beside the embedded store: it gets completed turns and statements, and is searched for notes.
+
+Hooks import this module.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.contexts import Reme
+    from setup_cli.paths import Folders
+
+# A note's id is this and its path in ReMe's workspace.
+ID_PREFIX = "reme:"
+ANSWER_SUFFIX = ".answer"
+# Hosts end a prompt's hook after 10 s, and it has its own work to do as well.
+LONGEST_WAIT_SECONDS = 8
+
+NO_LEARNING = "ReMe keeps no advice or ratings; those stay on this machine."
+NO_PROJECTS = "ReMe does not keep projects apart: what one project records, any other can recall."
+NO_ERASING = (
+    "ReMe cannot erase its transcripts. They stay in its workspace, under session/ and mem_session/, "
+    "until you delete them there."
+)
+NO_LISTING = "ReMe's own notes are not included: they are Markdown files in its workspace, and `search` finds them."
+
+
+def path(folders: Folders, reme: Reme, *names: str) -> str:
+    return folders.in_data("reme", reme.key, *names)
+
+
+def lookups_folder(folders: Folders, reme: Reme) -> str:
+    """Prompts on their way to ReMe, and its answers on their way to a hook."""
+    return path(folders, reme, "lookups")
+
+
+def slow_mark(folders: Folders, reme: Reme) -> str:
+    """A file that exists while ReMe takes longer over a search than a hook may wait."""
+    return path(folders, reme, "slow")

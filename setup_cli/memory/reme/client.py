@@ -1,0 +1,128 @@
+"""ReMe's part in the Memory protocol. Of what it cannot do it says so, and the embedded store does that alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli import settings
+from setup_cli.auth import surroundings
+from setup_cli.auth.errors import Unreachable
+from setup_cli.errors import MemstoreError
+from setup_cli.locks import LockBusy
+from setup_cli.memory import reme as reme_files
+from setup_cli.memory import stores
+from setup_cli.memory.reme import api, delivery, erasing, notes
+from setup_cli.memory.reme.outbox import Outbox
+from setup_cli.memory.tombstones import Tombstones
+
+if TYPE_CHECKING:
+    from setup_cli.contexts import Reme
+    from setup_cli.memory.model import Episode, Rating, Selection
+    from setup_cli.paths import Folders
+
+
+class RemeMemory:
+    def __init__(self, folders: Folders, reme: Reme, notify: Callable[[str], None], *, agent_waits: bool) -> None:
+        self._folders = folders
+        self._reme = reme
+        self._notify = notify
+        self._box = Outbox(folders, reme)
+        self._chosen = settings.load_for_host(folders)
+        self._agent_waits = agent_waits
+        self._timeout = self._chosen.recall_timeout if agent_waits else 10
+        if agent_waits and reme.is_remote:
+            surroundings.adopt(folders)
+
+    def remember(self, statement: Episode) -> None:
+        try:
+            self._box.add_statement(statement)
+        except MemstoreError as full:
+            self._notify(str(full))
+        else:
+            self._send("It is kept on this machine, and queued for ReMe.")
+
+    def get(self, episode_id: str) -> Episode | None:
+        try:
+            return self._read(episode_id)
+        except (Unreachable, api.Failed) as error:
+            if episode_id.startswith(reme_files.ID_PREFIX):
+                raise
+            self._notify(str(error))
+            return None
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        """In all of ReMe, whatever the projects."""
+        least = self._chosen.recall_min_score
+        try:
+            return notes.search(self._folders, self._reme, query, limit=limit, min_score=least, timeout=self._timeout)
+        except (Unreachable, api.Failed) as error:
+            self._notify(f"ReMe was not searched. {error}")
+            return []
+
+    def newest(self, selection: Selection, limit: int) -> list[Episode]:
+        if not (self._agent_waits or selection.kinds or selection.id or selection.session):
+            self._notify(reme_files.NO_LISTING)
+        return []
+
+    def export(self, selection: Selection) -> Iterator[Episode]:
+        self._notify(reme_files.NO_LISTING)
+        return iter(())
+
+    def rate(self, rating: Rating) -> None:
+        self._notify(reme_files.NO_LEARNING)
+
+    def count(self, selection: Selection, held_here: int) -> int:
+        """ReMe's notes that would go, beside the `held_here` of which it may have a copy."""
+        if selection.id is None:
+            count = sum(bool(page.get("keys") and page.get("path")) for page in self._sent(selection))
+        else:
+            count = int(not held_here and self._is_there(selection.id))
+        if count or held_here:
+            self._say_what_stays(selection)
+        return count
+
+    def forget(self, selection: Selection, held_here: int) -> int:
+        """Call it once the embedded store has forgotten its part."""
+        count = self.count(selection, held_here)
+        if selection.id and count and not self._sent(selection):
+            with self._box.locked():
+                self._box.add_erasure({"path": notes.path_of(selection.id)})
+        with stores.local(self._folders, create=False) as local:
+            passages = Tombstones(local.database, local.viewer).passages()
+        erasing.forget(self._box, selection, passages)
+        self._send("It goes from ReMe when that takes the request.")
+        return count
+
+    def _sent(self, selection: Selection) -> list[dict[str, object]]:
+        return list(erasing.sent(self._box, selection).values())
+
+    def _read(self, episode_id: str) -> Episode | None:
+        path = notes.path_of(episode_id)
+        return notes.read(self._folders, self._reme, path, self._timeout) if path else None
+
+    def _is_there(self, episode_id: str) -> bool:
+        if notes.is_day_page(notes.path_of(episode_id) or ""):
+            raise MemstoreError("That is ReMe's list of one day's notes, which it would write again. Forget the notes.")
+        return self.get(episode_id) is not None
+
+    def _say_what_stays(self, selection: Selection) -> None:
+        if selection.id is None:
+            self._notify(
+                "ReMe does not keep projects apart, so there this reaches only what this machine sent, in whole notes. "
+                "Search finds the rest, to forget by id."
+            )
+        elif note := erasing.note_with(self._box, selection.id):
+            self._notify(f"ReMe's note on that conversation may repeat it. Its id is {reme_files.ID_PREFIX}{note}")
+        self._notify(reme_files.NO_ERASING)
+
+    def _send(self, if_not_now: str) -> None:
+        try:
+            delivery.send(self._box, patience=1, quick=self._timeout)
+        except LockBusy:
+            self._notify(f"ReMe is busy with a conversation. {if_not_now}")
+        except Unreachable as error:
+            self._notify(f"{error} {if_not_now}")
+        else:
+            for letter in list(delivery.due(self._box, batches=False, rests=False).values())[-1:]:
+                self._notify(f"{letter.get('reason', '')} {if_not_now}".strip())

@@ -1,0 +1,25 @@
+from setup_cli import clock, paths
+from setup_cli.capture.notebooks import Notebooks
+from setup_cli.contexts import Contexts
+from setup_cli.memory.episodes import stable_id
+
+
+def complete_turn(asked, answer="Done.", *, session="one", at=None, project="github.com/acme/web"):
+    """As the worker stores one, without the cost of its hooks. Returns its id."""
+    note = {
+        "id": stable_id(session, asked),
+        "text": f"Asked: {asked}\nAnswered: {answer}",
+        "kind": "conversation",
+        "source": "claude",
+        "session": session,
+        "author": "",
+        "audience": "me",
+        "project": project,
+        "created_at": at or clock.now(),
+    }
+    folders = paths.locate()
+    with Notebooks(folders) as notebooks:
+        notebook = notebooks.of(Contexts(folders).reme.context)
+        notebook.capture([note])
+        notebook.add_turn(note, note["id"], asked, answer)
+    return note["id"]
