@@ -3,22 +3,11 @@
 import codecs
 from typing import Any
 
-from setup_cli.hosts.wanted import Json, Syntax, Yaml
-from setup_cli.install.editor import Editor, Location, Unfit, describe
-from setup_cli.install.json_editor import JsonEditor
-from setup_cli.install.toml_editor import TomlEditor
+from setup_cli.hosts.wanted import Syntax
+from setup_cli.install.editor import Location, Unfit, describe
+from setup_cli.install.parsing import open_editor, parse
 
-NESTING_LIMIT = 100
 MISSING: Any = object()
-
-
-def open_editor(syntax: Syntax, text: str) -> Editor:
-    if isinstance(syntax, Yaml):
-        # Imported here, so that only those who have such a file wait for the library.
-        from setup_cli.install.yaml_editor import YamlEditor
-
-        return YamlEditor(text)
-    return JsonEditor(text, syntax) if isinstance(syntax, Json) else TomlEditor(text)
 
 
 class Document:
@@ -27,11 +16,9 @@ class Document:
     def __init__(self, syntax: Syntax, content: bytes) -> None:
         self.syntax = syntax
         self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-        try:
-            self.editor = open_editor(syntax, content.removeprefix(self._bom).decode())
-        except UnicodeDecodeError as error:
-            raise Unfit("it is not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
-        self.values = self._parse()
+        parsed = parse(syntax, content)
+        self.editor, self.values = parsed.editor, parsed.values
+        self._original = content
         self._edited: tuple[Location, ...] = ()
         self.require((), dict)
 
@@ -66,16 +53,19 @@ class Document:
 
     def checked_bytes(self) -> bytes:
         """The new content, once it has been shown to hold the old values with our edits and nothing else."""
-        if self._edited and not self._reads_back():
-            raise Unfit("memstore cannot edit it without changing something else in it")
+        if not self._edited:
+            return self._original
         try:
-            return self._bom + self.editor.text.encode()
+            content = self._bom + self.editor.text.encode()
         except UnicodeEncodeError as error:
             raise Unfit("a path that memstore would write in it is not UTF-8") from error
+        if not self._reads_back(content):
+            raise Unfit("memstore cannot edit it without changing something else in it")
+        return content
 
-    def _reads_back(self) -> bool:
+    def _reads_back(self, content: bytes) -> bool:
         try:
-            actual, expected = self.editor.parse(), self.values
+            actual, expected = parse(self.syntax, content).values, self.values
         except Unfit:
             return False
         # A TOML table that has no header of its own vanishes with its last key.
@@ -89,20 +79,6 @@ class Document:
         self.editor = open_editor(self.syntax, text)
         self.values = _with(self.values, location, value)
         self._edited += (location,)
-
-    def _parse(self) -> Any:
-        too_deep = Unfit(f"it is nested more than {NESTING_LIMIT} levels deep")
-        try:
-            values = self.editor.parse()
-        except RecursionError:
-            raise too_deep from None
-        level: list[Any] = [[values]]
-        for _ in range(NESTING_LIMIT + 1):
-            children = (each.values() if isinstance(each, dict) else each for each in level)
-            level = [child for group in children for child in group if isinstance(child, (dict, list))]
-        if level:
-            raise too_deep
-        return values
 
 
 def _get(value: Any, location: Location) -> Any:

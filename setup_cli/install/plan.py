@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
-from setup_cli.install import disk, receipt, shared_file
-from setup_cli.install.document import open_editor
+from setup_cli.install import disk, parsing, receipt, shared_file
 from setup_cli.install.editor import Unfit
 from setup_cli.install.receipt import Installation, OwnRecord
 from setup_cli.paths import Folders
@@ -189,9 +188,7 @@ def _records(records: dict[str, Record], path: Path) -> list[Record]:
 
 
 def _read(file: WantedFile) -> bytes | None:
-    if isinstance(file, SharedFile):
-        return disk.read(file.path, open_editor(file.syntax, "").size_limit)
-    return disk.read(file.path)
+    return parsing.read(file.path, file.syntax) if isinstance(file, SharedFile) else disk.read(file.path)
 
 
 def _digest(content: bytes) -> str:

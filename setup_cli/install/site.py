@@ -1,18 +1,21 @@
 """This installation as the hosts' configs see it, and what of ours a host's files hold now."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.wanted import Json, SharedFile, Syntax, Toml, Yaml
-from setup_cli.install import disk, launcher, receipt
-from setup_cli.install.document import Document, open_editor
+from setup_cli.install import launcher, parsing, receipt
+from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
 from setup_cli.install.plan import Refusal
 from setup_cli.paths import HOME_VARIABLE, Folders
 
-_SYNTAXES: dict[str, Syntax] = {".toml": Toml(), ".yaml": Yaml(), ".yml": Yaml()}
+_SYNTAXES: dict[str, list[Syntax]] = {".toml": [Toml()], ".yaml": [Yaml()], ".yml": [Yaml()]}
+# Strict first: the large files are, and the plan then shares that one reading of them.
+_ANY_JSON: list[Syntax] = [Json(), Json(comments=True, trailing_commas=True)]
 
 
 def current(folders: Folders, *, just_installed: bool = False) -> Site:
@@ -57,10 +60,9 @@ def describe(refusal: Refusal) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    syntax = _SYNTAXES.get(path.suffix, Json(comments=True, trailing_commas=True))
-    try:
-        values: dict[str, Any] = Document(syntax, disk.read(path, open_editor(syntax, "").size_limit) or b"").values
-    except (Unfit, OSError):
-        # The plan for the same file names the fault.
-        return {}
-    return values
+    for syntax in _SYNTAXES.get(path.suffix, _ANY_JSON):
+        with suppress(Unfit, OSError):
+            values: dict[str, Any] = Document(syntax, parsing.read(path, syntax) or b"").values
+            return values
+    # The plan for the same file names the fault.
+    return {}
