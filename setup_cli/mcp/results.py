@@ -1,9 +1,13 @@
 """The shape of a tool's answer."""
 
-from typing import Any
+from __future__ import annotations
 
-Arguments = dict[str, Any]
-Result = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Arguments = dict[str, "Any"]
+Result = dict[str, "Any"]
 
 
 def result(text: str, structured: dict[str, Any]) -> Result:
