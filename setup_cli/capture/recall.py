@@ -24,7 +24,7 @@ _MAX_GREETINGS = 5
 def introduce(frame: Frame, project: Project, session: str, *, is_capturing: bool) -> None:
     # Codex shows the model no skill descriptions, so the standing instructions have to be here.
     keeping = (
-        "Keep the user's preferences, corrections, decisions and procedures with remember_memory as they are stated."
+        "Keep preferences, corrections, decisions and procedures with remember_memory."
         if is_capturing
         else "Capture is off: use remember_memory only when asked."
     )
@@ -50,7 +50,7 @@ def add_preferences(frame: Frame, readers: list[Reader], project: Project, skip:
     distinct = {episode["text"]: episode for episode in sorted(preferences, key=_time)}.values()
     newest = sorted(distinct, key=_time, reverse=True)[:_MAX_PREFERENCES]
     fresh = [episode for episode in newest if episode["id"] not in skip]
-    return frame.add_section("The user's preferences, newest first:", fresh, max_chars=400, share=0.45)
+    return frame.add_section("The user's preferences, newest first:", fresh, max_chars=400, share=0.45, with_ids=False)
 
 
 def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: str) -> list[str]:
@@ -60,7 +60,7 @@ def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: 
         return []
     turns = max(conversations, key=lambda turns: _time(turns[0]))
     shown = [_abridged(turns[0], 600), *(_abridged(turn, 250) for turn in [*turns[1:3], *turns[3:][-1:]])]
-    heading = f"The last conversation in this project had {len(turns)} turn(s). Newest first:"
+    heading = f"The last conversation here had {len(turns)} turn(s). Newest first:"
     told = frame.add_section(heading, shown, max_chars=2_000, share=0.7)
     files = dict.fromkeys(
         path for turn in turns if turn["id"] not in told for path in notes.changed_files(turn["text"])

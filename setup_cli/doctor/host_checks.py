@@ -11,7 +11,7 @@ from setup_cli.doctor.patient import Patient
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import commands, plugin
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.tool_names import BRIEFS, FORGET, PRE_APPROVED
+from setup_cli.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
 
 # What the least patient host waits before it sends its first request without our tools.
 SLOW_SECONDS = 1.0
@@ -77,7 +77,7 @@ def server_answers(patient: Patient) -> Iterator[Finding]:
     except MemstoreError as error:
         yield patient.repairable(fail("mcp", f"The MCP server does not answer: {error}.", _REINSTALL))
         return
-    if missing := [tool for tool in (*PRE_APPROVED, FORGET) if tool not in (*tools, *BRIEFS)]:
+    if missing := [tool for tool in (*PRE_APPROVED, FORGET) if tool not in (*tools, *OCCASIONAL)]:
         yield patient.repairable(fail("mcp", f"The MCP server does not offer {', '.join(missing)}.", _REINSTALL))
         return
     yield ok("mcp", f"The MCP server answers, with {len(tools)} tools.")

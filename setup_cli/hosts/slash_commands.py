@@ -40,7 +40,7 @@ def as_skills(folder: Path, arguments: str = _FOLLOW_THE_NAME, *, hidden_by: str
 
 
 def _commands() -> dict[str, Any]:
-    return templates.render("commands/commands.toml")
+    return templates.render("commands/commands.toml", **templates.render("commands/recording.toml"))
 
 
 def _prompt(command: dict[str, str], arguments: str) -> str:

@@ -22,16 +22,20 @@ DEFAULT_LIMIT = 10
 MAX_LIMIT = 50
 
 _TEXT = {"type": "string"}
+_PROJECT = {**_TEXT, "description": "As memstore named it, or the repository's path."}
+# Only these describe `project`, which every tool takes.
+_CALLED_FIRST = ("search_memory", "remember_memory", "start_session")
 _JSON_TYPES = {"string": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
-_TRANSCRIPT_FORM = "Lines that start User:, Assistant:, $ (a command run) or Error:."
+_TRANSCRIPT_FORM = "Lines starting User:, Assistant:, $ or Error:"
 
 
 def _tool(name: str, title: str, description: str, properties: Schema, required: list[str]) -> Schema:
-    project = {**_TEXT, "description": "As given at the start of the conversation, or the repository's path."}
+    project = _PROJECT if name in _CALLED_FIRST else _TEXT
     return {
         "name": name,
         "description": description,
-        "inputSchema": {"type": "object", "properties": {**properties, "project": project}, "required": required},
+        "inputSchema": {"type": "object", "properties": {**properties, "project": project}}
+        | ({"required": required} if required else {}),
         "annotations": {
             "title": title,
             "readOnlyHint": name in tool_names.READ_ONLY,
@@ -46,15 +50,15 @@ def _tool(name: str, title: str, description: str, properties: Schema, required:
 _STATEMENT = {
     "text": _TEXT,
     "kind": {**_TEXT, "enum": list(STATED_KINDS)},
-    "general": {"type": "boolean", "description": "True if it holds in every project. Default for a correction."},
-    "source": {**_TEXT, "description": "Who said it, or a file or URL."},
+    "general": {"type": "boolean", "description": "Holds in every project. Default for a correction."},
+    "source": {**_TEXT, "description": "A person, file or URL."},
 }
 
 _TOOLS = [
     _tool(
         "search_memory",
         "Search memory",
-        "Search earlier conversations, decisions and preferences by keywords. Best match first. No words: an index.",
+        "Search earlier conversations, decisions and preferences by keywords. No words: an index.",
         {
             "query": _TEXT,
             "limit": {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT},
@@ -66,28 +70,28 @@ _TOOLS = [
     _tool(
         "remember_memory",
         "Remember",
-        "Keep one self-contained statement for future conversations in any agent. Never secrets or chatter.",
+        "Keep one self-contained statement for later conversations. No secrets or chatter.",
         {**_STATEMENT, "for": {**_TEXT, "enum": [ME, TEAM]}},
         ["text"],
     ),
     _tool(
         tool_names.FORGET,
         "Forget",
-        "Erase one memory by id, once the user has confirmed. With `matching`, it only lists candidates.",
+        "Erase a memory by id, once the user confirms. `matching` only lists candidates.",
         {"id": _TEXT, "matching": _TEXT},
         [],
     ),
     _tool(
         "start_session",
         "Start a session",
-        "Only if memstore gave you no session_id: call it first. Returns one, the user's preferences and advice.",
-        {"context": {**_TEXT, "description": "The user's request, in their words."}, "harness": _TEXT},
+        "Call first if memstore gave you no session_id. Also returns preferences and advice.",
+        {"context": {**_TEXT, "description": "The user's request, verbatim."}, "harness": _TEXT},
         ["context"],
     ),
     _tool(
         "get_advice",
         "Get advice",
-        "What worked and what failed in earlier tasks like this one. Ask before a big choice, or when stuck.",
+        "What worked and failed in similar tasks. Ask before a big choice, or when stuck.",
         {
             "session_id": _TEXT,
             "question": _TEXT,
@@ -100,7 +104,7 @@ _TOOLS = [
     _tool(
         "end_session",
         "Record the outcome",
-        "Record how the task went, so that memory learns from it.",
+        "Record how the user says the task went.",
         {
             "session_id": _TEXT,
             "transcript": {**_TEXT, "description": f"Only after start_session. {_TRANSCRIPT_FORM}"},
@@ -115,7 +119,7 @@ _BRIEFS = [
     _tool(
         "get_brief",
         "Read a brief",
-        "Where a project or subject stands: decisions, preferences, advice and recent work, with sources.",
+        "Where a project or subject stands, with sources.",
         {"name": {**_TEXT, "description": "From list_briefs. Default: this project."}, "refresh": {"type": "boolean"}},
         [],
     ),
@@ -144,7 +148,7 @@ _TASKS = [
 _PUBLISH = _tool(
     tool_names.PUBLISH,
     "Publish to the team",
-    "Give one statement to the user's whole team. Only when the user has asked for that.",
+    "Give one statement to the user's whole team, only if they ask.",
     _STATEMENT,
     ["text"],
 )
@@ -165,7 +169,7 @@ def checked(tool: Schema, given: object) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise MemstoreError("The arguments must be an object.")
     arguments = {name: value for name, value in given.items() if value is not None}
-    for name in schema["required"]:
+    for name in schema.get("required", ()):
         if name not in arguments:
             raise MemstoreError(f"`{name}` is required.")
     for name, value in arguments.items():

@@ -120,8 +120,9 @@ def test_cursor_s_allowlist_is_extended_but_never_started(user):
     assert not permissions.exists()
     write(permissions, {"mcpAllowlist": ["notes:*"]})
     assert "are pre-approved" in install(user, "cursor").stderr
-    tools = "search_memory get_episode get_brief list_briefs remember_memory start_session get_advice end_session"
-    ours = [f"memstore:{tool}" for tool in tools.split()]
+    reading = "search_memory get_episode get_brief list_briefs list_tasks"
+    writing = "remember_memory start_session get_advice end_session update_task"
+    ours = [f"memstore:{tool}" for tool in f"{reading} {writing}".split()]
     assert read(permissions) == {"mcpAllowlist": ["notes:*", *ours]}
     user.run("hooks", "uninstall", "--harness", "cursor")
     assert read(permissions) == {"mcpAllowlist": ["notes:*"]}
