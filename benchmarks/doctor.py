@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from startup import Installation
+from installation import Installation
 
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
 TARGET_SECONDS = 2
