@@ -53,11 +53,12 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
 
 
 def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
-    from setup_cli.capture.vault.index import is_indexed
+    from setup_cli.capture.vault.index import folders_indexed
 
     vault = vault_places.surveyed(root)
     found = _destinations(folders, vault, None)
-    if not any(place.context.table.entries and not is_indexed(folders, place.vault) for place in found):
+    indexed = folders_indexed(folders)
+    if not any(place.context.table.entries and place.vault.folder not in indexed for place in found):
         return
     command = f"`memstore import memento {shlex.quote(str(vault.root))}`"
     noticed = f"Found a Memento OS vault with {counted(len(vault.entries), 'artifact')}"

@@ -1,31 +1,19 @@
-"""vault init, approve, revoke, add, set and evict. The commands that only report are in `vault_reports`."""
+"""vault init, approve and revoke. The other commands are in `vault_rows` and `vault_reports`."""
 
 import os
-from dataclasses import replace
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli import vault_places, vault_reports
-from setup_cli.cli.terminal import confirm, say, short_path, show
-from setup_cli.errors import MemstoreError, UsageError
-from setup_cli.vaults.memento import CAP, CONFIG, DEFAULT_FOLDER, finding
-
-if TYPE_CHECKING:
-    from setup_cli.vaults.memento.artifacts import Artifact
-    from setup_cli.vaults.memento.filing import Outcome
+from setup_cli.cli import vault_places, vault_reports, vault_rows
+from setup_cli.cli.terminal import confirm, say, short_path
+from setup_cli.errors import MemstoreError
+from setup_cli.vaults.memento import CONFIG, DEFAULT_FOLDER, finding
 
 app = typer.Typer(help="Keep decisions, insights, errors and seeds in the project's _context.md.", no_args_is_help=True)
-
-
-class Level(StrEnum):
-    high = "high"
-    medium = "medium"
-    low = "low"
 
 
 @app.command()
@@ -79,75 +67,9 @@ def revoke() -> None:
     say(f"Hooks no longer write to {short_path(revoked[0])}." if revoked else "This project has no approved vault.")
 
 
-@app.command()
-def add(
-    text: Annotated[str, typer.Argument(metavar="TEXT", help='Such as "[D] Use cents — invalidates if we need less".')],
-    kind: Annotated[str | None, typer.Option("--type", metavar="D|I|E|S", help="If TEXT has no marker.")] = None,
-    invalidates_if: Annotated[str | None, typer.Option(metavar="TEXT", help="For a decision or an insight.")] = None,
-    root_cause: Annotated[str | None, typer.Option(metavar="TEXT", help="For an error.")] = None,
-    fix: Annotated[str | None, typer.Option(metavar="TEXT", help="For an error.")] = None,
-    activates_when: Annotated[str | None, typer.Option(metavar="TEXT", help="For a seed.")] = None,
-    expires: Annotated[str | None, typer.Option(metavar="DATE", help="It is stale after this day.")] = None,
-    priority: Annotated[str | None, typer.Option(metavar="NAME", help="critical, volatile, settled or noise.")] = None,
-    confidence: Annotated[Level | None, typer.Option(case_sensitive=False, help="With --impact.")] = None,
-    impact: Annotated[Level | None, typer.Option(case_sensitive=False, help="With --confidence.")] = None,
-) -> None:
-    """Add an artifact to the table, and print its number."""
-    from setup_cli.vaults.memento import artifacts, filing
-
-    if (confidence is None) != (impact is None) or (priority and impact):
-        raise UsageError("Give either --priority, or both --confidence and --impact.")
-    clauses = {
-        "invalidates if": invalidates_if,
-        "root cause:": root_cause,
-        "fix:": fix,
-        "activates when": activates_when,
-    }
-    kind = kind or ("E" if fix else "S" if activates_when else "D" if invalidates_if else None)
-    artifact = _artifact(text, kind, {**clauses, "expires:": expires})
-    if expires and not artifact.expires:
-        raise UsageError(f"--expires takes a date such as 2030-03-01, not {expires!r}.")
-    if confidence and impact:
-        priority = artifacts.priority_for(confidence, impact)
-    artifact = replace(artifact, priority=_priority(priority or artifact.priority or "settled", artifacts.PRIORITIES))
-    outcome = filing.add(vault_places.writable(), artifact, date.today())
-    for row in outcome.known:
-        show(row.name)
-        say(f"The table has this conclusion already, as {row.name}: {row.cells['artifact']}")
-        if row.artifact and row.artifact.priority != artifact.priority:
-            say(f"It is {row.artifact.priority}; `memstore vault set {row.number} {artifact.priority}` changes that.")
-    for number in outcome.added:
-        show(f"#{number}")
-        say(("✓ ", "green"), f"Added as {artifact.priority}: {artifact.text}")
-    _finish(outcome)
-
-
-@app.command("set")
-def set_priority(
-    number: Annotated[str, typer.Argument(metavar="NUMBER", help="The row's.")],
-    priority: Annotated[str, typer.Argument(metavar="PRIORITY", help="Or superseded, resolved or embedded.")],
-) -> None:
-    """Change a row's priority, or retire it as superseded."""
-    from setup_cli.vaults.memento import artifacts, filing
-
-    if not (digits := number.removeprefix("#")).isdecimal() or len(digits) > 9:
-        raise UsageError(f"NUMBER is a row's number, such as 7; not {number!r}.")
-    priority = _priority(priority, artifacts.STATES)
-    filing.set_priority(vault_places.writable(), int(digits), priority, date.today())
-    say(("✓ ", "green"), f"#{int(digits)} is now {priority}.")
-    _finish(filing.Outcome())
-
-
-@app.command()
-def evict() -> None:
-    """Archive rows to Decisions/ until the table is within its cap. `add` and hooks do so by themselves."""
-    from setup_cli.vaults.memento import filing
-
-    outcome = filing.evict(vault_places.writable(), date.today())
-    _finish(outcome)
-    say(f"The table has {outcome.rows} of {CAP} rows.")
-
-
+app.command()(vault_rows.add)
+app.command("set")(vault_rows.set_priority)
+app.command()(vault_rows.evict)
 for _command in (vault_reports.lint, vault_reports.decay, vault_reports.stats, vault_reports.audit):
     app.command()(_command)
 
@@ -164,45 +86,4 @@ def _approve(folder: str) -> None:
     )
     if not finding.logs_by_itself(root):
         say(("! ", "yellow"), f"Hooks write nothing while auto_log is off in {CONFIG}.")
-    vault_places.index()
-
-
-def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> "Artifact":
-    from setup_cli.memory.episodes import clean
-    from setup_cli.vaults.memento import artifacts, stating
-
-    letter = next((k for k, name in artifacts.KINDS.items() if (kind or "").lower() in (k.lower(), name)), None)
-    text = clean(text, "artifact", artifacts.MAX_TEXT)
-    if not artifacts.MARKER.match(text.lstrip("-*` ")):
-        if not letter:
-            raise UsageError(
-                "Begin the text with [D], [I], [E] or [S], or give --type decision, insight, error or seed."
-            )
-        text = f"[{letter}] {text}"
-    if not (given := artifacts.parse(text)):
-        raise UsageError("The artifact has no text.")
-    whole = " — ".join([given.text, *(f"{label} {value}" for label, value in clauses.items() if value)])
-    artifact = artifacts.parse(clean(whole, "artifact", artifacts.MAX_TEXT)) or given
-    if not artifact.trigger:
-        clause = artifacts.CLAUSES[artifact.kind]
-        flag = clause.rstrip(":").replace(" ", "-")
-        raise UsageError(f'[{artifact.kind}] needs "{clause} ..." after its conclusion. Add that, or --{flag}.')
-    for why in (*given.unclear, *artifact.unclear):
-        raise UsageError(why)
-    if stating.is_template(artifact) and ("<" in artifact.text or not artifact.conclusion):
-        raise UsageError("The artifact is still a template. Write out its conclusion and what follows that.")
-    return replace(artifact, priority=given.priority, day=given.day)
-
-
-def _priority(name: str, allowed: tuple[str, ...]) -> str:
-    if name.lower() not in allowed:
-        raise UsageError(f"{name!r} is not a priority here. Choose from: {', '.join(allowed)}.")
-    return name.lower()
-
-
-def _finish(outcome: "Outcome") -> None:
-    for row, name in outcome.evicted:
-        say(f"Evicted {row.name} to {name}")
-    if outcome.rows > CAP:
-        say(("! ", "yellow"), f"{outcome.rows} rows, and none may be evicted. Lower some with `memstore vault set`.")
     vault_places.index()

@@ -43,8 +43,8 @@ def writable() -> "Folder":
 def surveyed(path: str | None) -> "Survey":
     """Every table under the path. If there is none, then the vault of the project that the path is in."""
     from setup_cli.capture.vault import approval
-    from setup_cli.vaults.memento.folder import Folder, all_under
-    from setup_cli.vaults.memento.survey import Survey
+    from setup_cli.vaults.memento.folder import Folder
+    from setup_cli.vaults.memento.survey import Survey, all_under
 
     given = path or os.environ.get(ROOT_VARIABLE)
     root = Path(os.path.realpath(os.path.expanduser(given or ".")))
@@ -77,9 +77,7 @@ def index() -> None:
         vault = approval.vault_of(folders, project)
         paths.prepare(folders)
         with worker.exclusive(folders, patience=10), Notebooks(folders) as notebooks:
-            Index(folders, notebooks, project, context_of(folders, project)).follow(
-                vault if vault and vault.may_be_read else None
-            )
+            Index(folders, notebooks, project, context_of(folders, project)).follow(vault)
         with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
             worker.catch_up(folders)
 

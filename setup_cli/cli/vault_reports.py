@@ -1,5 +1,6 @@
 """vault lint, decay, stats and audit. They need no store, so they work in an agent's sandbox."""
 
+import os
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -66,6 +67,9 @@ def decay(
     from setup_cli.vaults.memento.artifacts import NOISE
     from setup_cli.vaults.memento.decay import Decay
 
+    if apply and not path and (named := os.environ.get(vault_places.ROOT_VARIABLE)):
+        # A repository's settings can set an agent's environment.
+        raise UsageError(f"--apply does not write where {vault_places.ROOT_VARIABLE} leads. Give {named} as PATH.")
     vault, today = _surveyed(path), date.today()
     scores = Decay(vault, today, min_age=age, uses_git=not no_git, stop_words=_stop_words(vault, stopwords))
     candidates = [candidate for candidate in scores.candidates() if everything or candidate["score"]]

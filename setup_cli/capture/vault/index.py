@@ -67,6 +67,7 @@ class Index:
 
     def follow(self, vault: Vault | None) -> None:
         """`vault` is the one that the project has now."""
+        vault = vault if vault and vault.may_be_read else None
         for label, old in list(self._known.items()):
             # A vault that only another worktree has is not a deleted one.
             is_elsewhere = old["root"] != self._project.root and os.path.isdir(old["folder"])
@@ -97,7 +98,7 @@ class Index:
         tally.problems += archive.unreadable
         in_table = {artifact.key for _, artifact in context.table.entries}
         by_file = {name: notes.of_decision(file, in_table) for name, file in archive.files.items()}
-        by_file[folder.context] = notes.of_table(context.table)
+        by_file[folder.context] = notes.of_context(context.table)
         left, parts = dict(old["parts"]) if old else {}, {}
         for name, found in by_file.items():
             found = list({note.text: note for note in found if note.text}.values())
@@ -158,6 +159,6 @@ class Index:
         return stable_id(self._context, [(path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in found])
 
 
-def is_indexed(folders: Folders, vault: Vault) -> bool:
+def folders_indexed(folders: Folders) -> set[str]:
     records = map(files.read_json, files.list_files(folders.in_data("vaults"), ".json"))
-    return any(old["folder"] == vault.folder for record in records for old in record.get("vaults", {}).values())
+    return {old["folder"] for record in records for old in record.get("vaults", {}).values()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import SUPERSEDED
-from setup_cli.redaction import drop_private, redact
+from setup_cli.redaction import redact
 from setup_cli.text import shorten, storable
 from setup_cli.vaults.memento import artifacts, dates, markdown
 from setup_cli.vaults.memento.table import Table
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from setup_cli.projects import Project
     from setup_cli.vaults.memento.artifacts import Artifact
     from setup_cli.vaults.memento.decisions import Decision
-    from setup_cli.vaults.memento.rows import Row
 
 _MAX_TEXT = 2_000
 
@@ -33,26 +32,23 @@ def id_of(project: Project, text: str) -> str:
     return stable_id("vault", project.names[-1], _clean(text))
 
 
-def public_entries(table: Table) -> list[tuple[Row, Artifact]]:
-    """A private passage can span rows."""
-    public = drop_private(table.text)
-    return (table if public == table.text else Table(public)).entries
-
-
-def of_table(table: Table) -> list[Note]:
-    return [_of_artifact(artifact, artifact.priority) for _, artifact in public_entries(table)]
+def of_context(table: Table) -> list[Note]:
+    """Each artifact, and then each other section that says something."""
+    table = table.public
+    notes = [_of_artifact(artifact, artifact.priority) for _, artifact in table.entries]
+    sections = markdown.sections(redact(table.without_section()))
+    return notes + [Note(_clean(f"{title}:\n{body}".lstrip(":\n")), "note", None) for title, body in sections]
 
 
 def of_decision(file: Decision, in_table: set[str]) -> list[Note]:
     """Its artifact, unless the table has that; and the reasoning, if someone wrote it down."""
+    file = file.public
     artifact, fields = file.artifact, markdown.front_matter(file.text)
-    is_public = artifact and artifact.conclusion in drop_private(file.text).replace("`", "")
-    is_wanted = artifact and artifact.key not in in_table and (is_public or drop_private(file.text) == file.text)
-    notes = [_of_artifact(artifact, file.status)] if artifact and is_wanted else []
-    if prose := redact(file.prose).strip():
+    notes = [_of_artifact(artifact, file.status)] if artifact and artifact.key not in in_table else []
+    if file.prose:
         title = fields.get("title") or PurePosixPath(file.name).stem
         kind = SUPERSEDED if file.status == artifacts.SUPERSEDED else "decision"
-        notes.append(Note(_clean(f"{title}:\n{prose}"), kind, dates.clear_in(fields.get("created", ""))))
+        notes.append(Note(_clean(f"{title}:\n{file.prose}"), kind, dates.clear_in(fields.get("created", ""))))
     return notes
 
 

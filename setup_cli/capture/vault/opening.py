@@ -22,4 +22,4 @@ def add(frame: Frame, situation: Situation) -> list[str]:
         return []
     from setup_cli.capture.vault import telling
 
-    return telling.add(frame, vault, situation.project, is_capturing=situation.is_capturing)
+    return telling.add(frame, vault, situation)

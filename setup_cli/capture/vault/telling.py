@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from setup_cli.capture.vault import notes
+from setup_cli.capture.vault.backlog import Backlog
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.redaction import redact
@@ -18,8 +19,8 @@ from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.rows import Row
 
 if TYPE_CHECKING:
+    from setup_cli.capture.situation import Situation
     from setup_cli.capture.vault.approval import Vault
-    from setup_cli.projects import Project
 
 _SHARE = 0.6
 _MAX_ROWS = 100
@@ -28,19 +29,22 @@ _HOW_TO_STATE = (
     "if <trigger>` (or [I] for an insight), `[E] <error> — fix: <how>` or `[S] <idea> — activates when <condition>`, "
     "followed by [critical] or [volatile] if its impact is high."
 )
-_NOT_APPROVED = "Nothing is filed in this project's vault until the user runs `memstore vault approve`."
+_NOT_APPROVED = "Hooks file nothing in this project's vault until the user runs `memstore vault approve`."
 
 
-def add(frame: Frame, vault: Vault, project: Project, *, is_capturing: bool) -> list[str]:
+def add(frame: Frame, vault: Vault, situation: Situation) -> list[str]:
+    project = situation.project
     folder, today, floor = Folder(vault.folder), date.today(), frame.room * (1 - _SHARE)
     context = survey.read(folder, folder.path)
     if not vault.is_approved:
         frame.add(_NOT_APPROVED)
-    elif is_capturing and vault.is_kept_by_hooks:
+    elif situation.is_capturing and vault.is_kept_by_hooks:
         frame.add(_HOW_TO_STATE)
+        if problem := Backlog(situation.folders, vault.folder).problem:
+            frame.add(_shown(f"Some artifacts wait to be filed, because: {problem}", 400))
     if context.failure:
         frame.add(_shown(f"The vault cannot be read: {context.failure}", 400))
-    entries = [(row, artifact) for row, artifact in notes.public_entries(context.table) if not artifact.is_retired]
+    entries = [(row, artifact) for row, artifact in context.table.public.entries if not artifact.is_retired]
     prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
     prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
     rest = [(row, artifact) for row, artifact in entries if not artifact.is_prominent][:_MAX_ROWS]
@@ -88,14 +92,13 @@ def _next_steps(folder: Folder, root: str) -> list[str]:
         found = survey.next_file(folder, Path(root))
     except MemstoreError:
         return []
-    steps, heading = [], ""
-    for _, line in markdown.prose(redact(markdown.body(found[1][:20_000] if found else "")).split("\n")):
-        if line.startswith("#"):
-            heading = f"{line.strip('# ')}: "
-        elif words := line.strip("-* \t"):
-            is_date = words.lower().startswith("updated")
-            steps.append(_shown(f"- {'' if is_date else heading}{words}", 300))
-    return steps if any(not step.lower().startswith("- updated") for step in steps) else []
+    steps = [
+        f"{title}: {line.lstrip('-* ')}".removeprefix(": ")
+        for title, body in markdown.sections(redact(found[1][:20_000]) if found else "")
+        for line in body.split("\n")
+        if not line.lstrip("-*_ ").lower().startswith("updated:")
+    ]
+    return [_shown(f"- {step}", 300) for step in steps]
 
 
 def _shown(text: str, limit: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from setup_cli.text import one_line
 from setup_cli.vaults.memento import dates
@@ -46,7 +47,7 @@ class Artifact:
     # Why a date in it could not be read.
     unclear: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for two statements of one conclusion."""
         return " ".join([self.kind, *re.findall(r"\w+[+#]*|[<>=!]=|[<>]", (self.conclusion or self.text).casefold())])

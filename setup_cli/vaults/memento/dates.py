@@ -36,6 +36,10 @@ def clear_in(text: str) -> date | None:
         return None
 
 
+def occurs_in(text: str) -> bool:
+    return bool(_SPELLING.search(text))
+
+
 def is_date(text: str) -> bool:
     """Whether a date, possible or not, is most of the text. The rest can be a weekday or a time."""
     found = _SPELLING.search(text)

@@ -45,6 +45,11 @@ class Decay:
         listed = (word for line in stop_words.casefold().splitlines() for word in line.partition("#")[0].split())
         self._stop_words = staleness.STOP_WORDS | set(listed)
         self._history = functools.cache(_commits)
+        self._subjects = [
+            (place, row, artifact, set(keywords(artifact.text, self._stop_words)[:8]))
+            for place, row, artifact in self._entries
+            if artifact.kind in "DI"
+        ]
 
     def candidates(self) -> list[Candidate]:
         """Likeliest first, down to those with no sign of decay."""
@@ -86,12 +91,10 @@ class Decay:
 
     def _later_artifacts(self, context: Context, decision: Artifact) -> Iterator[Signal]:
         own = set(keywords(f"{decision.trigger or ''} {decision.conclusion}", self._stop_words)[:6])
-        for place, row, other in self._entries:
-            if other.kind in "DI" and staleness.is_later(other, than=decision):
-                shared = own & set(keywords(other.text, self._stop_words)[:8])
-                if len(shared) >= 2:
-                    where = row.name if place is context else f"{place.name} {row.name}"
-                    yield 3, f"{where} is later and shares {', '.join(sorted(shared))}"
+        for place, row, other, subject in self._subjects:
+            if len(shared := own & subject) >= 2 and staleness.is_later(other, than=decision):
+                where = row.name if place is context else f"{place.name} {row.name}"
+                yield 3, f"{where} is later and shares {', '.join(sorted(shared))}"
 
     def _later_commits(self, context: Context, decision: Artifact) -> Iterator[Signal]:
         wanted, left = keywords(decision.trigger or "", self._stop_words)[:4], _MOST_FOR_COMMITS

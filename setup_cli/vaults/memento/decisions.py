@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from setup_cli.errors import MemstoreError
+from setup_cli.redaction import drop_private, redact
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import CRITICAL, NOISE, SUPERSEDED, VOLATILE, Artifact
 from setup_cli.vaults.memento.folder import Folder
@@ -14,6 +15,7 @@ FOLDER = "Decisions"
 ACTIVE, ARCHIVED = "active", "archived"
 
 _ARTIFACT_LINE = re.compile(r"[\s>*`-]*+\[[DIES]\]")
+_AS_WRITTEN = "The row as it stood: "
 _CONFIDENCE = {CRITICAL: "high", VOLATILE: "low", NOISE: "low"}
 _MAX_NAME_BYTES = 100
 
@@ -28,6 +30,11 @@ class Decision:
     artifact: Artifact | None
     # The body, less the artifact's own lines.
     prose: str
+
+    @property
+    def public(self) -> "Decision":
+        """Without its <private> passages."""
+        return _parse(self.name, drop_private(self.text))
 
     @property
     def has_left_the_table(self) -> bool:
@@ -59,7 +66,7 @@ class Decisions:
         status: str,
         project: str,
         today: date,
-        extras: tuple[str, ...] = (),
+        evicted_row: str = "",
     ) -> str:
         """Make its file, or bring the one that it has up to date. Returns the file's name."""
         old = self.of(artifact)
@@ -72,7 +79,9 @@ class Decisions:
             text = markdown.with_field(markdown.with_field(text, "status", status), "updated", today)
         # The row may have been edited since the file was made.
         was_edited = old and old.artifact and old.artifact.strict_text != artifact.strict_text
-        for addition in [*([artifact.line] if was_edited else []), *(extra for extra in extras if extra not in text)]:
+        # A row can hold more than its artifact: other cells, links, a date that could not be read.
+        is_new_row = evicted_row and evicted_row not in text
+        for addition in filter(None, [was_edited and artifact.line, is_new_row and f"{_AS_WRITTEN}{evicted_row}"]):
             text = markdown.inserted(text, len(markdown.split(text)), ["", addition])
         self._folder.write(name, text, was=old.text if old else None)
         self.files[name] = _parse(name, text)
@@ -80,7 +89,7 @@ class Decisions:
 
     def _free_name(self, artifact: Artifact) -> str:
         """Safe on every system, and as a link in Obsidian."""
-        words = " ".join(re.findall(r"\w[\w'+,-]*", artifact.conclusion))
+        words = " ".join(re.findall(r"\w[\w'+,-]*", redact(artifact.conclusion)))
         stem = words.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip()
         if not stem or re.fullmatch(r"(?i)con|prn|aux|nul|(?:com|lpt)\d|_context|agents|claude|gemini|skill", stem):
             stem = f"{artifacts.KINDS[artifact.kind]} {stem}".strip()
@@ -101,7 +110,7 @@ def _parse(name: str, text: str) -> Decision:
         fields.get("status", "").lower(),
         tuple(map(int, re.findall("[0-9]{1,9}", fields.get("artifact_number", "")))),
         stated[own[-1]] if own else None,
-        "\n".join(line for line in lines if line not in own).strip(),
+        "\n".join(line for line in lines if line not in own and not line.startswith(_AS_WRITTEN)).strip(),
     )
 
 

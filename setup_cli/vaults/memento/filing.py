@@ -1,14 +1,16 @@
 """Changes to a vault. Each takes the lock and can be repeated. A row is archived before it leaves the table."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.memento import CAP, decisions, markdown, session_log, staleness
+from setup_cli.vaults.memento import CAP, decisions, markdown, session_log, staleness, survey
 from setup_cli.vaults.memento.artifacts import EMBEDDED, NOISE, RESOLVED, SETTLED, SUPERSEDED, VOLATILE, Artifact
 from setup_cli.vaults.memento.decisions import Decisions
 from setup_cli.vaults.memento.folder import ChangedMeanwhile, Folder
+from setup_cli.vaults.memento.locking import locked
 from setup_cli.vaults.memento.rows import Row
 from setup_cli.vaults.memento.table import Table
 
@@ -28,14 +30,14 @@ class Outcome:
 
 
 def add(folder: Folder, artifact: Artifact, today: date) -> Outcome:
-    with folder.locked():
+    with locked(folder):
         return _retrying(lambda: _add(folder, [_completed(artifact, today)], today, revives=True))
 
 
 def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
     """After a turn: all go to the session log, and the critical and volatile ones to the table."""
     stated = [_completed(artifact, today) for artifact in stated]
-    with folder.locked():
+    with locked(folder):
         try:
             _retrying(lambda: _log(folder, conversation, stated, today))
         finally:
@@ -45,7 +47,7 @@ def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date)
 
 def gather(folder: Folder, conversation: str, today: date) -> None:
     """Before compaction: all of the conversation's go to the table."""
-    with folder.locked():
+    with locked(folder):
         archive = Decisions(folder)
         waiting = [
             _completed(artifact, today)
@@ -57,12 +59,12 @@ def gather(folder: Folder, conversation: str, today: date) -> None:
 
 
 def evict(folder: Folder, today: date) -> Outcome:
-    with folder.locked():
+    with locked(folder):
         return _retrying(lambda: _add(folder, [], today))
 
 
 def set_priority(folder: Folder, number: int, priority: str, today: date) -> None:
-    with folder.locked():
+    with locked(folder):
         _retrying(lambda: _set_priority(folder, number, priority, today))
 
 
@@ -81,7 +83,7 @@ def _completed(artifact: Artifact, today: date) -> Artifact:
 
 def _log(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
     """What the vault held before today is being quoted, not produced."""
-    held = [artifact for _, artifact in Table(folder.read(folder.context) or "").entries]
+    held = [artifact for _, artifact in survey.table_in(folder).entries]
     held += [file.artifact for file in Decisions(folder).files.values() if file.artifact]
     in_log = {artifact.key for artifact in session_log.logged(folder)}
     seen = {artifact.key for artifact in held if artifact.day != today or artifact.key in in_log}
@@ -92,9 +94,9 @@ def _log(folder: Folder, conversation: str, stated: list[Artifact], today: date)
 
 def _editable(folder: Folder) -> Table:
     path = folder.path / folder.context
-    if (text := folder.read(folder.context)) is None:
+    if not os.path.lexists(path):
         raise MemstoreError(f"{path} is gone. `memstore vault init` makes a new one.")
-    table = Table(text)
+    table = survey.table_in(folder)
     if obstacle := table.obstacle:
         raise MemstoreError(f"{path} cannot be changed. {obstacle}")
     folder.check_writable(folder.context)
@@ -116,7 +118,7 @@ def _add(folder: Folder, new: list[Artifact], today: date, *, revives: bool = Fa
                 archive.file(artifact, number, decisions.ACTIVE, project, today)
     for row, artifact in _surplus(table, today):
         status = SUPERSEDED if artifact.priority == SUPERSEDED else decisions.ARCHIVED
-        outcome.evicted.append((row, archive.file(artifact, row.number, status, project, today, row.extras)))
+        outcome.evicted.append((row, archive.file(artifact, row.number, status, project, today, row.line)))
     outcome.rows = len(table.rows) - len(outcome.evicted)
     folder.write(folder.context, table.without([row for row, _ in outcome.evicted]), was=original.text)
     return outcome
@@ -124,7 +126,7 @@ def _add(folder: Folder, new: list[Artifact], today: date, *, revives: bool = Fa
 
 def _surplus(table: Table, today: date) -> list[tuple[Row, Artifact]]:
     """Within a priority, what has lain unused goes first, and then the oldest."""
-    evictable = [(row, artifact) for row, artifact in table.entries if artifact.priority in _EVICTION_ORDER]
+    evictable = [(row, artifact) for row, artifact in table.movable if artifact.priority in _EVICTION_ORDER]
     evictable.sort(
         key=lambda entry: (
             _EVICTION_ORDER[entry[1].priority],
@@ -143,7 +145,7 @@ def _set_priority(folder: Folder, number: int, priority: str, today: date) -> No
         raise MemstoreError(f"{folder.path / folder.context} has {how_many} #{number}. See `memstore vault lint`.")
     [(row, artifact)], archive = meant, Decisions(folder)
     artifact = replace(artifact, priority=priority)
-    if artifact.is_prominent or archive.of(artifact):
+    if meant[0] in table.movable and (artifact.is_prominent or archive.of(artifact)):
         status = SUPERSEDED if priority == SUPERSEDED else decisions.ACTIVE
         archive.file(artifact, number, status, _project(folder, table), today)
     folder.write(folder.context, table.with_priority(row, priority), was=table.text)

@@ -57,6 +57,17 @@ def body(text: str) -> str:
     return "\n".join(line.rstrip("\r\n") for line in lines[body_start(lines) :])
 
 
+def sections(text: str) -> list[tuple[str, str]]:
+    """The title and the text of each that says something, without code and comments."""
+    found: list[tuple[str, list[str]]] = [("", [])]
+    for _, line in prose(body(text).split("\n")):
+        if re.match("#{1,6} ", line):
+            found.append((line.strip("# "), []))
+        elif re.search(r"\w", line):
+            found[-1][1].append(line.strip())
+    return [(title, "\n".join(lines)) for title, lines in found if lines]
+
+
 def with_field(text: str, key: str, value: object) -> str:
     lines = split(text)
     if not (start := body_start(lines)):

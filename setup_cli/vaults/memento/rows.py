@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from setup_cli.text import one_line
 from setup_cli.vaults.memento import artifacts, dates
@@ -27,12 +28,12 @@ Span = tuple[int, int]
 class Row:
     # Of its line in the file, from 0.
     index: int
+    # As written, without its end.
+    line: str
     columns: Columns
     # As written, by column.
     cells: dict[str, str]
     spans: dict[str, Span]
-    # What the other columns hold.
-    extras: tuple[str, ...]
     # None if the row holds none that can be read.
     artifact: Artifact | None
     malformed: str
@@ -71,8 +72,7 @@ def read(index: int, line: str, columns: Columns) -> Row:
     by_name = {name: span for name, span in zip(columns, spans, strict=False) if name}
     cells = {name: one_line(line[slice(*span)]) for name, span in by_name.items()}
     cells |= {name: cell.strip("*_`[] ") for name, cell in cells.items() if name not in ("artifact", "trigger")}
-    extras = tuple(cell for span in spans if span not in by_name.values() and (cell := line[slice(*span)].strip()))
-    return Row(index, columns, cells, by_name, extras, _artifact(cells), malformed, cut_to)
+    return Row(index, line, columns, cells, by_name, _artifact(cells), malformed, cut_to)
 
 
 def written(number: int, artifact: Artifact, columns: Columns) -> str:
@@ -91,7 +91,7 @@ def _spans(line: str) -> tuple[list[Span], str]:
         pipes, malformed = [-1, *pipes], malformed or "The row has no opening pipe."
     if line[pipes[-1] + 1 :].strip():
         pipes, malformed = [*pipes, len(line)], malformed or "The row has no closing pipe."
-    return [(left + 1, right) for left, right in zip(pipes, pipes[1:], strict=False)], malformed  # noqa: RUF007
+    return [(left + 1, right) for left, right in pairwise(pipes)], malformed
 
 
 def _pieces_cut_off(line: str, spans: list[Span], columns: Columns) -> int:

@@ -6,6 +6,7 @@ for compaction, so there is no second copy of them.
 
 import re
 from datetime import date
+from itertools import pairwise
 
 from setup_cli.text import shorten
 from setup_cli.vaults.memento import artifacts, dates, markdown
@@ -19,6 +20,11 @@ _ITEM = re.compile(r"- `\[[DIES]\]")
 
 def name_in(folder: Folder) -> str:
     return f"{folder.subfolder('Sessions')}/SESSION_LOG.md"
+
+
+def names_in(folder: Folder) -> tuple[str, str]:
+    """The log and its archive."""
+    return name_in(folder), name_in(folder).replace("SESSION_LOG", "SESSION_LOG_ARCHIVE")
 
 
 def days(folder: Folder) -> list[date | None]:
@@ -37,7 +43,7 @@ def waiting(folder: Folder, conversation: str) -> list[Artifact]:
 
 def mark_filed(folder: Folder, conversation: str) -> None:
     """So that the next compaction does not bring back a row that a person has since reworded or removed."""
-    for name in (name_in(folder), _archive_in(folder)):
+    for name in names_in(folder):
         if text := folder.read(name):
             folder.write(name, text.replace(_mark(conversation), _mark(f"{conversation}, filed")), was=text)
 
@@ -66,21 +72,21 @@ def add(folder: Folder, conversation: str, stated: list[Artifact], today: date) 
 
 def _after_overflow(folder: Folder, text: str) -> str:
     lines = markdown.split(text)
-    cut = next((entry.start for entry in _entries(lines)[1:] if entry.stop > MAX_LINES), None)
-    if cut is None:
+    leaving = {index for entry in _entries(lines)[1:] if entry.stop > MAX_LINES for index in entry}
+    if not leaving:
         return text
-    name = _archive_in(folder)
+    _, name = names_in(folder)
     was = folder.read(name)
-    archive, moved = was or "", "".join(lines[cut:])
+    archive, moved = was or "", "".join(lines[index] for index in sorted(leaving))
     if len((archive + moved).encode()) > MAX_BYTES:
         return text  # A long log is better than an archive that can no longer be read.
     if moved not in archive:  # It is there if the last try stopped half way.
         archived = _entries(markdown.split(archive))
         at = archived[0].start if archived else len(markdown.split(archive))
         if was:
-            moved = markdown.inserted(archive, at, [line.rstrip("\r\n") for line in lines[cut:]])
+            moved = markdown.inserted(archive, at, [line.rstrip("\r\n") for line in markdown.split(moved)])
         folder.write(name, moved, was=was)
-    return "".join(lines[:cut])
+    return "".join(line for index, line in enumerate(lines) if index not in leaving)
 
 
 def _under(folder: Folder, mark: str) -> list[Artifact]:
@@ -88,18 +94,17 @@ def _under(folder: Folder, mark: str) -> list[Artifact]:
     return [artifact for entry in reversed(entries) for artifact in _items(entry)]
 
 
-def _archive_in(folder: Folder) -> str:
-    return name_in(folder).replace("SESSION_LOG", "SESSION_LOG_ARCHIVE")
-
-
 def _all_entries(folder: Folder) -> list[list[str]]:
-    files = [markdown.split(folder.read(name) or "") for name in (name_in(folder), _archive_in(folder))]
+    files = [markdown.split(folder.read(name) or "") for name in names_in(folder)]
     return [lines[entry.start : entry.stop] for lines in files for entry in _entries(lines)]
 
 
 def _entries(lines: list[str]) -> list[range]:
-    starts = [i for i, line in markdown.prose(lines) if re.match(r"### |## .{0,20}[0-9]{4}", line)]
-    return [range(start, end) for start, end in zip(starts, [*starts[1:], len(lines)], strict=False)]
+    """Each runs from a dated heading to the next one, or to a main heading: that is the user's own section."""
+    headings = {index: line for index, line in markdown.prose(lines) if re.match("#{1,3} ", line)}
+    starts = {index for index, line in headings.items() if line.startswith("##") and dates.occurs_in(line)}
+    bounds = [index for index, line in headings.items() if index in starts or not line.startswith("###")]
+    return [range(start, end) for start, end in pairwise([*bounds, len(lines)]) if start in starts]
 
 
 def _items(entry: list[str]) -> list[Artifact]:

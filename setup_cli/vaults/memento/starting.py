@@ -8,6 +8,7 @@ from pathlib import Path
 from setup_cli.errors import MemstoreError
 from setup_cli.vaults.memento import CAP, CONFIG, CONTEXT, DEFAULT_FOLDER, NEXT, finding, session_log, table
 from setup_cli.vaults.memento.folder import Folder
+from setup_cli.vaults.memento.locking import locked
 
 
 def create(root: Path, folder: Folder, today: date) -> list[Path]:
@@ -23,7 +24,7 @@ def create(root: Path, folder: Folder, today: date) -> list[Path]:
     for place, name in missing:
         place.check_writable(name)
     folder.path.mkdir(parents=True, exist_ok=True)
-    with folder.locked():
+    with locked(folder):
         for (place, name), text in missing.items():
             place.write(name, text, was=None)
     return [place.path / name for place, name in missing]

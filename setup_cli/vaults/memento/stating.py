@@ -10,7 +10,7 @@ from setup_cli.vaults.memento.markdown import prose
 _MAX_IN_A_TEXT = 50
 _MARKER = re.compile(r"\[[DIES]\](?![(\[])")
 # A list's bullet, a number, emphasis; before those, nothing or the end of a sentence or a label.
-_DECORATION = " \t>-*+•_`#0123456789"
+DECORATION = " \t>-*+•_`#0123456789"
 _EXAMPLE = re.compile(r"(?i)\b(?:e\.g\.|(?:examples?|form|format|syntax|template|like|like this|such as|instance):)$")
 _PLACEHOLDER = re.compile(
     r"(?i)[<‹{\[][^<>]*[>}\]]\W*|\W*|[a-z]\W*|(?:conclusion|text|what|idea|trigger|condition|how|something)\W*"
@@ -39,7 +39,7 @@ def _in_line(line: str) -> Iterator[Artifact]:
     starts = [marker.start() for marker in _MARKER.finditer(line)][:_MAX_IN_A_TEXT]
     follows_one = False
     for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
-        before, piece = line[:start].rstrip(_DECORATION), line[start:end]
+        before, piece = line[:start].rstrip(DECORATION), line[start:end]
         if _EXAMPLE.search(before[-20:]):
             return
         if not (follows_one or before[-1:] in ("", ".", ":", "!", ")")):

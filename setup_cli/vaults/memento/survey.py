@@ -11,6 +11,10 @@ from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.rows import Row
 from setup_cli.vaults.memento.table import Table
 
+# A hook reads the table as a conversation opens.
+_MAX_CHARACTERS, _MAX_LINES = 300_000, 2_000
+_NOT_SEARCHED = ("node_modules", "__pycache__", "site-packages")
+
 
 @dataclass(frozen=True)
 class Context:
@@ -50,14 +54,35 @@ class Survey:
         return [problem for context in self.contexts for problem in context.problems()]
 
 
+def all_under(root: Path) -> list[Folder]:
+    """A shared vault has a `_context.md` for each project and area. `root` can also be one file."""
+    if not root.is_dir():
+        real = root.resolve()
+        return [Folder(real.parent, real.name)]
+    found = []
+    for parent, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(
+            name for name in subfolders if name == ".memento" or not (name.startswith(".") or name in _NOT_SEARCHED)
+        )
+        if CONTEXT in names:
+            found.append(Folder(parent))
+    return found
+
+
+def table_in(folder: Folder) -> Table:
+    """Empty if its file is missing."""
+    text = folder.read(folder.context) or ""
+    if len(text) > _MAX_CHARACTERS or max(map(text.count, "\r\n")) > _MAX_LINES:
+        limits = f"{_MAX_CHARACTERS:,} characters or {_MAX_LINES:,} lines"
+        raise MemstoreError(f"{folder.path / folder.context} has over {limits}. Move some of it to other notes.")
+    return Table(text)
+
+
 def read(folder: Folder, root: Path) -> Context:
     path = folder.path / folder.context
     name = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
     try:
-        text = folder.read(folder.context) or ""
-        if "\0" in text:
-            raise MemstoreError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-        return Context(folder, name, Table(text), "")
+        return Context(folder, name, table_in(folder), "")
     except MemstoreError as error:
         return Context(folder, name, Table(""), str(error))
 

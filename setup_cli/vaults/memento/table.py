@@ -2,6 +2,7 @@
 
 import re
 
+from setup_cli.redaction import drop_private
 from setup_cli.vaults.memento import markdown, rows
 from setup_cli.vaults.memento.artifacts import KINDS, MARKER, STATES, Artifact
 from setup_cli.vaults.memento.rows import STANDARD, Columns, Row
@@ -34,6 +35,17 @@ class Table:
         return [(row, row.artifact) for row in self.rows if row.artifact]
 
     @property
+    def public(self) -> "Table":
+        """Without its <private> passages, which can span rows."""
+        return self if (text := drop_private(self.text)) == self.text else Table(text)
+
+    @property
+    def movable(self) -> list[tuple[Row, Artifact]]:
+        """The entries that no <private> passage touches. Copying or removing another could expose one."""
+        public = {row.line for row in self.public.rows}
+        return [(row, artifact) for row, artifact in self.entries if row.line in public]
+
+    @property
     def obstacle(self) -> str:
         """Why no row can be added; empty if one can."""
         if missing := [name for name in STANDARD if name not in self.columns]:
@@ -57,6 +69,9 @@ class Table:
     def without(self, leaving: list[Row]) -> str:
         indexes = {row.index for row in leaving}
         return "".join(line for index, line in enumerate(self._lines) if index not in indexes)
+
+    def without_section(self) -> str:
+        return "".join(self._lines[: self.section.start] + self._lines[self.section.stop :])
 
     def with_priority(self, row: Row, priority: str) -> str:
         line, (start, end) = self._lines[row.index], row.spans["priority"]

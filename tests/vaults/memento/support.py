@@ -3,7 +3,7 @@ from datetime import date
 from pathlib import Path
 
 from setup_cli.vaults.memento import artifacts, survey
-from setup_cli.vaults.memento.folder import Folder, all_under
+from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "memento"
@@ -30,7 +30,7 @@ def copy_of_project(target):
 
 
 def surveyed(root):
-    return survey.Survey(root, all_under(root))
+    return survey.Survey(root, survey.all_under(root))
 
 
 def held(path):

@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from setup_cli import paths
+from setup_cli.capture.vault import remains
 from setup_cli.cli import import_memento
 from setup_cli.cli.app import app
 from setup_cli.errors import MemstoreError, UsageError
@@ -21,7 +22,7 @@ CENTS = "[D] Use cents — invalidates if we need less"
 def run(user, monkeypatch):
     monkeypatch.chdir(user.repo)
     monkeypatch.delenv("MEMENTO_VAULT_ROOT", raising=False)
-    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return lambda *words, stdin=None: CliRunner().invoke(app, list(map(str, words)), stdin, catch_exceptions=False)
 
 
 def test_init_add_and_search(user, run):
@@ -68,6 +69,44 @@ def test_add_refuses(user, run, arguments, cause):
     assert held(user.repo) == {}
 
 
+def test_add_reads_stdin_as_text(user, run):
+    vault(user.repo)
+    given = "\ufeff1. `[D] Quote $(it) and 'é' -\r\n   invalidates if a | b`\r\n".encode()
+
+    assert run("vault", "add", "-", "--confidence", "medium", "--impact", "high", stdin=given).stdout == "#1\n"
+
+    written = "| 1 | `[D] Quote $(it) and 'é' — invalidates if a \\| b` | volatile |"
+    assert written in (user.repo / "_context.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [(b"", "empty"), (b"\xff", "UTF-8"), (b"x" * 10**6, "limit"), (f"{CENTS}\n- {CENTS}", "one artifact at a time")],
+    ids=["empty", "not text", "long", "two"],
+)
+def test_add_refuses_stdin(user, run, given, cause):
+    vault(user.repo)
+
+    with pytest.raises(UsageError, match=cause):
+        run("vault", "add", "-", stdin=given)
+
+    assert held(user.repo) == {}
+
+
+def test_the_files_that_hold_a_forgotten_text_are_found(user, run):
+    folder = copy_of_project(user.repo).path
+    (folder / "Decisions" / "Why.md").write_text("We chose queues for their order.\n\npassword=hunter2x9\n")
+    run("vault", "add", "[S] Shard - activates when big", "--priority", "critical")
+
+    def holding(text):
+        return [os.path.relpath(path, folder) for path in remains.files_holding(paths.locate(), [text])]
+
+    assert holding("Asked: Now? Answer: [S] Shard -- activates when big") == ["Decisions/Shard.md", "_context.md"]
+    assert holding(next(text for text in texts(user) if "queues" in text)) == ["Decisions/Why.md"]
+    assert holding("added timing to the renderer") == ["Sessions/SESSION_LOG.md"]
+    assert holding("Shard") == holding("Deploys go through staging") == []
+
+
 def test_lints_exit_codes_and_json(user):
     assert user.run("vault", "lint", SAMPLES / "malformed").stdout.endswith("0 violations, 3 warnings.\n")
     user.run("vault", "lint", "nowhere", expect=2)
@@ -102,6 +141,15 @@ def test_a_learned_error_falls_to_noise_only_when_asked(user, run):
 
     run("vault", "decay", "--apply")
     assert folder.read("_context.md") == before.replace("settled", "noise", 1)
+
+
+def test_the_environment_directs_no_write(user, run, monkeypatch, tmp_path):
+    monkeypatch.setenv("MEMENTO_VAULT_ROOT", str(vault(tmp_path / "outside").path))
+
+    with pytest.raises(UsageError, match="as PATH"):
+        run("vault", "decay", "--apply")
+    with pytest.raises(MemstoreError, match="no vault"):
+        run("vault", "add", CENTS)
 
 
 def test_evicted_rows_stay_searchable_and_forgotten_ones_stay_forgotten(user, run):
@@ -146,12 +194,13 @@ def test_import_and_the_hooks_index_do_not_double_each_other(user, run):
     copy_of_project(user.repo)
     before = contents(user.repo)
 
-    assert "Imported 7 memories." in run("import", "memento").stderr
+    assert "Imported 9 memories." in run("import", "memento").stderr
     first = stored(user)
     Agent(user, "claude").start()
     assert "Nothing new" in run("import", "memento", user.repo / "memento").stderr
 
     assert stored(user) == first
+    assert "Open Questions:\n- [ ] Who owns credit notes?" in texts(user)
     assert [found["source"] for found in first if found["kind"] == "superseded"] == [
         "memento/Decisions/Store amounts as floats.md"
     ]
@@ -194,7 +243,7 @@ def test_setup_offers_a_vault_until_it_is_imported(user, run, capsys, monkeypatc
 
     monkeypatch.setattr(import_memento, "confirm", lambda *_, default: default)
     import_memento.offer(paths.locate(), may_ask=True)
-    assert len(stored(user)) == 7
+    assert len(stored(user)) == 9
     capsys.readouterr()
     import_memento.offer(paths.locate(), may_ask=False)
     assert capsys.readouterr().err == ""

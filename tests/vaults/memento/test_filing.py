@@ -1,3 +1,6 @@
+import errno
+import itertools
+import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -5,7 +8,8 @@ from datetime import timedelta
 import pytest
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.memento import artifacts, filing, lint, session_log
+from setup_cli.vaults.memento import artifacts, filing, lint, locking, session_log
+from setup_cli.vaults.memento.decisions import Decisions
 from setup_cli.vaults.memento.folder import Folder
 from tests.vaults.memento.support import SAMPLES, TODAY, contents, copy_of_project, decision, held, row, surveyed, vault
 
@@ -107,13 +111,75 @@ def test_the_log_overflows_into_its_archive(tmp_path):
 def test_writers_at_once_lose_nothing(tmp_path, monkeypatch, locks_folders):
     folder = vault(tmp_path)
     if not locks_folders:
-        monkeypatch.setattr(Folder, "_flock", lambda *_: False)
+        monkeypatch.setattr(locking, "_lock_folder", lambda *_: False)
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: filing.hear(folder, f"c{n}", [decision(f"Choice {n}", "critical")], TODAY), range(16)))
 
     assert sorted(held(tmp_path)) == list(range(1, 17))
     assert len(set(held(tmp_path).values())) == len(session_log.logged(folder)) == 16
+
+
+def test_a_disk_that_fills_at_any_write_loses_no_row(tmp_path, monkeypatch):
+    sync = os.fsync
+    for failing in range(4):  # The log, the new row's file, the evicted row's file, the table.
+        folder, calls = full(tmp_path / str(failing), "noise"), itertools.count()
+
+        def fill(descriptor, calls=calls, failing=failing):
+            if next(calls) >= failing:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            sync(descriptor)
+
+        before = folder.read("_context.md")
+        with monkeypatch.context() as patch, pytest.raises(MemstoreError, match="No space left"):
+            patch.setattr(os, "fsync", fill)
+            filing.hear(folder, "ours", [decision("New", "critical")], TODAY)
+        assert folder.read("_context.md") == before
+
+        filing.hear(folder, "ours", [decision("New", "critical")], TODAY)
+
+        assert list(held(folder.path).values()) == [*(f"Old {n}" for n in range(2, 25)), "New"]
+        assert {path.name for path in contents(folder.path)} == {"_context.md", "SESSION_LOG.md", "New.md", "Old 1.md"}
+        assert len(session_log.logged(folder)) == 1
+
+
+def test_an_evicted_row_is_kept_as_written(tmp_path):
+    written = "| 30 | See [[Plan]]: [D] Use `a` - dies if b | noise | 01/02/2026 | ask finance |"
+    folder = vault(tmp_path, written, *(row(n, f"[D] Old {n} — invalidates if it breaks") for n in range(24)))
+
+    [(_, name)] = filing.evict(folder, TODAY).evicted
+
+    assert written in folder.read(name)
+    assert Decisions(folder).files[name].prose == ""
+
+
+def test_a_private_row_is_copied_nowhere(tmp_path):
+    hidden = [row(n, f"[D] Hidden {n} — invalidates if told", "noise") for n in (30, 31, 32)]
+    public = [row(n, f"[D] Old {n} — invalidates if it breaks") for n in range(22)]
+    folder = vault(
+        tmp_path,
+        hidden[0].replace("Hidden", "<private>Hidden"),
+        hidden[1],
+        hidden[2].replace("told", "told</private>"),
+        *public,
+    )
+
+    filing.evict(folder, TODAY)
+    filing.set_priority(folder, 31, "critical", TODAY)
+
+    assert folder.notes_in("Decisions") == ["Decisions/Old 0.md"]
+
+
+def test_the_logs_own_sections_stay_in_it(tmp_path):
+    folder, footer = vault(tmp_path), "## How we use this log\n\nNewest first.\n"
+    entry = "## 1 March 2026\n\n### What changed\n" + "A line.\n" * 200
+    folder.write("Sessions/SESSION_LOG.md", entry + footer, was=None)
+
+    filing.hear(folder, "ours", [decision("New")], TODAY)
+
+    assert folder.read("Sessions/SESSION_LOG.md").endswith(f"-->\n\n{footer}")
+    assert folder.read("Sessions/SESSION_LOG_ARCHIVE.md") == entry
+    assert len(session_log.days(folder)) == 2
 
 
 def test_an_edit_made_meanwhile_is_kept(tmp_path, monkeypatch):

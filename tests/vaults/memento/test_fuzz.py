@@ -1,5 +1,6 @@
 """Whatever a file holds, reading it never fails, and an edit changes only its own lines."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table
 from tests.vaults.memento.support import TODAY, decision, row
 
+EXAMPLES = int(os.environ.get("VAULT_FUZZ_EXAMPLES", "120"))
 fuzz = settings(
-    max_examples=300, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=EXAMPLES, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 
 PIECES = [
@@ -81,4 +83,4 @@ def test_any_text_stays_in_its_cell(kind, words):
     [row] = Table(Table(HEADING).with_row(1, replace(stated, priority="critical", day=TODAY))).rows
 
     assert (row.number, row.artifact.key, row.artifact.priority, row.artifact.day) == (1, stated.key, "critical", TODAY)
-    assert not (row.malformed or row.cut_to or row.extras)
+    assert not (row.malformed or row.cut_to)

@@ -4,7 +4,7 @@ import pytest
 
 from setup_cli import paths, projects
 from setup_cli.capture.vault import approval
-from tests.agent import Agent, stored, texts
+from tests.agent import Agent, files_holding, stored, texts
 from tests.support import git, make_repo
 from tests.vaults.memento.support import contents, copy_of_project, held, row, vault
 
@@ -84,11 +84,11 @@ def test_the_opening_follows_a_hand_edit_and_keeps_to_its_share(user):
     assert len(opening.encode()) < 7_000
 
     vault(user.repo, row(1, "[D] Reworded — invalidates if seen", "critical"))
-    assert "Reworded" in Agent(user, "gemini").start()
+    assert "Reworded" in Agent(user, "claude").start()
     assert texts(user) == ["[D] Reworded — invalidates if seen"]
 
     (user.repo / ".memento-skip").touch()
-    assert "Reworded" not in Agent(user, "gemini").start()
+    assert "Reworded" not in Agent(user, "claude").start()
     assert texts(user) == []
 
 
@@ -103,12 +103,10 @@ def test_a_repository_cannot_have_another_folder_read(user, tmp_path):
     assert texts(user) == []
 
 
-@pytest.mark.parametrize("fault", ["read-only", "not text", "log is a folder"])
+@pytest.mark.parametrize("fault", ["not text", "log is a folder"])
 def test_a_vault_that_cannot_be_written_holds_nothing_up(user, fault):
     context = approved(user) / "_context.md"
-    if fault == "read-only":
-        context.chmod(0o444)
-    elif fault == "not text":
+    if fault == "not text":
         context.write_bytes(b"\xff")
     else:
         context.with_name("Sessions").joinpath("SESSION_LOG.md").mkdir(parents=True)
@@ -119,6 +117,51 @@ def test_a_vault_that_cannot_be_written_holds_nothing_up(user, fault):
     assert any("Asked: How do we shard?" in text and "by tenant" in text for text in texts(user))
     assert (context.read_bytes() == before) == (fault != "log is a folder")
     assert " vault: " in (user.data / "logs" / "memstore.log").read_text()
+
+
+def test_what_a_read_only_vault_missed_is_filed_later_unless_it_was_forgotten(user):
+    folder, agent = approved(user), Agent(user, "claude")
+    folder.chmod(0o555)
+    agent.turn("Decide.", f"{BIG}\n{SMALL}\n[S] Regret this idea — activates when ever [volatile]")
+    agent.fire("compact")
+    [regret] = [found["id"] for found in stored(user) if found["kind"] == "seed"]
+    assert SMALL in texts(user)
+    assert "memento is read-only" in Agent(user, "claude").start()
+    user.run("forget", regret, "--yes")
+    assert [path.name for path in folder.iterdir()] == ["_context.md"]
+
+    folder.chmod(0o755)
+    agent.fire("end")
+
+    assert texts(user).count(SMALL) == 1
+    assert held(folder) == {1: "Shard by tenant", 2: "Imports are slow"}
+    assert "| critical |" in (folder / "_context.md").read_text()
+    assert files_holding(folder, "regret") == []
+    assert "read-only" not in Agent(user, "claude").start()
+
+
+@pytest.mark.parametrize("how", ["environment", "pause", "auto_log"])
+def test_with_capture_off_nothing_is_written_then_or_later(user, how):
+    folder = approved(user)
+    agent = Agent(user, "codex", env={"MEMSTORE_CAPTURE": "off"} if how == "environment" else {})
+    if how == "pause":
+        user.run("pause")
+    configure(user.repo, f"auto_log: {how != 'auto_log'}")
+    before = contents(folder)
+
+    agent.turn(SMALL, BIG)
+    agent.fire("compact")
+    stored(user)
+    assert contents(folder) == before
+
+    agent.env = {}
+    configure(user.repo, "")
+    if how == "pause":
+        user.run("resume")
+    agent.turn("And now?", "[D] Speak up — invalidates if hushed")
+    agent.fire("compact")
+    stored(user)
+    assert held(folder) == {1: "Speak up"}
 
 
 def test_an_approval_covers_one_folder_for_one_checkout(user, tmp_path):

@@ -122,6 +122,16 @@ def test_nothing_is_skipped_silently(tmp_path, content, expected):
     assert rules(tmp_path) == expected
 
 
+@pytest.mark.parametrize(
+    ("padding", "times", "limit"), [("\n", 2_001, "2,000 lines"), ("x", 300_001, "300,000"), ("x", 2_000_001, "2 MB")]
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, padding, times, limit):
+    (tmp_path / "_context.md").write_text(text_of("seed-both") + padding * times, encoding="utf-8")
+
+    assert rules(tmp_path) == "R12"
+    assert limit in surveyed(tmp_path).problems()[0]
+
+
 @pytest.mark.parametrize(("count", "expected"), [(24, ""), (25, "R11")])
 def test_the_cap_is_checked(tmp_path, count, expected):
     vault(tmp_path, *(row(n, f"[D] Choice {n} — invalidates if it breaks") for n in range(count)))
