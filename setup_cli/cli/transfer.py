@@ -1,13 +1,16 @@
 """export and import."""
 
+from __future__ import annotations
+
 import functools
 import itertools
+import json
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
-from typing import IO, Annotated
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,9 +21,8 @@ from setup_cli.errors import MemstoreError
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
 
-import_app = typer.Typer(
-    help="Bring memories in from a file, another tool, or the agents' past conversations.", no_args_is_help=True
-)
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
 
 _BATCH = 2_000
 _PROBLEMS_SHOWN = 10
@@ -60,7 +62,6 @@ def export(
     say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
 
 
-@import_app.command("jsonl")
 def import_jsonl(
     file: Annotated[str, typer.Argument(metavar="FILE", help='One {"text": ...} object a line; - reads stdin.')],
 ) -> None:
@@ -73,16 +74,11 @@ def import_jsonl(
     def project_for(given: str) -> str:
         return projects.named(folders, given).name if given else here.name
 
-    # A copy, because a pipe cannot be read twice: once to check it, and once to store it.
-    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folders.data) as copy:
-        try:
-            with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as source:
-                shutil.copyfileobj(source, copy)
-        except UnicodeDecodeError as error:
-            raise MemstoreError(f"{file} is not UTF-8 text. Save it as UTF-8, then import it again.") from error
-        _check(file, copy, project_for)
-        copy.seek(0)
-        episodes = (episode for episode in jsonl.read(copy, project_for) if not isinstance(episode, str))
+    # All of it is checked before any is stored, and a pipe cannot be read twice.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folders.data) as checked:
+        checked.writelines(map(jsonl.line_of, _episodes_in(file, project_for)))
+        checked.seek(0)
+        episodes = map(json.loads, checked)
         new = total = 0
         memory = open_memory(folders, here)
         imported_projects: set[str] = set()
@@ -97,8 +93,19 @@ def import_jsonl(
             say(f"Those of {name} are in {team.name}, where only you can read them.")
 
 
-def _check(name: str, file: IO[str], project_for: Callable[[str], str]) -> None:
-    file.seek(0)
-    problems = (problem for problem in jsonl.read(file, project_for) if isinstance(problem, str))
-    if shown := [f"{name}, {problem}" for problem in itertools.islice(problems, _PROBLEMS_SHOWN)]:
-        raise MemstoreError("\n".join(["Nothing was imported. Correct the file, then import it again.", *shown]))
+def _episodes_in(file: str, project_for: Callable[[str], str]) -> Iterator[Episode]:
+    """Raises at the end if any line is bad, and sooner if many are."""
+    problems: list[str] = []
+    try:
+        with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as source:
+            for found in jsonl.read(source, project_for):
+                if not isinstance(found, str):
+                    yield found
+                    continue
+                problems.append(f"{file}, {found}")
+                if len(problems) == _PROBLEMS_SHOWN:
+                    break
+    except UnicodeDecodeError as error:
+        raise MemstoreError(f"{file} is not UTF-8 text. Save it as UTF-8, then import it again.") from error
+    if problems:
+        raise MemstoreError("\n".join(["Nothing was imported. Correct the file, then import it again.", *problems]))

@@ -1,0 +1,84 @@
+"""Every command, as the help lists it. A command's module is imported only when it is run."""
+
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+# Under each heading: the name, its function or Typer in this package, and its line in the help.
+_SECTIONS = {
+    "Start here": [
+        ("setup", "setup.setup", "Give your coding agents one shared memory."),
+        ("doctor", "doctor.doctor", "Check that memory works, and say what to fix."),
+    ],
+    "Memory": [
+        ("remember", "memories.remember", "Keep something for every agent to recall."),
+        ("search", "memories.search", "Search this project's memories and the general ones."),
+        ("list", "memories.list_memories", "Show the newest memories."),
+        ("forget", "forget.forget", "Erase memories for good."),
+        ("brief", "brief.brief", "Say where a subject stands, with sources."),
+        ("outcome", "sessions.outcome", "Say how a session went, so that memory learns from it."),
+        ("sessions", "sessions.sessions", "List this project's sessions, or show one."),
+        ("task", "task.app", "Gather what is learned under a task."),
+        ("vault", "vault.app", "Keep decisions and their expiry in the project's files."),
+        ("import", "importing.app", "Bring in a file, past conversations or another tool's memory."),
+        ("export", "transfer.export", "Write all of your memories as JSON Lines."),
+        ("pause", "pause.pause", "Stop taking notes of conversations."),
+        ("resume", "pause.resume", "Take notes again."),
+        ("flush", "flush.flush", "Wait until everything queued is stored."),
+    ],
+    "This machine": [
+        ("config", "config.app", "Read and change settings."),
+        ("model", "model.app", "Let a language model improve the memory."),
+        ("hooks", "hooks.app", "Connect or disconnect one agent, without questions."),
+        ("upgrade", "upgrade.upgrade", "Upgrade memstore from where it came."),
+        ("uninstall", "uninstall.uninstall", "Take memstore out of every agent."),
+    ],
+    "Your team": [
+        ("join", "account.join", "Sign in to your team's server."),
+        ("login", "account.join", "The same as join."),
+        ("logout", "account.logout", "Sign out, and remove the local copy of the team's memory."),
+        ("whoami", "account.whoami", "Show who you are on each server."),
+        ("context", "context.app", "See or choose where this project's memory lives."),
+    ],
+    "For admins": [
+        ("serve", "serve.serve", "Run a team's server."),
+        ("org", "admin.org_app", "Create an org, and manage its members."),
+        ("invite", "admin.invite", "Invite someone to an org."),
+        ("requests", "admin.requests_app", "List and answer requests to join an org."),
+        ("keys", "admin.keys_app", "Manage an org's service keys."),
+        ("reset-link", "reset_link.reset_link", "Print a link that resets a password."),
+        ("plugin", "plugin.app", "Package memstore as a plugin for each agent."),
+        ("rollout", "rollout.rollout", "Print each agent's managed settings."),
+    ],
+    "Run by agents": [
+        ("hook", "run_by_agents.hook", "Answer one hook event from stdin."),
+        ("mcp", "run_by_agents.mcp", "Serve the memory tools over stdio."),
+    ],
+}
+_SOURCES = {name: source for rows in _SECTIONS.values() for name, source, _ in rows}
+
+
+class Commands(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        # Typer takes the names from these, to complete them and to suggest one for a slip.
+        super().__init__(**options | {"commands": [TyperCommand(name) for name in _SOURCES]})
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _SOURCES:
+            return None
+        module, attribute = _SOURCES[cmd_name].split(".")
+        source = getattr(import_module(f"{__package__}.{module}"), attribute)
+        holder = typer.Typer(rich_markup_mode=None)
+        if isinstance(source, typer.Typer):
+            holder.add_typer(source, name=cmd_name)
+        else:
+            holder.command(cmd_name)(source)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _SOURCES))
+        for heading, rows in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])

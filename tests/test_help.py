@@ -1,0 +1,31 @@
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from setup_cli.cli.app import app
+
+
+def imported(user, *arguments):
+    report = user.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    return set(re.findall(r"^import time:.*\| +(\w+)", report, re.MULTILINE))
+
+
+def test_every_listed_command_loads():
+    runner = CliRunner()
+    listing = runner.invoke(app, ["--help"]).output.partition("Start here:")[2]
+    names = re.findall(r"^  ([a-z-]+)  ", listing, re.MULTILINE)
+    assert {"setup", "import", "reset-link", "mcp"} <= set(names)
+    for name in names:
+        assert runner.invoke(app, [name, "-h"], prog_name="memstore").output.startswith(f"Usage: memstore {name} ")
+
+
+def test_a_slip_gets_a_suggestion(user):
+    assert "Did you mean 'doctor'?" in user.run("docter", expect=2).stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["search", "anything"]])
+def test_quick_commands_load_no_slow_library(user, arguments):
+    loaded = imported(user, *arguments)
+    assert "typer" in loaded
+    assert not loaded & {"httpx", "keyring", "pydantic", "questionary", "ruamel", "tomlkit"}
