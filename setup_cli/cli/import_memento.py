@@ -86,10 +86,10 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
     teams = [Contexts(folders).of(place.project) for place in found]
     for (context, project, _), team in zip(found, teams, strict=True):
         where = "every project" if project.name == GENERAL else short_path(project.name)
+        if project.name.startswith(projects.BY_FOLDER_NAME):
+            where = f"any checkout named {project.name.removeprefix(projects.BY_FOLDER_NAME)}"
         if team:
             where += f", in {team.name}"
-        elif not project.folders and project.name != GENERAL:
-            where += " (no checkout is known; `search --all-projects` finds it)"
         show(f"{context.name}: {counted(len(context.table.entries), 'artifact')} for {where}")
     return not any(teams)
 
@@ -102,6 +102,8 @@ def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]")
     from setup_cli.contexts import LOCAL
 
     paths.prepare(folders)
+    names = [place.project.name for place in found]
+    projects.expect(folders, [name for name in names if name.startswith(projects.BY_FOLDER_NAME)])
     contexts = [vault_places.context_of(folders, place.project) for place in found]
     with worker.exclusive(folders), Notebooks(folders) as notebooks:
         tallies = [

@@ -58,16 +58,19 @@ def add(
         raise UsageError(f"--expires takes a date such as 2030-03-01, not {expires!r}.")
     if confidence and impact:
         priority = artifacts.priority_for(confidence, impact)
-    artifact = replace(artifact, priority=_priority(priority or artifact.priority or "settled", artifacts.PRIORITIES))
+    priority = priority or artifact.priority
+    artifact = replace(artifact, priority=_priority(priority or artifacts.SETTLED, artifacts.PRIORITIES))
     outcome = filing.add(vault_places.writable(), artifact, date.today())
     for row in outcome.known:
         show(row.name)
-        say(f"The table has this conclusion already, as {row.name}: {row.cells['artifact']}")
-        if row.artifact and row.artifact.priority != artifact.priority:
+        say(f"The table has it already, as {row.name}: {row.cells['artifact']}")
+        if priority and row.artifact and row.artifact.priority != artifact.priority:
             say(f"It is {row.artifact.priority}; `memstore vault set {row.number} {artifact.priority}` changes that.")
     for number in outcome.added:
         show(f"#{number}")
         say(("✓ ", "green"), f"Added as {artifact.priority}: {artifact.text}")
+    for row in outcome.outdated:
+        say(f"{row.name} has the same conclusion. `memstore vault set {row.number} superseded` retires it.")
     _finish(outcome)
 
 

@@ -41,16 +41,15 @@ def _owner(folders: Folders, context: Context, here: Project, *, is_alone: bool)
     for project in _candidates(folders, context, here):
         if project.root and finding.folder_of(project.root) == str(path):
             return project
-    repository = os.path.expanduser(fields.get("repo_path", "").replace("\0", ""))
-    if os.path.isabs(repository) and os.path.isdir(repository):
-        return projects.at(folders, repository, remember=False)
+    if context.repository:
+        return projects.at(folders, str(context.repository), remember=False)
     if context.is_area:
         return Project(GENERAL, (GENERAL,))
     name = redact(fields.get("project") or path.name)[:200].lower()
-    known = {p.name: p for p in (*projects.known(folders), here) if name in map(_last_part, (p.name, *p.folders))}
+    known = {p.name: p for p in (*projects.known(folders), here) if name in projects.short_names(p.name, p.folders)}
     if len(known) == 1:
         return next(iter(known.values()))
-    return here if is_alone else Project(name, (name,))
+    return here if is_alone else Project(projects.BY_FOLDER_NAME + name, (projects.BY_FOLDER_NAME + name,))
 
 
 def _candidates(folders: Folders, context: Context, here: Project) -> Iterator[Project]:
@@ -61,7 +60,3 @@ def _candidates(folders: Folders, context: Context, here: Project) -> Iterator[P
     around = projects.at(folders, folder, remember=False)
     if os.path.lexists(os.path.join(str(around.root), ".git")):
         yield around
-
-
-def _last_part(name: str) -> str:
-    return name.replace(os.sep, "/").rpartition("/")[2].lower()

@@ -132,7 +132,7 @@ def _priority(tags: list[str]) -> str:
 
 def _day(text: str, unclear: list[str]) -> date | None:
     try:
-        return dates.first_in(text)
+        return dates.meant_by(text)
     except dates.Unclear as error:
         unclear.append(str(error))
         return None

@@ -29,6 +29,13 @@ def first_in(text: str) -> date | None:
     return _day(found[0]) if found else None
 
 
+def meant_by(value: str) -> date | None:
+    """For a field that should hold a date. Raises Unclear; None for words such as "never"."""
+    if not (day := first_in(value)) and re.search(r"[0-9]{4}|[0-9][-/.][0-9]", value):
+        raise Unclear(f"{value.strip()[:40]} is not a whole date. Write it as YYYY-MM-DD.")
+    return day
+
+
 def clear_in(text: str) -> date | None:
     try:
         return first_in(text)

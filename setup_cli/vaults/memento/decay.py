@@ -1,7 +1,6 @@
 """Scores how likely each artifact is to be out of date. It changes nothing."""
 
 import functools
-import os
 import subprocess
 from collections.abc import Iterator
 from datetime import date
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from setup_cli.text import shorten
-from setup_cli.vaults.memento import markdown, staleness
+from setup_cli.vaults.memento import staleness
 from setup_cli.vaults.memento.artifacts import NOISE, Artifact
 from setup_cli.vaults.memento.rows import Row
 from setup_cli.vaults.memento.staleness import keywords
@@ -98,21 +97,16 @@ class Decay:
 
     def _later_commits(self, context: Context, decision: Artifact) -> Iterator[Signal]:
         wanted, left = keywords(decision.trigger or "", self._stop_words)[:4], _MOST_FOR_COMMITS
-        for day, name, subject in self._history(_repository(context)) if self._uses_git and wanted else ():
+        repository = context.repository or context.folder.path
+        for day, name, subject in self._history(repository) if self._uses_git and wanted else ():
             points = min(left, _COMMIT_POINTS[sum(word in subject.casefold() for word in wanted)])
             if points and decision.day and day >= decision.day:
                 left -= points
                 yield points, f"commit {name} ({day}): {shorten(subject, 100)}"
 
 
-def _repository(context: Context) -> Path:
-    """A shared vault names each project's repository."""
-    named = os.path.expanduser(markdown.front_matter(context.table.text).get("repo_path", "").replace("\0", ""))
-    return Path(named) if os.path.isabs(named) and os.path.isdir(named) else context.folder.path
-
-
 def _commits(folder: Path) -> list[Commit]:
-    """None outside a repository, or without git."""
+    """Empty outside a repository, or without git."""
     # A vault may name any folder, and a repository's own settings could have `log` run a program.
     safely = ["-c", "safe.bareRepository=explicit", "--no-pager", "log", "--no-show-signature"]
     command = ["git", "-C", str(folder), *safely, f"--max-count={_MAX_COMMITS}", "--format=%as %h %s"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from dataclasses import dataclass
 from datetime import date
 
@@ -90,7 +91,8 @@ class Decisions:
     def _free_name(self, artifact: Artifact) -> str:
         """Safe on every system, and as a link in Obsidian."""
         words = " ".join(re.findall(r"\w[\w'+,-]*", redact(artifact.conclusion)))
-        stem = words.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip()
+        encoding = sys.getfilesystemencoding()
+        stem = words.encode(encoding, "ignore")[:_MAX_NAME_BYTES].decode(encoding, "ignore").strip()
         if not stem or re.fullmatch(r"(?i)con|prn|aux|nul|(?:com|lpt)\d|_context|agents|claude|gemini|skill", stem):
             stem = f"{artifacts.KINDS[artifact.kind]} {stem}".strip()
         stem = f"{self._folder.subfolder(FOLDER)}/{stem[0].upper()}{stem[1:]}"

@@ -24,6 +24,8 @@ class Outcome:
     added: list[int] = field(default_factory=list)
     # The rows that said it already.
     known: list[Row] = field(default_factory=list)
+    # Those with the same conclusion as a new row, and another trigger or expiry.
+    outdated: list[Row] = field(default_factory=list)
     # Each with the name of its file.
     evicted: list[tuple[Row, str]] = field(default_factory=list)
     rows: int = 0
@@ -31,7 +33,7 @@ class Outcome:
 
 def add(folder: Folder, artifact: Artifact, today: date) -> Outcome:
     with locked(folder):
-        return _retrying(lambda: _add(folder, [_completed(artifact, today)], today, revives=True))
+        return _retrying(lambda: _add(folder, [_completed(artifact, today)], today, is_asked_for=True))
 
 
 def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
@@ -103,25 +105,42 @@ def _editable(folder: Folder) -> Table:
     return table
 
 
-def _add(folder: Folder, new: list[Artifact], today: date, *, revives: bool = False) -> Outcome:
+def _add(folder: Folder, new: list[Artifact], today: date, *, is_asked_for: bool = False) -> Outcome:
+    """What is only overheard may be a quotation, so it neither revives a conclusion nor gives it a new trigger."""
     original = table = _editable(folder)
     archive, outcome, project = Decisions(folder), Outcome(), _project(folder, table)
     for artifact in new:
         filed = archive.of(artifact)
-        if same := [row for row, other in table.entries if other.key == artifact.key]:
+        alike = [(row, other) for row, other in table.entries if other.key == artifact.key]
+        if same := [row for row, other in alike if not is_asked_for or _says_the_same(other, artifact)]:
             outcome.known += same[:1]
-        elif revives or not (filed and filed.has_left_the_table):
+        elif is_asked_for or not (filed and filed.has_left_the_table):
+            outcome.outdated += [row for row, other in alike if not other.is_retired]
             number = max([0, *archive.numbers(), *(row.number or 0 for row in table.rows)]) + 1
             table = Table(table.with_row(number, artifact))
             outcome.added.append(number)
             if artifact.is_prominent or filed:
                 archive.file(artifact, number, decisions.ACTIVE, project, today)
-    for row, artifact in _surplus(table, today):
+    surplus = _surplus(table, today)
+    for row, artifact in surplus:
         status = SUPERSEDED if artifact.priority == SUPERSEDED else decisions.ARCHIVED
+        if twin := _twin(table, artifact, besides=[row for row, _ in surplus]):
+            artifact, status = twin, decisions.ACTIVE
         outcome.evicted.append((row, archive.file(artifact, row.number, status, project, today, row.line)))
     outcome.rows = len(table.rows) - len(outcome.evicted)
     folder.write(folder.context, table.without([row for row, _ in outcome.evicted]), was=original.text)
     return outcome
+
+
+def _says_the_same(held: Artifact, new: Artifact) -> bool:
+    is_same_trigger = (held.trigger or "").casefold() == (new.trigger or "").casefold()
+    return is_same_trigger and held.expires == new.expires and not held.is_retired
+
+
+def _twin(table: Table, artifact: Artifact, besides: list[Row]) -> Artifact | None:
+    """A standing row with the same conclusion. The two share a file, which goes on describing that one."""
+    others = (other for row, other in table.movable if row not in besides and not other.is_retired)
+    return next((other for other in others if other.key == artifact.key), None)
 
 
 def _surplus(table: Table, today: date) -> list[tuple[Row, Artifact]]:
@@ -145,7 +164,8 @@ def _set_priority(folder: Folder, number: int, priority: str, today: date) -> No
         raise MemstoreError(f"{folder.path / folder.context} has {how_many} #{number}. See `memstore vault lint`.")
     [(row, artifact)], archive = meant, Decisions(folder)
     artifact = replace(artifact, priority=priority)
-    if meant[0] in table.movable and (artifact.is_prominent or archive.of(artifact)):
+    owns_a_file = meant[0] in table.movable and not _twin(table, artifact, besides=[row])
+    if owns_a_file and (artifact.is_prominent or archive.of(artifact)):
         status = SUPERSEDED if priority == SUPERSEDED else decisions.ACTIVE
         archive.file(artifact, number, status, _project(folder, table), today)
     folder.write(folder.context, table.with_priority(row, priority), was=table.text)

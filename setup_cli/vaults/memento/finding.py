@@ -13,12 +13,19 @@ def is_skipped(root: str) -> bool:
 
 def folder_of(root: str) -> str | None:
     """With links resolved. The repository chooses it, so it can be anywhere."""
-    configured = os.path.expanduser(config(root).get("memory_path", "").replace("\0", ""))
-    for folder in (configured, "", DEFAULT_FOLDER):
+    for folder in (configured_folder(root), "", DEFAULT_FOLDER):
         if os.path.isfile(path := os.path.join(root, folder, CONTEXT)):
             real_folder, name = os.path.split(os.path.realpath(path))
             return real_folder if name == CONTEXT else None
     return None
+
+
+def configured_folder(root: str) -> str:
+    return expanded(config(root).get("memory_path", ""))
+
+
+def expanded(path: str) -> str:
+    return os.path.expanduser(path.replace("\0", ""))
 
 
 def logs_by_itself(root: str) -> bool:

@@ -75,7 +75,7 @@ class Folder:
         path = self.path / name
         if Path(os.path.realpath(path)) != path:
             raise MemstoreError(f"{path} is reached through a link, and memstore writes through none in a vault.")
-        for part in (path, path.parent):
+        for part in (path, path.parent, self.path):
             # The mode bits say what the user meant, even to root.
             if part.exists() and not (part.stat().st_mode & stat.S_IWUSR and os.access(part, os.W_OK)):
                 raise MemstoreError(f"{part} is read-only. Make it writable, then try again.")

@@ -116,7 +116,7 @@ def _artifact(cells: dict[str, str]) -> Artifact | None:
     graded = artifacts.priority_for(cells.get("confidence", "").lower(), cells.get("impact", "").lower())
     artifact = replace(artifact, priority=cells.get("priority", "").lower() or artifact.priority or graded)
     try:
-        day = dates.first_in(cells.get("date", ""))
+        day = dates.meant_by(cells.get("date", ""))
     except dates.Unclear as error:
         return replace(artifact, unclear=tuple(dict.fromkeys([str(error), *artifact.unclear])))
     return replace(artifact, day=day or artifact.day)

@@ -33,7 +33,7 @@ def create(root: Path, folder: Folder, today: date) -> list[Path]:
 def _config(root: Path, folder: Folder, today: date) -> dict[tuple[Folder, str], str]:
     """None is needed where the vault is found without it."""
     found = finding.folder_of(str(root))
-    configured = root / os.path.expanduser(finding.config(str(root)).get("memory_path", "").replace("\0", ""))
+    configured = root / finding.configured_folder(str(root))
     is_in_sight = folder.path in (root, root / DEFAULT_FOLDER, configured.resolve())
     if found == str(folder.path) or (is_in_sight and not found):
         return {}

@@ -36,7 +36,10 @@ def of(vault: survey.Survey, today: date) -> Stats:
     updates, problems = [], vault.problems()
     for context in vault.contexts:
         try:
-            sessions += session_log.days(context.folder)
+            sessions += (days := session_log.days(context.folder))
+            if None in days:
+                log = context.folder.path / session_log.name_in(context.folder)
+                problems.append(f"{log} has an ambiguous or impossible date in a heading. Write it as YYYY-MM-DD.")
             if found := survey.next_file(context.folder, vault.root):
                 updates.append(updated_on(*found))
         except MemstoreError as error:
@@ -60,7 +63,6 @@ def of(vault: survey.Survey, today: date) -> Stats:
         "sessions": len(sessions),
         "streak_days": streak,
         "next_updated": str(updated) if updated else None,
-        # The parts add up to 10.
         "score": sum(points.values()),
         "points": points,
         "problems": problems,
@@ -70,7 +72,7 @@ def of(vault: survey.Survey, today: date) -> Stats:
 def updated_on(path: Path, text: str) -> date:
     line = re.search(r"(?i)updated\W{0,3}:(.*)", text)
     try:
-        return (dates.first_in(line[1]) if line else None) or date.fromtimestamp(path.stat().st_mtime)
+        return (dates.meant_by(line[1]) if line else None) or date.fromtimestamp(path.stat().st_mtime)
     except dates.Unclear as error:
         raise MemstoreError(f"{path}: {error}") from error
 

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.memento import CONTEXT, DEFAULT_FOLDER, NEXT, finding
+from setup_cli.vaults.memento import CONTEXT, DEFAULT_FOLDER, NEXT, finding, markdown
 from setup_cli.vaults.memento.artifacts import Artifact
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.rows import Row
@@ -29,6 +30,12 @@ class Context:
     def is_area(self) -> bool:
         """In a shared vault: it is about no one project, and has no sessions of its own."""
         return self.folder.path.name in ("Projects", "Personal", "Business", "Knowledge")
+
+    @cached_property
+    def repository(self) -> Path | None:
+        """A shared vault names each project's checkout."""
+        named = finding.expanded(markdown.front_matter(self.table.text).get("repo_path", ""))
+        return Path(named) if os.path.isabs(named) and os.path.isdir(named) else None
 
     def problems(self) -> list[str]:
         """What a report on it has to leave out."""

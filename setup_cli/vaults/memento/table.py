@@ -1,6 +1,7 @@
 """The table of a `_context.md`. Each edit returns the file's new text, in which every other line is as it was."""
 
 import re
+from functools import cached_property
 
 from setup_cli.redaction import drop_private
 from setup_cli.vaults.memento import markdown, rows
@@ -34,7 +35,7 @@ class Table:
     def entries(self) -> list[tuple[Row, Artifact]]:
         return [(row, row.artifact) for row in self.rows if row.artifact]
 
-    @property
+    @cached_property
     def public(self) -> "Table":
         """Without its <private> passages, which can span rows."""
         return self if (text := drop_private(self.text)) == self.text else Table(text)

@@ -2,15 +2,22 @@
 
 import json
 import os
+import re
+from pathlib import Path
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from setup_cli import paths
 from setup_cli.capture.vault import remains
 from setup_cli.cli import import_memento
 from setup_cli.cli.app import app
+from setup_cli.cli.vault import app as vault_app
 from setup_cli.errors import MemstoreError, UsageError
+from setup_cli.hosts import slash_commands
+from setup_cli.vaults.memento import stating
+from setup_cli.vaults.memento.decisions import Decisions
 from tests.agent import Agent, stored, texts
 from tests.support import make_repo
 from tests.vaults.memento.support import SAMPLES, contents, copy_of_project, held, row, vault
@@ -37,7 +44,7 @@ def test_init_add_and_search(user, run):
             "vault", "add", "Totals were off", "--fix", "round once, with password=hunter2x9", "--priority", "volatile"
         ),
         run("vault", "add", "Add a queue", "--activates-when", "we shard", "--expires", "1 March 2099"),
-        run("vault", "add", "[D] use CENTS - dies if whatever"),
+        run("vault", "add", "[D] use CENTS - dies if we need LESS"),
     ]
 
     assert [result.stdout for result in added] == ["#1\n", "#2\n", "#3\n", "#1\n"]
@@ -67,6 +74,33 @@ def test_add_refuses(user, run, arguments, cause):
         run("vault", "add", *arguments)
 
     assert held(user.repo) == {}
+
+
+def test_a_reopened_decision_outlives_the_row_that_it_replaces(user, run):
+    folder = vault(user.repo, *(row(n, f"[D] Old {n} — invalidates if it breaks") for n in range(1, 23)))
+    run("vault", "add", CENTS, "--priority", "critical")
+
+    again = run("vault", "add", "[D] Use cents — invalidates if we sell in yen", "--priority", "critical")
+    assert (again.stdout, "set 23 superseded" in again.stderr) == ("#24\n", True)
+    run("vault", "set", "23", "superseded")
+    run("vault", "add", "[D] One more — invalidates if two")
+
+    assert list(held(user.repo))[-3:] == [22, 24, 25]
+    file = Decisions(folder).files["Decisions/Use cents.md"]
+    assert (file.status, file.artifact.trigger, file.numbers) == ("active", "we sell in yen", (23, 24))
+    assert "we need less` | superseded |" in file.text
+
+
+def test_the_slash_commands_name_real_commands_and_state_no_artifact():
+    prompts = [file.content.decode() for file in slash_commands.as_markdown(Path(), "$ARGUMENTS")]
+    commands = get_command(vault_app).commands
+
+    named = re.findall(r"`memstore vault (\w+)([^`]*)`", "".join(prompts))
+
+    assert {"init", "add", "set", "lint", "decay", "audit", "stats"} <= {name for name, _ in named} <= set(commands)
+    for name, rest in named:
+        assert set(re.findall(r"--[\w-]+", rest)) <= {flag for option in commands[name].params for flag in option.opts}
+    assert [found for prompt in prompts for found in stating.stated_in(prompt)] == []
 
 
 def test_add_reads_stdin_as_text(user, run):
@@ -222,10 +256,12 @@ def test_a_shared_vault_goes_to_its_projects_and_says_what_it_could_not_read(use
     assert {found["text"].split()[2]: found["project"] for found in stored(user)} == {
         "Projects/repo": str(user.repo),
         "Projects/billing": str(other),
-        "Projects/unknown": "unknown",
+        "Projects/unknown": "(folder) unknown",
         "Knowledge": "(general)",
     }
     assert json.loads(run("vault", "stats", shared, "--json").stdout)["artifacts"] == 4
+
+    assert len(user.json("search", "unknown", cwd=make_repo(tmp_path / "unknown"))["results"]) == 1
 
     run("import", "memento", shared / "Projects/unknown", "--project", ".")
     assert [found["project"] for found in stored(user) if "unknown" in found["text"]] == [str(user.repo)]

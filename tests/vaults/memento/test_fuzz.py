@@ -12,7 +12,7 @@ from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table
 from tests.vaults.memento.support import TODAY, decision, row
 
-EXAMPLES = int(os.environ.get("VAULT_FUZZ_EXAMPLES", "120"))
+EXAMPLES = 120 * int(os.environ.get("FUZZ_TIMES", "1"))
 fuzz = settings(
     max_examples=EXAMPLES, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

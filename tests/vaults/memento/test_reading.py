@@ -89,10 +89,17 @@ def test_a_pipe_that_splits_a_row_costs_it_nothing():
 
 @pytest.mark.parametrize(
     ("spelled", "cause"),
-    [("01/02/2026", "could be 2026-01-02 or 2026-02-01"), ("2026-02-30", "not a day"), ("31 June 2026", "not a day")],
+    [
+        ("01/02/2026", "could be 2026-01-02 or 2026-02-01"),
+        ("2026-02-30", "not a day"),
+        ("31 June 2026", "not a day"),
+        ("Q3 2026", "not a whole date"),
+    ],
 )
-def test_an_unclear_date_is_named(tmp_path, spelled, cause):
-    vault(tmp_path, row(1, "[D] One — invalidates if two", day=spelled))
+@pytest.mark.parametrize("is_expiry", [False, True])
+def test_an_unclear_date_is_named(tmp_path, spelled, cause, is_expiry):
+    text = "[D] One — invalidates if two"
+    vault(tmp_path, row(1, f"{text} — expires: {spelled}") if is_expiry else row(1, text, day=spelled))
 
     [place] = lint.report(surveyed(tmp_path), strict=False)["violations"]
 

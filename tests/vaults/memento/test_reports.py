@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from setup_cli.vaults.memento import audit, stats
 from setup_cli.vaults.memento.decay import Decay
 from tests.support import git, make_repo
@@ -47,6 +49,20 @@ def test_stats_of_the_sample():
     assert (found["stale"], found["sessions"], found["streak_days"]) == (4, 2, 1)
     assert found["points"] == {"artifacts": 1.5, "critical": 1, "seeds": 0.5, "next": 1.5, "stale": 0, "streak": 0.5}
     assert found["score"] == 5
+
+
+@pytest.mark.parametrize(("spelled", "problems"), [("20 June 2026", 0), ("06/20/2026", 0), ("06/07/2026", 2)])
+def test_stats_read_other_dates_or_name_them(tmp_path, spelled, problems):
+    folder, day = copy_of_project(tmp_path), date(2026, 6, 21)
+    expected = stats.of(surveyed(tmp_path), day)
+    for name in ("NEXT.md", "Sessions/SESSION_LOG.md"):
+        text = folder.read(name)
+        folder.write(name, "\ufeff" + text.replace("2026-06-20", spelled).replace("\n", "\r\n"), was=text)
+
+    found = stats.of(surveyed(tmp_path), day)
+
+    assert ["ambiguous" in problem for problem in found["problems"]] == [True] * problems
+    assert (found == expected) == (not problems)
 
 
 def test_audit(tmp_path):
