@@ -12,23 +12,31 @@ if TYPE_CHECKING:
     from setup_cli.paths import Folders
 
 MAX_BYTES = 500_000
+_MAX_MESSAGE = 2_000
 
 
 def path(folders: Folders) -> str:
     return folders.in_data("logs", "memstore.log")
 
 
+def full_path(folders: Folders) -> str:
+    """Where the log goes when it reaches its bound, in the place of the one before."""
+    return f"{path(folders)}.1"
+
+
 def write(folders: Folders, process: str, message: str) -> None:
     from setup_cli.redaction import redact
+    from setup_cli.text import one_line, shorten
 
-    log = path(folders)
+    log, line = path(folders), shorten(one_line(redact(message)), _MAX_MESSAGE)
     try:
         files.make_private_folder(os.path.dirname(log))
         with open(log, "a", encoding="utf-8", errors="replace", opener=files.private_opener) as file:
-            file.write(f"{clock.now()} {process}: {redact(message)}\n")
+            file.write(f"{clock.now()} {process}: {line}\n")
             is_full = file.tell() > MAX_BYTES
         if is_full:
-            os.replace(log, f"{log}.1")
+            os.replace(log, full_path(folders))
+            write(folders, "limit", f"The log reached {MAX_BYTES:,} bytes. Earlier lines are in {full_path(folders)}.")
     except OSError:
         pass  # A full disk is the likeliest cause of the message too, and there is nowhere else to say so.
 

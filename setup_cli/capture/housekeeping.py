@@ -1,35 +1,53 @@
 """Keeps the per-conversation files bounded, and clears away what a killed process left."""
 
 import contextlib
+import glob
 import os
 
 from setup_cli import files
-from setup_cli.capture import conversation, progress, spool
+from setup_cli.capture import conversation, limits, progress, spool
 from setup_cli.paths import Folders
 
 _DAY = 24 * 3600
 IDLE_DAYS = 30
 # Such a record keeps what was said with capture off from being read when the conversation is resumed.
 IDLE_DAYS_WITH_PRIVATE_PART = 730
+# Of those that guard nothing.
+MAX_FILES = 10_000
 _ABANDONED_SECONDS = 60
+_TEMPORARY_NAME = f"*.{'[0-9a-f]' * 12}{files.TEMPORARY_SUFFIX}"
 
 
 def sweep(folders: Folders, now: float) -> None:
-    _remove_abandoned(spool.folder(folders), now)
+    """Call it inside `worker.exclusive`."""
+    # These two hold the words of a turn, which `forget` has to reach. Only hooks write without the lock.
+    remove_older(spool.folder(folders), files.TEMPORARY_SUFFIX, _ABANDONED_SECONDS, now)
+    for path in files.list_files(folders.in_data("conversations"), files.TEMPORARY_SUFFIX):
+        files.remove(path)
     stamp = folders.in_data("status", "swept")
-    if abs(_age(stamp, now)) < _DAY:
+    days_since = _age(stamp, now) / _DAY
+    if abs(days_since) < 1:
         return
+    for name in ("status", "starter", "vaults", "teams", "reme"):
+        for path in glob.iglob(f"{glob.escape(folders.in_data(name))}/**/{_TEMPORARY_NAME}", recursive=True):
+            _remove_if_older(path, _ABANDONED_SECONDS, now)
+    _expire_conversations(folders, now, may_clock_be_wrong=abs(days_since) > IDLE_DAYS)
     files.write_private(stamp, b"")
-    _remove_abandoned(folders.in_data("conversations"), now)
-    _remove_abandoned(folders.in_data("starter"), now)
+
+
+def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: bool) -> None:
+    idle: list[tuple[float, str]] = []
     for path in files.list_files(folders.in_data("conversations"), ".json"):
-        idle_days = _age(path, now) / _DAY
-        if (
-            idle_days > IDLE_DAYS
-            and not _guards_a_transcript(path)
-            and (idle_days > IDLE_DAYS_WITH_PRIVATE_PART or not _marks_a_private_part(path))
-        ):
-            files.remove(path)
+        days = _age(path, now) / _DAY
+        is_too_old_to_guard = days > IDLE_DAYS_WITH_PRIVATE_PART and not may_clock_be_wrong
+        if not _guards_a_transcript(path) and (is_too_old_to_guard or not _marks_a_private_part(path)):
+            idle.append((days, path))
+    idle.sort()
+    recent = sum(days <= IDLE_DAYS for days, _ in idle)
+    for _, path in idle[min(recent, MAX_FILES) :]:
+        files.remove(path)
+    if recent > MAX_FILES:
+        limits.reached(folders, limits.CONVERSATIONS)
 
 
 def _guards_a_transcript(path: str) -> bool:
@@ -42,14 +60,15 @@ def _marks_a_private_part(path: str) -> bool:
     return bool(state.get("muted") or state.get("private_until"))
 
 
-def _remove_abandoned(folder: str, now: float) -> None:
-    remove_older(folder, files.TEMPORARY_SUFFIX, _ABANDONED_SECONDS, now)
-
-
 def remove_older(folder: str, suffix: str, seconds: float, now: float) -> None:
     for path in files.list_files(folder, suffix):
-        if _age(path, now) > seconds:
-            files.remove(path)
+        _remove_if_older(path, seconds, now)
+
+
+def _remove_if_older(path: str, seconds: float, now: float) -> None:
+    """One from the future was written before the clock was set back."""
+    if abs(_age(path, now)) > seconds:
+        files.remove(path)
 
 
 def _age(path: str, now: float) -> float:

@@ -15,24 +15,28 @@ if TYPE_CHECKING:
 
 _MAX_TEXT = 64_000
 _MAX_CALL_TEXT = 4_000
-_KINDS_THAT_START_THE_WORKER = (events.ANSWER, events.TURN_END, events.COMPACT, events.END)
+_MAX_FILES = 30
+_KINDS_THAT_START_THE_WORKER = (events.START, events.ANSWER, events.TURN_END, events.COMPACT, events.END)
 
 
 def queue(situation: Situation) -> None:
-    folders, event, conversation = situation.folders, situation.event, situation.conversation
+    event, conversation = situation.event, situation.conversation
     size = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else 0
     if not situation.is_capturing:
         conversation.muted = (event.kind, size)
     if event.kind == events.START:
         if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
-            spool.put(folders, _item(situation, size, follows_gap=not situation.is_capturing))
-            spool.start_worker()
+            _put(situation, size, follows_gap=not situation.is_capturing)
     elif situation.is_capturing and event.is_news():
-        try:
-            spool.put(folders, _item(situation, size, follows_gap=conversation.unmute(event.kind, size)))
-        finally:
-            if event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation):
-                spool.start_worker()
+        _put(situation, size, follows_gap=conversation.unmute(event.kind, size))
+
+
+def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> None:
+    try:
+        spool.put(situation.folders, _item(situation, transcript_size, follows_gap=follows_gap))
+    finally:  # A full queue needs a worker most of all.
+        if situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation):
+            spool.start_worker()
 
 
 def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> spool.Item:
@@ -47,8 +51,8 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "root": situation.project.root,
         "context": situation.context,
         "text": queueable(event.text),
-        "tool": event.tool,
-        "changed_files": event.changed_files,
+        "tool": event.tool[: events.MAX_NAME],
+        "changed_files": [path for path in event.changed_files[:_MAX_FILES] if len(path) <= events.MAX_NAME],
         "call": _call(event.call) if event.call and event.call.is_only_witness else None,
         "served": situation.conversation.advice,
         "transcript": event.transcript,
@@ -66,8 +70,11 @@ def _wants_late_recall(situation: Situation) -> bool:
 
 
 def _call(call: events.Call) -> dict[str, object]:
+    from setup_cli.memory.nesting import is_too_deep
+
     command = events.string(call.arguments, "command")
-    text = queueable(command or quick_json.dumps(call.arguments).decode())[:_MAX_CALL_TEXT]
+    text = command or ("" if is_too_deep(call.arguments) else quick_json.dumps(call.arguments).decode())
+    text = queueable(text)[:_MAX_CALL_TEXT]
     arguments = {"command": text} if command else text
     return {"arguments": arguments, "output": queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
 

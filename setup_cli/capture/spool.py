@@ -51,6 +51,9 @@ MAX_ITEMS = 5_000
 def put(folders: Folders, item: Item) -> None:
     queued = waiting(folders)
     if len(queued) >= MAX_ITEMS:
+        from setup_cli.capture import limits
+
+        limits.reached(folders, limits.QUEUE)
         raise MemstoreError(f"The queue is full ({MAX_ITEMS:,} events). Run `memstore flush` to see why.")
     files.write_json(files.next_in_order(folder(folders), queued), item)
 

@@ -21,7 +21,7 @@ def record_hook(folders: Folders, host: str, event: str, warning: str | None) ->
     record: dict[str, Any] = {"at": now, "event": event}
     if warning:
         record.update(warning=warning, warned_at=now)
-    elif now - (last := last_hook(folders, host)).get("warned_at", 0) < _WARNING_LIFETIME_SECONDS:
+    elif abs(now - (last := last_hook(folders, host)).get("warned_at", 0)) < _WARNING_LIFETIME_SECONDS:
         record = {**last, **record}
     files.write_json(_path(folders, host), record)
 

@@ -5,9 +5,15 @@ import os
 from collections.abc import Iterator
 
 from setup_cli.hosts.transcript import Row
+from setup_cli.memory.nesting import MAX_DEPTH, is_too_deep
 
 # Longer lines are pasted images and tool output.
 MAX_LINE_BYTES = 8_000_000
+OVERSIZED = f"skipped a line of a transcript: it has over {MAX_LINE_BYTES:,} bytes or {MAX_DEPTH} levels"
+
+
+class _Oversized(Exception):
+    pass
 
 
 class TranscriptFile:
@@ -15,6 +21,7 @@ class TranscriptFile:
         self.path = path
         # The start of the row being handled, until the next one is asked for.
         self.offset = offset
+        self.has_skipped_an_oversized_line = False
 
     def rows(self, until: float) -> Iterator[Row]:
         """The whole rows that start before `until`. Other lines are skipped."""
@@ -23,17 +30,25 @@ class TranscriptFile:
         with open(self.path, "rb") as file:
             file.seek(self.offset)
             while self.offset < until and (line := file.readline(MAX_LINE_BYTES)):
-                row = _parsed(line)
-                if row is not None:
-                    yield row
-                elif len(line) < MAX_LINE_BYTES and not line.endswith(b"\n"):
-                    return  # Still being written.
+                try:
+                    if (row := _parsed(line)) is not None:
+                        yield row
+                    elif not line.endswith(b"\n"):
+                        return  # Still being written.
+                except _Oversized:
+                    self.has_skipped_an_oversized_line = True
                 self.offset += len(line)
 
 
 def _parsed(line: bytes) -> Row | None:
+    if len(line) == MAX_LINE_BYTES:
+        raise _Oversized
     try:
-        row = json.loads(line.decode("utf-8-sig", errors="replace"))
-    except (ValueError, RecursionError):
+        row = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
+    except ValueError:
         return None
+    except RecursionError as error:
+        raise _Oversized from error
+    if line.count(b"{") + line.count(b"[") > MAX_DEPTH and is_too_deep(row):
+        raise _Oversized
     return row if isinstance(row, dict) else None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli import tool_names
 from setup_cli.capture import calls, echoes
+from setup_cli.capture.queueing import queueable
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id
@@ -27,6 +28,7 @@ MAX_WHOLE = 16_000
 MAX_FILES = 30
 MAX_CALLS = 45
 WITHHELD = "[private]"
+MAX_COUNTED_PROMPTS = 2_000
 _MAX_UNCONFIRMED = 50
 _MAX_SECRET_MARKS = 100
 
@@ -81,7 +83,7 @@ class Turn:
     def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None) -> None:
         if self.is_dropped:
             return
-        names = [condensed(_relative(path, root), 200) for path in paths]
+        names = [condensed(_relative(path, root), 200) for path in paths[:MAX_FILES]]
         self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
         if call and not self.is_partly_private:
             self.calls += [list(astuple(traced)) for traced in calls.traced(tool, names, call, root)]
@@ -124,6 +126,17 @@ class Turns:
     # The hash, id and time of turns that a hook reported and the transcript has not shown yet.
     unconfirmed: list[list[str]] = field(default_factory=list)
     secret_marks: list[int] = field(default_factory=list)
+    # Part of each id once counting has started afresh, so that no id is given twice.
+    series: str = ""
+    had_earlier_series: bool = False
+
+    @property
+    def has_begun_a_turn(self) -> bool:
+        return bool(self.counts) or self.had_earlier_series
+
+    def begin_series(self, name: str) -> None:
+        self.had_earlier_series = self.has_begun_a_turn
+        self.series, self.counts = name, {}
 
     def prompt_from_hook(self, text: str, at: str, project: str) -> Turn:
         asked, turn = self._asked(text), self.open
@@ -144,7 +157,7 @@ class Turns:
     def without_secrets(self, text: str) -> str:
         return echoes.without_echoes(text, self.secret_marks)
 
-    def prompt_from_transcript(self, text: str, at: str, project: str) -> None:
+    def prompt_from_transcript(self, text: str, at: str, project: str) -> Turn:
         asked, turn = self._asked(text), self.open
         mark = stable_id(asked)
         waiting = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other == mark]
@@ -160,26 +173,35 @@ class Turns:
             turn = self._begin(asked, at, project)
         turn.seen_in_transcript = True
         turn.is_partly_private |= drop_private(text) != text
+        return turn
 
     def _asked(self, prompt: str) -> str:
-        marks = [*self.secret_marks, *echoes.marks_of_secrets(prompt)]
+        marks = [*self.secret_marks, *echoes.marks_of_secrets(queueable(prompt))]
         self.secret_marks = list(dict.fromkeys(marks))[-_MAX_SECRET_MARKS:]
         return self.without_secrets(condensed(prompt, MAX_ASKED))
 
     def _begin(self, asked: str, at: str, project: str) -> Turn:
         mark = stable_id(asked)
+        if len(self.counts) >= MAX_COUNTED_PROMPTS:
+            self.begin_series(stable_id(self.series))
         self.counts[mark] = self.counts.get(mark, 0) + 1
+        turn_id = stable_id(self.session, mark, self.counts[mark], *filter(None, [self.series]))
         # With nothing left of the prompt it was all private, and so is its answer.
-        self.open = Turn(stable_id(self.session, mark, self.counts[mark]), at, project, asked, is_dropped=not asked)
+        self.open = Turn(turn_id, at, project, asked, is_dropped=not asked)
         return self.open
 
 
+def redacted(text: str) -> str:
+    """A transcript's text is cut as a hook's is, so that both witnesses agree and a pasted log costs little."""
+    return redact(without_frames(storable(queueable(text))))
+
+
 def condensed(text: str, limit: int) -> str:
-    return shorten(one_line(redact(without_frames(storable(text)))), limit)
+    return shorten(one_line(redacted(text)), limit)
 
 
 def whole(text: str) -> str:
-    return shorten(redact(without_frames(storable(text))).strip(), MAX_WHOLE)
+    return shorten(redacted(text).strip(), MAX_WHOLE)
 
 
 def _expands_to(typed: str, sent: str) -> bool:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from setup_cli import clock, files
 from setup_cli.capture import conversation, pauses
 from setup_cli.capture.progress import Progress
-from setup_cli.capture.scribe import Scribe, report_of
+from setup_cli.capture.recorder import report_of
+from setup_cli.capture.scribe import Scribe
 from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
@@ -48,29 +49,29 @@ def finish(folders: Folders, notebooks: Notebooks, path: str, now: float) -> Non
     item: Item = stored["item"]
     status = os.stat(item["transcript"]) if os.path.isfile(item["transcript"]) else None
     size, active_at = (status.st_size, max(item["at"], status.st_mtime)) if status else (0, item["at"])
-    if now - active_at < _QUIET_SECONDS:
+    quiet_seconds = abs(now - active_at)  # The clock may have been set back since.
+    is_idle, has_grown = quiet_seconds > IDLE_MINUTES * 60, size > stored["seen"]
+    if quiet_seconds < _QUIET_SECONDS or not (is_idle or has_grown):
         return
-    is_idle, has_grown = now - active_at > IDLE_MINUTES * 60, size > stored["seen"]
-    # First, so that a transcript which cannot be handled is not tried at every run.
+    if notebook := notebooks.of(item["context"]):
+        if has_grown and item["kind"] != events.START and not _may_have_been_off(folders, item, active_at, now):
+            progress = Progress.of(folders, item["host"], item["session"])
+            local_until = Contexts(folders).changed_at if item["context"] != LOCAL else ""
+            Scribe(folders, notebook, progress, {**item, "kind": events.ANSWER}, local_until).look_for_the_rest()
+        if is_idle:
+            notebook.record(report_of({**item, "kind": events.END, "at": active_at}), [])
     if is_idle:
         files.remove(path)
-    elif has_grown:
+    else:
         files.write_json(path, {**stored, "seen": size})
-    if not (is_idle or has_grown) or not (notebook := notebooks.of(item["context"])):
-        return
-    if has_grown and item["kind"] != events.START and not _may_have_been_off(folders, item, active_at):
-        progress = Progress.of(folders, item["host"], item["session"])
-        local_until = "" if item["context"] == LOCAL else Contexts(folders).changed_at
-        Scribe(folders, notebook, progress, {**item, "kind": events.ANSWER}, local_until).look_for_the_rest()
-    if is_idle:
-        notebook.record(report_of({**item, "kind": events.END, "at": active_at}), [])
 
 
-def _may_have_been_off(folders: Folders, item: Item, until: float) -> bool:
+def _may_have_been_off(folders: Folders, item: Item, until: float, now: float) -> bool:
     """Between the item and `until`. No hook need have run since capture was switched off."""
     hooks_record = files.read_json(conversation.file_stem(folders, item["host"], item["session"]) + conversation.SUFFIX)
     return (
-        bool(hooks_record.get("muted"))
+        now < until  # The clock has been set back, so the times below prove nothing.
+        or bool(hooks_record.get("muted"))
         or hooks_record.get("private_until", 0) > item["private_until"]
         or pauses.load(folders).touch(item["project"], clock.stamp(item["at"]), clock.stamp(until))
         or (os.path.exists(folders.config_file) and os.path.getmtime(folders.config_file) > item["at"])

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import cast
 
 from setup_cli import files, log, paths
-from setup_cli.capture import housekeeping, late_recall, spool, status, unended
+from setup_cli.capture import housekeeping, late_recall, limits, spool, status, unended
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
@@ -27,21 +27,24 @@ from setup_cli.memory.team import copy
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.paths import Folders
 
-DEADLINE_SECONDS = 120
+DEADLINE_SECONDS = 50
+# Only where the user has set a model, whose one answer can take 90 s.
+_MODEL_DEADLINE_SECONDS = 120
+_PATIENCE_SECONDS = 125
 _REFRESH_SECONDS = 60
 
 # The events of teams' projects after which the local copy is due for a refresh.
 Due = list["spool.Item"]
 
 
-def exclusive(folders: Folders, patience: float = DEADLINE_SECONDS + 5) -> AbstractContextManager[None]:
+def exclusive(folders: Folders, patience: float = _PATIENCE_SECONDS) -> AbstractContextManager[None]:
     """Be the one process that drains the queue. Draining uses no network, so nobody waits long for this."""
     return held(folders.in_data("locks", "worker.lock"), patience)
 
 
 def catch_up(folders: Folders) -> None:
     """For a command whose answer has to include what is still queued."""
-    if spool.waiting(folders):
+    while spool.waiting(folders):  # A hook's worker leaves if it finds the lock taken.
         with exclusive(folders):
             drain(folders)
 
@@ -56,7 +59,8 @@ def drain(folders: Folders) -> Due:
                     _handle(folders, path, notebooks, due)
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))
-        status.record_worker(folders, str(error))
+        with suppress(OSError):  # On a full disk, which doctor sees for itself.
+            status.record_worker(folders, str(error))
         raise
     status.record_worker(folders, None)
     mirrors.refresh(folders)
@@ -65,11 +69,11 @@ def drain(folders: Folders) -> Due:
 
 def _handle(folders: Folders, path: str, notebooks: Notebooks, due: Due) -> None:
     stored = files.read_json(path)
-    if stored.get("version", 0) > spool.VERSION:
+    if isinstance(version := stored.get("version"), int) and version > spool.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
     item = cast("spool.Item", stored)
     # One bad item must not block the rest. The conversation's next event reads the same transcript.
-    with _skipping(folders, "an event"):
+    with _discarding_if_bad(folders, path, "an event"):
         contexts, context = Contexts(folders), item["context"]
         team = contexts.with_key(context)
         is_opening = item["kind"] == events.START or item.get("wants_late_recall")
@@ -92,18 +96,20 @@ def finish_unended(folders: Folders, now: float) -> None:
     """Call it inside `exclusive`, with the queue drained."""
     with Notebooks(folders) as notebooks:
         for path in unended.paths(folders):
-            with _skipping(folders, "an unended conversation"):
+            with _discarding_if_bad(folders, path, "an unended conversation"):
                 unended.finish(folders, notebooks, path, now)
 
 
 @contextmanager
-def _skipping(folders: Folders, what: str) -> Iterator[None]:
+def _discarding_if_bad(folders: Folders, path: str, what: str) -> Iterator[None]:
+    """A fault of the store or the disk leaves the file for the next run."""
     try:
         yield
     except (MemstoreError, OSError):
         raise
     except Exception as error:
         log.write(folders, "worker", f"skipped {what}: {log.describe(error)}")
+        files.remove(path)
 
 
 def _talk_to_teams(folders: Folders, due: Due) -> None:
@@ -123,12 +129,42 @@ def _talk_to_teams(folders: Folders, due: Due) -> None:
                         late_recall.look_again(folders, team, item)
 
 
+@contextmanager
+def _ending_within(folders: Folders, seconds: float) -> Iterator[None]:
+    """Every write is atomic and can be repeated, so stopping at any point is safe."""
+
+    def give_up() -> None:
+        try:
+            limits.reached(folders, limits.DEADLINE)
+        finally:
+            os._exit(1)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def main(folders: Folders) -> None:
-    # Every write is atomic and can be repeated, so stopping at any point is safe.
-    deadline = threading.Timer(DEADLINE_SECONDS, os._exit, [1])
-    deadline.daemon = True
-    deadline.start()
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
+    with _ending_within(folders, DEADLINE_SECONDS):
+        due = _work_off_the_queue(folders)
+        if due is None:
+            return
+        if reme := Contexts(folders).reme:
+            from setup_cli.capture.reme import sender
+
+            sender.start_if_needed(folders, reme)
+        _talk_to_teams(folders, due)
+    with _ending_within(folders, _MODEL_DEADLINE_SECONDS):
+        embedded.work_in_background(folders)
+        mirrors.refresh(folders)
+
+
+def _work_off_the_queue(folders: Folders) -> Due | None:
+    """None if another worker has the lock, and so does the rest."""
     due: Due = []
     try:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
@@ -138,17 +174,10 @@ def main(folders: Folders) -> None:
                 finish_unended(folders, time.time())
                 housekeeping.sweep(folders, time.time())
     except LockBusy:
-        if not due:
-            return  # The worker that has the lock does the rest.
+        return due or None
     except (MemstoreError, OSError):
         pass  # `drain` has recorded the cause.
-    if reme := Contexts(folders).reme:
-        from setup_cli.capture.reme import sender
-
-        sender.start_if_needed(folders, reme)
-    _talk_to_teams(folders, due)
-    embedded.work_in_background(folders)
-    mirrors.refresh(folders)
+    return due
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from setup_cli.errors import MemstoreError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
@@ -40,6 +42,9 @@ NEVER = 0
 MAYBE = 1
 SURELY = 2
 
+# Of a conversation's id, a tool's name and a path, in characters.
+MAX_NAME = 4_096
+
 
 class Call:
     """A finished tool call."""
@@ -68,11 +73,11 @@ class Event:
         call: Call | None = None,
     ) -> None:
         self.kind = kind
-        self.session = session
+        self.session = _checked(session, "conversation id")
         # Empty when the conversation has no folder.
-        self.folder = folder
+        self.folder = _checked(folder, "folder")
         self.delivery = delivery
-        self.transcript = transcript
+        self.transcript = _checked(transcript, "transcript path")
         # The user's prompt or the agent's answer.
         self.text = text
         self.tool = tool
@@ -83,6 +88,14 @@ class Event:
     def is_news(self) -> bool:
         """Whether the worker needs it. Of most tool calls it reads in the transcript, when the turn ends."""
         return self.kind != TOOL or bool(self.changed_files) or bool(self.call and self.call.is_only_witness)
+
+
+def _checked(name: str, what: str) -> str:
+    if len(name) > MAX_NAME:
+        raise MemstoreError(f"A payload was skipped: its {what} has over {MAX_NAME:,} characters.")
+    if "\0" in name or name.encode(errors="replace").decode() != name:
+        raise MemstoreError(f"A payload was skipped: its {what} is not valid text.")
+    return name
 
 
 def string(source: object, *keys: str) -> str:

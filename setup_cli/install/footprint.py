@@ -26,7 +26,7 @@ _FOLDERS = {
     "vaults": [f"{_HEX * 16}*", "approved.json*"],
     "insights": [f"{_HEX * 16}*"],
     "reme": [f"{_HEX * 16}*"],
-    "status": ["swept*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
+    "status": ["swept*", "limits.json*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
     "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
     "teams": [_HEX * 16],
     "logs": ["memstore.log*"],
@@ -48,8 +48,12 @@ def tidy(folders: paths.Folders) -> None:
                     _delete(path)
             _delete(locks.our_path(folders))
             disk.remove_empty_folders([installer])
-        # Without the record, we never wrote here.
-        if Path(folders.record).exists() and not _holds_user_data(folders):
+        if not Path(folders.record).exists():
+            # We never wrote here, or were killed while we made or deleted the record.
+            for path in _unfinished(folders.record):
+                _delete(path)
+            disk.remove_empty_folders(_named_after_us(folders))
+        elif not _holds_user_data(folders):
             purge(folders)
 
 
@@ -72,10 +76,19 @@ def purge(folders: paths.Folders) -> None:
             if not Path(folders.server_database).exists():
                 replaced_whole.append(folders.record)
         for name in replaced_whole:
-            doomed += [*map(Path, glob.glob(f"{glob.escape(name)}.*{files.TEMPORARY_SUFFIX}")), Path(name)]
+            doomed += [*_unfinished(name), Path(name)]
         for path in doomed:
             _delete(path)
-        disk.remove_empty_folders([*inner, *created])
+        disk.remove_empty_folders([*inner, *created, *_named_after_us(folders)])
+
+
+def _named_after_us(folders: paths.Folders) -> list[str | Path]:
+    """Ours even if the record does not say that we made them, as after a kill or two first runs at once."""
+    return [] if folders.chosen_by_variable else [folders.data, folders.config, Path(folders.record).parent]
+
+
+def _unfinished(name: str) -> list[Path]:
+    return [Path(path) for path in glob.glob(f"{glob.escape(name)}.*{files.TEMPORARY_SUFFIX}")]
 
 
 def _holds_user_data(folders: paths.Folders) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +13,7 @@ from setup_cli import projects
 from setup_cli.capture import spool, worker
 from setup_cli.capture.backfill import survey
 from setup_cli.capture.progress import Progress
-from setup_cli.capture.scribe import Copyist
+from setup_cli.capture.scribe import Scribe
 from setup_cli.contexts import LOCAL
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
@@ -21,6 +23,7 @@ from setup_cli.memory.tombstones import Tombstones, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.hosts.transcript import Prompt
     from setup_cli.memory.model import Episode, Notebook, Report, Selection
     from setup_cli.paths import Folders
 
@@ -42,8 +45,9 @@ def _copy_slice(folders: Folders, notebooks: Notebooks, past: survey.Past) -> in
     with worker.exclusive(folders):
         if spool.waiting(folders):
             worker.drain(folders)
-        progress = Progress.of(folders, past.host.name, past.session)
-        start, item = progress.offset, _item(past, progress.offset + SLICE_BYTES)
+        progress = Progress.to_import(folders, past.host.name, past.session)[0]
+        start = progress.offset
+        item = _item(past, min(start + SLICE_BYTES, progress.past_until or sys.maxsize))
         if (
             not (os.path.isfile(past.transcript) and os.path.getsize(past.transcript) > start)
             or survey.had_capture_off(folders, past.host, past.session)
@@ -54,8 +58,8 @@ def _copy_slice(folders: Folders, notebooks: Notebooks, past: survey.Past) -> in
         _require_room(folders, past)
         forgotten = Tombstones(notebooks.local.database, notebooks.local.viewer)
         # The user has seen where this goes, so nothing is held back for being older than the team.
-        Copyist(folders, _Backdated(notebook, forgotten, past.project.names), progress, item, local_until="").update()
-        if time.time() - past.modified_at > IDLE_MINUTES * 60:
+        _Copyist(folders, _Backdated(notebook, forgotten, past.project.names), progress, item, local_until="").copy()
+        if progress.past_until or time.time() - past.modified_at > IDLE_MINUTES * 60:
             progress.turns.open = None
         progress.save(folders)
     return progress.offset - start
@@ -68,6 +72,19 @@ def _require_room(folders: Folders, past: survey.Past) -> None:
             raise MemstoreError(
                 f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
             )
+
+
+class _Copyist(Scribe):
+    """For a transcript that no hook announces."""
+
+    def copy(self) -> None:
+        """Whole turns, up to the first one past the item's size."""
+        self._progress.find_place(self._item)
+        self._read(math.inf)
+        self._recorder.store()
+
+    def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
+        return True
 
 
 class _Backdated:

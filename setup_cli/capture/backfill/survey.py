@@ -55,13 +55,15 @@ def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
             if not (origin := host.history.origin(path, rows)):
                 continue
             project = project_at(origin.folder)
-            progress = Progress.of(folders, host.name, origin.session)
+            parts = Progress.to_import(folders, host.name, origin.session)
             if had_capture_off(folders, host, origin.session):
                 survey.with_capture_off += 1
-            elif is_ours_to_read(folders, host, progress, str(path)) and _has_news(
-                folders, host, progress, path, project
+            elif any(
+                is_ours_to_read(folders, host, part, str(path)) and _has_news(folders, host, part, path, project)
+                for part in parts
             ):
-                unread, team = status.st_size - progress.offset, contexts.of(project)
+                unread = sum((part.past_until or status.st_size) - part.offset for part in parts)
+                team = contexts.of(project)
                 survey.waiting.append(Past(host, origin.session, str(path), project, team, unread, status.st_mtime))
         except OSError:
             survey.unreadable.append(str(path))
@@ -85,11 +87,12 @@ def is_ours_to_read(folders: Folders, host: Host, progress: Progress, transcript
 
 def _has_news(folders: Folders, host: Host, progress: Progress, path: Path, project: Project) -> bool:
     paused = pauses.load(folders)
+    rows = TranscriptFile(str(path), progress.offset).rows(progress.past_until or math.inf)
     return any(
         isinstance(step, Prompt)
         and not progress.turns.is_awaited(step.text)
         and not paused.cover(project.names, step.at or clock.stamp(path.stat().st_mtime))
-        for step in host.transcript.steps(TranscriptFile(str(path), progress.offset).rows(math.inf))
+        for step in host.transcript.steps(rows)
     )
 
 

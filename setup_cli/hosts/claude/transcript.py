@@ -29,10 +29,10 @@ _REPORTS = ("<task-notification>", "<bash-stdout>")
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
     running: dict[str, Row] = {}
-    for row in rows:
+    for row in _without_inherited(rows):
         if row.get("isSidechain") or row.get("isMeta") or row.get("isCompactSummary") or row.get("isApiErrorMessage"):
             continue
-        content = blocks(mapping(row, "message").get("content"))
+        content = _content(row)
         if row.get("type") == "user":
             yield from _prompt(row, joined_text(content))
             for result in content:
@@ -46,6 +46,28 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             for call in (block for block in content if block.get("type") == "tool_use"):
                 yield ToolCall(string(call, "name"))
                 running[string(call, "id") or "no id"] = call
+
+
+def _without_inherited(rows: Iterable[Row]) -> Iterator[Row]:
+    """A fork begins with a copy of its parent's turns, in which each prompt is given the fork's `promptId`."""
+    is_at_start = is_inherited = False
+    for row in rows:
+        is_at_start |= "parentUuid" in row and row["parentUuid"] is None and not row.get("isSidechain")
+        if is_at_start and row.get("type") == "user":
+            if row.get("turnPromptId") and row.get("promptId"):
+                is_at_start = is_inherited = row["turnPromptId"] != row["promptId"]
+            elif _is_typed(row):
+                is_inherited = False  # Nothing says whose it is.
+        if not is_inherited:
+            yield row
+
+
+def _is_typed(row: Row) -> bool:
+    return not row.get("isMeta") and any(isinstance(step, Prompt) for step in _prompt(row, joined_text(_content(row))))
+
+
+def _content(row: Row) -> list[Row]:
+    return blocks(mapping(row, "message").get("content"))
 
 
 def _finished(use: Row, result: Row) -> ToolCall:

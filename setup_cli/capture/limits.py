@@ -1,0 +1,54 @@
+"""The bounds that capture has reached lately. Each goes to the log, and doctor shows it for a day."""
+
+from __future__ import annotations
+
+import time
+
+from setup_cli import files, log
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.paths import Folders
+
+QUEUE = "queue"
+CONVERSATIONS = "conversations"
+DEADLINE = "deadline"
+LONG_PAST = "long past"
+
+# What happened, and what to do about it.
+NOTICES = {
+    QUEUE: (
+        "The queue was full, and events were skipped.",
+        "Run `memstore flush`. A conversation that goes on is caught up from its transcript.",
+    ),
+    CONVERSATIONS: (
+        "There were too many conversations' files, and the oldest were removed early.",
+        "No memory is lost. Set MEMSTORE_CAPTURE=off for scripted runs that need not be remembered.",
+    ),
+    DEADLINE: (
+        "A worker ran out of time, and left the rest of its work to the next.",
+        "Run `memstore flush`, which has no time limit.",
+    ),
+    LONG_PAST: (
+        "A conversation was long already when memstore met it, and only its end was read.",
+        "Run `memstore import sessions` once it has ended.",
+    ),
+}
+_SHOWN_SECONDS = 24 * 3600
+
+
+def reached(folders: Folders, limit: str) -> None:
+    log.write(folders, "limit", " ".join(NOTICES[limit]))
+    try:  # noqa: SIM105 (contextlib is too slow an import for hooks)
+        files.write_json(_path(folders), {**files.read_json(_path(folders)), limit: time.time()})
+    except OSError:
+        pass  # The work in hand matters more than the notice.
+
+
+def recent(folders: Folders) -> list[str]:
+    times = files.read_json(_path(folders))
+    return [limit for limit in NOTICES if abs(time.time() - times.get(limit, 0)) < _SHOWN_SECONDS]
+
+
+def _path(folders: Folders) -> str:
+    return folders.in_data("status", "limits.json")
