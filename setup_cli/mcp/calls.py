@@ -29,7 +29,7 @@ def arguments_for(tool: tools.Schema, given: object) -> Arguments:
 
 
 def named_project(arguments: Arguments) -> str | None:
-    given = episodes.clean(arguments.get("project", ""), "project", episodes.MAX_LABEL)
+    given = episodes.indexable(episodes.clean(arguments.get("project", ""), "project"), "project")
     return given if given and given != GENERAL else None
 
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MAX_TEXT = 32_000
 MAX_LABEL = 1_000
+# For a project, a session or a kind. Two of them have to fit in one entry of a PostgreSQL index.
+MAX_NAME_BYTES = 1_000
 ID_PATTERN = re.compile(r"[0-9a-f]{16}")
 
 _STATES_A_PREFERENCE = re.compile(
@@ -35,6 +37,12 @@ def clean(text: str, name: str = "text", limit: int = MAX_TEXT) -> str:
             f"The {name} has {len(text):,} characters, and the limit is {limit:,}. Shorten or split it."
         )
     return redact(storable(text)).strip()
+
+
+def indexable(name: str, what: str) -> str:
+    if (size := len(name.encode(errors="replace"))) > MAX_NAME_BYTES:
+        raise MemstoreError(f"The {what} has {size:,} bytes, and the limit is {MAX_NAME_BYTES:,}. Shorten it.")
+    return name
 
 
 def statement(text: str, project: str, *, source: str, kind: str | None = None, audience: str = ME) -> Episode:

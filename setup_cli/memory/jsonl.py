@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import episodes
-from setup_cli.memory.episodes import MAX_LABEL
+from setup_cli.memory import episodes, nesting
+from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import GENERAL, ME
+from setup_cli.vaults.keeper import dates
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
 MAX_LINE = 1_000_000
+_TOO_DEEP = f"It is nested more than {nesting.MAX_DEPTH} levels deep. Leave out the fields that memstore does not read."
+# Python would also take some Unix times, such as 1701011200000, for days in the 1700s.
+_ISO_START = re.compile(r"\d{4}-|\d{8}T")
 
 
 def line_of(episode: Episode) -> str:
@@ -25,8 +31,8 @@ def line_of(episode: Episode) -> str:
 
 def read(file: IO[str], project_for: Callable[[str], str]) -> Iterator[Episode | str]:
     """An episode for each good line and a message for each bad one. `project_for("")` is the default project."""
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1):
-        if len(line) == MAX_LINE and not line.endswith("\n"):
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
+        if len(line) > MAX_LINE and not line.endswith("\n"):
             yield f"line {number}: It is longer than {MAX_LINE:,} characters. Put one memory on each line."
             return
         # Files joined with `cat` keep a byte order mark at each seam.
@@ -40,9 +46,15 @@ def read(file: IO[str], project_for: Callable[[str], str]) -> Iterator[Episode |
 def _record(line: str) -> dict[str, Any]:
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+    except RecursionError:
+        raise MemstoreError(_TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        reason = f"{error.msg} at column {error.colno}"
         raise MemstoreError(f"It is not JSON ({reason}). Put one whole object on each line.") from error
+    except ValueError as error:
+        raise MemstoreError("It has a number of thousands of digits. Put that in quotes.") from error
+    if nesting.is_too_deep(record):
+        raise MemstoreError(_TOO_DEEP)
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
         raise MemstoreError('It needs to be an object with a "text" string.')
     return record
@@ -52,14 +64,16 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
     text = episodes.clean(record["text"])
     if not text:
         raise MemstoreError('Its "text" is empty, or all private.')
-    project = GENERAL if record.get("general") is True else project_for(_label(record, "project"))
-    source, session, created_at = _label(record, "source"), _label(record, "session"), _time(record)
+    if record.get("general") not in (None, True, False):
+        raise MemstoreError('Its "general" needs to be true or false, without quotes.')
+    project = GENERAL if record.get("general") else project_for(_name(record, "project"))
+    source, session, created_at = _label(record, "source"), _name(record, "session"), _time(record)
     # Another tool's ids, such as 1 and 2, would overwrite each other from one file to the next.
-    has_our_id = episodes.ID_PATTERN.fullmatch(str(record.get("id"))) and "audience" in record
+    has_our_id = "audience" in record and isinstance(record.get("id"), str) and ID_PATTERN.fullmatch(record["id"])
     return {
         "id": record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at),
         "text": text,
-        "kind": _label(record, "kind").lower() or "note",
+        "kind": _name(record, "kind").lower() or "note",
         "source": source or "import",
         "session": session,
         "author": "",
@@ -76,12 +90,17 @@ def _label(record: dict[str, Any], name: str) -> str:
     return "" if value is None else episodes.clean(str(value), name, MAX_LABEL)
 
 
+def _name(record: dict[str, Any], name: str) -> str:
+    return episodes.indexable(_label(record, name), name)
+
+
 def _time(record: dict[str, Any]) -> str:
     if (given := record.get("created_at")) in (None, ""):
         return ""
+    if _ISO_START.match(spelled := str(given).strip()):
+        with suppress(ValueError):
+            return clock.parse(spelled.upper())
     try:
-        return clock.parse(str(given).upper())
-    except ValueError as error:
-        raise MemstoreError(
-            f'Its "created_at" is {str(given)[:40]!r}. Write it as 2026-03-01 or 2026-03-01T14:30:00Z.'
-        ) from error
+        return dates.read(spelled)
+    except MemstoreError as error:
+        raise MemstoreError(f'Its "created_at" cannot be used. {error}') from error

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import AfterValidator, BaseModel, Field
 
 from setup_cli import clock
-from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT
+from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 router = APIRouter(prefix="/api/orgs/{org}/memory")
 
+_INDEXABLE = AfterValidator(lambda name: indexable(storable(name), "name of a project, session or kind"))
 Label = Annotated[str, Field(max_length=MAX_LABEL), AfterValidator(storable)]
-Name = Annotated[str, Field(min_length=1, max_length=MAX_LABEL), AfterValidator(storable)]
+Name = Annotated[str, Field(min_length=1), _INDEXABLE]
 Names = Annotated[list[Name], Field(min_length=1, max_length=100)]
 Moment = Annotated[str, Field(max_length=40), AfterValidator(lambda text: text and clock.parse(text))]
 Limit = Annotated[int, Field(ge=1, le=10_000)]
@@ -33,7 +34,7 @@ class EpisodeIn(BaseModel):
     text: Annotated[str, Field(min_length=1, max_length=MAX_TEXT)]
     kind: Name
     source: Label
-    session: Label = ""
+    session: Annotated[str, _INDEXABLE] = ""
     audience: Literal["me", "team"] = "me"
     project: Name
     created_at: Moment = ""

@@ -120,10 +120,16 @@ def test_a_restart_of_postgres_is_a_503_and_then_over(start_server, postgres_clu
     assert server.get("/api/me", ann).status_code == 200
 
 
-@pytest.mark.real
-def test_what_postgres_can_never_index_is_refused_for_good(start_server, postgres_url):
-    server = start_server(database=postgres_url)
-    project = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 1000)))
-    body = {"episodes": [episodes.statement("Deploy on Tuesdays", project, source="test")]}
-    reply = server.post("/api/orgs/acme/memory/put", server.person("ann@example.com", org="acme"), json=body)
-    assert (reply.status_code, reply.json()["error"]) == (422, "invalid")
+def test_both_databases_take_the_longest_names_and_refuse_a_longer_one(server):
+    def put(**names):
+        body = {"episodes": [episodes.statement("Deploy on Tuesdays", "app", source="test") | names]}
+        return server.post("/api/orgs/acme/memory/put", ann, json=body)
+
+    ann = server.person("ann@example.com", org="acme")
+    # Four bytes each, in an order that does not compress.
+    letters = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 750)))
+    longest = {"project": letters[:250], "session": letters[250:500], "kind": letters[500:]}
+    assert put(**longest).json() == {"result": 1}
+    for field, name in longest.items():
+        refused = put(**{field: name + "x"})
+        assert (refused.status_code, "1,001 bytes, and the limit is 1,000" in refused.text) == (422, True)
