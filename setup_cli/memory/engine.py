@@ -69,7 +69,7 @@ class Engine(Writer):
                 else:
                     self._replace({**note, "text": text})
             if replacing:
-                self.drop_all_but(replacing, {note["id"] for note in notes})
+                self.drop_all_but(Selection(session=replacing), {note["id"] for note in notes})
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self.transaction():
@@ -147,12 +147,6 @@ class Engine(Writer):
     def _replace(self, episode: Episode) -> None:
         with self._recounting(self.own(Selection(id=episode["id"]))):
             self.write(episode)
-
-    def drop_all_but(self, session: str, kept: set[str]) -> None:
-        where, values = self.own(Selection(session=session))
-        for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
-            if episode_id not in kept:
-                self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
 
     def _overhear(self, statement: Episode) -> None:
         """A statement found in the user's words. It may be known already, or be older than one that contradicts it."""

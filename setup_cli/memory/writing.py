@@ -1,4 +1,4 @@
-"""Writes one episode and its index entry. The caller holds the transaction."""
+"""Writes episodes and their index entries. The caller holds the transaction."""
 
 from __future__ import annotations
 
@@ -45,6 +45,13 @@ class Writer(Reader):
         if episode["kind"] != SUPERSEDED:
             self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], shelves))
         return int(seq)
+
+    def drop_all_but(self, among: Selection, kept: set[str]) -> None:
+        """For what is out of date. Unlike forgetting, it leaves no tombstone."""
+        where, values = self.own(among)
+        for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
+            if episode_id not in kept:
+                self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
 
 
 def _content(episode: Episode) -> str:

@@ -17,18 +17,15 @@ FAILURES_TO_RETIRE = 3
 
 def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
     """Make `advice` all that the owner has in `among`. Each `source` gives the origin, and gains the record."""
-    kept = []
+    kept = set()
     for piece in advice:
         helped, failed = _record(owner, piece["id"])
         is_retired = failed >= FAILURES_TO_RETIRE and failed > helped
         if not (is_retired or Tombstones(owner.database, owner.viewer).cover(piece)):
             record = f"; helped {helped} of {helped + failed} times" if helped + failed else ""
             owner.write({**piece, "source": piece["source"] + record})
-            kept.append(piece["id"])
-    where, values = owner.own(Selection(**{**vars(among), "kinds": ADVICE_KINDS}))
-    for seq, stale_id in owner.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
-        if stale_id not in kept:
-            owner.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
+            kept.add(piece["id"])
+    owner.drop_all_but(Selection(**{**vars(among), "kinds": ADVICE_KINDS}), kept)
 
 
 def _record(owner: Writer, advice_id: str) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 Lines rather than JSON, so that a forgotten passage can be cut out and leave the rest readable.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,10 @@ EDIT = "edit"
 
 MAX_ARGUMENTS = 300
 MAX_RESULT = 200
+
+_REMEMBER = "remember_memory"
+# In the text of its result, or in the structured form that some hosts show in its place.
+_STORED_ID = re.compile(r"(?:Remembered as |\bid\W{1,8})([0-9a-f]{16})\b")
 
 
 @dataclass
@@ -51,3 +56,13 @@ def read(turns: Iterable[str]) -> Trace:
         elif label in ("Gave", "Failed") and trace.calls:
             trace.calls[-1].result, trace.calls[-1].failed = rest, label == "Failed"
     return trace
+
+
+def of_our_tool(tool: str, output: str, *, failed: bool) -> Call:
+    """What memory returns must not go back into it, so only the id of what was stored is kept."""
+    stored = _STORED_ID.search(output) if tool.endswith(_REMEMBER) and not failed else None
+    return Call(tool, "", stored[1] if stored else "", failed)
+
+
+def remembered_ids(trace: Trace) -> list[str]:
+    return [call.result for call in trace.calls if call.tool.endswith(_REMEMBER) and call.result]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory.learning import lessons, traces
-from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since
@@ -44,9 +44,9 @@ def pending(database: Database, rules: Rules) -> Iterator[Job]:
 
 
 def _distil(owner: Engine, rules: Rules, *target: str) -> Work | None:
-    sessions, [session] = Sessions(owner), target
-    seen = sessions.snapshot(session)
-    if not seen or seen.is_distilled or not sessions.advice(session):
+    conclusions, [session] = Conclusions(owner), target
+    seen = conclusions.snapshot(session)
+    if not seen or seen.is_distilled or not conclusions.advice(session):
         return None
     trace = traces.read(seen.turns)
     ruled = lessons.lesson(trace, seen.reward, seen.reason)
@@ -64,7 +64,7 @@ def _distil(owner: Engine, rules: Rules, *target: str) -> Work | None:
         lines += [line for line in ruled.advice().split("\n") if line.startswith(("Pitfall", "Tried", "Why"))]
         lines += [f"Concluded: {reply['lesson']}"] if reply["lesson"] else []
         _refuse_inventions([reply["task"], reply["lesson"], *reply["pitfalls"]], trace, "\n".join(seen.turns))
-        sessions.distil(session, seen, "\n".join(dict.fromkeys(lines)))
+        conclusions.distil(session, seen, "\n".join(dict.fromkeys(lines)))
 
     shape = replies.record(
         task=replies.text(150),
@@ -86,21 +86,21 @@ def _refuse_inventions(prose: list[str], trace: traces.Trace, whole: str) -> Non
 
 
 def _judge(owner: Engine, rules: Rules, *target: str) -> Work | None:
-    sessions, [session] = Sessions(owner), target
-    seen = sessions.snapshot(session)
+    conclusions, [session] = Conclusions(owner), target
+    seen = conclusions.snapshot(session)
     if not seen or seen.is_judged:
         return None
     given = {name: piece["text"] for name in seen.served if (piece := owner.get(name))}
     if not (given and seen.turns):
         with owner.transaction():
-            sessions.overrule(session, seen, {})
+            conclusions.overrule(session, seen, {})
         return None
 
     def store(reply: Any) -> None:
         trace = traces.read(seen.turns)
         for name, said in reply.items():  # Steps that are in the trace were taken, whatever the model says.
             said["applied"] |= lessons.was_applied(given[name], trace)
-        sessions.overrule(session, seen, {name: _verdict(said, seen.reward) for name, said in reply.items()})
+        conclusions.overrule(session, seen, {name: _verdict(said, seen.reward) for name, said in reply.items()})
 
     one = replies.record(applied=replies.BOOLEAN, effect=replies.one_of(("helped", "failed", "unclear")))
     shown = {name: shorten(text, 700) for name, text in given.items()}

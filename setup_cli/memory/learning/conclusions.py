@@ -1,0 +1,168 @@
+"""What follows from a session: its own advice, and verdicts on the advice that it was given.
+
+The caller holds the transaction.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning import evidence, lessons, policy, rows, sharing, traces
+from setup_cli.memory.learning.rows import OF_A_SESSION
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
+from setup_cli.memory.tombstones import Tombstones, without_passages
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.writing import Writer
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A session as a model is shown it. What the model made of it holds for as long as `version` does."""
+
+    turns: list[str]
+    reward: float
+    reason: str
+    served: list[str]
+    distilled: str
+    judged: str
+
+    @property
+    def version(self) -> str:
+        return stable_id(self.turns, self.reward, self.reason, self.served)
+
+    @property
+    def is_distilled(self) -> bool:
+        return bool(self.distilled) and self.distilled == self.version
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.judged) and self.judged == self.version
+
+
+class Conclusions:
+    def __init__(self, owner: Writer) -> None:
+        self._owner = owner
+        self._execute = owner.database.execute
+        self._whose = [owner.viewer.org, owner.viewer.person]
+
+    def draw(self, session: str) -> None:
+        """A rating can come before the last of the trace, or after the end, so this follows every change."""
+        [(has_ended, reward)] = self._execute(
+            f"SELECT has_ended, reward FROM sessions WHERE {OF_A_SESSION}", [*self._whose, session]
+        )
+        if reward is not None:
+            self.learn(session)
+        if has_ended or reward is not None:
+            self._judge(session, reward or 0)
+
+    def learn(self, session: str) -> None:
+        sql = f"SELECT project, source, created_at, reward, reason FROM sessions WHERE {OF_A_SESSION}"
+        for project, harness, created_at, reward, reason in self._execute(sql, [*self._whose, session]):
+            viewer, database = self._owner.viewer, self._owner.database
+            lesson = None
+            if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
+                lesson = lessons.lesson(traces.read(self._rated_turns(session)), reward, reason)
+            distilled = self._distilled(session)
+            origin = f"your {harness or 'earlier'} session rated {'good' if lesson and lesson.is_good else 'bad'}"
+            texts = [(ADVICE, distilled or lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
+            advice: list[Episode] = [
+                {
+                    "id": _advice_id(session, kind, position),
+                    "text": text,
+                    "kind": kind,
+                    "source": origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else ""),
+                    "session": session,
+                    "author": "",
+                    "audience": ME,
+                    "project": project,
+                    "created_at": created_at,
+                }
+                for position, (kind, text) in enumerate(texts)
+                if text
+            ]
+            evidence.replace(self._owner, Selection(session=session), advice)
+            if viewer.org:
+                # Advice that its author has forgotten, or that is retired, counts toward nothing.
+                sharing.offer(database, viewer, session, project, lesson if self.advice(session) else None)
+
+    def snapshot(self, session: str) -> Snapshot | None:
+        key = [*self._whose, session]
+        served = sorted(name for (name,) in self._execute(f"SELECT advice FROM advice_uses WHERE {OF_A_SESSION}", key))
+        for reward, reason, *marks in self._execute(
+            f"SELECT reward, reason, distilled, judged FROM sessions WHERE {OF_A_SESSION}", key
+        ):
+            return Snapshot(self._rated_turns(session), reward or 0.0, reason, served, *marks)
+        return None
+
+    def advice(self, session: str) -> Episode | None:
+        return self._owner.get(_advice_id(session, ADVICE, 0))
+
+    def distil(self, session: str, seen: Snapshot, text: str) -> None:
+        """Give the session's advice a model's wording, unless the session has changed since it was `seen`."""
+        if self._is_as(session, seen):
+            self._mark(session, "distilled", seen.version)
+            if advice := self.advice(session):
+                forgotten = Tombstones(self._owner.database, self._owner.viewer).passages()
+                self._owner.write({**advice, "text": without_passages(text, forgotten)})
+                self.learn(session)
+
+    def overrule(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
+        """Take a model's verdicts for the rules', unless the session has changed since it was `seen`."""
+        if self._is_as(session, seen):
+            self._mark(session, "judged", seen.version)
+            for advice_id, verdict in verdicts.items():
+                if advice := self._owner.get(advice_id):
+                    self._give_verdict(session, advice, verdict)
+
+    def _judge(self, session: str, reward: float) -> None:
+        key = [*self._whose, session]
+        uses = self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {OF_A_SESSION}", key)
+        now = self.snapshot(session) if uses else None
+        if not now or now.is_judged:
+            return
+        self._mark(session, "judged", "")
+        trace = traces.read(now.turns)
+        for advice_id, earlier in uses:
+            if not (advice := self._owner.get(advice_id)):
+                continue
+            verdict = "helped" if reward > 0 else "failed" if reward < 0 else "applied"
+            verdict = verdict if lessons.was_applied(advice["text"], trace) else "not applied"
+            if verdict != earlier:
+                self._give_verdict(session, advice, verdict)
+
+    def _give_verdict(self, session: str, advice: Episode, verdict: str) -> None:
+        sql = f"UPDATE advice_uses SET verdict = ? WHERE {OF_A_SESSION} AND advice = ?"
+        self._execute(sql, [verdict, *self._whose, session, advice["id"]])
+        if advice["kind"] in ADVICE_KINDS and advice["audience"] == TEAM:
+            sharing.rebuild(self._owner.database, self._owner.viewer.org, [advice["project"]])
+        elif advice["kind"] in ADVICE_KINDS:
+            self.learn(advice["session"])
+
+    def _is_as(self, session: str, seen: Snapshot) -> bool:
+        now = self.snapshot(session)
+        return now is not None and now.version == seen.version
+
+    def _mark(self, session: str, column: str, version: str) -> None:
+        sql = f"UPDATE sessions SET {column} = ? WHERE {OF_A_SESSION} AND {column} <> ?"
+        self._execute(sql, [version, *self._whose, session, version])
+
+    def _distilled(self, session: str) -> str:
+        """The model's wording of the session's advice, if that still holds."""
+        now, advice = self.snapshot(session), self.advice(session)
+        if now and now.is_distilled and advice:
+            return without_passages(advice["text"], Tombstones(self._owner.database, self._owner.viewer).passages())
+        self._mark(session, "distilled", "")
+        return ""
+
+    def _rated_turns(self, session: str) -> list[str]:
+        """A rating says nothing of the work that comes after it."""
+        rated_at = self._execute(f"SELECT rated_at FROM sessions WHERE {OF_A_SESSION}", [*self._whose, session])
+        return rows.turns(self._owner, session, until=rated_at[0][0] if rated_at else None)
+
+
+def _advice_id(session: str, kind: str, position: int) -> str:
+    return stable_id("advice", session, kind, position)
