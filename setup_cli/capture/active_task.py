@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from setup_cli.memory.frame import inert
-from setup_cli.memory.model import GENERAL, TASK, Selection
 from setup_cli.text import shorten
 
 TYPE_CHECKING = False
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     from setup_cli.memory.frame import Frame
     from setup_cli.memory.reading import Reader
 
-_MAX_TASKS = 2_000
-
 
 def add(frame: Frame, readers: list[Reader], situation: Situation) -> list[str]:
     """Returns the ids of the memories that it has told."""
@@ -23,11 +20,7 @@ def add(frame: Frame, readers: list[Reader], situation: Situation) -> list[str]:
         return []
     from setup_cli.memory.tasks import record
 
-    selection = Selection(projects=[GENERAL], kinds=[TASK])
-    stored = [
-        episode for reader in readers if not reader.viewer.org for episode in reader.newest(selection, _MAX_TASKS)
-    ]
-    for task in record.read_all(stored):
+    for task in (task for reader in readers if not reader.viewer.org for task in record.stored_in(reader)):
         line = f"Active task, id {task.id} (what is remembered attaches to it): {shorten(task.title, 120)}"
         if task.status == record.ACTIVE and frame.add(inert(line)):
             return [task.id]

@@ -25,6 +25,7 @@ def forget(
     Give one id, or any of --session, --project and --before; together they narrow the choice.
     """
     from setup_cli.capture import forgetting
+    from setup_cli.capture.leftovers import Leftovers
 
     conditions = [value for value in (session, project, before) if value is not None]
     if bool(memory_id) == bool(conditions) or not all(value.strip() for value in conditions):
@@ -47,7 +48,10 @@ def forget(
         where = "" if memory_id or session else f" in {names[0] if names else 'all projects'}"
         if not confirm(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False):
             raise MemstoreError("Nothing was forgotten.")
+    leftovers = Leftovers(folders, memory, selection)
     say(f"Forgot {counted(forgetting.forget(folders, memory, selection), 'memory', 'memories')}.")
+    for notice in leftovers.notices():
+        say(("! ", "yellow"), notice)
 
 
 def _as_folder_if_one(project: str) -> str:

@@ -11,7 +11,7 @@ import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli.terminal import say, show, show_json
-from setup_cli.errors import UsageError
+from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, index
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
@@ -48,7 +48,7 @@ def remember(
     if kind is not None and kind not in STATED_KINDS:
         raise UsageError(f"There is no kind {kind!r}. Choose from: {', '.join(STATED_KINDS)}.")
     folders = paths.locate()
-    words = sys.stdin.read(episodes.MAX_TEXT + 1) if text == ["-"] else " ".join(text)
+    words = typed_or_piped(text)
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
     episode = episodes.statement(words, GENERAL if general else here.name, source=source, kind=kind, audience=audience)
@@ -100,6 +100,17 @@ def list_memories(
     _report(found, as_json=as_json, with_project=all_projects, if_none=_NOTHING_YET)
 
 
+def typed_or_piped(words: list[str]) -> str:
+    """With `-`, text reaches us without a shell having read it."""
+    if words != ["-"]:
+        return " ".join(words)
+    with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
+        piped = stdin.read(episodes.MAX_TEXT + 1)
+    if len(piped) > episodes.MAX_TEXT:
+        raise MemstoreError(f"The text is over the limit of {episodes.MAX_TEXT:,} characters. Shorten or split it.")
+    return piped
+
+
 def describe(episode: Episode, *, with_project: bool) -> list[str]:
     """A line of facts, then the text."""
     facts = [
@@ -113,6 +124,12 @@ def describe(episode: Episode, *, with_project: bool) -> list[str]:
     if episode["session"]:
         facts.append(f"session {episode['session']}")
     return ["  ".join(facts), *(f"  {line}" for line in shorten(episode["text"], 600).splitlines())]
+
+
+def show_memories(found: list[Episode], *, with_project: bool) -> None:
+    for episode in found:
+        facts, *lines = describe(episode, with_project=with_project)
+        show((facts, "dim"), "\n", "\n".join(lines))
 
 
 def show_tasks(tasks: list[dict[str, Any]]) -> None:
@@ -157,6 +174,4 @@ def _report(found: list[Episode], *, as_json: bool, with_project: bool, if_none:
     elif not found:
         say(if_none)
     else:
-        for episode in found:
-            facts, *lines = describe(episode, with_project=with_project)
-            show((facts, "dim"), "\n", "\n".join(lines))
+        show_memories(found, with_project=with_project)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.memories import AsJson, describe, open_memory, show_tasks
+from setup_cli.cli.memories import AsJson, open_memory, show_memories, show_tasks, typed_or_piped
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.memory.tasks import naming, record
 from setup_cli.text import storable
@@ -24,13 +24,13 @@ OrTheActive = Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help=
 
 @app.command()
 def add(
-    title: Annotated[list[str], typer.Argument(metavar="TITLE")],
+    title: Annotated[list[str], typer.Argument(metavar="TITLE", help="- reads it from stdin.")],
     description: Annotated[str, typer.Option("--description", "-d", metavar="TEXT", help="More about it.")] = "",
     and_start: Annotated[bool, typer.Option("--start", help="Make it the active task.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add a task."""
-    task = _board(to_write=True).add(" ".join(title), description)
+    task = _board(to_write=True).add(typed_or_piped(title), description)
     if and_start:
         start([task.id], as_json)
         return
@@ -75,7 +75,7 @@ def done(
     if as_json:
         show_json({**naming.described(task), "summaries": filed})
     else:
-        _show_memories(filed)
+        show_memories(filed, with_project=True)
 
 
 @app.command("show")
@@ -91,7 +91,7 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
     for heading, part in (("Learned:", "learned"), ("Summaries:", "summaries")):
         if details[part]:
             show("\n", (heading, "bold"))
-            _show_memories(details[part])
+            show_memories(details[part], with_project=True)
 
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
@@ -116,9 +116,3 @@ def _report(task: record.Task, *, as_json: bool) -> None:
         show_json(naming.described(task))
     else:
         show(naming.slug(task))
-
-
-def _show_memories(episodes: list[Any]) -> None:
-    for episode in episodes:
-        facts, *lines = describe(episode, with_project=True)
-        show((facts, "dim"), "\n", "\n".join(lines))

@@ -8,6 +8,7 @@ from setup_cli import log, paths, projects, settings, tool_names
 from setup_cli.capture import forgetting, pauses, worker
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import calls, results, task_calls, tools
+from setup_cli.memory.model import Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
 
@@ -24,7 +25,7 @@ def call(
             project = projects.named(folders, named)
         memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True, local_only=local_only)
         has_team = bool(project and memory.team_of(project.name))
-        forget = functools.partial(forgetting.forget, folders, memory)
+        forget = functools.partial(_forget, folders, memory, notices)
         is_paused = pauses.load(folders).is_paused(project.names if project else ())
         is_capturing = settings.load_for_host(folders).capture and not is_paused
         if tool["name"] in tool_names.TASKS:
@@ -40,3 +41,12 @@ def call(
         result = results.failure(log.describe(error))
     result["content"] += [{"type": "text", "text": notice} for notice in dict.fromkeys(notices)]
     return result
+
+
+def _forget(folders: paths.Folders, memory: Router, notices: list[str], selection: Selection) -> int:
+    from setup_cli.capture.leftovers import Leftovers
+
+    leftovers = Leftovers(folders, memory, selection)
+    if count := forgetting.forget(folders, memory, selection):
+        notices += [f"Tell the user: {notice}" for notice in leftovers.notices()]
+    return count

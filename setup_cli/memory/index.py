@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from setup_cli.memory.model import GENERAL, INSIGHT, STATED_KINDS, SUMMARY, TASK, Selection
+from setup_cli.memory.model import INSIGHT, STATED_KINDS, SUMMARY, Selection
 from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import BriefingMemory
 
-_MOST_TASKS = 10_000
-
 
 def of(memory: BriefingMemory, projects: Sequence[str] | None, limit: int) -> dict[str, Any]:
-    tasks = naming.in_order(record.read_all(memory.newest(Selection(projects=[GENERAL], kinds=[TASK]), _MOST_TASKS)))
+    tasks = naming.in_order(record.stored_in(memory))
     return {
         "results": memory.newest(Selection(projects=projects, kinds=(*STATED_KINDS, INSIGHT, SUMMARY)), limit),
         "projects": [topic for topic in memory.topics() if topic["active_at"]],

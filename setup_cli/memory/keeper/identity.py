@@ -1,18 +1,24 @@
 """The ids of what is imported. They outlast an edit of an entry's body, a re-save and a move of the whole folder."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from setup_cli.memory.episodes import MAX_LABEL, clean, stable_id
 from setup_cli.memory.model import FROM_KEEPER
 from setup_cli.text import one_line
+from setup_cli.vaults.keeper import layout
 from setup_cli.vaults.keeper.records import Entry, Task
 from setup_cli.vaults.keeper.tree import Tree
 
 
 def source(root: Path) -> str:
     return clean(f"{FROM_KEEPER} {root.resolve()}"[:MAX_LABEL])
+
+
+def root_in(source: str) -> str:
+    """Empty for what was not imported."""
+    return source.removeprefix(f"{FROM_KEEPER} ") if source.startswith(f"{FROM_KEEPER} ") else ""
 
 
 def of_records(file: str, found: Sequence[Entry | Task]) -> list[str]:
@@ -33,12 +39,13 @@ def of_paragraph(file: str, text: str) -> str:
     return stable_id(FROM_KEEPER, file.lower(), _plain(text))
 
 
-def persons_own(tree: Tree) -> Iterator[str]:
-    by_file: dict[str, Sequence[Entry | Task]] = {**tree.entries, "": tree.tasks}
-    for file, found in by_file.items():
-        yield from (each for each, record in zip(of_records(file, found), found, strict=True) if not record.mark)
-    for file, paragraphs in tree.summaries.items():
-        yield from (of_paragraph(file, text) for text in paragraphs)
+def persons_own(tree: Tree) -> dict[str, str]:
+    """The file of each record that memstore did not write, by its id."""
+    with_ids: list[tuple[str, Sequence[Entry | Task], list[str]]] = [(layout.PENDING, tree.tasks, of_tasks(tree))]
+    with_ids += [(file, entries, of_records(file, entries)) for file, entries in tree.entries.items()]
+    return {
+        each: file for file, found, ids in with_ids for each, record in zip(ids, found, strict=True) if not record.mark
+    } | {of_paragraph(file, text): file for file, paragraphs in tree.summaries.items() for text in paragraphs}
 
 
 def _plain(text: str) -> str:

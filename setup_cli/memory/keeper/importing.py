@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # The source of an entry that another store's copy holds.
 _FROM_A_COPY = "Markdown copy"
-_ALL = 2**31 - 1
 
 
 @dataclass
@@ -42,33 +41,39 @@ class Outcome:
 
 def run(folders: Folders, tree: Tree, chosen: Mapping[str, str]) -> Outcome:
     with stores.local(folders) as local, local.transaction():
-        outcome = _Import(local, tree, Matcher(folders, chosen), set(chosen.values())).run()
-        projects.expect(folders, [name for name in outcome.projects if name.startswith(projects.BY_FOLDER_NAME)])
+        plan = _Plan(local, tree, Matcher(folders, chosen), set(chosen.values()))
+        for episode in plan.to_write:
+            local.write(episode)
+        for session, kept in plan.rewritten.items():
+            local.drop_all_but(Selection(session=session), kept)
+        projects.expect(folders, [name for name in plan.outcome.projects if name.startswith(projects.BY_FOLDER_NAME)])
     mirrors.refresh(folders)
-    return outcome
+    return plan.outcome
 
 
 def has_news(folders: Folders, tree: Tree) -> bool:
     with stores.local(folders, create=False) as local:
-        tombstones = Tombstones(local.database, local.viewer)
-        return any(
-            not local.get(each) and not tombstones.cover(_episode(each, "", "", "", "", clock.now()))
-            for each in identity.persons_own(tree)
-        )
+        return bool(_Plan(local, tree, Matcher(folders, {}), set()).outcome.new)
 
 
-class _Import:
+class _Plan:
+    """What an import would change. It only reads."""
+
     def __init__(self, local: Engine, tree: Tree, matcher: Matcher, chosen: set[str]) -> None:
+        self.outcome = Outcome(problems=list(tree.problems))
+        self.to_write: list[Episode] = []
+        # The ids that each summary now has, by its session.
+        self.rewritten: dict[str, set[str]] = {}
         self._local, self._tree, self._matcher, self._chosen = local, tree, matcher, chosen
         self._source = identity.source(tree.root)
         self._tombstones = Tombstones(local.database, local.viewer)
         self._forgotten = self._tombstones.passages()
-        self._outcome = Outcome(problems=list(tree.problems))
         self._by_slug: dict[str, record.Task] = {}
         self._seen: set[object] = set()
-
-    def run(self) -> Outcome:
         self._tasks()
+        self._projects()
+
+    def _projects(self) -> None:
         of_folder: dict[str, str] = {}
         # A project's own files first: an entry of ours is there as well as in its task's notes.
         for file in sorted(self._tree.entries, key=lambda file: file.lower().startswith(layout.TASKS)):
@@ -78,21 +83,21 @@ class _Import:
         for file, paragraphs in self._tree.summaries.items():
             folder = file.partition("/")[0]
             self._summary(file, paragraphs, of_folder.get(folder) or self._matcher.of_name(folder))
-        return self._outcome
 
     def _tasks(self) -> None:
-        here = record.read_all(self._local.newest(Selection(projects=[GENERAL], kinds=[TASK]), _ALL))
-        has_active = any(task.status == record.ACTIVE for task in here)
+        here = {task.id: task for task in record.stored_in(self._local)}
+        has_active = any(task.status == record.ACTIVE for task in here.values())
         for task_id, theirs in zip(identity.of_tasks(self._tree), self._tree.tasks, strict=True):
             at, source = theirs.at or self._saved_at(layout.PENDING), _FROM_A_COPY if theirs.mark else self._source
             task = record.Task(task_id, f"{theirs.title}\n{theirs.description}", source, at)
             named = [self._matcher.of_name(repo, theirs.cwd) for repo in theirs.repos]
             task.projects = list(filter(None, dict.fromkeys(named or [self._matcher.of_cwd(theirs.cwd)])))
-            self._outcome.projects.update(task.projects)
+            self.outcome.projects.update(task.projects)
             for slug in (layout.keepers_slug(theirs.title), layout.slug(theirs.title)):
                 self._by_slug.setdefault(slug, task)
-            if known := next((one for one in here if one.id == task_id), None):  # What was done here since stands.
-                task.status, task.periods, task.projects = known.status, known.periods, known.projects
+            if known := here.get(task_id):  # What was done here since stands.
+                task.status, task.periods = known.status, known.periods
+                task.projects = list(dict.fromkeys(map(self._matcher.placed, known.projects)))
             elif theirs.status == record.ACTIVE and not has_active:
                 task.start(clock.now())
             # An empty period records that it was found done, so that reopening it here outlasts the next import.
@@ -128,10 +133,10 @@ class _Import:
         for paragraph_id, text in wanted.items():
             episode = _episode(paragraph_id, text, "fact", self._source, project, at)
             self._keep({**episode, "session": session}, SUMMARY, file)
-        self._local.drop_all_but(session, set(wanted))
+        self.rewritten[session] = set(wanted)
 
     def _keep(self, episode: Episode, sort: str, where: str) -> None:
-        outcome = self._outcome
+        outcome = self.outcome
         try:
             text = episodes.clean(episode["text"])
         except MemstoreError as error:
@@ -158,13 +163,13 @@ class _Import:
             outcome.updated += 1
             episode = revised
         outcome.projects.add(episode["project"])
-        self._local.write(episode)
+        self.to_write.append(episode)
 
     def _is_forgotten(self, episode: Episode, words: str) -> bool:
         left = without_passages(words, self._forgotten)
         is_all_cut = GAP in left and not any(map(str.isalnum, left.replace(GAP, "")))
         is_forgotten = is_all_cut or self._tombstones.cover(episode)
-        self._outcome.forgotten += is_forgotten
+        self.outcome.forgotten += is_forgotten
         return is_forgotten
 
     def _saved_at(self, file: str) -> str:

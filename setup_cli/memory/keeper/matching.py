@@ -36,6 +36,11 @@ class Matcher:
         found = {known.name for known in self._known if name in projects.short_names(known.name, known.folders)}
         return found.pop() if len(found) == 1 else projects.BY_FOLDER_NAME + name
 
+    def placed(self, project: str) -> str:
+        """For a project that an earlier import knew only by its folder's name."""
+        name = project.removeprefix(projects.BY_FOLDER_NAME)
+        return project if name == project else self.of_name(name)
+
     def of_entries(self, folder: str, entries: Sequence[Entry]) -> tuple[str, list[str]]:
         """The folder's project, and each entry's. One that does not say goes with the others, if they agree."""
         hinted = [self._hinted(folder.lower(), entry) for entry in entries]

@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 KINDS = (*STATED_KINDS, INSIGHT, SUMMARY, TASK)
 _OVERVIEW = stable_id("overview")
 _IN_A_SUMMARY = 15
-_ALL = 2**31 - 1
 
 
 class Pages:
@@ -116,7 +115,7 @@ class Pages:
 
     @cached_property
     def _all_tasks(self) -> list[record.Task]:
-        return record.read_all(self._reader.newest(Selection(projects=[GENERAL], kinds=[TASK]), _ALL))
+        return record.stored_in(self._reader)
 
     def _short_name(self, project: str) -> str:
         if project in self._projects:

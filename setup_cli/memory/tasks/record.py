@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from setup_cli.memory.model import GENERAL, ME, TASK
+from setup_cli.memory.model import GENERAL, ME, TASK, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.reading import Reader
 
 PENDING, ACTIVE, DONE = "pending", "active", "done"
 STATUS = "\nStatus: "
+MOST = 10_000
 _REPO, _PERIOD, _UNTIL = "Project: ", "Active: ", " to "
 
 
@@ -88,6 +90,11 @@ def read(episode: Episode) -> Task:
             start, _, end = line.removeprefix(_PERIOD).partition(_UNTIL)
             task.periods.append((start, end))
     return task
+
+
+def stored_in(memory: Memory | Reader) -> list[Task]:
+    """Without those that only a model has found."""
+    return read_all(memory.newest(Selection(projects=[GENERAL], kinds=[TASK]), MOST))
 
 
 def read_all(episodes: list[Episode]) -> list[Task]:

@@ -16,7 +16,8 @@ PATTERN = re.compile(
     rf"(?P<day>\d{{4}}{_APART}\d\d?{_APART}\d\d?|\d\d?{_APART}\d\d?{_APART}\d\d(?:\d\d)?|20\d{{6}}"
     rf"|{_DAY}[ -]{_MONTH},?[ -]\d\d(?:\d\d)?|{_MONTH} {_DAY},? \d{{4}})"
     r"(?:(?:T|,? | at )(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?"
-    r"(?: ?(?P<half>[ap])\.?m\.?)? ?(?:Z|UTC|GMT)?(?P<offset>[+-]\d\d:?\d\d)?)?",
+    r"(?: ?(?P<half>[ap])\.?m\.?)?"
+    r"(?: ?(?:Z|UTC|GMT)| (?P<zone>(?-i:[A-Z]{1,2}[SDE]T))\b)?(?: ?(?P<offset>[+-]\d\d:?\d\d))?)?",
     re.IGNORECASE,
 )
 _REMEDY = "Write it as YYYY-MM-DD HH:MM."
@@ -25,6 +26,8 @@ _REMEDY = "Write it as YYYY-MM-DD HH:MM."
 def read(text: str) -> str:
     """The time as stored."""
     if found := PATTERN.fullmatch(" ".join(text.split())):
+        if found["zone"]:  # IST alone is three of them.
+            raise MemstoreError(f"The time zone {found['zone']} needs to be an offset, such as +01:00.")
         with suppress(ValueError, OverflowError):
             hour = int(found["hour"] or 0)
             if found["half"]:

@@ -6,6 +6,7 @@ from the person's with no record but the file, and all the rest keeps its bytes.
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -14,6 +15,8 @@ MARK = re.compile(r"<!-- memstore (?P<id>[0-9a-f]{16}) (?P<store>[0-9a-f]{8}) ?(
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _HASH = 6
 _BOM = "\ufeff"
+# A line that one of the person's own entries may well have too.
+_COMMONPLACE = re.compile(r"- \*\*(?:type|Status|Repos)\*\*:.*|_\(.*\)_|\W*|```.*")
 _LEFT_OVER = "## Your notes on a memory that is gone"
 
 
@@ -29,6 +32,11 @@ class _Block(NamedTuple):
 def lines_of(text: str) -> list[str]:
     """With their ends, and split only where an editor splits them."""
     return _LINE.findall(text)
+
+
+def ids_by_start(lines: list[str]) -> dict[int, str]:
+    """The id of each entry of ours, by the index of its first line."""
+    return {block.start: block.id for block in _blocks(lines) if block.hashes}
 
 
 def without_ours(text: str) -> str:
@@ -78,14 +86,19 @@ def _revise(lines: list[str], block: _Block, store: str, entry: Sequence[str], n
 def _theirs_and_new(old: list[str], hashes: list[str], entry: Sequence[str], newline: str) -> list[str]:
     """The person's lines as they are, and each of ours as it should now be."""
     filled = [line + newline for line in entry if line.strip()]
-    becomes: dict[str, list[str]] = {}
+    becomes: list[list[str]] = [[] for _ in hashes]
     for change, first, last, new_first, new_last in SequenceMatcher(None, hashes, _hashes(entry)).get_opcodes():
         if change == "insert" and first:
-            becomes[hashes[first - 1]] += filled[new_first:new_last]
-        for step, known in enumerate(hashes[first:last]):
-            until = new_last if first + step == last - 1 else min(new_first + step + 1, new_last)
-            becomes[known] = filled[new_first + step : until]
-    return [kept for line in old for kept in becomes.get(_hash(line), [line])]
+            becomes[first - 1] += filled[new_first:new_last]
+        for step, at in enumerate(range(first, last)):
+            until = new_last if at == last - 1 else min(new_first + step + 1, new_last)
+            becomes[at] = filled[new_first + step : until]
+    unclaimed = defaultdict(list)
+    for known, new in zip(hashes, becomes, strict=True):
+        unclaimed[known].append(new)
+    # From the comment upward, and each of ours once: the person may have written the same line.
+    parts = [unclaimed[known].pop() if unclaimed[known := _hash(line)] else [line] for line in reversed(old)]
+    return [line for part in reversed(parts) for line in part]
 
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:
@@ -93,12 +106,19 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
     for end, line in enumerate(lines):
         if mark := MARK.fullmatch(line.strip()):
             hashes = re.findall(f".{{{_HASH}}}", mark["hashes"])
-            above = range(end - 1, floor - 1, -1)
-            start = next((at for at in above if [_hash(lines[at])] == hashes[:1]), None)
-            if start is None:
-                start = next((at for at in above if lines[at].startswith("## ")), floor)
-            yield _Block(mark["id"], mark["store"], hashes, start, end)
+            yield _Block(mark["id"], mark["store"], hashes, floor + _start(lines[floor:end], hashes), end)
             floor = end + 1
+
+
+def _start(above: list[str], hashes: list[str]) -> int:
+    """Where the entry begins, in the lines above its comment. Editors hide comments, so one can outlive its entry."""
+    upward = range(len(above) - 1, -1, -1)
+    if (unchanged := next((at for at in upward if [_hash(above[at])] == hashes[:1]), None)) is not None:
+        return unchanged
+    heading, known = next((at for at in upward if above[at].startswith("## ")), 0), set(hashes)
+    has_our_words = any(_hash(line) in known and not _COMMONPLACE.fullmatch(line.strip()) for line in above[heading:])
+    ends_as_ours = [_hash(line) for line in above[-1:]] == hashes[-1:]
+    return heading if has_our_words or ends_as_ours or not hashes else len(above)
 
 
 def _mark(entry_id: str, store: str, entry: Sequence[str]) -> str:

@@ -18,7 +18,7 @@ _HEADING = re.compile(r" {0,3}##(?:\s(.*)|$)", re.DOTALL)
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _DASHES = "-‐‑‒–—―−"
 _DATED = re.compile(rf"(?<![\w/.:])(?P<date>{dates.PATTERN.pattern})[)\]]?$", re.IGNORECASE)
-_DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>{dates.PATTERN.pattern})(?= )", re.IGNORECASE)
+_DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>(?>{dates.PATTERN.pattern}))(?!\w)", re.IGNORECASE)
 _MEANT_AS_A_DATE = re.compile(rf" [{_DASHES}]+ (?P<date>(?=.*\d:\d\d|\d+[-/.]\d+[-/.]\d{{4}}|\d{{4}}[-/]\d)[^—–]+)$")
 _LONGEST_DATE = 70
 _TAG = re.compile(r"[_*]\((repo|cwd|from task):(.*)\)[_*]", re.IGNORECASE)
@@ -83,7 +83,8 @@ def paragraphs(text: str) -> list[str]:
     """Of a free file, without our part. A heading goes with what follows it, and a title is left out."""
     lines = [line.rstrip() for line in marked.lines_of(marked.without_ours(text))]
     found, headings = [], ""
-    for paragraph in re.split(r"\n{2,}", "\n".join(line for line in lines[_front(lines) :] if line[:2] != "# ")):
+    untitled = re.sub(r"\A# .*", "", "\n".join(lines[_front(lines) :]).strip())
+    for paragraph in re.split(r"\n{2,}", untitled):
         if all(line.startswith("#") for line in paragraph.strip().split("\n")):
             headings += f"{paragraph.strip()}\n"
         elif paragraph.strip():
@@ -142,7 +143,7 @@ def _front(lines: list[str]) -> int:
 def _sections(text: str) -> list[_Section | Problem]:
     lines = [line.rstrip() for line in marked.lines_of(text)]
     found: list[_Section | Problem] = []
-    current, is_fenced, front = None, False, _front(lines)
+    current, is_fenced, front, ours = None, False, _front(lines), marked.ids_by_start(lines)
     if any(map(_HEADING.match, lines[:front])):  # Those were rules between entries.
         front = 0
     for index, line in enumerate(lines[front:], start=front):
@@ -151,11 +152,9 @@ def _sections(text: str) -> list[_Section | Problem]:
         if heading and (
             not is_fenced or _date_in(line) or _field("".join(lines[index + 1 : index + 2]))[0] in _TASK_FIELDS
         ):
-            found.append(current := _Section(index + 1, one_line(heading[1] or "")))
+            found.append(current := _Section(index + 1, one_line(heading[1] or ""), mark=ours.get(index, "")))
             is_fenced = False
-        elif mark := marked.MARK.fullmatch(line.strip()):
-            if current and mark["hashes"]:
-                current.mark = mark["id"]
+        elif marked.MARK.fullmatch(line.strip()):
             current, is_fenced = None, False
         elif current:
             current.body.append(line)

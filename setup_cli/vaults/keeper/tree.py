@@ -1,16 +1,19 @@
 """Finds memory-keeper's folder, and reads all of it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from setup_cli.errors import MemstoreError
+from setup_cli.text import storable
 from setup_cli.vaults.keeper import layout, records
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
 
 MAX_BYTES = 20_000_000
+# Deeper than the layout goes, for a folder that a person has moved into another.
+_MAX_DEPTH = 4
 Record = TypeVar("Record", Entry, Task)
 
 
@@ -46,17 +49,30 @@ def configured_root() -> Path:
     raise MemstoreError(f"insights_root in {path} is missing, or names no folder. {remedy}")
 
 
-def markdown_files(root: Path) -> list[str]:
-    found = {path for pattern in ("*.md", "*/*.md", f"{layout.TASKS}/*/*.md") for path in root.glob(pattern)}
-    return sorted(name for path in found if not (name := path.relative_to(root).as_posix()).startswith("."))
+def markdown_files(root: Path, on_error: Callable[[OSError], None] | None = None) -> list[str]:
+    found = []
+    for folder, inner, files in os.walk(root, onerror=on_error, followlinks=True):
+        place = Path(folder).relative_to(root)
+        inner[:] = [name for name in inner if not name.startswith(".") and len(place.parts) < _MAX_DEPTH]
+        found += [(place / name).as_posix() for name in files if name.lower().endswith(".md") and name[0] != "."]
+    return sorted(found)
 
 
 def read(root: Path) -> Tree:
     tree = Tree(root)
-    for name in markdown_files(root):
+
+    def report(error: OSError) -> None:
+        tree.problems.append(f"{os.path.relpath(error.filename, root)}: It cannot be read ({error.strerror}).")
+
+    for name in markdown_files(root, report):
         folder, _, file = name.lower().rpartition("/")
         try:
-            if name.lower() == layout.PENDING:
+            if name != storable(name):
+                raise MemstoreError("Its name is not UTF-8. Rename it.")
+            if "/" in folder.removeprefix(f"{layout.TASKS}/"):
+                if file in (layout.INSIGHTS, layout.NOTES, layout.SUMMARY):
+                    raise MemstoreError("Its folder is inside another, so it names no project. Move that to the top.")
+            elif name.lower() == layout.PENDING:
                 tree.tasks = _sound(tree, name, records.tasks(_read(root / name)))
             elif name.lower() == layout.BEHAVIOR or (folder and file in (layout.INSIGHTS, layout.NOTES)):
                 tree.entries[name] = _sound(tree, name, records.entries(_read(root / name)))
@@ -65,7 +81,7 @@ def read(root: Path) -> Tree:
             elif name.lower() != layout.INDEX.lower():
                 raise MemstoreError(f"memory-keeper has no such file. Move its entries to a {layout.INSIGHTS}.")
         except MemstoreError as error:
-            tree.problems.append(f"{name}: {error}")
+            tree.problems.append(f"{storable(name)}: {error}")
     return tree
 
 
@@ -83,7 +99,7 @@ def _read(path: Path) -> str:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise MemstoreError(f"It is not a file of at most {MAX_BYTES:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        return storable(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise MemstoreError("It is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:

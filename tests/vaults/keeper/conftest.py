@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import strategies as st
 
 from setup_cli import clock, paths, projects
 from setup_cli.memory import episodes, stores
@@ -14,6 +15,14 @@ from setup_cli.settings import config_file
 from setup_cli.vaults.keeper import tree
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "keeper"
+ID, STORE = "0123456789abcdef", "89abcdef"
+PIECES = [
+    *("\n", "\n", "\r\n", "\r", "## ", "### ", "```", "---", " — ", "\\", "…", " ", "\ufeff", "\u2028", "word"),
+    *("\0", "<private>", "\nStatus: done", "\n_(cwd: ", "\n_(repo: ", ")_\n", "\n- **Repos**: ", "_general", "active"),
+    *("2026-03-02 09:15", "31/02/2026", "0000-00-00", "9999-12-31 23:59-99:99", "_(repo: x)_", "- **type**: y"),
+    *("- **Status**: ", "done", "- **Captured**: ", "Repos: a", f"<!-- memstore {ID} {STORE} abcdef -->"),
+]
+texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=30).map("".join)
 
 
 class Desk:

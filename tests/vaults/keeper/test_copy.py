@@ -11,6 +11,7 @@ from setup_cli.memory.reading import Reader
 from tests.agent import files_holding
 
 APP = "app/insights.md"
+PENDING = "_tasks/pending.md"
 
 
 def test_it_appears_when_set_in_the_strict_form_and_owner_only(desk, user):
@@ -138,3 +139,42 @@ def test_a_turn_reads_no_memory_and_touches_no_file(desk, monkeypatch):
         local.capture([episodes.statement("Asked: hello", "app", source="claude", kind="conversation")])
     mirrors.refresh(desk.folders)
     assert (read, desk.root.exists(), os.path.exists(log.path(desk.folders))) == ([[]], False, False)
+
+
+def test_a_comment_left_behind_does_not_make_the_entry_above_it_ours(desk):
+    theirs = "\n## Mine\n- **Status**: pending\n- **Repos**: app\n- **Captured**: 2026-03-01 10:00\n\n"
+    task = desk.keep_a_copy().board().add("Ship it")
+    desk.write(PENDING, theirs + desk.read(PENDING).splitlines(keepends=True)[-1])
+    assert desk.import_all().new == {"task": 1}
+    desk.board().finish(task.id)
+    assert desk.read(PENDING).strip() == theirs.strip()
+
+
+def test_a_line_of_the_persons_that_repeats_one_of_ours_stays(desk):
+    ours = desk.keep_a_copy().remember("Quokka one\n```\nmake\n```")
+    desk.edit(APP, "note\n", "note\n```\nmy own\n```\n")
+    desk.forget(ours)
+    assert "gone\n```\nmy own\n```\n<!--" in desk.read(APP)
+
+
+def test_forgetting_follows_a_file_into_another_folder_and_an_edited_heading(desk):
+    ours = desk.keep_a_copy().remember("A topic\nQuokka one")
+    desk.edit(APP, "## A topic", "## My topic")
+    desk.edit(APP, "Quokka one\n", "Quokka one\nMy remark\n")
+    (desk.root / "archive").mkdir()
+    (desk.root / "app").rename(desk.root / "archive" / "app")
+    desk.forget(ours)
+    assert files_holding(desk.root, "quokka") == []
+    assert "\nMy remark\n" in desk.read(f"archive/{APP}")
+
+
+def test_forget_names_the_files_that_it_does_not_reach(desk, user):
+    theirs = desk.with_sample().files()
+    desk.import_all()
+    desk.keep_a_copy().remember("Quokka one")
+    desk.remember("Wombats", "web")
+    desk.edit(APP, "Quokka one", "Quokka, edited")
+    said = user.run("forget", "--before", "9000-01-01", "--yes").stderr
+    originals, edited = (part.strip().split("\n  ")[1:] for part in said.split("\n! ")[1:])
+    assert set(originals) == {str(desk.root / name) for name in theirs if name != "INDEX.md"}
+    assert edited == [str(desk.root / APP)]

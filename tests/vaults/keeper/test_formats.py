@@ -3,25 +3,15 @@
 import re
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 
 from setup_cli.errors import MemstoreError
 from setup_cli.vaults.keeper import dates, layout, marked, records, tree
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
-from tests.vaults.keeper.conftest import SAMPLE
+from tests.memory.fuzzing import fuzz
+from tests.vaults.keeper.conftest import ID, SAMPLE, STORE, texts
 
-fuzz = settings(
-    max_examples=100, deadline=None, database=None, derandomize=True, suppress_health_check=list(HealthCheck)
-)
 AT = "2026-03-02T09:15:00.000Z"
-ID, STORE = "0123456789abcdef", "89abcdef"
-PIECES = [
-    *("\n", "\n", "\r\n", "\r", "## ", "### ", "```", "---", " — ", "\\", "…", " ", "\ufeff", "\u2028", "word"),
-    *("2026-03-02 09:15", "31/02/2026", "0000-00-00", "9999-12-31 23:59-99:99", "_(repo: x)_", "- **type**: y"),
-    *("- **Status**: ", "done", "- **Captured**: ", "Repos: a", f"<!-- memstore {ID} {STORE} abcdef -->"),
-]
-texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=30).map("".join)
 
 
 def tidy(text):
@@ -84,15 +74,25 @@ def test_other_spellings_of_a_date(date):
 
 @pytest.mark.parametrize(
     ("date", "cause"),
-    [("03/02/2026 09:15", "day or the month"), ("2026-02-31", "not a date"), ("2 März 2026 09:15", "not a date")],
+    [
+        ("03/02/2026 09:15", "day or the month"),
+        ("2026-02-31", "not a date"),
+        ("2 März 2026 09:15", "not a date"),
+        ("2026-03-02 09:15 CET", "time zone CET"),
+    ],
 )
 def test_a_doubtful_date_is_named_and_the_next_entry_is_read(date, cause):
     problem, entry = records.entries(f"\n## One — {date}\nbody\n## Two — 2026-03-02 09:15")
     assert (problem.line, cause in problem.message, entry) == (2, True, Entry("Two", AT))
 
 
-def test_words_after_the_date_are_part_of_the_topic():
-    assert list(records.entries("## Topic — 2026-03-02 09:15 (revised)")) == [Entry("Topic (revised)", AT)]
+@pytest.mark.parametrize("remark", [" (revised)", ", revised", "."])
+def test_words_after_the_date_are_part_of_the_topic(remark):
+    assert list(records.entries(f"## Topic — 2026-03-02 09:15{remark}")) == [Entry(f"Topic{remark}", AT)]
+
+
+def test_a_summary_loses_its_title_and_no_comment_in_its_code():
+    assert records.paragraphs("# api\n\n```\n# as root\nmake\n```\n") == ["```\n# as root\nmake\n```"]
 
 
 def test_code_is_not_a_heading_and_an_open_fence_hides_no_entry():
@@ -105,7 +105,7 @@ def test_a_slug_has_no_stray_dash_and_is_in_any_script(title, slug):
     assert layout.slug(title) == slug
 
 
-@fuzz
+@fuzz(100)
 @given(texts)
 def test_any_text_is_read_or_reported(text):
     for record in (*records.entries(text), *records.tasks(text)):
@@ -119,7 +119,7 @@ def test_any_text_is_read_or_reported(text):
         assert "YYYY-MM-DD" in str(error)
 
 
-@fuzz
+@fuzz(100)
 @given(texts.map(tidy).filter(bool))
 def test_what_is_written_is_read_back(text):
     entry = Entry(text, AT, {"type": "note", "repo": "app"}, ID)
@@ -128,7 +128,7 @@ def test_what_is_written_is_read_back(text):
     assert list(records.tasks(written(records.task_lines(task)))) == [task]
 
 
-@fuzz
+@fuzz(100)
 @given(texts.filter(lambda text: "<!--" not in text), texts.map(tidy).filter(bool))
 def test_adding_and_removing_an_entry_leaves_a_file_as_it_was(theirs, ours):
     theirs += "\n"

@@ -1,9 +1,17 @@
+import shutil
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from setup_cli.cli import import_keeper
+from setup_cli.memory.keeper import importing
 from setup_cli.memory.tasks import naming
+from setup_cli.vaults.keeper import tree
 from tests.agent import Agent, files_holding, stored
+from tests.memory.fuzzing import fuzz
 from tests.support import git, make_repo
+from tests.vaults.keeper.conftest import texts
 
 INSIGHTS = "billing-api/insights.md"
 PENDING = "_tasks/pending.md"
@@ -96,6 +104,7 @@ def test_one_project_under_two_folder_names(desk):
         ("Twice", billing.name),
         ("Untagged", billing.name),
     ]
+    assert not importing.has_news(desk.folders, tree.read(desk.root))
 
 
 def test_a_name_that_two_repositories_have_can_be_given_to_one(desk):
@@ -106,6 +115,7 @@ def test_a_name_that_two_repositories_have_can_be_given_to_one(desk):
     desk.import_all(**{"billing-api": wanted.name})
     desk.import_all()
     assert [len(desk.found("webhook", f"{age}/billing-api")) for age in ("old", "new")] == [0, 1]
+    assert {project for task in desk.board().tasks() for project in task.projects} == {wanted.name}
 
 
 @pytest.mark.parametrize(("is_imported", "lines"), [(False, 1), (True, 0)])
@@ -116,3 +126,31 @@ def test_setup_names_the_command_while_there_is_something_to_import(desk, capsys
         desk.import_all()
     import_keeper.offer(desk.folders, may_ask=False)
     assert ["memstore import keeper" in line for line in capsys.readouterr().err.splitlines()] == [True] * lines
+
+
+def test_no_file_of_the_layout_is_passed_over_in_silence(desk):
+    for name in ("work/api/insights.md", "work/api/plan.md", "caf\udce9/insights.md", "web/Insights.MD", ".trash/a.md"):
+        desk.write(name, "## Topic — 2026-03-02 09:15")
+    desk.write("big/insights.md", "x" * (tree.MAX_BYTES + 1))
+    outcome = desk.import_all()
+    assert outcome.new == {"insight": 1}
+    assert outcome.problems == [
+        "big/insights.md: It is not a file of at most 20,000,000 bytes.",
+        "caf?/insights.md: Its name is not UTF-8. Rename it.",
+        "work/api/insights.md: Its folder is inside another, so it names no project. Move that to the top.",
+    ]
+
+
+@fuzz(25)
+@given(st.dictionaries(st.sampled_from([INSIGHTS, PENDING, "api/_summary.md", "_tasks/word/notes.md"]), texts))
+def test_any_folder_is_imported_once_and_keeps_its_bytes(desk, contents):
+    for folder in (desk.root, desk.folders.data):
+        shutil.rmtree(folder, ignore_errors=True)
+    desk.root.mkdir(parents=True)
+    for name, text in contents.items():
+        desk.write(name, f"## word\n{text}")
+    theirs, new = desk.files(), desk.import_all().new
+    before = desk.stored()
+    assert new.total() == len(before)
+    again = desk.import_all()
+    assert (again.new, again.updated, desk.stored(), desk.files()) == ({}, 0, before, theirs)

@@ -158,3 +158,10 @@ def test_a_stated_correction_opens_conversations_in_every_project(user, tmp_path
     told = Agent(user, "claude", make_repo(tmp_path / "other")).start()
     assert ("Ask before pushing" in told, "Explain less" in told, "uokkas" in told) == (True, True, False)
     assert len(stored(user)) == 4
+
+
+def test_a_title_from_stdin_stays_text(user):
+    title = 'Fix `date` and $(id) in "café" --all'
+    added = user.json("task", "add", "-", "--start", stdin=f"\ufeff{title}\r\n", env={"LANG": "C"})
+    assert (added["title"], added["status"]) == (title, "active")
+    assert "needs a title" in user.run("task", "add", "-", stdin="\n", expect=1).stderr

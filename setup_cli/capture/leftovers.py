@@ -1,0 +1,54 @@
+"""The user's own files that still hold what is being forgotten. Forgetting names them, and edits none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from setup_cli import settings
+from setup_cli.capture.vault import remains as vault_remains
+from setup_cli.memory import stores
+from setup_cli.memory.keeper import identity
+from setup_cli.memory.keeper import remains as keeper_remains
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Memory, Selection
+    from setup_cli.paths import Folders
+
+_MOST_COMPARED = 10_000
+_MOST_NAMED = 20
+
+
+class Leftovers:
+    def __init__(self, folders: Folders, memory: Memory, selection: Selection) -> None:
+        """Make it before forgetting, while the memories can still be read."""
+        self._in_vaults = vault_remains.files_holding(folders, _texts(memory, selection))
+        self._copy = settings.load_for_host(folders).insights_root
+        with stores.local(folders, create=False) as local:
+            self._imported_from = {each["id"]: identity.root_in(each["source"]) for each in local.export(selection)}
+
+    def notices(self) -> Iterator[str]:
+        """For after forgetting."""
+        if self._in_vaults:
+            yield _naming("A vault still holds it, and agents can be told it again until you edit", self._in_vaults)
+        ids = self._imported_from.keys()
+        roots = filter(None, set(self._imported_from.values()))
+        if originals := [str(path) for root in roots for path in keeper_remains.originals(Path(root), ids)]:
+            yield _naming("It will not be imported again, but the original is still in", originals)
+        if self._copy and not Path(self._copy).is_dir():
+            yield f"The Markdown copy may still hold it, since {self._copy} is missing just now."
+        elif self._copy and (edited := [str(path) for path in keeper_remains.in_copy(Path(self._copy), ids)]):
+            yield _naming("Lines that you changed, or that could not be removed, are still in", edited)
+
+
+def _texts(memory: Memory, selection: Selection) -> Iterator[str]:
+    """Lazy, so that no server is asked unless there is a vault."""
+    found = [memory.get(selection.id)] if selection.id else memory.newest(selection, _MOST_COMPARED)
+    yield from (episode["text"] for episode in found if episode and selection.covers(episode))
+
+
+def _naming(lead: str, paths: list[str]) -> str:
+    paths = sorted(set(paths))
+    rest = [f"and {len(paths) - _MOST_NAMED:,} more"] if len(paths) > _MOST_NAMED else []
+    return "\n  ".join([f"{lead}:", *paths[:_MOST_NAMED], *rest])
