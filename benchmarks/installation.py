@@ -56,11 +56,15 @@ class Installation:
         subprocess.run([self.program, *arguments], env=self.env, cwd=self.repo, check=True, **options)
 
     def fill(self, count):
+        """The last few come singly, as they do in use: each leaves the index one more segment to look in."""
         texts = list(notes.generate(count - 1))
         texts.insert(count // 2, FACT)
+        texts, singles = texts[:-4], texts[-4:]
         file = self.repo.with_name("memories.jsonl")
         file.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         self.run("import", "jsonl", file)
+        for text in singles:
+            self.run("remember", "--", text, capture_output=True)
 
     def payload(self, name, session=None, **fields):
         session = session or str(uuid.uuid4())

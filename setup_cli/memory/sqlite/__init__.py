@@ -25,6 +25,7 @@ class Damaged(MemstoreError):
 class SQLiteDatabase:
     def __init__(self, path: str, patience: float) -> None:
         self.path = path
+        self._has_indexed = False
         try:
             self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
         except sqlite3.Error as error:
@@ -55,7 +56,13 @@ class SQLiteDatabase:
         """A transaction already has the whole file to itself."""
 
     def close(self) -> None:
-        self._connection.close()
+        try:
+            if self._has_indexed:
+                from setup_cli.memory.sqlite import segments
+
+                segments.keep_few(self)
+        finally:
+            self._connection.close()
 
     def version(self) -> int:
         version = int(self.execute("PRAGMA user_version")[0][0])
@@ -73,6 +80,7 @@ class SQLiteDatabase:
             self.execute(f"PRAGMA user_version = {len(STEPS)}")
 
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
+        self._has_indexed = True
         self.execute(
             "INSERT OR REPLACE INTO episode_index (rowid, terms, scopes) VALUES (?, ?, ?)",
             [seq, " ".join(terms), " ".join(scopes)],
@@ -88,8 +96,10 @@ class SQLiteDatabase:
         return [seq for seq in seqs if self.execute(sql, [_phrase(term), seq])]
 
     def erase_deleted(self) -> None:
+        from setup_cli.memory.sqlite import segments
+
         # Deleted words stay in the index until it is merged, in free pages until a vacuum, and in the log.
-        self.execute("INSERT INTO episode_index (episode_index) VALUES ('optimize')")
+        segments.merge_all(self)
         self.execute("VACUUM")
         [(was_blocked, _, _)] = self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if was_blocked:
