@@ -12,6 +12,8 @@ from setup_cli import clock, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from setup_cli.paths import Folders
     from setup_cli.projects import Project
 
@@ -106,6 +108,18 @@ class Contexts:
     def add(self, team: Team) -> None:
         """Replaces an earlier entry for the same server and org."""
         self.teams = [*(other for other in self.teams if other.name != team.name), team]
+
+    def remove(self, names: set[str], known: Iterable[Project]) -> None:
+        """The projects of these contexts become local: none that is `known` falls to another's pattern."""
+        theirs = [project for project in known if self.name_of(project) in names]
+        self.teams = [team for team in self.teams if team.name not in names]
+        self.reme = None if self.reme and self.reme.name in names else self.reme
+        self.chosen = {
+            project: LOCAL if choice in names else choice
+            for project, choice in self.chosen.items()
+            if choice not in names or self.teams or self.reme
+        }
+        self.chosen |= {project.name: LOCAL for project in theirs if self.name_of(project) != LOCAL}
 
     def save(self) -> None:
         stored = {"teams": [vars(team) for team in self.teams], "chosen": self.chosen, "changed_at": clock.now()}

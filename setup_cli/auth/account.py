@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import httpx
 
 from setup_cli.auth import addresses
-from setup_cli.auth.errors import Unreachable
+from setup_cli.auth.errors import unexpected
 from setup_cli.auth.session import Session
 from setup_cli.auth.transport import document, quoted, reason
 from setup_cli.errors import MemstoreError, UsageError
@@ -35,7 +35,7 @@ class Account:
 def read(response: httpx.Response, server: str) -> Account:
     """The reply to a request for ME."""
     if response.is_server_error or response.status_code == 429:
-        raise Unreachable(f"{addresses.shown(server)} is not working right now ({reason(response)}); try again later.")
+        raise unexpected(addresses.shown(server), response.status_code)
     said = document(response)
     runs = said["server"] if isinstance(said.get("server"), dict) else {}
     try:

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from setup_cli.auth import addresses
-from setup_cli.auth.errors import Unreachable
+from setup_cli.auth.errors import unexpected
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.auth.transport import Transport, document, quoted, reason
 from setup_cli.errors import MemstoreError
@@ -93,7 +93,7 @@ def _well_known(transport: Transport, about: str, name: str) -> dict[str, Any]:
     parts = urlsplit(about)
     response = transport.send("GET", f"{parts.scheme}://{parts.netloc}/.well-known/{name}{parts.path.rstrip('/')}")
     if response.is_server_error or response.status_code == 429:
-        raise Unreachable(f"{parts.netloc} is not working right now (HTTP {response.status_code}); try again later.")
+        raise unexpected(parts.netloc, response.status_code)
     return document(response) if response.status_code == 200 else {}
 
 

@@ -9,7 +9,7 @@ import httpx
 
 from setup_cli import paths
 from setup_cli.auth import addresses, renewal, sign_ins, surroundings, tokens
-from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.auth.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.auth.transport import TIMEOUT_SECONDS, Transport, document
 from setup_cli.errors import MemstoreError
@@ -98,10 +98,7 @@ def send(
     is_page = response.is_success and "html" in response.headers.get("Content-Type", "")
     is_foreign_401 = response.status_code == 401 and "error" not in document(response)
     if is_page or is_foreign_401 or 300 <= response.status_code < 400 or response.status_code in (407, 511):
-        raise Unreachable(
-            f"Something other than memstore answered at {addresses.shown(sign_in.server)} "
-            f"(HTTP {response.status_code}); check the address, and whether your network wants you to log in."
-        )
+        raise unexpected(addresses.shown(sign_in.server), response.status_code)
     return response
 
 

@@ -13,8 +13,8 @@ import httpx
 import truststore
 
 from setup_cli import __version__
-from setup_cli.auth import addresses
-from setup_cli.auth.errors import Unreachable
+from setup_cli.auth import addresses, errors
+from setup_cli.auth.errors import Down, Unreachable
 from setup_cli.text import one_line, shorten
 
 TIMEOUT_SECONDS = 20.0
@@ -54,9 +54,9 @@ class Transport:
         try:
             return reply.result(timeout * _STAGES)
         except TimeoutError:
-            raise Unreachable(_late(place)) from None
+            raise _late(place) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Unreachable(_explain(error, url)) from None
+            raise _explained(error, url) from None
 
 
 def document(response: httpx.Response) -> dict[str, Any]:
@@ -117,24 +117,28 @@ def _certificates() -> ssl.SSLContext:
     return context
 
 
-def _late(place: str) -> str:
-    return f"{place} did not answer in time; try again later."
+def _late(place: str) -> Unreachable:
+    return Unreachable(f"{place} did not answer in time; try again later.")
 
 
-def _explain(error: BaseException, url: str) -> str:
+def _explained(error: BaseException, url: str) -> Unreachable:
     place = urlsplit(url).netloc
     cause = error
     while not isinstance(cause, OSError) and (earlier := cause.__cause__ or cause.__context__):
         cause = earlier
     if isinstance(cause, ssl.SSLCertVerificationError):
         fault = quoted(getattr(cause, "verify_message", None) or cause)
-        return f"The certificate of {place} is not trusted ({fault}); if your company issued it, set SSL_CERT_FILE."
+        return Unreachable(
+            f"The certificate of {place} is not trusted ({fault}); if your company issued it, set SSL_CERT_FILE."
+        )
     if isinstance(error, httpx.TimeoutException):
         return _late(place)
     if isinstance(cause, ssl.SSLError):
-        return f"{place} did not answer in HTTPS; check the address and its port."
+        return Unreachable(f"{place} did not answer in HTTPS; check the address and its port.")
     if _proxy_for(url):
-        return f"Could not reach {place} through your proxy ({quoted(error)}); check HTTPS_PROXY."
+        return Unreachable(f"Could not reach {place} through your proxy ({quoted(error)}); check HTTPS_PROXY.")
+    if isinstance(error, httpx.ReadError | httpx.WriteError | httpx.RemoteProtocolError):
+        return errors.broken_off(place)
     if isinstance(cause, socket.gaierror):
-        return f"Could not find {place}; check the address and your network."
-    return f"Could not reach {place}; check the address, and that the server is running."
+        return Down(f"Could not find {place}; check the address and your network.")
+    return errors.down(place)

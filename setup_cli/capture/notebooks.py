@@ -35,7 +35,7 @@ class Notebooks(ExitStack):
         if context.startswith(f"{REME}:"):
             return self._with_reme(contexts.reme) if contexts.reme and contexts.reme.context == context else self.local
         team = contexts.with_key(context)
-        return QueuedWrites(self._folders, team) if team else None
+        return QueuedWrites(self._folders, team, is_unattended=True) if team else None
 
     def _with_reme(self, reme: Reme) -> Notebook:
         from setup_cli.memory.reme.notebook import RemeNotebook

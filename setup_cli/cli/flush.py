@@ -28,35 +28,37 @@ def flush(
         raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
     joined = contexts.Contexts(folders)
     here = projects.at(folders, os.getcwd(), remember=False)
-    left = [_flush_team(folders, team, here if joined.of(here) is team else None, refused) for team in joined.teams]
+    left = [_flush_team(folders, team, here, refused) for team in joined.teams]
     if joined.reme:
         from setup_cli.cli import reme
 
-        left.append(reme.flush(folders, joined.reme, discard_failed=refused == "discard"))
+        left.append(reme.flush(folders, joined.reme, discard_refused=refused == "discard"))
     if any(left):
         raise MemstoreError("\n".join(filter(None, left)))
     say("Nothing is left in the queue.")
 
 
 def _flush_team(
-    folders: paths.Folders, team: contexts.Team, here: projects.Project | None, refused: Verdict | None
+    folders: paths.Folders, team: contexts.Team, here: projects.Project, refused: Verdict | None
 ) -> str | None:
     """Why work is left, if any is."""
     from setup_cli.memory.team import copy, outbox, status, sync
 
+    box = outbox.Outbox(folders, team.key)
     if refused == "retry":
-        outbox.Outbox(folders, team.key).retry_refused()
+        box.retry_refused()
     elif refused == "discard":
-        outbox.Outbox(folders, team.key).discard_refused()
-    held = {names[0]: names for names in [*copy.held_projects(folders, team), *([list(here.names)] if here else [])]}
+        box.discard_refused()
     problem = None
     try:
-        sync.Link(folders, team, sync.FLUSH).flush(list(held.values()))
+        sync.Link(folders, team, sync.FLUSH).flush(copy.held_projects(folders, team, here))
     except MemstoreError as error:
         problem = str(error)
     standing = status.of(folders, team)
     if standing.unsent:
         return f"{counted(standing.unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
+    if missed := box.overflow.take():
+        say(("! ", "yellow"), f"While its queue was full, {team.name} missed {counted(missed, 'write')}.")
     if problem:
         say(("! ", "yellow"), f"The local copy of {team.name} was not refreshed. {problem}")
     if standing.refused:

@@ -9,7 +9,7 @@ from setup_cli.auth import addresses, lifecycle, sign_ins
 from setup_cli.capture import spool, worker
 from setup_cli.cli import reme, terminal
 from setup_cli.cli.terminal import counted, say
-from setup_cli.contexts import LOCAL, Contexts, Team
+from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import team as team_files
 from setup_cli.memory.reme.outbox import Outbox
@@ -93,17 +93,8 @@ def remove_others(folders: Folders, server: str, person: str) -> None:
 
 
 def _take_off(folders: Folders, teams: list[Team]) -> None:
-    """Their projects become local: none that is known here falls to another context's pattern."""
     contexts = Contexts(folders)
-    names = {team.name for team in teams}
-    theirs = [project for project in projects.known(folders) if (team := contexts.of(project)) and team.name in names]
-    contexts.teams = [team for team in contexts.teams if team.name not in names]
-    contexts.chosen = {
-        project: LOCAL if choice in names else choice
-        for project, choice in contexts.chosen.items()
-        if choice not in names or contexts.teams or contexts.reme
-    }
-    contexts.chosen |= {project.name: LOCAL for project in theirs if contexts.name_of(project) != LOCAL}
+    contexts.remove({team.name for team in teams}, projects.known(folders))
     contexts.save()
 
 
@@ -115,9 +106,8 @@ def _unsent(folders: Folders, team: Team) -> int:
 
 def _drain(folders: Folders) -> None:
     """Hooks' events become the team's unsent work, and so are counted."""
-    if spool.waiting(folders):
-        with suppress(MemstoreError, OSError), worker.exclusive(folders):  # They stay queued; doctor says why.
-            worker.drain(folders)
+    with suppress(MemstoreError, OSError):  # They stay queued; doctor says why.
+        worker.catch_up(folders)
 
 
 def _send(folders: Folders, teams: list[Team]) -> None:

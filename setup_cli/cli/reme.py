@@ -4,22 +4,24 @@ import os
 import shutil
 from contextlib import suppress
 
-from setup_cli import files, paths, projects, settings
+from setup_cli import paths, projects, settings
 from setup_cli.auth import addresses, surroundings
 from setup_cli.auth.coverage import Coverage
+from setup_cli.auth.errors import Foreign, Unreachable
 from setup_cli.capture import worker
 from setup_cli.cli.project_choice import describe
 from setup_cli.cli.terminal import counted, say, short_path
-from setup_cli.contexts import EVERY_PROJECT, LOCAL, Contexts, Reme
+from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.claude import reme_plugin
+from setup_cli.locks import LockBusy
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import api, delivery
 from setup_cli.memory.reme.outbox import Outbox
 from setup_cli.paths import Folders
 from setup_cli.settings import reme_plugin as plugin_settings
 
-_PROBE_SECONDS = 5
+_PROBE_SECONDS = 10
 
 
 def version_at(folders: Folders, server: str) -> str | None:
@@ -27,8 +29,9 @@ def version_at(folders: Folders, server: str) -> str | None:
     known = Contexts(folders).reme
     try:
         return api.health(server, _PROBE_SECONDS)[0]
-    except MemstoreError as error:
-        if (known and known.server == server) or (isinstance(error, api.Down) and server.startswith("http:")):
+    except Unreachable as error:
+        # On another machine, a gateway may fail this request and still pass on those for a team's server.
+        if (known and known.server == server) or (addresses.is_loopback(server) and not isinstance(error, Foreign)):
             raise
         return None
 
@@ -48,7 +51,7 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
     if not earlier or vars(earlier) != vars(reme):
         contexts.reme = reme
         contexts.save()
-    files.remove(reme_files.slow_mark(folders, reme))
+    reme_files.mark_slow(folders, reme, False)
 
     but = " that no team has" if contexts.teams else ""
     details = [f"It records completed turns, and is asked at each prompt, in {describe(contexts, reme)}{but}."]
@@ -69,29 +72,31 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
     return details
 
 
-def flush(folders: Folders, reme: Reme, *, discard_failed: bool = False) -> str | None:
+def flush(folders: Folders, reme: Reme, *, discard_refused: bool = False) -> str | None:
     """Why work is left, if any is."""
     box, chosen = Outbox(folders, reme), settings.load_for_host(folders)
-    if discard_failed:
-        delivery.discard_failed(box)
+    if discard_refused:
+        delivery.discard_refused(box)
     box.release()
+    if chosen.auto_memory and not box.is_empty():
+        say("Sending ReMe what is waiting. Its model can take minutes.")
     problem = None
     try:
         delivery.send(box, patience=chosen.request_timeout + 5)
+    except LockBusy:
+        problem = "It is still busy with what was sent before; try again later."
     except MemstoreError as error:
         problem = str(error)
     found = delivery.status(box)
     if not found.unsent:
-        files.remove(reme_files.slow_mark(folders, reme))
-        if dropped := box.dropped():
-            say(("! ", "yellow"), f"While its queue was full, ReMe missed {counted(dropped, 'turn')}.")
-            files.remove(box.path("dropped.json"))
+        if missed := box.overflow.take():
+            say(("! ", "yellow"), f"While its queue was full, ReMe missed {counted(missed, 'turn')}.")
         return None
     why = problem or found.problem or "Try again."
     if not chosen.auto_memory and not problem:
         why = "auto_memory is off; `memstore config set auto_memory on` lets them go."
-    elif found.failed:
-        why += " Each is tried again later; `memstore flush --refused discard` deletes those that have failed."
+    elif found.refused and not problem:
+        why += " Each is tried again later; `memstore flush --refused discard` deletes those that it has turned down."
     return f"{counted(found.unsent, 'write')} still queued for ReMe. {why}"
 
 
@@ -104,7 +109,6 @@ def send_before_leaving(folders: Folders, reme: Reme) -> int:
     if not box.is_empty():
         with suppress(MemstoreError):  # What is left gets reported.
             api.health(reme.server, settings.load_for_host(folders).shutdown_timeout)
-            say("Sending ReMe what is waiting.")
             flush(folders, reme)
     return delivery.status(box).unsent
 
@@ -117,12 +121,7 @@ def leave(folders: Folders, reme: Reme, *, keep_unsent: bool = False, discard_un
             "`memstore flush` tries again and says why; --discard-unsent leaves and deletes that work."
         )
     contexts = Contexts(folders)
-    contexts.reme = None
-    contexts.chosen = {
-        project: LOCAL if choice == reme.name else choice
-        for project, choice in contexts.chosen.items()
-        if choice != reme.name or contexts.teams
-    }
+    contexts.remove({reme.name}, projects.known(folders))
     contexts.save()
     # The rest says what was sent, which `forget` needs should the user come back.
     for name in ("lookups", *(("pending", "letters") if discard_unsent else ())):

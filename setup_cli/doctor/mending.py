@@ -7,7 +7,7 @@ from pathlib import Path
 
 from setup_cli import files, projects
 from setup_cli.capture import spool, worker
-from setup_cli.contexts import Contexts, Team
+from setup_cli.contexts import Team
 from setup_cli.doctor import salvage
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.config import Site
@@ -52,8 +52,7 @@ def set_store_aside(folders: Folders) -> list[str]:
 
 def drain_queue(folders: Folders) -> list[str]:
     waiting = len(spool.waiting(folders))
-    with worker.exclusive(folders):
-        worker.drain(folders)
+    worker.catch_up(folders)
     return [f"Emptied the queue of its {waiting:,} event{'s' * (waiting != 1)}."] if waiting else []
 
 
@@ -61,7 +60,7 @@ def send_unsent(folders: Folders, team: Team) -> list[str]:
     from setup_cli.memory.team import sync
 
     before = status.of(folders, team)
-    sync.Link(folders, team, sync.TERMINAL).exchange()
+    sync.Link(folders, team, sync.TERMINAL).flush()
     sent = before.unsent - (len(status.of(folders, team).refused) - len(before.refused))
     return [f"Sent {sent:,} waiting write{'s' * (sent != 1)} to {team.name}."] if sent > 0 else []
 
@@ -70,14 +69,11 @@ def rebuild_copy(folders: Folders, team: Team) -> list[str]:
     """The copy holds nothing of its own: a write stays in the outbox until the server has it."""
     from setup_cli.memory.team import sync
 
-    here = projects.at(folders, os.getcwd(), remember=False)
-    wanted = {names[0]: names for names in copy.held_projects(folders, team)}
-    if (used := Contexts(folders).of(here)) and used.key == team.key:
-        wanted[here.name] = list(here.names)
+    wanted = copy.held_projects(folders, team, projects.at(folders, os.getcwd(), remember=False))
     with held(team_files.lock_path(folders, team.key), sync.TERMINAL.patience):
         copy.remove(folders, team)
     try:
-        sync.Link(folders, team, sync.TERMINAL).exchange(list(wanted.values()))
+        sync.Link(folders, team, sync.TERMINAL).exchange(wanted)
     except MemstoreError as error:
         return [f"Dropped the damaged local copy of {team.name}. It is fetched again once the server answers. {error}"]
     return [f"Rebuilt the local copy of {team.name}."]

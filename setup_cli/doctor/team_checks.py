@@ -98,6 +98,9 @@ def _work(folders: Folders, team: Team) -> Iterator[Finding]:
         yield replace(unsent, mend=partial(mending.send_unsent, folders, team))
     else:
         yield ok("unsent", waiting)
+    if found.missed:
+        message = f"The queue for {team.org} filled up. Writes from conversations that were not kept: {found.missed:,}."
+        yield warn("queue-full", message, "Run `memstore flush`.")
     if found.refused:
         message = f"Writes refused by {team.org}: {len(found.refused):,}. The latest: {found.refused[-1]}"
         yield warn("refused", message, "Run `memstore flush --refused retry`, or `--refused discard`.")

@@ -12,9 +12,10 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from setup_cli import projects, settings
-from setup_cli.contexts import Contexts, Team
+from setup_cli.contexts import Contexts, Reme, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import briefs, mirrors, stores
+from setup_cli.memory import reme as reme_files
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
@@ -43,20 +44,16 @@ class Router:
         self._notify = notify
         self._agent_waits = agent_waits
         self._contexts = Contexts(folders)
+        self._opened: dict[str, BriefingMemory] = {}
         if local_only:
             self._contexts.teams, self._contexts.reme = [], None
 
     def team_of(self, project: str) -> Team | None:
-        if project == GENERAL or not self._contexts.teams:
-            return None
-        found = self._project(project)
-        if team := self._contexts.of(found):
-            names.note_use(self._folders, team, found.name)
-        return team
+        return self._contexts.of(self._project(project)) if self._contexts.teams and project != GENERAL else None
 
     def remember(self, statement: Episode) -> None:
         is_for_team = statement["audience"] == TEAM
-        if team := self.team_of(self._here.name if is_for_team else statement["project"]):
+        if team := self._introduce(self._here.name if is_for_team else statement["project"]):
             self._open(team).remember(statement)
         elif is_for_team:
             raise MemstoreError("This project has no team, so nothing was stored. `memstore join` joins one.")
@@ -84,8 +81,8 @@ class Router:
             memory.record(report, turns)
 
     def rate(self, rating: Rating) -> str | None:
-        if reme := self._reme(rating["projects"]):
-            reme.rate(rating)
+        if self._reme_of(rating["projects"]):
+            self._notify(reme_files.NO_LEARNING)
         with self._home_of(rating["projects"][0]) as memory:
             return memory.rate(rating)
 
@@ -124,7 +121,7 @@ class Router:
         found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, limit)]
         found.sort(key=lambda episode: -episode.get("score", 0))
         if reme := self._reme(projects):
-            notes = [note for note in reme.search(query, projects, limit) if not self._is_superseded(note)]
+            notes = [note for note in reme.search(query, limit) if not self._is_superseded(note)]
             own = {episode["id"] for episode in found}
             # Its scores are on a scale of their own, so the two lists take turns.
             pairs = zip_longest(found, (note for note in notes if note["id"] not in own))
@@ -133,14 +130,15 @@ class Router:
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
-        if reme := self._reme(selection.projects):
-            found += reme.newest(selection, limit)
+        is_a_listing = not (self._agent_waits or selection.kinds or selection.id or selection.session)
+        if is_a_listing and self._reme_of(selection.projects):
+            self._notify(reme_files.NO_LISTING)
         return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
         yield from _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
-        if reme := self._reme(selection.projects):
-            yield from reme.export(selection)
+        if self._reme_of(selection.projects):
+            self._notify(reme_files.NO_LISTING)
 
     def count(self, selection: Selection) -> int:
         count = sum(memory.count(selection) for memory in self._holders(selection))
@@ -153,6 +151,7 @@ class Router:
                 count += memory.forget(selection)
         finally:  # A team's server can fail after the embedded store has done its part.
             mirrors.refresh(self._folders)
+            self._forget_for_former_remes(selection)
             if reme := self._reme(None):
                 count += reme.forget(selection, count)
         return count
@@ -160,15 +159,30 @@ class Router:
     def _project(self, name: str) -> projects.Project:
         return self._here if name in self._here.names else projects.named(self._folders, name)
 
+    def _introduce(self, project: str) -> Team | None:
+        """Its team, whose server may from now on hear its name."""
+        if team := self.team_of(project):
+            names.note_use(self._folders, team, self._project(project).name)
+        return team
+
+    def _reme_of(self, project_names: Sequence[str] | None) -> Reme | None:
+        if not self._contexts.reme or project_names is None:
+            return self._contexts.reme
+        return None if project_names[0] == GENERAL else self._contexts.reme_of(self._project(project_names[0]))
+
     def _reme(self, project_names: Sequence[str] | None) -> RemeMemory | None:
-        reme = self._contexts.reme
-        if reme and project_names is not None:
-            reme = None if project_names[0] == GENERAL else self._contexts.reme_of(self._project(project_names[0]))
-        if not reme:
+        if not (reme := self._reme_of(project_names)):
             return None
         from setup_cli.memory.reme.client import RemeMemory
 
         return RemeMemory(self._folders, reme, self._notify, agent_waits=self._agent_waits)
+
+    def _forget_for_former_remes(self, selection: Selection) -> None:
+        """What waits for one would be sent on the day that the user joins it again."""
+        for key in set(reme_files.keys(self._folders)) - {self._contexts.reme and self._contexts.reme.key}:
+            from setup_cli.memory.reme import erasing, outbox
+
+            erasing.forget(outbox.Outbox(self._folders, Reme("", [], key)), selection)
 
     def _is_superseded(self, note: Episode) -> bool:
         """ReMe keeps its copy of a statement that a newer one has replaced."""
@@ -178,7 +192,7 @@ class Router:
             return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
-        team = self.team_of(project)
+        team = self._introduce(project)
         return nullcontext(self._open(team)) if team else stores.local(self._folders)
 
     def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
@@ -194,7 +208,7 @@ class Router:
         yield from self._teams(project_names)
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
-        teams = self._contexts.teams if project_names is None else filter(None, [self.team_of(project_names[0])])
+        teams = self._contexts.teams if project_names is None else filter(None, [self._introduce(project_names[0])])
         return map(self._open, teams)
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
@@ -206,7 +220,7 @@ class Router:
             if project_names is None and (selection.id or selection.session):
                 project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
             yield local
-        present = self.team_of(project_names[0]) if project_names else None
+        present = self._introduce(project_names[0]) if project_names else None
         for team in self._contexts.teams:
             if project_names is None or team is present or set(project_names) & set(names.used(self._folders, team)):
                 yield self._open(team)
@@ -215,8 +229,10 @@ class Router:
         # Imported here, so that someone with no team never pays for the HTTP client.
         from setup_cli.memory.team import client, sync
 
-        manner = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
-        return client.TeamMemory(self._folders, team, manner, self._notify)
+        if team.key not in self._opened:
+            manner = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
+            self._opened[team.key] = client.TeamMemory(self._folders, team, manner, self._notify)
+        return self._opened[team.key]
 
 
 def _once_each(episodes: Iterable[Episode]) -> Iterator[Episode]:

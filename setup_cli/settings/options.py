@@ -62,7 +62,8 @@ class Count(Option):
     expected = "a whole number above 0"
 
     def _convert(self, text: str) -> object:
-        return int(text) if text.isdecimal() and len(text) < 16 and int(text) > 0 else None
+        count = _number(text)
+        return count if count and isinstance(count, int) else None
 
 
 class Score(Option):
@@ -102,8 +103,8 @@ class Fraction(Option):
         return float(str(value)) > float(str(than))
 
     def _convert(self, text: str) -> object:
-        is_number = text.isascii() and text.replace(".", "", 1).isdecimal()
-        return float(text) if is_number and float(text) <= 1 else None
+        share = _number(text)
+        return float(share) if share is not None and share <= 1 else None
 
 
 class Location(Option):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _thread
 import os
 import sys
 import time
@@ -13,15 +12,15 @@ from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import notes
 
 # An answer that is too late for its own prompt goes with the conversation's next hook.
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 15
 
 
 def main(folders: paths.Folders, question: str) -> None:
     began = time.monotonic()
-    prompt = files.read_json(question).get("prompt", "")
+    asked = files.read_json(question)
     files.remove(question)
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
-    if not (reme := Contexts(folders).reme):
+    if not (asked and (reme := Contexts(folders).reme)):
         return
     chosen = settings.load_for_host(folders)
     found = []
@@ -30,24 +29,23 @@ def main(folders: paths.Folders, question: str) -> None:
             from setup_cli.auth import surroundings
 
             surroundings.adopt(folders)
-        limit, least = chosen.recall_limit, chosen.recall_min_score
-        found = notes.search(folders, reme, prompt, limit=limit, min_score=least, timeout=PATIENCE_SECONDS)
+        found = notes.search(
+            folders,
+            reme,
+            asked["prompt"],
+            limit=chosen.recall_limit,
+            min_score=chosen.recall_min_score,
+            timeout=PATIENCE_SECONDS,
+            but=notes.made_from(folders, reme, *asked["in_view"]) if asked["in_view"] else (),
+        )
     except Exception as error:
         log.write(folders, "recall from ReMe", log.describe(error))
     if not os.path.isdir(os.path.dirname(question)):
         return  # The user has left ReMe meanwhile.
-    if time.monotonic() - began < min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS):
-        files.remove(reme_files.slow_mark(folders, reme))
-    else:
-        files.write_json(reme_files.slow_mark(folders, reme), {"at": time.time()})
+    allowed = min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS)
+    reme_files.mark_slow(folders, reme, time.monotonic() - began >= allowed)
     files.write_json(question + reme_files.ANSWER_SUFFIX, {"notes": found})
 
 
-def _end_at_deadline() -> None:
-    time.sleep(PATIENCE_SECONDS * 2)  # A timeout does not cover a reply that trickles in.
-    os._exit(1)
-
-
 if __name__ == "__main__":
-    _thread.start_new_thread(_end_at_deadline, ())
     main(paths.locate(started_by_host=True), sys.argv[1])

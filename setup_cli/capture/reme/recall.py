@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
 
-_SLOW_FOR_SECONDS = 10 * 60
 _MAX_AWAITED = 3
 
 
@@ -30,19 +29,20 @@ def ask(situation: Situation, reme: Reme) -> None:
     if not (chosen.auto_recall and situation.is_capturing and (chosen.recall == "every" or conversation.prompts == 1)):
         return
     question = os.path.join(reme_files.lookups_folder(folders, reme), os.urandom(8).hex())
-    files.write_json(question, {"prompt": queueable(situation.event.text)})
+    # Until it is compacted, the agent has its own conversation before it, and needs no note on that.
+    in_view = None if conversation.was_compacted else [situation.host.name, situation.event.session]
+    files.write_json(question, {"prompt": queueable(situation.event.text), "in_view": in_view})
     spool.start_worker("reme.lookup", question)
     answer = question + reme_files.ANSWER_SUFFIX
     conversation.awaited = [*conversation.awaited, answer][-_MAX_AWAITED:]
-    slow = reme_files.slow_mark(folders, reme)
-    if 0 <= time.time() - files.read_json(slow).get("at", 0) < _SLOW_FOR_SECONDS:
+    if reme_files.is_slow(folders, reme):
         return
     seconds = min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS)
     hook.allow(seconds)
     conversation.close()
     try:
         if not _appears(answer, seconds):
-            files.write_json(slow, {"at": time.time()})
+            reme_files.mark_slow(folders, reme, True)
     finally:
         conversation.open()
 

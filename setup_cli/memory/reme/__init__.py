@@ -5,6 +5,11 @@ Hooks import this module.
 
 from __future__ import annotations
 
+import os
+import time
+
+from setup_cli import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.contexts import Reme
@@ -15,6 +20,7 @@ ID_PREFIX = "reme:"
 ANSWER_SUFFIX = ".answer"
 # Hosts end a prompt's hook after 10 s, and it has its own work to do as well.
 LONGEST_WAIT_SECONDS = 8
+_SLOW_FOR_SECONDS = 10 * 60
 
 NO_LEARNING = "ReMe keeps no advice or ratings; those stay on this machine."
 NO_PROJECTS = "ReMe does not keep projects apart: what one project records, any other can recall."
@@ -34,6 +40,20 @@ def lookups_folder(folders: Folders, reme: Reme) -> str:
     return path(folders, reme, "lookups")
 
 
-def slow_mark(folders: Folders, reme: Reme) -> str:
-    """A file that exists while ReMe takes longer over a search than a hook may wait."""
-    return path(folders, reme, "slow")
+def is_slow(folders: Folders, reme: Reme) -> bool:
+    """Whether its last search, a short while ago, took longer than a hook may wait."""
+    return bool(0 <= time.time() - files.read_json(path(folders, reme, "slow")).get("at", 0) < _SLOW_FOR_SECONDS)
+
+
+def mark_slow(folders: Folders, reme: Reme, was_slow: bool) -> None:
+    if was_slow:
+        files.write_json(path(folders, reme, "slow"), {"at": time.time()})
+    else:
+        files.remove(path(folders, reme, "slow"))
+
+
+def keys(folders: Folders) -> list[str]:
+    """Of every ReMe that this machine has written for, those that it has left included."""
+    return [
+        os.path.basename(folder) for folder in files.list_files(folders.in_data("reme"), "") if os.path.isdir(folder)
+    ]

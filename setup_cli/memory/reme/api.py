@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import http.client
-import time
-from contextlib import closing
+import socket
+import threading
+from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from setup_cli import quick_json
-from setup_cli.auth.errors import Unreachable
+from setup_cli.auth import errors
 from setup_cli.errors import MemstoreError
 from setup_cli.redaction import redact
 from setup_cli.text import one_line, shorten
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
 
 _MAX_REPLY_BYTES = 16_000_000
 _HEADERS = {"Content-Type": "application/json"}
-
-
-class Down(Unreachable):
-    """Nothing was there to take the request."""
 
 
 class Failed(MemstoreError):
@@ -51,9 +48,13 @@ def call(server: str, job: str, body: dict[str, Any], timeout: float) -> Reply:
         said = quick_json.loads(content)
     except ValueError:
         said = None
+    place = urlsplit(server).netloc
+    if status == 404:
+        raise errors.Foreign(f"{place} does not offer ReMe's job {job}; check the address, and ReMe's service.jobs.")
+    if status == 413:
+        raise Failed(f"ReMe's {job} failed: the request is too large (HTTP 413).")
     if status != 200 or not isinstance(said, dict) or not isinstance(said.get("success"), bool):
-        hint = f"check that it offers the job {job}" if status == 404 else "check the address, and ReMe's log"
-        raise Unreachable(f"{urlsplit(server).netloc} did not answer as ReMe does (HTTP {status}); {hint}.")
+        raise errors.unexpected(place, status, "ReMe")
     reply = Reply(said.get("answer"), said.get("metadata"))
     if not said["success"]:
         words = _quoted(reply.answer)
@@ -66,7 +67,7 @@ def health(server: str, timeout: float) -> tuple[str, bool]:
     """ReMe's version, and whether it calls itself healthy. It does so even with no model."""
     found = call(server, "health_check", {}, timeout).metadata.get("health")
     if not isinstance(found, dict) or "healthy" not in found:
-        raise Unreachable(f"{urlsplit(server).netloc} did not answer as ReMe does; check the address.")
+        raise errors.unexpected(urlsplit(server).netloc, 200, "ReMe")
     return _quoted(str(found.get("version", ""))), found["healthy"] is True
 
 
@@ -77,26 +78,38 @@ def _post_here(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
         try:
             connection.connect()
         except OSError:
-            raise Down(f"Could not reach {parts.netloc}; check the address, and that the server is running.") from None
+            raise errors.down(parts.netloc) from None
+        # A socket's timeout does not cover a reply that trickles in, so the timer is to end the wait first.
+        connection.sock.settimeout(timeout + 5)
+        is_late = threading.Event()
+        deadline = threading.Timer(timeout, _hang_up, [connection.sock, is_late])
+        deadline.daemon = True
+        deadline.start()
         try:
-            connection.request("POST", parts.path, body, _HEADERS)
-            response = connection.getresponse()
-            return response.status, response.read(_MAX_REPLY_BYTES)
-        except TimeoutError:
-            raise Unreachable(f"{parts.netloc} did not answer in {timeout:g} s; try again later.") from None
-        except (OSError, http.client.HTTPException):
-            raise Unreachable(f"{parts.netloc} broke off its answer; try again later.") from None
+            with suppress(OSError, http.client.HTTPException):
+                connection.request("POST", parts.path, body, _HEADERS)
+                with connection.getresponse() as response:
+                    content = response.read(_MAX_REPLY_BYTES)
+                    if not (response.length or is_late.is_set()):
+                        return response.status, content
+        finally:
+            deadline.cancel()
+    if is_late.is_set():
+        raise errors.Unreachable(f"{parts.netloc} did not answer in {timeout:g} s; try again later.")
+    raise errors.broken_off(parts.netloc)
+
+
+def _hang_up(connection: socket.socket, is_late: threading.Event) -> None:
+    is_late.set()
+    with suppress(OSError):  # It has just been closed.
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _post_away(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
     from setup_cli.auth.transport import Transport
 
-    began = time.monotonic()
-    try:
-        with Transport() as transport:
-            response = transport.send("POST", url, timeout=timeout, content=body, headers=_HEADERS)
-    except Unreachable as error:
-        raise (Down if time.monotonic() - began < timeout else Unreachable)(str(error)) from None
+    with Transport() as transport:
+        response = transport.send("POST", url, timeout=timeout, content=body, headers=_HEADERS)
     return response.status_code, response.content
 
 

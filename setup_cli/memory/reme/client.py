@@ -1,8 +1,8 @@
-"""ReMe's part in the Memory protocol. Of what it cannot do it says so, and the embedded store does that alone."""
+"""ReMe's part in the Memory protocol. It cannot list, export, rate or advise: the embedded store does that alone."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from setup_cli import settings
@@ -11,14 +11,12 @@ from setup_cli.auth.errors import Unreachable
 from setup_cli.errors import MemstoreError
 from setup_cli.locks import LockBusy
 from setup_cli.memory import reme as reme_files
-from setup_cli.memory import stores
 from setup_cli.memory.reme import api, delivery, erasing, notes
 from setup_cli.memory.reme.outbox import Outbox
-from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from setup_cli.contexts import Reme
-    from setup_cli.memory.model import Episode, Rating, Selection
+    from setup_cli.memory.model import Episode, Selection
     from setup_cli.paths import Folders
 
 
@@ -51,7 +49,7 @@ class RemeMemory:
             self._notify(str(error))
             return None
 
-    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+    def search(self, query: str, limit: int) -> list[Episode]:
         """In all of ReMe, whatever the projects."""
         least = self._chosen.recall_min_score
         try:
@@ -59,18 +57,6 @@ class RemeMemory:
         except (Unreachable, api.Failed) as error:
             self._notify(f"ReMe was not searched. {error}")
             return []
-
-    def newest(self, selection: Selection, limit: int) -> list[Episode]:
-        if not (self._agent_waits or selection.kinds or selection.id or selection.session):
-            self._notify(reme_files.NO_LISTING)
-        return []
-
-    def export(self, selection: Selection) -> Iterator[Episode]:
-        self._notify(reme_files.NO_LISTING)
-        return iter(())
-
-    def rate(self, rating: Rating) -> None:
-        self._notify(reme_files.NO_LEARNING)
 
     def count(self, selection: Selection, held_here: int) -> int:
         """ReMe's notes that would go, beside the `held_here` of which it may have a copy."""
@@ -88,9 +74,7 @@ class RemeMemory:
         if selection.id and count and not self._sent(selection):
             with self._box.locked():
                 self._box.add_erasure({"path": notes.path_of(selection.id)})
-        with stores.local(self._folders, create=False) as local:
-            passages = Tombstones(local.database, local.viewer).passages()
-        erasing.forget(self._box, selection, passages)
+        erasing.forget(self._box, selection)
         self._send("It goes from ReMe when that takes the request.")
         return count
 
@@ -124,5 +108,5 @@ class RemeMemory:
         except Unreachable as error:
             self._notify(f"{error} {if_not_now}")
         else:
-            for letter in list(delivery.due(self._box, batches=False, rests=False).values())[-1:]:
-                self._notify(f"{letter.get('reason', '')} {if_not_now}".strip())
+            if left := [each for run in delivery.due(self._box, batches=False, rests=False) for each in run.values()]:
+                self._notify(f"{left[-1].get('reason', '')} {if_not_now}".strip())

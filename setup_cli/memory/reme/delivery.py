@@ -7,13 +7,14 @@ import time
 from dataclasses import dataclass
 
 from setup_cli import files, settings
-from setup_cli.auth.errors import Unreachable
+from setup_cli.auth.errors import Down, Unreachable
 from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.locks import held
 from setup_cli.memory.reme import api, notes, outbox
 from setup_cli.memory.reme.outbox import ERASE, RECORD, WRITE, Letter, Outbox
 
+_PROBLEM = "problem.json"
 _FIRST_REST_SECONDS = 30
 _LONGEST_REST_SECONDS = 3600
 
@@ -23,27 +24,30 @@ class Status:
     # Turns that wait for the rest of their batch.
     gathering: int
     unsent: int
-    # Those of `unsent` that ReMe has been given, and did not take.
-    failed: int
+    # Those of `unsent` that ReMe itself has turned down, as opposed to the way there failing.
+    refused: int
     problem: str | None
 
 
 def status(box: Outbox) -> Status:
     letters = box.read("letters").values()
     reasons = [letter["reason"] for letter in letters if "reason" in letter]
-    problem = files.read_json(box.path("down.json")).get("problem") or next(reversed(reasons), None)
+    problem = files.read_json(box.path(_PROBLEM)).get("problem") or next(reversed(reasons), None)
     gathering = sum(len(page["exchanges"]) for page in box.read("pending").values())
     return Status(gathering, len(letters), len(reasons), problem if letters else None)
 
 
-def due(box: Outbox, *, batches: bool, rests: bool) -> dict[str, Letter]:
-    """What needs no model comes first. With `rests`, not what has failed a short while ago."""
-    letters = [
-        (path, letter)
-        for path, letter in box.read("letters").items()
-        if (batches or letter["job"] != RECORD) and not (rests and _is_resting(letter))
-    ]
-    return dict(sorted(letters, key=lambda item: (item[1]["job"] == RECORD, item[1].get("failures", 0))))
+def due(box: Outbox, *, batches: bool, rests: bool) -> list[dict[str, Letter]]:
+    """Runs of letters that have to arrive in order: a later batch can correct an earlier one of the same page.
+
+    What needs no model comes first, and what keeps failing last. With `rests`, not what has failed a short while ago.
+    """
+    runs: dict[str, dict[str, Letter]] = {}
+    for path, letter in box.read("letters").items():
+        if batches or letter["job"] != RECORD:
+            runs.setdefault(letter.get("page", path), {})[path] = letter
+    ready = [run for run in runs.values() if not (rests and _is_resting(_first(run)))]
+    return sorted(ready, key=lambda run: (_first(run)["job"] == RECORD, _first(run).get("failures", 0)))
 
 
 def send(box: Outbox, *, patience: float, rests: bool = False, quick: float | None = None) -> None:
@@ -53,22 +57,22 @@ def send(box: Outbox, *, patience: float, rests: bool = False, quick: float | No
     """
     tried: set[str] = set()
 
-    def untried() -> list[str]:
-        # Asked afresh for each letter, since the user can switch off or leave while a long queue is sent.
-        joined = Contexts(box.folders).reme
-        batches = settings.load_for_host(box.folders).auto_memory and not quick
-        waiting = due(box, batches=batches, rests=rests) if joined and joined.key == box.reme.key else {}
-        return [path for path in waiting if path not in tried]
+    def untried() -> list[dict[str, Letter]]:
+        runs = due(box, batches=not quick, rests=rests)
+        return [run for run in runs if next(iter(run)) not in tried and _is_wanted(box, _first(run))]
 
     # Whoever added a letter just as this was ending has found the lock taken: look again after it.
     while untried():
         with held(box.folders.in_data("locks", "reme.lock"), patience):
-            while paths := untried():
-                tried.add(paths[0])
-                _attempt(box, paths[0], quick or settings.load_for_host(box.folders).request_timeout)
+            for run in untried():
+                for path, letter in run.items():
+                    tried.add(path)
+                    timeout = quick or settings.load_for_host(box.folders).request_timeout
+                    if not (_is_wanted(box, letter) and _attempt(box, path, timeout)):
+                        break
 
 
-def discard_failed(box: Outbox) -> None:
+def discard_refused(box: Outbox) -> None:
     with box.locked():
         for path, letter in box.read("letters").items():
             if "reason" in letter:
@@ -76,28 +80,45 @@ def discard_failed(box: Outbox) -> None:
                 box.mark_erased(letter.get("path"), is_erased=False)
 
 
-def _attempt(box: Outbox, path: str, timeout: float) -> None:
+def _first(run: dict[str, Letter]) -> Letter:
+    return next(iter(run.values()))
+
+
+def _is_wanted(box: Outbox, letter: Letter) -> bool:
+    """Asked for each letter, since the user can switch off or leave while a long queue is sent."""
+    joined = Contexts(box.folders).reme
+    is_switched_off = letter["job"] == RECORD and not settings.load_for_host(box.folders).auto_memory
+    return joined is not None and joined.key == box.reme.key and not is_switched_off
+
+
+def _attempt(box: Outbox, path: str, timeout: float) -> bool:
+    """Whether the letter is out of the way."""
     if not (letter := files.read_json(path)):
-        return  # Forgotten just now.
+        return True  # Forgotten just now.
     if letter["version"] > outbox.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
     try:
         _deliver(box, letter, timeout)
-    except api.Down as error:
-        files.write_json(box.path("down.json"), {"problem": str(error)})
+    except Unreachable as error:
+        files.write_json(box.path(_PROBLEM), {"problem": str(error)})
+        if not isinstance(error, Down):  # This very letter may be what ReMe cannot get through.
+            _note_failure(box, path)
         raise
-    except (api.Failed, Unreachable) as error:
-        files.remove(box.path("down.json"))
-        with box.locked():
-            if letter := files.read_json(path):
-                failure = {"failures": letter.get("failures", 0) + 1, "failed_at": time.time(), "reason": str(error)}
-                files.write_json(path, letter | failure, durable=True)
-        if isinstance(error, Unreachable):
-            raise
-    else:
-        files.remove(box.path("down.json"))
-        with box.locked():
-            files.remove(path)
+    except api.Failed as error:
+        files.remove(box.path(_PROBLEM))
+        _note_failure(box, path, reason=str(error))
+        return False
+    files.remove(box.path(_PROBLEM))
+    with box.locked():
+        files.remove(path)
+    return True
+
+
+def _note_failure(box: Outbox, path: str, **refusal: str) -> None:
+    with box.locked():
+        if letter := files.read_json(path):
+            failure = {"failures": letter.get("failures", 0) + 1, "failed_at": time.time()}
+            files.write_json(path, letter | failure | refusal, durable=True)
 
 
 def _deliver(box: Outbox, letter: Letter, timeout: float) -> None:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, cast
 
 from setup_cli import files
 from setup_cli.memory import reme as reme_files
+from setup_cli.memory import stores
 from setup_cli.memory.reme.outbox import RECORD, Outbox, Record
-from setup_cli.memory.tombstones import Passage, without_passages
+from setup_cli.memory.tombstones import Passage, Tombstones, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Selection
@@ -23,7 +24,10 @@ def note_with(box: Outbox, turn: str) -> str | None:
     return next((receipt.get("path") for receipt in box.read("sent").values() if turn in receipt.get("keys", ())), None)
 
 
-def forget(box: Outbox, selection: Selection, passages: set[Passage]) -> None:
+def forget(box: Outbox, selection: Selection) -> None:
+    """Call it once the embedded store has forgotten its part, and so knows which passages are to be cut."""
+    with stores.local(box.folders, create=False) as local:
+        passages = Tombstones(local.database, local.viewer).passages()
     with box.locked():
         take_back(box, selection, passages)
         for path, receipt in sent(box, selection).items():

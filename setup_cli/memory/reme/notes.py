@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 
 from setup_cli import files
 from setup_cli.memory import reme as reme_files
+from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import GENERAL, ME
 from setup_cli.memory.reme import api
@@ -15,6 +17,8 @@ from setup_cli.text import shorten, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from setup_cli.contexts import Reme
     from setup_cli.memory.model import Episode
     from setup_cli.paths import Folders
@@ -38,6 +42,17 @@ def path_of(episode_id: str) -> str | None:
     return path if is_note and path != episode_id else None
 
 
+def session_id(host: str, session: str) -> str:
+    """What ReMe calls a conversation. It makes a file's name of it."""
+    return f"memstore-{host}-{stable_id(session)}"
+
+
+def made_from(folders: Folders, reme: Reme, host: str, session: str) -> set[str]:
+    """The paths of ReMe's notes on one conversation."""
+    receipts, prefix = files.list_files(reme_files.path(folders, reme, "sent"), ".json"), session_id(host, session)
+    return {files.read_json(path).get("path") or "" for path in receipts if os.path.basename(path).startswith(prefix)}
+
+
 def day_of(path: str) -> str:
     return dated[1] if (dated := _DATED.match(path)) else ""
 
@@ -57,14 +72,16 @@ def erased(folders: Folders, reme: Reme) -> dict[str, float | None]:
     return {path: at for path, at in times.items() if at is None or abs(time.time() - at) < INDEX_LAG_SECONDS}
 
 
-def search(folders: Folders, reme: Reme, query: str, *, limit: int, min_score: float, timeout: float) -> list[Episode]:
-    """Best first, and one episode for each note however many of its passages match."""
+def search(
+    folders: Folders, reme: Reme, query: str, *, limit: int, min_score: float, timeout: float, but: Collection[str] = ()
+) -> list[Episode]:
+    """Best first, and one episode for each note however many of its passages match. `but` has paths."""
     if not (query := shorten(_clean(query), _MAX_QUERY)):
         return []
     # Some of the hits are left out below.
     body = {"query": query, "limit": min(limit * 2, _MAX_HITS), "min_score": min_score}
     hits = api.call(reme.server, "search", body, timeout).listed("results")
-    gone = erased(folders, reme)
+    gone = {*erased(folders, reme), *but}
     found: dict[str, Episode] = {}
     for hit in hits:
         path, text, scores = hit.get("path"), hit.get("text"), hit.get("scores")

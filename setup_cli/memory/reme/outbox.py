@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from setup_cli.locks import held
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CONVERSATION, ME
+from setup_cli.memory.overflow import Overflow
 from setup_cli.memory.reme import notes
 from setup_cli.text import one_line, shorten
 
@@ -46,6 +48,8 @@ class Outbox:
     def __init__(self, folders: Folders, reme: Reme) -> None:
         self.folders = folders
         self.reme = reme
+        # In turns.
+        self.overflow = Overflow(self.path("overflow.json"))
 
     def locked(self) -> AbstractContextManager[None]:
         return held(self.path("lock"), patience=30)
@@ -65,8 +69,8 @@ class Outbox:
     def add_exchange(self, exchange: Record, chosen: Settings) -> None:
         """It can be given again: its newest words count until it is in a letter."""
         date = _date(exchange["created_at"], chosen.timezone)
-        session_id = f"memstore-{exchange['source']}-{stable_id(exchange['session'])}"
-        name = f"{stable_id(session_id, date)}.json"
+        session_id = notes.session_id(exchange["source"], exchange["session"])
+        name = f"{session_id}-{date}.json"
         with self.locked():
             if exchange["key"] in files.read_json(self.path("sent", name)).get("keys", ()):
                 return
@@ -94,14 +98,17 @@ class Outbox:
 
     def add_statement(self, statement: Episode) -> None:
         path = notes.path_of(statement["id"])
-        labels = {name: value for name, value in statement.items() if name in _LABELS}
         about = f"{statement['kind']} from {statement['source']}, {statement['created_at'][:10]}"
         body = {"path": path, "name": shorten(one_line(statement["text"]), 60), "description": about}
+        receipt = {**_labels(statement), "path": path}
         with self.locked():
             self.withdraw(path)
             if not self._post({"job": WRITE, "path": path, "body": {**body, "content": statement["text"]}}):
-                raise MemstoreError(f"{_FULL} This is kept on this machine only.")
-            files.write_json(self.path("sent", f"{statement['id']}.json"), {**labels, "path": path}, durable=True)
+                raise MemstoreError(
+                    f"The queue for ReMe is full ({MAX_LETTERS:,} writes), so this is kept on this machine only. "
+                    "Run `memstore flush` to see why."
+                )
+            files.write_json(self.path("sent", f"{statement['id']}.json"), receipt, durable=True)
             self.mark_erased(path, is_erased=False)
 
     def add_erasure(self, note: Record) -> None:
@@ -111,8 +118,8 @@ class Outbox:
         self._post({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
 
     def withdraw(self, note: str | None) -> None:
-        for path, letter in self.read("letters").items():
-            if note and letter.get("path") == note:
+        for path, letter in self.read("letters").items() if note else ():
+            if letter.get("path") == note:
                 files.remove(path)
 
     def mark_erased(self, note: str | None, at: float | None = None, *, is_erased: bool = True) -> None:
@@ -121,10 +128,6 @@ class Outbox:
             others = {path: when for path, when in erased.items() if path != note}
             files.write_json(notes.erased_path(self.folders, self.reme), others | ({note: at} if is_erased else {}))
 
-    def dropped(self) -> int:
-        """How many turns found the outbox full."""
-        return int(files.read_json(self.path("dropped.json")).get("turns", 0))
-
     def _freeze(self, path: str, page: Record) -> None:
         name = os.path.basename(path)
         receipt = files.read_json(self.path("sent", name))
@@ -132,11 +135,11 @@ class Outbox:
         if fresh := [exchange for exchange in page["exchanges"] if exchange["key"] not in keys]:
             where = {"session_id": page["session_id"], "date": page["date"]}
             if self._post({"job": RECORD, "page": name, **where, "exchanges": fresh}):
-                labels = {label: fresh[-1][label] for label in _LABELS} | {"id": ""}
+                labels = _labels(fresh[-1]) | {"id": ""}
                 keys = [*keys, *(exchange["key"] for exchange in fresh)]
                 files.write_json(self.path("sent", name), {**receipt, **labels, **where, "keys": keys}, durable=True)
             else:
-                files.write_json(self.path("dropped.json"), {"turns": self.dropped() + len(fresh)})
+                self.overflow.add(len(fresh))
         files.remove(path)
 
     def _post(self, letter: Letter) -> bool:
@@ -150,13 +153,9 @@ class Outbox:
         return True
 
 
-_FULL = f"The queue for ReMe is full ({MAX_LETTERS:,} writes); `memstore flush` says why."
-
-
 def exchange_of(note: Episode, key: str, asked: str, answer: str) -> Record:
     """Of the turn that has this note in the embedded store."""
-    labels = {name: value for name, value in note.items() if name in _LABELS}
-    return {**labels, "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
+    return {**_labels(note), "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
 
 
 def request_of(batch: Letter) -> dict[str, Any]:
@@ -169,6 +168,10 @@ def request_of(batch: Letter) -> dict[str, Any]:
     ]
     body = {"session_id": batch["session_id"], "date": batch["date"], "messages": messages}
     return {**body, "request_id": stable_id(body)}
+
+
+def _labels(episode: Mapping[str, object]) -> Record:
+    return {name: episode[name] for name in _LABELS}
 
 
 def _date(moment: str, timezone: str) -> str:

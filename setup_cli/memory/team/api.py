@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 import httpx
 
-from setup_cli.auth.errors import SignInNeeded, Unreachable
+from setup_cli.auth import addresses
+from setup_cli.auth.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.auth.session import Session
+from setup_cli.auth.transport import document
 from setup_cli.contexts import Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.team import names
@@ -29,7 +31,8 @@ class NotAMember(Refused):
 
 class Busy(Unreachable):
     def __init__(self, server: str, seconds: float) -> None:
-        super().__init__(f"{server} is busy, and asks to be left alone for {max(round(seconds), 1)} s.")
+        place = addresses.shown(server)
+        super().__init__(f"{place} is busy, and asks to be left alone for {max(round(seconds), 1)} s.")
         self.seconds = seconds
 
 
@@ -50,7 +53,7 @@ class Api:
             headers={"Memstore-Person": team.person},
             timeout=self._timeout,
         )
-        answer = _object(response)
+        answer = document(response)
         # A captive portal answers 200 too, and that must not pass for an acknowledgement.
         if response.status_code == 200 and "result" in answer:
             return answer["result"]
@@ -63,7 +66,7 @@ class Api:
             raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
         if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
             raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
-        raise Unreachable(f"{team.server} did not answer as a memstore server does (HTTP {response.status_code}).")
+        raise unexpected(addresses.shown(team.server), response.status_code)
 
     def _screened(self, body: dict[str, Any]) -> dict[str, Any]:
         screened = dict(body)
@@ -74,18 +77,12 @@ class Api:
         return screened
 
 
-def _object(response: httpx.Response) -> dict[str, Any]:
-    try:
-        answer = response.json()
-    except ValueError:
-        return {}
-    return answer if isinstance(answer, dict) else {}
-
-
 def _retry_after(response: httpx.Response) -> float:
-    given = response.headers.get("Retry-After", "")
+    given, sent_at = response.headers.get("Retry-After", ""), response.headers.get("Date")
     try:
-        seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - time.time()
-    except ValueError:
+        # A date is by the server's clock, from which this machine's may be far off.
+        now = parsedate_to_datetime(sent_at).timestamp() if sent_at and not given.isdecimal() else time.time()
+        seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - now
+    except (ValueError, OverflowError):
         seconds = _DEFAULT_WAIT_SECONDS
     return min(max(seconds, 0), MAX_WAIT_SECONDS)

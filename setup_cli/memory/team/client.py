@@ -58,11 +58,12 @@ class TeamMemory:
             self._link.exchange()
             with self._link.api() as api:
                 session: str | None = api.call("rate", dict(rating))
-            self._link.exchange([rating["projects"]])
         except _NOT_NOW as error:
             self._queued.outbox.add("rate", dict(rating))
             self._notify(f"{error} {_QUEUED}")
             return ""
+        with suppress(*_NOT_NOW):  # The worker refreshes it too.
+            self._link.exchange([rating["projects"]])
         return session
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
@@ -116,6 +117,7 @@ class TeamMemory:
         return self._read("count", {"selection": vars(selection)}, own_here) or len(unsent)
 
     def forget(self, selection: Selection) -> int:
+        # The copy obeys any order, so the server first says whether this person may forget an id.
         count = self.count(selection)
         if count or selection.id is None:
             self._queued.forget(selection)

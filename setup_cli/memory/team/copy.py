@@ -20,6 +20,7 @@ from setup_cli.memory.writing import Writer
 if TYPE_CHECKING:
     from setup_cli.memory.team.api import Api
     from setup_cli.paths import Folders
+    from setup_cli.projects import Project
 
 MAX_PROJECTS = 20
 _FETCH_BATCH = 500
@@ -42,9 +43,13 @@ def remove(folders: Folders, team: contexts.Team) -> None:
         shutil.rmtree(folder)
 
 
-def held_projects(folders: Folders, team: contexts.Team) -> list[list[str]]:
-    """The names of each, most recently refreshed last."""
-    return [held["names"] for held in files.read_json(team_files.project_record_path(folders, team.key)).values()]
+def held_projects(folders: Folders, team: contexts.Team, here: Project | None = None) -> list[list[str]]:
+    """The names of each, most recently refreshed last; and those of `here`, if it uses the team."""
+    record = files.read_json(team_files.project_record_path(folders, team.key))
+    held = {name: each["names"] for name, each in record.items()}
+    if here and (used := contexts.Contexts(folders).of(here)) and used.key == team.key:
+        held[here.name] = list(here.names)
+    return list(held.values())
 
 
 def age(folders: Folders, team: contexts.Team, project: str) -> float:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from setup_cli import files
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import team as team_files
+from setup_cli.memory.overflow import Overflow
 from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
@@ -26,7 +27,11 @@ _MAX_EPISODES = 200
 
 
 class OutboxFull(MemstoreError):
-    pass
+    def __init__(self) -> None:
+        super().__init__(
+            f"The queue for the team's server is full ({MAX_LETTERS:,} writes), so this was not kept. "
+            "Run `memstore flush` to see why."
+        )
 
 
 class Outbox:
@@ -35,6 +40,7 @@ class Outbox:
         # Reports on sessions wait here, to go out together.
         self._held = team_files.path(folders, key, "held")
         self._refused = team_files.path(folders, key, "refused")
+        self.overflow = Overflow(team_files.path(folders, key, "overflow.json"))
 
     def waiting(self) -> list[str]:
         return files.list_files(self._waiting, ".json")
@@ -42,15 +48,13 @@ class Outbox:
     def refused(self) -> list[str]:
         return files.list_files(self._refused, ".json")
 
-    def add(self, operation: str, body: dict[str, Any]) -> str:
-        waiting = self.waiting()
-        if operation != "forget" and len(waiting) + len(self.refused()) >= MAX_LETTERS:
-            raise OutboxFull(
-                f"{MAX_LETTERS:,} writes are waiting for the team server. Run `memstore flush` to see why."
-            )
-        path = files.next_in_order(self._waiting, waiting)
-        files.write_json(path, {"version": 1, "operation": operation, "body": body}, durable=True)
-        return path
+    def is_full(self) -> bool:
+        return len(self.waiting()) + len(self.refused()) >= MAX_LETTERS
+
+    def add(self, operation: str, body: dict[str, Any]) -> None:
+        if operation != "forget" and self.is_full():
+            raise OutboxFull
+        self._append(operation, body)
 
     def add_episodes(self, operation: str, episodes: Sequence[Episode]) -> None:
         for batch in _batches(episodes):
@@ -61,14 +65,15 @@ class Outbox:
 
     def hold(self, report: Report, turns: Sequence[Episode]) -> None:
         if len(held := self.held()) >= MAX_LETTERS:
-            raise OutboxFull(
-                f"{MAX_LETTERS:,} reports are waiting for the team server. Run `memstore flush` to see why."
-            )
+            raise OutboxFull
         letter = {"version": 1, "at": time.time(), "body": {"report": report, "episodes": turns}}
         files.write_json(files.next_in_order(self._held, held), letter)
 
     def release(self, *, everything: bool) -> None:
-        """Queue, as one, the reports of each session that has ended or has been waiting for five minutes."""
+        """Queue, as one, the reports of each session that has ended or has been waiting for five minutes.
+
+        With no room they stay held.
+        """
         sessions: dict[str, dict[str, Letter]] = {}
         for path in self.held():
             if letter := files.read_json(path):
@@ -76,12 +81,14 @@ class Outbox:
             else:
                 files.remove(path)
         for letters in sessions.values():
+            if self.is_full():
+                return
             bodies = [letter["body"] for letter in letters.values()]
             waited = abs(time.time() - next(iter(letters.values()))["at"])
             if everything or bodies[-1]["report"]["has_ended"] or waited >= HOLD_SECONDS:
                 turns = {turn["id"]: turn for body in bodies for turn in body["episodes"]}
                 for batch in list(_batches(list(turns.values()))) or [[]]:
-                    self.add("record", {"report": bodies[-1]["report"], "episodes": batch})
+                    self._append("record", {"report": bodies[-1]["report"], "episodes": batch})
                 for path in letters:
                     files.remove(path)
 
@@ -121,6 +128,10 @@ class Outbox:
                 files.write_json(path, {**letter, "body": {**letter["body"], "episodes": after}}, durable=True)
             elif after != before:
                 files.remove(path)
+
+    def _append(self, operation: str, body: dict[str, Any]) -> None:
+        path = files.next_in_order(self._waiting, self.waiting())
+        files.write_json(path, {"version": 1, "operation": operation, "body": body}, durable=True)
 
 
 def _batches(episodes: Sequence[Episode]) -> Iterator[list[Episode]]:

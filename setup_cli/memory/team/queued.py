@@ -11,7 +11,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.locks import held
 from setup_cli.memory import team as team_files
 from setup_cli.memory.model import CONVERSATION, TRACE, Selection
-from setup_cli.memory.team import copy, names, status
+from setup_cli.memory.team import copy, names
 from setup_cli.memory.team.outbox import Outbox, OutboxFull
 from setup_cli.memory.tombstones import passage, without_passages
 
@@ -25,7 +25,9 @@ _ALL = 2**31 - 1
 
 
 class QueuedWrites:
-    def __init__(self, folders: Folders, team: contexts.Team) -> None:
+    def __init__(self, folders: Folders, team: contexts.Team, *, is_unattended: bool = False) -> None:
+        """`is_unattended` is for the worker, which has nobody to tell that the outbox is full."""
+        self._is_unattended = is_unattended
         self._folders = folders
         self._team = team
         self.outbox = Outbox(folders, team.key)
@@ -49,8 +51,16 @@ class QueuedWrites:
 
     def forget(self, selection: Selection) -> int:
         """Returns how many episodes this machine held."""
-        if selection.id is None:  # It may reach the server much later, and must spare what was said meanwhile.
-            selection = Selection(**{**vars(selection), "before": min(clock.now(), selection.before or clock.now())})
+        if selection.id is not None:
+            return self._forget(selection)
+        # It may reach the server much later, and must spare what was said meanwhile.
+        now = clock.now()
+        # What is here already has been said, even if its clock was ahead of this one.
+        ahead = [episode["id"] for episode in self.held_here(selection) if episode["created_at"] >= now]
+        until_now = Selection(**{**vars(selection), "before": min(now, selection.before or now)})
+        return sum(map(self._forget, [until_now, *(Selection(id=episode_id) for episode_id in ahead)]))
+
+    def _forget(self, selection: Selection) -> int:
         with held(team_files.lock_path(self._folders, self._team.key), _SENDER_PATIENCE_SECONDS):
             covered = self.held_here(selection)
             passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
@@ -82,8 +92,10 @@ class QueuedWrites:
     def _unless_full(self) -> Iterator[None]:
         try:
             yield
-        except OutboxFull as full:  # Raising it would hold up every other project's capture as well.
-            status.record_failure(self._folders, self._team, f"{full} New conversations are not being kept.")
+        except OutboxFull:
+            if not self._is_unattended:
+                raise
+            self.outbox.overflow.add(1)  # Raising it would hold up every other project's capture as well.
 
     def _mirror(self, write: Callable[[Engine], object]) -> None:
         # The outbox has it. A copy that cannot be written is reported by the next refresh.

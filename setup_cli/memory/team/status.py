@@ -15,12 +15,15 @@ class Status:
     unsent: int
     refused: list[str]
     problem: str | None
+    # Writes that found the outbox full.
+    missed: int = 0
 
 
 def of(folders: Folders, team: Team) -> Status:
     outbox = Outbox(folders, team.key)
     reasons = [str(files.read_json(path).get("reason")) for path in outbox.refused()]
-    return Status(len(outbox.waiting()), reasons, files.read_json(_path(folders, team)).get("problem"))
+    problem = files.read_json(_path(folders, team)).get("problem")
+    return Status(len(outbox.waiting()), reasons, problem, outbox.overflow.count())
 
 
 def record_failure(folders: Folders, team: Team, problem: str, *, wait: float = 0, server_asked: bool = False) -> None:

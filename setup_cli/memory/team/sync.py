@@ -43,17 +43,22 @@ AGENT_WAITING = Manner(started_by_host=True, timeout=3, patience=1, rests=True)
 
 
 class Link:
+    """It lasts for one command or tool call, which waits for a failing server only once."""
+
     def __init__(self, folders: Folders, team: contexts.Team, manner: Manner) -> None:
         self._folders = folders
         self._team = team
         self._manner = manner
         self._outbox = Outbox(folders, team.key)
+        self._failure: Unreachable | None = None
 
     @contextmanager
     def api(self) -> Iterator[Api]:
         folders, team = self._folders, self._team
         if not contexts.is_signed_in(folders, team):
             raise SignInNeeded(f"Nobody is signed in to {team.server}. Run `memstore login`.")
+        if self._failure:
+            raise self._failure
         if wait := status.seconds_to_wait(folders, team, only_if_server_asked=True):
             raise Busy(team.server, wait)
         if self._manner.rests and status.seconds_to_wait(folders, team, only_if_server_asked=False):
@@ -65,6 +70,7 @@ class Link:
             status.record_failure(folders, team, str(busy), wait=busy.seconds, server_asked=True)
             raise
         except Unreachable as error:
+            self._failure = error
             status.record_failure(folders, team, str(error), wait=_REST_AFTER_FAILURE_SECONDS)
             raise
         except (NotAMember, SignInNeeded) as error:
@@ -81,12 +87,15 @@ class Link:
     def flush(self, projects: Sequence[Sequence[str]] = ()) -> None:
         """An exchange that also takes the reports which are not due yet."""
         self.release_reports()
+        if self._outbox.held():  # There was no room for them.
+            self.exchange()
+            self.release_reports()
         self.exchange(projects)
 
     def exchange(self, projects: Sequence[Sequence[str]] = ()) -> int:
         """Send all that waits, then refresh these projects (each by its names). Returns how many episodes were new."""
         deadline = time.monotonic() + self._manner.patience
-        new = 0
+        new, least_pause = 0, 0.1
         while projects or self._outbox.waiting():
             try:
                 with (
@@ -102,9 +111,11 @@ class Link:
                         copy.refresh(self._folders, self._team, api, list(project))
                     projects = ()
             except Busy as busy:
-                if time.monotonic() + busy.seconds >= deadline:
+                pause = max(busy.seconds, least_pause)
+                if time.monotonic() + pause >= deadline:
                     raise
-                time.sleep(max(busy.seconds, 0.1))
+                time.sleep(pause)
+                least_pause = min(least_pause * 2, 2)
         return new
 
     def _send(self, api: Api, letter: Letter) -> int:
