@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SORTS = {"insight": None, "summary": "summaries", "task": None, "correction": None}
 _PROBLEMS_SHOWN = 30
+_WHICH_ROOT = "ROOT is the folder that holds INDEX.md and a folder for each project."
 
 
 def import_keeper(
@@ -36,10 +37,10 @@ def import_keeper(
 
     place = Path(os.path.abspath(os.path.expanduser(root))) if root else tree.configured_root()
     if not place.is_dir():
-        raise MemstoreError(f"{place} is not a folder. Name the one that holds INDEX.md and a folder for each project.")
-    found = tree.read(place)
-    if not (found.entries or found.summaries or found.tasks or found.problems):
-        raise MemstoreError(f"{place} holds none of memory-keeper's files, such as PROJECT/insights.md.")
+        raise MemstoreError(f"{place} is not a folder. {_WHICH_ROOT}")
+    if (found := tree.read(place)).is_empty:
+        lead = f"{place} holds none of memory-keeper's files that can be read. {_WHICH_ROOT}"
+        raise MemstoreError("\n".join([lead, *found.problems[:_PROBLEMS_SHOWN]]))
     folders = paths.locate()
     paths.prepare(folders)
     projects.at(folders, os.getcwd())

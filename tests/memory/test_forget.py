@@ -8,6 +8,7 @@ import pytest
 
 from tests.agent import Agent, files_holding, stored, texts
 from tests.support import make_repo
+from tests.test_mcp import call
 
 SECRET = "My landlord is called Quixotica Zebrowski"
 
@@ -116,3 +117,15 @@ def test_an_unclear_request_forgets_nothing(user, arguments, code):
     user.run("remember", SECRET)
     user.run("forget", *arguments, "--yes", expect=code)
     assert texts(user) == [SECRET]
+
+
+def test_a_vault_that_still_holds_it_is_named_and_left_alone(user):
+    user.run("vault", "init")
+    user.run("vault", "add", f"[D] {SECRET} — invalidates if I move")
+    [context] = user.repo.rglob("_context.md")
+    before = context.read_bytes()
+    [found] = user.json("search", "landlord")["results"]
+    assert str(context) in user.run("forget", found["id"], "--yes").stderr
+    memory_id = user.json("remember", SECRET)["id"]
+    assert str(context) in call(user, "forget_memory", {"id": memory_id})["content"][1]["text"]
+    assert context.read_bytes() == before

@@ -41,7 +41,9 @@ class Outcome:
 
 def run(folders: Folders, tree: Tree, chosen: Mapping[str, str]) -> Outcome:
     with stores.local(folders) as local, local.transaction():
-        plan = _Plan(local, tree, Matcher(folders, chosen), set(chosen.values()))
+        plan = _Plan(local, tree, matcher := Matcher(folders, chosen), set(chosen.values()))
+        if unused := ", ".join(sorted(matcher.unused_choices)):
+            raise MemstoreError(f"Nothing was imported: {tree.root} has no project called {unused}. Correct --project.")
         for episode in plan.to_write:
             local.write(episode)
         for session, kept in plan.rewritten.items():

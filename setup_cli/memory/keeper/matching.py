@@ -21,15 +21,17 @@ class Matcher:
         """`chosen` has the person's own answers, by folder name."""
         self._folders = folders
         self._chosen = {layout.GENERAL: GENERAL, **{name.lower(): project for name, project in chosen.items()}}
+        self.unused_choices = {name.lower() for name in chosen}
         self._known = projects.known(folders)
         self._at_cwd: dict[str, projects.Project | None] = {}
 
-    def is_chosen(self, name: str) -> bool:
+    def _is_chosen(self, name: str) -> bool:
         return name.lower() in self._chosen
 
     def of_name(self, name: str, cwd: str = "") -> str:
         name = name.lower()
         if name in self._chosen:
+            self.unused_choices.discard(name)
             return self._chosen[name]
         if (there := self._checkout(cwd)) and name in projects.short_names(there.name, there.folders):
             return there.name
@@ -68,7 +70,7 @@ class Matcher:
         cwd = entry.tags.get("cwd", "")
         names = [entry.tags.get("repo", "").lower(), *reversed(_parts(cwd))]
         full = next((name for name in names if name == folder or name.endswith(f"-{folder}")), "")
-        return self.of_name(full, cwd) if full and not self.is_chosen(folder) else ""
+        return self.of_name(full, cwd) if full and not self._is_chosen(folder) else ""
 
     def _checkout(self, cwd: str) -> projects.Project | None:
         if cwd not in self._at_cwd:

@@ -26,6 +26,10 @@ class Tree:
     tasks: list[Task] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.summaries or self.tasks)
+
 
 def settings_file() -> Path:
     return Path.home() / ".claude" / "memory-keeper.local.md"
@@ -79,7 +83,7 @@ def read(root: Path) -> Tree:
             elif folder and file == layout.SUMMARY:
                 tree.summaries[name] = records.paragraphs(_read(root / name))
             elif name.lower() != layout.INDEX.lower():
-                raise MemstoreError(f"memory-keeper has no such file. Move its entries to a {layout.INSIGHTS}.")
+                raise MemstoreError(f"memory-keeper has no such file. Move its entries to PROJECT/{layout.INSIGHTS}.")
         except MemstoreError as error:
             tree.problems.append(f"{storable(name)}: {error}")
     return tree

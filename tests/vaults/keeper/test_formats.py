@@ -4,6 +4,7 @@ import re
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from setup_cli.errors import MemstoreError
 from setup_cli.vaults.keeper import dates, layout, marked, records, tree
@@ -135,3 +136,18 @@ def test_adding_and_removing_an_entry_leaves_a_file_as_it_was(theirs, ours):
     both = written(records.entry_lines(Entry(ours, AT)), into=theirs)
     assert both.startswith(theirs)
     assert marked.revised(both, STORE, {}, lambda *_: True) == theirs
+
+
+@fuzz(100)
+@given(
+    texts.map(tidy).filter(bool), texts.map(tidy).filter(bool), st.lists(st.tuples(st.integers(0, 9), st.booleans()))
+)
+def test_whatever_a_person_adds_or_changes_outlives_an_update_and_a_removal(first, second, edits):
+    lines = marked.lines_of(written(records.entry_lines(Entry(first, AT))))
+    for number, (at, replaces) in enumerate(edits):
+        at = min(at, len(lines) - 1)
+        lines[at : at + (replaces and at < len(lines) - 1)] = [f"Mine {number}\n"]
+    theirs = [line for line in lines if line.startswith("Mine ")]
+    updated = written(records.entry_lines(Entry(second, AT)), into="".join(lines))
+    for text in (updated, marked.revised(updated, STORE, {}, lambda *_: True)):
+        assert [line for line in marked.lines_of(text) if line.startswith("Mine ")] == theirs

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.cli import import_keeper
+from setup_cli.errors import MemstoreError
 from setup_cli.memory.keeper import importing
 from setup_cli.memory.tasks import naming
 from setup_cli.vaults.keeper import tree
@@ -154,3 +155,12 @@ def test_any_folder_is_imported_once_and_keeps_its_bytes(desk, contents):
     assert new.total() == len(before)
     again = desk.import_all()
     assert (again.new, again.updated, desk.stored(), desk.files()) == ({}, 0, before, theirs)
+
+
+def test_a_wrong_root_or_a_misspelt_folder_imports_nothing(desk):
+    desk.with_sample()
+    with pytest.raises(MemstoreError, match="ROOT is the folder that holds"):
+        import_keeper.import_keeper(str(desk.root.parent))
+    with pytest.raises(MemstoreError, match="no project called biling-api"):
+        import_keeper.import_keeper(project=[f"biling-api={desk.home}"])
+    assert desk.stored() == []
