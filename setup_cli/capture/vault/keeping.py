@@ -30,7 +30,10 @@ def listener(folders: Folders, item: Item) -> Listener | None:
     def hear(heard: list[Words]) -> None:
         from setup_cli.vaults.memento import stating
 
-        if stated := [artifact for words in heard for artifact in stating.stated_in(words.text)]:
+        stated = []
+        with _logging(folders):
+            stated = [artifact for words in heard for artifact in stating.stated_in(words.text)]
+        if stated:
             _writer(folders, vault, item).hear(stated)
 
     return hear

@@ -9,6 +9,7 @@ from setup_cli.vaults.memento import artifacts, dates
 from setup_cli.vaults.memento.artifacts import CLAUSES, KINDS, STATES, Artifact
 
 STANDARD = ("number", "artifact", "priority", "date")
+_MAX_COLUMNS = 50
 _NAMES = {
     "number": r"#|no\.?|nr\.?|n|id|number",
     "artifact": r"(?:reasoning )?art[ie]facts?|conclusion",
@@ -51,7 +52,7 @@ class Row:
 
 
 def columns_of(header: str) -> Columns:
-    titles = [one_line(header[start:end]).strip("*_`").lower() for start, end in _spans(header)[0]]
+    titles = [one_line(header[start:end]).strip("*_`").lower() for start, end in _spans(header)[0][:_MAX_COLUMNS]]
     named = [next((name for name, spelling in _NAMES.items() if re.fullmatch(spelling, t)), "") for t in titles]
     if "artifact" not in named:  # Perhaps in another language. Memento itself goes by position.
         return (*STANDARD, *[""] * len(titles))[: len(titles)]

@@ -1,5 +1,6 @@
 """Finds the artifacts that a prompt or an answer states, as opposed to those that it shows as examples."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -30,7 +31,8 @@ def stated_in(text: str) -> list[Artifact]:
 
 
 def is_template(artifact: Artifact) -> bool:
-    return any(_PLACEHOLDER.fullmatch(part) for part in (artifact.conclusion, artifact.trigger or ""))
+    """A host may have escaped the brackets of the template that it showed the model."""
+    return any(_PLACEHOLDER.fullmatch(html.unescape(part)) for part in (artifact.conclusion, artifact.trigger or ""))
 
 
 def _in_line(line: str) -> Iterator[Artifact]:

@@ -167,6 +167,7 @@ def test_a_statement_in_any_dress(said, priority):
     "said",
     [
         "[D] <conclusion> — invalidates if <trigger> [critical]",
+        "[D] &lt;decision&gt; — invalidates if &lt;trigger&gt;",
         "`[D] X — invalidates if Y`",
         "[D] ... — invalidates if ...",
         "```\n[D] Use cents — invalidates if we need less\n```",
