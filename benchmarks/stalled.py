@@ -35,7 +35,7 @@ def join_a_new_server(stack, installation, home):
     server = stack.enter_context(subprocess.Popen([program, "serve", "--port", "0"], env=env, text=True, **pipes))
     stack.callback(server.kill)
     installation.env["MEMSTORE_TOKEN"] = key
-    installation.run("join", server.stdout.readline().split()[-1], "--yes", stdout=subprocess.DEVNULL)
+    installation.run("join", server.stdout.readline().split()[-1], "--yes", capture_output=True)
     return server
 
 
@@ -72,7 +72,7 @@ def converse(cases, trouble):
             case.measure()
             time.sleep(0.5)  # A worker that the hook started has then finished, or is stuck.
     installation.wait_for_the_worker()
-    installation.run("forget", "--session", session, "--yes", stdout=subprocess.DEVNULL)
+    installation.run("forget", "--session", session, "--yes", capture_output=True)
 
 
 def main():
