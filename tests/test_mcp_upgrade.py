@@ -15,7 +15,7 @@ from tests.test_mcp import request
 
 def install(folder, *, is_newer=False):
     """The newer one has a schema step more, and another wording."""
-    shutil.copytree(Path(setup_cli.__file__).parent, folder / "setup_cli", copy_function=shutil.copy)
+    shutil.copytree(Path(setup_cli.__file__).parent, folder / "setup_cli", ignore=shutil.ignore_patterns("__pycache__"))
     if is_newer:
         with (folder / "setup_cli/memory/sqlite/migrations.py").open("a") as steps:
             steps.write('STEPS.append(["CREATE TABLE later (one TEXT)"])\n')

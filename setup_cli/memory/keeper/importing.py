@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from setup_cli import clock, projects
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import episodes, mirrors, stores
+from setup_cli.memory import episodes, erasures, mirrors, stores
 from setup_cli.memory.keeper import identity
 from setup_cli.memory.keeper.matching import Matcher
 from setup_cli.memory.model import CORRECTION, GENERAL, INSIGHT, ME, STATED_KINDS, SUMMARY, TASK, Selection
@@ -48,6 +48,7 @@ def run(folders: Folders, tree: Tree, chosen: Mapping[str, str]) -> Outcome:
             local.write(episode)
         for session, kept in plan.rewritten.items():
             local.drop_all_but(Selection(session=session), kept)
+        erasures.note(local.database)  # So that the Markdown copy drops them too.
         projects.expect(folders, [name for name in plan.outcome.projects if name.startswith(projects.BY_FOLDER_NAME)])
     mirrors.refresh(folders)
     return plan.outcome

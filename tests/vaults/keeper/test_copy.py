@@ -178,3 +178,14 @@ def test_forget_names_the_files_that_it_does_not_reach(desk, user):
     originals, edited = (part.strip().split("\n  ")[1:] for part in said.split("\n! ")[1:])
     assert set(originals) == {str(desk.root / name) for name in theirs if name != "INDEX.md"}
     assert edited == [str(desk.root / APP)]
+
+
+def test_a_paragraph_that_has_left_an_imported_summary_leaves_the_copy(desk):
+    theirs = desk.with_sample().root
+    desk.import_all()
+    desk.root = ours = desk.home / "copy"
+    assert files_holding(desk.keep_a_copy().root, "cents")
+    desk.root = theirs
+    desk.edit("billing-api/_summary.md", "cents", "pence")
+    desk.import_all()
+    assert [len(files_holding(ours, word)) for word in ("cents", "pence")] == [0, 1]
