@@ -13,7 +13,7 @@ from setup_cli.hosts import events
 
 if TYPE_CHECKING:
     from setup_cli.capture.notebooks import Notebooks
-    from setup_cli.capture.scribe import Listener, Words
+    from setup_cli.capture.recorder import Listener, Words
     from setup_cli.capture.spool import Item
     from setup_cli.capture.vault.writing import Writer
     from setup_cli.paths import Folders

@@ -79,11 +79,11 @@ class Decisions:
         if old and old.status != status:
             text = markdown.with_field(markdown.with_field(text, "status", status), "updated", today)
         # The row may have been edited since the file was made.
-        was_edited = old and old.artifact and old.artifact.strict_text != artifact.strict_text
+        if old and old.artifact and old.artifact.strict_text != artifact.strict_text:
+            text = _with_paragraph(text, artifact.line)
         # A row can hold more than its artifact: other cells, links, a date that could not be read.
-        is_new_row = evicted_row and evicted_row not in text
-        for addition in filter(None, [was_edited and artifact.line, is_new_row and f"{_AS_WRITTEN}{evicted_row}"]):
-            text = markdown.inserted(text, len(markdown.split(text)), ["", addition])
+        if evicted_row and evicted_row not in text:
+            text = _with_paragraph(text, _AS_WRITTEN + evicted_row)
         self._folder.write(name, text, was=old.text if old else None)
         self.files[name] = _parse(name, text)
         return name
@@ -99,6 +99,10 @@ class Decisions:
         taken = {name.casefold() for name in self._folder.notes_in(FOLDER)}
         names = (f"{stem} {count}.md" if count > 1 else f"{stem}.md" for count in range(1, len(taken) + 2))
         return next(name for name in names if name.casefold() not in taken)
+
+
+def _with_paragraph(text: str, line: str) -> str:
+    return markdown.inserted(text, len(markdown.split(text)), ["", line])
 
 
 def _parse(name: str, text: str) -> Decision:
