@@ -1,5 +1,6 @@
 """The root of the command line, and the one way out for errors."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -26,6 +27,8 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack a character of a memory.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="memstore")
     except MemstoreError as error:

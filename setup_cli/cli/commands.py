@@ -62,8 +62,9 @@ _SOURCES = {name: source for rows in _SECTIONS.values() for name, source, _ in r
 
 class Commands(TyperGroup):
     def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
         # Typer takes the names from these, to complete them and to suggest one for a slip.
-        super().__init__(**options | {"commands": [TyperCommand(name) for name in _SOURCES]})
+        self.commands = {name: TyperCommand(name) for name in _SOURCES}
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _SOURCES:

@@ -29,3 +29,8 @@ def test_quick_commands_load_no_slow_library(user, arguments):
     loaded = imported(user, *arguments)
     assert "typer" in loaded
     assert not loaded & {"httpx", "keyring", "pydantic", "questionary", "ruamel", "tomlkit"}
+
+
+def test_a_terminal_that_lacks_a_character_gets_its_escape(user):
+    user.run("remember", "The café opens at nine")
+    assert r"caf\xe9" in user.run("search", "opens", env={"PYTHONIOENCODING": "ascii"}).stdout
