@@ -34,9 +34,9 @@ class Account:
 
 def read(response: httpx.Response, server: str) -> Account:
     """The reply to a request for ME."""
-    if response.is_server_error or response.status_code == 429:
-        raise unexpected(addresses.shown(server), response.status_code)
     said = document(response)
+    if response.is_server_error or response.status_code == 429 or not said:
+        raise unexpected(addresses.shown(server), response.status_code)
     runs = said["server"] if isinstance(said.get("server"), dict) else {}
     try:
         return Account(

@@ -8,8 +8,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from socketserver import ThreadingMixIn
 
 HTML = "<html>Sign in to the hotel's network</html>"
-# The job is done, and its answer is lost.
-HANG_UP = object()
 
 
 def failure(words):
@@ -71,12 +69,12 @@ class FakeReme:
         self.requests.append((job, body))
         fault = self.faults.get(job)
         fault = fault(body) if callable(fault) else fault
-        if fault and fault is not HANG_UP:
+        if fault:
             return fault
         if job in ("read", "delete") and body["path"] not in self.notes:
             return failure("Error: not found")
         metadata = getattr(self, f"_{job}")(body) or {}
-        return fault or {"success": True, "answer": metadata.pop("answer", ""), "metadata": metadata}
+        return {"success": True, "answer": metadata.pop("answer", ""), "metadata": metadata}
 
     def _health_check(self, body):
         return {"health": {"version": "0.4.2.0", "healthy": True}}
@@ -120,11 +118,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.fake.answer(self.path[1:], body)
-        if reply is not HANG_UP:
-            with contextlib.suppress(OSError):
-                self.send_response(200)
-                self.end_headers()
-                self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
+        with contextlib.suppress(OSError):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
 
     def log_message(self, *arguments):
         pass

@@ -1,7 +1,14 @@
+import json
+
 from setup_cli import clock, paths
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.contexts import Contexts
 from setup_cli.memory.episodes import stable_id
+
+
+def checks(run):
+    """By id. With no agent set up, doctor always fails."""
+    return {check["id"]: check for check in json.loads(run("doctor", "--json", expect=1))["checks"]}
 
 
 def complete_turn(asked, answer="Done.", *, session="one", at=None, project="github.com/acme/web"):

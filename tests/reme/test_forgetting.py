@@ -24,6 +24,21 @@ def test_it_reaches_what_is_queued(user, reme, run, box, by, is_frozen):
     assert reme.said() == ["spared", "Done."]
 
 
+def test_it_reaches_what_waits_for_a_reme_that_was_left(user, reme, run):
+    complete_turn("sent", session="one")
+    run("flush")
+    reme.stop()
+    complete_turn("zebra", session="one")
+    assert "Not sent: 1 write" in run("logout")
+    run("forget", "--session", "one", "--yes")
+    assert not files_holding(user.data, "zebra")
+    reme.start()
+    run("join", reme.url)
+    run("flush")
+    assert reme.said() == ["sent", "Done."]
+    assert not reme.notes
+
+
 def test_a_statement_is_cut_from_a_batch_which_then_has_a_new_id(reme, run):
     statement = json.loads(run("remember", "The vault code is marmalade", "--json"))["id"]
     complete_turn("Note that the vault code is marmalade, please")

@@ -8,12 +8,8 @@ from setup_cli.errors import MemstoreError
 from setup_cli.settings.options import OPTIONS
 from tests.agent import Agent, texts
 from tests.reme import fake
-from tests.reme.support import complete_turn
+from tests.reme.support import checks, complete_turn
 from tests.support import make_repo
-
-
-def checks(run):
-    return {check["id"]: check for check in json.loads(run("doctor", "--json", expect=1))["checks"]}
 
 
 def write(path, text):
@@ -124,7 +120,7 @@ def test_a_broken_plugin_config_is_named(server, run, home, text, words):
     [
         ("auto_recall", [True, False], ["maybe"]),
         ("auto_memory", [True, False], [2]),
-        ("recall_limit", [1, 500], [0, -1, 1.5, True]),
+        ("recall_limit", [1, 2.0, 500], [0, -1, 1.5, True]),
         ("memory_interval", [1, 500], [0]),
         ("context_max_chars", [1, 10**7], [0]),
         ("recall_min_score", [0, 1e-07, 12.5], [-0.1, "nan", "inf"]),

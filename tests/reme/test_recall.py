@@ -10,6 +10,7 @@ from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import notes
 from tests.agent import Agent, context_of
 from tests.reme import fake
+from tests.reme.support import checks, complete_turn
 
 NOTE = "daily/2026-03-01/ports.md"
 
@@ -30,6 +31,15 @@ def test_a_note_is_framed_and_told_once_until_it_changes(user, reme):
     assert "61873" not in agent.ask("And the port again?")
     reme.notes[NOTE] = "Port 61874 now."
     assert "61874" in agent.ask("And now?")
+
+
+def test_a_conversation_gets_the_note_on_itself_only_once_it_is_compacted(user, reme, run):
+    agent = Agent(user, "claude")
+    complete_turn("Which port?", session=agent.session)
+    run("flush")
+    assert "A model's note" not in agent.ask("Which port?")
+    agent.fire("compact")
+    assert "A model's note" in agent.ask("Which port was it?")
 
 
 def test_the_settings_shape_the_search(user, reme, run):
@@ -63,6 +73,11 @@ def test_while_it_hangs_only_one_prompt_waits_and_late_answers_come_with_the_nex
     wait_until(lambda: len(answers(user)) == 2)
     assert context_of(agent.fire("tool")).count("61873") == 1
     assert not answers(user)
+
+
+def test_doctor_tells_of_a_search_that_outlasted_recall_timeout(box, run):
+    reme_files.mark_slow(box.folders, box.reme, True)
+    assert "outlasted recall_timeout (10 s)" in checks(run)["reme-recall"]["message"]
 
 
 @pytest.mark.parametrize("fault", ["down", fake.HTML, fake.failure("Error: index"), {"success": True, "metadata": 3}])

@@ -91,9 +91,7 @@ def test_a_turn_that_is_reported_again_is_sent_once(reme, run):
     ("fault", "words"),
     [
         (fake.failure(f"AuthenticationError: 401 bad key {KEY}"), "401 bad key [REDACTED]"),
-        (fake.HTML, "did not answer as ReMe does"),
-        ({"detail": "something else"}, "did not answer as ReMe does"),
-        (fake.HANG_UP, "broke off"),
+        ({"detail": "something else"}, "Something other than ReMe"),
     ],
 )
 def test_a_batch_stays_the_same_until_it_is_acknowledged(reme, run, fault, words):
@@ -104,8 +102,8 @@ def test_a_batch_stays_the_same_until_it_is_acknowledged(reme, run, fault, words
     complete_turn("two")
     run("flush")
     first, *later = reme.sent("auto_memory")
-    assert first in later
-    assert sorted(reme.said()) == ["Done.", "Done.", "one", "two"]
+    assert first == later[0]
+    assert reme.said() == ["one", "Done.", "two", "Done."]
 
 
 def test_what_was_said_while_it_was_down_goes_with_the_next_conversation(user, reme, run, wait_until):
@@ -119,7 +117,7 @@ def test_what_was_said_while_it_was_down_goes_with_the_next_conversation(user, r
     assert len(reme.sent("auto_memory")) == 1
 
 
-def test_a_bad_batch_holds_up_no_other_and_can_be_discarded(reme, run, box):
+def test_a_bad_batch_holds_up_no_other_conversation_and_can_be_discarded(reme, run, box):
     reme.faults["auto_memory"] = lambda body: (
         fake.failure("Error: no") if "bad" in repr(body["messages"][0]["content"]) else None
     )
@@ -129,13 +127,6 @@ def test_a_bad_batch_holds_up_no_other_and_can_be_discarded(reme, run, box):
     assert reme.said() == ["good", "Done."]
     run("flush", "--refused", "discard")
     assert box.is_empty()
-
-
-def test_a_batch_may_take_no_longer_than_request_timeout(reme, run):
-    run("config", "set", "request_timeout", "0.2")
-    reme.hang("auto_memory")
-    complete_turn("one")
-    assert "did not answer in 0.2 s" in run("flush", expect=1)
 
 
 def test_a_slow_batch_holds_up_neither_recall_nor_capture(user, reme, run, wait_until):
@@ -169,6 +160,6 @@ def test_a_full_queue_is_reported(reme, run, monkeypatch):
     complete_turn("one")
     complete_turn("two")
     assert "kept on this machine only" in run("remember", "Lunch is at noon")
-    assert "1 turn(s) were kept on this machine only" in run("doctor", "--json", expect=1)
+    assert "kept on this machine only: 1" in run("doctor", "--json", expect=1)
     assert "ReMe missed 1 turn" in run("flush")
     assert reme.said() == ["one", "Done."]

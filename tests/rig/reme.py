@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import socket
 import subprocess
@@ -25,8 +26,8 @@ class Server:
         self.extractions = extractions
         self._model_url = model_url
         self._process = None
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self._port = listener.getsockname()[1]
+        # Below the ports that the system hands out, so that no other test takes it while ReMe is stopped.
+        self._port = 2333 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
         self.url = f"http://127.0.0.1:{self._port}"
 
     def start(self):

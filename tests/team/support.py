@@ -1,6 +1,10 @@
 """Teammates who have joined a live server, and a gateway in front of it that can misbehave."""
 
+import contextlib
 import os
+import random
+import socket
+import struct
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
@@ -41,7 +45,7 @@ def on_server(server, user):
 
 
 class Gateway(ThreadingHTTPServer):
-    """Passes requests on, unless `fault` names something else to do."""
+    """Passes requests on, unless `fault` names something else to do. It may be a function of the path that does."""
 
     daemon_threads = True
 
@@ -60,17 +64,40 @@ class Gateway(ThreadingHTTPServer):
         self.server_close()
 
 
+# What can go wrong on the way to any server, and the words that name it.
+FAULTS = {
+    "reset": "broke off the connection",
+    "lose the answer": "broke off the connection",
+    "cut the answer": "broke off the connection",
+    "error": "is not working right now (HTTP 500)",
+    ("busy", 0): "is busy",
+    "portal": "whether your network wants you to log in",
+    "portal's redirect": "whether your network wants you to log in",
+}
+
+
+def seeded_faults(seed, share=0.5):
+    """A `Gateway.fault` that strikes a share of all requests."""
+    chance = random.Random(seed)
+    return lambda path: chance.choice(list(FAULTS)) if chance.random() < share else None
+
+
 class _Relay(BaseHTTPRequestHandler):
     def do_POST(self):
-        gateway, body = self.server, self.rfile.read(int(self.headers["content-length"]))
+        gateway, body = self.server, self.rfile.read(int(self.headers.get("content-length", 0)))
         gateway.bodies.append(body)
-        match gateway.fault:
+        match gateway.fault(self.path) if callable(gateway.fault) else gateway.fault:
             case "hang":
                 gateway.released.wait(60)
+            case "trickle":
+                self._trickle()
             case "reset":
-                pass
+                self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                self.connection.close()
             case "portal":
                 self._answer(200, b"<html>Log in to the hotel network</html>")
+            case "portal's redirect":
+                self._answer(302, b"", {"Location": "/log-in"})
             case "error":
                 self._answer(500, b"oops")
             case ("busy", seconds):
@@ -78,9 +105,19 @@ class _Relay(BaseHTTPRequestHandler):
             case ("refuse", word) if word in body:
                 self._answer(413, b"<html>Too large</html>")
             case fault:
-                answer = gateway.upstream.post(self.path, content=body, headers=dict(self.headers))
-                if fault != "lose the answer":
+                answer = gateway.upstream.request(self.command, self.path, content=body, headers=dict(self.headers))
+                if fault == "cut the answer":
+                    self._answer(answer.status_code, answer.content[:5], {"Content-Length": str(len(answer.content))})
+                elif fault != "lose the answer":
                     self._answer(answer.status_code, answer.content)
+
+    do_GET = do_POST
+
+    def _trickle(self):
+        self._answer(200, b"", {"Content-Length": "1000000"})
+        with contextlib.suppress(OSError):
+            while not self.server.released.wait(0.01):
+                self.wfile.write(b" ")
 
     def _answer(self, status, body, headers=None):
         self.send_response(status)

@@ -95,7 +95,7 @@ def test_joining_uploads_nothing_from_before_until_it_is_imported(user, live_ser
     assert len(on_server(live_server, user)) == len(user.run("export").stdout.splitlines()) == 4
 
 
-@pytest.mark.parametrize("fault", ["reset", "portal", "error", "lose the answer"])
+@pytest.mark.parametrize("fault", ["portal", "lose the answer"])
 def test_writes_wait_out_a_failing_server_and_are_stored_once(member, live_server, gateway, fault):
     gateway.fault = fault
     assert "queued" in member.run("remember", FACT).stderr

@@ -54,6 +54,6 @@ def mark_slow(folders: Folders, reme: Reme, was_slow: bool) -> None:
 
 def keys(folders: Folders) -> list[str]:
     """Of every ReMe that this machine has written for, those that it has left included."""
-    return [
-        os.path.basename(folder) for folder in files.list_files(folders.in_data("reme"), "") if os.path.isdir(folder)
-    ]
+    from glob import escape, glob
+
+    return [os.path.basename(folder) for folder in glob(os.path.join(escape(folders.in_data("reme")), "[0-9a-f]" * 16))]
