@@ -8,7 +8,7 @@ from pathlib import Path
 from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site
-from setup_cli.install import diff
+from setup_cli.install import backups, diff
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Change, Plan
 from setup_cli.plugins import routes
@@ -74,6 +74,13 @@ def print_kept(plans: Plans) -> None:
     for plan in plans.values():
         for path in plan.kept:
             terminal.say(("! ", "yellow"), f"Kept {terminal.short_path(path)}, which you have edited.")
+
+
+def print_dropped_backups(plans: Plans) -> None:
+    if dropped := sum(plan.dropped_backups for plan in plans.values()):
+        bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
+        deleted = terminal.counted(dropped, "old one")
+        terminal.say(("! ", "yellow"), f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
 
 
 def titles(hosts: list[Host]) -> str:

@@ -28,6 +28,9 @@ def uninstall(
     purge = purge and any(map(os.path.exists, (folders.data, folders.config, folders.record)))
     projects = [route for route in routes.recorded(folders) if route.root]
     if not plans and not projects and not purge:
+        # A run that was killed can have left a lock or its backups.
+        machine.run(changes.remove, HOSTS)
+        footprint.tidy(folders)
         if not machine.print_plugins_left(HOSTS):
             terminal.say("memstore is not installed in any agent.")
         return
@@ -40,7 +43,7 @@ def uninstall(
         leaving.warn_of_purge(folders)
     if not yes:
         wiring.confirm_or_exit("Go ahead?", default=not purge)
-    done = [machine.run(changes.remove, plans)]
+    done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
     done += [{route.host: changes.remove(folders, machine.site, route)} for route in projects]
     footprint.tidy(folders)
 

@@ -9,7 +9,6 @@ from setup_cli.cli import plan_screen, terminal
 from setup_cli.cli.plan_screen import Plans
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
-from setup_cli.hosts.wanted import WantedFile
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
 from setup_cli.plugins import changes, routes
@@ -21,7 +20,7 @@ Step = Callable[[paths.Folders, Site, Route], Plan]
 class Wiring:
     def __init__(self, *, as_plugin: bool = False, in_project: bool = False) -> None:
         self.folders = paths.locate()
-        self.site = sites.current(self.folders, just_installed=True)
+        self.site = sites.current(self.folders, during_setup=True)
         # The hosts that were asked for as a plugin.
         self.as_plugin = set(HOSTS if as_plugin else ())
         self.root = repository_root() if in_project else None
@@ -33,11 +32,9 @@ class Wiring:
 
     def run(self, step: Step, hosts: Iterable[Host]) -> Plans:
         """One of the steps in `plugins.changes`. No host is changed unless there is a route for each."""
-        return {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
-
-    def each(self, step: Callable[[paths.Folders, str, list[WantedFile]], Plan], hosts: Iterable[Host]) -> Plans:
-        """One of the installer's own steps, on each host's present route alone."""
-        return self.run(lambda folders, site, route: step(folders, route.owner, route.wanted(site)), hosts)
+        plans = {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
+        plan_screen.print_dropped_backups(plans)
+        return plans
 
     def is_installed(self, host: Host) -> bool:
         return any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(host))
@@ -77,6 +74,7 @@ class Wiring:
 
     def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
         steps = [f"Restart {plan_screen.titles(changed)}."] if changed else []
+        steps += [step for host in changed if (step := getattr(host.config, "AFTER_A_CHANGE", None))]
         steps += fixes
         if changed and self.folders.chosen_by_variable:
             steps.append(f"Keep {paths.HOME_VARIABLE} set wherever you start an agent: its hooks read it from there.")

@@ -21,8 +21,8 @@ class Site:
     env: dict[str, str]
     # The values in a JSON, TOML or YAML file; empty if it is missing or broken.
     read: Callable[[Path], dict[str, Any]]
-    # Set during setup, where a host is not started only to confirm what its files already show.
-    just_installed: bool = False
+    # A host is then not started only to confirm what its files already show.
+    during_setup: bool = False
     # Set while a host is checked whose hooks come from our plugin.
     has_plugin: bool = False
     # As in `sys.platform`.
@@ -43,6 +43,8 @@ class Signs:
 
 
 class HostConfig(Protocol):
+    """It may also have `AFTER_A_CHANGE`: a step beyond a restart that is left for the user once its files change."""
+
     def signs(self) -> Signs: ...
 
     def hooks_file(self) -> Path | None:

@@ -6,9 +6,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from setup_cli import files
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
-from setup_cli.install import backups, disk, locks, receipt
+from setup_cli.install import backups, disk, locks, receipt, writing
 from setup_cli.install.editor import Unfit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
 from setup_cli.install.receipt import Installation
@@ -65,16 +66,26 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
                 for lock, path in sorted(_host_locks(wanted, old).items()):
                     with _blaming(path):
                         held.enter_context(locks.hosts(lock))
-                for path in (*old.paths, *(file.path for file in wanted)):
-                    disk.discard_temporary(path)
+                _recover(folders, old.paths)
                 plan = planner(folders, owner, wanted)
                 if not plan.refusals:
                     _commit(folders, plan, wanted)
                     digest.refresh(folders)
+                    plan.dropped_backups = backups.trim(folders, spared=[change.path for change in plan.changes])
         finally:
             with suppress(OSError):
                 _remove_vacant_folders(folders)
     return plan
+
+
+def _recover(folders: Folders, recorded: list[Path]) -> None:
+    """Clear up after a run that was killed. It had put each file in the receipt before it touched that."""
+    for folder in (folders.in_data(receipt.FOLDER), str(backups.folder(folders))):
+        for unfinished in files.list_files(folder, files.TEMPORARY_SUFFIX):
+            files.remove(unfinished)
+    for path in recorded:
+        with _blaming(path):
+            writing.recover(path, backups.newest(folders, path))
 
 
 def _host_locks(wanted: Sequence[WantedFile], old: Installation) -> dict[Path, Path]:
@@ -95,13 +106,11 @@ def _commit(folders: Folders, plan: Plan, wanted: Sequence[WantedFile]) -> None:
         receipt.save(folders, before.with_installation(plan.owner, plan.installation.including(old)))
         for change in plan.changes:
             with _blaming(change.path):
-                if change.before is not None and not change.holds_memories:
+                if change.before is not None and change.is_shared:
                     backups.keep(folders, change.path, change.before)
-                if disk.read(change.path) != change.before:
-                    raise Unfit("another program changed it just now; try again")
                 like = disk.status(change.path)
                 begun.append((change, like))
-                disk.write(change.path, change.after, like)
+                writing.change(change.path, change.before, change.after, like)
         receipt.save(folders, before.with_installation(plan.owner, plan.installation))
     except BaseException:
         _roll_back(folders, begun)
@@ -114,10 +123,9 @@ def _roll_back(folders: Folders, begun: list[tuple[Change, os.stat_result | None
     stuck = []
     for change, like in reversed(begun):
         try:
-            present = disk.read(change.path)
-            # Anything else in an earlier file is another program's newer work.
-            if present != change.before and (present == change.after or change is begun[-1][0]):
-                disk.write(change.path, change.before, like)
+            # Anything else is the old content still, or another program's newer work.
+            if disk.read(change.path) == change.after:
+                writing.change(change.path, change.after, change.before, like)
         except (Unfit, OSError):
             stuck.append(str(change.path))
     if stuck:

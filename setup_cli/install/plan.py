@@ -4,16 +4,14 @@ import hashlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import disk, parsing, receipt, shared_file
 from setup_cli.install.editor import Unfit
-from setup_cli.install.receipt import Installation, OwnRecord
+from setup_cli.install.receipt import Installation, OwnRecord, SharedRecord
 from setup_cli.paths import Folders
-
-Record = TypeVar("Record")
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,8 @@ class Change:
     purpose: str
     before: bytes | None
     after: bytes | None
-    holds_memories: bool = False
+    # Whether the user has lines of their own in it.
+    is_shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,8 @@ class Plan:
     refusals: list[Refusal] = field(default_factory=list)
     # Files of ours that the user has edited, and that are left alone.
     kept: list[Path] = field(default_factory=list)
+    # How many old backups had to go, to stay within the bounds.
+    dropped_backups: int = 0
     # The owner's part of the receipt once the changes are made.
     installation: Installation = field(default_factory=Installation, repr=False)
 
@@ -100,6 +101,7 @@ class _Planner:
         self.old = installations.pop(owner, Installation())
         self._others = list(installations.values())
         self._wanted = wanted
+        self._real, self._identity = cache(disk.real), cache(disk.identity)
         self._known = [entry for file in wanted if isinstance(file, SharedFile) for entry in file.entries]
         self._receipt_lost = any(self._is_unrecorded(file) for file in wanted if isinstance(file, OwnFile))
 
@@ -109,8 +111,8 @@ class _Planner:
             *(SharedFile(Path(path), each.purpose, each.syntax, ()) for path, each in self.old.shared.items()),
             *(OwnFile(Path(path), each.purpose, b"") for path, each in self.old.own.items()),
         ]
-        wanted = {disk.real(file.path) for file in self._wanted}
-        return list({target: file for file in recorded if (target := disk.real(file.path)) not in wanted}.values())
+        wanted = {self._real(file.path) for file in self._wanted}
+        return list({target: file for file in recorded if (target := self._real(file.path)) not in wanted}.values())
 
     def add(self, file: WantedFile) -> None:
         installation = self.plan.installation
@@ -124,14 +126,14 @@ class _Planner:
                 self._change(file, before, before if file.is_live and before is not None else file.content)
             else:
                 self.plan.kept.append(file.path)
-                for record in _records(self.old.own, file.path):
+                for record in self._own_records(file.path, [self.old]):
                     installation.own[str(file.path)] = record
 
     def remove(self, file: WantedFile) -> None:
         with self._refusing(file):
             if isinstance(file, SharedFile):
                 self._remove_entries(file)
-            elif (before := _read(file)) is None or any(_records(other.own, file.path) for other in self._others):
+            elif (before := _read(file)) is None or self._own_records(file.path, self._others):
                 return
             elif self._is_untouched(file, before):
                 self._change(file, before, None)
@@ -151,10 +153,15 @@ class _Planner:
             self._change(file, before, after)
 
     def _change(self, file: WantedFile, before: bytes | None, after: bytes | None) -> None:
-        if before != after:
-            disk.check_writable(file.path)
-            is_live = isinstance(file, OwnFile) and file.is_live
-            self.plan.changes.append(Change(file.path, file.purpose, before, after, is_live))
+        if before == after or self._is_planned_by_another_name(file, after):
+            return
+        disk.check_writable(file.path)
+        self.plan.changes.append(Change(file.path, file.purpose, before, after, isinstance(file, SharedFile)))
+
+    def _is_planned_by_another_name(self, file: WantedFile, after: bytes | None) -> bool:
+        """A host can read two files, of which the user has made one a link to the other."""
+        same = self._identity if isinstance(file, SharedFile) else self._real
+        return any(each.after == after and same(each.path) == same(file.path) for each in self.plan.changes)
 
     @contextmanager
     def _refusing(self, file: WantedFile) -> Iterator[None]:
@@ -164,27 +171,27 @@ class _Planner:
             self.plan.refusals.append(refusal(file.path, error, file))
 
     def _history(self, file: SharedFile) -> shared_file.History:
-        record = next(iter(_records(self.old.shared, file.path)), None)
-        neighbours = [each for other in self._others for each in _records(other.shared, file.path)]
+        record = next(iter(self._shared_records(file.path, [self.old])), None)
+        neighbours = self._shared_records(file.path, self._others)
         return shared_file.History(record, neighbours, self._known, self._receipt_lost)
 
-    def _own_records(self, path: Path) -> list[OwnRecord]:
-        return [record for each in (self.old, *self._others) for record in _records(each.own, path)]
+    def _shared_records(self, path: Path, installations: list[Installation]) -> list[SharedRecord]:
+        records = (item for each in installations for item in each.shared.items())
+        return [record for name, record in records if self._identity(name) == self._identity(path)]
+
+    def _own_records(self, path: Path, installations: list[Installation]) -> list[OwnRecord]:
+        records = (item for each in installations for item in each.own.items())
+        return [record for name, record in records if self._real(name) == self._real(path)]
 
     def _is_untouched(self, file: OwnFile, content: bytes) -> bool:
-        if file.is_live:
+        if file.is_live or content == file.content:
             return True
-        return content == file.content or any(_digest(content) in each.digests for each in self._own_records(file.path))
+        return any(_digest(content) in each.digests for each in self._own_records(file.path, [self.old, *self._others]))
 
     def _is_unrecorded(self, file: OwnFile) -> bool:
         with suppress(Unfit, OSError):
-            return _read(file) == file.content and not self._own_records(file.path)
+            return _read(file) == file.content and not self._own_records(file.path, [self.old, *self._others])
         return False
-
-
-def _records(records: dict[str, Record], path: Path) -> list[Record]:
-    target = disk.real(path)
-    return [record for name, record in records.items() if disk.real(name) == target]
 
 
 def _read(file: WantedFile) -> bytes | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
+from pathlib import Path
 
 from setup_cli.hosts.wanted import Entry, Item, Member, Required, SharedFile
 from setup_cli.install import adding, ownership, removing
@@ -92,8 +93,14 @@ def _strip(document: Document, file: SharedFile, history: History, spared: Seque
         return True
     if origin.blank is not None:
         document.restore_blank(origin.blank)
-    # A file that the user has since moved to their dotfiles is theirs to keep.
-    return origin.existed or (file.path.is_symlink() and origin.link_target != os.path.realpath(file.path))
+    return origin.existed or _is_in_dotfiles(file.path, origin)
+
+
+def _is_in_dotfiles(path: Path, origin: Origin) -> bool:
+    """A file that we made, and that the user has since linked to, is theirs to keep."""
+    if path.is_symlink() and origin.link_target != os.path.realpath(path):
+        return True
+    return path.exists() and path.stat().st_nlink > 1
 
 
 def _is_users(original: Document, entry: Entry) -> bool:

@@ -18,9 +18,9 @@ _SYNTAXES: dict[str, list[Syntax]] = {".toml": [Toml()], ".yaml": [Yaml()], ".ym
 _ANY_JSON: list[Syntax] = [Json(), Json(comments=True, trailing_commas=True)]
 
 
-def current(folders: Folders, *, just_installed: bool = False) -> Site:
+def current(folders: Folders, *, during_setup: bool = False) -> Site:
     env = {HOME_VARIABLE: folders.data} if folders.chosen_by_variable else {}
-    return Site(launcher.find(), env, _read, just_installed)
+    return Site(launcher.find(), env, _read, during_setup)
 
 
 def stored_handlers(site: Site, host: Host) -> dict[str, list[Any]]:

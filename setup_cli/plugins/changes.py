@@ -1,6 +1,6 @@
 """Plans and carries out a route's install or removal, with what that means for the host's other routes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -82,7 +82,7 @@ def _plan_one_removal(folders: Folders, site: Site, route: Route, gone: Collecti
         return Plan(route.owner, refusals=refusals)
     planned = plan.plan_removal(folders, route.owner, wanted, gone)
     touched = [*planned.kept, *(change.path for change in planned.changes)]
-    return _without(planned, {path for path in touched if _is_foreign(site, route, path)})
+    return _without(planned, _foreign(site, route, touched))
 
 
 def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
@@ -102,7 +102,9 @@ def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
 
 
 def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
-    wanted = [file for file in route.wanted(site) if not _is_foreign(site, route, file.path)]
+    wanted = route.wanted(site)
+    foreign = _foreign(site, route, [file.path for file in wanted])
+    wanted = [file for file in wanted if file.path not in foreign]
     if not route.root or route.owner in receipt.owners(folders):
         return wanted
     # With no receipt to say who needs an entry that two hosts share, it stays until the last of them goes.
@@ -111,16 +113,18 @@ def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
     return [file for file in wanted if file.path not in needed]
 
 
-def _is_foreign(site: Site, route: Route, path: Path) -> bool:
-    return any(folder in path.parents for folder in routes.from_marketplace(site, route.host))
+def _foreign(site: Site, route: Route, paths: Iterable[Path]) -> set[Path]:
+    """Those that are part of a plugin from a marketplace."""
+    folders = routes.from_marketplace(site, route.host)
+    return {path for path in paths if any(folder in path.parents for folder in folders)}
 
 
 def _disown_foreign_files(folders: Folders, site: Site, route: Route) -> None:
     """A host can install a marketplace's plugin in the very folder where we had put the skills."""
     recorded = receipt.load(folders).installations.get(route.owner, Installation())
-    if foreign := [path for path in recorded.own if _is_foreign(site, route, Path(path))]:
+    if foreign := _foreign(site, route, map(Path, recorded.own)):
         with locks.ours(folders):
-            own = {path: record for path, record in recorded.own.items() if path not in foreign}
+            own = {path: record for path, record in recorded.own.items() if Path(path) not in foreign}
             receipt.save(folders, receipt.load(folders).with_installation(route.owner, replace(recorded, own=own)))
 
 
@@ -151,5 +155,6 @@ def _joined(first: Plan, others: list[Plan]) -> Plan:
             changes=first.changes + other.changes,
             refusals=first.refusals + other.refusals,
             kept=first.kept + other.kept,
+            dropped_backups=first.dropped_backups + other.dropped_backups,
         )
     return first

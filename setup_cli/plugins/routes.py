@@ -112,14 +112,3 @@ def of_owner(owner: str) -> Route:
 def recorded(folders: Folders) -> list[Route]:
     known = {host.name for host in hosts.HOSTS}
     return [of_owner(owner) for owner in receipt.owners(folders) if owner.partition(":")[0] in known]
-
-
-def wanted_now(folders: Folders, site: Site) -> dict[str, list[WantedFile]]:
-    """Each owner in the receipt that may be applied again, with what it should have now.
-
-    Left out are a route that a plugin has since replaced, which `changes.install(choose(...))` takes out, and a
-    project's files: those are the repository's, and change only when someone there asks.
-    """
-    return {
-        route.owner: route.wanted(site) for route in recorded(folders) if route == choose(folders, site, route.host)
-    }

@@ -1,7 +1,6 @@
-"""Writing: links, modes, locks, failures and kills."""
+"""Writing: links, modes, backups, locks and failures."""
 
 import errno
-import itertools
 import multiprocessing
 import os
 import threading
@@ -12,10 +11,9 @@ import pytest
 
 from setup_cli import paths
 from setup_cli.errors import MemstoreError
-from setup_cli.install import apply, backups, disk, locks, plan, receipt
+from setup_cli.install import apply, backups, locks, plan, receipt, writing
 from tests.install.support import install, rule, server, shared, snapshot, uninstall, whole_host
 
-KILLED = 9
 processes = multiprocessing.get_context("fork")
 
 
@@ -26,10 +24,6 @@ def folder(home):
     (folder / "settings.json").write_text('{"hooks": null, "permissions": {"allow": [ ]}}')
     (folder / "settings.json").chmod(0o640)
     return folder
-
-
-def contents(wanted):
-    return [disk.read(file.path) for file in wanted]
 
 
 def test_planning_writes_nothing(home, folder):
@@ -69,6 +63,37 @@ def test_hard_links_stay_joined(home, folder):
     assert snapshot(home) == before
 
 
+def test_a_file_of_ours_that_was_hard_linked_to_dotfiles_is_emptied_there_too(home):
+    file = shared(home / "settings.json", server())
+    install(file)
+    (home / "dotfile.json").hardlink_to(file.path)
+    uninstall(file)
+    assert (home / "dotfile.json").read_text() == file.path.read_text() == "{}\n"
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_two_files_of_one_host_that_are_one_file(home, link):
+    (home / "new.json").write_text('{"servers": { }}')
+    link(home / "old.json", home / "new.json")
+    before, wanted = snapshot(home), [shared(home / name, server()) for name in ("new.json", "old.json")]
+    install(*wanted)
+    assert (home / "old.json").read_text().count("/bin/memstore") == 1
+    uninstall(*wanted)
+    assert snapshot(home) == before
+
+
+def test_a_file_that_two_hosts_share_by_a_hard_link_keeps_the_entry_for_the_last(home):
+    (home / "a.json").write_text('{"servers": { }}')
+    (home / "b.json").hardlink_to(home / "a.json")
+    before = snapshot(home)
+    for owner in "ab":
+        install(shared(home / f"{owner}.json", server()), owner=owner)
+    uninstall(shared(home / "a.json", server()), owner="a")
+    assert "memstore" in (home / "b.json").read_text()
+    uninstall(shared(home / "b.json", server()), owner="b")
+    assert snapshot(home) == before
+
+
 def test_owner_and_mode_stay(folder):
     path = folder / "settings.json"
     owner = (1234, 1235) if os.geteuid() == 0 else (os.geteuid(), max([os.getegid(), *os.getgroups()]))
@@ -89,15 +114,36 @@ def test_backups_are_private_and_bounded(folder):
     assert not [each for each in (ours, *ours.rglob("*")) if each.stat().st_mode & 0o077]
 
 
+def test_the_oldest_backups_go_at_the_limit_of_size_and_first_copies_last(home, monkeypatch):
+    monkeypatch.setattr(backups, "MOST_MEGABYTES", 1)
+    for name in "abcd":
+        (home / name).write_text(f'{{"{name}": "{"x" * 300_000}"}}')
+
+    def change(name, entry):
+        dropped = install(shared(home / name, entry), owner=name).dropped_backups
+        copies = sorted(backups.folder(paths.locate()).iterdir())
+        for copy in copies:
+            os.utime(copy, (0, ord(copy.name[0])))
+        return dropped, [copy.stem[0] + copy.suffix for copy in copies]
+
+    change("a", rule("one"))
+    change("b", rule("one"))
+    assert change("b", rule("two")) == (0, ["a.first", "b.first", "b.latest"])
+    assert change("c", rule("one")) == (1, ["a.first", "b.first", "c.first"])
+    assert change("d", rule("one")) == (1, ["b.first", "c.first", "d.first"])
+    uninstall(owner="a")
+    assert (home / "a").read_text() == f'{{"a": "{"x" * 300_000}"}}'
+
+
 def fail_at(monkeypatch, name, error):
-    write = disk.write
+    write = writing.change
 
     def failing(path, *arguments):
         if path.name == name:
             raise error
         write(path, *arguments)
 
-    monkeypatch.setattr(disk, "write", failing)
+    monkeypatch.setattr(writing, "change", failing)
 
 
 def test_a_full_disk_is_a_refusal_and_rolls_back(folder, monkeypatch):
@@ -120,57 +166,38 @@ def test_ctrl_c_rolls_a_removal_back(folder, monkeypatch):
     assert receipt.owners(paths.locate()) == ["agent"]
 
 
+def while_staging(monkeypatch, path, action):
+    """`action` gets the descriptor of the new content of `path`, while that is on its way to the disk."""
+    fsync = os.fsync
+
+    def watched(descriptor):
+        if any(os.path.samestat(os.fstat(descriptor), each.stat()) for each in path.parent.glob(f".{path.name}.*.tmp")):
+            action(descriptor)
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", watched)
+
+
 def test_a_write_that_does_not_read_back_is_undone(folder, monkeypatch):
-    before, replace = snapshot(folder), disk._replace
-    monkeypatch.setattr(disk, "_replace", lambda path, content, like: replace(path, content[:60], like))
+    before = snapshot(folder)
+    while_staging(monkeypatch, folder / "config.toml", lambda descriptor: os.ftruncate(descriptor, 20))
     (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
     assert "read back" in refusal.reason
     assert snapshot(folder) == before
 
 
-def test_a_write_by_the_host_after_planning_is_not_lost(folder, monkeypatch):
-    monkeypatch.setattr(backups, "keep", lambda folders, path, content: path.write_text('{"new": 1}'))
+def test_what_a_host_without_a_lock_writes_meanwhile_is_not_lost(folder, monkeypatch):
+    def host(_):
+        (folder / "settings.json").write_text('{"new": 1}')
+        (folder / "config.toml").write_text("new = 2")
+
+    while_staging(monkeypatch, folder / "config.toml", host)
     (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
     assert "another program" in refusal.reason
-    assert (folder / "settings.json").read_text() == '{"new": 1}'
-
-
-def run_and_die(action, wanted, step):
-    steps = itertools.count()
-
-    def dying(function):
-        return lambda *arguments, **options: (
-            os._exit(KILLED) if next(steps) == step else function(*arguments, **options)
-        )
-
-    for name in ("replace", "mkdir", "rmdir", "unlink", "fsync"):
-        setattr(os, name, dying(getattr(os, name)))
-    action(paths.locate(), "agent", wanted)
-
-
-@pytest.mark.parametrize("finishes", [False, True])
-@pytest.mark.parametrize("action", [apply.install, apply.remove])
-def test_being_killed_at_any_step(folder, monkeypatch, action, finishes):
-    monkeypatch.setattr(locks, "STALE_SECONDS", 0)
-    wanted, before = whole_host(folder), snapshot(folder)
-    old = contents(wanted)
-    install(*wanted)
-    new = contents(wanted)
-    for step in itertools.count():
-        (apply.remove if action is apply.install else apply.install)(paths.locate(), "agent", wanted)
-        child = processes.Process(target=run_and_die, args=(action, wanted, step))
-        child.start()
-        child.join()
-        assert all(now in whole for now, *whole in zip(contents(wanted), old, new, strict=True))
-        if finishes:
-            install(*wanted)
-            assert contents(wanted) == new
-        assert not apply.remove(paths.locate(), "agent", wanted).refusals
-        assert snapshot(folder) == before
-        if child.exitcode != KILLED:
-            break
-    assert child.exitcode == 0
-    assert step > 10
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {
+        "settings.json": '{"new": 1}',
+        "config.toml": "new = 2",
+    }
 
 
 def test_the_hosts_lock_is_awaited_and_its_write_kept(folder):

@@ -8,6 +8,7 @@ import pytest
 
 from setup_cli import hosts, paths
 from setup_cli.hosts import commands, plugin, project, templates
+from setup_cli.install import receipt
 from setup_cli.install import site as sites
 from setup_cli.plugins import routes
 from tests.setup.machine import NAMES, link_launcher, read, tree, write
@@ -40,7 +41,7 @@ def test_the_plugin_replaces_the_hooks_stays_chosen_and_leaves_no_trace(cli, sit
     assert not sites.stored_handlers(site, host)
     assert not sites.stored_server(site, host)
     assert len(list(home.rglob("memstore-recall/SKILL.md"))) == 1
-    assert list(routes.wanted_now(paths.locate(), site)) == [f"{name}:plugin"]
+    assert receipt.owners(paths.locate()) == [f"{name}:plugin"]
     assert "nothing to change" in cli("hooks", "install", "--harness", name)
     cli("uninstall", "--yes")
     assert tree(home) == {}
@@ -89,7 +90,7 @@ def test_a_marketplace_s_extension_in_our_folder_is_left_alone(cli, site, home, 
     shutil.rmtree(extension)
     shutil.copytree(tmp_path / "market" / "plugins" / "gemini", extension)
     theirs = tree(extension)
-    assert routes.wanted_now(paths.locate(), site) == {}
+    assert routes.choose(paths.locate(), site, hosts.named("gemini")).kind == "beside"
 
     assert "no second set of hooks" in cli("hooks", "install", "--harness=gemini")
     assert not (home / ".gemini" / "settings.json").exists()

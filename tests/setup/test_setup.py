@@ -145,3 +145,19 @@ def test_a_dry_run_hides_a_hexadecimal_key_near_the_change(user):
     shown = user.run("setup", "--dry-run", "--harness", "aider").stdout
     assert "- together=[REDACTED]" in shown
     assert key not in shown
+
+
+def test_claude_desktop_is_to_be_quit_only_after_its_file_has_changed(user):
+    (user.home / ".config" / "Claude").mkdir(parents=True)
+    assert "Quit Claude Desktop" in user.run("setup", "--yes", "--harness=claude-desktop").stderr
+    assert "Left for you" not in user.run("setup", "--yes", "--harness=claude-desktop").stderr
+
+
+def test_reaching_the_limit_of_backups_is_reported(user):
+    write(user.home / ".claude.json", {"numStartups": 1})
+    folder = user.data / "installed-hosts" / "backups"
+    for number in range(200):
+        write(folder / f"settings.json.{number:08}.first", "{}")
+    assert "limit, 200 copies or 256 MB: deleted 1 old one." in user.run("hooks", "install", "--harness=claude").stderr
+    assert len(list(folder.iterdir())) == 200
+    assert len(list(folder.glob("claude.json.*"))) == 1

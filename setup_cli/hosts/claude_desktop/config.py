@@ -6,8 +6,10 @@ from pathlib import Path
 
 from setup_cli.hosts import hookless, templates
 from setup_cli.hosts.config import Signs, Site, application_data, moved_by
-from setup_cli.hosts.finding import Finding, warn
+from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+
+AFTER_A_CHANGE = "Quit Claude Desktop and run `memstore doctor --fix` before you open it: a running app can undo setup."
 
 
 def signs() -> Signs:
@@ -37,7 +39,4 @@ def pre_approves(site: Site) -> bool:
 
 
 def check(site: Site) -> Iterable[Finding]:
-    yield from hookless.server_switch(site, mcp_file(site.platform))
-    if site.just_installed:
-        fix = "Quit Claude Desktop and run `memstore doctor --fix` before you open it: a running app can undo setup."
-        yield warn("kept", "Claude Desktop rewrites its file while it runs, and can drop the entry.", fix)
+    return hookless.server_switch(site, mcp_file(site.platform))

@@ -34,7 +34,7 @@ def check(site: Site, hooks_file: Path, config_file: Path) -> Finding:
     hashes = [dig(state, "trusted_hash") for _, state in states(site, hooks_file, config_file)]
     recorded = bool(hashes) and all(hashes)
     program = shutil.which("codex")
-    if program and (recorded or not site.just_installed):
+    if program and (recorded or not site.during_setup):
         return _ask(program)
     if recorded:
         return ok("trusted", "Trust is on record. With no codex on PATH, whether it still holds was not checked.")
