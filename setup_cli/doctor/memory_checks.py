@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from setup_cli import projects, settings
-from setup_cli.capture import pauses, spool, status
-from setup_cli.doctor import mending, wording
+from setup_cli import log, projects, settings
+from setup_cli.capture import limits, pauses, spool, status
+from setup_cli.doctor import mending, salvage, wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
@@ -33,6 +33,7 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
         "settings": switches,
         "paused": paused,
         "queue": queue,
+        "limits": limits_reached,
         "model": model,
     }
     return [found for name, check in checks.items() for found in wording.gathered(name, partial(check, folders))]
@@ -76,13 +77,20 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
     except sqlite.Damaged:
         fix = "Run `memstore doctor --fix`: it sets the file aside and says how to recover it."
         damaged = fail("store", f"The store {folders.database} is damaged.", fix)
-        yield replace(damaged, mend=partial(mending.set_store_aside, folders))
+        yield replace(damaged, mend=partial(_replace_store, folders))
     else:
         yield ok("store", f"{count:,} {'memory' if count == 1 else 'memories'} in {folders.database}.")
 
 
+def _replace_store(folders: Folders) -> list[str]:
+    forgotten = salvage.forgotten(folders.database)
+    changes = mending.set_store_aside(folders)
+    salvage.keep_forgotten(folders, forgotten)
+    return changes
+
+
 def count_memories(path: str, *, deep: bool) -> int:
-    return sqlite.inspect(path, every_page=deep or os.path.getsize(path) <= READ_WHOLE_UP_TO)
+    return sqlite.inspect(path, every_page=deep or os.path.getsize(path) <= READ_WHOLE_UP_TO, every_entry=deep)
 
 
 def switches(folders: Folders) -> Iterator[Finding]:
@@ -116,11 +124,19 @@ def queue(folders: Folders) -> Iterator[Finding]:
         cause = wording.from_error("queue", MemstoreError(problem)).message
         fix = "Correct that, then run `memstore doctor --fix`."
         yield replace(fail("queue", f"Conversations are waiting to be stored: {cause}", fix), mend=drain)
-    elif time.time() - since > _STUCK_SECONDS:
+    elif abs(time.time() - since) > _STUCK_SECONDS:
         message = f"The queue is stuck: its oldest event came {wording.ago(since)}, and no worker has stored it."
         yield replace(fail("queue", message, wording.FIX), mend=drain)
     else:
         yield ok("queue", f"Events waiting to be stored: {len(waiting):,}.")
+
+
+def limits_reached(folders: Folders) -> Iterator[Finding]:
+    for limit in limits.recent(folders):
+        yield warn("limits", *limits.NOTICES[limit])
+    full_log = log.full_path(folders)
+    if os.path.exists(full_log) and abs(time.time() - os.path.getmtime(full_log)) < wording.DAY:
+        yield warn("limits", "The log has filled up in the last day.", f"See which fault recurs in {full_log}.")
 
 
 def _is_out_of_inodes(folder: str) -> bool:

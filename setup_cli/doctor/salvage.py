@@ -4,34 +4,110 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from setup_cli.memory.model import FIELDS
+from setup_cli import files
+from setup_cli.memory import sqlite, stores
+from setup_cli.memory.model import FIELDS, ME, TEAM
+from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
+Row = tuple[Any, ...]
+
+_COLUMNS = ", ".join(FIELDS)
 # Bounds the search where the highest number cannot be read.
 _LEAST_ROW_BYTES = 8
+_TABLES_OF_THE_FORGOTTEN = ("tombstones", "forgotten_periods")
+# The second is for a message that quotes damaged bytes.
+_UNREADABLE = (sqlite3.Error, UnicodeDecodeError)
+# Where a database's header gives its number of pages. With 0 there, SQLite goes by the file's size.
+_PAGE_COUNT_AT = 28
+# The first byte of a table's leaf page.
+_PAGE_OF_ROWS = 13
 
 
 def episodes(path: str) -> Iterator["Episode"]:
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as store:
+    seen = set()
+    # Only the first way sees the write-ahead log, and only the second gets past a damaged page that leads to others.
+    for row in chain(_rows(path, "episodes", _COLUMNS), _rows_page_by_page(path)):
+        episode = cast("Episode", dict(zip(FIELDS, row, strict=True)))
+        is_episode = all(isinstance(value, str) for value in row) and episode["audience"] in (ME, TEAM)
+        if is_episode and episode["id"] not in seen:
+            seen.add(episode["id"])
+            yield episode
+
+
+def forgotten(path: str) -> dict[str, list[Row]]:
+    return {table: rows for table in _TABLES_OF_THE_FORGOTTEN if (rows := _rows(path, table, "*"))}
+
+
+def keep_forgotten(folders: Folders, found: dict[str, list[Row]]) -> None:
+    """Carry the tombstones over to the new store, or capture and imports would bring back what they stand for."""
+    for table, rows in found.items():
+        with stores.local(folders) as memory, memory.transaction():
+            for row in rows:
+                memory.database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+
+def _rows(path: str, table: str, columns: str) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(*_UNREADABLE), closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as store:
         # With this, SQLite also opens a file that has been cut short.
         store.execute("PRAGMA writable_schema = ON")
-        store.execute("SELECT seq FROM episodes LIMIT 0")
+        store.execute(f"SELECT {columns} FROM {table} LIMIT 0")
         # One at a time, so that a bad page costs only its own rows.
-        for seq in range(1, _last_seq(store, os.path.getsize(path) // _LEAST_ROW_BYTES) + 1):
-            with suppress(sqlite3.Error):
-                row = store.execute(f"SELECT {', '.join(FIELDS)} FROM episodes WHERE seq = ?", [seq]).fetchone()
-                if row and all(isinstance(value, str) for value in row):
-                    yield cast("Episode", dict(zip(FIELDS, row, strict=True)))
+        for number in range(1, _last_number(store, table, os.path.getsize(path) // _LEAST_ROW_BYTES) + 1):
+            with suppress(*_UNREADABLE):
+                rows += store.execute(f"SELECT {columns} FROM {table} WHERE rowid = ?", [number]).fetchall()
+    return rows
 
 
-def _last_seq(store: sqlite3.Connection, guess: int) -> int:
-    for sql in ("SELECT max(seq) FROM episodes", "SELECT max(seq) FROM sqlite_sequence"):
-        with suppress(sqlite3.Error):
+def _last_number(store: sqlite3.Connection, table: str, guess: int) -> int:
+    highest = f"SELECT coalesce(max(rowid), 0) FROM {table}"
+    for sql in (highest, f"SELECT max(seq) FROM sqlite_sequence WHERE name = '{table}'"):
+        with suppress(*_UNREADABLE):
             if isinstance(last := store.execute(sql).fetchone()[0], int) and last < guess + 1_000_000:
                 return last
     return guess
+
+
+def _rows_page_by_page(path: str) -> Iterator[Row]:
+    """Needs neither the file's header nor the pages that lead to the rows.
+
+    A copy gets a new first page, which lists one table. SQLite is told that each page of rows in turn is that table.
+    """
+    first_page = _first_page()
+    copy = f"{path}.salvage{files.TEMPORARY_SUFFIX}"
+    try:
+        with open(path, "rb") as damaged, open(copy, "wb", opener=files.private_opener) as file:
+            damaged.seek(len(first_page))
+            file.write(first_page)
+            with_rows = []
+            for number, page in enumerate(iter(partial(damaged.read, len(first_page)), b""), start=2):
+                file.write(page)
+                with_rows += [number] if page[0] == _PAGE_OF_ROWS else []
+        with closing(sqlite3.connect(copy, isolation_level=None)) as store:
+            store.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            for number in with_rows:
+                with suppress(*_UNREADABLE):
+                    store.execute("PRAGMA writable_schema = ON")
+                    store.execute("UPDATE sqlite_master SET rootpage = ?", [number])
+                    store.execute("PRAGMA writable_schema = RESET")
+                    yield from store.execute(f"SELECT {_COLUMNS} FROM episodes").fetchall()
+    finally:
+        files.remove(copy)
+
+
+def _first_page() -> bytearray:
+    with closing(sqlite.open_empty()) as sound:
+        columns = [name for (name,) in sound.execute("SELECT name FROM pragma_table_info('episodes')")]
+    with closing(sqlite3.connect(":memory:")) as empty:
+        empty.execute(f"CREATE TABLE episodes ({', '.join(columns)})")
+        page = bytearray(empty.serialize()[: empty.execute("PRAGMA page_size").fetchone()[0]])
+    page[_PAGE_COUNT_AT : _PAGE_COUNT_AT + 4] = bytes(4)
+    return page

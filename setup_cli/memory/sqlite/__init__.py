@@ -14,8 +14,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCHEMA_VERSION = 2
+_IMPOSSIBLE_VERSION = 10_000
 _WRITER_PATIENCE_SECONDS = 30
 _HOOK_PATIENCE_SECONDS = 0.05
+_NOT_TEXT = "some of its text is not UTF-8"
+# SQLite reports these as ordinary errors.
+_SIGNS_OF_DAMAGE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
+_ROWS_AT_ONCE = 1_000
 
 
 class Damaged(MemstoreError):
@@ -38,6 +43,8 @@ class SQLiteDatabase:
             raise
         except sqlite3.DatabaseError as error:
             raise _explained(error, self.path) from error
+        except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged bytes.
+            raise _damaged(self.path, _NOT_TEXT) from error
 
     def transaction(self) -> SQLiteDatabase:
         return self
@@ -66,9 +73,16 @@ class SQLiteDatabase:
 
     def version(self) -> int:
         version = int(self.execute("PRAGMA user_version")[0][0])
+        if not 0 <= version < _IMPOSSIBLE_VERSION or (version == 0 and self._has_tables_but_no_version()):
+            raise _damaged(self.path, "its version is lost")
         if version > SCHEMA_VERSION:
             raise MemstoreError(f"The store {self.path} was written by a newer memstore. Upgrade memstore to open it.")
         return version
+
+    def _has_tables_but_no_version(self) -> bool:
+        # In one statement, since another process may be creating the store.
+        sql = "SELECT 1 FROM sqlite_master, pragma_user_version WHERE name = 'episodes' AND user_version = 0"
+        return bool(self.execute(sql))
 
     def migrate(self) -> None:
         from setup_cli.memory.sqlite.migrations import STEPS
@@ -116,6 +130,15 @@ def open_for_writing(path: str) -> SQLiteDatabase:
         # SQLite gives its side files the mode of this one.
         os.close(files.private_opener(path, os.O_CREAT))
     database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
+    try:
+        _prepare_for_writing(database)
+    except BaseException:
+        database.close()  # Or it could not be set aside on Windows.
+        raise
+    return database
+
+
+def _prepare_for_writing(database: SQLiteDatabase) -> None:
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA foreign_keys = ON")
     database.execute("PRAGMA secure_delete = ON")
@@ -124,10 +147,9 @@ def open_for_writing(path: str) -> SQLiteDatabase:
         from setup_cli.locks import held
 
         # Two processes that switch to WAL at once get "locked" from SQLite without waiting.
-        with held(f"{path}.lock", _WRITER_PATIENCE_SECONDS):
+        with held(f"{database.path}.lock", _WRITER_PATIENCE_SECONDS):
             database.execute("PRAGMA journal_mode = WAL")
             database.migrate()
-    return database
 
 
 def open_empty() -> SQLiteDatabase:
@@ -145,17 +167,29 @@ def open_for_hook(path: str) -> SQLiteDatabase | None:
     return database if database.version() == SCHEMA_VERSION else None
 
 
-def inspect(path: str, *, every_page: bool) -> int:
-    """The number of episodes in a sound store. Without `every_page`, only its header and one index are read."""
+def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
+    """The number of episodes in a sound store. With neither option, only its header and one index are read."""
     database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
     try:
         if not database.version():
             return 0
-        if every_page and (verdict := database.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
+        check = "integrity_check" if every_entry else "quick_check"
+        if every_page and (verdict := database.execute(f"PRAGMA {check}(1)")[0][0]) != "ok":
             raise _damaged(path, " ".join(verdict.split()))
+        if every_entry:
+            _read_every_entry(database)
         return int(database.execute("SELECT count(*) FROM episodes")[0][0])
     finally:
         database.close()
+
+
+def _read_every_entry(database: SQLiteDatabase) -> None:
+    """SQLite's own checks look neither into the full-text index nor at whether text is text."""
+    database.execute("INSERT INTO episode_index (episode_index) VALUES ('integrity-check')")
+    for table in ("episodes", "traces", "sessions", "tombstones"):
+        sql, last = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}", 0
+        while rows := database.execute(sql, [last]):
+            last = rows[-1][0]
 
 
 def _phrase(term: str) -> str:
@@ -164,7 +198,9 @@ def _phrase(term: str) -> str:
 
 def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
     name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+    if str(error).startswith("Could not decode"):  # The rest of the message is the text itself.
+        return _damaged(path, _NOT_TEXT)
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or str(error).startswith(_SIGNS_OF_DAMAGE):
         return _damaged(path, str(error))
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return MemstoreError(f"Another program keeps the store {path} locked. Close it, or try again.")
