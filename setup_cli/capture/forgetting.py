@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from setup_cli import paths
-from setup_cli.capture import housekeeping, worker
+from setup_cli.capture import housekeeping, spool, worker
 from setup_cli.capture.progress import all_progress
 from setup_cli.memory.tombstones import passage, without_passages
 
@@ -35,4 +35,7 @@ def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
                 if selection.covers(note) or without_passages(text, passages) != text:
                     turn.drop()
                     progress.save(folders)
-        return memory.forget(selection)
+        forgotten = memory.forget(selection)
+    if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
+        spool.start_worker()
+    return forgotten

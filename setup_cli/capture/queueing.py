@@ -35,7 +35,8 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
     try:
         spool.put(situation.folders, _item(situation, transcript_size, follows_gap=follows_gap))
     finally:  # A full queue needs a worker most of all.
-        if situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation):
+        is_due = situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation)
+        if is_due and not spool.is_being_drained(situation.folders):
             spool.start_worker()
 
 

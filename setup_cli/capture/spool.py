@@ -66,6 +66,23 @@ def waiting(folders: Folders) -> list[str]:
     return files.list_files(folder(folders), ".json")
 
 
+def lock_path(folders: Folders) -> str:
+    return folders.in_data("locks", "worker.lock")
+
+
+def is_being_drained(folders: Folders) -> bool:
+    """Then a new worker would only find the lock taken and leave, at several times the cost of a hook."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            with open(lock_path(folders), "rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
 def start_worker(module: str = "worker", *arguments: str) -> None:
     """In a session of its own, with none of our pipes: hosts wait for whoever holds those."""
     # -P keeps the repository's own Python files off the import path.

@@ -39,7 +39,7 @@ Due = list["spool.Item"]
 
 def exclusive(folders: Folders, patience: float = _PATIENCE_SECONDS) -> AbstractContextManager[None]:
     """Be the one process that drains the queue. Draining uses no network, so nobody waits long for this."""
-    return held(folders.in_data("locks", "worker.lock"), patience)
+    return held(spool.lock_path(folders), patience)
 
 
 def catch_up(folders: Folders) -> None:
