@@ -22,7 +22,7 @@ def traced(tool: str, changed_files: list[str], call: Call, root: str | None) ->
     command = string(call.arguments, "command")
     # What memory returns must not go back into it, by our tools or by our command.
     if tool.endswith((*tool_names.PRE_APPROVED, tool_names.PUBLISH)):
-        return [traces.Call(name, "", failed=call.failed)]
+        return [traces.of_our_tool(name, call.output, failed=call.failed)]
     output = "" if tool_names.SERVER in command.split() else _cleaned(call.output, root)[: traces.MAX_RESULT]
     arguments = command or (
         call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments, ensure_ascii=False)

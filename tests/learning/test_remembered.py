@@ -8,6 +8,8 @@ from setup_cli.memory import episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import Selection, Viewer
+from tests.agent import Agent, texts
+from tests.test_mcp import call
 
 TOOL = "mcp__memstore__remember_memory"
 
@@ -29,3 +31,18 @@ def test_forgetting_a_session_takes_it_and_nothing_that_was_only_read(engine_dat
     assert ann.forget(Selection(session="s1")) == 1
     left = [[each["text"] for each in person.export(Selection())] for person in (ann, bob)]
     assert left == [["Wombats dig"], ["Quokkas sign"]]
+
+
+def test_from_a_hosts_transcript_to_the_command(user):
+    user.run("remember", "Wombats dig")
+    agent = Agent(user, "claude")
+    agent.ask("Note who signs")
+    output = call(user, "remember_memory", {"text": "Quokkas sign"})["content"]
+    use = {"type": "tool_use", "id": "1", "name": TOOL, "input": {"text": "Quokkas sign"}}
+    result = {"type": "tool_result", "tool_use_id": "1", "content": output}
+    agent.write(
+        {"type": "assistant", "message": {"content": [use]}}, {"type": "user", "message": {"content": [result]}}
+    )
+    agent.answer("Noted.")
+    user.run("forget", "--session", agent.session, "--yes")
+    assert texts(user) == ["Wombats dig"]
