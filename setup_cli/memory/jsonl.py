@@ -13,7 +13,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.memory import episodes, nesting
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import GENERAL, ME
-from setup_cli.vaults.keeper import dates
+from setup_cli.vaults import times
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -101,6 +101,6 @@ def _time(record: dict[str, Any]) -> str:
         with suppress(ValueError):
             return clock.parse(spelled.upper())
     try:
-        return dates.read(spelled)
+        return times.read(spelled)
     except MemstoreError as error:
         raise MemstoreError(f'Its "created_at" cannot be used. {error}') from error

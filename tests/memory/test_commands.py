@@ -104,7 +104,7 @@ def test_import_takes_files_as_people_save_them(user):
     [
         (b'{"text": "cut', "line 2: It is not JSON"),
         (b'{"body": "x"}', 'line 2: It needs to be an object with a "text"'),
-        (b'{"text": "x", "created_at": "01/02/2026"}', "'01/02/2026' could have the day or the month first"),
+        (b'{"text": "x", "created_at": "01/02/2026"}', "01/02/2026 is ambiguous"),
         (b'{"text": "caf\xe9"}', "not UTF-8"),
         (b"[" * 2_000_000, "line 2: It is longer than"),
     ],

@@ -11,7 +11,8 @@ from setup_cli.memory.model import SUPERSEDED
 from setup_cli.projects import BY_FOLDER_NAME
 from setup_cli.redaction import redact
 from setup_cli.text import shorten, storable
-from setup_cli.vaults.memento import artifacts, dates, markdown
+from setup_cli.vaults import dates
+from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.table import Table
 
 if TYPE_CHECKING:

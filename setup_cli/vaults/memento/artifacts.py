@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from setup_cli.text import one_line
-from setup_cli.vaults.memento import dates
+from setup_cli.vaults import dates
 
 KINDS = {"D": "decision", "I": "insight", "E": "error", "S": "seed"}
 CRITICAL, VOLATILE, SETTLED, NOISE = PRIORITIES = ("critical", "volatile", "settled", "noise")

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from setup_cli.text import one_line
-from setup_cli.vaults.memento import artifacts, dates
+from setup_cli.vaults import dates
+from setup_cli.vaults.memento import artifacts
 from setup_cli.vaults.memento.artifacts import CLAUSES, KINDS, STATES, Artifact
 
 STANDARD = ("number", "artifact", "priority", "date")

@@ -9,7 +9,8 @@ from datetime import date
 from itertools import pairwise
 
 from setup_cli.text import shorten
-from setup_cli.vaults.memento import artifacts, dates, markdown
+from setup_cli.vaults import dates
+from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import KINDS, Artifact
 from setup_cli.vaults.memento.folder import MAX_BYTES, Folder
 

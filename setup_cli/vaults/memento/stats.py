@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.memento import dates, session_log, staleness, survey
+from setup_cli.vaults import dates
+from setup_cli.vaults.memento import session_log, staleness, survey
 from setup_cli.vaults.memento.artifacts import CRITICAL, KINDS, PRIORITIES, SETTLED, VOLATILE
 
 _STALE_AFTER = {SETTLED: staleness.QUARTER, VOLATILE: staleness.MONTH}

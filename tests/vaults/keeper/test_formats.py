@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.keeper import dates, layout, marked, records, tree
+from setup_cli.vaults import times
+from setup_cli.vaults.keeper import layout, marked, records, tree
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
 from tests.memory.fuzzing import fuzz
 from tests.vaults.keeper.conftest import ID, SAMPLE, STORE, texts
@@ -76,8 +77,8 @@ def test_other_spellings_of_a_date(date):
 @pytest.mark.parametrize(
     ("date", "cause"),
     [
-        ("03/02/2026 09:15", "day or the month"),
-        ("2026-02-31", "not a date"),
+        ("03/02/2026 09:15", "could be 2026-02-03 or 2026-03-02"),
+        ("2026-02-31", "not a day of the calendar"),
         ("2 März 2026 09:15", "not a date"),
         ("2026-03-02 09:15 CET", "time zone CET"),
     ],
@@ -115,7 +116,7 @@ def test_any_text_is_read_or_reported(text):
     assert all(map(str.strip, records.paragraphs(text)))
     assert re.fullmatch(r"[^\W_][\w. -]*", layout.folder_name(text))
     try:
-        assert len(dates.read(text)) == len(AT)
+        assert len(times.read(text)) == len(AT)
     except MemstoreError as error:
         assert "YYYY-MM-DD" in str(error)
 

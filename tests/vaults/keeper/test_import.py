@@ -45,7 +45,7 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_imported(desk, user):
     desk.edit(PENDING, "done", "perhaps")
     (desk.root / "claude-config" / "behavior.md").write_text("## Ask", encoding="utf-16")
     said = user.run("import", "keeper", desk.root, expect=1).stderr
-    assert f"{INSIGHTS}, line 8: The date '03/10/2026' could have the day or the month first" in said
+    assert f"{INSIGHTS}, line 8: 03/10/2026 is ambiguous: it could be 2026-03-10 or 2026-10-03" in said
     assert f"{PENDING}, line 9: The status is 'perhaps'" in said
     assert "claude-config/behavior.md: It is not UTF-8" in said
     assert len(desk.stored()) == 7

@@ -6,12 +6,12 @@ from datetime import date
 _MONTHS = "january february march april may june july august september october november december"
 _GAP = r"(?:[-/.,‐-―−年月] ?| )"
 _ORDINAL = r"(?:st|nd|rd|th)?"
-_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _SPELLING = re.compile(
     rf"""(?<![0-9a-z])(?:
-        [0-9]{{4}}{_GAP}(?:[0-9]{{1,2}}|{_NAME}){_GAP}[0-9]{{1,2}}
-        | [0-9]{{1,2}}{_ORDINAL}{_GAP}(?:of[ ])?{_NAME},?{_GAP}(?:[0-9]{{4}}|[0-9]{{2}})
-        | {_NAME}{_GAP}[0-9]{{1,2}}{_ORDINAL}{_GAP}[0-9]{{4}}
+        [0-9]{{4}}{_GAP}(?:[0-9]{{1,2}}|{MONTH}){_GAP}[0-9]{{1,2}}
+        | [0-9]{{1,2}}{_ORDINAL}{_GAP}(?:of[ ])?{MONTH},?{_GAP}(?:[0-9]{{4}}|[0-9]{{2}})
+        | {MONTH}{_GAP}[0-9]{{1,2}}{_ORDINAL}{_GAP}[0-9]{{4}}
         | [0-9]{{1,2}}{_GAP}[0-9]{{1,2}}{_GAP}(?:[0-9]{{4}}|[0-9]{{2}})
         | 20[0-9]{{6}}
     )(?![0-9])""".replace(_GAP, _GAP.replace(" ", "[ ]")),
@@ -26,7 +26,7 @@ class Unclear(ValueError):
 def first_in(text: str) -> date | None:
     """Raises Unclear."""
     found = _SPELLING.search(text)
-    return _day(found[0]) if found else None
+    return day_of(found[0]) if found else None
 
 
 def meant_by(value: str) -> date | None:
@@ -53,9 +53,10 @@ def is_date(text: str) -> bool:
     return bool(found and not re.search(r"[a-z]{4}", re.sub(r"(?i)\b\w{3,6}day\b", "", text.replace(found[0], ""))))
 
 
-def _day(spelled: str) -> date:
+def day_of(spelled: str) -> date:
+    """Raises Unclear."""
     numbers = [spelled[:4], spelled[4:6], spelled[6:]] if spelled.isdecimal() else re.findall("[0-9]+", spelled)
-    name = re.search(_NAME, spelled.lower())
+    name = re.search(MONTH, spelled.lower())
     if name:
         months = [n for n, month in enumerate(_MONTHS.split(), 1) if month.startswith(name[0].rstrip("."))]
         year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
