@@ -23,7 +23,7 @@ Projects = Annotated[
     typer.Option(
         "--projects",
         metavar="PATTERN",
-        help="The projects that use the team: a folder, a remote's prefix such as github.com/acme, all or none. "
+        help="The projects that use the server: a folder, a remote's prefix such as github.com/acme, all or none. "
         "May be repeated.",
     ),
 ]

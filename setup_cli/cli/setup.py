@@ -1,7 +1,7 @@
 """`memstore setup`: detect, join a team or ReMe if one is named, summarise, install, verify."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,11 @@ from setup_cli.cli.account import Device, Org, Projects, Server
 from setup_cli.cli.hooks import NAMES, AsPlugin, DryRun, harness_option, named
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
+
+if TYPE_CHECKING:
+    from setup_cli.cli.joining import Joining
+    from setup_cli.cli.plan_screen import Plans
+    from setup_cli.cli.wiring import Wiring
 
 
 def setup(
@@ -32,17 +37,34 @@ def setup(
     elif org or device or projects:
         raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
     chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
-    if joining and dry_run:
-        terminal.say(f"Without --dry-run, this first signs in to {joining.server} (ReMe needs no sign-in).\n")
-    if not joining or dry_run:
-        _install(chosen, yes=yes, dry_run=dry_run, as_plugin=as_plugin)
-        return
+    if dry_run:
+        if joining:
+            terminal.say(f"Without --dry-run, this first joins {joining.server}.\n")
+        _preview(chosen, as_plugin=as_plugin)
+    elif joining:
+        _join_and_install(joining, chosen, yes=yes, as_plugin=as_plugin)
+    else:
+        _install(chosen, yes=yes, as_plugin=as_plugin)
 
+
+def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
+    from setup_cli.cli import wiring
+    from setup_cli.plugins import changes
+
+    machine = wiring.Wiring(as_plugin=as_plugin)
+    plans = machine.run(changes.plan_install, chosen)
+    _summarise(machine, plans, in_full=True)
+    wiring.print_dry_run(plans)
+    machine.print_refusals(plans)
+    wiring.exit_if_refused(plans)
+
+
+def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
     outcome = joining.run()
     terminal.say()
     try:
         # Also while a request to join waits, so that `memstore login` is all that is left to do.
-        _install(chosen, yes=yes, dry_run=False, as_plugin=as_plugin)
+        _install(chosen, yes=yes, as_plugin=as_plugin)
     finally:
         terminal.say()
         outcome.print()
@@ -50,32 +72,18 @@ def setup(
         raise typer.Exit(1)
 
 
-def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -> None:
-    from setup_cli.cli import plan_screen, report_screen, wiring
-    from setup_cli.doctor.report import examine
+def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
+    from setup_cli.cli import plan_screen, wiring
     from setup_cli.plugins import changes
 
     machine = wiring.Wiring(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
-    if not (yes or dry_run) and terminal.can_ask() and (stuck := machine.helped_by_plugin(plans)):
+    if not yes and terminal.can_ask() and (stuck := machine.helped_by_plugin(plans)):
         question = f"The settings of {plan_screen.titles(stuck)} are read-only. Install as a plugin instead?"
         if terminal.confirm(question, default=True):
             machine.as_plugin.update(stuck)
             plans |= machine.run(changes.plan_install, stuck)
-    machine.print_routes(plans)
-    if wiring.changed(plans) or dry_run:
-        plan_screen.print_summary(plans)
-        terminal.say()
-        plan_screen.print_approval(machine.site, plans)
-    elif wiring.accepted(plans):
-        terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
-    plan_screen.print_kept(plans)
-    if dry_run:
-        wiring.print_dry_run(plans)
-        machine.print_refusals(plans)
-        wiring.exit_if_refused(plans)
-        return
-
+    _summarise(machine, plans, in_full=bool(wiring.changed(plans)))
     if wiring.changed(plans):
         terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
         if refused := [host for host in plans if plans[host].refusals]:
@@ -84,20 +92,39 @@ def _install(chosen: list[Host], *, yes: bool, dry_run: bool, as_plugin: bool) -
             wiring.confirm_or_exit("Go ahead?", default=True)
     plans |= machine.run(changes.install, wiring.accepted(plans))
 
-    healthy = True
-    if installed := wiring.accepted(plans):
-        report = examine(machine.folders, machine.site, installed)
-        healthy = report.ok
-        terminal.say()
-        report_screen.print_report(report, terminal.say, fix_warnings=False)
-        if healthy and wiring.changed(plans):
-            _offer_imports(machine.folders, yes=yes)
-        warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
-        machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    is_healthy = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
     machine.print_refusals(plans)
     wiring.exit_if_refused(plans)
-    if not healthy:
+    if not is_healthy:
         raise typer.Exit(1)
+
+
+def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
+    from setup_cli.cli import plan_screen, wiring
+
+    machine.print_routes(plans)
+    if in_full:
+        plan_screen.print_summary(plans)
+        terminal.say()
+        plan_screen.print_approval(machine.site, plans)
+    elif wiring.accepted(plans):
+        terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
+    plan_screen.print_kept(plans)
+
+
+def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:
+    """Doctor's report on what was installed, and what is left to do. Returns whether no check failed."""
+    from setup_cli.cli import report_screen, wiring
+    from setup_cli.doctor.report import examine
+
+    report = examine(machine.folders, machine.site, wiring.accepted(plans))
+    terminal.say()
+    report_screen.print_report(report, terminal.say, fix_warnings=False)
+    if report.ok and wiring.changed(plans):
+        _offer_imports(machine.folders, yes=yes)
+    warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
+    machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    return report.ok
 
 
 def _offer_imports(folders: paths.Folders, *, yes: bool) -> None:

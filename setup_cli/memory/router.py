@@ -19,7 +19,6 @@ from setup_cli.memory import reme as reme_files
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
-from setup_cli.memory.reme import ID_PREFIX
 from setup_cli.memory.team import names
 
 if TYPE_CHECKING:
@@ -113,7 +112,7 @@ class Router:
 
     def get(self, episode_id: str) -> Episode | None:
         # No team's server is to hear the name of a note in ReMe.
-        holders = () if episode_id.startswith(ID_PREFIX) else self._each(None)
+        holders = () if episode_id.startswith(reme_files.ID_PREFIX) else self._each(None)
         found = next((episode for memory in holders if (episode := memory.get(episode_id))), None)
         return found or (reme.get(episode_id) if (reme := self._reme(None)) else None)
 
@@ -186,7 +185,7 @@ class Router:
 
     def _is_superseded(self, note: Episode) -> bool:
         """ReMe keeps its copy of a statement that a newer one has replaced."""
-        if note["id"].startswith(ID_PREFIX):
+        if note["id"].startswith(reme_files.ID_PREFIX):
             return False
         with stores.local(self._folders, create=False) as local:
             return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
@@ -213,7 +212,7 @@ class Router:
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
-        if (selection.id or "").startswith(ID_PREFIX):
+        if (selection.id or "").startswith(reme_files.ID_PREFIX):
             return
         project_names = selection.projects
         with stores.local(self._folders, create=False) as local:

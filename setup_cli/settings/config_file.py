@@ -34,11 +34,15 @@ def write(path: str, name: str, value: object) -> None:
     if values is None:
         raise MemstoreError(problems[0])
     before = _read_bytes(path)
-    document = tomlkit.parse(before.decode("utf-8-sig").replace("\r\n", "\n"))
+    text = before.decode("utf-8-sig")
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    document = tomlkit.parse(text + line_end if text and not text.endswith("\n") else text)
+    is_new = name not in document
     document[name] = value
-    text = document.as_string().replace("\n", "\r\n" if b"\r\n" in before else "\n")
+    if is_new:
+        document.item(name).trivia.trail = line_end
     encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
-    files.write_private(os.path.realpath(path), text.encode(encoding), durable=True)
+    files.write_private(os.path.realpath(path), document.as_string().encode(encoding), durable=True)
 
 
 def _read_bytes(path: str) -> bytes:

@@ -60,7 +60,11 @@ def test_a_turn_recorded_while_reme_was_down_arrives_once_and_can_be_forgotten(r
         (letter,) = machine.home.glob("**/reme/*/letters/*.json")
         queued = letter.read_bytes()
     finally:
+        reme.has_wrong_key = True
         reme.start()
+    # ReMe says so under HTTP 200, after it has put the turn in its transcript.
+    assert "auto_memory failed: AuthenticationError" in machine.run("flush", expect=1).stderr
+    reme.has_wrong_key = False
     machine.run("flush")
     letter.write_bytes(queued)  # As if the acknowledgement had been lost.
     machine.run("flush")

@@ -24,6 +24,7 @@ class Server:
         self.folder, self.workspace = folder, folder / "workspace"
         # The facts in each batch that the model was given.
         self.extractions = extractions
+        self.has_wrong_key = False
         self._model_url = model_url
         self._process = None
         # Below the ports that the system hands out, so that no other test takes it while ReMe is stopped.
@@ -80,7 +81,11 @@ def running(folder):
 
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
-            delta = _reply(json.loads(self.rfile.read(int(self.headers["content-length"]))), extractions)
+            request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            if server.has_wrong_key:
+                self.send_error(401)
+                return
+            delta = _reply(request, extractions)
             ending = "tool_calls" if "tool_calls" in delta else "stop"
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
