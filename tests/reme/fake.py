@@ -19,7 +19,7 @@ class _Server(ThreadingMixIn, HTTPServer):
 
 
 class FakeReme:
-    def __init__(self):
+    def __init__(self, port=0):
         self.requests = []
         # Text by path. Every note is a hit for every query.
         self.notes = {}
@@ -29,7 +29,7 @@ class FakeReme:
         self.faults = {}
         self._gates = []
         # Bound throughout, so that nobody else takes the port while connections are refused.
-        self._place = self._bound(0)
+        self._place = self._bound(port)
         self.port = self._place.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._server = None
