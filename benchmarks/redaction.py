@@ -24,14 +24,17 @@ UNITS = {
             *["a", " ", "\\", "\n", "a-", "0", "password", "password=", "token=f(", "token: ", 'token="', 'token=\\"'],
             *["secret: |\n", "password is ", "--token ", "auth='''", "key=$", "a://a:", "://", "eyJ-", "SG.", "sk-"],
             *["tskey-a", "curl ", "mysql -p", "Bearer ", "cookie:", "<private>", "<private a=", "<token>", BEGIN],
-            *[BEGIN + "A" * 20 + "\n", "password=[REDACTED] ", "password: a1b b ", "auth=a1"],
+            *[BEGIN + "A" * 20 + "\n", "password=[REDACTED] ", "password: a1b b ", "auth=a1", "\\n"],
         ]
     },
+    "deeply indented blocks": " " * 102 + "auth: |\n",
+    "blocks that hold a reference": " " * 102 + "${" + "x " * 100 + "password: |\n",
 }
 
 
 def seconds(unit, size):
-    text = (unit * (size // len(unit) + 1))[:size]
+    # The rule for private keys runs only on a text that has these words.
+    text = (unit * (size // len(unit) + 1))[:size] + ". PRIVATE KEY"
     times = []
     for _ in range(3):
         started = time.process_time()

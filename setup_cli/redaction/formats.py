@@ -54,7 +54,8 @@ _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+"
 _PRIVATE_KEY = (
     rf"-----BEGIN {_ARMOUR}(?:(?>(?:(?!-----)[\s\S])*)-----END {_ARMOUR}"
     rf"|(?>(?:{_GAP}(?:{_HEADER}|{_BASE64}{{16,}}+))+)(?:{_GAP}{_BASE64}++(?! \w))?)"
-    rf"|(?<!{_BASE64}){_BASE64}++(?>(?:\s|\\[nr])+)-----END {_ARMOUR}"
+    # Not from the letter of an escaped line break: each in a long run of them would read the rest of the run.
+    rf"|(?<!{_BASE64})(?!(?<=\\)[nr][\s\\]){_BASE64}++(?>(?:\s|\\[nr])+)-----END {_ARMOUR}"
 )
 
 _WORD = r"""(?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|(?P<bare>[^\s"'`\\]++))"""
@@ -78,13 +79,29 @@ PLACES = {
     "sql": r"(?:(?i:identified by|(?:with|login|encrypted) password)|PASSWORD)[ ]++'([^'\n]++)'",
     "xml": r"(?i)<[\w:-]{0,30}(?:password|passphrase|secret|token|api_?key)>([^<>\n]++)</",
 }
+# A text without any of these cannot match the place. Looking for them is many times quicker than the pattern.
+_CLUES = {
+    "authorization": ("authorization",),
+    "bearer": ("bearer",),
+    "cookie": ("cookie",),
+    "curl": ("curl",),
+    "login": (" login", "sshpass", "redis-cli"),
+    "mysql": ("mysql", "mariadb"),
+    "netrc": ("machine",),
+    "signed url": ("signature=", "sig=", "key="),
+    "sql": ("identified by", "password"),
+    "webhook": ("hooks",),
+}
 
 
 def find(text: str) -> list[tuple[int, int]]:
     spans = [key.span(1) for key in re.finditer(_KEY, text) if key[1]]
     if "PRIVATE KEY" in text:
         spans += [key.span() for key in re.finditer(_PRIVATE_KEY, text)]
-    for pattern in PLACES.values():
+    folded = text.casefold()
+    for name, pattern in PLACES.items():
+        if name in _CLUES and not any(clue in folded for clue in _CLUES[name]):
+            continue
         for place in re.finditer(pattern, text):
             secret = place.lastindex or 0
             if not values.is_placeholder(place[secret]):

@@ -21,8 +21,9 @@ _QUOTE = r"""(?:\\{0,7}+["'`])"""
 # One word or one quoted string, alone on the next line. A nested key, a list or a sentence is not a value.
 _VALUE_BELOW = r"""(?: (?:\#[ ].{0,200}+)? \r?\n (?P<indent>[ ]{1,100}+)
     (?= (?:"[^"\n]*+"|'[^'\n]*+'|[^\s\#"']\S*+(?<!:)) ,?[ ]*+(?:[\#\r\n]|\Z) ) )"""
+_CLUES = ("pass", "pw", "secret", "token", "key", "cred", "auth")
 _LABEL = rf"""(?x)
-    (?<![\w-]) (?=[\w-]{{0,80}}?(?i:pass|pw|secret|token|key|cred|auth)) (?P<name>[\w-]{{2,100}}+)
+    (?<![\w-]) (?=[\w-]{{0,80}}?(?i:{"|".join(_CLUES)})) (?P<name>[\w-]{{2,100}}+)
     (?: (?P<closer>{_QUOTE}\]?|\*\*)?
         (?: (?P<pair> ,?(?>(?:\s|\\n){{1,40}}){_QUOTE}?value{_QUOTE}?:[ ]*+ )
           | (?P<equals> (?::[ ]?&?[A-Za-z][\w\[\]| ]{{1,30}}(?=[ ]=[ ]))? [ \t]*+(?:=>|[:?]?=(?![=~]))[ \t]*+ )
@@ -39,6 +40,9 @@ Span = tuple[int, int]
 
 
 def find(text: str) -> list[Span]:
+    folded = text.casefold()
+    if not any(clue in folded for clue in _CLUES):
+        return []
     spans, position, labels = [], 0, re.compile(_LABEL)
     while label := labels.search(text, position):
         position = label.end("name")
@@ -74,10 +78,11 @@ def _secret_after(label: re.Match[str], certainty: str) -> Span | None:
         end = _closing_quote(text, opening[1], opening.end())
         span = opening.end(), end
         return span if _is_quoted_secret(label, certainty, text[opening.end() : end], opening[1]) else None
-    if label["colon"] and (block := _yaml_block(label)):
-        return block if certainty != _POSSIBLE and not values.is_placeholder(text[slice(*block)]) else None
+    # A verdict needs only the start. Reading every rejected value to its end would take quadratic time.
+    if label["colon"] and (block := _yaml_block(label, most=_LONGEST_CODE)):
+        is_secret = certainty != _POSSIBLE and not values.is_placeholder(text[slice(*block)])
+        return _yaml_block(label, most=len(text)) if is_secret else None
     bare = re.compile(_BARE)
-    # The verdict needs only the start. Reading every rejected value to its end would take quadratic time.
     sample = bare.match(text, start, start + _LONGEST_CODE)
     if not sample or not _is_bare_secret(label, certainty, _trimmed(sample[0])):
         return None
@@ -111,13 +116,13 @@ def _closing_quote(text: str, quote: str, start: int) -> int:
     return found.end() if found else start
 
 
-def _yaml_block(label: re.Match[str]) -> Span | None:
-    header = re.compile(r"[|>][+\d-]{0,2}[ ]*+(?:#.{0,200}+)?\r?\n").match(label.string, label.end())
+def _yaml_block(label: re.Match[str], *, most: int) -> Span | None:
+    header = re.compile(r"[|>][+\d-]{0,2}[ ]*+(?:#.{0,200}+)?\r?\n( *+)").match(label.string, label.end())
     if not header:
         return None
     deeper = len(_before(label)) + 1
     block = re.compile(rf"[ ]{{{deeper},}}+([^\r\n]++(?:(?>(?:[ ]*+\r?\n)+)[ ]{{{deeper},}}+[^\r\n]++)*)")
-    lines = block.match(label.string, header.end())
+    lines = block.match(label.string, header.start(1), header.end() + most)
     return lines.span(1) if lines else None
 
 
