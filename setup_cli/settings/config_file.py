@@ -26,7 +26,7 @@ def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:
     return values, problems
 
 
-def write(path: str, name: str, value: object) -> None:
+def write(path: str, name: str, value: Any) -> None:
     """Set one key, keeping the user's comments, line ends and link."""
     import tomlkit
 
@@ -37,10 +37,9 @@ def write(path: str, name: str, value: object) -> None:
     text = before.decode("utf-8-sig")
     line_end = "\r\n" if "\r\n" in text else "\n"
     document = tomlkit.parse(text + line_end if text and not text.endswith("\n") else text)
-    is_new = name not in document
-    document[name] = value
-    if is_new:
-        document.item(name).trivia.trail = line_end
+    item = tomlkit.item(value)
+    item.trivia.trail = line_end  # A line that is there already keeps its own.
+    document[name] = item
     encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
     files.write_private(os.path.realpath(path), document.as_string().encode(encoding), durable=True)
 

@@ -4,6 +4,7 @@ import os
 import select
 import socket
 import ssl
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -11,7 +12,9 @@ import trustme
 
 from setup_cli.auth import transport
 from setup_cli.auth.errors import Unreachable
+from tests.agent import Agent
 from tests.auth import scripted
+from tests.reme.fake import FakeReme
 
 pytestmark = pytest.mark.real
 
@@ -42,6 +45,18 @@ def tls(tmp_path):
     authority.issue_cert("127.0.0.1", "memstore.test").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "company.pem")
     return context
+
+
+def test_a_reme_behind_https_is_reached_by_hooks_with_the_terminal_s_certificates(run, user, tls, tmp_path):
+    with closing(FakeReme()) as reme:
+        reme.start(tls)
+        reme.notes["digest/ports.md"] = "Staging listens on 61873."
+        os.environ["SSL_CERT_FILE"] = str(tmp_path / "company.pem")
+        assert "Using ReMe" in run("join", f"https://127.0.0.1:{reme.port}")
+        run("config", "set", "recall_timeout", "10")
+        assert "61873" in Agent(user, "claude").turn("Which port?")
+        run("flush")
+        assert reme.said() == ["Which port?", "Done."]
 
 
 def test_a_certificate_counts_only_if_a_terminal_trusted_it(run, tls, tmp_path, me):

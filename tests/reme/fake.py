@@ -34,11 +34,13 @@ class FakeReme:
         self.url = f"http://127.0.0.1:{self.port}"
         self._server = None
 
-    def start(self):
+    def start(self, tls=None):
         self._server = _Server(None, _Handler, bind_and_activate=False)
         self._server.socket.close()
         self._server.socket, self._server.fake = self._bound(self.port), self
         self._server.server_activate()
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def stop(self):
