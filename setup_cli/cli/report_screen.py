@@ -14,7 +14,7 @@ MARKS = {"ok": ("✓ ", "green"), "warn": ("! ", "yellow"), "fail": ("✗ ", "re
 # The first of these that a healthy section has speaks for it.
 _HEADLINES = ("last-hook", "store", "installed")
 # These are shown whatever else is wrong.
-_ALWAYS = ("context", "sign-in", "token", "server")
+_ALWAYS = ("context", "sign-in", "token", "server", "reme")
 _LEAST_TITLE_WIDTH = 13
 
 
