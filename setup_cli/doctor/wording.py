@@ -77,5 +77,5 @@ def _place(spot: Spot) -> str:
     if spot.keys:
         syntax = Toml() if spot.path.suffix == ".toml" else Json(comments=True, trailing_commas=True)
         with suppress(Unfit, OSError):
-            line = Document(syntax, disk.read(spot.path) or b"").editor.line(spot.keys)
+            line = Document(syntax, disk.read(spot.path) or b"").line(spot.keys)
     return f"{spot.path}, line {line}" if line else str(spot.path)

@@ -33,7 +33,7 @@ def add(document: Document, entries: Sequence[Entry], claims: Sequence[Claim]) -
 
 
 def _check_path(document: Document, entry: Entry) -> None:
-    document.editor.line(entry.path)
+    document.line(entry.path)
     kinds: list[type] = [dict] * (len(entry.path) - 1) + [list] * isinstance(entry, Item)
     for length, kind in enumerate(kinds, 1):
         if document.get(entry.path[:length]) not in (MISSING, None):
@@ -46,7 +46,7 @@ def _add_member(document: Document, member: Member, claims: Sequence[Claim]) -> 
         _update(document, member.path, member.value, [claim.value for claim in claims])
     elif present != member.value and not member.is_ours(present):
         reason = f"{describe(member.path)} is already there, and is not memstore's"
-        raise Unfit(reason, document.editor.line(member.path))
+        raise Unfit(reason, document.line(member.path))
 
 
 def _add_item(document: Document, item: Item, ours: list[Location], earlier: list[Any]) -> Location:
@@ -74,7 +74,7 @@ def _check_name_is_free(document: Document, item: Item, key: str, items: list[An
     for index, other in enumerate(items):
         if isinstance(other, dict) and other.get(key) == item.value[key]:
             reason = f"{describe(item.path)} already lists a {item.value[key]}, which is not memstore's"
-            raise Unfit(reason, document.editor.line((*item.path, index)))
+            raise Unfit(reason, document.line((*item.path, index)))
 
 
 def _update(document: Document, location: Location, value: Any, earlier: list[Any]) -> None:

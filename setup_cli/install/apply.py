@@ -139,7 +139,7 @@ def _named_after_us(path: Path) -> list[Path]:
     """The folders around one of our files that are plainly ours, even if the receipt has been lost."""
     nearest = list(path.parents)[:3]
     depth = next((depth for depth, folder in enumerate(nearest, 1) if folder.name.startswith("memstore")), 0)
-    return nearest[:depth]
+    return [folder for folder in nearest[:depth] if folder.is_dir()]
 
 
 def _remove_vacant_folders(folders: Folders) -> None:

@@ -37,8 +37,12 @@ def read(path: Path, size_limit: int = SIZE_LIMIT) -> bytes | None:
     if not stat.S_ISREG(found.st_mode):
         raise Unfit("it is not a regular file")
     if found.st_size > size_limit:
-        raise Unfit(f"it is larger than {size_limit // 2**20} MB")
+        raise Unfit(f"it is larger than {describe_size(size_limit)}")
     return path.read_bytes()
+
+
+def describe_size(size: int) -> str:
+    return f"{size // 2**20} MB" if size >= 2**20 else f"{size // 2**10} KB"
 
 
 def missing_folders(path: Path) -> list[Path]:

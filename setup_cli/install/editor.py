@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 Location = tuple[str | int, ...]
 
+NESTING_LIMIT = 100
 NEWLINE = re.compile(r"\r\n|\n|\r")
 
 
@@ -17,6 +18,11 @@ class Unfit(Exception):
         self.line = line
 
 
+class TooDeep(Unfit):
+    def __init__(self) -> None:
+        super().__init__(f"it is nested more than {NESTING_LIMIT} levels deep")
+
+
 class Editor(Protocol):
     """A view of one text. Each edit returns a new text, in which `delete` undoes `insert` to the byte.
 
@@ -24,7 +30,6 @@ class Editor(Protocol):
     """
 
     text: str
-    size_limit: int
 
     def parse(self) -> Any: ...
 

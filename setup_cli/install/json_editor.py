@@ -25,8 +25,6 @@ _DECODER = json.JSONDecoder()
 
 
 class JsonEditor:
-    size_limit = 64 * 2**20
-
     def __init__(self, text: str, dialect: Json) -> None:
         self.text = text
         self._dialect = dialect
@@ -166,8 +164,6 @@ class JsonEditor:
             return "a comment is never closed" if self._dialect.comments else "comments are not allowed in this file"
         if (before.endswith(",") and rest.startswith(("}", "]"))) or "trailing comma" in error.msg:
             return "a trailing comma is not allowed here"
-        if rest.startswith("<<<<<<<"):
-            return "it holds a merge conflict"
         if not rest:
             return "it ends too soon"
         return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")

@@ -28,15 +28,15 @@ def survey(document: Document, entries: Sequence[Entry]) -> Origin:
     singles = {}
     for entry in entries:
         items = document.get(entry.path)
-        if isinstance(entry, Item) and isinstance(items, str) and (spelling := document.editor.spelling(entry.path)):
+        if isinstance(entry, Item) and isinstance(items, str) and (spelling := document.spelling(entry.path)):
             singles[_name(entry.path)] = [spelling, items]
         if isinstance(entry, Item) and entry.placeholder is not None and isinstance(items, list):
             slots: list[Location] = [(*entry.path, at) for at, item in enumerate(items) if item == entry.placeholder]
-            found |= {_name(slot): document.editor.spelling(slot) for slot in slots}
+            found |= {_name(slot): document.spelling(slot) for slot in slots}
     adds_required = any(isinstance(entry, Required) and document.get(entry.path) is MISSING for entry in entries)
     return Origin(
         existed=True,
-        blank=None if document.values else document.editor.text,
+        blank=None if document.values else document.text,
         found=found,
         digest=_digest(document.values) if adds_required else None,
         singles=singles,
@@ -78,7 +78,7 @@ def remove_required(document: Document, required: Sequence[Required | Written], 
 def holds_only(document: Document, blank: str) -> bool:
     """Whether nothing has been added to `blank` but what any entry needs around it."""
     started = open_editor(document.syntax, blank).started()
-    return not document.values and "".join(document.editor.text.split()) == "".join(started.split())
+    return not document.values and "".join(document.text.split()) == "".join(started.split())
 
 
 def _take_out(document: Document, location: Location, claim: Claim, origin: Origin) -> None:
@@ -92,7 +92,7 @@ def _take_out(document: Document, location: Location, claim: Claim, origin: Orig
 
 
 def _restore_empty(document: Document, location: Location, origin: Origin) -> None:
-    present = document.editor.spelling(location)
+    present = document.spelling(location)
     if present is not None and _bare_spelling(document, location) is None:
         return
     if _name(location) not in origin.found:
@@ -104,13 +104,13 @@ def _restore_empty(document: Document, location: Location, origin: Origin) -> No
 
 def _bare_spelling(document: Document, location: Location) -> str | None:
     """The text of an empty or null container, unless it holds a comment."""
-    spelling = document.editor.spelling(location)
+    spelling = document.spelling(location)
     return spelling if spelling and _BARE.fullmatch("".join(spelling.split())) else None
 
 
 def _has_no_comment(document: Document, location: Location) -> bool:
     """Whether a list of one text is still in brackets, with nothing of the user's beside that text."""
-    spelling = document.editor.spelling(location)
+    spelling = document.spelling(location)
     return spelling is not None and spelling.partition("[")[2].count("#") == document.get(location)[0].count("#")
 
 

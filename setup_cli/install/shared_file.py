@@ -67,7 +67,7 @@ def snippet(file: SharedFile) -> str:
     """The entries alone, for the user to paste."""
     document = Document(file.syntax, b"")
     adding.add(document, file.entries, [])
-    return document.editor.text
+    return document.text
 
 
 def _claims(document: Document, file: SharedFile, history: History) -> list[Claim]:

@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,30 +12,35 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from setup_cli.install import brackets
-from setup_cli.install.editor import Location, Unfit, describe, line_at, newline_of
-from setup_cli.install.toml_outline import Outline, Statement
+from setup_cli.install.editor import NESTING_LIMIT, Location, TooDeep, Unfit, describe, line_at, newline_of
+from setup_cli.install.toml_outline import KEY_PIECE, Outline, Statement
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+# tomllib's time for a dotted key grows with the square of its length.
+_ENDLESS_KEY = re.compile(
+    rf"(?:^|[{{,])[ \t\[]*+(?:(?>{KEY_PIECE.pattern})[ \t]*+\.[ \t]*+){{{NESTING_LIMIT + 1}}}", re.M
+)
+_TOMLKIT_LIMIT = 256 * 2**10
 
 
 class TomlEditor:
-    size_limit = 2 * 2**20
-
     def __init__(self, text: str) -> None:
         self.text = text
 
     def parse(self) -> Any:
+        if _ENDLESS_KEY.search(self.text):
+            raise TooDeep
         try:
             return tomllib.loads(self.text, parse_float=_comparable_float)
         except ValueError as error:
             position = _POSITION.search(str(error))
             line = int(position[1]) if position and position[1] else line_at(self.text, len(self.text.rstrip()))
             reason = _POSITION.sub("", str(error))
-        try:
-            # Hosts read TOML 1.1, whose inline tables can span lines. tomllib does not, and tomlkit is slow.
-            return tomlkit.parse(self.text).unwrap()
-        except (TOMLKitError, ValueError):
-            raise Unfit(f"it is not valid TOML: {reason[0].lower()}{reason[1:]}", line) from None
+        # Hosts read TOML 1.1, whose inline tables can span lines. tomllib does not, and tomlkit is slow.
+        if len(self.text) <= _TOMLKIT_LIMIT:
+            with suppress(TOMLKitError, ValueError):
+                return tomlkit.parse(self.text).unwrap()
+        raise Unfit(f"it is not valid TOML: {reason[0].lower()}{reason[1:]}", line)
 
     def started(self) -> str:
         return self.text

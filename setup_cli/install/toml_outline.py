@@ -8,8 +8,8 @@ from setup_cli.install.brackets import Brackets, Part
 from setup_cli.install.editor import Location, end_of
 
 _ONE_LINE_STRING = r""""(?:[^"\\]|\\.)*"|'[^']*+'"""
-_KEY_PIECE = re.compile(rf"[\w-]+|{_ONE_LINE_STRING}")
-_KEY = re.compile(rf"(?:[ \t.]|{_KEY_PIECE.pattern})+")
+KEY_PIECE = re.compile(rf"[\w-]+|{_ONE_LINE_STRING}")
+_KEY = re.compile(rf"(?:[ \t.]|{KEY_PIECE.pattern})+")
 _SCALAR = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}'
     r"|'''(?:[^']|'(?!''))*'{3,5}"
@@ -59,7 +59,7 @@ class Outline:
 
     def _key(self, at: int) -> tuple[Location, int]:
         end = end_of(_KEY, self._text, at)
-        return tuple(map(_unquote, _KEY_PIECE.findall(self._text, at, end))), end
+        return tuple(map(_unquote, KEY_PIECE.findall(self._text, at, end))), end
 
     def _part(self, parent: Location, start: int, index: int | None) -> Part:
         if index is None:

@@ -4,37 +4,42 @@ import json
 import re
 import warnings
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, nodes
 from ruamel.yaml.error import YAMLError
 
 from setup_cli.install import brackets
 from setup_cli.install.brackets import Brackets, Part
-from setup_cli.install.editor import NEWLINE, Location, Unfit, describe, line_at, newline_of
+from setup_cli.install.editor import NESTING_LIMIT, NEWLINE, Location, TooDeep, Unfit, describe, line_at, newline_of
 from setup_cli.install.yaml_outline import Node, outline
 
 _MAX_VALUES = 500_000
 _INDENT = "  "
 _NEEDS_NO_QUOTES = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)\Z)[a-z/][\w./-]*", re.IGNORECASE | re.ASCII)
 _MEANS_MORE_IN_BRACKETS = re.compile(r"[,\[\]{}:?\r\n]")
+# The scanner looks ahead over all that are open, at each one.
+_ENDLESS_BRACKETS = re.compile(rf"(?:[\[{{]\s*+){{{NESTING_LIMIT + 2}}}")
 _QUOTES_NO_VALUE = ("expected ", "could not find expected ", "found character ", "found duplicate key ")
 
 
 class YamlEditor:
-    size_limit = 2**20
-
     def __init__(self, text: str) -> None:
         self.text = text
 
     def parse(self) -> Any:
+        if _ENDLESS_BRACKETS.search(self.text):
+            raise TooDeep
+        yaml = YAML(typ="safe", pure=True)
         try:
             with warnings.catch_warnings(action="ignore"):
-                values = YAML(typ="safe", pure=True).load(self.text)
+                root = yaml.compose(self.text)
+                _limit_aliases(root)
+                values = yaml.constructor.construct_document(root) if root else None
         except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
             mark = getattr(error, "problem_mark", None)
             raise Unfit(f"it is not valid YAML: {_explain(error)}", mark.line + 1 if mark else None) from error
-        _limit_aliases(values)
         return {} if values is None and self._root.style == "empty" else values
 
     def started(self) -> str:
@@ -212,14 +217,16 @@ def _explain(error: Exception) -> str:
     return re.split("['\"]", problem)[0].rstrip(": ") or "a value does not fit its tag"
 
 
-def _limit_aliases(values: Any) -> None:
-    """A few lines of aliases can stand for more values than could ever be compared."""
-    pending = [values]
+def _limit_aliases(root: nodes.Node | None) -> None:
+    """A few lines of aliases can stand for more values than could ever be merged or compared."""
+    pending = [root]
     for _ in range(_MAX_VALUES):
         if not pending:
             return
-        if isinstance(value := pending.pop(), (dict, list)):
-            pending += value.values() if isinstance(value, dict) else value
+        if isinstance(node := pending.pop(), nodes.MappingNode):
+            pending += chain.from_iterable(node.value)
+        elif isinstance(node, nodes.SequenceNode):
+            pending += node.value
         if len(pending) > _MAX_VALUES:
             break
     raise Unfit(f"its aliases stand for more than {_MAX_VALUES:,} values")

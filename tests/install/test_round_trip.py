@@ -13,7 +13,9 @@ from setup_cli.install.shared_file import History, with_entries, without_entries
 from tests.install import texts
 from tests.install.support import EMPTY_GROUP, GROUP, SERVER, hook, rule, server, shared
 
-thorough = settings(max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+thorough = settings(
+    max_examples=300, deadline=None, database=None, derandomize=True, suppress_health_check=list(HealthCheck)
+)
 
 
 def history(file, record=None):

@@ -134,6 +134,7 @@ def test_what_the_user_adds_later_stays(original, edit, left):
     [
         ("a: 1\nb: [", "not valid YAML", 2),
         ("a: 1\n\tb: 2\n", "not valid YAML", 2),
+        ("a:\n\tb: 2\n", "a tab stands", 2),
         ("key: sk-1\nkey: sk-2\n", 'duplicate key "key"$', 2),
         ("a: 1\n---\nb: 2\n", "more than one document", 2),
         ("a: !mine 1\n", "not valid YAML", 1),
