@@ -96,8 +96,11 @@ def finish_unended(folders: Folders, now: float) -> None:
     """Call it inside `exclusive`, with the queue drained."""
     with Notebooks(folders) as notebooks:
         for path in unended.paths(folders):
-            with _discarding_if_bad(folders, path, "an unended conversation"):
-                unended.finish(folders, notebooks, path, now)
+            try:
+                with _discarding_if_bad(folders, path, "an unended conversation"):
+                    unended.finish(folders, notebooks, path, now)
+            except (MemstoreError, OSError) as error:  # It need not hold up the others.
+                log.write(folders, "worker", str(error))
 
 
 @contextmanager

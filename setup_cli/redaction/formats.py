@@ -44,8 +44,10 @@ KEYS = {
 
 # A word may start after an escaped line break or a percent-encoded sign too.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))"
+# Every key above begins so. Asking this first halves the time.
+_COULD_BE_A_KEY = r"(?=[\w.:+/=-]{15})"
 # A near miss is stepped over whole: trying again from each prefix inside it would take quadratic time.
-_KEY = rf"(?a){_START}(?:({'|'.join(KEYS.values())})|(?:eyJ|SG\.)[\w-]++)"
+_KEY = rf"(?a){_COULD_BE_A_KEY}{_START}(?:({'|'.join(KEYS.values())})|(?:eyJ|SG\.)[\w-]++)"
 
 _ARMOUR = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _GAP = r"""(?>(?:[\s"'>]|\\++[nr]?)*)"""
