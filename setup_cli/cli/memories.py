@@ -12,7 +12,7 @@ import typer
 from setup_cli import paths, projects
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.errors import MemstoreError, UsageError
-from setup_cli.memory import corrections, episodes, index
+from setup_cli.memory import corrections, episodes, overview
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
 from setup_cli.text import shorten, storable
@@ -80,7 +80,7 @@ def search(
     """Search this project's memories and the general ones. With no words, show the index."""
     memory, names = _memory_and_scope(all_projects)
     if not (query := storable(" ".join(words or ()))).strip():
-        _show_index(index.of(memory, names, limit), as_json=as_json, with_project=all_projects)
+        _show_index(overview.of(memory, names, limit), as_json=as_json, with_project=all_projects)
         return
     found = memory.search(query, names, limit)
     hint = "" if all_projects else " Try --all-projects."

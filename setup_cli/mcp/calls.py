@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from setup_cli import projects, tool_names
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import tools
 from setup_cli.mcp.results import Arguments, Result, result
-from setup_cli.mcp.session_calls import SessionCalls
+from setup_cli.mcp.session_calls import SessionCalls, SessionRules
 from setup_cli.mcp.task_calls import task_line
-from setup_cli.memory import briefs, corrections, episodes, index
+from setup_cli.memory import briefs, corrections, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
 from setup_cli.text import shorten, storable
@@ -43,16 +43,18 @@ class Calls:
     has_team: bool
     client: str
     forget: Callable[[Selection], int]
-    is_capturing: bool = True
+    session_rules: SessionRules = field(default_factory=SessionRules)
 
     def run(self, name: str, arguments: Arguments) -> Result:
-        owner = self if hasattr(self, name) else SessionCalls(self.memory, self.project, self.client, self.is_capturing)
+        owner = (
+            self if hasattr(self, name) else SessionCalls(self.memory, self.project, self.client, self.session_rules)
+        )
         handler: Callable[[Arguments], Result] = getattr(owner, name)
         return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
         if not arguments["query"].strip():
-            return self._index(arguments)
+            return self._overview(arguments)
         found = self._search(arguments["query"], arguments)
         return result(_framed("Best match first:", found, 1_000), {"results": found})
 
@@ -129,8 +131,8 @@ class Calls:
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
         return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
 
-    def _index(self, arguments: Arguments) -> Result:
-        found = index.of(self.memory, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
+    def _overview(self, arguments: Arguments) -> Result:
+        found = overview.of(self.memory, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
         frame = Frame(_MAX_RESULT_BYTES)
         frame.add_section("Newest memories:", found["results"], max_chars=400)
         for task in found["tasks"]:

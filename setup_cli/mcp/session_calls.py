@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -35,12 +36,22 @@ class _Said(traces.Trace):
 
 
 @dataclass(frozen=True)
-class _Sitting:
+class _Session:
     id: str
     harness: str
     project: projects.Project
     served: list[str]
+    is_captured: bool
     task: str = ""
+
+
+@dataclass(frozen=True)
+class SessionRules:
+    """The user's settings, which a team's server does not have."""
+
+    # Whether words said in a project from some time on may be kept.
+    may_capture: Callable[[projects.Project, str], bool] = lambda project, since: True
+    useful_min: float = advice.USEFUL_MIN
 
 
 @dataclass(frozen=True)
@@ -48,57 +59,56 @@ class SessionCalls:
     memory: Memory
     project: projects.Project | None
     client: str
-    is_capturing: bool
+    rules: SessionRules
 
     def start_session(self, arguments: Arguments) -> Result:
         harness = episodes.clean(arguments.get("harness") or self.client, "harness", 100)
-        sitting = _Sitting(f"{_OWN_PREFIX}{uuid.uuid4()}", harness, self.project or projects.NONE, [])
-        names = [*sitting.project.names, GENERAL]
+        session = self._new_session(f"{_OWN_PREFIX}{uuid.uuid4()}", harness)
+        names = [*session.project.names, GENERAL]
         preferences = self.memory.newest(Selection(projects=names, kinds=STANDING_KINDS), 30)
         frame = Frame(_DEFAULT_CHARS * 2)
-        given = self._advise(frame, sitting, arguments["context"])
+        given = self._advise(frame, session, arguments["context"])
         frame.add_section("The user's preferences, newest first:", preferences, max_chars=400)
         said = _Said([_cleaned(arguments["context"])], is_partly_private=_has_private_part(arguments["context"]))
-        self._note(sitting, "start", said, given)
-        structured = {"session_id": sitting.id, "preferences": preferences, "advice": given}
-        return result(f"session_id: {sitting.id}\n{frame.text()}".strip(), structured)
+        self._record(session, "start", said, given)
+        structured = {"session_id": session.id, "preferences": preferences, "advice": given}
+        return result(f"session_id: {session.id}\n{frame.text()}".strip(), structured)
 
     def get_advice(self, arguments: Arguments) -> Result:
-        sitting = self._sitting(arguments)
+        session = self._session_named_in(arguments)
         so_far = _parsed(arguments.get("conversation_so_far", ""))
         last_error = next((f"{call.arguments} {call.result}" for call in reversed(so_far.calls) if call.failed), "")
         about = last_error if arguments.get("moment") == "stuck" else ""
-        query = f"{arguments.get('question', '')} {about}".strip() or " ".join(so_far.prompts) or sitting.task
+        query = f"{arguments.get('question', '')} {about}".strip() or " ".join(so_far.prompts) or session.task
         frame = Frame(arguments.get("max_chars", _DEFAULT_CHARS))
-        given = self._advise(frame, sitting, query)
-        self._note(sitting, "rest", so_far, given)
+        given = self._advise(frame, session, query)
+        self._record(session, "rest", so_far, given)
         return result(frame.text() or "No advice fits.", {"advice": given})
 
     def end_session(self, arguments: Arguments) -> Result:
-        sitting = self._sitting(arguments)
+        session = self._session_named_in(arguments)
         outcome = arguments.get("outcome", "").strip()
         reward = arguments.get("reward", _REWARDS.get(outcome.lower()))
         reason = arguments.get("reason") or ("" if outcome.lower() in _REWARDS else outcome)
         transcript = arguments.get("transcript", "")
         said = _parsed(transcript)
-        self._note(sitting, "rest", said, [], has_ended=True)
+        self._record(session, "rest", said, [], has_ended=True)
         if reward is None:
             text = (
                 "The session has ended. Nothing is learned from it without an `outcome` of good or bad, or a `reward`."
             )
-            return result(text, {"session_id": sitting.id, "reward": None})
+            return result(text, {"session_id": session.id, "reward": None})
         # The reason is the agent's account of the conversation.
         reason = echoes.without_echoes(_cleaned(reason), echoes.marks_of_secrets(transcript))
-        reason = (
-            shorten(one_line(reason), episodes.MAX_LABEL) if self.is_capturing and not said.is_partly_private else ""
-        )
-        names = list(sitting.project.names)
+        may_keep = session.is_captured and not said.is_partly_private
+        reason = shorten(one_line(reason), episodes.MAX_LABEL) if may_keep else ""
+        names = list(session.project.names)
         self.memory.rate(
-            {"session": sitting.id, "projects": names, "reward": reward, "reason": reason, "at": clock.now()}
+            {"session": session.id, "projects": names, "reward": reward, "reason": reason, "at": clock.now()}
         )
-        return result("Recorded.", {"session_id": sitting.id, "reward": reward})
+        return result("Recorded.", {"session_id": session.id, "reward": reward})
 
-    def _sitting(self, arguments: Arguments) -> _Sitting:
+    def _session_named_in(self, arguments: Arguments) -> _Session:
         """A hook's session may not be stored yet, so an id that memory has never seen is taken as new."""
         session_id = episodes.clean(arguments["session_id"], "session_id", 200)
         if not session_id:
@@ -108,31 +118,37 @@ class SessionCalls:
             if known["project"] not in project.names:
                 project = projects.Project(known["project"], (known["project"],))
             task = " ".join(traces.read(known["trace"]).prompts[:1])
-            return _Sitting(session_id, known["source"], project, list(known["advice"]), task)
-        return _Sitting(session_id, self.client, project, [])
+            # Each call repeats the whole conversation, so a pause at any time during it counts.
+            is_captured = self.rules.may_capture(project, known["created_at"])
+            return _Session(session_id, known["source"], project, list(known["advice"]), is_captured, task)
+        return self._new_session(session_id, self.client)
 
-    def _advise(self, frame: Frame, sitting: _Sitting, query: str) -> list[Episode]:
-        found = self.memory.advice(_cleaned(query), [*sitting.project.names, GENERAL])
-        chosen = advice.chosen(found, useful_min=advice.USEFUL_MIN, served=sitting.served, session=sitting.id)
+    def _new_session(self, session_id: str, harness: str) -> _Session:
+        project = self.project or projects.NONE
+        return _Session(session_id, harness, project, [], self.rules.may_capture(project, clock.now()))
+
+    def _advise(self, frame: Frame, session: _Session, query: str) -> list[Episode]:
+        found = self.memory.advice(_cleaned(query), [*session.project.names, GENERAL])
+        chosen = advice.chosen(found, useful_min=self.rules.useful_min, served=session.served, session=session.id)
         told = frame.add_section(advice.HEADING, chosen, max_chars=max(min(1_500, frame.room - 250), 60))
         return chosen[: len(told)]
 
-    def _note(
-        self, sitting: _Sitting, part: str, said: _Said, given: list[Episode], *, has_ended: bool = False
+    def _record(
+        self, session: _Session, part: str, said: _Said, given: list[Episode], *, has_ended: bool = False
     ) -> None:
         """Each call repeats the conversation so far, so a later one replaces the same `part`."""
         # Where hooks keep the session, they have all this already.
-        if not (self.is_capturing and sitting.id.startswith(_OWN_PREFIX)):
+        if not (session.is_captured and session.id.startswith(_OWN_PREFIX)):
             said = _Said()
         if said.is_partly_private:  # The calls and answers may well repeat it.
             said = _Said(said.prompts, is_partly_private=True)
-        project, at = sitting.project.name, clock.now()
+        project, at = session.project.name, clock.now()
         turn: Episode = {
-            "id": episodes.stable_id(sitting.id, part),
+            "id": episodes.stable_id(session.id, part),
             "text": "",
             "kind": TRACE,
-            "source": sitting.harness,
-            "session": sitting.id,
+            "source": session.harness,
+            "session": session.id,
             "author": "",
             "audience": ME,
             "project": project,
@@ -144,17 +160,17 @@ class SessionCalls:
             statement
             for prompt in said.prompts
             if not said.is_partly_private
-            for statement in stated.statements(prompt, project, source=sitting.harness, session=sitting.id, at=at)
+            for statement in stated.statements(prompt, project, source=session.harness, session=session.id, at=at)
         ]
         if has_ended and answer:
-            text = notes.write(asked or sitting.task, answer, is_finished=True, files=[])
+            text = notes.write(asked or session.task, answer, is_finished=True, files=[])
             found.append({**turn, "kind": CONVERSATION, "text": text})
         trace = traces.write(asked, said.calls[-_MAX_CALLS:], answer)
-        served = [*sitting.served, *(piece["id"] for piece in given)]
+        served = [*session.served, *(piece["id"] for piece in given)]
         self.memory.record(
             {
-                "session": sitting.id,
-                "harness": sitting.harness,
+                "session": session.id,
+                "harness": session.harness,
                 "project": project,
                 "at": at,
                 "served": served,

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 
-from setup_cli import log, paths, projects, settings, tool_names
+from setup_cli import clock, log, paths, projects, settings, tool_names
 from setup_cli.capture import forgetting, pauses, worker
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import calls, results, task_calls, tools
+from setup_cli.mcp.session_calls import SessionRules
 from setup_cli.memory.model import Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
@@ -26,21 +27,30 @@ def call(
         memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True, local_only=local_only)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(_forget, folders, memory, notices)
-        is_paused = pauses.load(folders).is_paused(project.names if project else ())
-        is_capturing = settings.load_for_host(folders).capture and not is_paused
         if tool["name"] in tool_names.TASKS:
             worker.catch_up(folders)  # What was said a moment ago belongs to the task too.
             result: results.Result = getattr(task_calls, tool["name"])(
                 Board(folders, memory, project or projects.NONE, client), arguments
             )
         else:
-            result = calls.Calls(memory, project, has_team, client, forget, is_capturing).run(tool["name"], arguments)
+            on_memory = calls.Calls(memory, project, has_team, client, forget, _session_rules(folders))
+            result = on_memory.run(tool["name"], arguments)
     except Exception as error:
         if not isinstance(error, MemstoreError):
             log.write(folders, "mcp", log.describe(error))
         result = results.failure(log.describe(error))
     result["content"] += [{"type": "text", "text": notice} for notice in dict.fromkeys(notices)]
     return result
+
+
+def _session_rules(folders: paths.Folders) -> SessionRules:
+    chosen = settings.load_for_host(folders)
+
+    def may_capture(project: projects.Project, since: str) -> bool:
+        names, paused = (*project.names, *projects.named(folders, project.name).names), pauses.load(folders)
+        return chosen.capture and not (paused.is_paused(names) or paused.touch(names, since, clock.now()))
+
+    return SessionRules(may_capture, chosen.advice_useful_min)
 
 
 def _forget(folders: paths.Folders, memory: Router, notices: list[str], selection: Selection) -> int:

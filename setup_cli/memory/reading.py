@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from setup_cli.memory.context import Candidate
     from setup_cli.memory.database import Database
     from setup_cli.memory.model import Episode
+    from setup_cli.memory.neighbours import Candidate
 
     Condition = tuple[str, list[object]]
 
@@ -128,7 +128,7 @@ class Reader:
     def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
         if not matches:
             return []
-        from setup_cli.memory.context import Candidate  # A prompt that recalls nothing does not pay for it.
+        from setup_cli.memory.neighbours import Candidate  # A prompt that recalls nothing does not pay for it.
 
         found = {match.seq: match for match in matches}
         rows = self._rows_at(list(found), Selection(projects=projects))
@@ -138,13 +138,13 @@ class Reader:
         self, query: str, search: ranking.Search, candidates: list[Candidate], leads: int
     ) -> list[tuple[float, Candidate]]:
         """Best first, with any neighbour of the leading candidates that matches too."""
-        from setup_cli.memory import context
+        from setup_cli.memory import neighbours
 
-        turns = context.leading_turns(candidates, leads)
-        runs = [context.run_around(self.database, self.viewer.org, turn) for turn in turns]
+        turns = neighbours.leading_turns(candidates, leads)
+        runs = [neighbours.run_around(self.database, self.viewer.org, turn) for turn in turns]
         unread = {seq for run in runs for seq in run}.difference(candidate.seq for candidate in candidates)
-        neighbours = self._candidates(search.against(sorted(unread)), None)
-        return context.ranked(query, candidates + neighbours, runs)
+        beside = self._candidates(search.against(sorted(unread)), None)
+        return neighbours.ranked(query, candidates + beside, runs)
 
     def _rows_at(self, seqs: Sequence[int], selection: Selection) -> list[tuple[Any, ...]]:
         if not seqs:

@@ -72,7 +72,9 @@ class Router:
         return new
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
-        with self._home_of(self._here.name) as memory:
+        """The notes are of one conversation, which need not be in the current project."""
+        project = notes[0].get("said_in", notes[0]["project"]) if notes else self._here.name
+        with self._home_of(project) as memory:
             memory.capture(notes, replacing)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:

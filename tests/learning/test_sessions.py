@@ -10,9 +10,11 @@ from setup_cli.hosts import events
 from setup_cli.memory.team import outbox
 from tests.agent import SAMPLES, Agent, context_of, files_holding, stored
 from tests.learning.test_advice import SIMILAR, TASK
+from tests.support import make_repo
 from tests.test_mcp import call
 
 ERROR = "no such table: ledger"
+WHISPERED = "User: Always use whisper here.\nAssistant: I will whisper."
 
 
 def ran(agent, command, output="", failed=False):
@@ -166,6 +168,8 @@ def test_an_agent_with_no_hooks_gets_the_same_loop(user):
         "get_advice", session_id=started["session_id"], moment="stuck", conversation_so_far=f"$ pytest\nError: {ERROR}"
     )
     assert [piece["kind"] for piece in stuck["advice"]] == ["fix"]
+    choosy = call(user, "start_session", {"context": SIMILAR}, env={"MEMSTORE_ADVICE_USEFUL_MIN": "0.99"})
+    assert choosy["structuredContent"]["advice"] == []
 
 
 def test_the_session_tools_keep_no_words_while_paused(user):
@@ -173,6 +177,25 @@ def test_the_session_tools_keep_no_words_while_paused(user):
     call(user, "start_session", {"context": "Always whisper here"})
     call(user, "end_session", {"session_id": "mcp-1", "outcome": "good", "reason": "We whispered"})
     assert files_holding(user.data, "whisper") == []
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_session_that_was_paused_keeps_no_words_wherever_and_whenever_it_ends(user, is_resumed):
+    user.run("pause", "--project")
+    session = call(user, "start_session", {"context": "Hello"})["structuredContent"]["session_id"]
+    if is_resumed:
+        user.run("resume")
+    ending = {"session_id": session, "transcript": WHISPERED, "outcome": "good", "reason": "We whispered"}
+    assert "isError" not in call(user, "end_session", ending, cwd=user.repo if is_resumed else user.home)
+    assert files_holding(user.data, "whisper") == []
+
+
+def test_a_local_session_stays_local_when_the_bridge_runs_in_a_teams_project(member, gateway, tmp_path):
+    start = {"context": "Hello", "project": str(make_repo(tmp_path / "diary"))}
+    session = call(member, "start_session", start)["structuredContent"]["session_id"]
+    call(member, "end_session", {"session_id": session, "transcript": WHISPERED})
+    assert b"whisper" not in b"".join(gateway.bodies)
+    assert [episode["kind"] for episode in stored(member)] == ["preference", "conversation"]
 
 
 def test_on_a_team_the_trace_waits_five_minutes_or_for_the_end_and_advice_serves_at_once(
