@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from setup_cli.vaults.lines import BOM, lines_of
+
 MARK = re.compile(r"<!-- memstore (?P<id>[0-9a-f]{16}) (?P<store>[0-9a-f]{8}) ?(?P<hashes>[0-9a-f]*) -->")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _HASH = 6
-_BOM = "\ufeff"
 # A line that one of the person's own entries may well have too.
 _COMMONPLACE = re.compile(r"- \*\*(?:type|Status|Repos)\*\*:.*|_\(.*\)_|\W*|```.*")
 _LEFT_OVER = "## Your notes on a memory that is gone"
@@ -27,11 +27,6 @@ class _Block(NamedTuple):
     start: int
     # The line of its comment.
     end: int
-
-
-def lines_of(text: str) -> list[str]:
-    """With their ends, and split only where an editor splits them."""
-    return _LINE.findall(text)
 
 
 def ids_by_start(lines: list[str]) -> dict[int, str]:
@@ -48,7 +43,7 @@ def without_ours(text: str) -> str:
 
 def revised(text: str, store: str, wanted: Mapping[str, Sequence[str]], is_gone: Callable[[str, str], bool]) -> str:
     """With the `wanted` entries (lines, by id) added or brought up to date. `is_gone` gets an id and its store."""
-    bom = _BOM if text.startswith(_BOM) else ""
+    bom = BOM if text.startswith(BOM) else ""
     lines, newline = lines_of(text.removeprefix(bom)), "\r\n" if "\r\n" in text else "\n"
     blocks = list(_blocks(lines))
     for block in reversed(blocks):

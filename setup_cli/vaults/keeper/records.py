@@ -8,6 +8,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.text import one_line
 from setup_cli.vaults import times
 from setup_cli.vaults.keeper import marked
+from setup_cli.vaults.lines import lines_of
 
 ACTIVE, PENDING, DONE = "active", "pending", "done"
 _STATUSES = {
@@ -82,7 +83,7 @@ def tasks(text: str) -> Iterator[Task | Problem]:
 
 def paragraphs(text: str) -> list[str]:
     """Of a free file, without our part. A heading goes with what follows it, and a title is left out."""
-    lines = [line.rstrip() for line in marked.lines_of(marked.without_ours(text))]
+    lines = [line.rstrip() for line in lines_of(marked.without_ours(text))]
     found, headings = [], ""
     untitled = re.sub(r"\A# .*", "", "\n".join(lines[_front(lines) :]).strip())
     for paragraph in re.split(r"\n{2,}", untitled):
@@ -117,7 +118,7 @@ def task_lines(task: Task) -> list[str]:
 
 def _body(text: str) -> list[str]:
     """A backslash keeps a line of someone's text from being read as part of the format."""
-    lines = [line.rstrip() for line in marked.lines_of(text)]
+    lines = [line.rstrip() for line in lines_of(text)]
     return [f"\\{line}" if _is_format(line) else line for line in lines]
 
 
@@ -142,7 +143,7 @@ def _front(lines: list[str]) -> int:
 
 
 def _sections(text: str) -> list[_Section | Problem]:
-    lines = [line.rstrip() for line in marked.lines_of(text)]
+    lines = [line.rstrip() for line in lines_of(text)]
     found: list[_Section | Problem] = []
     current, is_fenced, front, ours = None, False, _front(lines), marked.ids_by_start(lines)
     if any(map(_HEADING.match, lines[:front])):  # Those were rules between entries.

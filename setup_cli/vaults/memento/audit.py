@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
 from setup_cli.errors import MemstoreError
-from setup_cli.vaults.memento import NEXT, decisions, lint, markdown, session_log, staleness, stats, survey, table
+from setup_cli.vaults.lines import lines_of
+from setup_cli.vaults.memento import NEXT, decisions, lint, session_log, staleness, stats, survey, table
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.survey import Context, Survey
 
@@ -76,12 +77,12 @@ def _of_files(vault: Survey, context: Context, today: date) -> Iterator[tuple[st
         yield "missing", f"There is no section {table.HEADING}."
     if (log := folder.read(name := session_log.name_in(folder))) is None:
         yield "missing", f"There is no {name}."
-    elif len(markdown.split(log)) > session_log.MAX_LINES:
+    elif len(lines_of(log)) > session_log.MAX_LINES:
         yield "long", f"{name} has over {session_log.MAX_LINES} lines. Its next entry moves the oldest to the archive."
     if not (found := survey.next_file(folder, vault.root)):
         yield "missing", f"There is no {NEXT}."
         return
-    if len(markdown.split(found[1])) >= _MAX_NEXT_LINES:
+    if len(lines_of(found[1])) >= _MAX_NEXT_LINES:
         yield "long", f"{NEXT} should have under {_MAX_NEXT_LINES} lines."
     if (days := (today - stats.updated_on(*found)).days) > staleness.MONTH:
         yield "stale", f"{NEXT} was last updated {days} days ago."

@@ -8,6 +8,7 @@ from datetime import date
 
 from setup_cli.errors import MemstoreError
 from setup_cli.redaction import drop_private, redact
+from setup_cli.vaults.lines import lines_of
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import CRITICAL, NOISE, SUPERSEDED, VOLATILE, Artifact
 from setup_cli.vaults.memento.folder import Folder
@@ -102,7 +103,7 @@ class Decisions:
 
 
 def _with_paragraph(text: str, line: str) -> str:
-    return markdown.inserted(text, len(markdown.split(text)), ["", line])
+    return markdown.inserted(text, len(lines_of(text)), ["", line])
 
 
 def _parse(name: str, text: str) -> Decision:

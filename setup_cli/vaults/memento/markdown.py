@@ -1,16 +1,12 @@
-"""The little of Markdown that a vault needs. Lines keep their ends, so joining them gives the same bytes."""
+"""The little of Markdown that a vault needs."""
 
 import re
 from collections.abc import Iterator
 
+from setup_cli.vaults.lines import BOM, lines_of
 from setup_cli.vaults.memento.finding import scalars
 
-BOM = "\ufeff"
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+(?!.*`)|~{3,})")
-
-
-def split(text: str) -> list[str]:
-    return re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
 def line_end(text: str) -> str:
@@ -34,7 +30,7 @@ def prose(lines: list[str]) -> Iterator[tuple[int, str]]:
 def inserted(text: str, index: int, new: list[str]) -> str:
     """With `new` before line `index`. A file that has no last line end stays without one."""
     bom, end = BOM if text.startswith(BOM) else "", line_end(text)
-    lines = split(text.removeprefix(bom))
+    lines = lines_of(text.removeprefix(bom))
     before, after = "".join(lines[:index]), "".join(lines[index:])
     if before and not before.endswith(("\n", "\r")):
         return bom + before + "".join(end + line for line in new)
@@ -48,12 +44,12 @@ def body_start(lines: list[str]) -> int:
 
 
 def front_matter(text: str) -> dict[str, str]:
-    lines = split(text)
+    lines = lines_of(text)
     return scalars(lines[: body_start(lines)])
 
 
 def body(text: str) -> str:
-    lines = split(text.removeprefix(BOM))
+    lines = lines_of(text.removeprefix(BOM))
     return "\n".join(line.rstrip("\r\n") for line in lines[body_start(lines) :])
 
 
@@ -69,7 +65,7 @@ def sections(text: str) -> list[tuple[str, str]]:
 
 
 def with_field(text: str, key: str, value: object) -> str:
-    lines = split(text)
+    lines = lines_of(text)
     if not (start := body_start(lines)):
         return inserted(text, 0, ["---", f"{key}: {value}", "---"])
     for index, line in enumerate(lines[:start]):

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from setup_cli.text import shorten
 from setup_cli.vaults import dates
+from setup_cli.vaults.lines import lines_of
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import KINDS, Artifact
 from setup_cli.vaults.memento.folder import MAX_BYTES, Folder
@@ -33,13 +34,15 @@ def days(folder: Folder) -> list[date | None]:
     return [dates.clear_in(entry[0]) for entry in _all_entries(folder)]
 
 
-def logged(folder: Folder, conversation: str = "") -> list[Artifact]:
-    return _under(folder, conversation)
+def logged(folder: Folder, holding: str = "") -> list[Artifact]:
+    """Oldest first, from the entries that hold this text."""
+    entries = [entry for entry in _all_entries(folder) if holding in "".join(entry)]
+    return [artifact for entry in reversed(entries) for artifact in _items(entry)]
 
 
 def waiting(folder: Folder, conversation: str) -> list[Artifact]:
     """Those since its last compaction, oldest first."""
-    return _under(folder, _mark(conversation))
+    return logged(folder, _mark(conversation))
 
 
 def mark_filed(folder: Folder, conversation: str) -> None:
@@ -52,7 +55,7 @@ def mark_filed(folder: Folder, conversation: str) -> None:
 def add(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
     was = folder.read(name_in(folder))
     text, items = was or "", [f"- {artifact.line}" for artifact in stated]
-    lines = markdown.split(text)
+    lines = lines_of(text)
     entries = _entries(lines)
     for entry in entries:
         own = lines[entry.start : entry.stop]
@@ -72,7 +75,7 @@ def add(folder: Folder, conversation: str, stated: list[Artifact], today: date) 
 
 
 def _after_overflow(folder: Folder, text: str) -> str:
-    lines = markdown.split(text)
+    lines = lines_of(text)
     leaving = {index for entry in _entries(lines)[1:] if entry.stop > MAX_LINES for index in entry}
     if not leaving:
         return text
@@ -82,21 +85,16 @@ def _after_overflow(folder: Folder, text: str) -> str:
     if len((archive + moved).encode()) > MAX_BYTES:
         return text  # A long log is better than an archive that can no longer be read.
     if moved not in archive:  # It is there if the last try stopped half way.
-        archived = _entries(markdown.split(archive))
-        at = archived[0].start if archived else len(markdown.split(archive))
+        archived = _entries(lines_of(archive))
+        at = archived[0].start if archived else len(lines_of(archive))
         if was:
-            moved = markdown.inserted(archive, at, [line.rstrip("\r\n") for line in markdown.split(moved)])
+            moved = markdown.inserted(archive, at, [line.rstrip("\r\n") for line in lines_of(moved)])
         folder.write(name, moved, was=was)
     return "".join(line for index, line in enumerate(lines) if index not in leaving)
 
 
-def _under(folder: Folder, mark: str) -> list[Artifact]:
-    entries = [entry for entry in _all_entries(folder) if mark in "".join(entry)]
-    return [artifact for entry in reversed(entries) for artifact in _items(entry)]
-
-
 def _all_entries(folder: Folder) -> list[list[str]]:
-    files = [markdown.split(folder.read(name) or "") for name in names_in(folder)]
+    files = [lines_of(folder.read(name) or "") for name in names_in(folder)]
     return [lines[entry.start : entry.stop] for lines in files for entry in _entries(lines)]
 
 

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from setup_cli.redaction import drop_private
+from setup_cli.vaults.lines import lines_of
 from setup_cli.vaults.memento import markdown, rows
 from setup_cli.vaults.memento.artifacts import KINDS, MARKER, STATES, Artifact
 from setup_cli.vaults.memento.rows import STANDARD, Columns, Row
@@ -28,7 +29,7 @@ class Table:
         # The lines that the table and its section take.
         self.section = range(0)
         self._last_line: int | None = None
-        self._lines = markdown.split(text)
+        self._lines = lines_of(text)
         self._read()
 
     @property

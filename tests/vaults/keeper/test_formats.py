@@ -10,6 +10,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.vaults import times
 from setup_cli.vaults.keeper import layout, marked, records, tree
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
+from setup_cli.vaults.lines import lines_of
 from tests.memory.fuzzing import fuzz
 from tests.vaults.keeper.conftest import ID, SAMPLE, STORE, texts
 
@@ -17,7 +18,7 @@ AT = "2026-03-02T09:15:00.000Z"
 
 
 def tidy(text):
-    return "\n".join(line.rstrip() for line in marked.lines_of(text)).strip()
+    return "\n".join(line.rstrip() for line in lines_of(text)).strip()
 
 
 def written(lines, into=""):
@@ -111,7 +112,7 @@ def test_a_slug_has_no_stray_dash_and_is_in_any_script(title, slug):
 @given(texts)
 def test_any_text_is_read_or_reported(text):
     for record in (*records.entries(text), *records.tasks(text)):
-        assert 1 <= record.line <= len(marked.lines_of(text))
+        assert 1 <= record.line <= len(lines_of(text))
         assert record.message if isinstance(record, Problem) else getattr(record, "text", None) or record.title
     assert all(map(str.strip, records.paragraphs(text)))
     assert re.fullmatch(r"[^\W_][\w. -]*", layout.folder_name(text))
@@ -144,11 +145,11 @@ def test_adding_and_removing_an_entry_leaves_a_file_as_it_was(theirs, ours):
     texts.map(tidy).filter(bool), texts.map(tidy).filter(bool), st.lists(st.tuples(st.integers(0, 9), st.booleans()))
 )
 def test_whatever_a_person_adds_or_changes_outlives_an_update_and_a_removal(first, second, edits):
-    lines = marked.lines_of(written(records.entry_lines(Entry(first, AT))))
+    lines = lines_of(written(records.entry_lines(Entry(first, AT))))
     for number, (at, replaces) in enumerate(edits):
         at = min(at, len(lines) - 1)
         lines[at : at + (replaces and at < len(lines) - 1)] = [f"Mine {number}\n"]
     theirs = [line for line in lines if line.startswith("Mine ")]
     updated = written(records.entry_lines(Entry(second, AT)), into="".join(lines))
     for text in (updated, marked.revised(updated, STORE, {}, lambda *_: True)):
-        assert [line for line in marked.lines_of(text) if line.startswith("Mine ")] == theirs
+        assert [line for line in lines_of(text) if line.startswith("Mine ")] == theirs

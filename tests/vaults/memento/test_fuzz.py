@@ -7,7 +7,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from setup_cli.vaults.memento import artifacts, lint, markdown, stating, survey
+from setup_cli.vaults.lines import lines_of
+from setup_cli.vaults.memento import artifacts, lint, stating, survey
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table
 from tests.vaults.memento.support import TODAY, decision, row
@@ -52,8 +53,8 @@ def test_reading_never_fails(text):
     vault = survey.Survey(Path(), [])
     vault.contexts = [survey.Context(Folder("."), "_context.md", Table(text), "")]
 
-    assert "".join(markdown.split(text)) == text
-    assert lint.report(vault, strict=True)["artifact_count"] <= len(markdown.split(text))
+    assert "".join(lines_of(text)) == text
+    assert lint.report(vault, strict=True)["artifact_count"] <= len(lines_of(text))
     assert all(found.trigger for found in stating.stated_in(text))
 
 
@@ -70,7 +71,7 @@ def test_adding_inserts_one_row_and_evicting_takes_only_its_own(text):
     assert [row.cells for row in edited.rows if row is not added] == [row.cells for row in table.rows]
     cut = next((i for i, pair in enumerate(zip(text, edited.text, strict=False)) if pair[0] != pair[1]), len(text))
     assert edited.text.startswith(text[:cut]) and edited.text.endswith(text[cut:])
-    lines = markdown.split(edited.text)
+    lines = lines_of(edited.text)
     for leaving in edited.rows:
         assert edited.without([leaving]) == "".join(lines[: leaving.index] + lines[leaving.index + 1 :])
 
