@@ -18,7 +18,7 @@ def of_server(given: str) -> str:
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        scheme = parts.scheme or ("http" if _is_loopback_host(host) and port not in (None, 443) else "https")
+        scheme = parts.scheme or ("http" if is_loopback_host(host) and port not in (None, 443) else "https")
         path = parts.path.rstrip("/").removesuffix("/mcp")
         if scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host) or not _PLAIN_URL.fullmatch(f"/{path}"):
             raise ValueError(text)
@@ -27,7 +27,7 @@ def of_server(given: str) -> str:
     if "@" in parts.netloc:
         raise UsageError("A server's address takes no user name or password; leave them out.")
     place = (f"[{host}]" if ":" in host else host) + ("" if port in (None, _DEFAULT_PORTS[scheme]) else f":{port}")
-    if scheme == "http" and not _is_loopback_host(host):
+    if scheme == "http" and not is_loopback_host(host):
         raise MemstoreError(f"Plain HTTP would expose your sign-in, so use https://{place}{path} instead.")
     return f"{scheme}://{place}{path}"
 
@@ -42,7 +42,7 @@ def checked(url: object, server: str, purpose: str) -> str:
 
 
 def is_loopback(url: str) -> bool:
-    return _is_loopback_host(urlsplit(url).hostname or "")
+    return is_loopback_host(urlsplit(url).hostname or "")
 
 
 def resource(server: str) -> str:
@@ -62,12 +62,12 @@ def _is_safe(url: str, server: str) -> bool:
         return False
     if not _PLAIN_URL.fullmatch(url) or not _HOST.fullmatch(host) or "@" in parts.netloc or "#" in url:
         return False
-    if _is_loopback_host(host):
+    if is_loopback_host(host):
         return is_loopback(server) and parts.scheme in _DEFAULT_PORTS
     return parts.scheme == "https" and not _may_mean_this_machine(host.rstrip("."))
 
 
-def _is_loopback_host(host: str) -> bool:
+def is_loopback_host(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

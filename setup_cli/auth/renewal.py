@@ -17,7 +17,6 @@ from setup_cli.auth.sign_ins import SignIn
 from setup_cli.auth.transport import Transport
 from setup_cli.paths import Folders
 
-_FAILURES = {kind.__name__: kind for kind in (Unreachable, KeyringUnavailable)}
 _FINAL_REFUSALS = ("invalid_grant", "invalid_client")
 
 
@@ -53,7 +52,7 @@ def _run_detached(order: list[object], timeout: float) -> None:
     except (subprocess.TimeoutExpired, ValueError):
         raise Unreachable("Your sign-in was not renewed in time; try again in a moment.") from None
     if kind:
-        raise _FAILURES.get(kind, Unreachable)(message)
+        raise (KeyringUnavailable if kind == KeyringUnavailable.__name__ else Unreachable)(message)
 
 
 def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) -> None:
@@ -89,9 +88,9 @@ def _main() -> None:
     try:
         _trade(Folders(config, data), server, stale_token, may_prompt)
     except Unreachable as error:
-        outcome = [KeyringUnavailable.__name__ if isinstance(error, KeyringUnavailable) else "Unreachable", str(error)]
+        outcome = [type(error).__name__, str(error)]
     except Exception as error:
-        outcome = ["Unreachable", f"Your sign-in could not be renewed: {log.describe(error)}."]
+        outcome = [Unreachable.__name__, f"Your sign-in could not be renewed: {log.describe(error)}."]
     sys.stdout.write(json.dumps(outcome))
 
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import httpx
 
-from setup_cli import paths
 from setup_cli.auth import addresses, renewal, sign_ins, surroundings, tokens
 from setup_cli.auth.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.auth.sign_ins import SignIn
@@ -106,12 +105,3 @@ def fixed_sign_in(server: str, token: str) -> SignIn:
     if not tokens.is_well_formed(token.strip()):
         raise MemstoreError("MEMSTORE_TOKEN does not hold a token; set it to a key from `memstore keys`.")
     return SignIn(server, token.strip())
-
-
-def sign_in_with_token(folders: Folders, server: str, token: str) -> None:
-    """Store a token that is never renewed, without asking the server whose it is."""
-    sign_in = fixed_sign_in(server, token)
-    paths.prepare(folders)
-    with sign_ins.locked(folders, server):
-        sign_ins.save(folders, sign_in)
-    surroundings.record(folders)

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields
 
-import filelock
-
-from setup_cli import contexts, files
+from setup_cli import contexts, files, locks
 from setup_cli.auth import keychain
 from setup_cli.auth.errors import KeyringUnavailable, Unreachable
 from setup_cli.paths import Folders
@@ -97,14 +95,11 @@ def remove(folders: Folders, server: str) -> None:
 @contextmanager
 def locked(folders: Folders, server: str, name: str = "lock", patience: float = LOCK_SECONDS) -> Iterator[None]:
     """Held around every change to a sign-in."""
-    path = f"{contexts.sign_in_path(folders, server)}.{name}"
-    files.make_private_folder(os.path.dirname(path))
     try:
-        held = filelock.FileLock(path, mode=0o600).acquire(timeout=patience)
-    except filelock.Timeout:
+        with locks.held(f"{contexts.sign_in_path(folders, server)}.{name}", patience):
+            yield
+    except locks.LockBusy:
         raise Unreachable("Another memstore process is still renewing your sign-in; try again in a moment.") from None
-    with held:
-        yield
 
 
 def _read(path: str) -> SignIn | None:

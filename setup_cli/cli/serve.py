@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from setup_cli import paths
+from setup_cli.auth.addresses import is_loopback_host
 from setup_cli.cli import server_extra
 from setup_cli.cli.terminal import show
 from setup_cli.errors import UsageError
@@ -27,14 +28,14 @@ def serve(
     ] = None,
 ) -> None:
     """Run a team's server."""
-    if local and (database or public_url or not config.is_loopback(host)):
+    if local and (database or public_url or not is_loopback_host(host)):
         raise UsageError(
             "--local has no sign-in, so it takes no --database or --public-url, and only a loopback --host."
         )
     if not local:
         database = database or os.environ.get("MEMSTORE_DATABASE")
         public_url = public_url or os.environ.get("MEMSTORE_PUBLIC_URL")
-    if not (public_url or config.is_loopback(host)):
+    if not (public_url or is_loopback_host(host)):
         raise UsageError(f"To listen on {host}, also give the HTTPS address that people will use, with --public-url.")
 
     with server_extra.needed():

@@ -36,7 +36,7 @@ SECTIONS: dict[str, tuple[tuple[str, ...], int]] = {
     "Advice": ((*ADVICE_KINDS, PROCEDURE), 5),
     "Recent conversations": ((CONVERSATION,), 6),
 }
-THE_ONE = "org = ? AND author = ? AND name = ?"
+OF_A_BRIEF = "org = ? AND author = ? AND name = ?"
 _SEARCHED = 60
 
 
@@ -65,7 +65,7 @@ class Briefs:
         sections = self.sections(names)
         key = [self._reader.viewer.org, self._reader.viewer.person, names[0]]
         stored = self._reader.database.execute(
-            f"SELECT summary, written_at, is_wanted FROM briefs WHERE {THE_ONE} AND NOT EXISTS "
+            f"SELECT summary, written_at, is_wanted FROM briefs WHERE {OF_A_BRIEF} AND NOT EXISTS "
             "(SELECT 1 FROM derivations WHERE org = ? AND author = ? AND product = 'brief' AND name = ? "
             "AND source IS NULL)",
             [*key, *key],

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from setup_cli.memory.reading import Reader
 
 FACT, BRIEF = "fact", "brief"
-_THE_ONE = "org = ? AND author = ? AND product = ? AND name = ?"
+_OF_A_PRODUCT = "org = ? AND author = ? AND product = ? AND name = ?"
 
 
 def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None:
     key = [owner.viewer.org, owner.viewer.person, product, name]
-    owner.database.execute(f"DELETE FROM derivations WHERE {_THE_ONE}", key)
+    owner.database.execute(f"DELETE FROM derivations WHERE {_OF_A_PRODUCT}", key)
     for seq in sources:
         sql = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
         owner.database.execute(sql, [*key, seq])
@@ -42,7 +42,7 @@ def sweep(reader: Reader) -> None:
     while found := execute(f"{orphans} ORDER BY author, product, name", [reader.viewer.org]):
         for org, author, product, name in found:
             sources = execute(
-                f"DELETE FROM derivations WHERE {_THE_ONE} RETURNING source", [org, author, product, name]
+                f"DELETE FROM derivations WHERE {_OF_A_PRODUCT} RETURNING source", [org, author, product, name]
             )
             if product == BRIEF:
                 execute("DELETE FROM briefs WHERE org = ? AND author = ? AND name = ?", [org, author, name])

@@ -49,10 +49,6 @@ def roles_of(db: Database, caller: Caller) -> dict[str, str]:
     return members.roles_of(db, caller.id)
 
 
-def orgs_of(db: Database, caller: Caller) -> list[str]:
-    return list(roles_of(db, caller))
-
-
 def admit(db: Database, caller: Caller, org: str) -> Member:
     role = roles_of(db, caller).get(org)
     if role is None:

@@ -7,6 +7,7 @@ from email.utils import parseaddr
 from urllib.parse import urlsplit
 
 from setup_cli import paths
+from setup_cli.auth.addresses import is_loopback_host
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.llm import endpoint
 from setup_cli.settings.options import OPTIONS
@@ -110,13 +111,6 @@ def is_postgres(database: str) -> bool:
     return database.startswith(("postgresql://", "postgres://"))
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def origin(url: str) -> str:
     """A public URL as clients spell it: in lower case, with no default port."""
     advice = "The public URL must look like https://memstore.example.com, with no path."
@@ -128,7 +122,7 @@ def origin(url: str) -> str:
     has_extras = parts.path.rstrip("/") not in ("", "/mcp") or parts.query or parts.fragment or "@" in parts.netloc
     if parts.scheme not in ("http", "https") or not host or " " in host or has_extras:
         raise MemstoreError(advice)
-    if parts.scheme == "http" and not is_loopback(host):
+    if parts.scheme == "http" and not is_loopback_host(host):
         raise MemstoreError("The public URL must start with https://, since passwords and tokens travel over it.")
     is_default = port in (None, 443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if is_default else f':{port}'}"
@@ -147,7 +141,7 @@ def _check_mail(config: ServerConfig) -> None:
         return
     if "@" not in parseaddr(config.mail_from)[1]:
         raise MemstoreError("Set MEMSTORE_MAIL_FROM to the address that the server's mail comes from.")
-    if config.smtp_security == "none" and not is_loopback(config.smtp_host):
+    if config.smtp_security == "none" and not is_loopback_host(config.smtp_host):
         raise MemstoreError("MEMSTORE_SMTP_SECURITY=none is only for a relay on this machine. Use starttls or tls.")
 
 

@@ -1,7 +1,6 @@
 """Limits on the size and the rate of requests."""
 
 import asyncio
-import hashlib
 import time
 from collections import Counter
 
@@ -11,6 +10,7 @@ from starlette.types import Message, Receive, Scope
 
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal, TooOften
+from setup_cli.server.identity import opaque
 
 # An office shares an address. Without this limit, a made-up token for each request would escape the other.
 _TOKENS_PER_ADDRESS = 20
@@ -27,7 +27,7 @@ def throttle(db: Database, key: str, limit: int, seconds: int) -> None:
     [(used, until)] = db.execute(
         "INSERT INTO throttles VALUES (?, 1, ?) ON CONFLICT (key) DO UPDATE SET used = throttles.used + 1 "
         "RETURNING used, until",
-        [_digest(key), now + seconds],
+        [opaque.digest(key), now + seconds],
     )
     if used > limit:
         raise TooOften(max(until - now, 1))
@@ -50,7 +50,7 @@ class RequestRate:
         address = scope["client"][0] if scope.get("client") else ""
         token = Headers(scope=scope).get("authorization", "").rpartition(" ")[2]
         limits = {
-            ("token", _digest(token)) if token else ("anonymous", address): self._per_minute,
+            ("token", opaque.digest(token)) if token else ("anonymous", address): self._per_minute,
             ("address", address): self._per_minute * _TOKENS_PER_ADDRESS,
         }
         if any(self._used[key] >= limit for key, limit in limits.items()):
@@ -79,7 +79,3 @@ async def bounded_body(scope: Scope, receive: Receive, limit: int) -> Receive:
         return unread.pop() if unread else await receive()
 
     return replay
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager
 from typing import Any, cast
 
@@ -82,10 +83,11 @@ class McpEndpoint:
         try:
             arguments = calls.arguments_for(self._tools[name], given)
             database, caller = self._state.storage.database(), request.state.signed_in
-            org = arguments.get("org") or request.headers.get(ORG_HEADER) or _only(access.orgs_of(database, caller))
+            org = arguments.get("org") or request.headers.get(ORG_HEADER) or _only(access.roles_of(database, caller))
             has_model = self._state.config.model is not None
             memory = MemberMemory(database, access.admit(database, caller, org), has_model=has_model)
-            return calls.Calls(memory, _project(arguments), True, _CLIENT, memory.forget).run(name, arguments)
+            on_memory = calls.Calls(memory, _project(arguments), has_team=True, client=_CLIENT, forget=memory.forget)
+            return on_memory.run(name, arguments)
         except Refusal as refusal:
             front_door.log_if_ours(refusal)
             return results.failure(refusal.message)
@@ -100,12 +102,12 @@ def _with_org(tool: tools.Schema) -> tools.Schema:
     return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "project": project, "org": org}}}
 
 
-def _only(orgs: list[str]) -> str:
+def _only(orgs: Collection[str]) -> str:
     if not orgs:
         raise MemstoreError("The user is in no org on this server. They can ask an admin for an invitation.")
     if len(orgs) > 1:
         raise MemstoreError(f"Give `org`: one of {', '.join(orgs)}.")
-    return orgs[0]
+    return next(iter(orgs))
 
 
 def _project(arguments: results.Arguments) -> projects.Project | None:

@@ -49,7 +49,7 @@ class SQLitePool:
             self._idle.pop().close()
 
 
-class Borrower:
+class PooledDatabase:
     """The Database protocol over a pool. Transactions nest, and every failure of the database is `Unavailable`."""
 
     def __init__(self, pool: Pool) -> None:

@@ -3,7 +3,7 @@
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig, is_postgres
-from setup_cli.server.pools import Borrower, Pool, SQLitePool
+from setup_cli.server.pools import Pool, PooledDatabase, SQLitePool
 
 _STEPS = [
     [
@@ -27,7 +27,7 @@ class Storage:
 
     def database(self) -> Database:
         """For one request. It holds a connection only during a statement or a transaction."""
-        return Borrower(self._pool)
+        return PooledDatabase(self._pool)
 
     def migrate(self) -> None:
         """Adds the tables of a team server. Replicas that start together take turns."""

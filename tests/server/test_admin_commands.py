@@ -6,12 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 from setup_cli import paths
-from setup_cli.auth.session import sign_in_with_token
 from setup_cli.cli.app import app
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.server import config
 from setup_cli.server.orgs import members
 from tests.server.visitor import PASSWORD, Visitor
+from tests.team.support import sign_in_with_token
 
 
 def run(*arguments):

@@ -6,14 +6,13 @@ import os
 import pytest
 
 from setup_cli import contexts
-from setup_cli.auth.session import sign_in_with_token
 from setup_cli.memory import reading
 from setup_cli.memory.team import copy, status, sync
 from tests.agent import Agent, context_of, files_holding, texts
 from tests.server.harness import in_process
 from tests.support import make_repo
 from tests.team.calls import use_tool
-from tests.team.support import PROJECT, clone_of_the_project, join, on_server
+from tests.team.support import PROJECT, clone_of_the_project, join, on_server, sign_in_with_token
 from tests.test_mcp import call, exchange, request
 
 FACT = "The staging database listens on port 5433"

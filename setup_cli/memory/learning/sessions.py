@@ -22,6 +22,11 @@ IDLE_MINUTES = 30
 _FIELDS = ("session", "project", "source", "created_at", "active_at", "has_ended", "reward", "reason")
 
 
+def idle_since() -> str:
+    """A session that was last active before this has ended."""
+    return clock.stamp(time.time() - IDLE_MINUTES * 60)
+
+
 class Sessions:
     def __init__(self, owner: Writer) -> None:
         self._owner = owner
@@ -81,9 +86,8 @@ class Sessions:
         return session
 
     def end_idle(self) -> None:
-        since = clock.stamp(time.time() - IDLE_MINUTES * 60)
         sql = "UPDATE sessions SET has_ended = 1 WHERE org = ? AND author = ? AND has_ended = 0 AND active_at < ?"
-        for (session,) in self._execute(f"{sql} RETURNING session", [*self._whose, since]):
+        for (session,) in self._execute(f"{sql} RETURNING session", [*self._whose, idle_since()]):
             self._conclusions.draw(session)
 
     def newest(self, selection: Selection, limit: int) -> list[Session]:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory import corrections, derivations, notes
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
-from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since, still_there
+from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import CONVERSATION, CORRECTION, INSIGHT, ME, TASK
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones, without_passages

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from setup_cli import clock
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning.sessions import IDLE_MINUTES
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
@@ -47,10 +44,6 @@ class Job:
     @property
     def key(self) -> str:
         return stable_id(self.kind, self.org, self.author, *self.target)
-
-
-def idle_since() -> str:
-    return clock.stamp(time.time() - IDLE_MINUTES * 60)
 
 
 def still_there(owner: Engine, seqs: Collection[int]) -> bool:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory.learning import lessons, traces
 from setup_cli.memory.learning.conclusions import Conclusions
+from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
-from setup_cli.memory.llm.jobs import Job, Rules, Work, idle_since
+from setup_cli.memory.llm.jobs import Job, Rules, Work
 from setup_cli.memory.model import ADVICE
 from setup_cli.text import shorten
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.memory import derivations
-from setup_cli.memory.briefs import THE_ONE, Briefs
+from setup_cli.memory.briefs import OF_A_BRIEF, Briefs
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
@@ -34,7 +34,7 @@ def pending(database: Database, rules: Rules) -> Iterator[Job]:
 def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
     execute, [name] = owner.database.execute, target
     key = [owner.viewer.org, owner.viewer.person, name]
-    if not (wanted := execute(f"SELECT names FROM briefs WHERE {THE_ONE} AND is_wanted = 1", key)):
+    if not (wanted := execute(f"SELECT names FROM briefs WHERE {OF_A_BRIEF} AND is_wanted = 1", key)):
         return None
     sections = Briefs(owner, rules.schema(owner.viewer.org), has_model=True).sections(json.loads(wanted[0][0]))
     seqs = []
@@ -46,7 +46,7 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
         for one in owner.at(seqs)
     ]
     if not shown:
-        execute(f"DELETE FROM briefs WHERE {THE_ONE}", key)
+        execute(f"DELETE FROM briefs WHERE {OF_A_BRIEF}", key)
         return None
 
     def store(reply: Any) -> None:
@@ -54,7 +54,7 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
             points = {one["text"]: {**one, "sources": sorted(set(one["sources"]))} for one in reply["points"]}
             summary = json.dumps([point for text, point in points.items() if text], ensure_ascii=False)
             derivations.link(owner, derivations.BRIEF, name, seqs)
-            sql = f"UPDATE briefs SET summary = ?, written_at = ?, is_wanted = 0 WHERE {THE_ONE}"
+            sql = f"UPDATE briefs SET summary = ?, written_at = ?, is_wanted = 0 WHERE {OF_A_BRIEF}"
             execute(sql, [summary, clock.now(), *key])
 
     sources = replies.several(replies.one_of(one["id"] for one in shown), 6, least=1)

@@ -27,7 +27,6 @@ class RemeMemory:
         self._notify = notify
         self._box = Outbox(folders, reme)
         self._chosen = settings.load_for_host(folders)
-        self._agent_waits = agent_waits
         self._timeout = self._chosen.recall_timeout if agent_waits else 10
         if agent_waits and reme.is_remote:
             surroundings.adopt(folders)

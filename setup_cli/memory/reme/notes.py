@@ -8,7 +8,7 @@ import time
 
 from setup_cli import files
 from setup_cli.memory import reme as reme_files
-from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.episodes import MAX_TEXT, stable_id
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import GENERAL, ME
 from setup_cli.memory.reme import api
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 # ReMe goes on finding a note for some seconds after it is deleted.
 INDEX_LAG_SECONDS = 60
-MAX_TEXT = 32_000
 _MAX_QUERY = 2_000
 _MAX_HITS = 200
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MAX_TITLE = 200
 MAX_WORDS = 8_000
-_MOST = 10_000
+_MOST_LEARNED = 10_000
 _MOST_TURNS = 1_000
 
 
@@ -103,8 +103,8 @@ class Board:
     def learned(self, task: Task) -> list[Episode]:
         """Oldest first."""
         with stores.local(self._folders, create=False) as local:
-            imported = local.newest(Selection(session=task.session, kinds=KINDS), _MOST)
-        found = {episode["id"]: episode for episode in (*imported, *self._while_active(task, KINDS, _MOST))}
+            imported = local.newest(Selection(session=task.session, kinds=KINDS), _MOST_LEARNED)
+        found = {episode["id"]: episode for episode in (*imported, *self._while_active(task, KINDS, _MOST_LEARNED))}
         return sorted(found.values(), key=lambda episode: episode["created_at"])
 
     def details(self, name: str) -> dict[str, Any]:
@@ -144,7 +144,7 @@ class Board:
 
 
 def _stored(local: Engine) -> list[Task]:
-    return naming.in_order(record.read_all(local.newest(Selection(kinds=[TASK]), _MOST)))
+    return naming.in_order(record.read_all(local.newest(Selection(kinds=[TASK]), record.MOST)))
 
 
 def _save(local: Engine, task: Task) -> None:

@@ -73,7 +73,9 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
         outbox = Outbox(folders, team.key)
         unsent = {episode["id"] for episode in outbox.episodes()}
         gone = {id for id, project in stored.items() if project not in other_projects} - listed.keys() - unsent
-        _delete(copy, gone)
+        with copy.database.transaction():
+            for episode_id in gone:
+                _delete(copy, episode_id)
 
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
@@ -85,10 +87,8 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
     files.write_json(record_path, record)
 
 
-def _delete(copy: Engine, ids: set[str]) -> None:
-    with copy.database.transaction():
-        for episode_id in ids:
-            copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
+def _delete(copy: Engine, episode_id: str) -> None:
+    copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
 
 
 def _fetch(copy: Engine, api: Api, seqs: list[int], being_forgotten: list[Selection]) -> bool:
@@ -100,9 +100,7 @@ def _fetch(copy: Engine, api: Api, seqs: list[int], being_forgotten: list[Select
             for episode in episodes:
                 if held := copy.get(episode["id"]):
                     was_rewritten |= held["text"] != episode["text"]
-                    copy.database.execute(
-                        "DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, held["id"]]
-                    )
+                    _delete(copy, held["id"])
                 if not any(selection.covers(episode) for selection in being_forgotten):
                     Writer(copy.database, Viewer(copy.viewer.org, episode["author"])).write(episode)
     return was_rewritten

@@ -10,7 +10,8 @@ from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque
 
 PREFIX = "msk_"
-READ, WRITE, READ_WRITE = "read", "write", "read-write"
+# A key's access is one of these, or "read-write".
+READ, WRITE = "read", "write"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
 _COLUMNS = "id, org, name, access, created_by, created_at"
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
+from setup_cli.server import front_door
 from setup_cli.server.errors import Refusal
 from setup_cli.server.pages import browser, csrf
 from setup_cli.server.pages.rendering import message
@@ -29,6 +30,7 @@ class _PageRoute(APIRoute):
                 text = "Part of the link or form is missing. Check that you copied all of it."
                 return message(request, "That did not work", text, status_code=400)
             except Refusal as refusal:
+                front_door.log_if_ours(refusal)
                 title = "Too many attempts" if refusal.status == 429 else "That did not work"
                 page = message(request, title, refusal.message, status_code=refusal.status)
                 page.headers.update(refusal.headers)

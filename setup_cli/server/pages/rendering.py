@@ -1,3 +1,5 @@
+"""Templates as pages, with the headers that every page needs."""
+
 import base64
 import hashlib
 from importlib.resources import files
