@@ -83,7 +83,8 @@ class Newcomer:
 
     def commit(self):
         git(make_repo(self.checkout), "add", ".")
-        git(self.checkout, "commit", "-m", "Release")
+        # Newer gits go on repacking in the background after a commit, while the installer clones.
+        git(self.checkout, "-c", "maintenance.auto=false", "commit", "-m", "Release")
 
     def does_the_main_job(self):
         self.memstore("setup", "--harness", "claude", "--yes")
@@ -91,9 +92,14 @@ class Newcomer:
         hooks = json.loads((self.home / ".claude/settings.json").read_text())["hooks"]
         command = hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
         assert ".local/bin/memstore" in command
-        event = {"hook_event_name": "UserPromptSubmit", "session_id": "1", "cwd": str(self.repo)}
-        payload = json.dumps(event | {"prompt": "When do deploys happen?"})
-        assert "Tuesdays" in self.run("sh", "-c", f"echo {shlex.quote(payload)} | {{ {command}; }}")
+
+        def reply(session):
+            event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(self.repo)}
+            payload = json.dumps(event | {"prompt": "When do deploys happen?"})
+            return self.run("sh", "-c", f"echo {shlex.quote(payload)} | {{ {command}; }}")
+
+        # A hook gives up after 2.5 s by design, and an install in the next test can stall the disk for longer.
+        assert any("Tuesdays" in reply(session) for session in "abcde")
         self.memstore("flush")
 
     def has_bytecode(self):
@@ -187,7 +193,7 @@ def test_uv_tool_from_a_git_url(newcomer):
     # uv counts even a local clone as network use.
     del newcomer.env["UV_OFFLINE"]
     newcomer.env["UV_DEFAULT_INDEX"] = newcomer.tools.as_uri()
-    newcomer.run("uv", "tool", "install", f"git+{newcomer.checkout.as_uri()}")
+    newcomer.run("uv", "tool", "install", "--compile-bytecode", f"git+{newcomer.checkout.as_uri()}")
     newcomer.does_the_main_job()
 
     newcomer.release("98.0", "import something_missing\n")

@@ -1,6 +1,8 @@
 """What the real hosts make of the files that setup writes."""
 
 import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -81,6 +83,38 @@ def test_claude_validates_the_manifest(user):
     with programs.started(command, home=user.home, cwd=user.repo, stdout=subprocess.PIPE) as claude:
         output = claude.communicate()[0]
     assert claude.returncode == 0, output
+
+
+def test_setup_while_claude_rewrites_its_file(user):
+    state, added, is_over = user.home / ".claude.json", [], threading.Event()
+
+    def add_server():
+        name = f"notes{len(added)}"
+        command = ["claude", "mcp", "add", "--scope", "user", name, "--", "notes-mcp"]
+        with programs.started(command, home=user.home, cwd=user.repo, stdout=subprocess.DEVNULL) as claude:
+            assert claude.wait() == 0
+        added.append(name)
+
+    def keep_adding():
+        while not is_over.is_set():
+            add_server()
+
+    add_server()
+    with ThreadPoolExecutor() as pool:
+        claude = pool.submit(keep_adding)
+        try:
+            for _ in range(2):
+                user.run("setup", "--yes", "--harness=claude")
+                assert "memstore" in read(state)["mcpServers"]
+                user.run("uninstall", "--yes")
+                assert "memstore" not in read(state)["mcpServers"]
+            user.run("setup", "--yes", "--harness=claude")
+        finally:
+            is_over.set()
+        claude.result()
+
+    assert len(added) > 1
+    assert sorted(read(state)["mcpServers"]) == sorted([*added, "memstore"])
 
 
 def test_doctor_follows_codex_s_trust(user):
