@@ -1,8 +1,10 @@
 import re
+import sys
 
 import pytest
 from typer.testing import CliRunner
 
+from setup_cli.cli import terminal
 from setup_cli.cli.app import app
 
 
@@ -18,6 +20,26 @@ def test_every_listed_command_loads():
     assert {"setup", "import", "reset-link", "mcp"} <= set(names)
     for name in names:
         assert runner.invoke(app, [name, "-h"], prog_name="memstore").output.startswith(f"Usage: memstore {name} ")
+
+
+@pytest.mark.parametrize(
+    "group", ["task", "vault", "import", "config", "model", "hooks", "context", "org", "keys", "requests", "plugin"]
+)
+def test_no_line_of_a_groups_help_is_cut_off(group):
+    listing = CliRunner().invoke(app, [group, "-h"], terminal_width=78).output.partition("Commands:")[2]
+    assert listing and "..." not in listing
+
+
+def test_a_warning_wraps_between_words_and_never_in_a_command(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    command = "memstore import jsonl /a/path/that/is/too/long"
+    terminal.warn(f"The queue is stuck. Run `memstore flush --refused retry` now.\n  {command}")
+    assert capsys.readouterr().err.splitlines() == [
+        "! The queue is stuck. Run",
+        "  `memstore flush --refused retry` now.",
+        f"  {command}",
+    ]
 
 
 def test_a_slip_gets_a_suggestion(user):

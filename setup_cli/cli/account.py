@@ -8,6 +8,7 @@ import typer
 from setup_cli import contexts, paths, projects
 from setup_cli.auth import addresses
 from setup_cli.cli import terminal
+from setup_cli.cli.options import AsJson
 from setup_cli.errors import MemstoreError
 
 Server = Annotated[
@@ -67,7 +68,7 @@ def logout(server: Server = None) -> None:
         leaving.sign_out(folders, address)
 
 
-def whoami(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def whoami(as_json: AsJson = False) -> None:
     """Show who you are on each server, and this project's context."""
     from setup_cli.auth import standing
 

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from setup_cli.cli.admin_route import Json, on_database, reach
-from setup_cli.cli.terminal import say, show, show_json
+from setup_cli.cli.options import AsJson, PublicUrl, ServersDatabase
+from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.errors import UsageError
 from setup_cli.server import config
 
@@ -20,7 +21,6 @@ Database = Annotated[
     str | None,
     typer.Option("--database", metavar="URL", help="Work on the server's database, not through your sign-in."),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Who = Annotated[str, typer.Argument(metavar="EMAIL", help="An address, or an id from --json.")]
 KeyName = Annotated[str, typer.Argument(metavar="NAME")]
 
@@ -29,13 +29,11 @@ KeyName = Annotated[str, typer.Argument(metavar="NAME")]
 def create_org(
     name: Annotated[str, typer.Argument(metavar="NAME")],
     admin: Annotated[str, typer.Option(metavar="EMAIL", help="The first admin.")],
-    database: Annotated[
-        str | None, typer.Option(metavar="URL", envvar="MEMSTORE_DATABASE", help="As for `serve`.")
-    ] = None,
-    public_url: Annotated[str | None, typer.Option(metavar="URL", help="As for `serve`.")] = None,
+    database: ServersDatabase = None,
+    public_url: PublicUrl = None,
     as_json: AsJson = False,
 ) -> None:
-    """On the server's machine: create an org, and print its first admin's link."""
+    """Create an org, on the server's machine. It prints the first admin's link."""
     with on_database(config.database_location(database), public_url) as state:
         from setup_cli.server.orgs.admin import OPERATOR, OrgAdmin
 
@@ -63,7 +61,7 @@ def remove_member(who: Who, org: Org = None, server: Server = None, database: Da
     say(f"Removed {who} from {org}." if done["removed"] else f"Withdrew the invitation of {who} to {org}.")
     if done["their_keys"]:
         names = ", ".join(done["their_keys"])
-        say(("Warning: ", "yellow"), f"keys that they made still work: {names}. End each with `memstore keys revoke`.")
+        warn(f"Keys that they made still work: {names}. End each with `memstore keys revoke`.")
 
 
 @org_app.command("set")
@@ -74,7 +72,11 @@ def set_policy(
     server: Server = None,
     database: Database = None,
 ) -> None:
-    """Share learned advice (on), keep it to each person (own) or learn none (off); or set the schema."""
+    """Set how the org learns, or its schema.
+
+    `learning on` shares learned advice, `own` keeps it to each person, and `off` learns none. `schema FILE` names
+    the subjects of briefs, and what a model extracts.
+    """
     from setup_cli.memory.learning import schema
 
     with reach(org, server, database) as (org, ask):

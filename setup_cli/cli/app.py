@@ -45,7 +45,7 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> None:
-    from setup_cli.cli.terminal import say  # The help needs no rich.
+    from setup_cli.cli.terminal import say_marked  # The help needs no rich.
 
-    say(("Error: ", "bold red"), message)
+    say_marked(("Error: ", "bold red"), message)
     sys.exit(exit_code)

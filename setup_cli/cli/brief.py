@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.memories import AsJson, open_memory
-from setup_cli.cli.terminal import say, show, show_json
+from setup_cli.cli.memories import open_memory
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.errors import UsageError
 from setup_cli.memory import briefs
 from setup_cli.memory.model import TEAM
@@ -44,7 +45,7 @@ def brief(
         from setup_cli.memory.llm import embedded
 
         for problem in embedded.summarise_now(folders, names):
-            say(("! ", "yellow"), problem)
+            warn(problem)
         found = memory.brief(names, refresh=False)
     if as_json:
         show_json(found)

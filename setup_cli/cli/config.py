@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from setup_cli import paths, settings
-from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import say, short_path, show, show_json, warn
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.learning import schema
 from setup_cli.settings.options import OPTIONS, option_named
@@ -14,7 +15,6 @@ from setup_cli.settings.options import OPTIONS, option_named
 app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help=f"One of: {', '.join(OPTIONS)}.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -50,7 +50,7 @@ def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) 
         say(f"The copy in {short_path(old_root)} stays as it is. Forgetting no longer reaches it.")
     # This also leaves hooks the values to fall back on, should the file be broken later.
     for problem in settings.load_for_host(folders).problems:
-        say(("Warning: ", "yellow"), problem)
+        warn(problem)
 
 
 @app.command("list")
@@ -77,7 +77,7 @@ def _write_copy(folders: paths.Folders, root: str) -> None:
     except (MemstoreError, OSError) as error:
         if not os.path.isdir(root):
             raise MemstoreError(f"{root} cannot be used as a folder ({error}). Choose another.") from error
-        say(("Warning: ", "yellow"), str(error))
+        warn(str(error))
 
 
 def _spelled(value: object) -> str:

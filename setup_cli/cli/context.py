@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.terminal import say, short_path, show, show_json
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
 from setup_cli.contexts import LOCAL, REME, Contexts, Reme, Team, is_signed_in
 from setup_cli.errors import MemstoreError
 
@@ -14,7 +15,7 @@ app = typer.Typer(help="See or choose where this project's memory lives.", no_ar
 
 
 @app.command("list")
-def list_contexts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def list_contexts(as_json: AsJson = False) -> None:
     """Show the contexts. A * marks this project's."""
     from setup_cli.auth import coverage
     from setup_cli.cli.project_choice import describe
@@ -59,7 +60,7 @@ def use(
     if contexts.chosen.get(project.name) != (choice := team.name if team else LOCAL):
         contexts.chosen[project.name] = choice
         contexts.save()
-    say(("✓ ", "green"), f"{short_path(project.name)} now uses {choice}.")
+    succeed(f"{short_path(project.name)} now uses {choice}.")
     if isinstance(team, Reme):
         say(f"  Its earlier memories stay where they are. {NO_PROJECTS}")
         return
@@ -68,7 +69,7 @@ def use(
         try:
             sync.refresh(folders, team, project)
         except MemstoreError as error:
-            say(("! ", "yellow"), f"The team's memories could not be fetched yet: {error}")
+            warn(f"The team's memories could not be fetched yet: {error}")
 
 
 @app.command()

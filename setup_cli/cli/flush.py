@@ -7,7 +7,7 @@ import typer
 
 from setup_cli import contexts, paths, projects
 from setup_cli.capture import spool
-from setup_cli.cli.terminal import counted, say
+from setup_cli.cli.terminal import counted, say, warn
 from setup_cli.errors import MemstoreError
 
 Verdict = Literal["retry", "discard"]
@@ -58,9 +58,9 @@ def _flush_team(
     if standing.unsent:
         return f"{counted(standing.unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
     if missed := box.overflow.take():
-        say(("! ", "yellow"), f"While its queue was full, {team.name} missed {counted(missed, 'write')}.")
+        warn(f"While its queue was full, {team.name} missed {counted(missed, 'write')}.")
     if problem:
-        say(("! ", "yellow"), f"The local copy of {team.name} was not refreshed. {problem}")
+        warn(f"The local copy of {team.name} was not refreshed. {problem}")
     if standing.refused:
         count = counted(len(standing.refused), "write")
         return f"{count} set aside. {standing.refused[-1]} Use --refused retry, or --refused discard."

@@ -8,7 +8,8 @@ import typer
 
 from setup_cli import clock, paths, projects
 from setup_cli.cli.memories import describe, open_memory
-from setup_cli.cli.terminal import confirm, counted, say
+from setup_cli.cli.options import Yes
+from setup_cli.cli.terminal import confirm_or_exit, counted, say, warn
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory.model import Selection
 
@@ -18,7 +19,7 @@ def forget(
     session: Annotated[str | None, typer.Option(metavar="ID", help="All of one conversation.")] = None,
     project: Annotated[str | None, typer.Option(metavar="NAME", help="All of a project; . is this one.")] = None,
     before: Annotated[str | None, typer.Option(metavar="DATE", help="All from before this day: 2026-03-01.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Erase memories for good.
 
@@ -46,12 +47,11 @@ def forget(
         if episode := memory_id and memory.get(memory_id):
             say("\n".join(describe(episode, with_project=True)))
         where = "" if memory_id or session else f" in {names[0] if names else 'all projects'}"
-        if not confirm(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False):
-            raise MemstoreError("Nothing was forgotten.")
+        confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False)
     leftovers = Leftovers(folders, memory, selection)
     say(f"Forgot {counted(forgetting.forget(folders, memory, selection), 'memory', 'memories')}.")
     for notice in leftovers.notices():
-        say(("! ", "yellow"), notice)
+        warn(notice)
 
 
 def _as_folder_if_one(project: str) -> str:

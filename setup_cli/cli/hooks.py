@@ -7,6 +7,7 @@ import typer
 
 from setup_cli import hosts
 from setup_cli.cli import terminal
+from setup_cli.cli.options import AsJson
 from setup_cli.errors import UsageError
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
@@ -95,7 +96,7 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
 
 
 @app.command("list")
-def list_hosts(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def list_hosts(as_json: AsJson = False) -> None:
     """Show which agents are here, and which are set up."""
     from setup_cli.cli import plan_screen, wiring
     from setup_cli.plugins import overview

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.memories import AsJson
-from setup_cli.cli.terminal import confirm, counted, say, short_path, show_json
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import confirm, counted, say, short_path, show_json, warn
 from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError, UsageError
 
@@ -70,7 +70,7 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     try:
         import_keeper(str(root))
     except MemstoreError as error:
-        say(("! ", "yellow"), str(error))
+        warn(str(error))
 
 
 def _chosen(folders: paths.Folders, pair: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli import vault_places
-from setup_cli.cli.terminal import confirm, counted, say, short_path, show
+from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
 from setup_cli.errors import MemstoreError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def import_memento(
     found = _destinations(folders, vault, projects.named(folders, project) if project else None)
     _preview(folders, found)
     if dry_run:
-        _warn(vault.problems())
+        warn(*vault.problems())
         say("This was a dry run: nothing was imported.")
     else:
         _import(folders, vault, found)
@@ -49,7 +49,7 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
         for root in dict.fromkeys(filter(None, roots)):
             _offer(folders, root, may_ask=may_ask)
     except (MemstoreError, OSError) as error:  # Setup itself has succeeded.
-        _warn([str(error)])
+        warn(str(error))
 
 
 def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
@@ -117,14 +117,9 @@ def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]")
     total = counted(sum(tally.notes for tally in tallies), "memory", "memories")
     say(f"Imported {total}." if any(tally.is_changed for tally in tallies) else f"Nothing new: {total} here already.")
     unread = [problem for tally in tallies for problem in tally.problems]
-    _warn([problem for problem in vault.problems() if problem not in unread])
+    warn(*(problem for problem in vault.problems() if problem not in unread))
     own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
     if own and not own.is_approved and any(place.vault.folder == own.folder for place in found):
         say("`memstore vault approve` lets hooks add to this project's vault.")
     if unread:
         raise MemstoreError("\n".join(["These files were left out. Correct them, then import again.", *unread]))
-
-
-def _warn(problems: list[str]) -> None:
-    for problem in problems:
-        say(("! ", "yellow"), problem)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli import hosts, log, paths
-from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show
+from setup_cli.cli.options import Yes
+from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show, warn
 from setup_cli.errors import MemstoreError, UsageError
 
 if TYPE_CHECKING:
@@ -24,8 +25,10 @@ def import_sessions(
     since: Annotated[
         str, typer.Option(metavar="WHEN", help="Those active since: 12h, 30d, 8w, a date, or all.")
     ] = _DEFAULT_SINCE,
-    harness: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this agent's; repeatable.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    harness: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this agent's. May be repeated.")
+    ] = None,
+    yes: Yes = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
 ) -> None:
     """Import the agents' past conversations, each into its own project. None is imported twice."""
@@ -83,7 +86,7 @@ def _preview(found: "Survey") -> None:
     if found.with_capture_off:
         say(f"Left out: {counted(found.with_capture_off, 'conversation')} during which capture was off.")
     for path in found.unreadable:
-        say(("! ", "yellow"), f"{short_path(path)} cannot be read, and is left out.")
+        warn(f"{short_path(path)} cannot be read, and is left out.")
 
 
 def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
@@ -133,7 +136,7 @@ def _send(folders: paths.Folders, imported: "list[Past]") -> None:
         try:
             sync.Link(folders, team, sync.FLUSH).flush()
         except MemstoreError as error:
-            say(("! ", "yellow"), f"{error} The rest is queued, and `memstore flush` sends it.")
+            warn(f"{error} The rest is queued, and `memstore flush` sends it.")
 
 
 def _moment(since: str) -> float:

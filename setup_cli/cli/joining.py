@@ -24,9 +24,9 @@ class Outcome:
     is_pending: bool = False
 
     def print(self) -> None:
-        terminal.say(("! ", "yellow") if self.is_pending else ("✓ ", "green"), self.headline)
+        (terminal.warn if self.is_pending else terminal.succeed)(self.headline)
         for line in self.details:
-            terminal.say(f"  {line}")
+            terminal.say_marked(("  ", ""), line)
 
 
 class Joining:

@@ -8,7 +8,7 @@ from setup_cli import files, projects
 from setup_cli.auth import addresses, lifecycle, sign_ins
 from setup_cli.capture import spool, worker
 from setup_cli.cli import reme, terminal
-from setup_cli.cli.terminal import counted, say
+from setup_cli.cli.terminal import counted, say, succeed, warn
 from setup_cli.contexts import Contexts, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import team as team_files
@@ -45,9 +45,9 @@ def leave(folders: Folders, team: Team, *, discard_unsent: bool) -> None:
     is_emptied = discard_unsent or not _unsent(folders, team)
     if is_emptied and os.path.isdir(folder := team_files.path(folders, team.key)):
         shutil.rmtree(folder)
-    say(("✓ ", "green"), f"Removed {team.name}, and this machine's copy of its memory. Its projects are local now.")
+    succeed(f"Removed {team.name}, and this machine's copy of its memory. Its projects are local now.")
     if unsent:
-        say(("! ", "yellow"), f"Deleted without being sent: {counted(unsent, 'write')}.")
+        warn(f"Deleted without being sent: {counted(unsent, 'write')}.")
     _report_work(folders, team, f"until {team.email} joins again")
     say("  What the server holds stays there, and only an admin can end your membership.")
     if not any(other.server == team.server for other in Contexts(folders).teams):
@@ -88,7 +88,7 @@ def remove_others(folders: Folders, server: str, person: str) -> None:
     _take_off(folders, others)
     for team in others:
         copy.remove(folders, team)
-        say(("! ", "yellow"), f"Removed {team.email}'s copy of {team.org}'s memory, and their choice of projects.")
+        warn(f"Removed {team.email}'s copy of {team.org}'s memory, and their choice of projects.")
         _report_work(folders, team, f"for {team.email} alone, and will never be sent as you")
 
 
@@ -124,16 +124,16 @@ def _revoke(folders: Folders, server: str) -> None:
         say(f"You are not signed in to {addresses.shown(server)}.")
         return
     ending = lifecycle.end(folders, server, may_prompt=terminal.can_ask())
-    say(("✓ ", "green"), f"Signed out of {addresses.shown(server)}.")
+    succeed(f"Signed out of {addresses.shown(server)}.")
     if ending.not_revoked:
-        say(("! ", "yellow"), f"The token was not revoked on the server. {ending.not_revoked}")
+        warn(f"The token was not revoked on the server. {ending.not_revoked}")
     if ending.left_in_keyring:
-        say(("! ", "yellow"), f"Delete memstore's entry for {addresses.shown(server)} from your keyring by hand.")
+        warn(f"Delete memstore's entry for {addresses.shown(server)} from your keyring by hand.")
 
 
 def _report_work(folders: Folders, team: Team, kept: str) -> None:
     found = status.of(folders, team)
     if found.unsent:
-        say(("! ", "yellow"), f"Not sent to {team.org}: {counted(found.unsent, 'write')}, kept {kept}.")
+        warn(f"Not sent to {team.org}: {counted(found.unsent, 'write')}, kept {kept}.")
     if found.refused:
-        say(("! ", "yellow"), f"Refused by {team.org}: {counted(len(found.refused), 'write')}, kept on this machine.")
+        warn(f"Refused by {team.org}: {counted(len(found.refused), 'write')}, kept on this machine.")

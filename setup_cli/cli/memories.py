@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.terminal import say, show, show_json
+from setup_cli.cli.options import AllProjects, AsJson, Limit
+from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, overview
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
@@ -20,9 +21,6 @@ from setup_cli.text import shorten, storable
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-AllProjects = Annotated[bool, typer.Option("--all-projects", help="Cover every project, not only this one.")]
-Limit = Annotated[int, typer.Option("--limit", "-n", min=1, max=10_000, metavar="N", help="The most to show.")]
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
 
@@ -33,13 +31,15 @@ def remember(
         bool | None,
         typer.Option(
             "--general/--here",
-            help="Recall it in every project, or in this one. Default: here, but for a correction.",
+            help="Recall it in every project, or in this one. Default: this one, except for a correction.",
             show_default=False,
         ),
     ] = None,
-    kind: Annotated[str | None, typer.Option(help=f"One of: {', '.join(STATED_KINDS)}.")] = None,
+    kind: Annotated[
+        str | None, typer.Option("--kind", metavar="KIND", help=f"One of: {', '.join(STATED_KINDS)}.")
+    ] = None,
     audience: Annotated[str, typer.Option("--for", metavar="me|team", help="Who may recall it.")] = ME,
-    source: Annotated[str, typer.Option(help="Where it comes from.")] = "terminal",
+    source: Annotated[str, typer.Option(metavar="NAME", help="Where it comes from.")] = "terminal",
     as_json: AsJson = False,
 ) -> None:
     """Keep something for every agent to recall."""
@@ -89,7 +89,9 @@ def search(
 
 def list_memories(
     limit: Limit = 20,
-    kind: Annotated[str | None, typer.Option(help="Only this kind, such as preference or conversation.")] = None,
+    kind: Annotated[
+        str | None, typer.Option("--kind", metavar="KIND", help="Only this kind, such as preference or conversation.")
+    ] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation.")] = None,
     all_projects: AllProjects = False,
     as_json: AsJson = False,
@@ -139,11 +141,7 @@ def show_tasks(tasks: list[dict[str, Any]]) -> None:
 
 
 def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
-    @functools.cache  # Once is enough for each notice.
-    def warn(notice: str) -> None:
-        say(("! ", "yellow"), notice)
-
-    return Router(folders, here, warn)
+    return Router(folders, here, functools.cache(warn))  # Once is enough for each notice.
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from setup_cli import paths, settings
-from setup_cli.cli.memories import AsJson
+from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.llm import embedded, endpoint
@@ -18,12 +18,19 @@ app = typer.Typer(help="Let a language model improve the memory on this machine.
 def set_model(
     name: Annotated[str, typer.Argument(metavar="NAME", help="As the endpoint knows it.")],
     url: Annotated[
-        str, typer.Option(help="An OpenAI-compatible endpoint. Without it: OpenRouter, with OPENROUTER_API_KEY.")
+        str,
+        typer.Option(
+            "--url",
+            metavar="URL",
+            help="An OpenAI-compatible endpoint. Without it: OpenRouter, with OPENROUTER_API_KEY.",
+        ),
     ] = "",
     key_stdin: Annotated[
         bool, typer.Option("--key-stdin", help="Read the key from stdin, not from MEMSTORE_MODEL_KEY.")
     ] = False,
-    daily_tokens: Annotated[int, typer.Option(min=1, max=10**9, help="The cap on cost.")] = endpoint.DAILY_TOKENS,
+    daily_tokens: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="N", help="The most to use in a day.")
+    ] = endpoint.DAILY_TOKENS,
 ) -> None:
     """Name the model. From then on, stored text is sent to it."""
     from setup_cli.settings import config_file

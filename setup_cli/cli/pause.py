@@ -24,9 +24,9 @@ def resume() -> None:
     folders = paths.locate()
     paused = pauses.load(folders)
     ended = paused.end([None, *projects.at(folders, os.getcwd(), remember=False).names])
-    say(f"Capture is no longer paused {' or '.join(map(_where, ended))}." if ended else "Capture was not paused here.")
+    say("The pause is over." if ended else "Capture was not paused here.")
     for name in paused.active():
-        say(f"It is still paused {_where(name)}: run `memstore resume` there.")
+        say(f"Capture is still paused {_where(name)}: run `memstore resume` there.")
     chosen = settings.load(folders)
     if not chosen.capture:
         say(f"Capture is switched off by {chosen.origins['capture']}, so nothing is noted until that changes.")

@@ -9,7 +9,6 @@ from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site
 from setup_cli.install import backups, diff
-from setup_cli.install import site as sites
 from setup_cli.install.plan import Change, Plan
 from setup_cli.plugins import routes
 
@@ -57,30 +56,30 @@ def print_diff(plans: Plans) -> None:
         terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
 
 
-def print_refusals(plans: Plans, *, retry: Callable[[routes.Route], str]) -> None:
-    """`retry` gives the command to run again."""
+def print_refusals(plans: Plans, *, retry: Callable[[routes.Route], str], by_hand: str) -> None:
+    """`retry` gives the command to run again, and `by_hand` introduces our entries."""
     for host, plan in plans.items():
         for refusal in plan.refusals:
             terminal.say()
-            terminal.say(("✗ ", "red"), (f"{host.title} was left as it is.", "bold"))
-            terminal.say("  ", abbreviate(sites.describe(refusal)))
+            terminal.say(terminal.MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
+            terminal.say_marked(("  ", ""), abbreviate(refusal.describe()))
             terminal.say(f"  Correct that, then run `{retry(routes.of_owner(plan.owner))}`.")
             if refusal.snippet:
-                terminal.say("  To set it up by hand, merge this into that file:\n")
+                terminal.say(f"  {by_hand}\n")
                 terminal.say(refusal.snippet.rstrip())
 
 
 def print_kept(plans: Plans) -> None:
     for plan in plans.values():
         for path in plan.kept:
-            terminal.say(("! ", "yellow"), f"Kept {terminal.short_path(path)}, which you have edited.")
+            terminal.warn(f"Kept {terminal.short_path(path)}, which you have edited.")
 
 
 def print_dropped_backups(plans: Plans) -> None:
     if dropped := sum(plan.dropped_backups for plan in plans.values()):
         bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
         deleted = terminal.counted(dropped, "old one")
-        terminal.say(("! ", "yellow"), f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
+        terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
 
 
 def titles(hosts: list[Host]) -> str:

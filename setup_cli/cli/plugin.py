@@ -22,7 +22,7 @@ def build(
     ] = None,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if DIR is out of date.")] = False,
 ) -> None:
-    """Write a marketplace for Claude Code, Codex, Cursor, Copilot and ChatGPT, and the Gemini extension."""
+    """Write a marketplace. It serves Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and ChatGPT."""
     from setup_cli.auth import account, addresses
     from setup_cli.plugins import marketplace
 
@@ -48,7 +48,7 @@ def _print_next_steps(folder: Path, source: dict[str, str]) -> None:
     from setup_cli.hosts import HOSTS, plugin
     from setup_cli.plugins import marketplace
 
-    terminal.say(("✓ ", "green"), f"Built the marketplace in {terminal.short_path(folder)}. To install from it:")
+    terminal.succeed(f"Built the marketplace in {terminal.short_path(folder)}. To install from it:")
     for host in HOSTS:
         if packaged := plugin.of(host):
             command = packaged.ADD.format(folder=shlex.quote(str(folder)))

@@ -27,8 +27,7 @@ def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:
     chosen = []
     for host, planned in machine.run(changes.plan_install, present).items():
         if len(planned.installation.places) > len(recorded[host].places):
-            terminal.say(
-                ("! ", "yellow"),
+            terminal.warn(
                 f"{host.title} was set up in another folder than it uses in this shell. "
                 "Run `memstore upgrade --refresh-only` with its variables as they were then.",
             )

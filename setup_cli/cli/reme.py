@@ -10,7 +10,7 @@ from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.errors import Foreign, Unreachable
 from setup_cli.capture import worker
 from setup_cli.cli.project_choice import describe
-from setup_cli.cli.terminal import counted, say, short_path
+from setup_cli.cli.terminal import counted, say, short_path, succeed, warn
 from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.claude import reme_plugin
@@ -90,7 +90,7 @@ def flush(folders: Folders, reme: Reme, *, discard_refused: bool = False) -> str
     found = delivery.status(box)
     if not found.unsent:
         if missed := box.overflow.take():
-            say(("! ", "yellow"), f"While its queue was full, ReMe missed {counted(missed, 'turn')}.")
+            warn(f"While its queue was full, ReMe missed {counted(missed, 'turn')}.")
         return None
     why = problem or found.problem or "Try again."
     if not chosen.auto_memory and not problem:
@@ -126,11 +126,11 @@ def leave(folders: Folders, reme: Reme, *, keep_unsent: bool = False, discard_un
     # The rest says what was sent, which `forget` needs should the user come back.
     for name in ("lookups", *(("pending", "letters") if discard_unsent else ())):
         shutil.rmtree(reme_files.path(folders, reme, name), ignore_errors=True)
-    say(("✓ ", "green"), f"memstore no longer uses {reme.name}. Its projects are local now.")
+    succeed(f"memstore no longer uses {reme.name}. Its projects are local now.")
     if unsent and discard_unsent:
-        say(("! ", "yellow"), f"Deleted without being sent: {counted(unsent, 'write')}.")
+        warn(f"Deleted without being sent: {counted(unsent, 'write')}.")
     elif unsent:
-        say(("! ", "yellow"), f"Not sent: {counted(unsent, 'write')}, kept until `memstore join {reme.server}`.")
+        warn(f"Not sent: {counted(unsent, 'write')}, kept until `memstore join {reme.server}`.")
     say("  What ReMe holds stays there.")
 
 

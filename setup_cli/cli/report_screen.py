@@ -1,15 +1,10 @@
 """Doctor's findings on screen: one line for whatever is healthy, and each problem with its fix."""
 
-import re
-import shutil
-import sys
-import textwrap
 from collections.abc import Callable
 from itertools import zip_longest
 
+from setup_cli.cli.terminal import MARKS, wrapped
 from setup_cli.doctor.report import Report, Section
-
-MARKS = {"ok": ("✓ ", "green"), "warn": ("! ", "yellow"), "fail": ("✗ ", "red")}
 
 # The first of these that a healthy section has speaks for it.
 _HEADLINES = ("last-hook", "store", "installed")
@@ -25,12 +20,12 @@ def print_report(report: Report, line: Callable[..., None], *, fix_warnings: boo
         findings = [found for found in section.findings if found.id in shown or found.status != "ok"]
         # Neighbours with the same fix share it.
         for finding, next_fix in zip_longest(findings, [found.fix for found in findings[1:]]):
-            first, *rest = _wrapped(finding.message, width + 2)
+            first, *rest = wrapped(finding.message, width + 2)
             line(MARKS[finding.status], (title.ljust(width), "bold"), first)
             for text in rest:
                 line(" " * (width + 2), text)
             if finding.fix and finding.fix != next_fix and (fix_warnings or finding.status == "fail"):
-                for number, text in enumerate(_wrapped(finding.fix, width + 4)):
+                for number, text in enumerate(wrapped(finding.fix, width + 4)):
                     line(" " * (width + 2), (("  " if number else "→ ") + text, "cyan"))
             title = ""
 
@@ -39,7 +34,7 @@ def print_changes(changes: list[str], line: Callable[..., None]) -> None:
     """A change's further lines are commands to copy, so they are never wrapped."""
     for change in changes:
         sentence, *commands = change.splitlines()
-        for number, text in enumerate(_wrapped(sentence, 2)):
+        for number, text in enumerate(wrapped(sentence, 2)):
             line("  " if number else ("• ", "cyan"), text)
         for command in commands:
             line("  ", (command, "bold"))
@@ -57,13 +52,3 @@ def _shown(section: Section) -> list[str]:
     headlines = [name for name in _HEADLINES if name in ids][:1]
     # Where memory lives is worth a line even beside a problem.
     return [*_ALWAYS, *([] if section.problems and section.host else headlines)]
-
-
-def _wrapped(text: str, indent: int) -> list[str]:
-    """For a terminal only. A path or a command stays in one piece."""
-    if not sys.stdout.isatty():
-        return [text]
-    glued = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
-    width = max(shutil.get_terminal_size().columns - indent, 30)
-    lines = textwrap.wrap(glued, width, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]

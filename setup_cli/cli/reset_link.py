@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from setup_cli.cli.admin_route import on_database
+from setup_cli.cli.options import PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show
 from setup_cli.errors import MemstoreError
 from setup_cli.server import config
@@ -13,10 +14,8 @@ from setup_cli.server import config
 
 def reset_link(
     who: Annotated[str, typer.Argument(metavar="EMAIL", help="An address, or an account's id.")],
-    database: Annotated[
-        str | None, typer.Option(metavar="URL", envvar="MEMSTORE_DATABASE", help="As for `serve`.")
-    ] = None,
-    public_url: Annotated[str | None, typer.Option(metavar="URL", help="As for `serve`.")] = None,
+    database: ServersDatabase = None,
+    public_url: PublicUrl = None,
 ) -> None:
     """On the server's machine: print a link that resets a password."""
     # It needs the database, because an org's admin must not be able to open a member's account.

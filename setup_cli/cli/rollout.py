@@ -10,6 +10,7 @@ import typer
 
 from setup_cli.cli import terminal
 from setup_cli.cli.hooks import harness_option, named
+from setup_cli.cli.options import AsJson
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS
 
@@ -30,7 +31,7 @@ def rollout(
         str | None,
         typer.Option(metavar="SOURCE", help="Enable the plugin from this folder, git URL or GitHub owner/name."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Print each agent's managed settings, for an admin to deploy."""
     from setup_cli.auth import account, addresses

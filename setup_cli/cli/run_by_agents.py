@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 
-def hook(harness: Annotated[str, typer.Option(help="The agent that runs it.")]) -> None:
+def hook(harness: Annotated[str, typer.Option(metavar="NAME", help="The agent that runs it.")]) -> None:
     """Run by an agent: answer one hook event from stdin."""
 
 

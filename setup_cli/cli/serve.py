@@ -15,9 +15,11 @@ from setup_cli.server import config, listening
 
 def serve(
     local: Annotated[bool, typer.Option("--local", help="Serve your own store at /mcp, with no sign-in.")] = False,
-    host: Annotated[str, typer.Option(envvar="MEMSTORE_LISTEN_HOST", help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(envvar="MEMSTORE_LISTEN_HOST", metavar="ADDRESS", help="The address to listen on.")
+    ] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(envvar="MEMSTORE_LISTEN_PORT", min=0, max=65535, help="0 takes a free one.")
+        int, typer.Option(envvar="MEMSTORE_LISTEN_PORT", min=0, max=65535, metavar="N", help="0 takes a free one.")
     ] = config.DEFAULT_PORT,
     database: Annotated[
         str | None,

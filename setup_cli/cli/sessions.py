@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from setup_cli import clock, hosts, paths, projects
-from setup_cli.cli.memories import AllProjects, AsJson, Limit, open_memory
+from setup_cli.cli.memories import open_memory
+from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import episodes

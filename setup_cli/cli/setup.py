@@ -9,6 +9,7 @@ from setup_cli import paths
 from setup_cli.cli import terminal
 from setup_cli.cli.account import Device, Org, Projects, Server
 from setup_cli.cli.hooks import NAMES, AsPlugin, DryRun, harness_option, named
+from setup_cli.cli.options import Yes
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
 
@@ -24,7 +25,7 @@ def setup(
     device: Device = False,
     projects: Projects = None,
     harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {NAMES}")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    yes: Yes = False,
     as_plugin: AsPlugin = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -87,9 +88,9 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
     if wiring.changed(plans):
         terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
         if refused := [host for host in plans if plans[host].refusals]:
-            terminal.say(("! ", "yellow"), f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
+            terminal.warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
         if not yes:
-            wiring.confirm_or_exit("Go ahead?", default=True)
+            terminal.confirm_or_exit("Go ahead?", default=True)
     plans |= machine.run(changes.install, wiring.accepted(plans))
 
     is_healthy = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)

@@ -6,7 +6,7 @@ from setup_cli.auth.account import Account
 from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.auth.transport import Transport
-from setup_cli.cli.terminal import can_ask, say, short_path
+from setup_cli.cli.terminal import can_ask, say, short_path, succeed, warn
 from setup_cli.errors import MemstoreError
 from setup_cli.paths import Folders
 
@@ -16,7 +16,7 @@ def ensure(folders: Folders, server: str, token: str | None, *, device: bool) ->
     try:
         who = None if token else _still_signed_in(folders, server)
         if who:
-            say(("✓ ", "green"), f"Already signed in to {addresses.shown(server)} as ", (who.email, "bold"), ".")
+            succeed(f"Already signed in to {addresses.shown(server)} as {who.email}.")
             return who
         with Transport() as transport:
             fresh = session.fixed_sign_in(server, token) if token else _approve(transport, server, device=device)
@@ -25,7 +25,7 @@ def ensure(folders: Folders, server: str, token: str | None, *, device: bool) ->
         say()
         raise MemstoreError("The sign-in was cancelled, so nothing was changed.") from None
     stored = lifecycle.begin(folders, fresh, who, may_prompt=can_ask())
-    say(("✓ ", "green"), f"Signed in to {addresses.shown(server)} as ", (who.email, "bold"), ".")
+    succeed(f"Signed in to {addresses.shown(server)} as {who.email}.")
     if not stored.is_in_keyring:
         why = "The keyring is locked, so for now" if stored.keyring_entry else "No keyring was found, so"
         say(f"  {'The' if stored.is_fixed else why + ' the'} token is in a file that only you can read:")
@@ -40,7 +40,7 @@ def _still_signed_in(folders: Folders, server: str) -> Account | None:
     except SignInNeeded:
         return None
     except KeyringUnavailable:
-        say(("! ", "yellow"), "Your sign-in is in a keyring that cannot be opened, so this makes a new one.")
+        warn("Your sign-in is in a keyring that cannot be opened, so this makes a new one.")
         return None
 
 

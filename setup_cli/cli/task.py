@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.memories import AsJson, open_memory, show_memories, show_tasks, typed_or_piped
+from setup_cli.cli.memories import open_memory, show_memories, show_tasks, typed_or_piped
+from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.memory.tasks import naming, record
 from setup_cli.text import storable
@@ -24,7 +25,7 @@ OrTheActive = Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help=
 
 @app.command()
 def add(
-    title: Annotated[list[str], typer.Argument(metavar="TITLE", help="- reads it from stdin.")],
+    title: Annotated[list[str], typer.Argument(metavar="TITLE", help="A few words; - reads them from stdin.")],
     description: Annotated[str, typer.Option("--description", "-d", metavar="TEXT", help="More about it.")] = "",
     and_start: Annotated[bool, typer.Option("--start", help="Make it the active task.")] = False,
     as_json: AsJson = False,
@@ -55,9 +56,9 @@ def list_tasks(
 
 @app.command()
 def start(name: Annotated[list[str], typer.Argument(metavar="TASK", help=_NAMING)], as_json: AsJson = False) -> None:
-    """Make a task the active one: what is learned from now on attaches to it."""
+    """Make a task the active one. What is learned from now on attaches to it."""
     task, paused = _board(to_write=True).start(_joined(name))
-    say(f"Active: {task.title}. What is learned in any repository now attaches to it.")
+    say(f"Active: {task.title}.\nWhat is learned in any repository now attaches to it.")
     if paused:
         say(f"Pending again: {paused.title}.")
     _report(task, as_json=as_json)
@@ -69,7 +70,7 @@ def done(
     summary: Annotated[str, typer.Option("--summary", "-m", metavar="TEXT", help="How it ended.")] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Finish a task, and file a summary under each repository that it touched."""
+    """Finish a task. Each repository that it touched gets a summary."""
     task, filed = _board(to_write=True, with_queue=True).finish(_joined(name), summary)
     say(f"Done: {task.title}. Filed {counted(len(filed), 'summary', 'summaries')}.")
     if as_json:

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,8 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 Part = str | tuple[str, str]
 
+MARKS = {"ok": ("✓ ", "green"), "warn": ("! ", "yellow"), "fail": ("✗ ", "red")}
+
 
 def show(*parts: Part) -> None:
     """Print a line of data. A part is text, or text and its rich style; it is never read as markup."""
@@ -26,6 +30,35 @@ def show(*parts: Part) -> None:
 def say(*parts: Part) -> None:
     """Print a line of conversation."""
     _print(parts, stderr=True)
+
+
+def succeed(message: str) -> None:
+    say_marked(MARKS["ok"], message)
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        say_marked(MARKS["warn"], message)
+
+
+def say_marked(mark: tuple[str, str], message: str) -> None:
+    """A sentence, wrapped beside its mark. Further lines are commands or tables, so they stay as they are."""
+    sentence, *rest = message.split("\n")
+    indent = len(mark[0])
+    for number, line in enumerate(wrapped(sentence, indent)):
+        say(" " * indent if number else mark, line)
+    for line in rest:
+        say(line)
+
+
+def wrapped(text: str, indent: int) -> list[str]:
+    """For a terminal only. A path or a command stays in one piece."""
+    columns = shutil.get_terminal_size(fallback=(0, 0)).columns if sys.stdout.isatty() else 0
+    if not (columns and text.strip()):
+        return [text]
+    glued = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    lines = textwrap.wrap(glued, max(columns - indent, 30), break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
 
 
 def show_json(value: object) -> None:
@@ -42,6 +75,12 @@ def confirm(question: str, *, default: bool, flag: str = "--yes") -> bool:
     from prompt_toolkit.output import create_output
 
     return bool(questionary.confirm(question, default=default, output=create_output(sys.stderr)).unsafe_ask())
+
+
+def confirm_or_exit(question: str, *, default: bool) -> None:
+    if not confirm(question, default=default):
+        say("Nothing was changed.")
+        sys.exit(1)
 
 
 def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]:

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from setup_cli.cli import terminal
+from setup_cli.cli.options import Yes
 from setup_cli.hosts import HOSTS
 
 
 def uninstall(
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")] = False,
+    yes: Yes = False,
     purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
@@ -42,14 +43,14 @@ def uninstall(
         terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
         leaving.warn_of_purge(folders)
     if not yes:
-        wiring.confirm_or_exit("Go ahead?", default=not purge)
+        terminal.confirm_or_exit("Go ahead?", default=not purge)
     done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
     done += [{route.host: changes.remove(folders, machine.site, route)} for route in projects]
     footprint.tidy(folders)
 
     terminal.say()
     if removed := list(dict.fromkeys(host for plans in done for host in wiring.accepted(plans))):
-        terminal.say(("✓ ", "green"), f"Removed from {plan_screen.titles(removed)}.")
+        terminal.succeed(f"Removed from {plan_screen.titles(removed)}.")
         terminal.say("Restart any of them that is running.")
     for plans in done:
         plan_screen.print_kept(plans)
@@ -63,7 +64,7 @@ def uninstall(
     if purge:
         leaving.before_purge(folders)
         footprint.purge(folders)
-        terminal.say(("✓ ", "green"), "Deleted all memories, settings and backups.")
+        terminal.succeed("Deleted all memories, settings and backups.")
     elif os.path.exists(folders.database):
         terminal.say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
     terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")

@@ -14,7 +14,12 @@ _REFRESH_ONLY = "--refresh-only"
 
 def upgrade(
     source: Annotated[
-        str | None, typer.Option(help="A folder, a wheel, a wheel's URL with #sha256=, or a git URL, from now on.")
+        str | None,
+        typer.Option(
+            "--source",
+            metavar="SOURCE",
+            help="A folder, a wheel, a wheel's URL with #sha256=, or a git URL, from now on.",
+        ),
     ] = None,
     extra: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Also install this extra: server.")] = None,
     refresh_only: Annotated[

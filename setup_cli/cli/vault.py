@@ -9,7 +9,8 @@ import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli import vault_places, vault_reports, vault_rows
-from setup_cli.cli.terminal import confirm, say, short_path
+from setup_cli.cli.options import Yes
+from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed, warn
 from setup_cli.errors import MemstoreError
 from setup_cli.vaults.memento import CONFIG, DEFAULT_FOLDER, finding
 
@@ -39,8 +40,8 @@ def init(
 
 
 @app.command()
-def approve(yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
-    """Let hooks write to the vault that this project has already, as after a clone."""
+def approve(yes: Yes = False) -> None:
+    """Let hooks write to an existing vault, as after a clone."""
     from setup_cli.capture.vault import approval
 
     folders, project, root = vault_places.here()
@@ -49,8 +50,8 @@ def approve(yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")
         raise MemstoreError("This project has no vault. `memstore vault init` makes one.")
     question = f"Let hooks read and write {folder!r}, which is outside this project?"
     is_known = finding.is_within(folder, root) or (present and present.is_approved and present.folder == folder)
-    if not (is_known or yes or confirm(question, default=False)):
-        raise MemstoreError("Nothing was approved.")
+    if not (is_known or yes):
+        confirm_or_exit(question, default=False)
     if present and present.is_approved and present.folder == folder:
         say(f"{short_path(folder)} is approved already.")
     else:
@@ -80,10 +81,9 @@ def _approve(folder: str) -> None:
     folders, _, root = vault_places.here()
     paths.prepare(folders)
     approval.approve(folders, projects.at(folders, root), folder)
-    say(
-        ("✓ ", "green"),
+    succeed(
         f"{short_path(folder)} is this project's vault. `memstore vault revoke` stops hooks writing to it.",
     )
     if not finding.logs_by_itself(root):
-        say(("! ", "yellow"), f"Hooks write nothing while auto_log is off in {CONFIG}.")
+        warn(f"Hooks write nothing while auto_log is off in {CONFIG}.")
     vault_places.index()

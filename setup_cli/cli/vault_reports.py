@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli.cli import vault_places
-from setup_cli.cli.terminal import counted, say, short_path, show, show_json
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import counted, say, short_path, show, show_json, warn
 from setup_cli.errors import MemstoreError, UsageError
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 Root = Annotated[
     str | None, typer.Argument(metavar="[PATH]", help="Every _context.md under it; the current folder if left out.")
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def lint(
@@ -91,7 +91,7 @@ def decay(
     for context, error, insight in learned:
         result = "It is now noise." if apply else "--apply makes it noise."
         show(("LEARNED", "bold"), f" {context.name} {error.name}: its lesson is insight {insight.name}. {result}")
-    _warn(vault.problems())
+    warn(*vault.problems())
     if any(found["score"] for found in candidates):
         say("`memstore vault set NUMBER superseded` retires one.")
     elif not learned:
@@ -117,11 +117,11 @@ def stats(path: Root = None, as_json: AsJson = False) -> None:
         }
         for name, value in rows.items():
             show((name.ljust(12), "bold"), value)
-        _warn(found["problems"])
+        warn(*found["problems"])
 
 
 def audit(path: Root = None, as_json: AsJson = False) -> None:
-    """List missing files, stale rows, ready seeds, orphan notes and what waits in _inbox/."""
+    """List what needs attention. That is missing files, stale rows, ready seeds, orphan notes and _inbox/."""
     from setup_cli.vaults.memento import audit as auditing
 
     vault = _surveyed(path)
@@ -138,7 +138,7 @@ def audit(path: Root = None, as_json: AsJson = False) -> None:
 def _surveyed(path: str | None) -> "Survey":
     vault = vault_places.surveyed(path)
     if not vault.contexts:
-        _warn([f"There is no _context.md under {short_path(vault.root)}. `memstore vault init` makes a vault."])
+        warn(f"There is no _context.md under {short_path(vault.root)}. `memstore vault init` makes a vault.")
     return vault
 
 
@@ -149,8 +149,3 @@ def _stop_words(vault: "Survey", chosen: Path | None) -> str:
     if chosen and not chosen.is_file():
         raise UsageError(f"--stopwords: {chosen} is not a file.")
     return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
-
-
-def _warn(problems: list[str]) -> None:
-    for problem in problems:
-        say(("! ", "yellow"), problem)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli.cli import vault_places
-from setup_cli.cli.terminal import say, show
+from setup_cli.cli.terminal import say, show, succeed, warn
 from setup_cli.errors import UsageError
 from setup_cli.vaults.memento import CAP
 
@@ -28,7 +28,7 @@ def add(
     text: Annotated[
         str,
         typer.Argument(
-            metavar="TEXT", help='Such as "[D] Use cents — invalidates if we need less"; - reads it from stdin.'
+            metavar="TEXT", help='Such as "[D] Use cents — invalidates if we bill in fractions"; - reads it from stdin.'
         ),
     ],
     kind: Annotated[str | None, typer.Option("--type", metavar="D|I|E|S", help="If TEXT has no marker.")] = None,
@@ -68,15 +68,21 @@ def add(
             say(f"It is {row.artifact.priority}; `memstore vault set {row.number} {artifact.priority}` changes that.")
     for number in outcome.added:
         show(f"#{number}")
-        say(("✓ ", "green"), f"Added as {artifact.priority}: {artifact.text}")
+        succeed(f"Added as {artifact.priority}: {artifact.text}")
     for row in outcome.outdated:
         say(f"{row.name} has the same conclusion. `memstore vault set {row.number} superseded` retires it.")
     _finish(outcome)
 
 
 def set_priority(
-    number: Annotated[str, typer.Argument(metavar="NUMBER", help="The row's.")],
-    priority: Annotated[str, typer.Argument(metavar="PRIORITY", help="Or superseded, resolved or embedded.")],
+    number: Annotated[str, typer.Argument(metavar="NUMBER", help="The row's number in the table.")],
+    priority: Annotated[
+        str,
+        typer.Argument(
+            metavar="PRIORITY",
+            help="critical, volatile, settled or noise; to retire it, superseded, resolved or embedded.",
+        ),
+    ],
 ) -> None:
     """Change a row's priority, or retire it as superseded."""
     from setup_cli.vaults.memento import artifacts, filing
@@ -85,7 +91,7 @@ def set_priority(
         raise UsageError(f"NUMBER is a row's number, such as 7; not {number!r}.")
     priority = _priority(priority, artifacts.STATES)
     filing.set_priority(vault_places.writable(), int(digits), priority, date.today())
-    say(("✓ ", "green"), f"#{int(digits)} is now {priority}.")
+    succeed(f"#{int(digits)} is now {priority}.")
     vault_places.index()
 
 
@@ -151,5 +157,5 @@ def _finish(outcome: "Outcome") -> None:
     for row, name in outcome.evicted:
         say(f"Evicted {row.name} to {name}")
     if outcome.rows > CAP:
-        say(("! ", "yellow"), f"{outcome.rows} rows, and none may be evicted. Lower some with `memstore vault set`.")
+        warn(f"{outcome.rows} rows, and none may be evicted. Lower some with `memstore vault set`.")
     vault_places.index()

@@ -69,7 +69,7 @@ class Wiring:
         left = {host: plugin.of(host) for host in hosts if routes.from_marketplace(self.site, host)}
         for host, packaged in left.items():
             if packaged:
-                terminal.say(("! ", "yellow"), f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
+                terminal.warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
         return bool(left)
 
     def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
@@ -82,7 +82,7 @@ class Wiring:
             terminal.say()
             terminal.say(("Left for you to do", "bold"))
             for number, step in enumerate(steps, 1):
-                terminal.say(f"  {number}. {plan_screen.abbreviate(step)}")
+                terminal.say_marked((f"  {number}. ", ""), plan_screen.abbreviate(step))
 
 
 def accepted(plans: Plans) -> list[Host]:
@@ -99,21 +99,21 @@ def print_dry_run(plans: Plans) -> None:
 
 
 def print_install_refusals(plans: Plans) -> None:
-    plan_screen.print_refusals(plans, retry=lambda route: f"memstore hooks install {route.flags}")
+    plan_screen.print_refusals(
+        plans,
+        retry=lambda route: f"memstore hooks install {route.flags}",
+        by_hand="To set it up by hand, merge this into that file:",
+    )
 
 
 def print_removal_refusals(plans: Plans) -> None:
     plan_screen.print_refusals(
-        plans, retry=lambda route: f"memstore hooks uninstall {route.flags}".removesuffix(" --plugin")
+        plans,
+        retry=lambda route: f"memstore hooks uninstall {route.flags}".removesuffix(" --plugin"),
+        by_hand="To do it by hand, take this out of that file:",
     )
 
 
 def exit_if_refused(plans: Plans) -> None:
     if any(plan.refusals for plan in plans.values()):
-        raise typer.Exit(1)
-
-
-def confirm_or_exit(question: str, *, default: bool) -> None:
-    if not terminal.confirm(question, default=default):
-        terminal.say("Nothing was changed.")
         raise typer.Exit(1)

@@ -8,8 +8,7 @@ from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
 from setup_cli.hosts.wanted import SharedFile
-from setup_cli.install import disk, receipt
-from setup_cli.install import site as sites
+from setup_cli.install import disk, presence, receipt
 from setup_cli.paths import Folders
 from setup_cli.plugins import routes
 from setup_cli.plugins.routes import Route
@@ -23,7 +22,7 @@ def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
         return Patient(folders, site, route)
     root = repository_root()
     # With the home folder as the root, the project's files would be the user's own.
-    if routes.project_events(site, host, root) and not sites.stored_handlers(site, host):
+    if routes.project_events(site, host, root) and not presence.stored_handlers(site, host):
         return Patient(folders, site, Route(host, "project", root))
     return None
 
@@ -54,13 +53,13 @@ def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
     # The receipt is lost, or is for another of the host's folders, so only the files can tell.
     if route.kind == "settings":
         shared = [site.read(file.path) for file in route.wanted(site) if isinstance(file, SharedFile)]
-        has_entries = sites.is_connected(site, route.host) or any(map(commands.stored_server, shared))
+        has_entries = presence.is_connected(site, route.host) or any(map(commands.stored_server, shared))
         return has_entries and not _copied_from(site, route.host)
     return route.wanted(site)[0].path.exists()
 
 
 def _copied_from(site: Site, host: Host) -> Host | None:
     """The other host, if all of our hooks in this one's file name it."""
-    handlers = [handler for event in sites.stored_handlers(site, host).values() for handler in event]
+    handlers = [handler for event in presence.stored_handlers(site, host).values() for handler in event]
     sources = set(map(entry_checks.written_for, handlers))
     return None if sources & {host, None} else next(iter(sources), None)

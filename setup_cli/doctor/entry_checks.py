@@ -11,8 +11,7 @@ from setup_cli.doctor import wording
 from setup_cli.doctor.patient import Patient
 from setup_cli.hosts import HOSTS, Host, commands
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
-from setup_cli.install import disk
-from setup_cli.install import site as sites
+from setup_cli.install import disk, presence
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
 
@@ -82,8 +81,8 @@ def _missing(patient: Patient) -> Iterator[tuple[str, Path]]:
     if patient.route.kind == "plugin" and not patient.plugins:
         yield "the plugin, or the entry that enables it, is", patient.wanted[0].path.parent
     is_plain = patient.route.kind == "settings" and not (patient.wanted_hooks or patient.server_files)
-    if is_plain and patient.shared_files and not sites.is_connected(patient.site, patient.host):
-        yield "memstore's entry is", sites.main_file(patient.site, patient.host)
+    if is_plain and patient.shared_files and not presence.is_connected(patient.site, patient.host):
+        yield "memstore's entry is", presence.main_file(patient.site, patient.host)
 
 
 def _two_routes(patient: Patient) -> Iterator[Finding]:

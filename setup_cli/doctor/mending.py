@@ -11,7 +11,6 @@ from setup_cli.contexts import Team
 from setup_cli.doctor import salvage
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.config import Site
-from setup_cli.install import site as sites
 from setup_cli.install.plan import Change
 from setup_cli.locks import held
 from setup_cli.memory import jsonl
@@ -25,7 +24,7 @@ from setup_cli.plugins.routes import Route
 def reinstall(folders: Folders, site: Site, route: Route) -> list[str]:
     done = changes.install(folders, site, route)
     if done.refusals:
-        raise MemstoreError(sites.describe(done.refusals[0]))
+        raise MemstoreError(done.refusals[0].describe())
     lines = [f"{_verb(change)} {change.path} ({change.purpose})." for change in done.changes]
     return [*lines, f"Restart {route.host.title} for that to take effect."] if lines else []
 

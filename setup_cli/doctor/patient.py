@@ -12,7 +12,7 @@ from setup_cli.hosts import Host, commands, inspection, plugin
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.finding import Finding, Spot
 from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
-from setup_cli.install import site as sites
+from setup_cli.install import presence
 from setup_cli.install.document import Document
 from setup_cli.install.plan import Plan
 from setup_cli.paths import Folders
@@ -83,11 +83,11 @@ class Patient:
     @property
     def handlers(self) -> list[Any]:
         """Of the user's own file alone: doctor runs these, and it runs nothing that a repository names."""
-        return [handler for event in sites.stored_handlers(self.site, self.host).values() for handler in event]
+        return [handler for event in presence.stored_handlers(self.site, self.host).values() for handler in event]
 
     @property
     def server(self) -> dict[str, Any] | None:
-        return sites.stored_server(self.site, self.host)
+        return presence.stored_server(self.site, self.host)
 
     def ours_in(self, path: Path) -> list[tuple[str, Spot, Any]]:
         return [found for found in inspection.handlers(path, self.site.read(path)) if commands.is_our_handler(found[2])]

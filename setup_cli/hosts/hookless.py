@@ -5,11 +5,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from setup_cli.hosts import commands, templates
-from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts import templates
+from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, ok
 from setup_cli.hosts.wanted import OwnFile
-from setup_cli.paths import HOME_VARIABLE
 
 
 def rule(path: Path, *front_matter: str) -> OwnFile:
@@ -20,16 +19,14 @@ def rule(path: Path, *front_matter: str) -> OwnFile:
 
 def server_value(site: Site, path: Path, template: str, env_key: str) -> dict[str, Any]:
     """Our MCP entry for the file at `path`, where the template is that entry alone."""
-    command, arguments, env = commands.server_start(site.launcher, site.env)
-    if dig(commands.stored_server(site.read(path)), "env", HOME_VARIABLE) is not None:
-        env = {HOME_VARIABLE: ""} | env  # Or one from an install under another MEMSTORE_HOME would stay.
+    command, arguments, env = templates.server_start(site, path)
     entry = templates.render(template, command=command, args=arguments, words=[command, *arguments])
     return entry | ({env_key: env} if env else {})
 
 
 def server_switch(site: Site, *paths: Path) -> Iterator[Finding]:
     """Each of these hosts' own switch is a key in our entry."""
-    entries = {path: commands.stored_server(site.read(path)) or {} for path in paths}
+    entries = {path: templates.stored_server(site, path) or {} for path in paths}
     off = [path for path, entry in entries.items() if entry.get("disabled") is True or entry.get("enabled") is False]
     for path in off:
         yield fail("enabled", f"The MCP server is switched off in {path}.", "Switch it on in the agent's MCP settings.")

@@ -72,12 +72,18 @@ def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry
     return (*(Required((key,), value) for key, value in document.items()), *items)
 
 
-def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member:
-    """Our MCP entry for the file at `path`."""
+def server_start(site: Site, path: Path) -> tuple[str, list[str], dict[str, str]]:
+    """The command, arguments and variables of our MCP entry in the file at `path`."""
     command, arguments, env = commands.server_start(site.launcher, site.env)
     if dig(stored_server(site, path), "env", HOME_VARIABLE) is not None:
         # A value from an install under another MEMSTORE_HOME is in no receipt of ours, so it would stay as the user's.
         env = {HOME_VARIABLE: ""} | env
+    return command, arguments, env
+
+
+def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member:
+    """Our MCP entry for the file at `path`."""
+    command, arguments, env = server_start(site, path)
     ((table, servers),) = render(template, command=command, args=arguments, **values).items()
     entry = servers[SERVER]
     if env:

@@ -34,6 +34,10 @@ class Refusal:
     # Our entries, for the user to paste in or take out by hand.
     snippet: str
 
+    def describe(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        return f"{self.path}{line}: {self.reason}."
+
 
 @dataclass
 class Plan:
@@ -77,10 +81,7 @@ def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile], gon
 
 
 def refusal(path: Path, error: Unfit | OSError, file: WantedFile | None) -> Refusal:
-    if isinstance(file, SharedFile):
-        snippet = shared_file.snippet(file)
-    else:
-        snippet = file.content.decode(errors="replace") if file else ""
+    snippet = shared_file.snippet(file) if isinstance(file, SharedFile) else ""
     if isinstance(error, Unfit):
         return Refusal(path, error.line, error.reason, snippet)
     return Refusal(path, None, (error.strerror or str(error)).lower(), snippet)

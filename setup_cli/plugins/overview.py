@@ -6,7 +6,7 @@ from typing import Any
 
 from setup_cli.hosts import Host, plugin, project, templates
 from setup_cli.hosts.config import Site, repository_root
-from setup_cli.install import site as sites
+from setup_cli.install import presence
 from setup_cli.plugins import routes
 
 
@@ -20,11 +20,13 @@ def rows(site: Site, host: Host) -> Iterator[dict[str, Any]]:
         where = {"scope": scope, "plugin": plugin, "file": str(file), "events": events}
         return {"harness": host.name, "detected": detected, "installed": installed, **where}
 
-    connected, packaged = sites.is_connected(site, host), plugin.of(host)
+    connected, packaged = presence.is_connected(site, host), plugin.of(host)
     if not connected and packaged and (folders := packaged.installed(site)):
         yield row("user", folders[0], templates.hook_events(host.name), plugin=True)
     else:
-        yield row("user", sites.main_file(site, host), list(sites.stored_handlers(site, host)), installed=connected)
+        yield row(
+            "user", presence.main_file(site, host), list(presence.stored_handlers(site, host)), installed=connected
+        )
     root, committed = repository_root(), project.of(host)
     if committed and root != Path.home().resolve() and (events := routes.project_events(site, host, root)):
         yield row("project", committed.hooks_file(root), events)

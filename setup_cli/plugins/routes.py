@@ -12,8 +12,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.hosts import Host, commands, plugin, project
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import WantedFile
-from setup_cli.install import receipt
-from setup_cli.install import site as sites
+from setup_cli.install import presence, receipt
 from setup_cli.paths import Folders
 from setup_cli.plugins import bundle
 
@@ -91,7 +90,7 @@ def for_user(host: Host) -> list[Route]:
 def is_present(folders: Folders, site: Site, route: Route) -> bool:
     """By the receipt or by the files: either can be lost."""
     if route.kind == "settings":
-        return sites.is_installed(folders, site, route.host)
+        return presence.is_installed(folders, site, route.host)
     if route.owner in receipt.owners(folders):
         return True
     packaged = plugin.of(route.host)

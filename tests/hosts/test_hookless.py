@@ -6,7 +6,7 @@ import pytest
 
 from setup_cli import hosts
 from setup_cli.hosts import commands
-from setup_cli.install import site as sites
+from setup_cli.install import presence
 from tests.hosts.homes import CASES, CLINE, EXTENSION, OPENCODE
 from tests.hosts.support import attempt, install, lay_out, site, uninstall
 from tests.install import homes
@@ -41,7 +41,7 @@ def test_install_twice_then_uninstall(case, home):
         assert b"memstore" in new.replace(b"memstore mcp", b"")
         assert only_adds(new, old)
         assert b"\r\n" not in old or new.count(b"\n") == new.count(b"\r\n")
-    assert sites.is_connected(site(), hosts.named(case.host))
+    assert presence.is_connected(site(), hosts.named(case.host))
     assert not problems(case.host)
 
     assert not install(case.host).changes
@@ -134,7 +134,7 @@ def test_continue_gets_its_server_only_once_it_has_made_its_config(home):
 
     lay_out(home, {".continue/config.yaml": "name: Mine\n"})
     install("continue")
-    assert sites.stored_server(site(), hosts.named("continue"))["args"] == ["mcp"]
+    assert presence.stored_server(site(), hosts.named("continue"))["args"] == ["mcp"]
 
 
 def test_clines_extension_alone_gets_nothing_of_the_clis(home):
@@ -166,7 +166,7 @@ def test_the_server_is_given_memstore_home(name, home, tmp_path, monkeypatch):
 
     install(name)
 
-    assert sites.stored_server(site(), hosts.named(name))["env"] == {"MEMSTORE_HOME": str(tmp_path / "memory")}
+    assert presence.stored_server(site(), hosts.named(name))["env"] == {"MEMSTORE_HOME": str(tmp_path / "memory")}
 
 
 def test_a_server_that_the_user_switched_off_stays_off_and_is_reported(home):

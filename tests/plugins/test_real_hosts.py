@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from setup_cli import hosts, paths, projects
+from setup_cli.install import presence
 from setup_cli.install import site as sites
 from setup_cli.plugins import routes
 from tests import rig
@@ -104,7 +105,7 @@ def test_a_plugin_from_the_marketplace_installs_the_program_and_then_remembers(
     wait_until(user.program.exists)
     assert (user.home / "installs").read_text() == "run\n"
     assert "no second set of hooks" in install(user, host).stderr
-    assert not sites.stored_handlers(sites.current(paths.locate()), hosts.named(host))
+    assert not presence.stored_handlers(sites.current(paths.locate()), hosts.named(host))
     user.run("remember", FACT)
     no_project = McpCall("remember_memory", {"text": "The logo is a tapir"})
 

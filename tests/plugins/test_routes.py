@@ -8,8 +8,7 @@ import pytest
 
 from setup_cli import hosts, paths
 from setup_cli.hosts import commands, plugin, project, templates
-from setup_cli.install import receipt
-from setup_cli.install import site as sites
+from setup_cli.install import presence, receipt
 from setup_cli.plugins import routes
 from tests.setup.machine import NAMES, link_launcher, read, tree, write
 
@@ -38,8 +37,8 @@ def test_the_plugin_replaces_the_hooks_stays_chosen_and_leaves_no_trace(cli, sit
     cli("hooks", "install", "--harness", name, "--plugin")
 
     assert plugin.of(host).installed(site) == [plugin.of(host).folder()]
-    assert not sites.stored_handlers(site, host)
-    assert not sites.stored_server(site, host)
+    assert not presence.stored_handlers(site, host)
+    assert not presence.stored_server(site, host)
     assert len(list(home.rglob("memstore-recall/SKILL.md"))) == 1
     assert receipt.owners(paths.locate()) == [f"{name}:plugin"]
     assert "nothing to change" in cli("hooks", "install", "--harness", name)

@@ -1,0 +1,41 @@
+"""What of ours a host's files hold now."""
+
+from pathlib import Path
+from typing import Any
+
+from setup_cli.hosts import Host, commands
+from setup_cli.hosts.config import Site, listed
+from setup_cli.hosts.wanted import SharedFile
+from setup_cli.install import receipt
+from setup_cli.paths import Folders
+
+
+def stored_handlers(site: Site, host: Host) -> dict[str, list[Any]]:
+    path = host.config.hooks_file()
+    return commands.our_handlers(site.read(path)) if path else {}
+
+
+def stored_server(site: Site, host: Host) -> dict[str, Any] | None:
+    path = host.config.mcp_file()
+    return commands.stored_server(site.read(path)) if path else None
+
+
+def main_file(site: Site, host: Host) -> Path:
+    """The file that connects the host: the one with its hooks, else its MCP server, else the first that it wants."""
+    return host.config.hooks_file() or host.config.mcp_file() or host.config.wanted(site)[0].path
+
+
+def is_connected(site: Site, host: Host) -> bool:
+    """Whether `main_file` holds our entries now."""
+    if host.config.hooks_file():
+        return bool(stored_handlers(site, host))
+    if host.config.mcp_file():
+        return bool(stored_server(site, host))
+    file = host.config.wanted(site)[0]
+    entries = file.entries if isinstance(file, SharedFile) else ()
+    return any(entry.value in listed(site.read(file.path), *entry.path) for entry in entries)
+
+
+def is_installed(folders: Folders, site: Site, host: Host) -> bool:
+    """Either sign is enough: a host can erase our entries, and a receipt can be lost."""
+    return host.name in receipt.owners(folders) or is_connected(site, host) or bool(stored_server(site, host))
