@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from setup_cli.mcp import tools, wire
 from setup_cli.mcp.bridge import Bridge
-from tests.memory.fuzzing import fuzz, json_values, odd_text
+from tests.fuzzing import fuzz, json_values, odd_text
 
 TOOLS = tools.offered(with_team=True, with_tasks=True)
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli import quick_json
+from tests.fuzzing import fuzz
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
@@ -14,6 +15,7 @@ values = st.recursive(
 )
 
 
+@fuzz(100)
 @given(values, st.sampled_from([None, 2]))
 def test_it_agrees_with_the_json_package(value, indent):
     assert quick_json.dumps(value) == json.dumps(value).encode()

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.redaction import drop_private, formats, redact
+from tests.fuzzing import fuzz
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 
@@ -306,6 +307,7 @@ PIECES = [
 ]
 
 
+@fuzz(100)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join))
 def test_a_second_pass_changes_nothing(text):
     once = redact(text)

@@ -31,7 +31,7 @@ def import_keeper(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import memory-keeper's insights, summaries, tasks and corrections. Importing again adds nothing twice."""
+    """Import from memory-keeper. It takes insights, summaries, tasks and corrections, and nothing twice."""
     from setup_cli.memory.keeper import importing
     from setup_cli.vaults.keeper import tree
 

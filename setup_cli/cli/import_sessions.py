@@ -31,7 +31,7 @@ def import_sessions(
     yes: Yes = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
 ) -> None:
-    """Import the agents' past conversations, each into its own project. None is imported twice."""
+    """Import the agents' past conversations. Each goes into its own project, and none twice."""
     from setup_cli.capture import worker
     from setup_cli.capture.backfill import survey
 

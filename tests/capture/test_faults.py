@@ -18,9 +18,10 @@ from setup_cli.doctor import memory_checks
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
 from tests.agent import HOSTS, Agent, stored, texts, transcript_rows
+from tests.fuzzing import TIMES
 
 # For a full disk at every step, and all twenty hooks in the same instant.
-THOROUGH = int(os.environ.get("FUZZ_TIMES", "1")) > 1
+THOROUGH = TIMES > 1
 HOUR, DAY = 3600, 24 * 3600
 
 

@@ -13,7 +13,7 @@ from setup_cli.capture import responder
 from setup_cli.capture.faults import Faults
 from setup_cli.errors import MemstoreError
 from tests.agent import HOSTS, SAMPLES, stored, transcript_rows
-from tests.memory.fuzzing import fuzz
+from tests.fuzzing import fuzz
 
 AWKWARD = ["", " ", "\0", "\ud800", "/", "..", "<private>", "<command-", "/x", "0001-01-01T00:00+09:00", "x" * 5000]
 VALUES = st.recursive(

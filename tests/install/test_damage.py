@@ -1,21 +1,20 @@
-"""Files with slips in them, and files damaged at random. FUZZ_EXAMPLES sets how many of those are tried."""
+"""Files with slips in them, and files damaged at random."""
 
-import os
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.hosts.wanted import Json, Required, Toml, Yaml
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
 from setup_cli.install.shared_file import with_entries, without_entries
+from tests.fuzzing import fuzz
 from tests.install import homes, test_yaml, texts
 from tests.install.support import EMPTY_GROUP, hook, rule, server, shared
-from tests.install.test_round_trip import history, thorough
+from tests.install.test_round_trip import history
 
-fuzzing = settings(thorough, max_examples=int(os.environ.get("FUZZ_EXAMPLES", "150")))
 JSON_FILE = shared(Path("a.json"), Required(("version",), 1), hook(placeholder=EMPTY_GROUP), server(), rule())
 TOML_FILE = shared(Path("a.toml"), server(), rule())
 PIECES = [
@@ -45,7 +44,7 @@ def damaged(draw, files):
     ],
     ids=["json", "toml", "yaml"],
 )
-@fuzzing
+@fuzz(150)
 @given(st.data())
 def test_a_damaged_file_is_refused_or_comes_back_to_the_byte(file, files, data):
     original = data.draw(damaged(files))

@@ -1,10 +1,6 @@
-"""Setup and uninstall, killed or out of disk space at each write.
-
-EVERY_FAULT=1 takes every agent and every write.
-"""
+"""Setup and uninstall, killed or out of disk space at each write."""
 
 import itertools
-import os
 import re
 import signal
 from functools import partial
@@ -13,10 +9,11 @@ import pytest
 
 from setup_cli.hosts import HOSTS
 from setup_cli.install import locks
+from tests.fuzzing import TIMES
 from tests.install import faults, homes
 from tests.install.support import snapshot
 
-EVERY_FAULT = bool(os.environ.get("EVERY_FAULT"))
+EVERY_FAULT = TIMES > 1
 NAMES = [host.name for host in HOSTS] if EVERY_FAULT else ["claude"]
 UNINSTALL = ("uninstall", "--yes")
 USERS_FILES = {

@@ -66,5 +66,7 @@ def test_refusal_names_the_file_and_writes_nothing(case, user, home):
     done = user.run("hooks", "install", "--harness", case.host, expect=1)
 
     assert name in done.stderr
-    assert ("read-only" if case.modes else "not valid") in " ".join(done.stderr.split())
+    is_conflict = b"<<<<<<<" in case.files[name]
+    cause = "read-only" if case.modes else "merge conflict" if is_conflict else "not valid"
+    assert cause in " ".join(done.stderr.split())
     assert snapshot(home) == before

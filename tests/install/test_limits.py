@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli import paths
@@ -13,9 +13,10 @@ from setup_cli.install import apply, folding, parsing
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
 from setup_cli.install.shared_file import with_entries
+from tests.fuzzing import fuzz
 from tests.install import texts
 from tests.install.support import SERVER, hook, rule, server, shared
-from tests.install.test_round_trip import history, round_trip, thorough
+from tests.install.test_round_trip import history, round_trip
 
 MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60))
 PROJECTS = {f"/src/{number}": {"summary": "Ready 🚀" * 20} for number in range(2000)}
@@ -87,7 +88,7 @@ def test_a_large_value_that_has_moved_is_read_where_it_now_is():
         assert Document(Json(), (text % large).encode()).values == json.loads(text % large)
 
 
-@settings(thorough, max_examples=100)
+@fuzz(100)
 @given(st.data(), st.integers(0, 30))
 def test_any_value_can_be_the_large_one(data, large):
     original, values = data.draw(texts.jsonc(comments=data.draw(st.booleans()), trailing_commas=True))

@@ -4,18 +4,15 @@ import re
 import tomllib
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.hosts.wanted import Json, Required
 from setup_cli.install.document import Document
 from setup_cli.install.shared_file import History, with_entries, without_entries
+from tests.fuzzing import fuzz
 from tests.install import texts
 from tests.install.support import EMPTY_GROUP, GROUP, SERVER, hook, rule, server, shared
-
-thorough = settings(
-    max_examples=300, deadline=None, database=None, derandomize=True, suppress_health_check=list(HealthCheck)
-)
 
 
 def history(file, record=None):
@@ -39,7 +36,7 @@ def with_ours(values):
     return values | {"permissions": (values.get("permissions") or {}) | {"allow": allow}}
 
 
-@thorough
+@fuzz(300)
 @given(st.data(), st.booleans(), st.booleans())
 def test_jsonc(data, comments, trailing_commas):
     original, values = data.draw(texts.jsonc(comments, trailing_commas))
@@ -57,7 +54,7 @@ def test_jsonc(data, comments, trailing_commas):
     assert Document(syntax, installed).values == expected
 
 
-@thorough
+@fuzz(300)
 @given(st.data())
 def test_jsonc_upgrade_that_wants_other_entries(data):
     original, _ = data.draw(texts.jsonc(comments=True, trailing_commas=True))
@@ -72,7 +69,7 @@ def test_jsonc_upgrade_that_wants_other_entries(data):
     assert without_entries(new, upgraded, history(new, record)) == original
 
 
-@thorough
+@fuzz(300)
 @given(texts.toml())
 def test_toml(original):
     def values(content):
@@ -83,7 +80,7 @@ def test_toml(original):
     assert values(round_trip(file, original)) == with_ours(values(original))
 
 
-@thorough
+@fuzz(300)
 @given(texts.toml())
 def test_toml_upgrade_that_changes_our_table(original):
     old = shared(Path("config.toml"), server(SERVER | {"old": 1, "env": {"A": "b"}}))

@@ -6,15 +6,16 @@ from operator import eq
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from setup_cli.hosts.wanted import Item, SharedFile, Yaml
 from setup_cli.install.editor import Unfit
 from setup_cli.install.shared_file import with_entries, without_entries
+from tests.fuzzing import fuzz
 from tests.install.support import runs_memstore
-from tests.install.test_round_trip import history, round_trip, thorough
+from tests.install.test_round_trip import history, round_trip
 
 OURS = "/data/it's #1: é.md"
 SERVER = {"name": "memstore", "command": "/bin/memstore", "args": ["mcp"]}
@@ -73,7 +74,7 @@ def files(draw):
     return draw(st.sampled_from([b"", b"\xef\xbb\xbf"])) + text.encode()
 
 
-@settings(thorough, max_examples=150)
+@fuzz(150)
 @given(files())
 @example(b"read: >-\r\n  A.md")
 @example(b"read: # c\r\n  a, b.md")
@@ -81,7 +82,7 @@ def test_add_then_remove(original):
     assert values(round_trip(wanted(), original)) == with_ours(values(original))
 
 
-@settings(thorough, max_examples=40)
+@fuzz(40)
 @given(files())
 def test_upgrade_that_changes_our_entry(original):
     old = wanted(SERVER | {"old": 1, "env": {"A": "b"}})

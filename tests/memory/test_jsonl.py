@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from setup_cli import paths, projects
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import FIELDS
-from tests.memory.fuzzing import fuzz, json_values, odd_text
+from tests.fuzzing import fuzz, json_values, odd_text
 
 
 def read(text):

@@ -1,6 +1,5 @@
-"""ReMe behind a failing network, and a clock that jumps. MEMSTORE_TEST_SEEDS=50 gives the seeded test more rounds."""
+"""ReMe behind a failing network, and a clock that jumps."""
 
-import os
 import time
 from contextlib import suppress
 from types import SimpleNamespace
@@ -12,11 +11,12 @@ from setup_cli.auth.errors import Unreachable
 from setup_cli.contexts import Contexts
 from setup_cli.memory.reme import delivery
 from setup_cli.memory.reme.outbox import Outbox
+from tests.fuzzing import TIMES
 from tests.reme import fake
 from tests.reme.support import checks, complete_turn
 from tests.team.support import FAULTS, Gateway, seeded_faults
 
-SEEDS = range(int(os.environ.get("MEMSTORE_TEST_SEEDS", "2")))
+SEEDS = range(2 * TIMES)
 
 
 @pytest.fixture

@@ -1,10 +1,6 @@
-"""A team's server behind a failing network, a clock that jumps, and an outbox that fills up.
-
-MEMSTORE_TEST_SEEDS=50 gives the seeded test more rounds.
-"""
+"""A team's server behind a failing network, a clock that jumps, and an outbox that fills up."""
 
 import json
-import os
 import time
 from dataclasses import replace
 from email.utils import formatdate
@@ -16,11 +12,12 @@ from setup_cli import clock, files
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.memory.team import outbox, status, sync
 from tests.auth.conftest import run
+from tests.fuzzing import TIMES
 from tests.team.support import FAULTS, PROJECT, on_server, seeded_faults
 
 __all__ = ["run"]
 
-SEEDS = range(int(os.environ.get("MEMSTORE_TEST_SEEDS", "2")))
+SEEDS = range(2 * TIMES)
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from setup_cli.vaults import times
 from setup_cli.vaults.keeper import layout, marked, records, tree
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
 from setup_cli.vaults.lines import lines_of
-from tests.memory.fuzzing import fuzz
+from tests.fuzzing import fuzz
 from tests.vaults.keeper.conftest import ID, SAMPLE, STORE, texts
 
 AT = "2026-03-02T09:15:00.000Z"

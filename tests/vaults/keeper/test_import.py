@@ -10,7 +10,7 @@ from setup_cli.memory.keeper import importing
 from setup_cli.memory.tasks import naming
 from setup_cli.vaults.keeper import tree
 from tests.agent import Agent, files_holding, stored
-from tests.memory.fuzzing import fuzz
+from tests.fuzzing import fuzz
 from tests.support import git, make_repo
 from tests.vaults.keeper.conftest import texts
 

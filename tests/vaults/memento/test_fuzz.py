@@ -1,22 +1,17 @@
 """Whatever a file holds, reading it never fails, and an edit changes only its own lines."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.vaults.lines import lines_of
 from setup_cli.vaults.memento import artifacts, lint, stating, survey
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table
+from tests.fuzzing import fuzz
 from tests.vaults.memento.support import TODAY, decision, row
-
-EXAMPLES = 120 * int(os.environ.get("FUZZ_TIMES", "1"))
-fuzz = settings(
-    max_examples=EXAMPLES, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
 
 PIECES = [
     "|",
@@ -47,7 +42,7 @@ def files(draw):
     return draw(st.sampled_from(["", "\ufeff"])) + text + draw(st.sampled_from(["", "\n"]))
 
 
-@fuzz
+@fuzz(120)
 @given(files())
 def test_reading_never_fails(text):
     vault = survey.Survey(Path(), [])
@@ -58,7 +53,7 @@ def test_reading_never_fails(text):
     assert all(found.trigger for found in stating.stated_in(text))
 
 
-@fuzz
+@fuzz(120)
 @given(files())
 def test_adding_inserts_one_row_and_evicting_takes_only_its_own(text):
     table, new = Table(text), replace(decision("Brand new"), day=TODAY)
@@ -76,7 +71,7 @@ def test_adding_inserts_one_row_and_evicting_takes_only_its_own(text):
         assert edited.without([leaving]) == "".join(lines[: leaving.index] + lines[leaving.index + 1 :])
 
 
-@fuzz
+@fuzz(120)
 @given(st.sampled_from("DIES"), noise)
 def test_any_text_stays_in_its_cell(kind, words):
     stated = artifacts.parse(f"[{kind}] Keep {words} so — {artifacts.CLAUSES[kind]} it {words} ends")

@@ -1,9 +1,12 @@
-"""Settings and inputs for fuzzing. FUZZ_TIMES=50 makes a run that many times longer."""
+"""Settings and inputs for the fuzzing and fault tests. All are seeded, so a failure repeats."""
 
 import os
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
+
+# Multiplies the examples and seeds. Above 1, a fault also strikes every write, in every agent.
+TIMES = int(os.environ.get("FUZZ_TIMES", "1"))
 
 _ODD = [
     *("\0", "\ud800", "\ufeff", "\u2028", "\n", "\r", " ", '"', "'", "\\", "*", "%", "~", "..", "/", "://", "@", ":"),
@@ -20,7 +23,7 @@ json_values = st.recursive(
 
 def fuzz(examples):
     return settings(
-        max_examples=examples * int(os.environ.get("FUZZ_TIMES", "1")),
+        max_examples=examples * TIMES,
         deadline=None,
         database=None,
         derandomize=True,
