@@ -48,11 +48,11 @@ def _run_detached(order: list[object], timeout: float) -> None:
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     try:
-        kind, message = json.loads(process.communicate(json.dumps(order).encode(), timeout)[0])
+        failure = json.loads(process.communicate(json.dumps(order).encode(), timeout)[0])
     except (subprocess.TimeoutExpired, ValueError):
         raise Unreachable("Your sign-in was not renewed in time; try again in a moment.") from None
-    if kind:
-        raise (KeyringUnavailable if kind == KeyringUnavailable.__name__ else Unreachable)(message)
+    if failure:
+        raise (KeyringUnavailable if failure["is_the_keyrings"] else Unreachable)(failure["message"])
 
 
 def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) -> None:
@@ -84,14 +84,14 @@ def _request(transport: Transport, old: SignIn) -> SignIn:
 
 def _main() -> None:
     config, data, server, stale_token, may_prompt = json.load(sys.stdin)
-    outcome = ["", ""]
+    failure = None
     try:
         _trade(Folders(config, data), server, stale_token, may_prompt)
     except Unreachable as error:
-        outcome = [type(error).__name__, str(error)]
+        failure = {"message": str(error), "is_the_keyrings": isinstance(error, KeyringUnavailable)}
     except Exception as error:
-        outcome = [Unreachable.__name__, f"Your sign-in could not be renewed: {log.describe(error)}."]
-    sys.stdout.write(json.dumps(outcome))
+        failure = {"message": f"Your sign-in could not be renewed: {log.describe(error)}.", "is_the_keyrings": False}
+    sys.stdout.write(json.dumps(failure))
 
 
 if __name__ == "__main__":
