@@ -25,8 +25,11 @@ def main() -> None:
 
         sys.stdout.write(f"memstore {__version__}\n")
     else:
+        gc.disable()
         from setup_cli.cli import app
 
+        gc.freeze()  # What is imported lives to the end, so no collection need look at it.
+        gc.enable()
         app.main()
 
 
