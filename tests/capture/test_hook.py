@@ -113,6 +113,7 @@ def test_it_imports_nothing_heavy(user, event, unwanted):
         "typer",
         "typing",
         "dataclasses",
+        "datetime",
         "pathlib",
         "subprocess",
         "hashlib",
