@@ -355,7 +355,8 @@ mention_path() {
     first=$(command -v memstore) || first=''
     # shellcheck disable=SC3013 # dash, bash and busybox all have -ef, and POSIX has since 2024.
     if [ -z "$first" ]; then
-        say "$bin is not on your PATH. Agents do not need that. To type \`memstore\` yourself, add to your shell's profile:"
+        say "$bin is not on your PATH. Agents do not need that." \
+            "To type \`memstore\` yourself, run this, and add it to your shell's profile:"
     elif [ ! "$first" -ef "$link" ]; then
         say "Typing \`memstore\` runs $first, which shadows this one. Agents are not affected." \
             "Remove that one, or add to your shell's profile:"
@@ -372,7 +373,8 @@ start_setup() {
     if ! (: <"$terminal") 2>/dev/null; then
         terminal=/dev/null
         if [ $# = 0 ] && [ ! -t 0 ]; then
-            say "There is no terminal to ask on, so no agent was set up. To finish, run this, with --yes if nothing may ask:" \
+            say "There is no terminal to ask on, so no agent was set up." \
+                "To finish, run this, with --yes if nothing may ask:" \
                 "  $(quoted "$link") setup${served_by:+ $(quoted "$served_by")}"
             return
         fi

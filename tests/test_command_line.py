@@ -42,6 +42,23 @@ def test_a_warning_wraps_between_words_and_never_in_a_command(monkeypatch, capsy
     ]
 
 
+def test_data_wraps_beside_its_lead_only_in_a_terminal(monkeypatch, capsys):
+    monkeypatch.setenv("TERM", "dumb")  # No styles.
+    monkeypatch.setenv("COLUMNS", "40")
+    text = "Deploys go through staging, and never on a Friday"
+    terminal.show_wrapped("- ", text, " (terminal)")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    terminal.show_wrapped("- ", text, " (terminal)")
+    terminal.show_wrapped("- ", "Deploys go through staging", " (2026-03-01, terminal)")
+    assert capsys.readouterr().out.splitlines() == [
+        f"- {text} (terminal)",
+        "- Deploys go through staging, and never",
+        "  on a Friday (terminal)",
+        "- Deploys go through staging",
+        "  (2026-03-01, terminal)",
+    ]
+
+
 def test_a_slip_gets_a_suggestion(user):
     assert "Did you mean 'doctor'?" in user.run("docter", expect=2).stderr
 

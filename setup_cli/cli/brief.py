@@ -10,7 +10,7 @@ import typer
 from setup_cli import paths, projects
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import say, show, show_json, warn
+from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.errors import UsageError
 from setup_cli.memory import briefs
 from setup_cli.memory.model import TEAM
@@ -71,12 +71,12 @@ def _show(found: Brief) -> None:
     if found["summary"]:
         show((f"\nSummary, by a model on {found['summarised_at'][:10]}", "bold"))
     for point in found["summary"]:
-        show(f"- {point['text']}", (f" (from {', '.join(point['sources'])})", "dim"))
+        show_wrapped("- ", point["text"], f" (from {', '.join(point['sources'])})")
     for heading, episodes in found["sections"].items():
         show((f"\n{heading}", "bold"))
         for episode in episodes:
             source = ("team, " if episode["audience"] == TEAM else "") + shorten(one_line(episode["source"]), 80)
             origin = f" ({episode['created_at'][:10]}, {source}, {episode['id']})"
-            show(f"- {shorten(one_line(episode['text']), 300)}", (origin, "dim"))
+            show_wrapped("- ", shorten(one_line(episode["text"]), 300), origin)
     if found["summary_is_queued"]:
         say("A model's summary is queued.")

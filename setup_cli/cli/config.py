@@ -7,12 +7,14 @@ import typer
 
 from setup_cli import paths, settings
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import say, short_path, show, show_json, warn
+from setup_cli.cli.terminal import say, short_path, show, show_json, warn, wrapped
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.learning import schema
 from setup_cli.settings.options import OPTIONS, option_named
 
 app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
+
+_WIDEST_COLUMN = 32
 
 Key = Annotated[str, typer.Argument(metavar="KEY", help=f"One of: {', '.join(OPTIONS)}.")]
 
@@ -63,9 +65,13 @@ def list_values(as_json: AsJson = False) -> None:
         show_json({"file": folders.config_file, "settings": values})
         return
     lines = {name: f"{name} = {_spelled(getattr(chosen, name))}" for name in OPTIONS}
-    width = max(map(len, lines.values()))
+    # A long path does not push the other settings' comments off the screen.
+    width = max(len(line) for line in lines.values() if len(line) <= _WIDEST_COLUMN)
     for name, option in OPTIONS.items():
-        show(lines[name].ljust(width), (f"  # {option.summary} ({chosen.origins[name]})", "dim"))
+        first, *rest = wrapped(f"{option.summary} ({chosen.origins[name]})", width + 4)
+        show(lines[name].ljust(width), (f"  # {first}", "dim"))
+        for line in rest:
+            show(" " * width, (f"  # {line}", "dim"))
     say(f"File: {short_path(folders.config_file)}")
 
 

@@ -11,7 +11,7 @@ import typer
 
 from setup_cli import paths, projects
 from setup_cli.cli.options import AllProjects, AsJson, Limit
-from setup_cli.cli.terminal import say, show, show_json, warn
+from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, overview
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
@@ -131,7 +131,10 @@ def describe(episode: Episode, *, with_project: bool) -> list[str]:
 def show_memories(found: list[Episode], *, with_project: bool) -> None:
     for episode in found:
         facts, *lines = describe(episode, with_project=with_project)
-        show((facts, "dim"), "\n", "\n".join(lines))
+        lead = f"{episode['id']}  "
+        show_wrapped(lead, facts.removeprefix(lead), style="dim")
+        for line in lines:
+            show_wrapped("  ", line.removeprefix("  "))
 
 
 def show_tasks(tasks: list[dict[str, Any]]) -> None:

@@ -27,6 +27,17 @@ def show(*parts: Part) -> None:
     _print(parts, stderr=False)
 
 
+def show_wrapped(lead: str, text: str, aside: str = "", *, style: str = "") -> None:
+    """Data that a terminal wraps beside `lead`. The dim `aside` follows it, on a line of its own if it does not fit."""
+    lines: list[list[Part]] = [[(line, style)] for line in wrapped(text, len(lead))]
+    if aside and len(wrapped(lines[-1][0][0] + aside, len(lead))) == 1:
+        lines[-1].append((aside, "dim"))
+    elif aside:
+        lines += [[(line, "dim")] for line in wrapped(aside.strip(), len(lead))]
+    for number, parts in enumerate(lines):
+        show(" " * len(lead) if number else (lead, style), *parts)
+
+
 def say(*parts: Part) -> None:
     """Print a line of conversation."""
     _print(parts, stderr=True)
@@ -90,7 +101,8 @@ def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]
     from prompt_toolkit.output import create_output
 
     ticked = [questionary.Choice(label, value=key, checked=True) for key, label in choices.items()]
-    return list(questionary.checkbox(question, ticked, output=create_output(sys.stderr)).unsafe_ask())
+    keys = "(space toggles, Enter accepts)"
+    return list(questionary.checkbox(question, ticked, instruction=keys, output=create_output(sys.stderr)).unsafe_ask())
 
 
 def select(question: str, choices: list[str], *, flag: str) -> str:
