@@ -36,7 +36,14 @@ def clean(text: str, name: str = "text", limit: int = MAX_TEXT) -> str:
         raise MemstoreError(
             f"The {name} has {len(text):,} characters, and the limit is {limit:,}. Shorten or split it."
         )
-    return redact(storable(text)).strip()
+    cleaned = redact(storable(text)).strip()
+    # A mark can be longer than its secret. Such a text would be refused later, by a server or when its export is read.
+    if len(cleaned) > limit:
+        raise MemstoreError(
+            f"With its secrets redacted the {name} has {len(cleaned):,} characters, and the limit is {limit:,}. "
+            "Shorten or split it."
+        )
+    return cleaned
 
 
 def indexable(name: str, what: str) -> str:

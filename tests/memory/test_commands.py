@@ -51,6 +51,7 @@ def test_the_screens(user, snapshot):
         ([" "], 1, "empty"),
         (["<private>x</private>"], 1, "private"),
         (["x" * 32_001], 1, "limit is 32,000"),
+        (["password=hunter2x\n" * 1_700], 1, "redacted the text has 33,999 characters"),
         (["x", "--kind", "wish"], 2, "preference"),
         (["x", "--for", "team"], 1, "no team"),
     ],
