@@ -71,7 +71,13 @@ def known(folders: Folders) -> list[Project]:
     """Every checkout that memstore has been used in."""
     history = files.read_json(_history_path(folders))
     names = {place: seen["names"][0] for place, seen in history.items() if place != BY_FOLDER_NAME}
-    return [Project(name, _all_names(history, name), folders=(place,)) for place, name in names.items()]
+    # Each name is looked up among its own checkouts only: scripted runs leave thousands of folders here.
+    expected = {BY_FOLDER_NAME: history[BY_FOLDER_NAME]} if BY_FOLDER_NAME in history else {}
+    checkouts: dict[str, dict[str, Any]] = {}
+    for place, name in names.items():
+        checkouts.setdefault(name, dict(expected))[place] = history[place]
+    all_names = {name: _all_names(own, name) for name, own in checkouts.items()}
+    return [Project(name, all_names[name], folders=(place,)) for place, name in names.items()]
 
 
 def current_name(folders: Folders, name: str) -> str:

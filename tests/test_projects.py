@@ -55,3 +55,15 @@ def test_another_repository_cloned_into_the_same_place_inherits_nothing(user):
     shutil.rmtree(user.repo)
     git(make_repo(user.repo), "remote", "add", "origin", "https://example.com/acme/second")
     assert user.json("search", "topic")["results"] == []
+
+
+def test_each_known_checkout_has_the_names_of_its_own_project(user, tmp_path):
+    folders, clone, other = paths.locate(), make_repo(tmp_path / "clone"), make_repo(tmp_path / "other")
+    projects.at(folders, str(user.repo))
+    for checkout in (user.repo, clone):
+        git(checkout, "remote", "add", "origin", "https://example.com/acme/app")
+    for checkout in (user.repo, clone, other):
+        projects.at(folders, str(checkout))
+    projects.expect(folders, ["(folder) clone"])
+    app = ("example.com/acme/app", str(user.repo), "(folder) clone")
+    assert [project.names for project in projects.known(folders)] == [app, app, (str(other),)]
