@@ -62,10 +62,9 @@ def remember(
         return
     team = memory.team_of(here.name if audience == TEAM else episode["project"])
     where = "every project" if episode["project"] == GENERAL else here.name
-    readers = (
-        "" if not team else f" {'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it."
-    )
-    say(f"Remembered as a {episode['kind']} for {where}.{readers}")
+    say(f"Remembered as a {episode['kind']} for {where}.")
+    if team:
+        say(f"{'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it.")
     if episode["text"] != words.strip():
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
     show(episode["id"])

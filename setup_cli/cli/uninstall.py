@@ -8,6 +8,7 @@ import typer
 from setup_cli.cli import terminal
 from setup_cli.cli.options import Yes
 from setup_cli.hosts import HOSTS
+from setup_cli.paths import Folders
 
 
 def uninstall(
@@ -62,9 +63,18 @@ def uninstall(
     if refused or (purge and plugins_left):
         raise typer.Exit(1)
     if purge:
-        leaving.before_purge(folders)
-        footprint.purge(folders)
-        terminal.succeed("Deleted all memories, settings and backups.")
+        _purge(folders)
     elif os.path.exists(folders.database):
         terminal.say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
     terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")
+
+
+def _purge(folders: Folders) -> None:
+    from setup_cli.cli import leaving
+    from setup_cli.install import footprint
+
+    leaving.before_purge(folders)
+    footprint.purge(folders)
+    terminal.succeed("Deleted all memories, settings and backups.")
+    if os.path.exists(folders.server_database):
+        terminal.say(f"The team server's database is still at {terminal.short_path(folders.server_database)}.")

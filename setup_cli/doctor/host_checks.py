@@ -94,7 +94,7 @@ def last_hook(patient: Patient) -> Iterator[Finding]:
         fix = f"If it happens again, see the log in {patient.folders.in_data('logs')}."
         yield warn("last-hook", f"A hook warned {wording.ago(last['warned_at'])}: {last['warning']}", fix)
     elif "at" in last:
-        yield ok("last-hook", f"Working. Last hook {wording.ago(last['at'])} ({last['event']}).")
+        yield ok("last-hook", f"Working. Last hook {wording.ago(last['at'])} (event: {last['event']}).")
     else:
         yield ok("last-hook", "Ready. No hook has fired yet.")
 

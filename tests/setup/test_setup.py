@@ -118,6 +118,13 @@ def test_memories_stay_unless_purged(user):
     assert tree(user.home) == before
 
 
+def test_a_purge_names_the_server_database_that_it_leaves(user):
+    user.run("remember", "Deploys go through staging")
+    (user.data / "server.db").touch()
+    assert "server.db" in user.run("uninstall", "--yes", "--purge").stderr
+    assert (user.data / "server.db").exists()
+
+
 def test_nothing_is_purged_while_an_agent_still_has_hooks(user):
     install(user, "claude")
     user.run("remember", "Deploys happen on Tuesdays")
