@@ -68,10 +68,13 @@ def list_values(as_json: AsJson = False) -> None:
     # A long path does not push the other settings' comments off the screen.
     width = max(len(line) for line in lines.values() if len(line) <= _WIDEST_COLUMN)
     for name, option in OPTIONS.items():
-        first, *rest = wrapped(f"{option.summary} ({chosen.origins[name]})", width + 4)
-        show(lines[name].ljust(width), (f"  # {first}", "dim"))
-        for line in rest:
-            show(" " * width, (f"  # {line}", "dim"))
+        lead = lines[name]
+        if len(lead) > width:
+            show(lead)
+            lead = ""
+        for comment in wrapped(f"{option.summary} ({chosen.origins[name]})", width + 4):
+            show(lead.ljust(width), (f"  # {comment}", "dim"))
+            lead = ""
     say(f"File: {short_path(folders.config_file)}")
 
 
