@@ -61,9 +61,13 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
             return plan
     with locks.ours(folders):
         old = receipt.load(folders).installations.get(owner, Installation())
+        host_locks = _host_locks(wanted, old)
+        if planner is plan_removal and not (old.paths or planner(folders, owner, wanted).changes):
+            # We are not in this host, so make no lock there. One that a killed run has left goes by being taken.
+            host_locks = {lock: path for lock, path in host_locks.items() if lock.exists()}
         try:
             with ExitStack() as held:
-                for lock, path in sorted(_host_locks(wanted, old).items()):
+                for lock, path in sorted(host_locks.items()):
                     with _blaming(path):
                         held.enter_context(locks.hosts(lock))
                 _recover(folders, old.paths)

@@ -90,6 +90,11 @@ def test_a_fault_at_each_write(home, name, command, fault, events):
         assert (home / "dotfile.json").samefile(home / ".claude/settings.json"), where
 
 
+def test_uninstall_makes_no_lock_in_an_agent_that_was_not_set_up():
+    faults.succeed(*setup_of("aider"))
+    assert [path for _, path in faults.succeed(*UNINSTALL).writes if path.startswith(".claude")] == []
+
+
 def write_through_the_link(home):
     """The number of setup's write that changes the hard-linked file in place."""
     writes = faults.succeed(*setup_of("claude")).writes
