@@ -30,6 +30,13 @@ def last_hook(folders: Folders, host: str) -> dict[str, Any]:
     return files.read_json(_path(folders, host))
 
 
+def clear_warnings(folders: Folders, about: str) -> None:
+    """Those that name something which has been repaired."""
+    for path in files.list_files(folders.in_data("status"), ".json"):
+        if about in (record := files.read_json(path)).get("warning", ""):
+            files.write_json(path, {"at": record["at"], "event": record["event"]})
+
+
 def record_worker(folders: Folders, problem: str | None) -> None:
     if problem:
         files.write_json(_path(folders, "worker"), {"at": time.time(), "problem": problem})

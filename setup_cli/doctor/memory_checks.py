@@ -86,6 +86,7 @@ def _replace_store(folders: Folders) -> list[str]:
     forgotten = salvage.forgotten(folders.database)
     changes = mending.set_store_aside(folders)
     salvage.keep_forgotten(folders, forgotten)
+    status.clear_warnings(folders, about=folders.database)
     return changes
 
 

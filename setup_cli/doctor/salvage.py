@@ -1,5 +1,6 @@
 """Reads what is left in a damaged store. `sqlite3 .recover` is missing or broken in too many builds to rely on."""
 
+import io
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from setup_cli import files
-from setup_cli.memory import sqlite, stores
+from setup_cli.memory import jsonl, sqlite, stores
 from setup_cli.memory.model import FIELDS, ME, TEAM
 from setup_cli.paths import Folders
 
@@ -36,10 +37,17 @@ def episodes(path: str) -> Iterator["Episode"]:
     # Only the first way sees the write-ahead log, and only the second gets past a damaged page that leads to others.
     for row in chain(_rows(path, "episodes", _COLUMNS), _rows_page_by_page(path)):
         episode = cast("Episode", dict(zip(FIELDS, row, strict=True)))
-        is_episode = all(isinstance(value, str) for value in row) and episode["audience"] in (ME, TEAM)
-        if is_episode and episode["id"] not in seen:
+        # No stored text has a NUL: it stands where the file was cut short or wiped, and "port 80" may have been 8080.
+        is_whole = all(isinstance(value, str) and "\0" not in value for value in row)
+        if is_whole and episode["id"] not in seen and _can_be_imported(episode):
             seen.add(episode["id"])
             yield episode
+
+
+def _can_be_imported(episode: "Episode") -> bool:
+    """One bad line would make the import refuse the whole file."""
+    [found] = jsonl.read(io.StringIO(jsonl.line_of(episode)), str)
+    return episode["audience"] in (ME, TEAM) and not isinstance(found, str)
 
 
 def forgotten(path: str) -> dict[str, list[Row]]:

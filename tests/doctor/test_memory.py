@@ -50,12 +50,28 @@ def test_a_damaged_store_is_set_aside_only_by_fix(machine):
     write(Path(machine.folders.database), "not a database" * 500)
     assert machine.check().statuses == {"store": "fail"}
     assert os.path.exists(machine.folders.database)
+    status.record_hook(machine.folders, "cursor", "stop", f"The store {machine.folders.database} is damaged.")
     assert not machine.fix().problems
     (aside,) = machine.user.data.glob("memory.db*")
     assert (".damaged-" in aside.name, aside.read_text()) == (True, "not a database" * 500)
 
 
-@pytest.mark.parametrize("damage", [spoil_a_page, lambda path: os.truncate(path, os.path.getsize(path) - 4096 * 3)])
+def cut_inside_a_memory(path):
+    os.truncate(path, Path(path).read_bytes().index(b"Note 280 is") + len("Note 28"))
+
+
+def spoil_a_date_and_a_page(path):
+    content = Path(path).read_bytes()
+    zone = content.rindex(b"Z", 0, content.index(b"Note 280 is") - 1)
+    Path(path).write_bytes(content[:zone] + b"?" + content[zone + 1 :])
+    spoil_a_page(path)
+
+
+def cut_three_pages(path):
+    os.truncate(path, os.path.getsize(path) - 4096 * 3)
+
+
+@pytest.mark.parametrize("damage", [spoil_a_date_and_a_page, cut_three_pages, cut_inside_a_memory])
 def test_the_recovery_that_fix_prints_works(machine, damage):
     fill(machine.user, 300)
     sound = machine.user.run("export").stdout.splitlines()
