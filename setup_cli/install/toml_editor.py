@@ -2,7 +2,6 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -11,15 +10,12 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from setup_cli import toml_text
 from setup_cli.install import brackets
-from setup_cli.install.editor import NESTING_LIMIT, Location, TooDeep, Unfit, describe, line_at, newline_of
-from setup_cli.install.toml_outline import KEY_PIECE, Outline, Statement
+from setup_cli.install.editor import Location, Unfit, describe, line_at, newline_of
+from setup_cli.install.toml_outline import Outline, Statement
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
-# tomllib's time for a dotted key grows with the square of its length.
-_ENDLESS_KEY = re.compile(
-    rf"(?:^|[{{,])[ \t\[]*+(?:(?>{KEY_PIECE.pattern})[ \t]*+\.[ \t]*+){{{NESTING_LIMIT + 1}}}", re.M
-)
 _TOMLKIT_LIMIT = 256 * 2**10
 
 
@@ -28,10 +24,8 @@ class TomlEditor:
         self.text = text
 
     def parse(self) -> Any:
-        if _ENDLESS_KEY.search(self.text):
-            raise TooDeep
         try:
-            return tomllib.loads(self.text, parse_float=_comparable_float)
+            return toml_text.loads(self.text, parse_float=_comparable_float)
         except ValueError as error:
             position = _POSITION.search(str(error))
             line = int(position[1]) if position and position[1] else line_at(self.text, len(self.text.rstrip()))

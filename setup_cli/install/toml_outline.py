@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from setup_cli.install.brackets import Brackets, Part
 from setup_cli.install.editor import Location, end_of
+from setup_cli.toml_text import KEY_PIECE, ONE_LINE_STRING
 
-_ONE_LINE_STRING = r""""(?:[^"\\]|\\.)*"|'[^']*+'"""
-KEY_PIECE = re.compile(rf"[\w-]+|{_ONE_LINE_STRING}")
 _KEY = re.compile(rf"(?:[ \t.]|{KEY_PIECE.pattern})+")
 _SCALAR = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*"{3,5}'
     r"|'''(?:[^']|'(?!''))*'{3,5}"
-    rf"|{_ONE_LINE_STRING}"
+    rf"|{ONE_LINE_STRING}"
     r"|[^\s,\]}#]+(?: \d[^\s,\]}#]*)?",  # A date and its time may have a space between them.
     re.DOTALL,
 )

@@ -2,11 +2,10 @@
 
 import codecs
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from setup_cli import files
+from setup_cli import files, toml_text
 from setup_cli.errors import MemstoreError
 from setup_cli.settings.options import option_named
 
@@ -14,7 +13,7 @@ from setup_cli.settings.options import option_named
 def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:
     """The good values, or None if the file cannot be parsed at all, and a message for each fault."""
     try:
-        written = tomllib.loads(_read_bytes(path).decode("utf-8-sig"))
+        written = toml_text.loads(_read_bytes(path).decode("utf-8-sig"))
     except (OSError, ValueError, RecursionError) as error:
         return None, [f"{path} cannot be read as UTF-8 TOML: {error}. Correct the file, or delete it."]
     values, problems = {}, []

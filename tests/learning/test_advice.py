@@ -235,6 +235,7 @@ def test_the_admin_decides_whether_to_share_and_on_what_evidence(engine_database
         ("[learnin]", "no key 'learnin'"),
         ("[[extract]]\nsource = 'a'", "goal"),
         ("[", "TOML"),
+        ("a." * 200 + "a = 1", "100 levels"),
     ],
 )
 def test_a_bad_schema_is_explained(text, cause):

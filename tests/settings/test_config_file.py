@@ -30,3 +30,11 @@ def test_a_number_may_be_spelled_otherwise(tmp_path):
         {"recall_limit": 12, "context_max_chars": 8000, "advice_useful_min": 1e-5},
         [],
     )
+
+
+def test_an_endless_key_is_refused_unparsed(tmp_path):
+    path = tmp_path / "config.toml"
+    path.write_text("a." * 20_000 + "a = 1\n")
+    values, [problem] = config_file.read(str(path))
+    assert values is None
+    assert "nested more than 100 levels" in problem

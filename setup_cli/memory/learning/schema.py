@@ -1,9 +1,9 @@
 """The schema file: the evidence that shared advice needs, what a model extracts, and the subjects of briefs."""
 
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
+from setup_cli import toml_text
 from setup_cli.errors import MemstoreError
 
 MAX_CHARACTERS = 50_000
@@ -56,8 +56,8 @@ def parse(text: str) -> Schema:
     if len(text) > MAX_CHARACTERS:
         raise MemstoreError(f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it.")
     try:
-        document = tomllib.loads(text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = toml_text.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
         raise MemstoreError(f"The schema is not valid TOML: {error}.") from error
     _table(document, "The schema", {"learning": dict, "extract": list, "subject": list}, all_needed=False)
     bar = _table(document.get("learning", {}), "[learning]", {"people": int, "sessions": int}, all_needed=False)
