@@ -14,12 +14,15 @@ from setup_cli.capture.recorder import Recorder, report_of
 from setup_cli.capture.transcript_file import OVERSIZED, TranscriptFile
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
-from setup_cli.hosts.transcript import Answer, Compaction, Prompt, Use
+from setup_cli.hosts.transcript import Answer, Compaction, Prompt, ToolCall, Use
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from setup_cli.capture.progress import Progress
     from setup_cli.capture.recorder import Listener
     from setup_cli.capture.spool import Item
+    from setup_cli.hosts.transcript import Step
     from setup_cli.memory.model import Notebook
     from setup_cli.paths import Folders
 
@@ -81,7 +84,7 @@ class Scribe:
             return
         self._progress.pass_over_long_past(self._folders, item["transcript_size"])
         if item["kind"] == events.TOOL:
-            return  # The call is in the file and its result is not, and the two have to be read together.
+            return  # The turn's end reads all of its calls at once.
         self._read(item["transcript_size"])
         if use is Use.LAGGING and item["kind"] == events.TURN_END and not item["follows_gap"]:
             self._wait_for_answer()
@@ -103,8 +106,10 @@ class Scribe:
 
     def _read(self, until: float) -> None:
         item = self._item
+        if until <= self._progress.offset:
+            return
         transcript = TranscriptFile(item["transcript"], self._progress.offset)
-        for step in self._format.steps(transcript.rows(until)):
+        for step in self._unread_steps(transcript, until):
             if isinstance(step, Prompt):
                 if transcript.offset >= item["transcript_size"] and self._belongs_to_a_later_event(step):
                     break
@@ -123,6 +128,25 @@ class Scribe:
         self._progress.offset = transcript.offset
         if transcript.has_skipped_an_oversized_line:
             log.write(self._folders, "worker", OVERSIZED)
+
+    def _unread_steps(self, transcript: TranscriptFile, until: float) -> Iterator[Step]:
+        """A result means nothing without its call, so the calls that the last read left open are read again first."""
+        unread_from, turn = transcript.offset, self._turns.open
+        if turn and turn.unfinished_calls_at is not None:
+            transcript.offset = turn.unfinished_calls_at
+        running = 0
+        for step in self._format.steps(transcript.rows(until)):
+            if self._turns.open is not turn:
+                turn, running = self._turns.open, 0
+            if turn and isinstance(step, ToolCall):
+                if not running:
+                    turn.unfinished_calls_at = transcript.offset
+                running = max(running - 1, 0) if step.call else running + 1
+                if not running:
+                    turn.unfinished_calls_at = None
+            if transcript.offset >= unread_from:
+                yield step
+        transcript.offset = max(transcript.offset, unread_from)
 
     def _save_if_due(self, prompt_offset: int) -> None:
         self._recorder.store_if_many()

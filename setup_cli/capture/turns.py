@@ -58,6 +58,8 @@ class Turn:
     # With their lines and at greater length. Kept only for a back end that takes whole turns.
     whole_asked: str = ""
     whole_answer: str = ""
+    # Where in the transcript the calls begin whose results have not been read yet.
+    unfinished_calls_at: int | None = None
 
     def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
         # A transcript can lag the hook that has already given the final answer.

@@ -1,11 +1,12 @@
 """Sessions and advice as hooks, commands and tools see them."""
 
 import json
+from itertools import accumulate
 
 import pytest
 
-from setup_cli import paths
-from setup_cli.capture import calls, conversation, moments
+from setup_cli import files, paths
+from setup_cli.capture import calls, conversation, moments, spool, worker
 from setup_cli.hosts import events
 from setup_cli.memory.team import outbox
 from tests.agent import SAMPLES, Agent, context_of, files_holding, stored
@@ -54,6 +55,29 @@ def test_a_trace_holds_each_call_once_and_nothing_that_memory_said(user, host, n
     assert session["trace"][0].splitlines()[1:-1] == [f"Called shell: {called}", f"Gave: {result}"]
     assert "dvice" not in str(session["trace"])
     assert "Gave: Deploy" not in str(session["trace"])
+
+
+@pytest.mark.parametrize(
+    ("host", "name"), [("claude", "transcript.jsonl"), ("gemini", "transcript.jsonl"), ("copilot", "events.jsonl")]
+)
+def test_a_trace_is_the_same_wherever_the_reads_of_the_transcript_end(user, host, name):
+    whole, piecemeal = Agent(user, host), Agent(user, host)
+    whole.transcript.write_bytes((SAMPLES / host / name).read_bytes())
+    piecemeal.transcript.write_bytes(whole.transcript.read_bytes())
+    folders = paths.locate()
+    paths.prepare(folders)
+    with worker.exclusive(folders):
+        piecemeal.fire("compact")
+        [path] = spool.waiting(folders)
+        item = files.read_json(path)
+        files.remove(path)
+        for size in accumulate(map(len, piecemeal.transcript.read_bytes().splitlines(keepends=True))):
+            spool.put(folders, {**item, "transcript_size": size})
+    whole.fire("end")
+    piecemeal.fire("end")
+    expected, trace = (user.json("sessions", agent.session)["sessions"][0]["trace"] for agent in (whole, piecemeal))
+    assert str(trace).count("Called shell") == 1
+    assert trace == expected
 
 
 def test_a_session_opens_at_the_start_and_cursors_calls_come_from_its_hooks(user):
