@@ -1,6 +1,7 @@
 """Every test runs in a scratch home, with none of the developer's own variables."""
 
 import os
+import signal
 import time
 
 import pytest
@@ -25,6 +26,11 @@ INHERITED_PREFIXES = (
     "APPDATA",
     "LOCALAPPDATA",
 )
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

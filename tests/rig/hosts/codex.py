@@ -34,6 +34,9 @@ def command(run: Run) -> tuple[list[str], dict[str, str]]:
         # By default a request goes out without the MCP servers that took over 1 s to start: flaky on a busy machine.
         "-c",
         "mcp_optional_startup_grace_ms=15000",
+        # Or it spends 5 s after each turn trying to send them.
+        "-c",
+        "analytics.enabled=false",
         run.prompt,
     ]
     return argv, {"RIG_API_KEY": "dummy"}
