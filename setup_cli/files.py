@@ -5,16 +5,38 @@ Hooks import this, so it uses `os` and plain strings; pathlib alone would cost m
 
 from __future__ import annotations
 
+import json
 import os
+import sys
 import time
-
-from setup_cli import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    Result = TypeVar("Result")
 
 TEMPORARY_SUFFIX = ".tmp"
+
+# How long a file that another process holds is waited for. A hook lowers it.
+held_file_seconds = 3.0
+
+
+def when_free(action: Callable[..., Result], *arguments: object) -> Result:
+    """Run a file operation. Windows refuses one while another process, such as a virus scanner, holds the file."""
+    deadline = time.monotonic() + (held_file_seconds if sys.platform == "win32" else 0)
+    while True:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.02)
+
+
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    when_free(os.replace, source, target)
 
 
 def make_private_folder(path: str) -> None:
@@ -36,29 +58,29 @@ def write_private(path: str, content: bytes, *, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        replace(temporary, path)
     except BaseException:
         remove(temporary)
         raise
 
 
 def write_json(path: str, value: object, *, durable: bool = False) -> None:
-    write_private(path, quick_json.dumps(value), durable=durable)
+    write_private(path, json.dumps(value).encode(), durable=durable)
 
 
 def read_json(path: str) -> dict[str, Any]:
     """The object in a file that memstore can rebuild: empty if the file is missing or damaged."""
     try:
-        with open(path, "rb") as file:
-            value = quick_json.loads(file.read())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+        with when_free(open, path, "rb") as file:
+            value = json.load(file)
+    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 
 
-def remove(path: str) -> None:
+def remove(path: str | os.PathLike[str]) -> None:
     try:  # noqa: SIM105 (contextlib is too slow an import for hooks)
-        os.unlink(path)
+        when_free(os.unlink, path)
     except FileNotFoundError:
         pass
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import closing
 
+from setup_cli import processes
 from setup_cli.auth.errors import KeyringUnavailable
 
 SERVICE = "memstore"
@@ -41,13 +42,13 @@ def delete(entry: str, *, may_prompt: bool = False) -> None:
 def _call(action: str, entry: str, secret: str, may_prompt: bool) -> str:
     deadline = PROMPT_DEADLINE_SECONDS if may_prompt else DEADLINE_SECONDS
     try:
-        # -P keeps a repository's own Python files off the import path.
         done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
+            processes.python_running(__name__),
             input=json.dumps([action, entry, secret, may_prompt]).encode(),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             timeout=deadline,
+            creationflags=processes.NO_WINDOW,
         )
         outcome, found = json.loads(done.stdout)
     except subprocess.TimeoutExpired:

@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from setup_cli import log
+from setup_cli import log, processes
 from setup_cli.auth import addresses, sign_ins, tokens
 from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded, Unreachable
 from setup_cli.auth.sign_ins import SignIn
@@ -38,15 +38,7 @@ def current(folders: Folders, server: str) -> SignIn:
 
 
 def _run_detached(order: list[object], timeout: float) -> None:
-    # -P keeps a repository's own Python files off the import path.
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    process = processes.start_detached(processes.python_running(__name__), with_pipes=True)
     try:
         failure = json.loads(process.communicate(json.dumps(order).encode(), timeout)[0])
     except (subprocess.TimeoutExpired, ValueError):

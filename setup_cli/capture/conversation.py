@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
 from zlib import crc32
 
-from setup_cli import files, quick_json
+from setup_cli import files
 from setup_cli.hosts import events
 
 TYPE_CHECKING = False
@@ -21,6 +22,8 @@ SUFFIX = ".hooks.json"
 _MAX_TOLD = 500
 _ECHO_SECONDS = 3
 _LOCK_ATTEMPTS = 60
+# Far past the content: on Windows, no other process can read what is locked.
+_LOCKED_BYTE = 2**30
 
 
 def file_stem(folders: Folders, host: str, session: str) -> str:
@@ -64,10 +67,12 @@ class Conversation:
     def open(self) -> None:
         files.make_private_folder(os.path.dirname(self._path))
         self._file = open(files.private_opener(self._path, os.O_RDWR | os.O_CREAT), "r+b", buffering=0)  # noqa: SIM115
+        self._file.seek(_LOCKED_BYTE)
         _lock(self._file.fileno())
+        self._file.seek(0)
         self._saved = self._file.read()
         try:
-            stored = quick_json.loads(self._saved)
+            stored = json.loads(self._saved)
             vars(self).update({name: stored[name] for name in self._state() if name in stored})
         except (ValueError, TypeError):
             pass  # New, or cut short by a crash: the agent is told some things again.
@@ -78,7 +83,7 @@ class Conversation:
         file, self._file = self._file, None
         with file:
             self.told = self.told[-_MAX_TOLD:]
-            if (content := quick_json.dumps(self._state())) != self._saved:
+            if (content := json.dumps(self._state()).encode()) != self._saved:
                 file.seek(0)
                 file.write(content.ljust(len(self._saved)))
 

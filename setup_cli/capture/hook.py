@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import _thread
+import json
 import os
 import sys
+import threading
 import time
 
-from setup_cli import quick_json
+from setup_cli import files
 from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
@@ -19,16 +20,18 @@ if TYPE_CHECKING:
 DEADLINE_SECONDS = 2.5
 # Hosts end a hook after 10 s.
 _LATEST_SECONDS = 9.3
+_HELD_FILE_SECONDS = 0.2
 MAX_PAYLOAD_BYTES = 32_000_000
 
-_finishing = _thread.allocate_lock()
+_finishing = threading.Lock()
 _allowances: list[float] = []
 
 
 def main(arguments: list[str]) -> NoReturn:
     reply: Payload = {}
     try:
-        _thread.start_new_thread(_give_up_at_deadline, ())
+        files.held_file_seconds = _HELD_FILE_SECONDS
+        threading.Thread(target=_give_up_at_deadline, daemon=True).start()
         reply = _answer(arguments)
     finally:
         _finish(reply)
@@ -74,8 +77,8 @@ def _read_payload() -> Payload:
             pass
         raise MemstoreError(f"A payload of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was skipped.")
     try:
-        payload = quick_json.loads(raw)
-    except ValueError:
+        payload = json.loads(raw.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
         raise MemstoreError("The host's payload was not a JSON object, and was skipped.")
@@ -96,7 +99,7 @@ def _give_up_at_deadline() -> None:
 def _finish(reply: Payload) -> NoReturn:
     _finishing.acquire()
     try:
-        sys.stdout.buffer.write(quick_json.dumps(reply) + b"\n")
+        sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")  # All ASCII, which any shell passes on.
         sys.stdout.flush()
     finally:
         # Shutting the interpreter down takes as long as the rest of the hook, and could still change the exit code.

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
-from setup_cli import quick_json
 from setup_cli.capture import spool
 from setup_cli.hosts import events
 
@@ -74,7 +74,7 @@ def _call(call: events.Call) -> dict[str, object]:
     from setup_cli.memory.nesting import is_too_deep
 
     command = events.string(call.arguments, "command")
-    text = command or ("" if is_too_deep(call.arguments) else quick_json.dumps(call.arguments).decode())
+    text = command or ("" if is_too_deep(call.arguments) else json.dumps(call.arguments))
     text = queueable(text)[:_MAX_CALL_TEXT]
     arguments = {"command": text} if command else text
     return {"arguments": arguments, "output": queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from setup_cli import files
@@ -84,15 +83,6 @@ def is_being_drained(folders: Folders) -> bool:
 
 
 def start_worker(module: str = "worker", *arguments: str) -> None:
-    """In a session of its own, with none of our pipes: hosts wait for whoever holds those."""
-    # -P keeps the repository's own Python files off the import path.
-    command = [sys.executable, "-P", "-m", f"setup_cli.capture.{module}", *arguments]
-    if sys.platform == "win32":
-        import subprocess
+    from setup_cli import processes  # Most events start none.
 
-        nothing = subprocess.DEVNULL
-        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, creationflags=flags)
-    else:
-        streams = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
-        os.posix_spawn(sys.executable, command, os.environ, file_actions=streams, setsid=True)
+    processes.start_detached(processes.python_running(f"setup_cli.capture.{module}", *arguments))

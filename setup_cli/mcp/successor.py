@@ -5,11 +5,11 @@ This process would otherwise load new modules beside its old ones, or meet a sto
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
 import setup_cli
-from setup_cli import quick_json
 from setup_cli.mcp import results, wire
 
 TYPE_CHECKING = False
@@ -41,9 +41,13 @@ class Successor:
             import subprocess
 
             done = subprocess.run(
-                [self._command, "mcp"], input=b"".join(lines), capture_output=True, timeout=_PATIENCE_SECONDS
+                [self._command, "mcp"],
+                input=b"".join(lines),
+                capture_output=True,
+                timeout=_PATIENCE_SECONDS,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            _, reply = map(quick_json.loads, done.stdout.splitlines())
+            _, reply = map(json.loads, done.stdout.splitlines())
             return dict(reply["result"])
         except Exception:  # Python itself may be gone.
             return results.failure(_UNAVAILABLE)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from setup_cli import quick_json
+import json
+import re
+
 from setup_cli.memory import nesting
 
 TYPE_CHECKING = False
@@ -47,10 +49,10 @@ def parsed(line: bytes) -> object:
         raise Refusal(INVALID_REQUEST, f"The message is over {MAX_BYTES:,} bytes. Send less.")
     too_deep = Refusal(INVALID_REQUEST, f"The message is nested more than {nesting.MAX_DEPTH} levels deep.")
     try:
-        message = quick_json.loads(line)
-    except ValueError as error:
-        if isinstance(error.__cause__, RecursionError):
-            raise too_deep from None
+        message = json.loads(line.decode("utf-8-sig", errors="replace"))
+    except RecursionError:
+        raise too_deep from None
+    except ValueError:
         raise Refusal(PARSE_ERROR, "The message is not JSON.") from None
     if isinstance(message, list) and len(message) > MAX_BATCH:
         raise Refusal(INVALID_REQUEST, f"The batch has more than {MAX_BATCH} messages.")
@@ -61,8 +63,6 @@ def parsed(line: bytes) -> object:
 
 def id_in(refused_line: bytes) -> object:
     """Without it, the host cannot tell which request was refused, and waits until its own time limit."""
-    import re
-
     found = re.search(_ID_AT_AN_EDGE, refused_line[:_EDGE] + b"\0" + refused_line[-_EDGE:])
     if not found:
         return None
@@ -71,4 +71,4 @@ def id_in(refused_line: bytes) -> object:
 
 
 def line_of(message: object) -> bytes:
-    return quick_json.dumps(message) + b"\n"
+    return json.dumps(message).encode() + b"\n"

@@ -90,7 +90,7 @@ def test_recall_goes_on_while_a_writer_holds_the_store(user):
 
 @pytest.mark.parametrize(
     ("event", "unwanted"),
-    [("tool", {"sqlite3", "setup_cli.settings"}), ("prompt", set()), ("start", set())],
+    [("tool", {"sqlite3", "subprocess", "setup_cli.settings"}), ("prompt", {"subprocess"}), ("start", set())],
 )
 def test_it_imports_nothing_heavy(user, event, unwanted):
     user.run("remember", "Deploys go through staging")
@@ -108,19 +108,7 @@ def test_it_imports_nothing_heavy(user, event, unwanted):
     ours = imported(
         "-c", "from setup_cli.main import main; main()", "hook", "--harness", "claude", stdin=stdin
     ) - imported("-c", "pass")
-    heavy = {
-        "re",
-        "typer",
-        "typing",
-        "dataclasses",
-        "datetime",
-        "pathlib",
-        "subprocess",
-        "hashlib",
-        "tomllib",
-        "platformdirs",
-        "socket",
-    }
+    heavy = {"typer", "typing", "dataclasses", "pathlib", "hashlib", "tomllib", "platformdirs", "socket"}
     assert "setup_cli.capture.hook" in ours
     assert not ours & (heavy | unwanted)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from setup_cli import files, quick_json
+from setup_cli import files
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 
@@ -62,8 +63,8 @@ def loads(source: str, root: str) -> bool:
 def _call(payload: Payload, failed: bool) -> events.Call:
     output = string(payload, "error_message", "tool_output")
     try:  # noqa: SIM105
-        output = string(quick_json.loads(output.encode(errors="replace")), "output", "stdout") or output
-    except ValueError:
+        output = string(json.loads(output), "output", "stdout") or output
+    except (ValueError, RecursionError):
         pass
     return events.Call(payload.get("tool_input"), output, failed=failed, is_only_witness=True)
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import http.client
+import json
 import socket
 import threading
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
-from setup_cli import quick_json
 from setup_cli.auth import errors
 from setup_cli.errors import MemstoreError
 from setup_cli.redaction import redact
@@ -43,10 +43,10 @@ class Reply:
 def call(server: str, job: str, body: dict[str, Any], timeout: float) -> Reply:
     # Plain HTTP is only ever this machine's own.
     post = _post_here if server.startswith("http:") else _post_away
-    status, content = post(f"{server}/{job}", quick_json.dumps(body), timeout)
+    status, content = post(f"{server}/{job}", json.dumps(body).encode(), timeout)
     try:
-        said = quick_json.loads(content)
-    except ValueError:
+        said = json.loads(content.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
         said = None
     place = urlsplit(server).netloc
     if status == 404:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3  # The package adds only adapters for dates, at a tenth of a prompt hook's time.
 import os
+import sqlite3
 
 from setup_cli import files
 from setup_cli.errors import MemstoreError
