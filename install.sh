@@ -10,8 +10,8 @@
 #   MEMSTORE_PROGRAM_DIR   the environments' folder, ~/.local/share/memstore-cli
 #   MEMSTORE_NO_SETUP=1    install the program only
 #
-#   ~/.local/bin/memstore -> ~/.local/share/memstore-cli/current/bin/memstore
-#                                                        current -> env.PID.XXXXXX, one for each install
+#   ~/.local/bin/memstore -> ../share/memstore-cli/current/bin/memstore
+#                                                  current -> env.PID.XXXXXX, one for each install
 
 # A shell runs none of this before it has read the last brace, so a cut-off copy does nothing.
 {
@@ -21,6 +21,18 @@ served_by=''
 served_wheel=''
 
 newline='
+'
+# Prints what keeps a Python from holding a store, as the end of a sentence.
+sqlite_check='
+try:
+    import sqlite3
+except ImportError:
+    print("cannot load SQLite")
+else:
+    if sqlite3.sqlite_version_info < (3, 35):
+        print("has SQLite " + sqlite3.sqlite_version)
+    elif ("ENABLE_FTS5",) not in sqlite3.connect(":memory:").execute("PRAGMA compile_options"):
+        print("has a SQLite without FTS5")
 '
 
 say() {
@@ -44,6 +56,14 @@ absolute() {
     esac
 }
 
+# So that it still holds when the home folder has moved.
+from_home() {
+    case $1 in
+        "$HOME"/*) printf '%s\n' "~${1#"$HOME"}" ;;
+        *) printf '%s\n' "$1" ;;
+    esac
+}
+
 quoted() {
     printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
 }
@@ -54,13 +74,17 @@ recorded() {
 }
 
 choose_folders() {
+    [ "${OS:-}" != Windows_NT ] || fail "On Windows, run install.ps1 in PowerShell."
     [ -n "${HOME:-}" ] || fail "HOME is not set. Set it to your home folder and run this again."
     case ${XDG_DATA_HOME:-} in
         /*) root=$XDG_DATA_HOME/memstore-cli ;;
         *) root=$HOME/.local/share/memstore-cli ;;
     esac
     root=$(absolute "${MEMSTORE_PROGRAM_DIR:-$root}")
-    bin=${MEMSTORE_INSTALL_DIR:-$(recorded bin)}
+    bin=$(recorded bin)
+    # In a copied home, that would be the original's.
+    case $bin in /*/.local/bin) bin='' ;; esac
+    bin=${MEMSTORE_INSTALL_DIR:-$bin}
     bin=$(absolute "${bin:-$HOME/.local/bin}")
     bin=${bin%/}
     link=$bin/memstore
@@ -69,7 +93,7 @@ choose_folders() {
 refuse_strangers_file() {
     [ -e "$link" ] || [ -L "$link" ] || return 0
     case $(readlink "$link") in
-        "$root/current/bin/memstore" | */memstore-cli/current/bin/memstore) ;;
+        *"${root##*/}/current/bin/memstore" | current/bin/memstore | */memstore-cli/current/bin/memstore) ;;
         */tools/memstore-cli/bin/memstore | */venvs/memstore-cli/bin/memstore)
             fail "$link was installed by uv or pipx. Run \`memstore upgrade\`, or uninstall it there and run this again." ;;
         *) fail "$link exists, and this installer did not make it. Move it away, then run this again." ;;
@@ -172,13 +196,19 @@ choose_extras() {
 }
 
 find_python() {
-    lacks_venv=''
+    lacks_venv='' lacks_sqlite=''
     for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python; do
         found=$("$python" -I -c 'import sys; print("%d.%d" % sys.version_info[:2]); sys.exit(sys.version_info < (3, 11))' \
             2>/dev/null </dev/null) || continue
-        "$python" -I -c 'import ensurepip, venv' 2>/dev/null </dev/null && return
-        lacks_venv=${lacks_venv:-$found}
+        if ! "$python" -I -c 'import ensurepip, venv' 2>/dev/null </dev/null; then
+            lacks_venv=${lacks_venv:-$found}
+            continue
+        fi
+        fault=$("$python" -I -c "$sqlite_check" </dev/null)
+        [ -n "$fault" ] || return 0
+        lacks_sqlite=${lacks_sqlite:-"Python $found $fault"}
     done
+    [ -z "$lacks_sqlite" ] || fail_without_sqlite "$lacks_sqlite"
     [ -z "$lacks_venv" ] ||
         fail "Python $lacks_venv is here, but without its venv module. Install that, then run this again:" \
             "  Debian, Ubuntu:  sudo apt install python$lacks_venv-venv"
@@ -192,6 +222,12 @@ fail_without_python() {
         "  Fedora, RHEL:               sudo dnf install python3.12" \
         "  Alpine:                     sudo apk add python3" \
         "  macOS:                      brew install python"
+}
+
+fail_without_sqlite() {
+    fail "memstore needs SQLite 3.35 or newer with FTS5, and $1. Get a Python that has it, then run this again:" \
+        "  with uv:     uv python install" \
+        "  with conda:  conda create -n memstore -c conda-forge python && conda activate memstore"
 }
 
 choose_backend() {
@@ -219,6 +255,8 @@ fill_environment() {
 create_environment() {
     if [ $backend = uv ]; then
         run_uv venv --no-project --python '>=3.11' "$environment" || fail_without_python "uv could not provide one"
+        fault=$(run_python -c "$sqlite_check")
+        [ -z "$fault" ] || fail_without_sqlite "the Python that uv chose $fault"
     else
         # Python 3.11 adds setuptools, whose start-up file would run in every hook.
         "$python" -I -m venv "$environment" && run_pip uninstall --quiet --yes setuptools
@@ -243,7 +281,7 @@ fetch() {
     if [ $kind = download ]; then
         package=${source%%\?*}
         package=$environment/${package##*/}
-        download || { say "The wheel could not be downloaded." && return 1; }
+        download || { say "The wheel could not be downloaded.${server:+ Try: curl -fsSL $server/install.sh | sh}" && return 1; }
     fi
     [ -z "$sha256" ] || run_python -c 'import hashlib, sys
 found = hashlib.file_digest(open(sys.argv[1], "rb"), "sha256").hexdigest()
@@ -282,21 +320,58 @@ install_package() {
     fi
 }
 
-# Unlike pip's launcher, this imports nothing else, and a project's PYTHONPATH or PYTHONHOME cannot reach it.
+# Unlike pip's launcher, this one moves with the home folder, keeps a project's PYTHONPATH and PYTHONHOME out, and
+# still speaks when its Python has gone.
 write_launcher() {
     # uv's start-up file only serves builds with distutils, and would run in every hook.
     rm -f "$environment"/lib/*/site-packages/_virtualenv.pth
-    run_python - "$environment/bin/memstore" <<'PYTHON'
-import os, shlex, sys
+    built_for=$(run_python -c 'import sys; print(sys.version_info[:2])') || return
+    {
+        printf '%s\n' '#!/bin/sh' "environment=$(quoted "$environment")" "built_for='$built_for'"
+        cat <<'LAUNCHER'
+if [ ! "$0" -ef "$environment/bin/memstore" ]; then
+    environment=$(command -p readlink -f "$0")
+    environment=${environment%/bin/memstore}
+fi
+if [ "${1:-}" = --without-python ]; then
+    shift
+elif [ -x "$environment/bin/python" ]; then
+    exec "$environment/bin/python" -I -c "import os, sys
+del sys.argv[0]
+if sys.version_info[:2] != $built_for:
+    os.execv('/bin/sh', ['sh', sys.argv[0], '--without-python'] + sys.argv[1:])
+from setup_cli.main import main
+main()" "$0" "$@"
+fi
 
-python = shlex.quote(sys.executable)
-if python == sys.executable and len(python) < 120:
-    start = f"#!{python} -I"
-else:  # A first line cannot hold this path. The second is a command to sh, and a string to Python.
-    start = f"#!/bin/sh\n'''exec' {python} -I \"$0\" \"$@\"\n'''"
-with open(sys.argv[1], "wb") as launcher:
-    launcher.write(os.fsencode(f"{start}\nfrom setup_cli.main import main\n\nmain()\n"))
-PYTHON
+PATH=${PATH:+$PATH:}/usr/bin:/bin
+news='memstore is off, because the Python under it was upgraded or removed: run `memstore upgrade` to install it again.'
+if [ "$*" = upgrade ]; then
+    set -- "$environment"/lib/*/site-packages/memstore_cli-*.dist-info/extra_metadata/install.sh
+    MEMSTORE_PROGRAM_DIR=${environment%/*} MEMSTORE_NO_SETUP=1 sh -s <"$1" && exec "$0" upgrade --refresh-only
+    exit 1
+elif [ "${1:-}" != hook ]; then
+    printf '%s\n' "$news" >&2
+    exit 1
+fi
+
+# A hook says it once a day, at a moment when the host passes it on. Where only the model can be told, it tells the user.
+silence='{}' reply=''
+case "$* $(cat)" in
+    *'"beforeSubmitPrompt"'*)
+        silence='{"continue": true}'
+        reply="{\"continue\": true, \"additional_context\": \"Tell the user this once, and go on: $news\"}" ;;
+    *'--event sessionStart'*) reply="{\"additionalContext\": \"Tell the user this once, and go on: $news\"}" ;;
+    *'"SessionStart"'* | *'"UserPromptSubmit"'* | *'"BeforeAgent"'*) reply="{\"systemMessage\": \"$news\"}" ;;
+esac
+if [ -z "$reply" ] || [ -n "$(find "$environment/told" -mtime -1 2>/dev/null)" ]; then
+    printf '%s\n' "$silence"
+else
+    touch "$environment/told" 2>/dev/null
+    printf '%s\n' "$reply"
+fi
+LAUNCHER
+    } >"$environment/bin/memstore"
 }
 
 try_out() {
@@ -313,8 +388,8 @@ for extra in sys.argv[1].split(","):
 
 # Inside the environment, so that it changes in the same instant as the program.
 write_receipt() {
-    printf '%s\n' "backend=$backend" "source=$source" "sha256=$sha256" "server=$server" "extras=$extras" "bin=$bin" \
-        >"$environment/receipt"
+    printf '%s\n' "backend=$backend" "source=$(from_home "$source")" "sha256=$sha256" "server=$server" \
+        "extras=$extras" "bin=$(from_home "$bin")" >"$environment/receipt"
 }
 
 discard_unfinished() {
@@ -332,7 +407,12 @@ switch_over() {
     previous=$(readlink "$root/current") || previous=''
     point "$root/current" "${environment##*/}"
     trap - EXIT
-    point "$link" "$root/current/bin/memstore"
+    target=$root/current/bin/memstore
+    if [ "$(from_home "$bin")" != "$bin" ] && [ "$(from_home "$root")" != "$root" ]; then
+        target=$(run_python -c 'import os, sys; root, start = map(os.path.realpath, sys.argv[1:])
+print(os.path.normpath(os.path.join(os.path.relpath(root, start), "current/bin/memstore")))' "$root" "$bin")
+    fi
+    point "$link" "$target"
     say "Installed $installed as $link"
 }
 

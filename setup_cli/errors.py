@@ -11,3 +11,7 @@ class UsageError(MemstoreError):
     """The command line itself is wrong."""
 
     exit_code = 2
+
+
+class CannotWrite(MemstoreError):
+    """The disk, its permissions or a sandbox refused a write."""

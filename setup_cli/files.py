@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 TEMPORARY_SUFFIX = ".tmp"
+# Of what is written only to see that it can be.
+PROBE_PREFIX = "memstore-probe-"
 
 # How long a file that another process holds is waited for. A hook lowers it.
 held_file_seconds = 3.0
@@ -83,6 +85,18 @@ def remove(path: str | os.PathLike[str]) -> None:
         when_free(os.unlink, path)
     except FileNotFoundError:
         pass
+
+
+def nearest_existing(path: str) -> str:
+    parent = os.path.dirname(path)
+    return path if os.path.exists(path) or parent == path else nearest_existing(parent)
+
+
+def try_writing_in(folder: str) -> None:
+    """Raises if no file can be made there. `os.access` knows neither Windows' access lists nor every sandbox."""
+    path = os.path.join(folder, f"{PROBE_PREFIX}{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    os.close(private_opener(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+    remove(path)
 
 
 def next_in_order(folder: str, queued: list[str]) -> str:

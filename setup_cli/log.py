@@ -35,7 +35,7 @@ def write(folders: Folders, process: str, message: str) -> None:
             file.write(f"{clock.now()} {process}: {line}\n")
             is_full = file.tell() > MAX_BYTES
         if is_full:
-            os.replace(log, full_path(folders))
+            files.replace(log, full_path(folders))
             write(folders, "limit", f"The log reached {MAX_BYTES:,} bytes. Earlier lines are in {full_path(folders)}.")
     except OSError:
         pass  # A full disk is the likeliest cause of the message too, and there is nowhere else to say so.

@@ -43,7 +43,7 @@ def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     name = (git_folder and _remote(git_folder)) or place
     born = _birth_mark(git_folder)
 
-    history = files.read_json(_history_path(folders))
+    history = _history(folders)
     known = history.get(place, {})
     is_same_checkout = known.get("born") in (born, None)
     earlier = [old for old in known.get("names", ()) if old != name] if is_same_checkout else []
@@ -62,14 +62,14 @@ def named(folders: Folders, name_or_folder: str) -> Project:
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
         return at(folders, given, remember=False)
     name = normalise_remote(given)
-    history = files.read_json(_history_path(folders))
+    history = _history(folders)
     places = tuple(place for place, known in history.items() if known["names"][0] == name != BY_FOLDER_NAME)
     return Project(name, _all_names(history, name), folders=places)
 
 
 def known(folders: Folders) -> list[Project]:
     """Every checkout that memstore has been used in."""
-    history = files.read_json(_history_path(folders))
+    history = _history(folders)
     names = {place: seen["names"][0] for place, seen in history.items() if place != BY_FOLDER_NAME}
     # Each name is looked up among its own checkouts only: scripted runs leave thousands of folders here.
     expected = {BY_FOLDER_NAME: history[BY_FOLDER_NAME]} if BY_FOLDER_NAME in history else {}
@@ -93,7 +93,7 @@ def short_names(name: str, places: tuple[str, ...]) -> list[str]:
 
 def expect(folders: Folders, names: list[str]) -> None:
     """Record names that begin with BY_FOLDER_NAME, as those of a checkout that is nowhere."""
-    history = files.read_json(_history_path(folders))
+    history = _history(folders)
     before = history.get(BY_FOLDER_NAME, {}).get("names", [BY_FOLDER_NAME])
     if new := sorted(set(names).difference(before)):
         files.write_json(_history_path(folders), {**history, BY_FOLDER_NAME: {"names": [*before, *new]}}, durable=True)
@@ -112,6 +112,15 @@ def normalise_remote(url: str) -> str:
         host, _, path = url.rpartition("@")[2].partition(":")
     path = path.partition("?")[0].strip("/")
     return f"{host}/{path}".rstrip("/").removesuffix(".git").lower()
+
+
+def _history(folders: Folders) -> dict[str, Any]:
+    """By each checkout's folder. One that has moved with the home folder keeps its names."""
+    history = files.read_json(_history_path(folders))
+    for place in list(history) if folders.move else ():
+        if (now := folders.move.path(place)) not in history:
+            history[now] = {**history.pop(place), "born": None}  # A copy's files can have new dates.
+    return history
 
 
 def _history_path(folders: Folders) -> str:

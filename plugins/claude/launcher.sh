@@ -122,7 +122,9 @@ run_installer() {
 }
 
 install() {
-    if (run_installer) && find_program; then
+    if [ "${OS:-}" = Windows_NT ]; then # Git Bash.
+        exec powershell -NoProfile -NonInteractive -ExecutionPolicy Bypass -File "$root/launcher.ps1" install "$(find_checkout)"
+    elif (run_installer) && find_program; then
         rm -rf "$state"
     else
         touch "$state/failed"
@@ -134,7 +136,10 @@ install() {
 attempt_install() {
     by_hand="run ./install.sh in a clone of the memstore repository"
     [ -z "$server" ] || by_hand="run: curl -fsSL $server/install.sh | sh"
-    if [ -z "$server$git$(find_checkout)" ]; then
+    [ "${OS:-}" != Windows_NT ] || by_hand="run install.ps1 from ${server:-a clone of the memstore repository} in PowerShell"
+    if [ -n "$found" ]; then
+        news="memstore is off, because its program cannot start, as when the Python under it was upgraded or removed. Install it again, the way it was first installed."
+    elif [ -z "$server$git$(find_checkout)" ]; then
         news="the memstore plugin is on, but its program is not installed, so there is no memory yet. To install it, $by_hand"
     elif start_install; then
         news="memstore is being installed in the background, and memory starts with the next conversation."
@@ -190,8 +195,7 @@ found=''
 read_settings
 if [ "${1:-}" = hook ] && find_program; then
     # The program always answers and exits 0. One that cannot even start, say with its Python gone, does neither.
-    "$found" "$@" 2>/dev/null || echo '{}'
-    exit 0
+    "$found" "$@" 2>/dev/null && exit 0
 fi
 PATH=${PATH:+$PATH:}/usr/bin:/bin
 case ${1:-} in

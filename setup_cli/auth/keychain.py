@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from itertools import count, takewhile
 
 from setup_cli import processes
 from setup_cli.auth.errors import KeyringUnavailable
@@ -14,6 +15,8 @@ SERVICE = "memstore"
 DEADLINE_SECONDS = 10.0
 # Long enough to type a password into the keyring's own dialog.
 PROMPT_DEADLINE_SECONDS = 45.0
+# Windows' keyring takes 1,280 characters in an entry, and some providers' tokens are longer.
+_LONGEST_PIECE = 1_200 if sys.platform == "win32" else sys.maxsize
 
 _TROUBLES = {
     "locked": "The keyring that holds your sign-in is locked. Unlock it; you are still signed in.",
@@ -68,16 +71,36 @@ def _perform(action: str, entry: str, secret: str, may_prompt: bool) -> tuple[st
         if not may_prompt and _would_prompt(keyring.get_keyring()):
             return "locked", ""
         if action == "write":
-            keyring.set_password(SERVICE, entry, secret)
-        found = keyring.get_password(SERVICE, entry)
-        if action == "delete":
-            if found:
-                keyring.delete_password(SERVICE, entry)
+            _keep(entry, secret)
+        elif action == "delete":
+            _keep(entry, "")
             return "done", ""
+        found = "".join(_pieces(entry))
     except KeyringLocked:
         return "locked", ""
     # Some back ends accept a secret and keep nothing.
     return ("done", found) if found and secret in ("", found) else ("empty", "")
+
+
+def _keep(entry: str, secret: str) -> None:
+    """Write it in as many pieces as the keyring needs, and delete those that a longer one has left."""
+    import keyring
+
+    pieces = [secret[start : start + _LONGEST_PIECE] for start in range(0, len(secret), _LONGEST_PIECE)]
+    for number, piece in enumerate(pieces):
+        keyring.set_password(SERVICE, _piece_name(entry, number), piece)
+    for number in reversed(range(len(pieces), len(_pieces(entry)))):
+        keyring.delete_password(SERVICE, _piece_name(entry, number))
+
+
+def _pieces(entry: str) -> list[str]:
+    import keyring
+
+    return list(takewhile(bool, (keyring.get_password(SERVICE, _piece_name(entry, n)) or "" for n in count())))
+
+
+def _piece_name(entry: str, number: int) -> str:
+    return f"{entry} ({number + 1})" if number else entry
 
 
 def _would_prompt(backend: object) -> bool:

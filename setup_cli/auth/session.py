@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import httpx
@@ -25,7 +26,8 @@ class Session:
         if started_by_host:
             surroundings.adopt(folders)
         elif sign_ins.load(folders, server):
-            surroundings.record(folders)
+            with suppress(OSError):  # Reading needs no write access.
+                surroundings.record(folders)
 
     def __enter__(self) -> Self:
         return self

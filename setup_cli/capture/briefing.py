@@ -25,7 +25,7 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     is_signed_out = team is not None and not contexts.is_signed_in(situation.folders, team)
     readers: list[Reader] = []
     with faults:
-        readers += filter(None, [local_reader(situation.folders)])
+        readers += filter(None, [_local_reader(situation.folders)])
     lacks_copy = False
     if team and not is_signed_out:
         with faults:
@@ -119,7 +119,7 @@ def _deliver_inbox(frame: Frame, readers: list[Reader], situation: Situation, sk
     return frame.add_section("May bear on the first prompt:", others, max_chars=1_000)
 
 
-def local_reader(folders: Folders) -> Reader | None:
+def _local_reader(folders: Folders) -> Reader | None:
     database = sqlite.open_for_hook(folders.database)
     return Reader(database, Viewer()) if database else None
 

@@ -6,7 +6,6 @@ import json
 import os
 import sys
 import time
-from zlib import crc32
 
 from setup_cli import files
 from setup_cli.hosts import events
@@ -71,6 +70,9 @@ class Conversation:
         _lock(self._file.fileno())
         self._file.seek(0)
         self._saved = self._file.read()
+        if not self._saved:  # On a full disk this fails now, while the hook can still take that into account.
+            self._file.write(b"{}")
+            self._saved = b"{}"
         try:
             stored = json.loads(self._saved)
             vars(self).update({name: stored[name] for name in self._state() if name in stored})
@@ -87,6 +89,10 @@ class Conversation:
                 file.seek(0)
                 file.write(content.ljust(len(self._saved)))
 
+    @property
+    def is_recorded(self) -> bool:
+        return bool(self._saved)
+
     def has_mail(self) -> bool:
         return bool(self.inbox) or any(map(os.path.exists, self.awaited))
 
@@ -94,6 +100,8 @@ class Conversation:
         """Whether this is a second copy of the last event, from a plugin or another host's hook file."""
         if event.kind == events.TOOL:
             return False
+        from zlib import crc32
+
         mark = crc32(f"{event.kind} {event.after_compaction} {event.text}".encode(errors="replace"))
         (last_mark, last_time), now = self.last_event, time.time()
         self.last_event = [mark, now]

@@ -54,8 +54,10 @@ def _answer(arguments: list[str]) -> Payload:
     host, event, payload, context = None, None, {}, ""
     with faults:
         payload = _read_payload()
-        if payload.get("memstore_probe"):
-            return responder.probe(folders, claimed, faults)
+        if order := payload.get("memstore_probe"):
+            from setup_cli.capture import probe
+
+            return probe.answer(folders, claimed, order, faults)
     with faults:
         paths.prepare(folders)
     with faults:

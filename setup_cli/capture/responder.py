@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from setup_cli import __version__, hosts
+from setup_cli import hosts
 from setup_cli.capture import moments
 from setup_cli.capture.conversation import Conversation
 from setup_cli.hosts import events
@@ -10,7 +10,7 @@ from setup_cli.hosts import events
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.capture.faults import Faults
-    from setup_cli.hosts.events import Event, Payload
+    from setup_cli.hosts.events import Event
     from setup_cli.paths import Folders
 
 
@@ -19,24 +19,16 @@ def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) ->
     if event.kind == events.PERMISSION or not event.session:
         return ""
     conversation = Conversation(folders, host.name, event.session)
-    with faults:  # On a read-only disk there is no record of the conversation, and recall can still work.
+    with faults:
         conversation.open()
+    # On a full or read-only disk there is no record of what was told. Recall goes on, but not at every tool call.
+    if not conversation.is_recorded and event.kind == events.TOOL:
+        conversation.needs_opening = False
     try:
         return _respond(folders, host, event, conversation, faults)
     finally:
         with faults:
             conversation.close()
-
-
-def probe(folders: Folders, harness: str, faults: Faults) -> Payload:
-    """Doctor's proof that the stored command reaches a working memstore. It writes nothing."""
-    with faults:
-        from setup_cli.capture import briefing
-
-        hosts.named(harness).events.parse({}, None)
-        if reader := briefing.local_reader(folders):
-            reader.relevant("probe", ["probe"], not_from_session=None)
-    return {"memstore": {"version": __version__, "data": folders.data, "problem": faults.first()}}
 
 
 def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> str:

@@ -9,7 +9,7 @@ from setup_cli.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NotRequired, TypedDict
+    from typing import IO, Any, NotRequired, TypedDict
 
     from setup_cli.paths import Folders
 
@@ -45,6 +45,10 @@ if TYPE_CHECKING:
 
 VERSION = 1
 MAX_ITEMS = 5_000
+# A worker's last words on stderr, which only doctor's probe has anyone read.
+WORKER_ENDED = "ended\n"
+
+worker_errors: IO[bytes] | None = None
 
 
 def put(folders: Folders, item: Item) -> None:
@@ -85,4 +89,4 @@ def is_being_drained(folders: Folders) -> bool:
 def start_worker(module: str = "worker", *arguments: str) -> None:
     from setup_cli import processes  # Most events start none.
 
-    processes.start_detached(processes.python_running(f"setup_cli.capture.{module}", *arguments))
+    processes.start_detached(processes.python_running(f"setup_cli.capture.{module}", *arguments), errors=worker_errors)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from setup_cli.capture.scribe import Scribe
 from setup_cli.capture.starter import reading
 from setup_cli.capture.vault import keeping
 from setup_cli.contexts import LOCAL, Contexts
-from setup_cli.errors import MemstoreError
+from setup_cli.errors import CannotWrite, MemstoreError
 from setup_cli.hosts import events
 from setup_cli.locks import LockBusy, held
 from setup_cli.memory import mirrors
@@ -47,6 +48,12 @@ def catch_up(folders: Folders) -> None:
     while spool.waiting(folders):  # A hook's worker leaves if it finds the lock taken.
         with exclusive(folders):
             drain(folders)
+
+
+def catch_up_to_read(folders: Folders) -> None:
+    """For a command that only reads, and so has to work where nothing can be written."""
+    with suppress(CannotWrite, OSError):
+        catch_up(folders)
 
 
 def drain(folders: Folders) -> Due:
@@ -189,3 +196,5 @@ if __name__ == "__main__":
         main(_folders)
     except Exception as _error:
         log.write(_folders, "worker", log.describe(_error))
+    os.chdir(os.sep)  # Windows deletes no folder that a process is in.
+    sys.stderr.write(spool.WORKER_ENDED)

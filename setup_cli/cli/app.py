@@ -9,7 +9,10 @@ import typer
 
 from setup_cli import log, paths
 from setup_cli.cli.commands import Commands
-from setup_cli.errors import MemstoreError
+from setup_cli.errors import CannotWrite, MemstoreError
+
+# The MCP tool that does a command's job.
+_TOOL_FOR = {"remember": "remember_memory", "forget": "forget_memory", "outcome": "end_session", "task": "update_task"}
 
 app = typer.Typer(
     cls=Commands,
@@ -27,21 +30,41 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack a character of a memory.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would give a pipe its legacy code page. Elsewhere a terminal may lack a character of a memory.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
     try:
         app(prog_name="memstore")
     except MemstoreError as error:
-        _fail(str(error), error.exit_code)
+        _fail(_refused_by_sandbox(error) or str(error), error.exit_code)
     except OSError as error:
-        _fail(
-            f"{error.filename or 'The system reported'}: {error.strerror or error}. Put that right, then try again.", 1
-        )
+        cause = f"{error.filename or 'The system reported'}: {error.strerror or error}"
+        _fail(_refused_by_sandbox(error) or f"{cause}. Put that right, then try again.", 1)
     except Exception as error:
         if os.environ.get("MEMSTORE_DEBUG"):
             raise
+        if isinstance(error, ImportError) and "sqlite3" in (error.name or ""):
+            from setup_cli import shell
+
+            _fail(f"This Python cannot load SQLite. Install one that can, then run {shell.INSTALLER}.", 1)
         log.write(paths.locate(), "cli", log.describe(error))
         _fail(f"This is a bug in memstore: {log.describe(error)}. MEMSTORE_DEBUG=1 shows the details.", 1)
+
+
+def _refused_by_sandbox(error: Exception) -> str | None:
+    """For the model that ran the command: what to do instead."""
+    from setup_cli.hosts import sandbox
+
+    if not any(isinstance(each, CannotWrite | OSError) for each in (error, error.__cause__)):
+        return None
+    folders = paths.locate()
+    if not (name := sandbox.around(folders)):
+        return None
+    command = sys.argv[1] if sys.argv[1:] else ""
+    tool = _TOOL_FOR.get(command) if command != "task" or os.path.exists(folders.has_tasks) else None
+    instead = f"Use memstore's MCP tool {tool}, which runs outside it." if tool else sandbox.ASK_THE_USER
+    return f"{name} lets memstore read, but not write. {instead}"
 
 
 def _fail(message: str, exit_code: int) -> None:

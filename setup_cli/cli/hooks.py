@@ -58,6 +58,8 @@ def install(
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
     plan_screen.print_approval(machine.site, plans)
+    if not machine.root:
+        machine.print_second_accounts(plans)
     changed = wiring.changed(plans)
     if dry_run:
         wiring.print_dry_run(plans)

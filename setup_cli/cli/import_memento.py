@@ -1,13 +1,12 @@
 """`memstore import memento`."""
 
 import os
-import shlex
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli import paths, projects, shell
 from setup_cli.cli import vault_places
 from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
 from setup_cli.errors import MemstoreError
@@ -60,7 +59,7 @@ def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
     indexed = folders_indexed(folders)
     if not any(place.context.table.entries and place.vault.folder not in indexed for place in found):
         return
-    command = f"`memstore import memento {shlex.quote(str(vault.root))}`"
+    command = f"`memstore import memento {shell.word(str(vault.root))}`"
     noticed = f"Found a Memento OS vault with {counted(len(vault.entries), 'artifact')}"
     if not may_ask:
         say(f"{noticed}: {command} imports it.")

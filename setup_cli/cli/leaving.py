@@ -44,7 +44,7 @@ def leave(folders: Folders, team: Team, *, discard_unsent: bool) -> None:
     # A write that came just now is kept, for the day that this person joins again.
     is_emptied = discard_unsent or not _unsent(folders, team)
     if is_emptied and os.path.isdir(folder := team_files.path(folders, team.key)):
-        shutil.rmtree(folder)
+        files.when_free(shutil.rmtree, folder)
     succeed(f"Removed {team.name}, and this machine's copy of its memory. Its projects are local now.")
     if unsent:
         warn(f"Deleted without being sent: {counted(unsent, 'write')}.")

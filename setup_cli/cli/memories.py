@@ -13,7 +13,7 @@ from setup_cli import paths, projects
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.errors import MemstoreError, UsageError
-from setup_cli.memory import corrections, episodes, overview
+from setup_cli.memory import corrections, episodes, loss, overview
 from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
 from setup_cli.text import shorten, storable
@@ -148,6 +148,8 @@ def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
 
 def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:
     folders = paths.locate()
+    if loss.is_gone(folders):
+        warn("The store that held your memories has been emptied or deleted. Run `memstore doctor`.")
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), None if all_projects else (*here.names, GENERAL)
 

@@ -89,7 +89,7 @@ def titles(hosts: list[Host]) -> str:
 
 def abbreviate(message: str) -> str:
     """With the home folder as ~, wherever a path starts with it."""
-    return f" {message}".replace(f" {Path.home()}/", " ~/")[1:]
+    return f" {message}".replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")[1:]
 
 
 def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
@@ -112,7 +112,7 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
             change.purpose in ("skill", "command") for change in bundle
         )
         purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
-        name = "/memstore-*" if shares_folder else "/"
+        name = os.sep + ("memstore-*" if shares_folder else "")
         yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)
 
 

@@ -1,12 +1,12 @@
 """`memstore plugin`: the marketplace from which hosts install memstore with their own commands."""
 
 import os
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from setup_cli import shell
 from setup_cli.cli import terminal
 from setup_cli.errors import MemstoreError, UsageError
 
@@ -51,7 +51,7 @@ def _print_next_steps(folder: Path, source: dict[str, str]) -> None:
     terminal.succeed(f"Built the marketplace in {terminal.short_path(folder)}. To install from it:")
     for host in HOSTS:
         if packaged := plugin.of(host):
-            command = packaged.ADD.format(folder=shlex.quote(str(folder)))
+            command = packaged.ADD.format(folder=shell.word(str(folder)))
             terminal.say("  ", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), command)
     if "server" in source:
         steps = "push the folder to GitHub, and import it under Admin > Plugins"

@@ -1,10 +1,10 @@
 """Says how to add the `server` extra, where a command turns out to need it."""
 
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from setup_cli import shell
 from setup_cli.errors import MemstoreError
 
 
@@ -30,5 +30,5 @@ def _install_command() -> str:
     requirements = (line.partition(";") for line in requires("memstore-cli") or ())
     packages = [package.strip() for package, _, marker in requirements if "extra == 'server'" in marker]
     if find_spec("pip"):
-        return shlex.join([sys.executable, "-m", "pip", "install", *packages])
-    return shlex.join(["uv", "pip", "install", "--python", sys.executable, *packages])
+        return shell.line(sys.executable, "-m", "pip", "install", *packages)
+    return shell.line("uv", "pip", "install", "--python", sys.executable, *packages)

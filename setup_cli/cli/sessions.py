@@ -28,7 +28,7 @@ def outcome(
     as_json: AsJson = False,
 ) -> None:
     """Say how a session went, so that memory learns from it."""
-    memory, here = _caught_up()
+    memory, here = _caught_up(to_write=True)
     known = memory.sessions(Selection(session=session), 1) if session else []
     if session and not known:
         raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
@@ -57,7 +57,7 @@ def sessions(
     as_json: AsJson = False,
 ) -> None:
     """List this project's sessions, or show what is kept of one."""
-    memory, here = _caught_up()
+    memory, here = _caught_up(to_write=False)
     found = memory.sessions(Selection(session=session, projects=None if all_projects or session else here.names), limit)
     if session and not found:
         raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
@@ -72,11 +72,11 @@ def sessions(
             show("\n".join(f"  {line}" for line in turn.splitlines()))
 
 
-def _caught_up() -> tuple[Router, projects.Project]:
+def _caught_up(*, to_write: bool) -> tuple[Router, projects.Project]:
     from setup_cli.capture import worker
 
     folders = paths.locate()
-    worker.catch_up(folders)
+    (worker.catch_up if to_write else worker.catch_up_to_read)(folders)
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), here
 

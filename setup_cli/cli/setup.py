@@ -111,6 +111,7 @@ def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
     elif wiring.accepted(plans):
         terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
     plan_screen.print_kept(plans)
+    machine.print_second_accounts(plans)
 
 
 def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:

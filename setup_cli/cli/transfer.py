@@ -17,6 +17,7 @@ import typer
 from setup_cli import files, paths, projects
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.terminal import counted, say
+from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
 _BATCH = 2_000
+_GATHERED_IN_MEMORY_BYTES = 16_000_000
 _PROBLEMS_SHOWN = 10
 
 
@@ -42,23 +44,29 @@ def export(
     folders = paths.locate()
     named = None if project is None else projects.named(folders, project)
     selection = Selection(projects=named.names if named else None)
-    # Gathered first, so that a server that fails half way leaves no export that looks whole.
-    with stores.local(folders, create=False) as embedded, tempfile.TemporaryFile() as gathered:
-        count = 0
-        try:
-            for episode in (embedded if local else open_memory(folders, named or projects.NONE)).export(selection):
-                gathered.write(jsonl.line_of(episode).encode())
-                count += 1
-        except MemstoreError as error:
-            if local:
-                raise
-            raise MemstoreError(f"{error} Nothing was exported; --local exports what is on this machine.") from error
-        gathered.seek(0)
-        if file == "-":
-            shutil.copyfileobj(gathered, sys.stdout.buffer)
+    with stores.local(folders, create=False) as embedded:
+        episodes = (embedded if local else open_memory(folders, named or projects.NONE)).export(selection)
+        lines = (jsonl.line_of(episode).encode() for episode in episodes)
+        asks_a_server = not local and bool(Contexts(folders).teams)
+        if file == "-" and not asks_a_server:
+            sys.stdout.buffer.writelines(lines)
             return
-        with open(file, "wb", opener=files.private_opener) as out:
-            shutil.copyfileobj(gathered, out)
+        # Gathered first, so that a failure half way leaves no export that looks whole. This disk may be the full one.
+        beside = None if file == "-" or os.path.exists(file) else os.path.dirname(os.path.abspath(file))
+        with tempfile.SpooledTemporaryFile(_GATHERED_IN_MEMORY_BYTES, dir=beside) as gathered:
+            try:
+                count = sum(gathered.write(line) > 0 for line in lines)
+            except MemstoreError as error:
+                if local:
+                    raise
+                advice = "Nothing was exported; --local exports what is on this machine."
+                raise MemstoreError(f"{error} {advice}") from error
+            gathered.seek(0)
+            if file == "-":
+                shutil.copyfileobj(gathered, sys.stdout.buffer)
+                return
+            with open(file, "wb", opener=files.private_opener) as out:
+                shutil.copyfileobj(gathered, out)
     say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
 
 

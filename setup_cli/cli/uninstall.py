@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from setup_cli import paths
 from setup_cli.cli import terminal
 from setup_cli.cli.options import Yes
 from setup_cli.hosts import HOSTS
@@ -27,7 +28,7 @@ def uninstall(
     plans = {
         host: found for host, found in planned.items() if found.changes or found.refusals or machine.is_installed(host)
     }
-    purge = purge and any(map(os.path.exists, (folders.data, folders.config, folders.record)))
+    purge = purge and any(map(os.path.exists, (folders.data, folders.config, *paths.records(folders))))
     projects = [route for route in routes.recorded(folders) if route.root]
     if not plans and not projects and not purge:
         # A run that was killed can have left a lock or its backups.

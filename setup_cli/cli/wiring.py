@@ -1,14 +1,17 @@
 """The steps that setup, hooks and uninstall share: plan or apply for several hosts, then say how it went."""
 
+import os
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import typer
 
-from setup_cli import paths
+from setup_cli import paths, shell
 from setup_cli.cli import plan_screen, terminal
 from setup_cli.cli.plan_screen import Plans
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
+from setup_cli.install import accounts
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
 from setup_cli.plugins import changes, routes
@@ -47,7 +50,6 @@ class Wiring:
             if any(refusal.reason.endswith("read-only") for refusal in plan.refusals)
             and plan.owner == host.name
             and plugin.of(host)
-            and self.site.platform != "win32"
             and not changes.plan_install(self.folders, self.site, Route(host, "plugin")).refusals
         ]
 
@@ -63,6 +65,19 @@ class Wiring:
                 terminal.say(f"{host.title} has the memstore plugin, so it gets no second set of hooks.")
             elif host in self.as_plugin and not plugin.of(host):
                 terminal.say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
+
+    def print_second_accounts(self, plans: Plans) -> None:
+        for host in changed(plans):
+            if others := accounts.others(self.folders, host):
+                variable = host.config.FOLDER_VARIABLE  # type: ignore[attr-defined]
+                variables = {variable: Path(os.path.abspath(os.environ[variable]))} if os.environ.get(variable) else {}
+                variables[paths.HOME_VARIABLE] = Path.home() / f".memstore-{host.name}-2"
+                terminal.warn(
+                    f"{host.title} has another account, in {', '.join(map(terminal.short_path, others))}. Accounts "
+                    f"share one memory. To keep this one's apart, set it up like this, and start {host.title} with "
+                    "the same variables:\n"
+                    f"  {shell.with_folders(variables, f'memstore setup --harness {host.name}')}"
+                )
 
     def print_plugins_left(self, hosts: Iterable[Host]) -> bool:
         """Those from a marketplace, which only the host can remove. Returns whether there are any."""

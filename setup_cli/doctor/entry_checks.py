@@ -9,7 +9,7 @@ from typing import Any
 
 from setup_cli.doctor import wording
 from setup_cli.doctor.patient import Patient
-from setup_cli.hosts import HOSTS, Host, commands
+from setup_cli.hosts import HOSTS, Host, commands, spelling
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
 from setup_cli.install import disk, presence
 from setup_cli.install.document import Document
@@ -55,8 +55,10 @@ def current(patient: Patient) -> Iterator[Finding]:
 
 
 def launcher(patient: Patient) -> Iterator[Finding]:
-    server = (patient.server or {}).get("command")
-    for program in dict.fromkeys([*map(commands.hook_program, patient.handlers), server]):
+    programs = [spelling.program_of(handler, patient.site.platform) for handler in patient.handlers]
+    if line := spelling.server_line(patient.server):
+        programs.append(spelling.program_of({"command": line}, patient.site.platform))
+    for program in dict.fromkeys([*programs, (patient.server or {}).get("command")]):
         if program and os.path.isabs(program) and not (os.path.isfile(program) and os.access(program, os.X_OK)):
             state = "is not executable" if os.path.exists(program) else "has been moved or deleted"
             yield patient.repairable(fail("launcher", f"The agent starts {program}, which {state}.", _BY_HAND))
@@ -86,7 +88,7 @@ def _missing(patient: Patient) -> Iterator[tuple[str, Path]]:
 
 
 def _two_routes(patient: Patient) -> Iterator[Finding]:
-    if patient.plugins and patient.handlers:
+    if patient.plugins and patient.handlers and not (patient.route.kind == "beside" and patient.wanted_hooks):
         message = f"The plugin in {patient.plugins[0]} and setup's hooks are both installed, so each hook runs twice."
         yield patient.repairable(warn("plugin", message, f"Take the hooks out of {patient.host.config.hooks_file()}."))
 

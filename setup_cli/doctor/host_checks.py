@@ -4,13 +4,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from setup_cli.capture import status
-from setup_cli.doctor import entry_checks, probes, wording
+from setup_cli.doctor import entry_checks, loop, probes, wording
 from setup_cli.doctor.patient import Patient
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import commands, plugin
+from setup_cli.hosts import commands, plugin, spelling
 from setup_cli.hosts.finding import Finding, fail, ok, warn
+from setup_cli.plugins import bundle
 from setup_cli.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
 
 # What the least patient host waits before it sends its first request without our tools.
@@ -21,14 +23,14 @@ _REINSTALL = "Install memstore again, the way you first did."
 Check = Callable[[Patient], Iterable[Finding]]
 
 
-def run(patient: Patient) -> list[Finding]:
+def run(patient: Patient, proofs: loop.Proofs) -> list[Finding]:
     """Each step needs the one before it: otherwise it would only report the same fault again."""
     findings = _run(patient, accepted=entry_checks.readable) or _run(patient, installed=entry_checks.installed)
     if any(finding.status != "ok" for finding in findings):
         return findings
     findings += _run(patient, current=entry_checks.current, enabled=allowed_by_host)
     if not any(finding.id == "launcher" for finding in findings):
-        findings += _run(patient, hook=hook_runs, mcp=server_answers)
+        findings += _run(patient, hook=partial(hook_runs, proofs=proofs), mcp=server_answers)
     return findings + _run(patient, **{"last-hook": last_hook})
 
 
@@ -40,20 +42,17 @@ def allowed_by_host(patient: Patient) -> Iterable[Finding]:
     return patient.host.config.check(replace(patient.site, has_plugin=bool(patient.plugins)))
 
 
-def hook_runs(patient: Patient) -> Iterator[Finding]:
-    if patient.plugins and patient.site.platform == "win32":
-        message = "The plugin's hooks and MCP server could not be checked: they need a POSIX shell."
-        yield warn("hook", message, "If memory is missing, remove the plugin and run `memstore setup`.")
-    handlers = {commands.hook_program(handler): handler for handler in patient.handlers}
-    for launcher in _plugin_launchers(patient):
-        handlers[launcher] = {"command": "sh", "args": [launcher, "hook", "--harness", patient.host.name]}
-    for handler in handlers.values():
-        if not (command := probes.hook_command(handler, patient.site.platform)):
+def hook_runs(patient: Patient, proofs: loop.Proofs) -> Iterator[Finding]:
+    platform = patient.site.platform
+    handlers = {spelling.program_of(handler, platform): handler for handler in patient.handlers}
+    for program, handler in [*handlers.items(), *((None, handler) for handler in _plugins_handlers(patient))]:
+        if not (command := probes.hook_command(handler, platform)):
             message = "The hook command could not be checked: it needs PowerShell, which is not on PATH."
             yield warn("hook", message, "Add PowerShell to PATH, and check again.")
             continue
+        env = patient.site.env | probes.path_to(program)
         try:
-            answer = probes.hook(command, patient.site.env)
+            answer = probes.hook(command, env)
         except MemstoreError as error:
             yield patient.repairable(fail("hook", f"The hook command does not work: {error}.", _REINSTALL))
             continue
@@ -65,11 +64,15 @@ def hook_runs(patient: Patient) -> Iterator[Finding]:
             yield fail("hook", f"The hook runs, but reports: {answer['problem']}", "Correct that, and check again.")
         else:
             yield ok("hook", "The stored hook command runs with a bare PATH.")
+            if fault := proofs.fault(patient.folders, command, env):
+                fix = f"Correct what doctor says about the memory itself. If it says nothing: {_REINSTALL}"
+                yield fail("loop", f"A probe was sent through the hook, but {fault}.", fix)
+            else:
+                yield ok("loop", "A probe went in through the hook, was stored by the worker, and was recalled.")
 
 
 def server_answers(patient: Patient) -> Iterator[Finding]:
-    entries = [{"command": "sh", "args": [launcher, "mcp"]} for launcher in _plugin_launchers(patient)]
-    entry = patient.server or next(iter(entries), None)
+    entry = patient.server or next(_plugins_servers(patient), None)
     if not entry:
         return
     try:
@@ -99,7 +102,26 @@ def last_hook(patient: Patient) -> Iterator[Finding]:
         yield ok("last-hook", "Ready. No hook has fired yet.")
 
 
-def _plugin_launchers(patient: Patient) -> list[str]:
-    if patient.site.platform == "win32":
-        return []
-    return [str(folder / plugin.LAUNCHER) for folder in patient.plugins if (folder / plugin.LAUNCHER).is_file()]
+def _plugins_handlers(patient: Patient) -> Iterator[Any]:
+    """One for each plugin whose hooks can start on this system."""
+    arguments, packaged = ["hook", "--harness", patient.host.name], plugin.of(patient.host)
+    for folder in patient.plugins:
+        if patient.site.platform != "win32":
+            if (launcher := folder / plugin.LAUNCHER).is_file():
+                yield {"command": "sh", "args": [str(launcher), *arguments]}
+        elif bundle.is_from_setup(folder):
+            stored = [commands.our_handlers(patient.site.read(folder / name)) for name in plugin.HOOK_FILES]
+            yield from [handler for events in stored for event in events.values() for handler in event][:1]
+        elif packaged and packaged.WINDOWS_KEY:
+            line = commands.powershell_line(str(folder / plugin.WINDOWS_LAUNCHER), arguments)
+            yield {"command": f"{plugin.ALLOW_SCRIPTS}; {line}"}
+
+
+def _plugins_servers(patient: Patient) -> Iterator[dict[str, Any]]:
+    for folder in patient.plugins:
+        if patient.site.platform == "win32":
+            yield from filter(
+                None, (commands.stored_server(patient.site.read(folder / n)) for n in plugin.SERVER_FILES)
+            )
+        elif (launcher := folder / plugin.LAUNCHER).is_file():
+            yield {"command": "sh", "args": [str(launcher), "mcp"]}

@@ -3,19 +3,22 @@
 import os
 import re
 import shutil
+import sqlite3
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from setup_cli import log, projects, settings
+from setup_cli import files, log, projects, settings
 from setup_cli.capture import limits, pauses, spool, status
-from setup_cli.doctor import mending, salvage, wording
+from setup_cli.doctor import mending, salvage, trial_write, wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.memory import sqlite
+from setup_cli.memory import loss, sqlite
 from setup_cli.memory.llm import embedded
+from setup_cli.memory.sqlite import library
 from setup_cli.paths import Folders
 
 MB = 2**20
@@ -24,11 +27,15 @@ READ_WHOLE_UP_TO = 256 * MB
 _FULL, _NEARLY_FULL = 1 * MB, 50 * MB
 # Well past the deadline of the worker that the hook started.
 _STUCK_SECONDS = 600
+_BUSY_SECONDS = 5
+_WRITTEN_BY_CAPTURE = ("queue", "conversations", "status", "locks", os.path.join("locks", "worker.lock"))
+_AS_ADMINISTRATOR = "as administrator" if sys.platform == "win32" else "under sudo"
 
 
 def run(folders: Folders, *, deep: bool) -> list[Finding]:
     checks: dict[str, Callable[[Folders], Iterator[Finding]]] = {
         "disk": disk,
+        "sqlite": sqlite_library,
         "store": partial(store, deep=deep),
         "settings": switches,
         "paused": paused,
@@ -36,7 +43,17 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
         "limits": limits_reached,
         "model": model,
     }
-    return [found for name, check in checks.items() for found in wording.gathered(name, partial(check, folders))]
+    findings: list[Finding] = []
+    for name, check in checks.items():
+        # The store cannot be judged with a SQLite that cannot open it.
+        if not (name in ("store", "model") and any(f.id == "sqlite" and f.status == "fail" for f in findings)):
+            findings += wording.gathered(name, partial(check, folders))
+    return findings
+
+
+def sqlite_library(folders: Folders) -> Iterator[Finding]:
+    library.require()
+    yield ok("sqlite", f"SQLite {sqlite3.sqlite_version} has all that memstore needs.")
 
 
 def model(folders: Folders) -> Iterator[Finding]:
@@ -50,16 +67,14 @@ def model(folders: Folders) -> Iterator[Finding]:
 
 
 def disk(folders: Folders) -> Iterator[Finding]:
-    folder = folders.data
-    while not os.path.exists(folder):
-        folder = os.path.dirname(folder)
+    folder = files.nearest_existing(folders.data)
     free = shutil.disk_usage(folder).free
     if free < _FULL or _is_out_of_inodes(folder):
         fix = "Free some space, then run `memstore doctor --fix`."
         yield fail("disk", f"The disk that holds {folder} is full, so nothing new is remembered.", fix)
-    elif not os.access(folder, os.W_OK | os.X_OK):
-        fix = "Give your user write access to it; a run under sudo can take that away."
-        yield fail("disk", f"{folder} cannot be written to, so nothing new is remembered.", fix)
+    elif closed := next(filter(_refuses_writes, [folder, *map(folders.in_data, _WRITTEN_BY_CAPTURE)]), None):
+        fix = f"Give your user write access to it; a run {_AS_ADMINISTRATOR} can take that away."
+        yield fail("disk", f"{closed} cannot be written to, so nothing new is remembered.", fix)
     elif free < _NEARLY_FULL:
         yield warn("disk", f"The disk that holds {folder} has only {free // MB} MB left.", "Free some space.")
     else:
@@ -67,24 +82,38 @@ def disk(folders: Folders) -> Iterator[Finding]:
 
 
 def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
-    if not os.path.exists(folders.database):
-        yield ok("store", f"Empty so far, in {folders.data}.")
-        return
-    # The worker goes where a quick look does not.
-    deep = deep or bool(status.worker_problem(folders))
-    try:
-        count = count_memories(folders.database, deep=deep)
-    except sqlite.Damaged:
-        fix = "Run `memstore doctor --fix`: it sets the file aside and says how to recover it."
-        damaged = fail("store", f"The store {folders.database} is damaged.", fix)
-        yield replace(damaged, mend=partial(_replace_store, folders))
-    else:
+    had_memories, count = loss.had_memories(folders), 0
+    if loss.has_store(folders):
+        # The worker goes where a quick look does not.
+        deep = deep or bool(status.worker_problem(folders))
+        try:
+            count = count_memories(folders.database, deep=deep)
+            trial_write.run(folders.database, _BUSY_SECONDS)
+        except sqlite.Damaged:
+            fix = "Run `memstore doctor --fix`: it sets the file aside and says how to recover it."
+            damaged = fail("store", f"The store {folders.database} is damaged.", fix)
+            yield replace(damaged, mend=partial(_replace_store, folders))
+            return
+    if (replaced_at := loss.replaced_at(folders)) or (had_memories and not count):
+        since = f" A new one was started {wording.ago(replaced_at)}." if replaced_at else ""
+        message = f"The store {folders.database} held memories, and something else has emptied or deleted it.{since}"
+        fix = "Restore it from a backup if you have one. Then, or to go on without, run `memstore doctor --fix`."
+        yield replace(fail("store", message, fix), mend=partial(_accept_loss, folders, count))
+    elif loss.has_store(folders):
         yield ok("store", f"{count:,} {'memory' if count == 1 else 'memories'} in {folders.database}.")
+    else:
+        yield ok("store", f"Empty so far, in {folders.data}.")
+
+
+def _accept_loss(folders: Folders, count: int) -> list[str]:
+    loss.accept(folders, has_memories=count > 0)
+    return [f"Took the store as it is now, with {count:,} memories. `memstore import sessions` can bring some back."]
 
 
 def _replace_store(folders: Folders) -> list[str]:
     forgotten = salvage.forgotten(folders.database)
     changes = mending.set_store_aside(folders)
+    loss.accept(folders, has_memories=False)
     salvage.keep_forgotten(folders, forgotten)
     status.clear_warnings(folders, about=folders.database)
     return changes
@@ -128,6 +157,9 @@ def queue(folders: Folders) -> Iterator[Finding]:
     elif abs(time.time() - since) > _STUCK_SECONDS:
         message = f"The queue is stuck: its oldest event came {wording.ago(since)}, and no worker has stored it."
         yield replace(fail("queue", message, wording.FIX), mend=drain)
+    elif _stays_locked(folders):
+        message = f"Another memstore process has kept the queue to itself for {_BUSY_SECONDS} seconds, so events wait."
+        yield fail("queue", message, "Let a running import finish. If there is none, end that process.")
     else:
         yield ok("queue", f"Events waiting to be stored: {len(waiting):,}.")
 
@@ -138,6 +170,27 @@ def limits_reached(folders: Folders) -> Iterator[Finding]:
     full_log = log.full_path(folders)
     if os.path.exists(full_log) and abs(time.time() - os.path.getmtime(full_log)) < wording.DAY:
         yield warn("limits", "The log has filled up in the last day.", f"See which fault recurs in {full_log}.")
+
+
+def _stays_locked(folders: Folders) -> bool:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while spool.is_being_drained(folders):
+        if time.monotonic() > deadline:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def _refuses_writes(path: str) -> bool:
+    """One that is missing will be made when it is needed."""
+    try:
+        if path.endswith(".lock"):
+            os.close(os.open(path, os.O_RDWR))
+        else:
+            files.try_writing_in(path)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return False
 
 
 def _is_out_of_inodes(folder: str) -> bool:

@@ -1,11 +1,9 @@
 """What `--fix` does. Each function returns a sentence for each change, and none deletes anything of the user's."""
 
 import os
-import shlex
 import time
-from pathlib import Path
 
-from setup_cli import files, projects
+from setup_cli import files, projects, shell
 from setup_cli.capture import spool, worker
 from setup_cli.contexts import Team
 from setup_cli.doctor import salvage
@@ -37,15 +35,15 @@ def set_store_aside(folders: Folders) -> list[str]:
         if lines:
             files.write_private(f"{aside}.jsonl", "".join(lines).encode(), durable=True)
         # The log goes first: left beside a new store, it would be replayed into that.
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in ("-wal", "-shm", "-journal", ""):
             if os.path.exists(folders.database + suffix):
-                os.rename(folders.database + suffix, aside + suffix)
+                files.replace(folders.database + suffix, aside + suffix)
     done = f"Set the damaged store aside as {aside}; a new one starts empty."
     if not lines:
         return [f"{done} No memory in it could be read. Restore {folders.database} from a backup, if you have one."]
     return [
         f"{done} To bring back the memories that could still be read ({len(lines):,}):\n"
-        f"memstore import jsonl {_for_shell(f'{aside}.jsonl')}"
+        f"memstore import jsonl {shell.path(f'{aside}.jsonl')}"
     ]
 
 
@@ -80,9 +78,3 @@ def rebuild_copy(folders: Folders, team: Team) -> list[str]:
 
 def _verb(change: Change) -> str:
     return "Wrote" if change.before is None else "Deleted" if change.after is None else "Edited"
-
-
-def _for_shell(path: str) -> str:
-    """A shell expands ~ only outside quotes."""
-    is_at_home = Path(path).is_relative_to(Path.home())
-    return f"~/{shlex.quote(str(Path(path).relative_to(Path.home())))}" if is_at_home else shlex.quote(path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.doctor import mending, wording
-from setup_cli.hosts import Host, commands, inspection, plugin
+from setup_cli.hosts import Host, commands, inspection, plugin, spelling
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.finding import Finding, Spot
 from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
@@ -87,7 +87,13 @@ class Patient:
 
     @property
     def server(self) -> dict[str, Any] | None:
-        return presence.stored_server(self.site, self.host)
+        """As the host starts it. A word for the home folder that this host does not know stays as it is."""
+        stored = presence.stored_server(self.site, self.host)
+        wanted = [file for file in self.host.config.wanted(self.site) if isinstance(file, SharedFile)]
+        kept = [commands.in_common_shape(each.value).get("command") for file in wanted for each in file.entries]
+        if stored and stored["command"] in kept:
+            return stored | {"command": spelling.server_file(stored["command"])}
+        return stored
 
     def ours_in(self, path: Path) -> list[tuple[str, Spot, Any]]:
         return [found for found in inspection.handlers(path, self.site.read(path)) if commands.is_our_handler(found[2])]

@@ -5,12 +5,13 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from setup_cli import __version__
+from setup_cli import __version__, shell
 from setup_cli.doctor import wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import commands, rpc
@@ -26,17 +27,22 @@ def hook_command(handler: Any, platform: str) -> list[str] | None:
         return ["/bin/sh", "-c", commands.hook_line(handler)]
     if listed(handler, "args"):
         return commands.hook_words(handler)
-    line = dig(handler, "commandWindows") or dig(handler, "powershell") or commands.hook_line(handler)
-    shell = shutil.which("pwsh") or shutil.which("powershell")
-    return [shell, "-NoProfile", "-NonInteractive", "-Command", str(line)] if shell else None
+    line, powershell = commands.hook_line(commands.as_run_on(platform, handler)), shell.find_powershell()
+    return [powershell, "-NoProfile", "-NonInteractive", "-Command", line] if powershell else None
 
 
-def hook(command: list[str], env: dict[str, str]) -> dict[str, Any]:
-    """What the hook says about itself. It records nothing for a probe."""
+def path_to(program: str | None) -> dict[str, str]:
+    """For a program that is named without its folder: a PATH that has it, as a host's has if the terminal's does."""
+    found = shutil.which(program) if program and program == os.path.basename(program) else None
+    return {"PATH": os.pathsep.join([os.path.dirname(found), _bare_env()["PATH"]])} if found else {}
+
+
+def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None = None) -> dict[str, Any]:
+    """What the hook says about itself, after carrying out an order for `capture.probe`."""
     try:
         done = subprocess.run(
             command,
-            input=b'{"memstore_probe": true}',
+            input=json.dumps({"memstore_probe": order or True}).encode(),
             capture_output=True,
             env=_bare_env() | env,
             timeout=rpc.DEADLINE_SECONDS,
@@ -44,10 +50,12 @@ def hook(command: list[str], env: dict[str, str]) -> dict[str, Any]:
         answer = dig(json.loads(done.stdout), "memstore")
     except subprocess.TimeoutExpired:
         raise MemstoreError(f"it gave no answer in {rpc.DEADLINE_SECONDS} seconds") from None
+    except OSError as error:
+        raise MemstoreError(f"{command[0]} cannot be started: {error.strerror}") from None
     except ValueError:
         answer = None
     if not isinstance(answer, dict):
-        if done.stdout.strip() == b"{}":
+        if done.stdout.strip() == b"{}" and not done.stderr:
             raise MemstoreError("it finds no memstore program that runs")
         words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
         assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
@@ -78,7 +86,11 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
     # A value with `$` is one for the host to fill in.
     env = {name: str(value) for name, value in variables.items() if "$" not in str(value)}
     try:
-        result = rpc.converse([entry["command"], *map(str, listed(entry, "args"))], messages, _bare_env() | env)
+        result = rpc.converse(
+            [entry["command"], *map(str, listed(entry, "args"))],
+            messages,
+            _bare_env() | path_to(entry["command"]) | env,
+        )
     except MemstoreError as error:
         raise MemstoreError(wording.without(str(error), env.values())) from None
     return [dig(tool, "name") for tool in listed(result, "tools")]
@@ -86,4 +98,5 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
 
 def _bare_env() -> dict[str, str]:
     inherited = {name: os.environ[name] for name in _WINDOWS_VARIABLES if name in os.environ}
-    return inherited | {"HOME": str(Path.home()), "PATH": "/usr/bin:/bin"}
+    system = os.path.join(os.environ["SYSTEMROOT"], "System32") if sys.platform == "win32" else "/usr/bin:/bin"
+    return inherited | {"HOME": str(Path.home()), "PATH": system}

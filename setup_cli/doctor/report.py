@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-from setup_cli.doctor import census, host_checks, memory_checks, team_checks, wording
+from setup_cli import shell
+from setup_cli.doctor import census, host_checks, loop, memory_checks, team_checks, wording
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import HOSTS, Host
+from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
 from setup_cli.install import site as sites
@@ -62,11 +63,14 @@ def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool =
     # Before any probe has opened the store: it is then as the last hook left it.
     memory = Section(None, memory_checks.run(folders, deep=deep))
     with ThreadPoolExecutor() as pool:
-        found = list(pool.map(partial(_examine_host, folders, site), hosts))
+        found = list(pool.map(partial(_examine_host, folders, site, loop.Proofs()), hosts))
     return Report([*(Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings), memory])
 
 
 def examine_machine(folders: Folders, site: Site | None = None, *, deep: bool = False) -> Report:
+    if name := sandbox.around(folders):
+        message = f"{name} lets memstore read, but not write, so nothing can be checked from here."
+        return Report([Section(None, [fail("sandbox", message, sandbox.ASK_THE_USER)])])
     with ThreadPoolExecutor() as pool:
         team = pool.submit(team_checks.run, folders, deep=deep)
         *hosts, memory = _examine_agents(folders, site, deep)
@@ -96,7 +100,8 @@ def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Sec
         site = site or sites.current(folders)
     except MemstoreError:
         message = "The `memstore` program is missing or not executable, so no agent can start it."
-        lost = fail("launcher", message, "Give it back its mode with `chmod +x`, or install memstore again.")
+        mode = "" if shell.IS_POWERSHELL else ", or give it back its mode with `chmod +x`"
+        lost = fail("launcher", message, f"Run {shell.INSTALLER} again{mode}.")
         return [Section(None, [lost, *memory_checks.run(folders, deep=deep)])]
     *hosts, memory = examine(folders, site, HOSTS, deep=deep).sections
     if all(finding.id == census.NOT_SET_UP for section in hosts for finding in section.findings):
@@ -104,9 +109,9 @@ def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Sec
     return [*hosts, memory]
 
 
-def _examine_host(folders: Folders, site: Site, host: Host) -> list[Finding]:
+def _examine_host(folders: Folders, site: Site, proofs: loop.Proofs, host: Host) -> list[Finding]:
     def run() -> list[Finding]:
         patient = census.patient(folders, site, host)
-        return host_checks.run(patient) if patient else list(census.why_not(folders, site, host))
+        return host_checks.run(patient, proofs) if patient else list(census.why_not(folders, site, host))
 
     return wording.gathered("installed", run)

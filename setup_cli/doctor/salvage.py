@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from setup_cli import files
@@ -64,7 +63,7 @@ def keep_forgotten(folders: Folders, found: dict[str, list[Row]]) -> None:
 
 def _rows(path: str, table: str, columns: str) -> list[Row]:
     rows: list[Row] = []
-    with suppress(*_UNREADABLE), closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True)) as store:
+    with suppress(*_UNREADABLE), closing(sqlite3.connect(sqlite.read_only_address(path), uri=True)) as store:
         # With this, SQLite also opens a file that has been cut short.
         store.execute("PRAGMA writable_schema = ON")
         store.execute(f"SELECT {columns} FROM {table} LIMIT 0")

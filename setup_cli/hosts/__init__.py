@@ -106,6 +106,14 @@ WITH_HISTORY = tuple(host for host in HOSTS if host.name in ("claude", "codex", 
 # Set for a hook by the hosts that run Claude Code's.
 HOOK_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR")
 
+# How the variables begin that each sets for the model's commands. Those that use a sandbox by default come first.
+_SHELL_SIGNS = {
+    "codex": ("CODEX_SANDBOX", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_MANAGED_"),
+    "cursor": ("CURSOR_SANDBOX", "CURSOR_AGENT"),
+    "claude": ("CLAUDE_CODE_SESSION_ID",),
+    "copilot": ("COPILOT_AGENT_SESSION_ID",),
+}
+
 
 def named(name: str) -> Host:
     for host in HOSTS:
@@ -124,3 +132,8 @@ def surrounding_session(env: Mapping[str, str]) -> str | None:
     variables = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
     sessions = {env[variable] for variable in variables if env.get(variable)}
     return sessions.pop() if len(sessions) == 1 else None
+
+
+def surrounding_host(env: Mapping[str, str]) -> Host | None:
+    """The agent from whose shell, or whose sandbox, a command was run."""
+    return next((named(host) for host, signs in _SHELL_SIGNS.items() if any(n.startswith(signs) for n in env)), None)

@@ -3,9 +3,10 @@
 import re
 import shlex
 from itertools import dropwhile
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
+from setup_cli import shell
 from setup_cli.hosts.config import dig, listed
 from setup_cli.tool_names import SERVER
 
@@ -20,12 +21,11 @@ _ANY_HOOK = _FIND + "cat >/dev/null; echo {}"
 ANY_LAUNCHER = f"sh -c {shlex.quote(_ANY_HOOK)} {PROGRAM}"
 ANY_SERVER = ("-c", _FIND + "echo memstore is not installed >&2", PROGRAM, "mcp")
 
-_SHELL = "/bin/sh"
+SHELL = "/bin/sh"
 _CARRY_ON = ["||", "true"]
 _JOINS_COMMANDS = {";", "&", "&&", "|", "||"}
 _SERVER_TABLES = (("mcpServers",), ("mcp_servers",), ("servers",), ("mcp",), ("mcp", "servers"))
-# PowerShell takes the typographic quotes for plain ones.
-_QUOTES = "'‘’‚‛"
+_QUOTES = shell.POWERSHELL_QUOTES
 _LITERAL = f"'(?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*'"
 _POWERSHELL_CALL = re.compile(
     rf'& +(?:(?P<literals>{_LITERAL}|\({_LITERAL}(?: \+ {_LITERAL})*\))|"(?P<path>[^"]*)")'
@@ -47,17 +47,8 @@ def program_file(platform: str) -> str:
 
 def powershell_line(program: str, arguments: list[str]) -> str:
     """A path is cut after each `$` and joined again by PowerShell, for the hosts that expand $NAME first."""
-    pieces = ["'" + re.sub(f"[{_QUOTES}]", r"\g<0>\g<0>", piece) + "'" for piece in re.split(r"(?<=\$)", program)]
+    pieces = [shell.powershell_literal(piece) for piece in re.split(r"(?<=\$)", program)]
     return " ".join(["&", pieces[0] if len(pieces) == 1 else f"({' + '.join(pieces)})", *arguments])
-
-
-def server_start(launcher: Path, env: dict[str, str]) -> tuple[str, list[str], dict[str, str]]:
-    """The command, arguments and variables of our MCP entry."""
-    if launcher.drive or not any("$" in text for text in (str(launcher), *env.values())):
-        return str(launcher), ["mcp"], env
-    # These fields have no escape for `$`, but a shell line has.
-    assignments = [f"{name}={quote(value)}" for name, value in env.items()]
-    return _SHELL, ["-c", " ".join([*assignments, quote(str(launcher)), "mcp"])], {}
 
 
 def hook_line(handler: Any) -> str:
@@ -67,6 +58,12 @@ def hook_line(handler: Any) -> str:
         return ""
     arguments = listed(handler, "args")
     return shlex.join(map(str, [line, *arguments])) if arguments else line
+
+
+def as_run_on(platform: str, handler: Any) -> Any:
+    """A handler can hold a line for Windows beside the other. This one holds the line that counts."""
+    line = platform == "win32" and (dig(handler, "commandWindows") or dig(handler, "powershell"))
+    return {"command": line} if line else handler
 
 
 def hook_words(handler: Any) -> list[str]:
@@ -79,6 +76,10 @@ def hook_program(handler: Any) -> str | None:
     words = hook_words(handler)
     # `hook outcome` is a command for people, so a hook that runs it is the user's own.
     return words[0] if _runs(words, "hook") and words[2:3] != ["outcome"] else None
+
+
+def sets_variables(line: str) -> bool:
+    return bool(_ASSIGNMENT.match(line.lstrip()))
 
 
 def is_our_handler(handler: Any) -> bool:
@@ -94,15 +95,15 @@ def stored_server(document: Any) -> dict[str, Any] | None:
     """Our MCP entry in any host's parsed file, always with `command` as text, and `args` and `env` beside it."""
     entries = [dig(document, *table, SERVER) for table in _SERVER_TABLES]
     entries += [entry for entry in listed(document, "mcpServers") if dig(entry, "name") == SERVER]
-    return next((_in_common_shape(entry) for entry in entries if is_our_server(entry)), None)
+    return next((in_common_shape(entry) for entry in entries if is_our_server(entry)), None)
 
 
 def is_our_server(entry: Any) -> bool:
-    entry = _in_common_shape(entry)
+    entry = in_common_shape(entry)
     words = [str(word) for word in (dig(entry, "command"), *listed(entry, "args"))]
     if tuple(words[1:]) == ANY_SERVER:
         return True
-    if words[:2] == [_SHELL, "-c"] and len(words) == 3:
+    if words[:2] == [SHELL, "-c"] and len(words) == 3:
         words = _words(words[2])
     return _runs(words, "mcp")
 
@@ -122,7 +123,7 @@ def our_handlers(document: Any) -> dict[str, list[Any]]:
     return {event: handlers for event, handlers in found.items() if handlers}
 
 
-def _in_common_shape(entry: Any) -> dict[str, Any]:
+def in_common_shape(entry: Any) -> dict[str, Any]:
     common = dict(entry) if isinstance(entry, dict) else {}
     if isinstance(transport := common.get("transport"), dict):  # As `cline mcp add` writes it.
         common |= transport

@@ -43,7 +43,9 @@ class Signs:
 
 
 class HostConfig(Protocol):
-    """It may also have `AFTER_A_CHANGE`: a step beyond a restart that is left for the user once its files change."""
+    """It may also have `AFTER_A_CHANGE`, a step beyond a restart that is left for the user once its files change, and
+    `FOLDER_VARIABLE`, by which people run it with a second account.
+    """
 
     def signs(self) -> Signs: ...
 

@@ -8,6 +8,7 @@ from typing import Any
 from setup_cli.hosts import templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, ok
+from setup_cli.hosts.spelling import Expands
 from setup_cli.hosts.wanted import OwnFile
 
 
@@ -17,9 +18,9 @@ def rule(path: Path, *front_matter: str) -> OwnFile:
     return OwnFile(path, "rule", head.encode() + files("harness_templates").joinpath("rule.md").read_bytes())
 
 
-def server_value(site: Site, path: Path, template: str, env_key: str) -> dict[str, Any]:
+def server_value(site: Site, path: Path, template: str, env_key: str, expands: Expands) -> dict[str, Any]:
     """Our MCP entry for the file at `path`, where the template is that entry alone."""
-    command, arguments, env = templates.server_start(site, path)
+    command, arguments, env = templates.server_start(site, path, expands)
     entry = templates.render(template, command=command, args=arguments, words=[command, *arguments])
     return entry | ({env_key: env} if env else {})
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
-from setup_cli.hosts import Host, templates
+from setup_cli.hosts import Host, commands, templates
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.wanted import OwnFile, WantedFile
 from setup_cli.tool_names import SERVER
@@ -15,16 +15,28 @@ NAME = "memstore"
 # The marketplace that `setup --plugin` names where a host loads no plugin without one.
 LOCAL_MARKETPLACE = "memstore-local"
 LAUNCHER = "launcher.sh"
+WINDOWS_LAUNCHER = "launcher.ps1"
 LAUNCHER_SETTINGS = "launcher.conf"
+HOOK_FILES = ("hooks/hooks.json", "hooks.json")
+SERVER_FILES = (".mcp.json", "mcp.json", "gemini-extension.json")
+
+# As Windows comes, PowerShell runs no script file. This allows it for the hook's own process.
+ALLOW_SCRIPTS = "try { Set-ExecutionPolicy Bypass -Scope Process -Force } catch {}"
+_RUN_WINDOWS_LAUNCHER = f'{ALLOW_SCRIPTS}; & "$env:PLUGIN_ROOT/{WINDOWS_LAUNCHER}"'
 
 
 class HostPlugin(Protocol):
     # The host's own commands. `{folder}` is a marketplace.
     ADD: str
     REMOVE: str
+    # A handler's key for a PowerShell line beside the other. Without one, a marketplace's hooks need `sh`.
+    WINDOWS_KEY: str | None
 
-    def files(self, folder: Path) -> list[OwnFile]:
-        """The manifest, hooks and MCP server of a plugin in `folder`."""
+    def files(self, folder: Path, direct: Site | None = None) -> list[OwnFile]:
+        """The manifest, hooks and MCP server of a plugin in `folder`.
+
+        They start the launcher, or else the program of `direct`, for Windows, which has no `sh`.
+        """
 
     def listing(self, marketplace: Path, source: str) -> list[OwnFile]:
         """What offers the plugin at the relative path `source` in a marketplace."""
@@ -52,13 +64,24 @@ def optional_part(host: Host, part: str) -> Any:
     return importlib.import_module(name) if importlib.util.find_spec(name) else None
 
 
-def hooks(path: Path, template: str, launcher: str, **values: Any) -> OwnFile:
-    return templates.own_file(path, "plugin", template, launcher=launcher, **values)
+def hooks_for_any_system(template: str, launcher: str, windows_key: str, **values: Any) -> dict[str, Any]:
+    document = templates.render(template, launcher=launcher, **values)
+    for _, handler in templates.handlers_in(document):
+        arguments = commands.hook_words(handler)[2:]
+        handler[windows_key] = " ".join([_RUN_WINDOWS_LAUNCHER, *arguments]) + "; exit 0"
+    return document
 
 
-def server(template: str, launcher_path: str, **values: Any) -> dict[str, Any]:
+def server(template: str, launcher_path: str, direct: Site | None, **values: Any) -> dict[str, Any]:
     """The MCP entry. The launcher is read by sh, since a host's copy of it may have lost its mode."""
-    return templates.bare_server(template, command="sh", args=[launcher_path, "mcp"], **values)
+    if not direct:
+        return templates.bare_server(template, command="sh", args=[launcher_path, "mcp"], **values)
+    entry = templates.bare_server(template, command=str(direct.launcher), args=["mcp"], **values)
+    return entry | ({"env": entry.get("env", {}) | direct.env} if direct.env else {})
+
+
+def hooks_file(path: Path, document: dict[str, Any]) -> OwnFile:
+    return templates.document_file(path, "plugin", document)
 
 
 def servers_file(path: Path, entry: dict[str, Any]) -> OwnFile:
@@ -80,5 +103,4 @@ def in_marketplace(marketplace: Any, host: str) -> list[Path]:
 
 def with_hooks(folders: Iterable[Path]) -> list[Path]:
     """Of these plugin folders, the ones that run hooks."""
-    signs = ("hooks/hooks.json", "hooks.json")
-    return [folder for folder in dict.fromkeys(folders) if any((folder / sign).is_file() for sign in signs)]
+    return [folder for folder in dict.fromkeys(folders) if any((folder / sign).is_file() for sign in HOOK_FILES)]

@@ -27,10 +27,14 @@ def as_toml(folder: Path) -> list[OwnFile]:
     ]
 
 
-def as_skills(folder: Path, arguments: str = _FOLLOW_THE_NAME, *, hidden_by: str | None = None) -> list[OwnFile]:
+def as_skills(
+    folder: Path, arguments: str = _FOLLOW_THE_NAME, *, hidden_by: str | None = None, sandboxed: bool = False
+) -> list[OwnFile]:
     """For a host whose commands are skills that only the user can start. `hidden_by` is a file that says so."""
     files = []
     for name, command in _commands().items():
+        if sandboxed:
+            command["prompt"] = command.get("in_sandbox", command["prompt"])
         skill = folder / f"memstore-{name}"
         if skill.name not in templates.skill_names():  # Such a skill is the command already.
             files.append(_markdown(skill / "SKILL.md", command, arguments, name=skill.name))

@@ -13,8 +13,9 @@ from typing import Any
 import tomlkit
 
 from setup_cli import __version__
-from setup_cli.hosts import commands
+from setup_cli.hosts import commands, spelling, windows
 from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.spelling import Expands
 from setup_cli.hosts.wanted import Entry, Item, Member, OwnFile, Required
 from setup_cli.paths import HOME_VARIABLE
 from setup_cli.tool_names import SERVER
@@ -58,9 +59,27 @@ def hook_events(host: str) -> list[str]:
     return list(_parse(f"{host}/hooks.json")["hooks"]) if _ROOT.joinpath(f"{host}/hooks.json").is_file() else []
 
 
-def hook_entries(site: Site, template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:
-    document = render(template, launcher=commands.quote(str(site.launcher)), **values)
+def hook_entries(
+    site: Site, path: Path, template: str, on_windows: windows.Form, *, placeholder: Any = None, **values: Any
+) -> tuple[Entry, ...]:
+    """Our hooks for the file at `path`."""
+    document, stored = hooks_for(site, template, on_windows, **values), commands.our_handlers(site.read(path))
+    for event, handler in handlers_in(document):
+        handler |= spelling.kept_handler(site, handler, stored.get(event, []))
     return entries_of(document, placeholder)
+
+
+def hooks_for(site: Site, template: str, on_windows: windows.Form, **values: Any) -> dict[str, Any]:
+    """A hooks file that starts this installation's program."""
+    document = render(template, launcher=spelling.for_sh(site.launcher), **values)
+    for _, handler in handlers_in(document) if site.platform == "win32" else ():
+        handler |= on_windows(site.launcher, commands.hook_words(handler)[1:])
+    return document
+
+
+def handlers_in(document: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """A rendered hooks file has one for each event, alone or in a group."""
+    return [(event, item.get("hooks", [item])[0]) for event, (item,) in document["hooks"].items()]
 
 
 def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry, ...]:
@@ -72,18 +91,18 @@ def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry
     return (*(Required((key,), value) for key, value in document.items()), *items)
 
 
-def server_start(site: Site, path: Path) -> tuple[str, list[str], dict[str, str]]:
+def server_start(site: Site, path: Path, expands: Expands) -> tuple[str, list[str], dict[str, str]]:
     """The command, arguments and variables of our MCP entry in the file at `path`."""
-    command, arguments, env = commands.server_start(site.launcher, site.env)
-    if dig(stored_server(site, path), "env", HOME_VARIABLE) is not None:
+    command, arguments, env = spelling.server_start(site, expands, stored := stored_server(site, path))
+    if dig(stored, "env", HOME_VARIABLE) is not None:
         # A value from an install under another MEMSTORE_HOME is in no receipt of ours, so it would stay as the user's.
         env = {HOME_VARIABLE: ""} | env
     return command, arguments, env
 
 
-def server_entry(site: Site, path: Path, template: str, **values: Any) -> Member:
+def server_entry(site: Site, path: Path, template: str, expands: Expands = spelling.NOTHING, **values: Any) -> Member:
     """Our MCP entry for the file at `path`."""
-    command, arguments, env = server_start(site, path)
+    command, arguments, env = server_start(site, path, expands)
     ((table, servers),) = render(template, command=command, args=arguments, **values).items()
     entry = servers[SERVER]
     if env:

@@ -37,7 +37,7 @@ def trim(folders: Folders, spared: Iterable[Path]) -> int:
     for copy in sorted(copies.keys() - kept, key=lambda path: (path.suffix == ".first", copies[path].st_mtime_ns)):
         if count <= MOST_COPIES and size <= MOST_MEGABYTES * 2**20:
             break
-        copy.unlink()
+        files.remove(copy)
         count, size = count - 1, size - copies[copy].st_size
     return len(copies) - count
 

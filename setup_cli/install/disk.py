@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from setup_cli import files
 from setup_cli.install.editor import Unfit
 
 SIZE_LIMIT = 64 * 2**20
@@ -38,7 +39,7 @@ def read(path: Path, size_limit: int = SIZE_LIMIT) -> bytes | None:
         raise Unfit("it is not a regular file")
     if found.st_size > size_limit:
         raise Unfit(f"it is larger than {describe_size(size_limit)}")
-    return path.read_bytes()
+    return files.when_free(path.read_bytes)
 
 
 def describe_size(size: int) -> str:

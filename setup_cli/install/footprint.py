@@ -1,16 +1,19 @@
 """Removes memstore's own files, by name: their folder may hold the user's files too."""
 
 import glob
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from setup_cli import files, paths
+from setup_cli.capture import probe
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editor import Unfit
+from setup_cli.memory import loss
 
 _PAUSES = "pauses.json"
 _QUEUE = "queue"
@@ -48,7 +51,7 @@ def tidy(folders: paths.Folders) -> None:
                     _delete(path)
             _delete(locks.our_path(folders))
             disk.remove_empty_folders([installer])
-        if not Path(folders.record).exists():
+        if not any(map(os.path.exists, paths.records(folders))):
             # We never wrote here, or were killed while we made or deleted the record.
             for path in _unfinished(folders.record):
                 _delete(path)
@@ -62,19 +65,19 @@ def purge(folders: paths.Folders) -> None:
     with _explaining():
         created = paths.created_folders(folders)
         inner = [Path(folders.in_data(name)) for name in _FOLDERS]
-        doomed = _databases(folders)
+        doomed = [*_databases(folders), *map(Path, probe.leftovers(folders))]
         if folders.chosen_by_variable and folders.data not in created:
             # The user's own folder, which may well have had a `logs` or a `conversations` before us.
             doomed += [path for folder in inner for pattern in _FOLDERS[folder.name] for path in folder.glob(pattern)]
         else:
             doomed += inner
-        replaced_whole = [folders.config_file, *map(folders.in_data, _FILES)]
+        replaced_whole = [folders.config_file, *map(folders.in_data, _FILES), *loss.marks(folders)]
         if not receipt.owners(folders):
             doomed.append(Path(folders.in_data(receipt.FOLDER)))
             replaced_whole.append(folders.digest)
             # A team's database is never ours to delete, and the record is how `serve` finds it again.
             if not Path(folders.server_database).exists():
-                replaced_whole.append(folders.record)
+                replaced_whole += paths.records(folders)
         for name in replaced_whole:
             doomed += [*_unfinished(name), Path(name)]
         for path in doomed:
@@ -106,9 +109,9 @@ def _databases(folders: paths.Folders) -> list[Path]:
 
 def _delete(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        files.when_free(shutil.rmtree, path)
     else:
-        path.unlink(missing_ok=True)
+        files.remove(path)
 
 
 @contextmanager

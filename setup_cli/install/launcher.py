@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from setup_cli import shell
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.commands import program_file
 
@@ -14,7 +15,8 @@ def find() -> Path:
     """A link to the running program if there is one, since the environment behind a link is what gets replaced."""
     running = Path(sys.argv[0])
     if running.resolve().name != PROGRAM and running.name != PROGRAM:
-        running = Path(sys.executable).with_name(PROGRAM)
+        # Windows' launchers leave their ending out of argv.
+        running = (running if running.name == "memstore" else Path(sys.executable)).with_name(PROGRAM)
     candidates = [
         Path.home() / ".local" / "bin" / PROGRAM,
         running,
@@ -27,7 +29,7 @@ def find() -> Path:
         if path.name == PROGRAM and os.access(path, os.X_OK) and path.resolve() == running.resolve()
     ]
     if not usable:
-        raise MemstoreError("There is no `memstore` program for agents to start. Install it with ./install.sh.")
+        raise MemstoreError(f"There is no `memstore` program for agents to start. Install it with {shell.INSTALLER}.")
     chosen = next((path for path in usable if path.is_symlink()), usable[0])
     # abspath keeps a leading //, which Cursor would take for a comment.
     return Path(os.path.abspath(chosen).replace("//", "/"))

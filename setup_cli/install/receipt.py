@@ -1,15 +1,16 @@
 """The record of what was installed, and of what each file was like without us."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from setup_cli import files
+from setup_cli import files, homes
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.paths import Folders
 
-VERSION = 1
+VERSION = 2
 # Holds the receipt, the lock and the backups.
 FOLDER = "installed-hosts"
 
@@ -105,7 +106,8 @@ def load(folders: Folders) -> Receipt:
         if stored["version"] > VERSION:
             raise MemstoreError(f"{_path(folders)} was written by a newer memstore. Upgrade, then try again.")
         installations = {owner: _installation(**each) for owner, each in stored["installations"].items()}
-        return Receipt(installations, list(stored["created_folders"]))
+        receipt = Receipt(installations, list(stored["created_folders"]))
+        return _moved(receipt, folders.move) if folders.move and stored.get("home") != homes.current() else receipt
     except (KeyError, TypeError, AttributeError):
         return Receipt()
 
@@ -113,11 +115,35 @@ def load(folders: Folders) -> Receipt:
 def save(folders: Folders, receipt: Receipt) -> None:
     if receipt == load(folders):
         return
-    stored = {"version": VERSION, **asdict(receipt)}
+    stored = {"version": VERSION, "home": homes.current(), **asdict(receipt)}
     for owner, installation in receipt.installations.items():
         for path, record in installation.shared.items():
             stored["installations"][owner]["shared"][path]["format"] = type(record.syntax).__name__
     files.write_json(_path(folders), stored, durable=True)
+
+
+def _moved(receipt: Receipt, move: homes.Move) -> Receipt:
+    """The receipt of another home folder, as it applies to this one. A copy gives up the original's files."""
+    is_a_copy = move.left_an_original()
+
+    def ours(paths: Iterable[str]) -> dict[str, str]:
+        """From each path to where it is now."""
+        return {path: move.path(path) for path in paths if not is_a_copy or move.is_at_home(move.path(path))}
+
+    def moved_record(record: SharedRecord) -> SharedRecord:
+        lock, target = (path and move.path(path) for path in (record.host_lock, record.origin.link_target))
+        return replace(record, host_lock=lock, origin=replace(record.origin, link_target=target))
+
+    moved = Receipt(created_folders=list(ours(receipt.created_folders).values()))
+    for owner, old in receipt.installations.items():
+        route, separator, root = owner.partition(":project:")
+        installation = Installation(
+            {now: moved_record(old.shared[path]) for path, now in ours(old.shared).items()},
+            {now: old.own[path] for path, now in ours(old.own).items()},
+            [list(kept.values()) for place in old.places if (kept := ours(place))],
+        )
+        moved = moved.with_installation(route + separator + move.path(root), installation)
+    return moved
 
 
 def _path(folders: Folders) -> str:

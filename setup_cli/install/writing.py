@@ -16,7 +16,7 @@ def change(path: Path, before: bytes | None, after: bytes | None, like: os.stat_
     target = disk.real(path)
     if after is None:
         _expect(target, before)
-        target.unlink()
+        files.when_free(target.unlink)
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -26,9 +26,9 @@ def change(path: Path, before: bytes | None, after: bytes | None, like: os.stat_
         if before is not None and target.stat().st_nlink > 1:
             _replace_hard_linked(target, before, after)
         else:
-            os.replace(_staged(target), target)
+            files.replace(_staged(target), target)
     finally:
-        _staged(target).unlink(missing_ok=True)
+        files.remove(_staged(target))
 
 
 def recover(path: Path, backup: Path) -> None:
@@ -43,8 +43,8 @@ def recover(path: Path, backup: Path) -> None:
     # Anything else is an edit that was made since, through another of its names. The files then stay apart.
     if after is not None and (held == after or _is_partly_overwritten(held, before, after)):
         _overwrite(aside, after)
-        os.replace(aside, target)
-    aside.unlink(missing_ok=True)
+        files.replace(aside, target)
+    files.remove(aside)
 
 
 def _staged(target: Path) -> Path:
@@ -87,7 +87,7 @@ def _replace_hard_linked(target: Path, before: bytes, after: bytes) -> None:
     aside = _set_aside(target)
     os.link(target, aside)
     try:
-        os.replace(_staged(target), target)
+        files.replace(_staged(target), target)
         _overwrite(aside, after)
     except BaseException:
         if aside.read_bytes() != before:
@@ -99,8 +99,8 @@ def _replace_hard_linked(target: Path, before: bytes, after: bytes) -> None:
 
 def _put_back(aside: Path, target: Path, stand_in: bytes) -> None:
     if disk.read(target) == stand_in:
-        os.replace(aside, target)
-    aside.unlink(missing_ok=True)
+        files.replace(aside, target)
+    files.remove(aside)
 
 
 def _overwrite(path: Path, content: bytes) -> None:

@@ -28,7 +28,8 @@ def call(
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
-            worker.catch_up(folders)  # What was said a moment ago belongs to the task too.
+            # What was said a moment ago belongs to the task too.
+            (worker.catch_up_to_read if tool["name"] in tool_names.READ_ONLY else worker.catch_up)(folders)
             result: results.Result = getattr(task_calls, tool["name"])(
                 Board(folders, memory, project or projects.NONE, client), arguments
             )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from setup_cli.errors import CannotWrite
 from setup_cli.memory import advice, agreement, derivations, erasures, stated
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
@@ -80,7 +81,7 @@ class Engine(Writer):
             return Sessions(self).rate(rating)
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
-        with self.transaction():
+        with suppress(CannotWrite), self.transaction():
             Sessions(self).end_idle()
         return Sessions(self).newest(selection, limit)
 

@@ -166,6 +166,12 @@ class Router:
             names.note_use(self._folders, team, self._project(project).name)
         return team
 
+    def _team_to_read(self, project: str) -> Team | None:
+        try:
+            return self._introduce(project)
+        except OSError:  # Reading needs no write access. The server then hears only the names that it knows.
+            return self.team_of(project)
+
     def _reme_of(self, project_names: Sequence[str] | None) -> Reme | None:
         if not self._contexts.reme or project_names is None:
             return self._contexts.reme
@@ -209,7 +215,7 @@ class Router:
         yield from self._teams(project_names)
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
-        teams = self._contexts.teams if project_names is None else filter(None, [self._introduce(project_names[0])])
+        teams = self._contexts.teams if project_names is None else filter(None, [self._team_to_read(project_names[0])])
         return map(self._open, teams)
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
@@ -221,7 +227,7 @@ class Router:
             if project_names is None and (selection.id or selection.session):
                 project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
             yield local
-        present = self._introduce(project_names[0]) if project_names else None
+        present = self._team_to_read(project_names[0]) if project_names else None
         for team in self._contexts.teams:
             if project_names is None or team is present or set(project_names) & set(names.used(self._folders, team)):
                 yield self._open(team)

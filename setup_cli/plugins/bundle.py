@@ -11,15 +11,17 @@ from setup_cli.paths import HOME_VARIABLE
 _PROGRAM = "program"
 
 
-def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str]) -> list[OwnFile]:
+def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str], direct: Site | None = None) -> list[OwnFile]:
     """`settings` tell the launcher where the program is, or where to get it."""
     for value in settings.values():
         if "\n" in value:
             raise MemstoreError(f"A plugin cannot name {value!r}, which has a line break. Use another folder.")
     text = "".join(f"{key}={value}\n" for key, value in settings.items())
+    # Claude Code runs the first in Git Bash, and that leaves an install to the second.
+    launchers = () if direct else (plugin.LAUNCHER, plugin.WINDOWS_LAUNCHER)
     return [
-        *host.files(folder),
-        templates.verbatim(folder / plugin.LAUNCHER, "plugin", plugin.LAUNCHER),
+        *host.files(folder, direct),
+        *(templates.verbatim(folder / name, "plugin", name) for name in launchers),
         *([OwnFile(folder / plugin.LAUNCHER_SETTINGS, "plugin", text.encode())] if text else []),
         *templates.skills(folder / "skills"),
     ]
@@ -27,7 +29,9 @@ def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str]) -> li
 
 def for_this_machine(host: plugin.HostPlugin, site: Site) -> list[OwnFile]:
     home = {"home": site.env[HOME_VARIABLE]} if HOME_VARIABLE in site.env else {}
-    return files(host, host.folder(), {_PROGRAM: str(site.launcher), **home})
+    return files(
+        host, host.folder(), {_PROGRAM: str(site.launcher), **home}, site if site.platform == "win32" else None
+    )
 
 
 def is_from_setup(folder: Path) -> bool:

@@ -11,7 +11,7 @@ from setup_cli import hosts
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import Host, commands, plugin, project
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import WantedFile
+from setup_cli.hosts.wanted import SharedFile, WantedFile
 from setup_cli.install import presence, receipt
 from setup_cli.paths import Folders
 from setup_cli.plugins import bundle
@@ -51,8 +51,13 @@ class Route:
             return self.host.config.wanted(site)
         approvals = packaged.approvals(site) or []
         if self.kind == "beside":
-            return approvals
+            return [*approvals, *(self._needing_sh(site, packaged) if site.platform == "win32" else ())]
         return [*packaged.placed(bundle.for_this_machine(packaged, site)), *approvals]
+
+    def _needing_sh(self, site: Site, packaged: plugin.HostPlugin) -> list[SharedFile]:
+        """In the user's settings, what a marketplace's plugin cannot start on Windows."""
+        shared = [file for file in self.host.config.wanted(site) if isinstance(file, SharedFile)]
+        return [file for file in shared if not (packaged.WINDOWS_KEY and file.path == self.host.config.hooks_file())]
 
 
 def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False) -> Route:
@@ -62,8 +67,6 @@ def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False)
         return Route(host)
     if from_marketplace(site, host):
         return Route(host, "beside")
-    if as_plugin and site.platform == "win32":
-        raise MemstoreError("The plugin needs a POSIX shell. On Windows, run it again without --plugin.")
     ours = Route(host, "plugin")
     return ours if as_plugin or is_present(folders, site, ours) else Route(host)
 

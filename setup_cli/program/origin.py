@@ -1,22 +1,24 @@
 """What installed the running program, and from where."""
 
 import json
+import os
 import re
 import sys
 import tomllib
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from setup_cli import shell
 from setup_cli.program.source_files import DISTRIBUTION
 
 
 @dataclass(frozen=True)
 class Origin:
-    installer: Literal["install.sh", "uv", "pipx"]
+    # "uv", "pipx", or the name of our own script.
+    installer: str
     environment: Path
     # As MEMSTORE_SOURCE takes it. Empty if it is not known.
     source: str
@@ -48,12 +50,14 @@ def find() -> Origin | None:
 
 
 def of_script(environment: Path) -> Origin:
-    lines = (environment / "receipt").read_text(errors="surrogateescape").split("\n")
+    lines = os.fsdecode((environment / "receipt").read_bytes()).split("\n")
     receipt = {name: value for name, _, value in (line.partition("=") for line in lines)}
     source, extras, sha256, server, folder = (
         receipt.get(name, "") for name in ("source", "extras", "sha256", "server", "bin")
     )
-    return Origin("install.sh", environment, source, _names(extras), sha256, server, Path(folder) if folder else None)
+    source = os.path.expanduser(source)
+    commands = Path(folder).expanduser() if folder else None
+    return Origin(shell.INSTALLER, environment, source, _names(extras), sha256, server, commands)
 
 
 def _of_uv(environment: Path, source: str) -> Origin | None:

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Each one's place in a wheel's .dist-info folder.
 PLACES = {
     "install.sh": "extra_metadata/install.sh",
+    "install.ps1": "extra_metadata/install.ps1",
     "pyproject.toml": "extra_metadata/pyproject.toml",
     "LICENSE": "licenses/LICENSE",
 }

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from setup_cli import shell
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts.commands import PROGRAM
 from setup_cli.install import launcher
 from setup_cli.program import origin, script
 from setup_cli.program.origin import Origin
@@ -18,10 +18,10 @@ def upgrade(current: Origin, source: str | None, more_extras: list[str]) -> tupl
     """Returns the command, and whether it was installed anew."""
     if not (source or current.source):
         raise MemstoreError("There is no record of where this memstore came from. Name a source with --source.")
-    command = current.bin / PROGRAM if current.bin else launcher.find()
+    command = current.bin / launcher.PROGRAM if current.bin else launcher.find()
     extras = ",".join(sorted({*current.extras, *more_extras}))
     choices = {"SOURCE": source} if source else {"SOURCE": current.source, "SHA256": current.sha256}
-    if current.installer != "install.sh":
+    if current.installer != shell.INSTALLER:
         _by_tool_manager(current, command, choices | {"EXTRAS": extras})
         return command, True
 
@@ -57,7 +57,7 @@ def _rehearse(choices: dict[str, str]) -> str:
     """uv and pipx replace a tool in place, so the new version first has to work elsewhere. Returns its requirement."""
     with tempfile.TemporaryDirectory() as folder:
         script.run(script.plain(), choices | {"INSTALL_DIR": folder, "PROGRAM_DIR": folder}, quiet=True)
-        tried = origin.of_script(Path(folder, "current"))
+        tried = origin.of_script(next(Path(folder).glob("env.*")))
     address = Path(tried.source).as_uri() if os.path.isabs(tried.source) else tried.source
     extras = f"[{','.join(tried.extras)}]" if tried.extras else ""
     return f"{DISTRIBUTION}{extras} @ {address}" + (f"#sha256={tried.sha256}" if tried.sha256 else "")

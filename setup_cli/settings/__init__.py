@@ -49,7 +49,7 @@ def load(folders: Folders) -> Settings:
     """For the terminal, where a bad key or value is an error."""
     from setup_cli.settings import config_file
 
-    settings = _combine(*config_file.read(folders.config_file), environment_may_loosen=True)
+    settings = _combine(folders, *config_file.read(folders.config_file), environment_may_loosen=True)
     if settings.problems:
         raise MemstoreError("\n".join(settings.problems))
     return settings
@@ -60,14 +60,18 @@ def load_for_host(folders: Folders) -> Settings:
 
     A repository can set their environment, so there a variable can only turn things off.
     """
-    return _combine(*_read_through_cache(folders), environment_may_loosen=False)
+    return _combine(folders, *_read_through_cache(folders), environment_may_loosen=False)
 
 
-def _combine(stored: dict[str, Any] | None, problems: list[str], *, environment_may_loosen: bool) -> Settings:
+def _combine(
+    folders: Folders, stored: dict[str, Any] | None, problems: list[str], *, environment_may_loosen: bool
+) -> Settings:
     settings = Settings()
     settings.problems += problems
     for name, value in (stored or {}).items():
         settings.take(name, value, "config.toml")
+    # In a copied home, the Markdown copy would otherwise be written over the original's.
+    settings.insights_root = folders.move.path(settings.insights_root)
     for name, option in OPTIONS.items():
         if not (option.variable and (text := os.environ.get(option.variable))):
             continue

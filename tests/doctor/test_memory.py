@@ -106,9 +106,9 @@ def test_a_newer_store_is_not_taken_for_a_damaged_one(machine):
 def test_a_stuck_queue_is_drained(machine):
     with worker.exclusive(machine.folders):
         waiting = queue_a_turn(machine)
-        assert not machine.check().problems
-        os.utime(waiting[0], (0, 0))
-        assert "The queue is stuck" in machine.check().said("queue")
+    assert not machine.check().problems
+    os.utime(waiting[0], (0, 0))
+    assert "The queue is stuck" in machine.check().said("queue")
     assert not machine.fix().problems
     assert "61873" in machine.user.run("export").stdout
 

@@ -1,5 +1,6 @@
 """Faults in memstore's own entries: doctor names each, and `--fix` puts back the very bytes that setup wrote."""
 
+import re
 import shutil
 import sys
 
@@ -42,13 +43,20 @@ def copy_from_claude(file, event):
     return edit(file, lambda values: values["hooks"][event].append(entry))
 
 
+LAUNCHER = "~/.local/bin/memstore"
+
+
+def spelled_in(machine, file):
+    return re.search(r'[^"]*/.local/bin/memstore', machine.path(file).read_text())[0]
+
+
 def old_launcher(file, mode):
     def cause(machine):
         old = machine.path("old/memstore")
         if mode:
             write(old, "#!/bin/sh\nexit 3\n")
             old.chmod(mode)
-        machine.swap(file, str(machine.user.program), str(old))
+        machine.swap(file, spelled_in(machine, file), str(old))
 
     return cause
 
@@ -71,7 +79,7 @@ FAULTS = [
     ("claude", old_launcher("home/.claude.json", 0o644), "launcher", "is not executable"),
     ("cursor", old_launcher(CURSOR, 0o755), "hook", "exit code 3"),
     ("cursor", old_launcher("home/.cursor/mcp.json", 0o755), "mcp", "exit code 3"),
-    ("cursor", lambda machine: machine.swap(CURSOR, str(machine.user.program), "memstore"), "hook", "not found"),
+    ("cursor", lambda machine: machine.swap(CURSOR, LAUNCHER, "memstore"), "hook", "not found"),
 ]
 
 
@@ -228,7 +236,7 @@ def test_a_hook_that_uses_another_memory(machine):
     other = machine.path("other")
     machine.user.run("remember", "Deploys happen on Tuesdays", env={"MEMSTORE_HOME": str(other)})
     machine.set_up("cursor")
-    machine.swap(CURSOR, str(machine.user.program), f"MEMSTORE_HOME={other} {machine.user.program}")
+    machine.swap(CURSOR, LAUNCHER, f"MEMSTORE_HOME={other} {machine.user.program}")
     assert f"uses the memory in {other}" in machine.check().said("hook")
     assert not machine.fix().problems
 
@@ -239,7 +247,7 @@ def test_a_slow_server(machine, monkeypatch):
     slow = machine.path("slow/memstore")
     write(slow, f'#!/bin/sh\nsleep 0.1\nexec {MEMSTORE} "$@"\n')
     slow.chmod(0o755)
-    machine.swap("home/.cursor/mcp.json", str(machine.user.program), str(slow))
+    machine.swap("home/.cursor/mcp.json", spelled_in(machine, "home/.cursor/mcp.json"), str(slow))
     assert machine.check().statuses["mcp-speed"] == "warn"
 
 

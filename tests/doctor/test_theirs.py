@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from setup_cli.doctor import probes
+from setup_cli.doctor import loop, probes
 from setup_cli.tool_names import FORGET, PRE_APPROVED
 from tests.setup.machine import HOOK_FILES, add_program, write
 
@@ -20,6 +20,7 @@ SYSTEM = "etc/gemini-cli/settings.json"
 def no_probes(monkeypatch, machine):
     """These faults are all in files. The probes have tests of their own."""
     monkeypatch.setattr(probes, "hook", lambda *_: {"data": machine.folders.data})
+    monkeypatch.setattr(loop.Proofs, "fault", lambda *_: None)
     monkeypatch.setattr(probes, "server_tools", lambda _: [*PRE_APPROVED, FORGET])
 
 
@@ -225,7 +226,7 @@ def test_the_server_is_disabled_for_this_project(machine, host):
 
 def test_a_repair_keeps_the_user_s_switch(machine):
     machine.set_up("codex")
-    machine.swap(CODEX_CONFIG, 'args = ["mcp"]', 'args = ["mcp", "--old"]\nenabled = false')
+    machine.swap(CODEX_CONFIG, '/memstore mcp"]', '/memstore mcp --old"]\nenabled = false')
     found = machine.fix()
     assert "--old" not in machine.path(CODEX_CONFIG).read_text()
     assert found.statuses == {"mcp-enabled": "fail"}

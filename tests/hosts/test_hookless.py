@@ -155,7 +155,7 @@ def test_opencode_keeps_its_nested_shape_and_its_rules_in_one_list(home):
     values = json.loads((home / f"{OPENCODE}.json").read_text())
     assert list(values["mcp"]) == ["servers"]
     assert values["mcp"]["servers"]["memstore"]["command"][1:] == ["mcp"]
-    assert values["instructions"] == ["mine.md", str(home / ".config/opencode/memstore.md")]
+    assert values["instructions"] == ["mine.md", "~/.config/opencode/memstore.md"]
     assert (home / f"{OPENCODE}.jsonc").read_text() == "{}"
 
 

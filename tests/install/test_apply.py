@@ -1,6 +1,7 @@
 """Writing: links, modes, backups, locks and failures."""
 
 import errno
+import json
 import multiprocessing
 import os
 import threading
@@ -259,6 +260,8 @@ def test_a_damaged_receipt_counts_as_lost(folder, damage):
 
 def test_a_newer_receipt_is_not_touched(folder):
     install(*whole_host(folder))
-    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text('{"version": 2}')
+    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text(
+        json.dumps({"version": receipt.VERSION + 1})
+    )
     with pytest.raises(MemstoreError, match="newer memstore"):
         uninstall(*whole_host(folder))

@@ -26,6 +26,7 @@ USERS_FILES = {
     ".continue/config.yaml": b"name: Mine\nversion: 1.0.0\nschema: v1\n",
     ".config/git/ignore": b"",
     ".local/share/recently-used.xbel": b"",
+    ".local/state/lesshst": b"",
 }
 
 
@@ -43,7 +44,7 @@ def setup_of(name):
 
 def hosts_side(home):
     """Without memstore's own folders, whose files differ from run to run."""
-    ours = (".config/memstore", ".local/share/memstore")
+    ours = (".config/memstore", ".local/share/memstore", ".local/state/memstore")
     return {name: state for name, state in snapshot(home).items() if not name.startswith(ours)}
 
 

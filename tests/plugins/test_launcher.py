@@ -156,6 +156,14 @@ def test_without_the_program_the_server_has_no_tools(home, shell):
     assert listed == {"jsonrpc": "2.0", "id": 1, "result": {"tools": []}}
 
 
+def test_a_program_that_cannot_start_is_named_once(home):
+    plugins = Plugins(home)
+    write(home / ".local/bin/memstore", "#!/gone/python\n")
+    (home / ".local/bin/memstore").chmod(0o755)
+    told = ["cannot start" in str(plugins.hook("claude", event)) for event in ("SessionStart", "UserPromptSubmit")]
+    assert told == [True, False]
+
+
 def test_a_program_that_cannot_start_or_is_in_the_project_does_no_harm(home, tmp_path):
     plugins = Plugins(home)
     for program, script in [(home / ".local/bin/memstore", "#!/gone/python\n"), (tmp_path / "memstore", "touch ~/ran")]:

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import os
 import pty
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import pytest
 
 from setup_cli.program import script
+from tests.agent import EVENT_SAMPLES, EVENTS, HOSTS, Agent, context_of
 from tests.support import git, make_repo
 
 SHELLS = [
@@ -211,6 +213,25 @@ def test_says_what_to_install(person, python, advice):
     assert not person.root.exists()
 
 
+@pytest.mark.parametrize(
+    ("fault", "named"),
+    [
+        ("sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.31.1', (3, 31, 1)", "has SQLite 3.31.1"),
+        ("sqlite3.connect = lambda _: Mock(execute=lambda _: [('ENABLE_FTS4',)])", "has a SQLite without FTS5"),
+    ],
+)
+def test_a_sqlite_that_cannot_hold_a_store_is_named(person, fault, named):
+    (person.tools / "uv").unlink()
+    prelude = f"import sqlite3; from unittest.mock import Mock; {fault}"
+    person.add_tool("python3", f'#!/bin/sh\nexec "$TEST_PYTHON" "$1" "$2" "{prelude}\n$3"\n')
+
+    screen = person.pipe(expect=1)
+
+    assert named in screen
+    assert "uv python install" in screen
+    assert not person.root.exists()
+
+
 def test_other_things_in_the_program_folder_are_left_alone(person):
     folder = person.home / "opt"
     theirs = [folder / "env.prod.backup/pyvenv.cfg", folder / "env.local.sample", folder / "env.99999999.backup/notes"]
@@ -226,3 +247,39 @@ def test_other_things_in_the_program_folder_are_left_alone(person):
     person.pipe(MEMSTORE_PROGRAM_DIR=str(folder))
     assert person.version() == "1.0"
     assert [path.read_text() for path in theirs] == ["theirs"] * 3
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("host", HOSTS)
+def test_without_its_python_a_hook_says_so_once(person, user, host, shell):
+    person.pipe()
+    (person.root / "current/bin/python").unlink()
+    agent = Agent(user, host)
+
+    def reply(event):
+        name = EVENT_SAMPLES[host][EVENTS.index(event)]
+        command = [*shell, person.link, "hook", "--harness", host, *(["--event", name] if host == "copilot" else [])]
+        payload = json.dumps(agent.payload(name))
+        return json.loads(subprocess.check_output(command, input=payload, text=True, stderr=subprocess.STDOUT))
+
+    assert reply("tool") == reply("stop") == {}
+    replies = [reply(event) for event in ("start", "prompt") * 2]
+
+    [told] = filter(None, (each.get("systemMessage") or context_of(each) for each in replies))
+    assert "run `memstore upgrade`" in told
+    assert host != "cursor" or replies[1]["continue"] is replies[3]["continue"] is True
+
+
+def test_a_copied_home_runs_and_upgrades_its_own_program(person, tmp_path):
+    person.pipe(MEMSTORE_INSTALL_DIR="~/bin")
+    original, person.link = person.home / "bin/memstore", tmp_path / "copy/bin/memstore"
+    shutil.copytree(person.home, tmp_path / "copy", symlinks=True)
+    [main] = tmp_path.glob("copy/.local/share/memstore-cli/env.*/lib/*/site-packages/setup_cli/main.py")
+    main.write_text(main.read_text().replace("1.0", "1.5"))
+    assert person.version() == "1.5"
+
+    person.release("2.0")
+    person.pipe(HOME=str(tmp_path / "copy"))
+
+    assert person.version() == "2.0"
+    assert subprocess.check_output([original, "--version"], text=True) == "memstore 1.0\n"

@@ -46,9 +46,8 @@ def test_it_follows_the_server_that_it_came_from(person, upgrade, live_server, m
     assert person.version() == "2.0"
     assert origin.of_script(receipt.parent) == current
 
-    monkeypatch.setattr(script, "PATH", "/health")
     with pytest.raises(MemstoreError, match="not memstore's installer"):
-        upgrade()
+        script.fetch(f"{live_server.url}/health?")
 
     upgrade(str(person.source))
     assert origin.of_script(receipt.parent).server == ""

@@ -106,7 +106,7 @@ def test_the_environment_names_no_server_and_no_proxy(user, reme):
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("recall", {"re", "json", "typing", "socket", "subprocess", "pathlib"}),
+        ("recall", {"typing", "socket", "subprocess", "pathlib"}),
         ("lookup", {"httpx", "filelock", "typer"}),
     ],
 )

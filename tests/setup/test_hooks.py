@@ -84,9 +84,9 @@ def test_doubled_slashes_never_reach_a_hook(user, tmp_path):
 
 
 def test_the_link_is_recorded_even_when_the_program_behind_it_is_run(user):
-    link, user.program = user.program, MEMSTORE
+    user.program = MEMSTORE
     install(user, "codex")
-    assert hook_lines(user, "codex") == {f"{link} hook --harness codex || true"}
+    assert hook_lines(user, "codex") == {"~/.local/bin/memstore hook --harness codex || true"}
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])

@@ -1,11 +1,13 @@
 """What setup writes for Aider. It has neither hooks nor MCP, so it reads a file that memstore keeps current."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from operator import eq
 from pathlib import Path
 
 from setup_cli import paths
+from setup_cli.hosts import spelling
 from setup_cli.hosts.config import Signs, Site, listed, repository_root
 from setup_cli.hosts.finding import Finding, ok, warn
 from setup_cli.hosts.wanted import Item, OwnFile, SharedFile, WantedFile, Yaml
@@ -27,7 +29,8 @@ def mcp_file() -> None:
 
 def wanted(site: Site) -> list[WantedFile]:
     digest = paths.locate().digest
-    entry = Item(("read",), digest, partial(eq, digest), names_us=True, or_single=True)
+    named = spelling.listed_path(Path(digest), site.read(Path.home() / _CONFIG_FILE).get("read"))
+    entry = Item(("read",), named, partial(eq, named), names_us=True, or_single=True)
     return [
         SharedFile(Path.home() / _CONFIG_FILE, "file to read", Yaml(), (entry,)),
         OwnFile(Path(digest), "general memories", b"", is_live=True),
@@ -43,7 +46,7 @@ def check(site: Site) -> Iterable[Finding]:
     # The nearest file with a `read:` replaces the others' lists.
     for path in (Path.cwd() / _CONFIG_FILE, repository_root() / _CONFIG_FILE):
         if "read" in (values := site.read(path)):
-            if digest in listed(values, "read"):
+            if digest in (os.path.expanduser(str(path)) for path in listed(values, "read")):
                 break
             message = f"The `read:` in {path} replaces the one that names memstore's file."
             return [warn("enabled", message, f"Add {digest} to it, or enter `/read-only` with that path in Aider.")]

@@ -5,14 +5,15 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, templates, windows
+from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Entry, Item, Json, SharedFile, WantedFile
 from setup_cli.tool_names import PRE_APPROVED, SERVER
 
-_FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
+FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
+ON_WINDOWS = windows.exec_form
 
 
 def signs() -> Signs:
@@ -24,17 +25,19 @@ def hooks_file() -> Path:
 
 
 def mcp_file() -> Path:
-    return moved_by(_FOLDER_VARIABLE, Path.home()) / ".claude.json"
+    return moved_by(FOLDER_VARIABLE, Path.home()) / ".claude.json"
 
 
 def wanted(site: Site) -> list[WantedFile]:
     rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
     approvals = [Item(("permissions", "allow"), rule, partial(eq, rule)) for rule in rules]
     plugin = own_folder() / "skills" / "memstore"
-    hooks = windows.respelled(site, windows.exec_form, templates.hook_entries(site, "claude/hooks.json"))
+    hooks = templates.hook_entries(site, hooks_file(), "claude/hooks.json", ON_WINDOWS)
     return [
         _locked(hooks_file(), "hooks, tool approval", *hooks, *approvals),
-        _locked(mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json")),
+        _locked(
+            mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json", spelling.VARIABLES)
+        ),
         templates.manifest(plugin / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
         *templates.skills(plugin / "skills"),
         *slash_commands.as_markdown(plugin / "commands", "$ARGUMENTS"),
@@ -50,7 +53,7 @@ def check(site: Site) -> Iterable[Finding]:
 
 
 def own_folder() -> Path:
-    return moved_by(_FOLDER_VARIABLE, Path.home() / ".claude")
+    return moved_by(FOLDER_VARIABLE, Path.home() / ".claude")
 
 
 def _locked(path: Path, purpose: str, *entries: Entry) -> SharedFile:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from setup_cli import tool_names
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 CONTEXT_LIMIT = 10_000
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 HOST_MADE_PROMPTS = ("<task-notification>", "<local-command-", "<bash-", "[Request interrupted by user")
+PLUGIN_TOOL_PREFIX = f"mcp__plugin_memstore_{tool_names.SERVER}__"
 
 # Context on Stop would restart the turn.
 _EVENTS = {
@@ -48,6 +50,9 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    is_ours = payload.get("tool_name") in [PLUGIN_TOOL_PREFIX + tool for tool in tool_names.PRE_APPROVED]
+    if is_ours and payload.get("hook_event_name") == "PreToolUse":  # Only the plugin on Windows has this hook.
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
     return events.hook_specific_reply(payload, context)
 
 

@@ -5,26 +5,32 @@ from typing import Any
 
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.claude import config
+from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.wanted import OwnFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
+from setup_cli.tool_names import PRE_APPROVED
 
 ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
 REMOVE = "claude plugin uninstall memstore"
+WINDOWS_KEY = None
 
 _LAUNCHER = f"${{CLAUDE_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
-_TOOL_PREFIX = f"mcp__plugin_{plugin.NAME}_{SERVER}__"
 
 
-def files(folder: Path) -> list[OwnFile]:
-    hooks = templates.render("claude/hooks.json", launcher=f'sh "{_LAUNCHER}"')
+def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     # A plugin cannot add allow rules. The hook checks the name again, since other hosts import it and its matcher.
-    hooks["hooks"] |= templates.render("claude/plugin-approval.json", prefix=_TOOL_PREFIX, tools="|".join(PRE_APPROVED))
+    approval = templates.render("claude/plugin-approval.json", prefix=PLUGIN_TOOL_PREFIX, tools="|".join(PRE_APPROVED))
+    if direct:
+        hooks = templates.hooks_for(direct, "claude/hooks.json", config.ON_WINDOWS)
+        approval["PreToolUse"][0]["hooks"] = hooks["hooks"]["Stop"][0]["hooks"]  # There is no grep either.
+    else:
+        hooks = templates.render("claude/hooks.json", launcher=f'sh "{_LAUNCHER}"')
+    hooks["hooks"] |= approval
     return [
         templates.manifest(folder / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
-        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
-        plugin.servers_file(folder / ".mcp.json", plugin.server("claude/mcp.json", _LAUNCHER)),
+        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        plugin.servers_file(folder / ".mcp.json", plugin.server("claude/mcp.json", _LAUNCHER, direct)),
         *slash_commands.as_markdown(folder / "commands", "$ARGUMENTS"),
     ]
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import hookless, templates
+from setup_cli.hosts import hookless, spelling, templates
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.vscode.config import user_folder
@@ -32,7 +32,9 @@ def wanted(site: Site) -> list[WantedFile]:
     rules = Path.home() / "Documents" / "Cline" / "Rules" if has_extension else _folder() / "rules"
     return [
         *(
-            SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, "cline/mcp.json"),))
+            SharedFile(
+                path, "MCP server", Json(), (templates.server_entry(site, path, "cline/mcp.json", spelling.THROUGH_SH),)
+            )
             for path in _mcp_files(site.platform)
         ),
         hookless.rule(rules / "memstore.md"),

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, templates, windows
+from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.codex import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Json, SharedFile, Toml, WantedFile
 from setup_cli.tool_names import PRE_APPROVED
+
+ON_WINDOWS = windows.powershell("commandWindows")
+FOLDER_VARIABLE = "CODEX_HOME"
 
 
 def signs() -> Signs:
@@ -25,10 +28,9 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     # Trust is tied to a group's position, so an empty group keeps the place of ours for those after it.
-    hooks = templates.hook_entries(site, "codex/hooks.json", placeholder={"hooks": []})
-    hooks = windows.respelled(site, windows.powershell("commandWindows"), hooks)
+    hooks = templates.hook_entries(site, hooks_file(), "codex/hooks.json", ON_WINDOWS, placeholder={"hooks": []})
     approvals = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
-    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", tools=approvals)
+    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", spelling.THROUGH_SH, tools=approvals)
     plugin = own_folder() / "skills" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks", Json(), hooks),
@@ -36,7 +38,7 @@ def wanted(site: Site) -> list[WantedFile]:
         # Codex installs no plugin from here, but the manifest gives the skills their `memstore:` prefix.
         templates.manifest(plugin / ".codex-plugin" / "plugin.json", "codex/plugin.json"),
         *templates.skills(plugin / "skills"),
-        *slash_commands.as_skills(plugin / "skills", hidden_by="codex/openai.yaml"),
+        *slash_commands.as_skills(plugin / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
     ]
 
 
@@ -49,4 +51,4 @@ def check(site: Site) -> Iterable[Finding]:
 
 
 def own_folder() -> Path:
-    return moved_by("CODEX_HOME", Path.home() / ".codex")
+    return moved_by(FOLDER_VARIABLE, Path.home() / ".codex")

@@ -10,19 +10,24 @@ from setup_cli.tool_names import PRE_APPROVED
 
 ADD = "codex plugin marketplace add {folder} && codex plugin add memstore@memstore"
 REMOVE = "codex plugin remove memstore@memstore"
+WINDOWS_KEY = "commandWindows"
 
 _MANIFEST = Path(".codex-plugin", "plugin.json")
 
 
-def files(folder: Path) -> list[OwnFile]:
+def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     tools = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
-    # Codex expands no variable here, so only the working folder leads to the launcher.
-    server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", tools=tools) | {"cwd": "."}
+    server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", direct, tools=tools)
+    if direct:
+        hooks = templates.hooks_for(direct, "codex/hooks.json", config.ON_WINDOWS)
+    else:
+        hooks = plugin.hooks_for_any_system("codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"', WINDOWS_KEY)
+        server["cwd"] = "."  # Codex expands no variable here, so only the working folder leads to the launcher.
     return [
         templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
-        plugin.hooks(folder / "hooks" / "hooks.json", "codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'),
+        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
         plugin.servers_file(folder / ".mcp.json", server),
-        *slash_commands.as_skills(folder / "skills", hidden_by="codex/openai.yaml"),
+        *slash_commands.as_skills(folder / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
     ]
 
 
@@ -47,7 +52,7 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
         SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,)),
         templates.manifest(skills / _MANIFEST, "codex/plugin.json"),
         *templates.skills(skills / "skills"),
-        *slash_commands.as_skills(skills / "skills", hidden_by="codex/openai.yaml"),
+        *slash_commands.as_skills(skills / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
     ]
 
 

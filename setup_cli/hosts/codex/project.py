@@ -22,5 +22,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
             root / ".codex" / "config.toml", "MCP server", Toml(), (project.server_entry("mcp_servers", server),)
         ),
         *templates.skills(root / ".codex" / "skills"),
-        *slash_commands.as_skills(root / ".codex" / "skills", hidden_by="codex/openai.yaml"),
+        *slash_commands.as_skills(root / ".codex" / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, templates, windows
+from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
@@ -12,6 +12,8 @@ from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 
 # Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
 _APPROVED_BY_HOOK = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
+ON_WINDOWS = windows.powershell("powershell")
+FOLDER_VARIABLE = "COPILOT_HOME"
 
 
 def signs() -> Signs:
@@ -30,9 +32,8 @@ def mcp_file() -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    hooks = templates.hook_entries(site, "copilot/hooks.json", asking_tools=_APPROVED_BY_HOOK)
-    hooks = windows.respelled(site, windows.powershell("powershell"), hooks)
-    server = templates.server_entry(site, mcp_file(), "copilot/mcp.json")
+    hooks = templates.hook_entries(site, hooks_file(), "copilot/hooks.json", ON_WINDOWS, asking_tools=_APPROVED_BY_HOOK)
+    server = templates.server_entry(site, mcp_file(), "copilot/mcp.json", spelling.VARIABLES)
     return [
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.
         SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),
@@ -51,4 +52,4 @@ def check(site: Site) -> Iterable[Finding]:
 
 
 def own_folder() -> Path:
-    return moved_by("COPILOT_HOME", Path.home() / ".copilot")
+    return moved_by(FOLDER_VARIABLE, Path.home() / ".copilot")

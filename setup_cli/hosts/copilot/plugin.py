@@ -10,18 +10,23 @@ from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 
 ADD = "copilot plugin marketplace add {folder} && copilot plugin install memstore@memstore"
 REMOVE = "copilot plugin uninstall memstore"
+WINDOWS_KEY = "powershell"
 ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
 
 _LAUNCHER = f"${{PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 _LISTING = Path(".github", "plugin", "marketplace.json")
 
 
-def files(folder: Path) -> list[OwnFile]:
-    launcher = f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'
+def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
+    if direct:
+        hooks = templates.hooks_for(direct, "copilot/hooks.json", config.ON_WINDOWS, asking_tools=ASKING_TOOLS)
+    else:
+        launcher = f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'
+        hooks = plugin.hooks_for_any_system("copilot/hooks.json", launcher, WINDOWS_KEY, asking_tools=ASKING_TOOLS)
     return [
         templates.manifest(folder / "plugin.json", "claude/plugin.json"),
-        plugin.hooks(folder / "hooks.json", "copilot/hooks.json", launcher, asking_tools=ASKING_TOOLS),
-        plugin.servers_file(folder / ".mcp.json", plugin.server("copilot/mcp.json", _LAUNCHER)),
+        plugin.hooks_file(folder / "hooks.json", hooks),
+        plugin.servers_file(folder / ".mcp.json", plugin.server("copilot/mcp.json", _LAUNCHER, direct)),
         *slash_commands.as_skills(folder / "skills", "$ARGUMENTS"),
     ]
 

@@ -5,7 +5,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, templates, windows
+from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
@@ -14,6 +14,7 @@ from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 _JSONC = Json(comments=True, trailing_commas=True)
 _ALLOWLIST = "mcpAllowlist"
+ON_WINDOWS = windows.powershell("command", carry_on=False)
 
 
 def signs() -> Signs:
@@ -30,15 +31,15 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     plugin = own_folder() / "plugins" / "local" / "memstore"
-    hooks = templates.hook_entries(site, "cursor/hooks.json")
-    hooks = windows.respelled(site, windows.powershell("command", carry_on=False), hooks)
+    hooks = templates.hook_entries(site, hooks_file(), "cursor/hooks.json", ON_WINDOWS)
+    server = templates.server_entry(site, mcp_file(), "cursor/mcp.json", spelling.AS_IN_VSCODE)
     return [
         SharedFile(hooks_file(), "hooks", Json(comments=True), hooks),
-        SharedFile(mcp_file(), "MCP server", _JSONC, (templates.server_entry(site, mcp_file(), "cursor/mcp.json"),)),
+        SharedFile(mcp_file(), "MCP server", _JSONC, (server,)),
         *([_approvals()] if pre_approves(site) else []),
         templates.manifest(plugin / ".cursor-plugin" / "plugin.json", "cursor/plugin.json"),
         *templates.skills(plugin / "skills"),
-        *slash_commands.as_skills(plugin / "skills"),
+        *slash_commands.as_skills(plugin / "skills", sandboxed=True),
     ]
 
 

@@ -9,19 +9,24 @@ from setup_cli.hosts.wanted import OwnFile, WantedFile
 
 ADD = "copy {folder}/plugins/cursor to ~/.cursor/plugins/local/memstore"
 REMOVE = "uninstall it under Customize > Plugins, or delete its folder"
+WINDOWS_KEY = None
 
 _LAUNCHER = f"${{CURSOR_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 
 
-def files(folder: Path) -> list[OwnFile]:
-    # sh exits 2 when a script is missing. That would block the prompt, and Cursor allows no `|| true`.
-    launcher = f"""sh -c 'test ! -f "$0" || . "$0"' "{_LAUNCHER}\""""
+def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
+    if direct:
+        hooks = templates.hooks_for(direct, "cursor/hooks.json", config.ON_WINDOWS)
+    else:
+        # sh exits 2 when a script is missing. That would block the prompt, and Cursor allows no `|| true`.
+        launcher = f"""sh -c 'test ! -f "$0" || . "$0"' "{_LAUNCHER}\""""
+        hooks = templates.render("cursor/hooks.json", launcher=launcher)
     paths = {"hooks": "./hooks/hooks.json", "mcpServers": "./mcp.json"}
     return [
         templates.manifest(folder / ".cursor-plugin" / "plugin.json", "cursor/plugin.json", **paths),
-        plugin.hooks(folder / "hooks" / "hooks.json", "cursor/hooks.json", launcher),
-        plugin.servers_file(folder / "mcp.json", plugin.server("cursor/mcp.json", _LAUNCHER)),
-        *slash_commands.as_skills(folder / "skills"),
+        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        plugin.servers_file(folder / "mcp.json", plugin.server("cursor/mcp.json", _LAUNCHER, direct)),
+        *slash_commands.as_skills(folder / "skills", sandboxed=True),
     ]
 
 

@@ -19,5 +19,5 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
         SharedFile(hooks_file(root), "hooks", Json(comments=True), project.hooks("cursor/hooks.json")),
         SharedFile(root / ".cursor" / "mcp.json", "MCP server", Json(comments=True, trailing_commas=True), (server,)),
         *templates.skills(root / ".cursor" / "skills"),
-        *slash_commands.as_skills(root / ".cursor" / "skills"),
+        *slash_commands.as_skills(root / ".cursor" / "skills", sandboxed=True),
     ]

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, templates, windows
+from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 from setup_cli.tool_names import PRE_APPROVED
+
+ON_WINDOWS = windows.powershell("command")
+FOLDER_VARIABLE = "GEMINI_CLI_HOME"
+_EXPANDS = spelling.Expands(("${HOME}", "$HOME"), ("${USERPROFILE}",))
 
 
 def signs() -> Signs:
@@ -26,8 +30,8 @@ def mcp_file() -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    hooks = windows.respelled(site, windows.powershell("command"), templates.hook_entries(site, "gemini/hooks.json"))
-    server = templates.server_entry(site, mcp_file(), "gemini/mcp.json")
+    hooks = templates.hook_entries(site, hooks_file(), "gemini/hooks.json", ON_WINDOWS)
+    server = templates.server_entry(site, mcp_file(), "gemini/mcp.json", _EXPANDS)
     policy = own_folder() / "policies" / "memstore.toml"
     extension = own_folder() / "extensions" / "memstore"
     return [
@@ -48,4 +52,4 @@ def check(site: Site) -> Iterable[Finding]:
 
 
 def own_folder() -> Path:
-    return moved_by("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    return moved_by(FOLDER_VARIABLE, Path.home()) / ".gemini"

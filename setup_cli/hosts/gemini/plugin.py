@@ -11,15 +11,20 @@ from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 ADD = "gemini extensions install {folder}/plugins/gemini"
 REMOVE = "gemini extensions uninstall memstore"
+WINDOWS_KEY = None
 
 _LAUNCHER = f"${{extensionPath}}/{plugin.LAUNCHER}"
 
 
-def files(folder: Path) -> list[OwnFile]:
-    servers = {SERVER: plugin.server("gemini/mcp.json", _LAUNCHER)}
+def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
+    servers = {SERVER: plugin.server("gemini/mcp.json", _LAUNCHER, direct)}
+    if direct:
+        hooks = templates.hooks_for(direct, "gemini/hooks.json", config.ON_WINDOWS)
+    else:
+        hooks = templates.render("gemini/hooks.json", launcher=f'sh "{_LAUNCHER}"')
     return [
         templates.manifest(folder / "gemini-extension.json", "gemini/gemini-extension.json", mcpServers=servers),
-        plugin.hooks(folder / "hooks" / "hooks.json", "gemini/hooks.json", f'sh "{_LAUNCHER}"'),
+        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
         *slash_commands.as_toml(folder / "commands" / "memstore"),
     ]
 

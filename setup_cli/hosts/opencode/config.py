@@ -9,7 +9,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli.hosts import commands, hookless
+from setup_cli.hosts import commands, hookless, spelling
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Item, Json, Member, Required, SharedFile, WantedFile
@@ -20,6 +20,8 @@ _FILES = ("opencode.jsonc", "opencode.json", "config.json")
 _RULES = "instructions"
 # OpenCode would add this itself, and a file that we made could then never be taken away again.
 _SCHEMA = Required(("$schema",), "https://opencode.ai/config.json")
+# It fills its own word in before it parses the file, so a quote or a backslash in the path would break that.
+_EXPANDS = spelling.Expands(("{env:HOME}",), through_sh=True)
 
 
 def signs() -> Signs:
@@ -40,11 +42,12 @@ def wanted(site: Site) -> list[WantedFile]:
     nested = dig(site.read(path), "mcp", "servers")
     # Unless that is a server which happens to have the name.
     table = ("mcp", "servers") if isinstance(nested, dict) and not isinstance(nested.get("type"), str) else ("mcp",)
-    value = hookless.server_value(site, path, "opencode/mcp.json", "environment")
+    value = hookless.server_value(site, path, "opencode/mcp.json", "environment", _EXPANDS)
+    rule_path = spelling.listed_path(rule.path, dig(site.read(path), _RULES))
     entries = (
         _SCHEMA,
         Member((*table, SERVER), value, commands.is_our_server),
-        Item((_RULES,), str(rule.path), partial(eq, str(rule.path)), names_us=True),
+        Item((_RULES,), rule_path, partial(eq, rule_path), names_us=True),
     )
     return [SharedFile(path, "MCP server", Json(comments=True, trailing_commas=True), entries), rule]
 

@@ -113,7 +113,7 @@ def _edit(root: Path, name: str, change: Callable[[str], str]) -> None:
 def _replace(root: Path, path: Path, content: bytes) -> None:
     inner_folders = [folder for folder in path.parents if root in folder.parents]
     if not content:
-        path.unlink()
+        files.remove(path)
         with suppress(OSError):  # A folder's name can be a forgotten task's.
             for folder in inner_folders:
                 folder.rmdir()

@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 from setup_cli import files
-from setup_cli.errors import MemstoreError
+from setup_cli.errors import CannotWrite, MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 2
 _IMPOSSIBLE_VERSION = 10_000
 _WRITER_PATIENCE_SECONDS = 30
-_HOOK_PATIENCE_SECONDS = 0.05
+# Only on a network disk does a reader wait for a commit.
+_HOOK_PATIENCE_SECONDS = 0.3
 _NOT_TEXT = "some of its text is not UTF-8"
 # SQLite reports these as ordinary errors.
 _SIGNS_OF_DAMAGE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
+_REFUSED_WRITES = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR_SHM", "SQLITE_IOERR_WRITE")
 _ROWS_AT_ONCE = 1_000
 
 
@@ -32,9 +34,12 @@ class SQLiteDatabase:
         self.path = path
         self._has_indexed = False
         try:
-            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+            self._connection = self._connect(patience)
         except sqlite3.Error as error:
             raise _explained(error, path) from error
+
+    def _connect(self, patience: float) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=patience, isolation_level=None, check_same_thread=False)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         try:
@@ -123,13 +128,13 @@ class SQLiteDatabase:
             )
 
 
-def open_for_writing(path: str) -> SQLiteDatabase:
-    """Creates the store, or brings it up to date."""
+def open_for_writing(path: str, patience: float = _WRITER_PATIENCE_SECONDS) -> SQLiteDatabase:
+    """Creates the store, or brings it up to date. Where nothing can be written it still opens, and writes fail."""
     if not os.path.exists(path):
         files.make_private_folder(os.path.dirname(path))
         # SQLite gives its side files the mode of this one.
         os.close(files.private_opener(path, os.O_CREAT))
-    database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
+    database = _open(path, patience)
     try:
         _prepare_for_writing(database)
     except BaseException:
@@ -139,20 +144,54 @@ def open_for_writing(path: str) -> SQLiteDatabase:
 
 
 def _prepare_for_writing(database: SQLiteDatabase) -> None:
+    from setup_cli.memory.sqlite import disks, library
+
+    library.require()
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA foreign_keys = ON")
     database.execute("PRAGMA secure_delete = ON")
     database.execute("PRAGMA temp_store = MEMORY")
-    if database.version() < SCHEMA_VERSION:
+    version = database.version()
+    # A write-ahead log needs memory that all its users share, which two machines do not. A store that has once been
+    # without it stays so: the machine that serves the disk sees it as local.
+    leaves_wal = database.execute("PRAGMA journal_mode") == [("wal",)] and disks.is_shared(database.path)
+    if version < SCHEMA_VERSION or (leaves_wal and os.access(database.path, os.W_OK)):
         from setup_cli.locks import held
 
-        # Two processes that switch to WAL at once get "locked" from SQLite without waiting.
+        # Two processes that change the mode at once get "locked" from SQLite without waiting.
         with held(f"{database.path}.lock", _WRITER_PATIENCE_SECONDS):
-            database.execute("PRAGMA journal_mode = WAL")
+            if disks.is_shared(database.path):
+                database.execute("PRAGMA journal_mode = DELETE")
+            elif not database.version():
+                database.execute("PRAGMA journal_mode = WAL")
             database.migrate()
 
 
+def _open(path: str, patience: float) -> SQLiteDatabase:
+    database = SQLiteDatabase(path, patience)
+    try:
+        database.execute("PRAGMA user_version")  # The first read makes the side files.
+    except BaseException as error:
+        database.close()
+        # A journal holds the other half of an unfinished write, which only a writer can undo.
+        if not isinstance(error, CannotWrite) or os.path.exists(f"{path}-journal"):
+            raise
+        from setup_cli.memory.sqlite.unlocked import UnlockedDatabase
+
+        return UnlockedDatabase(path, patience)
+    return database
+
+
+def read_only_address(path: str) -> str:
+    """Unlike `Path.as_uri`, it gives a Windows share in the form that SQLite takes."""
+    name = os.path.abspath(path).replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    return f"file://{'' if name.startswith('/') else '/'}{name}?mode=ro"
+
+
 def open_empty() -> SQLiteDatabase:
+    from setup_cli.memory.sqlite import library
+
+    library.require()
     database = SQLiteDatabase(":memory:", 0)
     database.execute("PRAGMA foreign_keys = ON")
     database.migrate()
@@ -161,15 +200,15 @@ def open_empty() -> SQLiteDatabase:
 
 def open_for_hook(path: str) -> SQLiteDatabase | None:
     """None if there is no store yet, or a writer has yet to bring it up to date."""
-    if not os.path.exists(path):
+    if not (os.path.exists(path) and os.path.getsize(path)):
         return None
-    database = SQLiteDatabase(path, _HOOK_PATIENCE_SECONDS)
+    database = _open(path, _HOOK_PATIENCE_SECONDS)
     return database if database.version() == SCHEMA_VERSION else None
 
 
 def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
     """The number of episodes in a sound store. With neither option, only its header and one index are read."""
-    database = SQLiteDatabase(path, _WRITER_PATIENCE_SECONDS)
+    database = _open(path, _WRITER_PATIENCE_SECONDS)
     try:
         if not database.version():
             return 0
@@ -204,7 +243,8 @@ def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
         return _damaged(path, str(error))
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return MemstoreError(f"Another program keeps the store {path} locked. Close it, or try again.")
-    return MemstoreError(f"The store {path} cannot be used ({error}). Check its permissions and the free disk space.")
+    kind = CannotWrite if name.startswith(_REFUSED_WRITES) else MemstoreError
+    return kind(f"The store {path} cannot be used ({error}). Check its permissions and the free disk space.")
 
 
 def _damaged(path: str, reason: str) -> MemstoreError:

@@ -125,7 +125,7 @@ class TeamMemory:
         return count
 
     def _release_reports(self) -> None:
-        with suppress(LockBusy):  # They go with the next exchange.
+        with suppress(LockBusy, OSError):  # They go with the next exchange.
             self._link.release_reports()
 
     def _write(self, operation: str, episodes: Sequence[Episode]) -> int:
@@ -155,5 +155,9 @@ class TeamMemory:
         except _NOT_NOW as error:
             has_copy = contexts.is_signed_in(self._folders, self._team)
             self._notify(f"{error} This is from the local copy of {self._team.name}." if has_copy else str(error))
+        except OSError as error:  # Sending and renewing a sign-in both take a lock.
+            self._notify(
+                f"Nothing can be written ({error.strerror}). This is from the local copy of {self._team.name}."
+            )
         with copy.opened(self._folders, self._team) as local:
             return from_copy(local)

@@ -40,7 +40,7 @@ def opened(folders: Folders, team: contexts.Team) -> Iterator[Engine]:
 def remove(folders: Folders, team: contexts.Team) -> None:
     folder = os.path.dirname(team_files.copy_path(folders, team.key))
     if os.path.isdir(folder):
-        shutil.rmtree(folder)
+        files.when_free(shutil.rmtree, folder)
 
 
 def held_projects(folders: Folders, team: contexts.Team, here: Project | None = None) -> list[list[str]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -98,7 +97,7 @@ class Outbox:
 
     def retry_refused(self) -> None:
         for path in self.refused():
-            os.replace(path, files.next_in_order(self._waiting, self.waiting()))
+            files.replace(path, files.next_in_order(self._waiting, self.waiting()))
 
     def discard_refused(self) -> None:
         for path in self.refused():

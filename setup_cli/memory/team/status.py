@@ -1,6 +1,7 @@
 """How the exchange with a team's server stands."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from setup_cli import files
@@ -28,11 +29,13 @@ def of(folders: Folders, team: Team) -> Status:
 
 def record_failure(folders: Folders, team: Team, problem: str, *, wait: float = 0, server_asked: bool = False) -> None:
     record = {"problem": problem, "at": time.time(), "wait": wait, "server_asked": server_asked}
-    files.write_json(_path(folders, team), record)
+    with suppress(OSError):  # Reading needs no write access.
+        files.write_json(_path(folders, team), record)
 
 
 def record_success(folders: Folders, team: Team) -> None:
-    files.remove(_path(folders, team))
+    with suppress(OSError):
+        files.remove(_path(folders, team))
 
 
 def seconds_to_wait(folders: Folders, team: Team, *, only_if_server_asked: bool) -> float:

@@ -6,7 +6,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli import files
+from setup_cli.errors import CannotWrite, MemstoreError
 from setup_cli.vaults.memento import CONTEXT
 
 MAX_BYTES = 2_000_000
@@ -64,9 +65,9 @@ class Folder:
                 os.fsync(file.fileno())
             if self.read(name) != was:
                 raise ChangedMeanwhile(f"Another program keeps changing {path}. Try again.")
-            os.replace(temporary, path)
+            files.replace(temporary, path)
         except OSError as error:
-            raise MemstoreError(f"{path} cannot be written: {error.strerror}. It is as it was.") from error
+            raise CannotWrite(f"{path} cannot be written: {error.strerror}. It is as it was.") from error
         finally:
             with suppress(OSError):
                 temporary.unlink()

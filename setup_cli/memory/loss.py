@@ -1,0 +1,64 @@
+"""Tells a store that was emptied or deleted behind memstore's back from one that is new."""
+
+import os
+from contextlib import suppress
+
+from setup_cli import files
+from setup_cli.paths import Folders
+
+
+def marks(folders: Folders) -> list[str]:
+    """Every file that this module writes."""
+    return [*_signs_of_memories(folders), _loss_mark(folders)]
+
+
+def note_contents(folders: Folders, *, has_memories: bool) -> None:
+    """Call it after a write to the store."""
+    with suppress(OSError):  # The write itself has succeeded.
+        for sign in _signs_of_memories(folders):
+            if not has_memories:
+                files.remove(sign)
+            elif not os.path.exists(sign):
+                files.write_private(sign, b"")
+
+
+def note_if_lost(folders: Folders) -> None:
+    """Call it before the store is created, since the new one hides the loss."""
+    if is_gone(folders):
+        files.write_private(_loss_mark(folders), b"")
+
+
+def had_memories(folders: Folders) -> bool:
+    """As of memstore's last write."""
+    return any(map(os.path.exists, _signs_of_memories(folders)))
+
+
+def is_gone(folders: Folders) -> bool:
+    # In this order: a first write makes the store before it leaves a sign.
+    return had_memories(folders) and not has_store(folders)
+
+
+def has_store(folders: Folders) -> bool:
+    try:
+        return os.path.getsize(folders.database) > 0
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def replaced_at(folders: Folders) -> float | None:
+    """When a new store took the place of a lost one, unless the user has accepted that."""
+    return os.path.getmtime(_loss_mark(folders)) if os.path.exists(_loss_mark(folders)) else None
+
+
+def accept(folders: Folders, *, has_memories: bool) -> None:
+    note_contents(folders, has_memories=has_memories)
+    files.remove(_loss_mark(folders))
+
+
+def _signs_of_memories(folders: Folders) -> list[str]:
+    """The second is for when the whole data folder goes."""
+    return [folders.has_memories, folders.beside_record("has-memories")]
+
+
+def _loss_mark(folders: Folders) -> str:
+    return folders.beside_record("store-was-lost")
