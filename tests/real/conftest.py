@@ -1,6 +1,11 @@
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from tests import rig
+from tests.real.newcomer import Newcomer
 from tests.support import MEMSTORE, User
 
 
@@ -34,3 +39,11 @@ def machine(home, tmp_path):
     # No worker may outlive its test.
     machine.program = MEMSTORE
     machine.run("flush")
+
+
+@pytest.fixture
+def newcomer(request):
+    # pytest's own folders are closed to other users.
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Newcomer(Path(folder), getattr(request, "param", "dev's home"))

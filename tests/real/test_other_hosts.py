@@ -3,8 +3,15 @@
 import pytest
 
 from tests.rig import McpCall, others
+from tests.setup.machine import link_launcher
 
 pytestmark = pytest.mark.real
+
+
+@pytest.fixture
+def user(user):
+    """With the command in the home folder, the hosts' files name it from there."""
+    return link_launcher(user)
 
 
 @pytest.mark.parametrize("host", ["opencode", "cline", "continue"])
