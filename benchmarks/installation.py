@@ -104,6 +104,10 @@ class Case:
         return median(self.cpu_seconds[WARM_UP_ROUNDS:])
 
     @property
+    def least_cpu(self):
+        return min(self.cpu_seconds[WARM_UP_ROUNDS:])
+
+    @property
     def wall(self):
         return median(self.wall_seconds[WARM_UP_ROUNDS:])
 

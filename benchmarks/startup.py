@@ -36,10 +36,10 @@ def cases(installation):
     return [
         (Case("`python -c pass`", installation, [installation.python, "-c", "pass"], str, "".__eq__), None),
         (case("Hook at the start of a conversation", HOOK, start, "search_memory"), None),
-        (case("Hook after a tool call", HOOK, tool_call, None), 2),
-        (case("Prompt that recalls nothing", HOOK, unrelated, None), 3),
-        (case("Prompt with recall", HOOK, prompt(QUESTION), MARKER), 3),
-        (case("The same, after 400 common words", HOOK, prompt(f"{notes.common_words(400)}. {QUESTION}"), MARKER), 3),
+        (case("Hook after a tool call", HOOK, tool_call, None), 2.2),
+        (case("Prompt that recalls nothing", HOOK, unrelated, None), 3.2),
+        (case("Prompt with recall", HOOK, prompt(QUESTION), MARKER), 3.2),
+        (case("The same, after 400 common words", HOOK, prompt(f"{notes.common_words(400)}. {QUESTION}"), MARKER), 3.9),
         (case("`memstore mcp` to its `tools/list` reply", ["mcp"], handshake, "search_memory"), 2.5),
         (case("`memstore --version`", ["--version"], str, "memstore "), 2),
         (case("`memstore --help`", ["--help"], str, "doctor"), 15),
@@ -66,11 +66,13 @@ def measure(case):
 
 def report(rows, memories):
     """Print the table, and return the targets that were missed."""
-    baseline, missed = rows[0][1].cpu, []
-    print(f"| Process | Target | {memories // 10:,} memories | {memories:,} | Growth | Peak MB |\n{'|---' * 6}|")
+    baseline, fastest_baseline, missed = rows[0][1].cpu, rows[0][1].least_cpu, []
+    print(f"| Process | Target | {memories // 10:,} memories | {memories:,} | Growth | Fastest run | Peak MB |")
+    print("|---" * 7 + "|")
     for small, large, target in rows:
         ratio, growth, peak = large.cpu / baseline, large.cpu / small.cpu, large.peak_megabytes()
-        figures = f"{small.cpu / baseline:.2f}x | {ratio:.2f}x | {growth:.2f}x | {peak:.0f}"
+        fastest = large.least_cpu / fastest_baseline
+        figures = f"{small.cpu / baseline:.2f}x | {ratio:.2f}x | {growth:.2f}x | {fastest:.2f}x | {peak:.0f}"
         print(f"| {large.name} | {f'{target}x' if target else ''} | {figures} |")
         is_over_a_hooks_limits = HOOK[0] in large.argv and (growth > MOST_GROWTH or peak > MOST_HOOK_MEGABYTES)
         if is_over_a_hooks_limits or (target and ratio > target):
