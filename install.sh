@@ -346,6 +346,10 @@ fi
 
 PATH=${PATH:+$PATH:}/usr/bin:/bin
 news='memstore is off, because the Python under it was upgraded or removed: run `memstore upgrade` to install it again.'
+case "$# $*" in
+    '3 upgrade --source '*) export MEMSTORE_SOURCE="$3" && set -- upgrade ;;
+    '2 upgrade --source='*) export MEMSTORE_SOURCE="${2#*=}" && set -- upgrade ;;
+esac
 if [ "$*" = upgrade ]; then
     set -- "$environment"/lib/*/site-packages/memstore_cli-*.dist-info/extra_metadata/install.sh
     MEMSTORE_PROGRAM_DIR=${environment%/*} MEMSTORE_NO_SETUP=1 sh -s <"$1" && exec "$0" upgrade --refresh-only
@@ -371,7 +375,8 @@ else
     printf '%s\n' "$reply"
 fi
 LAUNCHER
-    } >"$environment/bin/memstore"
+    } >"$environment/bin/memstore.$$" &&
+        chmod 755 "$environment/bin/memstore.$$" && mv -f "$environment/bin/memstore.$$" "$environment/bin/memstore"
 }
 
 try_out() {
@@ -389,7 +394,8 @@ for extra in sys.argv[1].split(","):
 # Inside the environment, so that it changes in the same instant as the program.
 write_receipt() {
     printf '%s\n' "backend=$backend" "source=$(from_home "$source")" "sha256=$sha256" "server=$server" \
-        "extras=$extras" "bin=$(from_home "$bin")" >"$environment/receipt"
+        "extras=$extras" "bin=$(from_home "$bin")" >"$environment/receipt.$$" &&
+        mv -f "$environment/receipt.$$" "$environment/receipt"
 }
 
 discard_unfinished() {
@@ -407,13 +413,25 @@ switch_over() {
     previous=$(readlink "$root/current") || previous=''
     point "$root/current" "${environment##*/}"
     trap - EXIT
+    write_link
+    say "Installed $installed as $link"
+}
+
+write_link() {
     target=$root/current/bin/memstore
     if [ "$(from_home "$bin")" != "$bin" ] && [ "$(from_home "$root")" != "$root" ]; then
         target=$(run_python -c 'import os, sys; root, start = map(os.path.realpath, sys.argv[1:])
 print(os.path.normpath(os.path.join(os.path.relpath(root, start), "current/bin/memstore")))' "$root" "$bin")
     fi
     point "$link" "$target"
-    say "Installed $installed as $link"
+}
+
+# `memstore upgrade` runs the installer of the version that it replaces. The new version then asks for this.
+renew_launcher() {
+    environment=$root/$(readlink "$root/current")
+    backend=$(recorded backend) source=$(recorded source) sha256=$(recorded sha256)
+    server=$(recorded server) extras=$(recorded extras)
+    write_launcher && write_receipt && write_link
 }
 
 # An open agent may still be running an earlier one, and another installer may be filling its own.
@@ -469,6 +487,10 @@ main() {
     choose_folders
     refuse_strangers_file
     refuse_strangers_current
+    if [ "${MEMSTORE_LAUNCHER_ONLY:-}" = 1 ]; then
+        renew_launcher
+        return
+    fi
     choose_source
     classify_source
     check_sha256_is_usable

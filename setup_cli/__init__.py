@@ -1,3 +1,3 @@
 """memstore: one shared memory for every coding agent on a machine."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

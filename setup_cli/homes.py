@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from setup_cli import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 RECORD = os.path.join(".local", "state", "memstore", "folders.json")
 # Where the first format stood. It named no home folder.
 FIRST_RECORD = os.path.join(".config", "memstore", "folders.json")
+_LISTS_IN_RECORD = ("homes", "created", "chosen")
 
 
 def current() -> str:
@@ -36,26 +39,52 @@ class Move:
         return bool(self.former)
 
     def path(self, recorded: str) -> str:
-        """Where that is now. One home can be inside another, so the nearest counts."""
-        around = [home for home in (*self._now, *self.former) if is_within(recorded, home)]
-        nearest = max(around, key=len, default=None)
-        if nearest is None or nearest in self._now:
+        """Where that is now."""
+        home = self._home_of(recorded)
+        if home is None or home in self._now:
             return recorded
-        return os.path.normpath(os.path.join(self._now[-1], os.path.relpath(recorded, nearest)))
+        return os.path.normpath(os.path.join(self._now[-1], os.path.relpath(recorded, home)))
 
     def is_at_home(self, path: str) -> bool:
         return any(is_within(path, home) for home in self._now)
 
-    def left_an_original(self) -> bool:
-        """Whether this home is a copy of one that is still in use. What lies outside both is then the original's."""
-        return any(_has_record(home) and not os.path.samefile(home, self._now[0]) for home in self.former)
+    def originals(self) -> list[str]:
+        """The homes that this one is a copy of, and that are still in use. What lies outside both is then theirs."""
+        return [home for home in self.former if _has_record(home) and not os.path.samefile(home, self._now[0])]
+
+    def original_with(self, path: str) -> str | None:
+        """The original that this path really is in: a copied link still leads there."""
+        home = self._home_of(os.path.realpath(path)) if self.former else None
+        return home if home in self.originals() else None
+
+    def is_an_original_s(self, folder: str) -> bool:
+        """Whether it is in an original, or is where one keeps its memories or settings."""
+        theirs = [record[name] for record in map(record_in, self.originals()) if record for name in ("data", "config")]
+        return bool(self.original_with(folder)) or os.path.realpath(folder) in map(os.path.realpath, theirs)
+
+    def _home_of(self, path: str) -> str | None:
+        """One home can be inside another, so the nearest counts."""
+        return max((home for home in (*self._now, *self.former) if is_within(path, home)), key=len, default=None)
+
+
+def read_record(path: str) -> dict[str, Any]:
+    """Empty if it is missing or malformed."""
+    record = files.read_json(path)
+    lists = [[record.get("config"), record.get("data")], *(record.get(name, []) for name in _LISTS_IN_RECORD)]
+    is_sound = all(isinstance(each, list) and all(isinstance(item, str) for item in each) for each in lists)
+    return record if is_sound else {}
+
+
+def record_in(home: str) -> dict[str, Any]:
+    return read_record(os.path.join(home, RECORD)) or read_record(os.path.join(home, FIRST_RECORD))
 
 
 def of_first_record(record: dict[str, Any]) -> str | None:
     """The home folder in which a record of the first format was written. None if its data is not on this machine."""
     data, home = record["data"], current()
     if os.path.isdir(data):
-        return next(filter(_has_record, _parents(data)), home)
+        around = (parent for path in (data, record["config"], *record.get("created", ())) for parent in _parents(path))
+        return next(filter(_has_record, around), home)
     for parent in reversed(list(_parents(data))):
         here = os.path.join(home, os.path.relpath(data, parent))
         if any(os.path.exists(os.path.join(here, name)) for name in ("memory.db", "installed-hosts")):

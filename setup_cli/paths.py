@@ -47,13 +47,18 @@ class Folders:
 
     @property
     def has_memories(self) -> str:
-        """An empty file that exists while the store holds anything, for those who cannot afford to open that."""
+        """A file that exists while the store holds anything, for those who cannot afford to open that."""
         return self.in_data("has-memories")
 
     @property
     def has_tasks(self) -> str:
         """Likewise, while it holds a task."""
         return self.in_data("has-tasks")
+
+    @property
+    def installer(self) -> str:
+        """The folder of the receipt, its lock and the backups."""
+        return self.in_data("installed-hosts")
 
     @property
     def server_database(self) -> str:
@@ -77,28 +82,41 @@ def locate(*, started_by_host: bool = False) -> Folders:
     existing installation unless the user has already used that folder from a terminal.
     """
     recorded = _default_record()
+    move = homes.Move(recorded.get("homes", ()))
     if variable := os.environ.get(HOME_VARIABLE):
         chosen = _chosen(os.path.abspath(os.path.expanduser(variable)))
-        if not (started_by_host and recorded) or _is_its_own(files.read_json(chosen.record), chosen):
+        is_set_up = chosen.data in map(move.path, recorded.get("chosen", ()))
+        if not (started_by_host and recorded) or is_set_up or _is_its_own(homes.read_record(chosen.record), chosen):
             return chosen
     if not recorded:
         return _defaults()
-    move = homes.Move(recorded["homes"])
     if recorded["homes"][0] == homes.current():
         return Folders(recorded["config"], recorded["data"], move=move)
+    return _after_a_move(recorded, move)
 
-    config, data, defaults = move.path(recorded["config"]), move.path(recorded["data"]), _defaults()
-    if move.is_at_home(data) and not os.path.isdir(data):  # Only the record came along, from another machine.
-        return defaults
-    if move.left_an_original():
-        config = config if move.is_at_home(config) else defaults.config
-        data = data if move.is_at_home(data) else defaults.data
-    return Folders(config, data, move=move)
+
+def usual_data() -> str | None:
+    """The data folder without MEMSTORE_HOME, if one has been used."""
+    recorded = _default_record()
+    return homes.Move(recorded["homes"]).path(recorded["data"]) if recorded else None
+
+
+def _after_a_move(recorded: dict[str, Any], move: homes.Move) -> Folders:
+    found, defaults = Folders(move.path(recorded["config"]), move.path(recorded["data"]), move=move), _defaults()
+    if move.is_at_home(found.data) and not os.path.isdir(found.data):  # Only the record came, from another machine.
+        found = Folders(defaults.config, defaults.data)
+    if move.originals():
+        found.config = found.config if move.is_at_home(found.config) else defaults.config
+        # Through a link or a variable that was copied too, even the default can be the original's.
+        free = (folder for folder in (found.data, defaults.data) if not move.is_an_original_s(folder))
+        found.data = next(free, _in_home(".memstore"))
+    return found
 
 
 def prepare(folders: Folders) -> None:
     """Create the folders and record the choice. Call it before the first write."""
-    home, record = homes.current(), files.read_json(folders.record)
+    note_if_set_up(folders)
+    home, record = homes.current(), homes.read_record(folders.record)
     if _is_its_own(record, folders) and record.get("homes", [])[:1] == [home]:
         return
     wanted = (folders.data, folders.config, os.path.dirname(folders.record))
@@ -111,6 +129,7 @@ def prepare(folders: Folders) -> None:
         "data": folders.data,
         "inode": os.stat(folders.data).st_ino,
         "created": sorted(created),
+        "chosen": list(map(folders.move.path, record.get("chosen", ()))),
     }
     files.write_json(folders.record, record, durable=True)
     try:
@@ -121,9 +140,24 @@ def prepare(folders: Folders) -> None:
         pass  # Generated dotfiles can be read-only, and nothing has to be written there.
 
 
+def note_if_set_up(folders: Folders) -> None:
+    """So that hooks still take this MEMSTORE_HOME once it has been copied, restored or deleted.
+
+    They would otherwise put one account's conversations into another's memory.
+    """
+    if not (folders.chosen_by_variable and os.path.isdir(folders.installer)):
+        return
+    record = homes.read_record(_in_home(homes.RECORD))
+    if record and folders.data not in (chosen := record.get("chosen", [])):
+        from contextlib import suppress
+
+        with suppress(OSError):
+            files.write_json(_in_home(homes.RECORD), {**record, "chosen": [*chosen, folders.data]}, durable=True)
+
+
 def created_folders(folders: Folders) -> list[str]:
     """The folders that did not exist before memstore needed them, deepest first."""
-    record = files.read_json(folders.record) if folders.chosen_by_variable else _default_record()
+    record = homes.read_record(folders.record) if folders.chosen_by_variable else _default_record()
     return sorted(map(folders.move.path, record.get("created", ())), reverse=True)
 
 
@@ -133,7 +167,7 @@ def records(folders: Folders) -> list[str]:
 
 
 def _chosen(folder: str) -> Folders:
-    known = files.read_json(os.path.join(folder, "folders.json")).get("homes", ())
+    known = homes.read_record(os.path.join(folder, "folders.json")).get("homes", ())
     move = homes.Move(known)
     # Two homes that both name one folder outside them share it, and neither has moved.
     is_shared = not move.is_at_home(folder) and any(map(os.path.isdir, move.former))
@@ -151,12 +185,11 @@ def _defaults() -> Folders:
 
 def _default_record() -> dict[str, Any]:
     """In today's format; empty if there is none that is about this machine."""
-    record = files.read_json(_in_home(homes.RECORD)) or files.read_json(_in_home(homes.FIRST_RECORD))
-    if "config" not in record or "data" not in record:
-        return {}
-    if record.get("homes"):
+    record, home = homes.record_in(homes.current()), homes.current()
+    if not record or record.get("homes"):
         return record
-    home = homes.current() if record["data"] == _defaults().data else homes.of_first_record(record)
+    if record["data"] != _defaults().data or not homes.is_within(record["data"], home):
+        home = homes.of_first_record(record) or ""
     return {**record, "homes": [home]} if home else {}
 
 

@@ -16,6 +16,7 @@ read_settings() {
     [ -f "$root/launcher.conf" ] || return 0
     while IFS= read -r line; do
         case $line in
+            program=\~/*) program=$HOME/${line#*/} ;;
             program=*) program=${line#*=} ;;
             home=*) export MEMSTORE_HOME="${MEMSTORE_HOME:-${line#*=}}" ;;
             server=*) server=${line#*=} ;;

@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 from contextlib import closing
 
-from setup_cli import __version__, files, hosts, paths
+from setup_cli import __version__, files, hosts, paths, settings
 from setup_cli.capture import responder, spool
 from setup_cli.capture.conversation import Conversation
+from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 from setup_cli.memory import sqlite
@@ -66,6 +67,8 @@ def answer(folders: paths.Folders, harness: str, order: object, faults: Faults) 
 
 def _say(folders: paths.Folders, host: hosts.Host, faults: Faults) -> None:
     paths.prepare(folders)
+    if not settings.load_for_host(folders).capture:
+        raise MemstoreError("MEMSTORE_CAPTURE is off in the hook's command")
     os.environ[paths.HOME_VARIABLE] = folders.data
     with open(folders.in_data(WORKER_ERRORS), "wb") as spool.worker_errors:
         responder.respond(folders, host, Event(events.PROMPT, SAY, "", text=_QUESTION), faults)

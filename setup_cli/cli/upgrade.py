@@ -27,19 +27,21 @@ def upgrade(
     ] = False,
 ) -> None:
     """Upgrade memstore from where it came, and refresh its skills."""
+    from setup_cli.program import origin, upgrading
+
+    current = origin.find()
     if refresh_only:
         if source or extra:
             raise UsageError(f"{_REFRESH_ONLY} installs nothing, so it takes no --source or --extra.")
         from setup_cli.cli import refreshing
 
+        if current:
+            upgrading.renew_launcher(current)
         refreshing.refresh_installed_hosts()
         return
 
     import subprocess
 
-    from setup_cli.program import origin, upgrading
-
-    current = origin.find()
     if current is None:
         raise MemstoreError(
             "This memstore is an editable checkout, or in an environment of your own. "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from setup_cli.doctor import entry_checks
+from setup_cli.doctor import belonging, entry_checks
 from setup_cli.doctor.patient import Patient
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, repository_root
@@ -17,6 +17,8 @@ NOT_SET_UP = "set-up"
 
 
 def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
+    if belonging.other_memory(folders, site, host):  # A repair would give it this one's tools, beside that one's hooks.
+        return None
     route = routes.choose(folders, site, host)
     if route.kind == "beside" or _is_set_up(folders, site, route):
         return Patient(folders, site, route)
@@ -30,7 +32,9 @@ def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
 def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
     set_up = f"Run `memstore setup --harness {host.name}`"
     is_here = host.config.signs().found()
-    if (source := _copied_from(site, host)) and (path := host.config.hooks_file()):
+    if other := belonging.other_memory(folders, site, host):
+        yield warn(NOT_SET_UP, f"It is set up with another memory, in {other}.", f"To move it to this one: {set_up}.")
+    elif (source := _copied_from(site, host)) and (path := host.config.hooks_file()):
         message = f"memstore's hooks were copied here from {source.title}, but {host.title} is not set up."
         yield warn("copied", message, f"{set_up}, or delete them.", Spot(path))
     elif any(route.owner in receipt.owners(folders) for route in routes.for_user(host)):

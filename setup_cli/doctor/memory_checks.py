@@ -105,6 +105,11 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
         yield ok("store", f"Empty so far, in {folders.data}.")
 
 
+def lost_folder(folders: Folders) -> Finding:
+    message = f"Agents are set up with the memory in {folders.data}, but that folder has gone, or was emptied."
+    return fail("store", message, "Mount or restore it. To go on without, run `memstore setup`.")
+
+
 def _accept_loss(folders: Folders, count: int) -> list[str]:
     loss.accept(folders, has_memories=count > 0)
     return [f"Took the store as it is now, with {count:,} memories. `memstore import sessions` can bring some back."]

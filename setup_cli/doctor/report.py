@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from setup_cli import shell
-from setup_cli.doctor import census, host_checks, loop, memory_checks, team_checks, wording
+from setup_cli.doctor import belonging, census, host_checks, loop, memory_checks, team_checks, wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
@@ -61,7 +61,10 @@ def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool =
     """Check these hosts, and the memory that they share. A host that is not on this machine is left out."""
     site = replace(site, read=cache(site.read))
     # Before any probe has opened the store: it is then as the last hook left it.
-    memory = Section(None, memory_checks.run(folders, deep=deep))
+    checks = memory_checks.run(folders, deep=deep)
+    if any(belonging.has_lost_its_folder(folders, site, host) for host in hosts):
+        checks = [memory_checks.lost_folder(folders) if (f.id, f.status) == ("store", "ok") else f for f in checks]
+    memory = Section(None, checks)
     with ThreadPoolExecutor() as pool:
         found = list(pool.map(partial(_examine_host, folders, site, loop.Proofs()), hosts))
     return Report([*(Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings), memory])

@@ -90,9 +90,15 @@ def kept_handler(site: Site, wanted: dict[str, Any], stored: list[Any]) -> dict[
     return wanted
 
 
+def variables(site: Site, stored: Any = None) -> dict[str, str]:
+    """Those for our MCP entry. They name folders, in which memstore itself expands `~`."""
+    had = {name: dig(stored, "env", name) for name in site.env}
+    return {name: folder if had[name] == folder else from_home(Path(folder), "~") for name, folder in site.env.items()}
+
+
 def server_start(site: Site, expands: Expands, stored: Any = None) -> tuple[str, list[str], dict[str, str]]:
     """The command, arguments and variables of our MCP entry. `stored` is the one that the file has now."""
-    launcher, env, has_sh = site.launcher, site.env, site.platform != "win32"
+    launcher, env, has_sh = site.launcher, variables(site, stored), site.platform != "win32"
     inside, words = _inside_home(launcher), expands.on(site.platform)
     # These fields have no escape for `$`, but a shell line has.
     if has_sh and any("$" in value for value in env.values()):
@@ -114,7 +120,9 @@ def server_line(entry: Any) -> str | None:
 def _server_works(site: Site, expands: Expands, stored: dict[str, Any]) -> bool:
     command = str(stored["command"])
     if line := server_line(stored):
-        return not commands.sets_variables(line) and _is_this_program(site, program_of({"command": line}, "linux"))
+        handler = {"command": line}
+        is_alike = commands.hook_words(handler)[1:] == ["mcp"] and not commands.sets_variables(line)
+        return is_alike and _is_this_program(site, program_of(handler, "linux"))
     if dig(stored, "args") != ["mcp"]:
         return False
     if command.startswith(expands.on(site.platform)):

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from setup_cli import files
+from setup_cli import files, paths
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import backups, disk, locks, receipt, writing
@@ -45,7 +45,7 @@ def _blaming(path: Path) -> Iterator[None]:
 
 def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
     try:
-        with _blaming(Path(folders.in_data(receipt.FOLDER))):
+        with _blaming(Path(folders.installer)):
             plan = _run_locked(folders, owner, wanted, planner)
     except _Failed as failed:
         to_paste = next((file for file in wanted if file.path == failed.path), None)
@@ -74,6 +74,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
                 plan = planner(folders, owner, wanted)
                 if not plan.refusals:
                     _commit(folders, plan, wanted)
+                    paths.note_if_set_up(folders)
                     digest.refresh(folders)
                     plan.dropped_backups = backups.trim(folders, spared=[change.path for change in plan.changes])
         finally:
@@ -84,7 +85,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
 
 def _recover(folders: Folders, recorded: list[Path]) -> None:
     """Clear up after a run that was killed. It had put each file in the receipt before it touched that."""
-    for folder in (folders.in_data(receipt.FOLDER), str(backups.folder(folders))):
+    for folder in (folders.installer, str(backups.folder(folders))):
         for unfinished in files.list_files(folder, files.TEMPORARY_SUFFIX):
             files.remove(unfinished)
     for path in recorded:

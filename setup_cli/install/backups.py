@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli import files
-from setup_cli.install import receipt
 from setup_cli.paths import Folders
 
 # Each repository and each moved folder brings files of its own, so two copies of each is not yet a bound.
@@ -15,7 +14,7 @@ MOST_MEGABYTES = 256
 
 
 def folder(folders: Folders) -> Path:
-    return Path(folders.in_data(receipt.FOLDER, "backups"))
+    return Path(folders.installer, "backups")
 
 
 def keep(folders: Folders, path: Path, content: bytes) -> None:

@@ -40,7 +40,7 @@ _FOLDERS = {
 def tidy(folders: paths.Folders) -> None:
     """Once no owner is left, drop the installer's files; and the rest too, if the user has stored nothing."""
     with _explaining():
-        installer = Path(folders.in_data(receipt.FOLDER))
+        installer = Path(folders.installer)
         if installer.exists():
             with locks.ours(folders):
                 current = receipt.load(folders)
@@ -73,7 +73,7 @@ def purge(folders: paths.Folders) -> None:
             doomed += inner
         replaced_whole = [folders.config_file, *map(folders.in_data, _FILES), *loss.marks(folders)]
         if not receipt.owners(folders):
-            doomed.append(Path(folders.in_data(receipt.FOLDER)))
+            doomed.append(Path(folders.installer))
             replaced_whole.append(folders.digest)
             # A team's database is never ours to delete, and the record is how `serve` finds it again.
             if not Path(folders.server_database).exists():
@@ -81,7 +81,8 @@ def purge(folders: paths.Folders) -> None:
         for name in replaced_whole:
             doomed += [*_unfinished(name), Path(name)]
         for path in doomed:
-            _delete(path)
+            if not folders.move.is_an_original_s(str(path.parent)):
+                _delete(path)
         disk.remove_empty_folders([*inner, *created, *_named_after_us(folders)])
 
 

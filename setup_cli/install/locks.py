@@ -9,7 +9,6 @@ from pathlib import Path
 import filelock
 
 from setup_cli import files, paths
-from setup_cli.install import receipt
 from setup_cli.install.editor import Unfit
 
 OUR_DEADLINE_SECONDS = 60.0
@@ -21,13 +20,13 @@ _CANNOT_EXIST = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.E
 
 
 def our_path(folders: paths.Folders) -> Path:
-    return Path(folders.in_data(receipt.FOLDER, "lock"))
+    return Path(folders.installer, "lock")
 
 
 @contextmanager
 def ours(folders: paths.Folders) -> Iterator[None]:
     paths.prepare(folders)
-    files.make_private_folder(folders.in_data(receipt.FOLDER))
+    files.make_private_folder(folders.installer)
     try:
         held = filelock.FileLock(our_path(folders), mode=0o600).acquire(timeout=OUR_DEADLINE_SECONDS)
     except filelock.Timeout:

@@ -102,6 +102,7 @@ class _Planner:
         self.old = installations.pop(owner, Installation())
         self._others = list(installations.values())
         self._wanted = wanted
+        self._move = folders.move
         self._real, self._identity = cache(disk.real), cache(disk.identity)
         self._known = [entry for file in wanted if isinstance(file, SharedFile) for entry in file.entries]
         self._receipt_lost = any(self._is_unrecorded(file) for file in wanted if isinstance(file, OwnFile))
@@ -156,6 +157,8 @@ class _Planner:
     def _change(self, file: WantedFile, before: bytes | None, after: bytes | None) -> None:
         if before == after or self._is_planned_by_another_name(file, after):
             return
+        if original := self._move.original_with(str(file.path)):
+            raise Unfit(f"a link leads from it into {original}, the home folder that this one was copied from")
         disk.check_writable(file.path)
         self.plan.changes.append(Change(file.path, file.purpose, before, after, isinstance(file, SharedFile)))
 

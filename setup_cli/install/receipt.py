@@ -11,8 +11,6 @@ from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.paths import Folders
 
 VERSION = 2
-# Holds the receipt, the lock and the backups.
-FOLDER = "installed-hosts"
 
 _SYNTAXES: dict[str, type[Syntax]] = {"Json": Json, "Toml": Toml, "Yaml": Yaml}
 
@@ -124,7 +122,7 @@ def save(folders: Folders, receipt: Receipt) -> None:
 
 def _moved(receipt: Receipt, move: homes.Move) -> Receipt:
     """The receipt of another home folder, as it applies to this one. A copy gives up the original's files."""
-    is_a_copy = move.left_an_original()
+    is_a_copy = bool(move.originals())
 
     def ours(paths: Iterable[str]) -> dict[str, str]:
         """From each path to where it is now."""
@@ -147,7 +145,7 @@ def _moved(receipt: Receipt, move: homes.Move) -> Receipt:
 
 
 def _path(folders: Folders) -> str:
-    return folders.in_data(FOLDER, "receipt.json")
+    return str(Path(folders.installer, "receipt.json"))
 
 
 def _installation(shared: dict[str, Any], own: dict[str, Any], places: list[list[str]]) -> Installation:

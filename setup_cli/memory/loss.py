@@ -18,19 +18,19 @@ def note_contents(folders: Folders, *, has_memories: bool) -> None:
         for sign in _signs_of_memories(folders):
             if not has_memories:
                 files.remove(sign)
-            elif not os.path.exists(sign):
-                files.write_private(sign, b"")
+            elif not _is_marked(folders, sign):
+                _mark(folders, sign)
 
 
 def note_if_lost(folders: Folders) -> None:
     """Call it before the store is created, since the new one hides the loss."""
     if is_gone(folders):
-        files.write_private(_loss_mark(folders), b"")
+        _mark(folders, _loss_mark(folders))
 
 
 def had_memories(folders: Folders) -> bool:
     """As of memstore's last write."""
-    return any(map(os.path.exists, _signs_of_memories(folders)))
+    return any(_is_marked(folders, sign) for sign in _signs_of_memories(folders))
 
 
 def is_gone(folders: Folders) -> bool:
@@ -47,12 +47,23 @@ def has_store(folders: Folders) -> bool:
 
 def replaced_at(folders: Folders) -> float | None:
     """When a new store took the place of a lost one, unless the user has accepted that."""
-    return os.path.getmtime(_loss_mark(folders)) if os.path.exists(_loss_mark(folders)) else None
+    return os.path.getmtime(_loss_mark(folders)) if _is_marked(folders, _loss_mark(folders)) else None
 
 
 def accept(folders: Folders, *, has_memories: bool) -> None:
     note_contents(folders, has_memories=has_memories)
     files.remove(_loss_mark(folders))
+
+
+def _mark(folders: Folders, path: str) -> None:
+    files.write_json(path, {"data": folders.data})
+
+
+def _is_marked(folders: Folders, path: str) -> bool:
+    """A mark outside the data folder can have come from another home without it."""
+    if os.path.dirname(path) == folders.data:
+        return os.path.exists(path)
+    return folders.move.path(str(files.read_json(path).get("data"))) == folders.data
 
 
 def _signs_of_memories(folders: Folders) -> list[str]:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from setup_cli.errors import MemstoreError
-from setup_cli.hosts import plugin, templates
+from setup_cli.hosts import plugin, spelling, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import OwnFile
 from setup_cli.paths import HOME_VARIABLE
 
-_PROGRAM = "program"
+_PROGRAM, _HOME = "program", "home"
 
 
 def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str], direct: Site | None = None) -> list[OwnFile]:
@@ -28,10 +28,16 @@ def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str], direc
 
 
 def for_this_machine(host: plugin.HostPlugin, site: Site) -> list[OwnFile]:
-    home = {"home": site.env[HOME_VARIABLE]} if HOME_VARIABLE in site.env else {}
-    return files(
-        host, host.folder(), {_PROGRAM: str(site.launcher), **home}, site if site.platform == "win32" else None
-    )
+    settings = {_PROGRAM: spelling.from_home(site.launcher, "~")}
+    if home := spelling.variables(site).get(HOME_VARIABLE):
+        settings[_HOME] = home
+    return files(host, host.folder(), settings, site if site.platform == "win32" else None)
+
+
+def chosen_home(folder: Path) -> str:
+    """The MEMSTORE_HOME that a plugin from setup was written under, if any."""
+    lines = (folder / plugin.LAUNCHER_SETTINGS).read_text("utf-8", "replace").split("\n")
+    return next((line.partition("=")[2] for line in lines if line.startswith(f"{_HOME}=")), "")
 
 
 def is_from_setup(folder: Path) -> bool:

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from setup_cli import shell
+from setup_cli import paths, shell
 from setup_cli.errors import MemstoreError
 from setup_cli.install import launcher
 from setup_cli.program import origin, script
@@ -18,6 +18,10 @@ def upgrade(current: Origin, source: str | None, more_extras: list[str]) -> tupl
     """Returns the command, and whether it was installed anew."""
     if not (source or current.source):
         raise MemstoreError("There is no record of where this memstore came from. Name a source with --source.")
+    if original := paths.locate().move.original_with(str(current.environment)):
+        raise MemstoreError(
+            f"This home folder is a copy, and still starts the memstore in {original}. Run {shell.INSTALLER} here."
+        )
     command = current.bin / launcher.PROGRAM if current.bin else launcher.find()
     extras = ",".join(sorted({*current.extras, *more_extras}))
     choices = {"SOURCE": source} if source else {"SOURCE": current.source, "SHA256": current.sha256}
@@ -33,6 +37,17 @@ def upgrade(current: Origin, source: str | None, more_extras: list[str]) -> tupl
     places = {"INSTALL_DIR": str(command.parent), "PROGRAM_DIR": str(current.environment.parent)}
     script.run(text, choices | places | {"EXTRAS": extras})
     return command, True
+
+
+def renew_launcher(current: Origin) -> None:
+    """An earlier version's install.sh has written it. One outside this home folder may be another's."""
+    root = current.environment.parent
+    if (
+        current.installer == "install.sh"
+        and current.bin
+        and all(each.is_relative_to(Path.home()) for each in (root, current.bin))
+    ):
+        script.run(script.plain(), {"LAUNCHER_ONLY": "1", "INSTALL_DIR": str(current.bin), "PROGRAM_DIR": str(root)})
 
 
 def _by_tool_manager(current: Origin, command: Path, choices: dict[str, str]) -> None:

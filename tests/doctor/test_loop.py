@@ -151,3 +151,20 @@ def test_an_old_sqlite_is_named(machine, monkeypatch):
 
     assert found.statuses == {"sqlite": "fail"}
     assert "has SQLite 3.31.1, and memstore needs 3.35" in found.said("sqlite")
+
+
+def test_a_store_whose_index_was_emptied_is_damaged_and_can_be_recovered(machine):
+    machine.user.run("remember", "Deploys go through staging")
+    with closing(sqlite3.connect(machine.user.data / "memory.db")) as store, store:
+        store.execute("DELETE FROM episode_index")
+
+    assert machine.check().statuses == {"store": "fail"}
+    machine.fix()
+    [saved] = machine.user.data.glob("*.jsonl")
+    assert "staging" in saved.read_text()
+
+
+def test_capture_that_is_off_in_the_hook_s_own_line_is_named(machine):
+    machine.set_up("cursor")
+    machine.swap("home/.cursor/hooks.json", "~/.local/bin/memstore", "MEMSTORE_CAPTURE=off ~/.local/bin/memstore")
+    assert "MEMSTORE_CAPTURE is off" in machine.check().said("loop")

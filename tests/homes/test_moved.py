@@ -94,12 +94,77 @@ def test_a_renamed_home_keeps_its_memories_its_projects_and_its_receipt(user, ag
     assert not user.home.exists()
 
 
-def test_a_store_outside_the_home_follows_a_rename_and_not_a_copy(user, tmp_path):
-    user.run("remember", FACT, env={"XDG_DATA_HOME": str(tmp_path / "disk")})
-    other = copied(user)
+@pytest.mark.parametrize("way", ["a variable then", "a variable still", "a link"])
+def test_a_store_outside_the_home_follows_a_rename_and_not_a_copy(user, age, way, tmp_path):
+    if way == "a link":
+        (tmp_path / "disk").mkdir()
+        (user.home / ".local/share").symlink_to(tmp_path / "disk")
+    else:
+        user.env["XDG_DATA_HOME"] = str(tmp_path / "disk")
+    install(user, "claude")
+    user.run("remember", FACT)
+    if way == "a variable then":
+        del user.env["XDG_DATA_HOME"]
+    age(user)
+    other, before = copied(user), (tree(user.home), tree(tmp_path / "disk"))
+
     assert found(other) == []
+    other.run("remember", "The ibis of the copy")
+    assert found(other) == ["The ibis of the copy"]
+    assert other.json("doctor")["ok"]
     other.run("uninstall", "--purge", "--yes")
+
+    assert (tree(user.home), tree(tmp_path / "disk")) == before
     assert found(renamed(user)) == [FACT]
+
+
+@pytest.mark.parametrize(("linked", "exit_code"), [(".claude", 1), (".config/memstore", 0)])
+def test_a_copied_link_does_not_lead_uninstall_into_the_original(user, linked, exit_code):
+    (user.home / "dotfiles").mkdir()
+    (user.home / linked).parent.mkdir(exist_ok=True)
+    (user.home / linked).symlink_to(user.home / "dotfiles")
+    install(user, "claude")
+    user.run("config", "set", "recall", "first")
+    other, before = copied(user), tree(user.home)
+
+    screen = other.run("uninstall", "--purge", "--yes", expect=exit_code).stderr
+
+    assert tree(user.home) == before
+    assert ("was copied from" in " ".join(screen.split())) == bool(exit_code)
+
+
+@pytest.mark.parametrize("damage", [{"homes": 5}, {"data": None}, {"created": [1]}, {"chosen": "x"}])
+def test_a_malformed_record_is_no_record(user, damage):
+    user.run("remember", FACT)
+    write(user.home / homes.RECORD, read(user.home / homes.RECORD) | damage)
+    assert found(user) == [FACT]
+    user.run("uninstall", "--purge", "--yes")
+
+
+def test_a_home_that_got_the_record_without_the_store_has_lost_nothing(user):
+    install(user, "claude")
+    user.run("remember", FACT)
+    other = copied(user)
+    shutil.rmtree(other.home / ".local/share")
+    assert other.json("doctor")["ok"]
+
+
+def test_a_second_memory_stays_apart_in_a_copy_and_once_it_has_gone(user):
+    user.run("remember", FACT)
+    user.env["MEMSTORE_HOME"] = str(user.home / "work")
+    install(user, "claude")
+    assert read(user.home / ".claude.json")["mcpServers"]["memstore"]["env"] == {"MEMSTORE_HOME": "~/work"}
+    other = copied(user)
+    shutil.rmtree(user.home / "work")
+
+    for each in (user, other):
+        assert FACT not in Agent(each, "claude").ask("When is the ibis queue drained?")
+        assert not list(each.home.glob(".local/share/memstore/queue/*"))
+    assert other.json("doctor")["ok"]
+    [lost] = (check for check in user.json("doctor", expect=1)["checks"] if check["status"] == "fail")
+    assert "has gone" in lost["message"]
+    install(user, "claude")
+    assert user.json("doctor")["ok"]
 
 
 def test_a_team_s_folder_is_still_the_team_s(member):

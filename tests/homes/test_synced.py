@@ -96,3 +96,18 @@ def test_a_second_account_is_named_with_a_way_to_keep_it_apart(user):
     assert "for work" in done.stdout
     assert "nightly" not in done.stdout
     assert "for work" not in user.run("list").stdout
+
+
+@pytest.mark.parametrize("route", [[], ["--plugin"]])
+def test_doctor_leaves_the_agents_of_another_memory_as_they_are(user, route):
+    work = {"MEMSTORE_HOME": str(user.home / "work")}
+    user.run("hooks", "install", "--harness", "cursor", *route)
+    user.run("hooks", "install", "--harness", "claude", *route, env=work)
+    before = [tree(user.home / name) for name in (".cursor", ".claude")]
+
+    for env, other in (({}, "claude"), (work, "cursor")):
+        report = user.json("doctor", "--fix", env=env)
+        [finding] = (check for check in report["checks"] if check["harness"] == other)
+        assert "another memory" in finding["message"]
+        assert report["changes"] == []
+    assert [tree(user.home / name) for name in (".cursor", ".claude")] == before

@@ -111,7 +111,7 @@ def test_backups_are_private_and_bounded(folder):
         install(shared(path, rule(f"rule-{number}")))
     kept = sorted(backups.folder(paths.locate()).iterdir())
     assert [backup.read_bytes() for backup in kept] == [versions[0], versions[-1]]
-    ours = Path(paths.locate().in_data(receipt.FOLDER))
+    ours = Path(paths.locate().installer)
     assert not [each for each in (ours, *ours.rglob("*")) if each.stat().st_mode & 0o077]
 
 
@@ -254,14 +254,12 @@ def test_installs_at_the_same_time(home):
 @pytest.mark.parametrize("damage", ["{", '{"version": 1, "installations": {"agent": 3}}'])
 def test_a_damaged_receipt_counts_as_lost(folder, damage):
     install(*whole_host(folder))
-    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text(damage)
+    Path(paths.locate().installer, "receipt.json").write_text(damage)
     assert len(uninstall(*whole_host(folder)).changes) == 3
 
 
 def test_a_newer_receipt_is_not_touched(folder):
     install(*whole_host(folder))
-    Path(paths.locate().in_data(receipt.FOLDER, "receipt.json")).write_text(
-        json.dumps({"version": receipt.VERSION + 1})
-    )
+    Path(paths.locate().installer, "receipt.json").write_text(json.dumps({"version": receipt.VERSION + 1}))
     with pytest.raises(MemstoreError, match="newer memstore"):
         uninstall(*whole_host(folder))

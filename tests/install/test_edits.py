@@ -43,7 +43,7 @@ def replace(path, old, new):
 
 
 def lose_receipt():
-    shutil.rmtree(paths.locate().in_data(receipt.FOLDER))
+    shutil.rmtree(paths.locate().installer)
 
 
 def test_our_lines_follow_the_files_style_and_leave_comments_in_place(path):

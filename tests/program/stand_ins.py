@@ -46,7 +46,9 @@ class Person:
         (self.source / "pyproject.toml").touch()
         (self.source / "memstore_cli-1.dist-info/METADATA").write_text("Name: memstore-cli\nProvides-Extra: server\n")
         self.release("1.0")
-        for name in "sh cat cp dirname git grep install ln mkdir mktemp ps readlink rm sed tr uname curl".split():  # noqa: SIM905
+        for (
+            name
+        ) in "sh cat chmod cp dirname git grep install ln mkdir mktemp mv ps readlink rm sed tr uname curl".split():  # noqa: SIM905
             (self.tools / name).symlink_to(shutil.which(name))
         self.add_tool("uv", UV)
         self.env = {

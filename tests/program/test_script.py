@@ -275,8 +275,8 @@ def test_a_copied_home_runs_and_upgrades_its_own_program(person, tmp_path):
     original, person.link = person.home / "bin/memstore", tmp_path / "copy/bin/memstore"
     shutil.copytree(person.home, tmp_path / "copy", symlinks=True)
     [main] = tmp_path.glob("copy/.local/share/memstore-cli/env.*/lib/*/site-packages/setup_cli/main.py")
-    main.write_text(main.read_text().replace("1.0", "1.5"))
-    assert person.version() == "1.5"
+    main.write_text(main.read_text().replace("1.0", "1.0.1"))
+    assert person.version() == "1.0.1"
 
     person.release("2.0")
     person.pipe(HOME=str(tmp_path / "copy"))

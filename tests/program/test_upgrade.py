@@ -91,3 +91,22 @@ def test_bash_completes_commands_and_harness_names(user):
     env = user.env | {"PATH": os.pathsep.join([str(MEMSTORE.parent), user.env["PATH"]])}
     offered = subprocess.check_output(["bash", "-c", session], env=env, text=True)
     assert offered.split() == ["upgrade", "gemini", "codex"]
+
+
+def test_the_new_version_renews_what_an_earlier_installer_wrote(person, monkeypatch):
+    person.pipe(MEMSTORE_EXTRAS="server")
+    environment = (person.root / "current").resolve()
+    written = [environment / "bin/memstore", environment / "receipt"]
+    wanted = [path.read_text() for path in written], person.link.readlink()
+    written[0].write_text("#!/gone/python\n")
+    written[1].write_text(written[1].read_text().replace("~", str(person.home)))
+    person.link.unlink()
+    person.link.symlink_to(person.root / "current/bin/memstore")
+
+    with monkeypatch.context() as patch:
+        for name, value in person.env.items():
+            patch.setenv(name, value)
+        upgrading.renew_launcher(origin.of_script(environment))
+
+    assert ([path.read_text() for path in written], person.link.readlink()) == wanted
+    assert person.version() == "1.0"

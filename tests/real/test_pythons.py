@@ -1,5 +1,6 @@
 """The main job on each build of Python, installed as a user would, in the real Claude Code and with no `flush`."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -70,5 +71,5 @@ def test_a_python_that_is_upgraded_or_removed_is_named_and_the_remedy_works(newc
     turns = [rig.drive("claude", "Hello", home=newcomer.home, cwd=newcomer.repo, arguments=arguments) for _ in range(2)]
     assert ["upgraded or removed" in turn.stdout for turn in turns] == [True, False]
 
-    newcomer.memstore("upgrade")
+    newcomer.memstore("upgrade", "--source", shutil.move(newcomer.checkout, newcomer.home / "moved"))
     assert "Tuesdays" in newcomer.memstore("search", "deploys")

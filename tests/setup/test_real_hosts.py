@@ -66,7 +66,7 @@ def test_copilot_s_approval_hook_neither_allows_nor_denies_once_the_launcher_is_
     # The MCP server has to keep working, or no approval would be asked for.
     servers = user.home / ".copilot" / "mcp-config.json"
     link, user.program = user.program, user.program.resolve()
-    write(servers, servers.read_text().replace(str(link), str(user.program)))
+    write(servers, servers.read_text().replace("${HOME}/.local/bin/memstore", str(user.program)))
     link.unlink()
     remember = rig.McpCall("remember_memory", {"text": "The mascot is an okapi"})
     with pytest.MonkeyPatch.context() as patch:

@@ -7,6 +7,7 @@ import sqlite3
 
 from setup_cli import files
 from setup_cli.errors import CannotWrite, MemstoreError
+from setup_cli.memory.model import SUPERSEDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCHEMA_VERSION = 2
+# Of the oldest and the newest episode that should be in the index, those that are not.
+_UNINDEXED_ENDS = """
+    SELECT seq FROM episodes WHERE seq IN (
+        (SELECT seq FROM episodes WHERE kind != ? ORDER BY seq LIMIT 1),
+        (SELECT seq FROM episodes WHERE kind != ? ORDER BY seq DESC LIMIT 1)
+    ) AND NOT EXISTS (SELECT 1 FROM episode_index WHERE rowid = seq)
+"""
 _IMPOSSIBLE_VERSION = 10_000
 _WRITER_PATIENCE_SECONDS = 30
 # Only on a network disk does a reader wait for a commit.
@@ -215,6 +223,8 @@ def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
         check = "integrity_check" if every_entry else "quick_check"
         if every_page and (verdict := database.execute(f"PRAGMA {check}(1)")[0][0]) != "ok":
             raise _damaged(path, " ".join(verdict.split()))
+        if database.execute(_UNINDEXED_ENDS, [SUPERSEDED] * 2):
+            raise _damaged(path, "its search index lacks memories")
         if every_entry:
             _read_every_entry(database)
         return int(database.execute("SELECT count(*) FROM episodes")[0][0])
