@@ -43,3 +43,14 @@ def test_codex_still_trusts_the_absolute_path_of_an_earlier_setup(machine):
     machine.run("upgrade", "--refresh-only")
 
     assert "Codex trusts the hooks." in [check["message"] for check in machine.json("doctor")["checks"]]
+
+
+@pytest.mark.parametrize("host", rig.HOSTS)
+def test_an_entry_that_names_its_memory_from_the_home_folder_reaches_it(machine, host):
+    work = {"MEMSTORE_HOME": str(machine.home / "work")}
+    machine.run("hooks", "install", "--harness", host, env=work)
+
+    machine.turn(host, "Hello", rig.McpCall("remember_memory", {"text": FACT}), env={"MEMSTORE_CAPTURE": "off"})
+
+    assert "zq61873" in machine.run("export", env=work).stdout
+    assert "zq61873" not in machine.stored()
