@@ -26,6 +26,7 @@ def test_it_keeps_the_places_and_the_extras_whatever_the_shell_says(person, upgr
     person.release("2.0")
     for name in ("XDG_DATA_HOME", "MEMSTORE_SOURCE", "MEMSTORE_INSTALL_DIR", "MEMSTORE_VERSION", "MEMSTORE_EXTRAS"):
         monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("MEMSTORE_LAUNCHER_ONLY", "1")
 
     assert upgrade() == (person.link, True)
     assert person.version() == "2.0"
