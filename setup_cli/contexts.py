@@ -75,8 +75,8 @@ class Contexts:
         stored = files.read_json(self._path)
         self.teams = [Team(**team) for team in stored.get("teams", ())]
         self.reme = Reme(**stored[REME]) if stored.get(REME) else None
-        for context in (*self.teams, self.reme) if folders.move else ():
-            if context:  # A folder that it covers has moved with the home folder.
+        if folders.move:  # A folder that one covers has moved with the home folder.
+            for context in filter(None, (*self.teams, self.reme)):
                 context.patterns = list(dict.fromkeys([*context.patterns, *map(folders.move.path, context.patterns)]))
         # From `context use`: a project's name, and LOCAL or a context's name. It outranks the patterns.
         self.chosen: dict[str, str] = stored.get("chosen", {})

@@ -84,9 +84,9 @@ def locate(*, started_by_host: bool = False) -> Folders:
     recorded = _default_record()
     move = homes.Move(recorded.get("homes", ()))
     if variable := os.environ.get(HOME_VARIABLE):
-        chosen = _chosen(os.path.abspath(os.path.expanduser(variable)))
+        chosen, its_record = _chosen(os.path.abspath(os.path.expanduser(variable)))
         is_set_up = chosen.data in map(move.path, recorded.get("chosen", ()))
-        if not (started_by_host and recorded) or is_set_up or _is_its_own(homes.read_record(chosen.record), chosen):
+        if not (started_by_host and recorded) or is_set_up or _is_its_own(its_record, chosen):
             return chosen
     if not recorded:
         return _defaults()
@@ -166,12 +166,15 @@ def records(folders: Folders) -> list[str]:
     return [folders.record, *([] if folders.chosen_by_variable else [_in_home(homes.FIRST_RECORD)])]
 
 
-def _chosen(folder: str) -> Folders:
-    known = homes.read_record(os.path.join(folder, "folders.json")).get("homes", ())
-    move = homes.Move(known)
+def _chosen(folder: str) -> tuple[Folders, dict[str, Any]]:
+    """With the record that is in it."""
+    chosen = Folders(folder, folder, chosen_by_variable=True)
+    record = homes.read_record(chosen.record)
+    move = homes.Move(record.get("homes", ()))
     # Two homes that both name one folder outside them share it, and neither has moved.
-    is_shared = not move.is_at_home(folder) and any(map(os.path.isdir, move.former))
-    return Folders(folder, folder, chosen_by_variable=True, move=None if is_shared else move)
+    if move.is_at_home(folder) or not any(map(os.path.isdir, move.former)):
+        chosen.move = move
+    return chosen, record
 
 
 def _defaults() -> Folders:

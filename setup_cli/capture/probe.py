@@ -60,7 +60,7 @@ def answer(folders: paths.Folders, harness: str, order: object, faults: Faults) 
         elif step == ASK:
             told = _ask(own, host, faults)
         elif database := sqlite.open_for_hook(folders.database):
-            with closing(database):
+            with closing(database):  # Or SQLite's side files would stay behind.
                 Reader(database, Viewer()).relevant("probe", ["probe"], not_from_session=None)
     return {"memstore": {"version": __version__, "data": folders.data, "problem": faults.first(), "told": told}}
 

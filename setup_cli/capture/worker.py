@@ -43,17 +43,15 @@ def exclusive(folders: Folders, patience: float = _PATIENCE_SECONDS) -> Abstract
     return held(spool.lock_path(folders), patience)
 
 
-def catch_up(folders: Folders) -> None:
-    """For a command whose answer has to include what is still queued."""
-    while spool.waiting(folders):  # A hook's worker leaves if it finds the lock taken.
-        with exclusive(folders):
-            drain(folders)
-
-
-def catch_up_to_read(folders: Folders) -> None:
-    """For a command that only reads, and so has to work where nothing can be written."""
-    with suppress(CannotWrite, OSError):
-        catch_up(folders)
+def catch_up(folders: Folders, *, to_write: bool = True) -> None:
+    """For a command whose answer has to include what is still queued. One that only reads needs no write access."""
+    try:
+        while spool.waiting(folders):  # A hook's worker leaves if it finds the lock taken.
+            with exclusive(folders):
+                drain(folders)
+    except (CannotWrite, OSError):
+        if to_write:
+            raise
 
 
 def drain(folders: Folders) -> Due:

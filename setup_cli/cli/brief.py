@@ -33,7 +33,7 @@ def brief(
     if refresh and not name:
         raise UsageError("Name the brief to refresh, such as: memstore brief . --refresh")
     folders = paths.locate()
-    worker.catch_up_to_read(folders)
+    worker.catch_up(folders, to_write=False)
     here = projects.at(folders, os.getcwd(), remember=False)
     memory = open_memory(folders, here)
     if not name:

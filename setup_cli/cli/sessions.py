@@ -76,7 +76,7 @@ def _caught_up(*, to_write: bool) -> tuple[Router, projects.Project]:
     from setup_cli.capture import worker
 
     folders = paths.locate()
-    (worker.catch_up if to_write else worker.catch_up_to_read)(folders)
+    worker.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), here
 

@@ -103,7 +103,7 @@ def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
     if to_write:
         paths.prepare(folders)
     if with_queue:
-        (worker.catch_up if to_write else worker.catch_up_to_read)(folders)
+        worker.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=to_write)
     return Board(folders, open_memory(folders, here), here, "terminal")
 

@@ -28,7 +28,7 @@ _FULL, _NEARLY_FULL = 1 * MB, 50 * MB
 # Well past the deadline of the worker that the hook started.
 _STUCK_SECONDS = 600
 _BUSY_SECONDS = 5
-_WRITTEN_BY_CAPTURE = ("queue", "conversations", "status", "locks", os.path.join("locks", "worker.lock"))
+_WRITTEN_BY_CAPTURE = ("queue", "conversations", "status", "locks")
 _AS_ADMINISTRATOR = "as administrator" if sys.platform == "win32" else "under sudo"
 
 
@@ -69,10 +69,11 @@ def model(folders: Folders) -> Iterator[Finding]:
 def disk(folders: Folders) -> Iterator[Finding]:
     folder = files.nearest_existing(folders.data)
     free = shutil.disk_usage(folder).free
+    written = [folder, *map(folders.in_data, _WRITTEN_BY_CAPTURE), spool.lock_path(folders)]
     if free < _FULL or _is_out_of_inodes(folder):
         fix = "Free some space, then run `memstore doctor --fix`."
         yield fail("disk", f"The disk that holds {folder} is full, so nothing new is remembered.", fix)
-    elif closed := next(filter(_refuses_writes, [folder, *map(folders.in_data, _WRITTEN_BY_CAPTURE)]), None):
+    elif closed := next(filter(_refuses_writes, written), None):
         fix = f"Give your user write access to it; a run {_AS_ADMINISTRATOR} can take that away."
         yield fail("disk", f"{closed} cannot be written to, so nothing new is remembered.", fix)
     elif free < _NEARLY_FULL:

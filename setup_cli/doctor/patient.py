@@ -85,7 +85,7 @@ class Patient:
         """Of the user's own file alone: doctor runs these, and it runs nothing that a repository names."""
         return [handler for event in presence.stored_handlers(self.site, self.host).values() for handler in event]
 
-    @property
+    @cached_property
     def server(self) -> dict[str, Any] | None:
         """As the host starts it. A word for the home folder that this host does not know stays as it is."""
         stored = presence.stored_server(self.site, self.host)

@@ -16,7 +16,7 @@ def others(folders: Folders, host: Host) -> list[Path]:
     if not (variable and own):
         return []
     installation = receipt.load(folders).installations.get(host.name, receipt.Installation())
-    hook_files = [Path(path) for path in installation.shared if Path(path).parts[-1] == own.name]
+    hook_files = [Path(path) for path in installation.shared if Path(path).name == own.name]
     if not folders.chosen_by_variable:
         with _without(variable):
             hook_files += filter(None, [host.config.hooks_file()])

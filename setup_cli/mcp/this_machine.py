@@ -29,7 +29,7 @@ def call(
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
             # What was said a moment ago belongs to the task too.
-            (worker.catch_up_to_read if tool["name"] in tool_names.READ_ONLY else worker.catch_up)(folders)
+            worker.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
             result: results.Result = getattr(task_calls, tool["name"])(
                 Board(folders, memory, project or projects.NONE, client), arguments
             )
