@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 SUFFIX = ".hooks.json"
 _MAX_TOLD = 500
 _ECHO_SECONDS = 3
-_LOCK_ATTEMPTS = 60
+_MID_TURN = (events.PROMPT, events.TOOL)
+# Enough for another hook to finish on a busy machine, and to leave this one time before its deadline.
+_LOCK_SECONDS = 1.5
 # Far past the content: on Windows, no other process can read what is locked.
 _LOCKED_BYTE = 2**30
 
@@ -35,13 +37,14 @@ def file_stem(folders: Folders, host: str, session: str) -> str:
 
 
 class Conversation:
-    """Locked while open, since a host can run two copies of our hook at the same moment."""
+    """Locked while open, since a host can run two of our hooks at the same moment."""
 
     def __init__(self, folders: Folders, host: str, session: str) -> None:
         self._path = file_stem(folders, host, session) + SUFFIX
         self._file: FileIO | None = None
         self._saved = b""
         self.needs_opening = True
+        self.awaits_first_start = False
         self.was_compacted = False
         # The opening was given before this project's first copy of the team's memory had arrived.
         self.awaits_copy = False
@@ -57,7 +60,9 @@ class Conversation:
         self.near_advice: dict[str, float] = {}
         self.asked_for_advice_at = 0.0
         self.turn_used_tools = False
+        # The mark and time of each. A start is kept apart, since it can fall between two copies of a prompt.
         self.last_event: list[float] = [0, 0]
+        self.last_start: list[float] = [0, 0]
         # While capture is off: the kind of the last event, and the transcript's size then.
         self.muted: tuple[str, int] | None = None
         # The transcript up to here holds something said while capture was off.
@@ -73,6 +78,7 @@ class Conversation:
         if not self._saved:  # On a full disk this fails now, while the hook can still take that into account.
             self._file.write(b"{}")
             self._saved = b"{}"
+            self.awaits_first_start = True
         try:
             stored = json.loads(self._saved)
             vars(self).update({name: stored[name] for name in self._state() if name in stored})
@@ -103,21 +109,35 @@ class Conversation:
         from zlib import crc32
 
         mark = crc32(f"{event.kind} {event.after_compaction} {event.text}".encode(errors="replace"))
-        (last_mark, last_time), now = self.last_event, time.time()
-        self.last_event = [mark, now]
+        last = self.last_start if event.kind == events.START else self.last_event
+        (last_mark, last_time), now = last, time.time()
+        last[:] = mark, now
+        if event.kind not in (events.START, events.PROMPT):
+            self.last_start = [0, 0]
         # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
         return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
+
+    def started(self) -> None:
+        """A resumed conversation is opened again. A new one's first prompt may have come first, and opened it."""
+        self.needs_opening |= not self.awaits_first_start
+        self.awaits_first_start = False
 
     def compacted(self) -> None:
         self.needs_opening = self.was_compacted = True
         self.told = []
+
+    def mute(self, kind: str, transcript_size: int) -> None:
+        """Note an event that came with capture off. A start or a compaction does not end the turn under way."""
+        is_mid_turn = self.muted is not None and self.muted[0] in _MID_TURN
+        if not (is_mid_turn and kind in (events.START, events.COMPACT)):
+            self.muted = (kind, transcript_size)
 
     def unmute(self, kind: str, transcript_size: int) -> bool:
         """Mark where capture resumes. False if it was never off."""
         if not self.muted:
             return False
         muted_kind, muted_size = self.muted
-        is_whole_new_turn = kind == events.TURN_END and muted_kind not in (events.PROMPT, events.TOOL)
+        is_whole_new_turn = kind == events.TURN_END and muted_kind not in _MID_TURN
         self.private_until = muted_size if is_whole_new_turn else transcript_size
         self.muted = None
         return True
@@ -127,8 +147,9 @@ class Conversation:
 
 
 def _lock(descriptor: int) -> None:
-    """Goes on without the lock after a moment: a repeated memory is better than a waiting agent."""
-    for _ in range(_LOCK_ATTEMPTS):
+    """Goes on without the lock in the end: a repeated memory is better than a waiting agent."""
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while time.monotonic() < deadline:
         try:
             if sys.platform == "win32":
                 import msvcrt

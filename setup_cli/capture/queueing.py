@@ -23,7 +23,7 @@ def queue(situation: Situation) -> None:
     event, conversation = situation.event, situation.conversation
     size = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else 0
     if not situation.is_capturing:
-        conversation.muted = (event.kind, size)
+        conversation.mute(event.kind, size)
     if event.kind == events.START:
         if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
             _put(situation, size, follows_gap=not situation.is_capturing)

@@ -36,7 +36,8 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         return ""
     if event.kind == events.COMPACT or event.after_compaction:
         conversation.compacted()
-    conversation.needs_opening |= event.kind == events.START
+    if event.kind == events.START:
+        conversation.started()
     conversation.prompts += event.kind == events.PROMPT
     wants_advice = moments.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_mail()

@@ -296,6 +296,19 @@ def test_what_is_said_with_capture_off_stays_out_for_good(user, host, switch):
     assert files_holding(user.data, "whisper") == []
 
 
+@pytest.mark.parametrize("event", ["start", "compact"])
+def test_a_prompt_said_with_capture_off_stays_out_if_another_event_comes_before_it_is_on_disk(user, event):
+    agent = Agent(user, "copilot", env={"MEMSTORE_CAPTURE": "off"})
+    agent.fire("prompt", prompt="Whisper?", transformedPrompt="Whisper?")
+    agent.fire(event)
+    agent.write(transcript_rows("copilot", "user", "Whisper?"))
+    agent.env.clear()
+    agent.answer("Whispered.")
+    agent.turn("After?")
+    assert texts(user) == [note("After?")]
+    assert files_holding(user.data, "whisper") == []
+
+
 def test_pausing_one_project_leaves_the_others_and_recall(user, tmp_path):
     user.run("remember", "Deploys go through staging")
     user.run("pause", "--project")

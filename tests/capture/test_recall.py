@@ -1,11 +1,16 @@
 """What the agent is told, and when."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import permutations
 
 import pytest
 
-from setup_cli import hosts
+from setup_cli import files, hosts, paths
+from setup_cli.capture import spool
+from setup_cli.capture.conversation import Conversation
 from tests.agent import HOSTS, Agent, context_of
 from tests.support import make_repo
 
@@ -127,6 +132,52 @@ def test_two_copies_of_a_hook_at_once_tell_the_agent_once(user):
     with ThreadPoolExecutor() as pool:
         replies = list(pool.map(lambda harness: agent.fire("prompt", harness, prompt=QUESTION), ["cursor", "claude"]))
     assert sorted(context_of(reply).count(FACT) for reply in replies) == [0, 5]
+
+
+@pytest.mark.parametrize("host", ["copilot", "cursor"])
+def test_a_start_that_follows_the_first_prompt_does_not_repeat_the_opening(user, agent_of, host):
+    user.run("remember", "Always use pnpm")
+    agent = agent_of(host)
+    assert "pnpm" in agent.ask("Hello")
+    assert agent.start() == ""
+    assert agent.fire("tool") == {}
+
+
+@pytest.mark.parametrize("order", sorted({*permutations(["start", "start", "prompt", "prompt"])}), ids="-".join)
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_doubled_start_and_prompt_hooks_tell_the_agent_once_in_any_order(user, agent_of, order, is_resumed):
+    user.run("remember", "Always use pnpm")
+    user.run("remember", FACT)
+    agent = agent_of("copilot")
+    if is_resumed:  # Copilot then drops what its last start was told.
+        agent.opening()
+        agent.answer("Hello.")
+    prompt = {"prompt": QUESTION, "transformedPrompt": QUESTION}
+
+    told = "".join(context_of(agent.fire(event, **(prompt if event == "prompt" else {}))) for event in order)
+
+    assert (told.count("Always use pnpm"), told.count(FACT)) == (1, 1)
+    queued = [files.read_json(path)["text"] for path in spool.waiting(paths.locate())]
+    assert queued.count(QUESTION) == 1
+
+
+def test_a_hook_waits_for_a_slow_one_of_the_same_conversation(user, agent_of):
+    user.run("remember", "Always use pnpm")
+    agent = agent_of("copilot")
+    with ThreadPoolExecutor() as pool, closing(Conversation(paths.locate(), "copilot", agent.session)) as slow_start:
+        slow_start.open()
+        told = pool.submit(agent.ask, "Hello")
+        time.sleep(0.6)
+        slow_start.needs_opening = False
+    assert told.result() == ""
+
+
+def test_a_hook_goes_on_without_one_that_is_stuck(user, agent_of):
+    user.run("remember", FACT)
+    agent = agent_of("copilot")
+    with closing(Conversation(paths.locate(), "copilot", agent.session)) as stuck:
+        stuck.open()
+        assert FACT in agent.ask(QUESTION)
 
 
 @pytest.mark.parametrize("host", HOSTS)

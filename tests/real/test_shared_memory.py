@@ -1,10 +1,12 @@
 """The main job, in each real host. Every marker has one way only into the request or the store."""
 
 import json
+import shlex
 
 import pytest
 
 from tests.rig import HOSTS, McpCall, NewFile, Shell
+from tests.support import MEMSTORE
 
 pytestmark = [pytest.mark.real, pytest.mark.parametrize("host", HOSTS)]
 
@@ -14,6 +16,13 @@ OTHER_FACT = "Mobile releases are signed on the machine called kestrel-nine."
 PREFERENCE = "Indent with tabs, as in quokka-style."
 # The output is not in the command.
 COMMAND, OUTPUT = Shell("printf 'tool-%s\\n' output-5521"), "tool-output-5521"
+# Copilot runs the first prompt's hook meanwhile.
+SLOW_TO_START = f"""#!/bin/sh
+[ "$1" = hook ] || exec {shlex.quote(str(MEMSTORE))} "$@"
+payload=$(cat)
+case "$* $payload" in *[sS]essionStart*) sleep 2 ;; esac
+printf %s "$payload" | {shlex.quote(str(MEMSTORE))} "$@"
+"""
 
 
 def another(host):
@@ -31,6 +40,15 @@ def test_what_was_remembered_reaches_the_model(machine, host):
     assert sent.count("zq61873") == 1
     assert sent.count("quokka-style") == 1
     assert "kestrel-nine" not in sent
+
+
+def test_a_slow_start_hook_neither_loses_nor_repeats_the_opening(machine, host):
+    machine.run("remember", PREFERENCE, "--kind", "preference", "--general")
+    machine.program.unlink()
+    machine.program.write_text(SLOW_TO_START)
+    machine.program.chmod(0o755)
+
+    assert machine.turn(host, QUESTION).sent().count("quokka-style") == 1
 
 
 def test_mcp_tools_read_and_write(machine, host):
