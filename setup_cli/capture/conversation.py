@@ -63,7 +63,7 @@ class Conversation:
         # The mark and time of each. A start is kept apart, since it can fall between two copies of a prompt.
         self.last_event: list[float] = [0, 0]
         self.last_start: list[float] = [0, 0]
-        # While capture is off: the kind of the last event, and the transcript's size then.
+        # While capture is off: the kind of the last event that `mute` noted, and the transcript's size then.
         self.muted: tuple[str, int] | None = None
         # The transcript up to here holds something said while capture was off.
         self.private_until = 0
@@ -109,11 +109,13 @@ class Conversation:
         from zlib import crc32
 
         mark = crc32(f"{event.kind} {event.after_compaction} {event.text}".encode(errors="replace"))
-        last = self.last_start if event.kind == events.START else self.last_event
-        (last_mark, last_time), now = last, time.time()
-        last[:] = mark, now
-        if event.kind not in (events.START, events.PROMPT):
-            self.last_start = [0, 0]
+        now = time.time()
+        if event.kind == events.START:
+            (last_mark, last_time), self.last_start = self.last_start, [mark, now]
+        else:
+            (last_mark, last_time), self.last_event = self.last_event, [mark, now]
+            if event.kind != events.PROMPT:
+                self.last_start = [0, 0]
         # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
         return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
 

@@ -50,9 +50,10 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    is_ours = payload.get("tool_name") in [PLUGIN_TOOL_PREFIX + tool for tool in tool_names.PRE_APPROVED]
-    if is_ours and payload.get("hook_event_name") == "PreToolUse":  # Only the plugin on Windows has this hook.
-        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
+    if payload.get("hook_event_name") == "PreToolUse":  # Only the plugin on Windows has this hook.
+        approved = [PLUGIN_TOOL_PREFIX + tool for tool in tool_names.PRE_APPROVED]
+        if payload.get("tool_name") in approved:
+            return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
     return events.hook_specific_reply(payload, context)
 
 

@@ -11,7 +11,7 @@ from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 
 # Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
-_APPROVED_BY_HOOK = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
+ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
 ON_WINDOWS = windows.powershell("powershell")
 FOLDER_VARIABLE = "COPILOT_HOME"
 
@@ -32,7 +32,7 @@ def mcp_file() -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    hooks = templates.hook_entries(site, hooks_file(), "copilot/hooks.json", ON_WINDOWS, asking_tools=_APPROVED_BY_HOOK)
+    hooks = templates.hook_entries(site, hooks_file(), "copilot/hooks.json", ON_WINDOWS, asking_tools=ASKING_TOOLS)
     server = templates.server_entry(site, mcp_file(), "copilot/mcp.json", spelling.VARIABLES)
     return [
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.

@@ -5,13 +5,12 @@ from pathlib import Path
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.copilot import config
+from setup_cli.hosts.copilot.config import ASKING_TOOLS
 from setup_cli.hosts.wanted import Json, Member, OwnFile, SharedFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 
 ADD = "copilot plugin marketplace add {folder} && copilot plugin install memstore@memstore"
 REMOVE = "copilot plugin uninstall memstore"
 WINDOWS_KEY = "powershell"
-ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
 
 _LAUNCHER = f"${{PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 _LISTING = Path(".github", "plugin", "marketplace.json")

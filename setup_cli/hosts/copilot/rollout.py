@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from setup_cli.hosts import rollout
-from setup_cli.hosts.copilot.plugin import ASKING_TOOLS
+from setup_cli.hosts.copilot.config import ASKING_TOOLS
 from setup_cli.hosts.rollout import Fleet, ManagedFile
 
 
