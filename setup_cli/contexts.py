@@ -80,6 +80,8 @@ class Contexts:
                 context.patterns = list(dict.fromkeys([*context.patterns, *map(folders.move.path, context.patterns)]))
         # From `context use`: a project's name, and LOCAL or a context's name. It outranks the patterns.
         self.chosen: dict[str, str] = stored.get("chosen", {})
+        # The checkout in which each was chosen. A team goes with that one when it gets another name.
+        self._chosen_in: dict[str, str] = stored.get("chosen_in", {})
         # What was said before this may have been meant to stay local.
         self.changed_at: str = stored.get("changed_at", "")
 
@@ -124,13 +126,44 @@ class Contexts:
         }
         self.chosen |= {project.name: LOCAL for project in theirs if self.name_of(project) != LOCAL}
 
-    def save(self) -> None:
-        stored = {"teams": [vars(team) for team in self.teams], "chosen": self.chosen, "changed_at": clock.now()}
-        reme = {REME: vars(self.reme)} if self.reme else {}
-        files.write_json(self._path, {"version": 1, **stored, **reme}, durable=True)
+    def choose(self, project: Project, choice: str) -> None:
+        self.chosen[project.name], self._chosen_in[project.name] = choice, project.checkout
+
+    def follow(self, project: Project) -> None:
+        """Record the choice that a project has from an earlier name, and take a team from the name that it has left."""
+        before = dict(self.chosen)
+        if (choice := self._choice(project)) and self.chosen.get(project.name) != choice:
+            self.chosen[project.name], self._chosen_in[project.name] = choice, project.earlier[0][0]
+        for key, left in project.earlier:
+            old = left["name"]
+            is_its_team = self.chosen.get(old, LOCAL) != LOCAL and self._chosen_in.get(old, "") in (key, "")
+            if is_its_team and not left["is_moved"] and (left["takes_rest"] or self._chosen_in.get(old)):
+                del self.chosen[old]
+        if self.chosen != before:
+            self.save(is_a_change=False)
+
+    def save(self, *, is_a_change: bool = True) -> None:
+        stored = {
+            "version": 2,
+            "teams": [vars(team) for team in self.teams],
+            "chosen": self.chosen,
+            "chosen_in": {name: key for name, key in self._chosen_in.items() if key and name in self.chosen},
+            "changed_at": clock.now() if is_a_change else self.changed_at,
+        }
+        files.write_json(self._path, {**stored, **({REME: vars(self.reme)} if self.reme else {})}, durable=True)
 
     def _choice(self, project: Project) -> str | None:
-        return next((self.chosen[name] for name in project.names if name in self.chosen), None)
+        """Staying local is inherited by every checkout. A team is the one's in which it was chosen."""
+        choice, chooser = self.chosen.get(project.name), self._chosen_in.get(project.name)
+        has_left = chooser in project.left_by if chooser else bool(project.left_by)
+        if choice == LOCAL or (choice and not has_left):
+            return choice
+        for key, left in project.earlier:
+            choice, chooser = self.chosen.get(left["name"]), self._chosen_in.get(left["name"])
+            is_its_own = (chooser == key if chooser else left["takes_rest"]) and not left["has_joined"]
+            if choice and not left["is_moved"] and (choice == LOCAL or is_its_own):
+                return choice
+        return None
 
 
 def sign_in_path(folders: Folders, server: str) -> str:
@@ -151,7 +184,7 @@ def _is_asked_for(team: Team) -> bool:
 
 def _fit(patterns: list[str], project: Project) -> int:
     """The length of the longest pattern that covers the project; 0 if none does."""
-    paths = (project.name, *project.folders)
+    paths = (project.name, *project.aliases, *project.folders)
     fits = [len(pattern) + 1 for pattern in patterns if any(_is_under(path, pattern) for path in paths)]
     return max(fits, default=int(EVERY_PROJECT in patterns))
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from setup_cli import paths, projects
+from setup_cli.projects import names
 from tests.support import git, make_repo
 
 
@@ -65,5 +66,5 @@ def test_each_known_checkout_has_the_names_of_its_own_project(user, tmp_path):
     for checkout in (user.repo, clone, other):
         projects.at(folders, str(checkout))
     projects.expect(folders, ["(folder) clone"])
-    app = ("example.com/acme/app", str(user.repo), "(folder) clone")
-    assert [project.names for project in projects.known(folders)] == [app, app, (str(other),)]
+    app = ["example.com/acme/app", str(user.repo), "(folder) clone"]
+    assert [list(names.reach(project.names)) for project in projects.known(folders)] == [app, app, [str(other)]]

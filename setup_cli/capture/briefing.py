@@ -23,13 +23,7 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     event, conversation, project = situation.event, situation.conversation, situation.project
     chosen, team = situation.settings, situation.team
     is_signed_out = team is not None and not contexts.is_signed_in(situation.folders, team)
-    readers: list[Reader] = []
-    with faults:
-        readers += filter(None, [_local_reader(situation.folders)])
-    lacks_copy = False
-    if team and not is_signed_out:
-        with faults:
-            lacks_copy = _add_copy(situation, team, readers)
+    readers, lacks_copy = _readers(situation, faults, with_team=not is_signed_out)
 
     frame = Frame(min(situation.host.events.CONTEXT_LIMIT, chosen.context_max_chars))
     if wants_advice:
@@ -42,7 +36,9 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     if conversation.needs_opening:
         told += _open(frame, readers, situation, faults)
     elif conversation.awaits_copy and not lacks_copy:
-        told += recall.add_preferences(frame, readers, project, skip=set(conversation.told))
+        told += recall.add_rules(frame, readers, project, skip=set(conversation.told))
+    elif event.kind == events.PROMPT and conversation.prompts > 1:
+        told += recall.add_replaced(frame, readers, project, skip=set(conversation.told))
     if conversation.awaited and event.delivery == events.SURELY:
         with faults:
             from setup_cli.capture.reme import recall as from_reme
@@ -72,13 +68,32 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     return frame.text()
 
 
+def _readers(situation: Situation, faults: Faults, *, with_team: bool) -> tuple[list[Reader], bool]:
+    """Also whether the team's copy has yet to be filled for this project."""
+    readers: list[Reader] = []
+    team, parent, lacks_copy = situation.team, situation.project.parent, False
+    with faults:
+        readers += filter(None, [_local_reader(situation.folders)])
+    with faults:
+        lacks_copy = bool(team and with_team and _add_copy(situation, team, readers))
+    with faults:
+        if (
+            parent
+            and (its_team := contexts.Contexts(situation.folders).of(parent))
+            and its_team.key != situation.context
+        ):
+            _add_copy(situation, its_team, readers)
+    return readers, lacks_copy
+
+
 def _open(frame: Frame, readers: list[Reader], situation: Situation, faults: Faults) -> list[str]:
     from setup_cli.capture import active_task
     from setup_cli.capture.vault import opening
 
     project, session = situation.project, situation.event.session
     recall.introduce(frame, project, session, is_capturing=situation.is_capturing)
-    told = recall.add_preferences(frame, readers, project, skip=set())
+    told = recall.add_rules(frame, readers, project, skip=set())
+    told += recall.count_replaced(frame, readers, project)
     with faults:
         told += opening.add(frame, situation)
     with faults:
@@ -92,7 +107,7 @@ def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:
     event, conversation = situation.event, situation.conversation
     if situation.settings.recall != "every" and (event.kind, conversation.prompts) != (events.PROMPT, 1):
         return
-    projects = [*situation.project.names, GENERAL]
+    projects = [*situation.project.read_names, GENERAL]
     found = [piece for reader in readers for piece in advice.candidates(reader, moments.question(event), projects)]
     found = [piece for piece in found if not situation.is_loaded(piece)]
     if event.call and not event.call.failed:

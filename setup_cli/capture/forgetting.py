@@ -5,13 +5,16 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from setup_cli import paths
-from setup_cli.capture import housekeeping, spool, worker
+from setup_cli import clock, files, paths
+from setup_cli.capture import housekeeping, spool, unfinished, worker
 from setup_cli.capture.progress import all_progress
-from setup_cli.memory.tombstones import passage, without_passages
+from setup_cli.errors import MemstoreError
+from setup_cli.memory import stores
+from setup_cli.memory.model import Selection
+from setup_cli.memory.tombstones import Tombstones, without_passages
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory, Selection
+    from setup_cli.memory.model import Memory
 
 
 def count(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
@@ -23,19 +26,47 @@ def count(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
 def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
     paths.prepare(folders)
     with worker.exclusive(folders):
+        finish(folders, memory)
+        order = {"version": 1, "selection": vars(selection), "at": clock.now()}
+        files.write_json(unfinished.forgetting_path(folders), order, durable=True)
+        forgotten = _forget(folders, memory, selection)
+    if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
+        spool.start_worker()
+    return forgotten
+
+
+def finish(folders: paths.Folders, memory: Memory) -> None:
+    """What a killed run had begun to forget, sparing what has been said since. Call it inside `worker.exclusive`."""
+    if order := files.read_json(unfinished.forgetting_path(folders)):
+        selection = Selection(**order["selection"])
+        selection.before = min(order["at"], selection.before or order["at"])
+        _forget(folders, memory, selection)
+    files.remove(unfinished.forgetting_path(folders))
+
+
+def _forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
+    try:
         worker.drain(folders)
         housekeeping.sweep(folders, time.time())
-        single = memory.get(selection.id) if selection.id else None
-        passages = {passage(single["text"])} if single else set()
+        forgotten = memory.forget(selection)
+    except MemstoreError:  # The user is told, so it is not done again behind their back.
+        _drop_from_open_turns(folders, selection)
+        files.remove(unfinished.forgetting_path(folders))
+        raise
+    _drop_from_open_turns(folders, selection)
+    files.remove(unfinished.forgetting_path(folders))
+    return forgotten
+
+
+def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
+    """The embedded store has buried what was named, wherever that was kept."""
+    with stores.local(folders, create=False) as local:
+        forgotten = Tombstones(local.database, local.viewer)
         for progress in all_progress(folders):
             if turn := progress.turns.open:
                 note = turn.note(progress.host, progress.turns.session)
                 text = f"{note['text']}\n{turn.trace(progress.host, progress.turns.session)['text']}"
                 text += f"\n{turn.whole_asked}\n{turn.whole_answer}"
-                if selection.covers(note) or without_passages(text, passages) != text:
+                if selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
                     turn.drop()
                     progress.save(folders)
-        forgotten = memory.forget(selection)
-    if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
-        spool.start_worker()
-    return forgotten

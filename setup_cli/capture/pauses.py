@@ -53,6 +53,16 @@ class Pauses:
             self._save()
         return [pause["project"] for pause in ended]
 
+    def copy(self, project: str, into: str, *, is_abandoned: bool) -> None:
+        """For a checkout with a new name. With `is_abandoned` none has the old one, so nobody could resume there."""
+        theirs = [pause for pause in self._pauses if pause["project"] == project]
+        copies: list[Pause] = [{**pause, "project": into} for pause in theirs]
+        self._pauses += [pause for pause in copies if pause not in self._pauses]
+        if theirs:
+            self._save()
+        if is_abandoned:
+            self.end([project])
+
     def _save(self) -> None:
         files.write_json(self._path, {"version": 1, "pauses": self._pauses}, durable=True)
 

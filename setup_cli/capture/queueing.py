@@ -50,6 +50,7 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "at": time.time(),
         "project": list(situation.project.names),
         "root": situation.project.root,
+        "origin": situation.project.origin(),
         "context": situation.context,
         "text": queueable(event.text),
         "tool": event.tool[: events.MAX_NAME],

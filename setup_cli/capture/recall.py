@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from setup_cli.memory import notes
+import time
+
+from setup_cli import clock
+from setup_cli.memory import notes, rules
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, GENERAL, STANDING_KINDS, Selection
+from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, GENERAL, SUPERSEDED, Selection
 from setup_cli.memory.terms import Terms
 from setup_cli.text import one_line, shorten
 
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.reading import Reader
     from setup_cli.projects import Project
 
-_MAX_PREFERENCES = 30
+_REPLACED_LATELY_SECONDS = 2 * 24 * 3600
 _MAX_HANDOFF_TURNS = 200
 _MAX_GREETINGS = 5
 
@@ -38,24 +41,34 @@ def ask_to_sign_in(frame: Frame, team: str) -> None:
     frame.add(f"Nobody is signed in to the team memory {inert(team)}. Tell the user, once, to run `memstore login`.")
 
 
-def add_preferences(frame: Frame, readers: list[Reader], project: Project, skip: set[str]) -> list[str]:
-    # One project and kind at a time, so that the index gives the order however many there are.
-    preferences = [
-        episode
-        for reader in readers
-        for name in (*project.names, GENERAL)
-        for kind in STANDING_KINDS
-        for episode in reader.newest(Selection(projects=[name], kinds=[kind]), _MAX_PREFERENCES)
-    ]
-    distinct = {episode["text"]: episode for episode in sorted(preferences, key=_time)}.values()
-    newest = sorted(distinct, key=_time, reverse=True)[:_MAX_PREFERENCES]
-    fresh = [episode for episode in newest if episode["id"] not in skip]
-    return frame.add_section("The user's preferences, newest first:", fresh, max_chars=400, share=0.45, with_ids=False)
+def add_rules(frame: Frame, readers: list[Reader], project: Project, skip: set[str]) -> list[str]:
+    added = rules.read(readers, (*project.read_names, GENERAL)).add_to(frame, rules.SHARE, skip=skip)
+    return [rule["id"] for rule in added]
+
+
+def count_replaced(frame: Frame, readers: list[Reader], project: Project) -> list[str]:
+    """For an opening, which must not hold their words."""
+    if found := _replaced_lately(readers, project):
+        frame.add(f"{len(found)} older rule(s) were replaced lately: `memstore list --kind superseded` shows them.")
+    return list(found)
+
+
+def add_replaced(frame: Frame, readers: list[Reader], project: Project, skip: set[str]) -> list[str]:
+    """For a conversation under way, which may have been told the old rule."""
+    fresh = {mark: found for mark, found in _replaced_lately(readers, project).items() if mark not in skip}
+    for older, reader in fresh.values():
+        if newer := reader.get(older["replaced_by"]):
+            quoted = (shorten(each["text"], 300) for each in (older, newer))
+            frame.add(inert('Tell the user, in a line, that "{}" has been replaced by "{}".'.format(*quoted)))
+    return list(fresh)
 
 
 def add_handoff(frame: Frame, readers: list[Reader], project: Project, session: str) -> list[str]:
-    """The last other conversation in this project: how it began, and its last turns."""
-    conversations = [turns for reader in readers if (turns := _last_conversation(reader, project, session))]
+    """The last other conversation in this project: how it began, and its last turns. A person's comes first."""
+    for of_any_sort in (False, True):
+        found = (_last_conversation(reader, project, session, of_any_sort=of_any_sort) for reader in readers)
+        if conversations := list(filter(None, found)):
+            break
     if not conversations:
         return []
     turns = max(conversations, key=lambda turns: _time(turns[0]))
@@ -82,7 +95,7 @@ def add_matches(
     is_loaded: Callable[[Episode], bool],
 ) -> list[str]:
     """`session` is left out, as the agent still has it in view."""
-    projects = (*project.names, GENERAL)
+    projects = (*project.read_names, GENERAL)
     found = [episode for reader in readers for episode in reader.relevant(prompt, projects, not_from_session=session)]
     told = {episode["text"] for episode in found if episode["id"] in skip}
     told.add(notes.write(one_line(prompt), "", is_finished=False, files=[]))  # The same question, never answered.
@@ -93,10 +106,22 @@ def add_matches(
     return frame.add_section("May bear on this prompt:", list(fresh.values())[:limit], max_chars=1_000)
 
 
-def _last_conversation(reader: Reader, project: Project, current: str) -> list[Episode]:
+def _replaced_lately(readers: list[Reader], project: Project) -> dict[str, tuple[Episode, Reader]]:
+    """By a mark that stands for having told of it."""
+    lately, found = clock.stamp(time.time() - _REPLACED_LATELY_SECONDS), {}
+    for reader in readers:
+        where, values = reader.own(Selection(projects=(*project.read_names, GENERAL), kinds=[SUPERSEDED]))
+        for older in reader.where((f"{where} AND replaced_by <> '' AND changed_at > ?", [*values, lately]), 20):
+            found[f"replaced {older['id']}"] = (older, reader)
+    return found
+
+
+def _last_conversation(reader: Reader, project: Project, current: str, *, of_any_sort: bool) -> list[Episode]:
     """Its turns, newest first. Saying "hi" somewhere does not displace real work."""
     passed_over = [current]
-    while len(passed_over) <= _MAX_GREETINGS and (last := reader.last_session(project.names, other_than=passed_over)):
+    while len(passed_over) <= _MAX_GREETINGS and (
+        last := reader.last_session(project.names, other_than=passed_over, of_any_sort=of_any_sort)
+    ):
         turns = reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), _MAX_HANDOFF_TURNS)
         if any(notes.changed_files(turn["text"]) or Terms(notes.asked(turn["text"])).size() for turn in turns):
             return turns

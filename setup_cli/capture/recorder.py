@@ -9,8 +9,9 @@ from setup_cli import clock
 from setup_cli.capture.turns import redacted, whole
 from setup_cli.hosts import events
 from setup_cli.memory import stated
-from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import Selection
+from setup_cli.memory.episodes import stable_id, with_origin
+from setup_cli.memory.model import CONVERSATION, PERSON, Selection
+from setup_cli.projects import names
 
 if TYPE_CHECKING:
     from setup_cli.capture.spool import Item
@@ -61,7 +62,7 @@ class Recorder:
 
     def mark_changed(self, turn: Turn | None) -> None:
         if turn:
-            self._changed[turn.id] = turn
+            self._changed[turn.id] = self._placed(turn)
 
     def hear_prompt(self, prompt: str, turn: Turn) -> None:
         if turn.is_partly_private:
@@ -69,10 +70,11 @@ class Recorder:
         said = self._turns.without_secrets(redacted(prompt))
         if self._listener:
             self._heard.append((turn, Words(turn.id, turn.at, True, said)))
+        origin = {**self._placed(turn).known_origin, "turn": turn.id}
         found = stated.statements(
             said, turn.project, source=self._item["host"], session=self._item["session"], at=turn.at
         )
-        self._stated += [(turn, statement) for statement in found]
+        self._stated += [(turn, with_origin(statement, origin)) for statement in found]
 
     def hear_answer(self, answer: str, turn: Turn) -> None:
         if self._listener and not turn.is_partly_private:
@@ -104,8 +106,16 @@ class Recorder:
             )
         for turn in turns:
             if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
-                self._notebook.forget(Selection(id=turn.id))
+                self._notebook.forget(Selection(id=turn.id, kinds=[CONVERSATION]))  # Not the rules that it stated.
         self._stored = self._open_note()
+
+    def _placed(self, turn: Turn) -> Turn:
+        """With its origin; and under the project's new name, if that has changed during the turn."""
+        item = self._item
+        turn.origin = turn.origin or {"agent": item["host"], "speaker": PERSON, **item.get("origin", {})}
+        if names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
+            turn.project = item["project"][0]
+        return turn
 
     def _is_complete(self, turn: Turn) -> bool:
         # Where hooks follow a turn, one that they did not see end was cut short.
@@ -137,4 +147,5 @@ def report_of(item: Item) -> Report:
         "at": clock.stamp(item["at"]),
         "served": item["served"],
         "has_ended": item["kind"] == events.END,
+        "checkout": item.get("origin", {}).get("checkout", ""),
     }

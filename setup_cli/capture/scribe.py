@@ -165,11 +165,12 @@ class Scribe:
 
     def _begin_turn(self, prompt: Prompt) -> None:
         try:
-            at = clock.parse(prompt.at)
+            at, is_undated = clock.parse(prompt.at), False
         except ValueError:
-            at = clock.stamp(self._item["at"])
+            at, is_undated = clock.stamp(self._item["at"]), True
         turn = self._turns.prompt_from_transcript(prompt.text, at, self._item["project"][0])
         if not turn.seen_by_hook:
+            turn.is_undated = is_undated
             if at < self._local_until or self._pauses.cover(self._item["project"], at):
                 turn.drop()
             self._recorder.hear_prompt(prompt.text, turn)

@@ -28,7 +28,7 @@ class Situation:
         self.reme = contexts.reme_of(self.project)
         # As a queued event has it.
         self.context = self.team.key if self.team else self.reme.context if self.reme else LOCAL
-        self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.names)
+        self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.pause_names)
 
     def is_loaded(self, episode: Episode) -> bool:
         """Whether it is from a file that the host has given the model already."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         # The project's names, the current one first.
         project: list[str]
         root: str | None
+        # The fields of a memory that say where it was made, and who was speaking.
+        origin: NotRequired[dict[str, str]]
         # What the project used at that moment: "local", a team's key, or a `Reme.context`.
         context: str
         # Not yet redacted.

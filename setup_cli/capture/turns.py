@@ -11,10 +11,10 @@ from setup_cli.capture import calls, echoes
 from setup_cli.capture.queueing import queueable
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import notes
-from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.learning import traces
-from setup_cli.memory.model import CONVERSATION, ME, TRACE
+from setup_cli.memory.model import CONVERSATION, ME, PERSON, TRACE
 from setup_cli.redaction import drop_private, redact
 from setup_cli.text import one_line, shorten, storable
 
@@ -60,6 +60,16 @@ class Turn:
     whole_answer: str = ""
     # Where in the transcript the calls begin whose results have not been read yet.
     unfinished_calls_at: int | None = None
+    # As it was when the turn began.
+    origin: dict[str, str] = field(default_factory=dict)
+    # Its transcript gave no time, so `at` is only when it was read.
+    is_undated: bool = False
+
+    @property
+    def known_origin(self) -> dict[str, str]:
+        """With neither a hook nor a date to show for it, nobody is known to have typed it then."""
+        may_be_a_copy = self.is_undated and not self.seen_by_hook and self.origin.get("speaker") == PERSON
+        return {**self.origin, "speaker": ""} if may_be_a_copy else self.origin
 
     def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
         # A transcript can lag the hook that has already given the final answer.
@@ -87,7 +97,8 @@ class Turn:
             return
         names = [condensed(_relative(path, root), 200) for path in paths[:MAX_FILES]]
         self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
-        if call and not self.is_partly_private:
+        # Of that call only an id is kept, by which forgetting the conversation reaches what it stored.
+        if call and (not self.is_partly_private or tool.endswith(tool_names.REMEMBER)):
             self.calls += [list(astuple(traced)) for traced in calls.traced(tool, names, call, root)]
             # The start shows how the task was taken on, and the end how it was solved.
             del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
@@ -100,7 +111,7 @@ class Turn:
 
     def note(self, host: str, session: str) -> Episode:
         answer = f"{self.earlier_answer} {self.answer}".strip()
-        return {
+        note: Episode = {
             "id": self.id,
             "text": notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files),
             "kind": CONVERSATION,
@@ -111,6 +122,7 @@ class Turn:
             "project": self.project,
             "created_at": self.at,
         }
+        return with_origin(note, self.known_origin)
 
     def trace(self, host: str, session: str) -> Episode:
         text = traces.write(self.asked, (traces.Call(*call) for call in self.calls), shorten(self.answer, 600))

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import cast
 
-from setup_cli import files, log, paths
-from setup_cli.capture import housekeeping, late_recall, limits, spool, status, unended
+from setup_cli import files, log, paths, projects
+from setup_cli.capture import housekeeping, late_recall, limits, renaming, spool, status, unended, unfinished
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
@@ -46,7 +46,7 @@ def exclusive(folders: Folders, patience: float = _PATIENCE_SECONDS) -> Abstract
 def catch_up(folders: Folders, *, to_write: bool = True) -> None:
     """For a command whose answer has to include what is still queued. One that only reads needs no write access."""
     try:
-        while spool.waiting(folders):  # A hook's worker leaves if it finds the lock taken.
+        while spool.waiting(folders) or renaming.due(folders):  # A hook's worker leaves if it finds the lock taken.
             with exclusive(folders):
                 drain(folders)
     except (CannotWrite, OSError):
@@ -59,9 +59,11 @@ def drain(folders: Folders) -> Due:
     due: Due = []
     try:
         with Notebooks(folders) as notebooks:
-            while waiting := spool.waiting(folders):
+            while (waiting := spool.waiting(folders), renamed := renaming.due(folders)) != ([], []):
+                renaming.carry_settings(folders, renamed)
                 for path in waiting:
                     _handle(folders, path, notebooks, due)
+                renaming.carry_memories(folders, renamed)
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))
         with suppress(OSError):  # On a full disk, which doctor sees for itself.
@@ -120,6 +122,14 @@ def _discarding_if_bad(folders: Folders, path: str, what: str) -> Iterator[None]
         files.remove(path)
 
 
+def _finish_forgetting(folders: Folders) -> None:
+    if os.path.exists(unfinished.forgetting_path(folders)):
+        from setup_cli.memory.router import Router
+
+        memory = Router(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
+        unfinished.finish(folders, projects.NONE, memory)
+
+
 def _talk_to_teams(folders: Folders, due: Due) -> None:
     for team in Contexts(folders).teams:
         outbox = Outbox(folders, team.key)
@@ -161,6 +171,7 @@ def main(folders: Folders) -> None:
         due = _work_off_the_queue(folders)
         if due is None:
             return
+        _finish_forgetting(folders)
         if reme := Contexts(folders).reme:
             from setup_cli.capture.reme import sender
 

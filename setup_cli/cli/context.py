@@ -49,17 +49,19 @@ def use(
     name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, reme or local.")],
 ) -> None:
     """Choose this project's context."""
+    from setup_cli.capture import worker
     from setup_cli.memory.reme import NO_PROJECTS
     from setup_cli.memory.team import sync
 
     folders = paths.locate()
-    contexts = Contexts(folders)
-    team = _named(contexts, name.strip().lower())
+    team = _named(Contexts(folders), name.strip().lower())
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
-    if contexts.chosen.get(project.name) != (choice := team.name if team else LOCAL):
-        contexts.chosen[project.name] = choice
-        contexts.save()
+    worker.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+    contexts, choice = Contexts(folders), team.name if team else LOCAL
+    is_a_change = contexts.name_of(project) != choice
+    contexts.choose(project, choice)
+    contexts.save(is_a_change=is_a_change)
     succeed(f"{short_path(project.name)} now uses {choice}.")
     if isinstance(team, Reme):
         say(f"  Its earlier memories stay where they are. {NO_PROJECTS}")

@@ -20,6 +20,7 @@ def flush(
 ) -> None:
     """Wait until everything queued is stored."""
     from setup_cli.capture import worker
+    from setup_cli.cli.memories import open_memory
 
     folders = paths.locate()
     try:
@@ -28,6 +29,7 @@ def flush(
         raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
     joined = contexts.Contexts(folders)
     here = projects.at(folders, os.getcwd(), remember=False)
+    open_memory(folders, here)
     left = [_flush_team(folders, team, here, refused) for team in joined.teams]
     if joined.reme:
         from setup_cli.cli import reme

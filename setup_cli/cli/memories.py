@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from setup_cli import paths, projects
+from setup_cli.capture import unfinished
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, loss, overview
-from setup_cli.memory.model import GENERAL, ME, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
-from setup_cli.text import shorten, storable
+from setup_cli.text import one_line, shorten, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -40,6 +41,7 @@ def remember(
     ] = None,
     audience: Annotated[str, typer.Option("--for", metavar="me|team", help="Who may recall it.")] = ME,
     source: Annotated[str, typer.Option(metavar="NAME", help="Where it comes from.")] = "terminal",
+    replaces: Annotated[str, typer.Option(metavar="ID", help="The statement that it takes the place of.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Keep something for every agent to recall."""
@@ -51,22 +53,27 @@ def remember(
     words = typed_or_piped(text)
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
-    episode = episodes.statement(words, GENERAL if general else here.name, source=source, kind=kind, audience=audience)
+    origin = {**here.origin(), "speaker": PERSON}
+    episode = episodes.statement(
+        words, GENERAL if general else here.name, source=source, kind=kind, audience=audience, origin=origin
+    )
     if general is None:
         episode = corrections.placed(episode, was_asked_for=True)
     memory = open_memory(folders, here)
-    memory.remember(episode)
-    episode.pop("said_in", None)
+    kept = memory.remember({**episode, "replaces": replaces.strip()})
+    episode = kept["statement"]
     if as_json:
-        show_json(episode)
+        show_json({**episode, **({"replaced": kept["replaced"]} if kept["replaced"] else {})})
         return
     team = memory.team_of(here.name if audience == TEAM else episode["project"])
     where = "every project" if episode["project"] == GENERAL else here.name
     say(f"Remembered as a {episode['kind']} for {where}.")
     if team:
         say(f"{'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it.")
-    if episode["text"] != words.strip():
+    if one_line(episode["text"]) != one_line(words):
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
+    for older in kept["replaced"]:
+        say(f"It replaces {older['id']}, which comes back if you forget this one: {shorten(older['text'], 300)}")
     show(episode["id"])
 
 
@@ -122,6 +129,8 @@ def describe(episode: Episode, *, with_project: bool) -> list[str]:
     ]
     if with_project or episode["project"] == GENERAL:
         facts.append(episode["project"])
+    if newer := episode.get("replaced_by"):
+        facts.append(f"replaced by {newer}")
     if episode["session"]:
         facts.append(f"session {episode['session']}")
     return ["  ".join(facts), *(f"  {line}" for line in shorten(episode["text"], 600).splitlines())]
@@ -143,7 +152,10 @@ def show_tasks(tasks: list[dict[str, Any]]) -> None:
 
 
 def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
-    return Router(folders, here, functools.cache(warn))  # Once is enough for each notice.
+    """It first finishes what an earlier run has left: a project's change of name, or forgetting that was killed."""
+    memory = Router(folders, here, functools.cache(warn))  # Once is enough for each notice.
+    unfinished.finish(folders, here, memory)
+    return memory
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:
@@ -151,7 +163,7 @@ def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | Non
     if loss.is_gone(folders):
         warn("The store that held your memories has been emptied or deleted. Run `memstore doctor`.")
     here = projects.at(folders, os.getcwd(), remember=False)
-    return open_memory(folders, here), None if all_projects else (*here.names, GENERAL)
+    return open_memory(folders, here), None if all_projects else (*here.read_names, GENERAL)
 
 
 def _show_index(found: dict[str, Any], *, as_json: bool, with_project: bool) -> None:

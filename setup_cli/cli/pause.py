@@ -22,8 +22,13 @@ def pause(project: Annotated[bool, typer.Option("--project", help="Only in this 
 def resume() -> None:
     """Take notes again. What was said meanwhile stays out."""
     folders = paths.locate()
+    here = projects.at(folders, os.getcwd(), remember=False)
+    if not here.is_settled:
+        from setup_cli.capture import worker
+
+        worker.catch_up(folders)  # It copies a pause from an earlier name, which other checkouts may still need.
     paused = pauses.load(folders)
-    ended = paused.end([None, *projects.at(folders, os.getcwd(), remember=False).names])
+    ended = paused.end([None, here.name])
     say("The pause is over." if ended else "Capture was not paused here.")
     for name in paused.active():
         say(f"Capture is still paused {_where(name)}: run `memstore resume` there.")

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +20,7 @@ from setup_cli.cli.memories import open_memory
 from setup_cli.cli.terminal import counted, say
 from setup_cli.contexts import Contexts
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import jsonl, stores
+from setup_cli.memory import jsonl, mirrors, replacing, stores
 from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
@@ -44,8 +45,9 @@ def export(
     folders = paths.locate()
     named = None if project is None else projects.named(folders, project)
     selection = Selection(projects=named.names if named else None)
+    memory = open_memory(folders, named or projects.at(folders, os.getcwd(), remember=False))
     with stores.local(folders, create=False) as embedded:
-        episodes = (embedded if local else open_memory(folders, named or projects.NONE)).export(selection)
+        episodes = (embedded if local else memory).export(selection)
         lines = (jsonl.line_of(episode).encode() for episode in episodes)
         asks_a_server = not local and bool(Contexts(folders).teams)
         if file == "-" and not asks_a_server:
@@ -72,6 +74,7 @@ def export(
 
 def import_jsonl(
     file: Annotated[str, typer.Argument(metavar="FILE", help='One {"text": ...} object a line; - reads stdin.')],
+    forgotten_too: Annotated[bool, typer.Option("--forgotten-too", help="Bring back what you have forgotten.")] = False,
 ) -> None:
     """Import JSON Lines, such as `memstore export` writes. Importing a file again adds nothing twice."""
     folders = paths.locate()
@@ -82,23 +85,42 @@ def import_jsonl(
     def project_for(given: str) -> str:
         return projects.named(folders, given).name if given else here.name
 
+    @functools.cache
+    def checkouts_of(name: str) -> tuple[str, ...]:
+        return (here.checkout, *here.checkouts) if name == here.name else projects.named(folders, name).checkouts
+
     # All of it is checked before any is stored, and a pipe cannot be read twice.
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folders.data) as checked:
-        checked.writelines(map(jsonl.line_of, _episodes_in(file, project_for)))
+        checked.writelines(jsonl.line_of(_taken_in(each, checkouts_of)) for each in _episodes_in(file, project_for))
         checked.seek(0)
         episodes = map(json.loads, checked)
-        new = total = 0
+        counts: Counter[str] = Counter()
         memory = open_memory(folders, here)
         imported_projects: set[str] = set()
         while batch := list(itertools.islice(episodes, _BATCH)):
-            new += memory.put(batch)
-            total += len(batch)
+            counts.update(memory.put(batch, even_if_forgotten=forgotten_too), read=len(batch))
             imported_projects.update(episode["project"] for episode in batch)
-    known = f"; {total - new:,} more {'was' if total - new == 1 else 'were'} here already" if total > new else ""
-    say(f"Imported {counted(new, 'memory', 'memories')}{known}.")
+    with stores.local(folders) as local, local.transaction():
+        replacing.review(local)  # Only now is it known which replacements came too.
+    mirrors.refresh(folders)
+    old = counts["read"] - counts["new"] - counts["forgotten"]
+    already = f"; {old:,} more {'was' if old == 1 else 'were'} here already" if old else ""
+    say(f"Imported {counted(counts['new'], 'memory', 'memories')}{already}.")
+    if counts["forgotten"]:
+        say(f"Left out {counts['forgotten']:,} that you have forgotten. --forgotten-too brings them back.")
     for name in sorted(imported_projects):
         if team := memory.team_of(name):
             say(f"Those of {name} are in {team.name}, where only you can read them.")
+
+
+def _taken_in(episode: Episode, checkouts_of: Callable[[str], tuple[str, ...]]) -> Episode:
+    """Another machine's checkout never gets a new name here, so one of this machine's takes its memory along."""
+    theirs, ours = episode.get("checkout", "").split(), checkouts_of(episode["project"])
+    return (
+        {**episode, "checkout": " ".join([*theirs[-10:], ours[0]])}
+        if theirs and ours and not set(theirs) & set(ours)
+        else episode
+    )
 
 
 def _episodes_in(file: str, project_for: Callable[[str], str]) -> Iterator[Episode]:

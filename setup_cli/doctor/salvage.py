@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from setup_cli import files
 from setup_cli.memory import jsonl, sqlite, stores
-from setup_cli.memory.model import FIELDS, ME, TEAM
+from setup_cli.memory.model import EXTRAS, FIELDS, ME, TEAM
+from setup_cli.memory.reading import episode_of
 from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 Row = tuple[Any, ...]
 
-_COLUMNS = ", ".join(FIELDS)
+_COLUMNS = ", ".join((*FIELDS, *EXTRAS))
 # Bounds the search where the highest number cannot be read.
 _LEAST_ROW_BYTES = 8
 _TABLES_OF_THE_FORGOTTEN = ("tombstones", "forgotten_periods")
@@ -34,13 +35,17 @@ _PAGE_OF_ROWS = 13
 def episodes(path: str) -> Iterator["Episode"]:
     seen = set()
     # Only the first way sees the write-ahead log, and only the second gets past a damaged page that leads to others.
-    for row in chain(_rows(path, "episodes", _COLUMNS), _rows_page_by_page(path)):
-        episode = cast("Episode", dict(zip(FIELDS, row, strict=True)))
+    found = _rows(path, "episodes", _COLUMNS) or _rows(path, "episodes", ", ".join(FIELDS))
+    for row in chain(found, _rows_page_by_page(path)):
+        row = tuple(
+            "" if value is None and at >= len(FIELDS) else value for at, value in enumerate(row)
+        )  # Of an older format.
         # No stored text has a NUL: it stands where the file was cut short or wiped, and "port 80" may have been 8080.
         is_whole = all(isinstance(value, str) and "\0" not in value for value in row)
-        if is_whole and episode["id"] not in seen and _can_be_imported(episode):
-            seen.add(episode["id"])
-            yield episode
+        with suppress(ValueError, RecursionError):  # Of a damaged list.
+            if is_whole and (episode := episode_of(row))["id"] not in seen and _can_be_imported(episode):
+                seen.add(episode["id"])
+                yield episode
 
 
 def _can_be_imported(episode: "Episode") -> bool:
@@ -57,8 +62,10 @@ def keep_forgotten(folders: Folders, found: dict[str, list[Row]]) -> None:
     """Carry the tombstones over to the new store, or capture and imports would bring back what they stand for."""
     for table, rows in found.items():
         with stores.local(folders) as memory, memory.transaction():
-            for row in rows:
-                memory.database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            names = [name for (name,) in memory.database.execute("SELECT name FROM pragma_table_info(?)", [table])]
+            for row in rows:  # One of an older format has fewer columns.
+                columns, marks = ", ".join(names[: len(row)]), ", ".join("?" * len(row))
+                memory.database.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", row)
 
 
 def _rows(path: str, table: str, columns: str) -> list[Row]:

@@ -19,7 +19,16 @@ _PAUSES = "pauses.json"
 _QUEUE = "queue"
 _CONTEXTS = "contexts.json"
 _MODEL = "model.json"
-_FILES = ("settings-cache.json", "projects.json", "has-tasks", _PAUSES, _CONTEXTS, _MODEL)
+_FILES = (
+    "settings-cache.json",
+    "checkouts.json",
+    "forgetting.json",
+    "projects.json",
+    "has-tasks",
+    _PAUSES,
+    _CONTEXTS,
+    _MODEL,
+)
 _HEX = "[0-9a-f]"
 # What memstore calls its files in each folder.
 _FOLDERS = {

@@ -14,7 +14,7 @@ from setup_cli.mcp.session_calls import SessionCalls, SessionRules
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, corrections, episodes, overview
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.memory.model import GENERAL, ME, TEAM, Selection
+from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
 from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
@@ -115,13 +115,17 @@ class Calls:
     def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
         project = GENERAL if arguments.get("general") else (self.project or projects.NONE).name
         source = arguments.get("source") or self.client
+        origin = {**(self.project.origin() if self.project else {}), "agent": self.client, "speaker": AGENT}
         episode = episodes.statement(
-            arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience
+            arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience, origin=origin
         )
         if "general" not in arguments:
             episode = corrections.placed(episode, was_asked_for=True)
             project = episode["project"]
-        self.memory.remember(episode)
+        kept = self.memory.remember({**episode, "replaces": arguments.get("replaces", "").strip()})
+        episode = kept["statement"]
+        for older in kept["replaced"]:
+            remark += " " + inert(f'Tell the user that it replaces "{shorten(older["text"], 300)}".')
         stored = {"id": episode["id"], "project": project, "audience": audience}
         return result(
             f"Remembered as {episode['id']} in {project}.{remark}",
@@ -142,7 +146,7 @@ class Calls:
         return result(frame.text() or "Memory holds nothing yet.", found)
 
     def _scope(self, arguments: Arguments) -> tuple[str, ...] | None:
-        return None if arguments.get("all_projects") or not self.project else (*self.project.names, GENERAL)
+        return None if arguments.get("all_projects") or not self.project else (*self.project.read_names, GENERAL)
 
 
 def _framed(heading: str, found: list[Episode], max_chars: int) -> str:

@@ -12,10 +12,10 @@ from setup_cli import clock, projects
 from setup_cli.capture import echoes
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp.results import Arguments, Result, result
-from setup_cli.memory import advice, episodes, notes, stated
+from setup_cli.memory import advice, episodes, notes, rules, stated
 from setup_cli.memory.frame import Frame, without_frames
 from setup_cli.memory.learning import traces
-from setup_cli.memory.model import CONVERSATION, GENERAL, ME, STANDING_KINDS, TRACE, Selection
+from setup_cli.memory.model import AGENT, CONVERSATION, GENERAL, ME, TRACE, Selection
 from setup_cli.redaction import drop_private
 from setup_cli.text import one_line, shorten
 
@@ -64,11 +64,10 @@ class SessionCalls:
     def start_session(self, arguments: Arguments) -> Result:
         harness = episodes.clean(arguments.get("harness") or self.client, "harness", 100)
         session = self._new_session(f"{_OWN_PREFIX}{uuid.uuid4()}", harness)
-        names = [*session.project.names, GENERAL]
-        preferences = self.memory.newest(Selection(projects=names, kinds=STANDING_KINDS), 30)
+        names = [*session.project.read_names, GENERAL]
         frame = Frame(_DEFAULT_CHARS * 2)
         given = self._advise(frame, session, arguments["context"])
-        frame.add_section("The user's preferences, newest first:", preferences, max_chars=400)
+        preferences = rules.listed(self.memory, names).add_to(frame, 1)
         said = _Said([_cleaned(arguments["context"])], is_partly_private=_has_private_part(arguments["context"]))
         self._record(session, "start", said, given)
         structured = {"session_id": session.id, "preferences": preferences, "advice": given}
@@ -128,7 +127,7 @@ class SessionCalls:
         return _Session(session_id, harness, project, [], self.rules.may_capture(project, clock.now()))
 
     def _advise(self, frame: Frame, session: _Session, query: str) -> list[Episode]:
-        found = self.memory.advice(_cleaned(query), [*session.project.names, GENERAL])
+        found = self.memory.advice(_cleaned(query), [*session.project.read_names, GENERAL])
         chosen = advice.chosen(found, useful_min=self.rules.useful_min, served=session.served, session=session.id)
         told = frame.add_section(advice.HEADING, chosen, max_chars=max(min(1_500, frame.room - 250), 60))
         return chosen[: len(told)]
@@ -178,8 +177,9 @@ class SessionCalls:
             },
             [{**turn, "text": trace}] if trace else [],
         )
+        origin = {**session.project.origin(), "agent": session.harness, "speaker": AGENT}
         if found:
-            self.memory.capture(found)
+            self.memory.capture([episodes.with_origin(each, origin) for each in found])
 
 
 def _cleaned(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from setup_cli import clock, log, paths, projects, settings, tool_names
-from setup_cli.capture import forgetting, pauses, worker
+from setup_cli.capture import forgetting, pauses, unfinished, worker
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import calls, results, task_calls, tools
 from setup_cli.mcp.session_calls import SessionRules
@@ -24,7 +24,10 @@ def call(
         project = None
         if named := calls.named_project(arguments) or default_folder:
             project = projects.named(folders, named)
+            if default_folder and project.name == (here := projects.at(folders, default_folder)).name:
+                project = here  # It knows the checkout.
         memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True, local_only=local_only)
+        unfinished.finish(folders, project or projects.NONE, memory)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
@@ -48,7 +51,7 @@ def _session_rules(folders: paths.Folders) -> SessionRules:
     chosen = settings.load_for_host(folders)
 
     def may_capture(project: projects.Project, since: str) -> bool:
-        names, paused = (*project.names, *projects.named(folders, project.name).names), pauses.load(folders)
+        names, paused = (*project.pause_names, *projects.named(folders, project.name).pause_names), pauses.load(folders)
         return chosen.capture and not (paused.is_paused(names) or paused.touch(names, since, clock.now()))
 
     return SessionRules(may_capture, chosen.advice_useful_min)

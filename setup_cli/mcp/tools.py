@@ -52,6 +52,7 @@ _STATEMENT = {
     "kind": {**_TEXT, "enum": list(STATED_KINDS)},
     "general": {"type": "boolean", "description": "Holds in every project. Default for a correction."},
     "source": {**_TEXT, "description": "A person, file or URL."},
+    "replaces": {**_TEXT, "description": "The id of an outdated one."},
 }
 
 _TOOLS = [

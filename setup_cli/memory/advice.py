@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from setup_cli.memory import ranking
 from setup_cli.memory.model import ADVICE_KINDS, ME, TEAM
+from setup_cli.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,13 +28,15 @@ def shelf(project: str) -> str:
 
 def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
     """Each with its usefulness, from 0 to 1, as its score."""
-    scopes = reader.scopes((ME, TEAM) if reader.viewer.org else (ME,), [shelf(project) for project in projects])
+    scopes = reader.scopes((ME, TEAM) if reader.viewer.org else (ME,), [shelf(name) for name in names.reach(projects)])
     found = sorted(ranking.matches(reader.database, query, scopes, _EFFORT), key=_usefulness, reverse=True)[:8]
     return [
         {**episode, "score": round(_usefulness(match), 2)}
         for match in found
         for episode in reader.at([match.seq])
-        if episode["project"] in projects
+        if names.hold(
+            projects, episode["project"], episode.get("checkout", ""), is_published=episode["audience"] == TEAM
+        )
     ]
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
@@ -16,6 +17,7 @@ from setup_cli.memory.writing import Writer
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
     from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Condition
 
 QUORUM = 3
 SOURCE = "agreement of three or more teammates"
@@ -44,6 +46,16 @@ def vote(database: Database, viewer: Viewer, seq: int, statement: Episode) -> No
         [seq, viewer.org, viewer.person, claim],
     )
     recount(database, viewer.org, [claim])
+
+
+@contextmanager
+def recounting(owner: Writer, episodes: Condition) -> Iterator[None]:
+    """Around a change to these episodes, which takes their votes with it."""
+    where, values = episodes
+    sql = f"SELECT claim FROM votes WHERE seq IN (SELECT seq FROM episodes WHERE {where})"
+    claims = [claim for (claim,) in owner.database.execute(sql, values)] if owner.viewer.org else []
+    yield
+    recount(owner.database, owner.viewer.org, claims)
 
 
 def withdraw(database: Database, org: str, person: str) -> None:

@@ -8,12 +8,13 @@ from contextlib import suppress
 
 from setup_cli import files, log
 from setup_cli.errors import MemstoreError
+from setup_cli.memory import rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
 from setup_cli.paths import Folders
 
 _MAX_BYTES = 9_000
-_MAX_EACH = 100
+_MAX_OTHERS = 100
 _SCOPE = (
     "This holds only what applies in all of the user's projects. "
     "For this project's memories, ask the user to enter `/run memstore search WORDS`."
@@ -46,12 +47,11 @@ def _content(folders: Folders) -> bytes:
     frame = Frame(_MAX_BYTES)
     frame.add(_SCOPE)
     others = [kind for kind in STATED_KINDS if kind not in STANDING_KINDS]
-    sections = (("The user's preferences", STANDING_KINDS, 0.6), ("Other memories", others, 1))
     try:
         with stores.local(folders, create=False) as memory:
-            for heading, kinds, share in sections:
-                episodes = memory.newest(Selection(projects=[GENERAL], kinds=kinds), _MAX_EACH)
-                frame.add_section(f"{heading}, newest first:", episodes, max_chars=600, share=share)
+            rules.read([memory], [GENERAL]).add_to(frame, 0.6)
+            episodes = memory.newest(Selection(projects=[GENERAL], kinds=others), _MAX_OTHERS)
+            frame.add_section("Other memories, newest first:", episodes, max_chars=600)
     except MemstoreError as error:
         log.write(folders, "digest", str(error))
     return f"{frame.text()}\n".encode(errors="replace")

@@ -7,68 +7,78 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from setup_cli.errors import CannotWrite
-from setup_cli.memory import advice, agreement, derivations, erasures, stated
+from setup_cli.memory import advice, agreement, derivations, erasing, erasures, moving, replacing
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
-    BY_A_MODEL,
+    AGENT,
     CONVERSATION,
     FILE_SESSION,
     ME,
-    STANDING_KINDS,
-    SUMMARY,
+    PERSON,
+    STATED_KINDS,
     SUPERSEDED,
-    TASK,
     TEAM,
     Selection,
-    Viewer,
 )
-from setup_cli.memory.tasks import record, summaries
-from setup_cli.memory.terms import Terms
-from setup_cli.memory.tombstones import GAP, Tombstones, passage, without_passages
+from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Rating, Report, Session
-    from setup_cli.memory.reading import Condition
+    from setup_cli.memory.model import Changes, Episode, Kept, Move, Rating, Report, Session
 
-_UNLIMITED = 2**31 - 1
-_MAX_WEIGHED = 300
+_MAX_CHECKOUTS = 20
 
 
 class Engine(Writer):
-    def remember(self, statement: Episode) -> None:
+    def remember(self, statement: Episode) -> Kept:
         with self.transaction():
-            self._tombstones.lift(statement["id"])
-            if statement["audience"] == TEAM and self.get(statement["id"]):
-                return  # A teammate has published these very words.
-            self._supersede(self._contradicted_by(statement))
-            seq = self.write(statement)
-            if self.viewer.org and statement["audience"] == ME and not self.viewer.is_service:
-                agreement.vote(self.database, self.viewer, seq, statement)
+            kept = self.keep(statement)
+            stored = kept["statement"]
+            if self.viewer.org and stored["audience"] == ME and not self.viewer.is_service:
+                agreement.vote(self.database, self.viewer, self.write(stored), stored)
+        return kept
 
-    def put(self, episodes: Sequence[Episode]) -> int:
-        new = 0
+    def keep(self, statement: Episode) -> Kept:
+        """`remember` with no vote and no transaction, as the local copy of a team needs it."""
+        self._tombstones.lift(statement["id"])
+        published = self.get(statement["id"]) if statement["audience"] == TEAM else None
+        if published and published["kind"] != SUPERSEDED:  # A teammate may have published these very words.
+            return {"statement": published, "replaced": []}
+        twin = self.twin_of(statement)
+        named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
+        if twin and twin["kind"] != SUPERSEDED and statement.get("speaker") == AGENT != twin.get("speaker"):
+            statement = {**twin, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
+        statement = self._in_place_of(twin, statement)
+        found = {each["id"]: each for each in (*named, *replacing.contradicted_by(self, statement))}
+        replaced = [each for each in found.values() if each["id"] != statement["id"]]
+        replacing.replace(self, replaced, by=statement["id"])
+        self._replace(statement)
+        return {"statement": self.where(self.own(Selection(id=statement["id"])))[0], "replaced": replaced}
+
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+        counts = {"new": 0, "forgotten": 0}
         with self.transaction():
+            tombstones = self._tombstones
+            tombstones.correct_for_the_clock()
             for episode in episodes:
-                self._tombstones.lift(episode["id"])
                 known = self.get(episode["id"])
-                new += not known
-                # Importing an export must not take back what was published.
-                if not known or known["audience"] == episode["audience"]:
-                    self._replace(episode)
-        return new
+                kept = episode if even_if_forgotten else unforgotten(episode, tombstones, is_here=bool(known))
+                if not kept:
+                    counts["forgotten"] += 1
+                    continue
+                tombstones.lift(kept["id"])
+                counts["new"] += not known
+                if not (known and _outlasts(known, kept)):
+                    self._replace(kept)
+        return counts
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         with self.transaction():
-            forgotten = self._tombstones.passages()
+            tombstones = self._tombstones
+            tombstones.correct_for_the_clock()
             for note in notes:
-                text = without_passages(note["text"], forgotten)
-                if self._tombstones.cover(note) or not text.replace(GAP, "").strip(" .?!"):
-                    continue
-                if note["kind"] != CONVERSATION and replacing is None:
-                    self._overhear({**note, "text": text})
-                else:
-                    self._replace({**note, "text": text})
+                if kept := unforgotten(note, tombstones):
+                    (self._overhear if note["kind"] != CONVERSATION and replacing is None else self._replace)(kept)
             if replacing:
                 self.drop_all_but(Selection(session=replacing), {note["id"] for note in notes})
 
@@ -89,37 +99,20 @@ class Engine(Writer):
         return advice.candidates(self, query, projects)
 
     def count(self, selection: Selection) -> int:
-        where, values = self.removable(selection)
-        return int(self.database.execute(f"SELECT count(*) FROM episodes WHERE {where}", values)[0][0])
+        return self.count_where(self.removable(selection))
+
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        return erasing.preview(self, selection, limit)
 
     def forget(self, selection: Selection) -> int:
-        where, values = self.removable(selection)
-        with self.transaction(), summaries.following(self, selection) as cut_summaries:
-            count = self.count(selection)
-            single = self.get(selection.id) if selection.id and count else None
-            if single and single["kind"] == TASK:
-                single["text"] = record.read(single).words
-            if selection.id is None:
-                self._tombstones.bury_period(selection)
-                self.database.execute(
-                    f"INSERT INTO tombstones (org, author, id, words, digest) SELECT org, author, id, 0, '' "
-                    f"FROM episodes WHERE {where} ON CONFLICT DO NOTHING",
-                    values,
-                )
-            with self._recounting((where, values)):
-                self.database.execute(f"DELETE FROM episodes WHERE {where}", values)
-            if single:
-                Tombstones(self.database, Viewer(self.viewer.org, single["author"])).bury(single)
-                self._cut_from_conversations(single["text"])
-                derivations.drop_citing(self, single["id"])
-            passages = {passage(single["text"])} if single else set()
-            had_traces = Sessions(self).forget(selection, passages, single["session"] if single else "")
-            derivations.sweep(self)  # Now, so that summaries lose what it takes.
-            if not self.viewer.org:
-                erasures.note(self.database)
-        if count or had_traces or cut_summaries:
-            self.database.erase_deleted()
+        with self.transaction():
+            count = erasing.erase(self, selection)
+        erasures.finish(self.database)
         return count
+
+    def move(self, move: Move) -> int:
+        with self.transaction():
+            return moving.move(self, move)
 
     @property
     def _tombstones(self) -> Tombstones:
@@ -134,65 +127,55 @@ class Engine(Writer):
             derivations.sweep(self)
 
     def is_outdated(self, statement: Episode) -> bool:
-        return _any_newer(self._contradicted_by(statement), than=statement)
-
-    @contextmanager
-    def _recounting(self, episodes: Condition) -> Iterator[None]:
-        """Around a change to these episodes, which takes their votes with it."""
-        where, values = episodes
-        sql = f"SELECT claim FROM votes WHERE seq IN (SELECT seq FROM episodes WHERE {where})"
-        claims = [claim for (claim,) in self.database.execute(sql, values)] if self.viewer.org else []
-        yield
-        agreement.recount(self.database, self.viewer.org, claims)
+        return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
 
     def _replace(self, episode: Episode) -> None:
-        with self._recounting(self.own(Selection(id=episode["id"]))):
+        with agreement.recounting(self, self.own(Selection(id=episode["id"]))):
             self.write(episode)
 
+    def _in_place_of(self, twin: Episode | None, statement: Episode) -> Episode:
+        if not twin:
+            return {**statement, "id": self.free_id(statement["id"])}
+        checkouts = dict.fromkeys(f"{twin.get('checkout', '')} {statement.get('checkout', '')}".split())
+        return {**statement, "id": twin["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
+
     def _overhear(self, statement: Episode) -> None:
-        """A statement found in the user's words. It may be known already, or be older than one that contradicts it."""
-        known = self.get(statement["id"])
-        if GAP in statement["text"] or (
-            known and (known["kind"] != SUPERSEDED or known["created_at"] >= statement["created_at"])
-        ):
+        """A statement found in a conversation. It may be known already, or be older than one that contradicts it."""
+        same = self.get(statement["id"])  # A vault's row has an id of its own.
+        is_same = same and (same["project"], same["text"]) == (statement["project"], statement["text"])
+        twin = same if is_same else self.twin_of(statement)
+        if GAP in statement["text"] or (twin and twin["session"].startswith(FILE_SESSION)):
             return
-        contradicted = self._contradicted_by(statement)
-        is_outdated = _any_newer(contradicted, than=statement)
-        if not is_outdated:
-            self._supersede(contradicted)
-        self._replace({**statement, "kind": SUPERSEDED} if is_outdated else statement)
+        if twin and (twin["kind"] != SUPERSEDED or statement["created_at"] <= twin["created_at"]):
+            self._also_heard(twin, statement)
+            return
+        self._tombstones.lift(statement["id"])
+        statement = self._in_place_of(twin, statement)
+        contradicted = replacing.contradicted_by(self, statement)
+        if stronger := replacing.prevailing(statement, contradicted):
+            statement = replacing.superseded(statement, by=stronger["id"])
+        else:
+            replacing.replace(self, contradicted, by=statement["id"])
+        self._replace(statement)
 
-    def _supersede(self, contradicted: list[Episode]) -> None:
-        for other in contradicted:
-            self._replace({**other, "kind": SUPERSEDED})
-
-    def _contradicted_by(self, statement: Episode) -> list[Episode]:
-        """Among the viewer's own. Only standing statements are weighed: two notes can differ and both be true."""
-        if statement["kind"] not in STANDING_KINDS:
-            return []
-        projects = [statement["project"], *filter(None, [statement.get("said_in")])]
-        others = self.newest(Selection(projects=projects, kinds=STANDING_KINDS), _MAX_WEIGHED)
-        return [
-            other
-            for other in others
-            if (other["author"], other["audience"]) == (self.viewer.person, statement["audience"])
-            and not other["session"].startswith(FILE_SESSION)
-            and (
-                stated.contradicts(statement["text"], other["text"])
-                or stated.contradicts(other["text"], statement["text"])
-            )
-        ]
-
-    def _cut_from_conversations(self, text: str) -> None:
-        """A statement was usually made in a conversation, and is quoted in later ones."""
-        scopes = self.scopes([ME], [None])
-        longest_words = sorted(Terms(text).words, key=len)[-4:]
-        holders = [set(self.database.newest_holding(word, scopes, _UNLIMITED)) for word in longest_words]
-        for note in self.at(sorted(set.intersection(*holders))) if holders else ():
-            may_quote = note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]
-            if may_quote and note["author"] == self.viewer.person:
-                self.write({**note, "text": without_passages(note["text"], {passage(text)})})
+    def _also_heard(self, twin: Episode, statement: Episode) -> None:
+        """It is now this checkout's too; and the user's own, if only an agent had stored it."""
+        changed = self._in_place_of(twin, {**twin, "checkout": statement.get("checkout", "")})
+        if statement.get("speaker") == PERSON:
+            changed["speaker"] = PERSON
+        moving.rewrite(self, changed)
 
 
-def _any_newer(others: list[Episode], *, than: Episode) -> bool:
-    return any(other["created_at"] > than["created_at"] for other in others)
+def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False) -> Episode | None:
+    """Less its forgotten passages; None if nothing else is left. What `is_here` has not been forgotten as a whole."""
+    may_quote = note["kind"] not in STATED_KINDS or note["session"].startswith(FILE_SESSION) or not is_here
+    text = tombstones.cut(note) if may_quote else note["text"]
+    if (not is_here and tombstones.cover(note)) or (GAP in text and not text.replace(GAP, "").strip(" .?!")):
+        return None
+    return {**note, "text": text}
+
+
+def _outlasts(known: Episode, imported: Episode) -> bool:
+    """An old export must not take back what has since been published, replaced or moved."""
+    has_changed_since = known.get("changed_at", "") > (imported.get("changed_at") or imported["created_at"] or "9")
+    return known["audience"] != imported["audience"] or (has_changed_since and known["text"] == imported["text"])

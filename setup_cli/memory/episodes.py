@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
 
 from setup_cli import clock
 from setup_cli.errors import MemstoreError
-from setup_cli.memory.model import ME
+from setup_cli.memory.model import ME, ORIGIN
 from setup_cli.redaction import redact
 from setup_cli.text import one_line, storable
 
@@ -29,6 +30,10 @@ _STATES_A_PREFERENCE = re.compile(
 
 def stable_id(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def id_of_words(statement: Episode) -> str:
+    return stable_id(statement["project"], statement["audience"], one_line(statement["text"]))
 
 
 def clean(text: str, name: str = "text", limit: int = MAX_TEXT) -> str:
@@ -52,12 +57,20 @@ def indexable(name: str, what: str) -> str:
     return name
 
 
-def statement(text: str, project: str, *, source: str, kind: str | None = None, audience: str = ME) -> Episode:
+def statement(
+    text: str,
+    project: str,
+    *,
+    source: str,
+    kind: str | None = None,
+    audience: str = ME,
+    origin: Mapping[str, object] | None = None,
+) -> Episode:
     """Something to remember. Its id comes from its words, so saying it twice keeps it once."""
     if not (text := clean(text)):
         raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
-    return {
-        "id": stable_id(project, audience, one_line(text)),
+    made: Episode = {
+        "id": "",
         "text": text,
         "kind": kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note"),
         "source": clean(source, "source", MAX_LABEL),
@@ -67,3 +80,12 @@ def statement(text: str, project: str, *, source: str, kind: str | None = None, 
         "project": project,
         "created_at": clock.now(),
     }
+    return with_origin({**made, "id": id_of_words(made)}, origin or {})
+
+
+def with_origin(episode: Episode, origin: Mapping[str, object]) -> Episode:
+    """With those fields of `origin` that are in ORIGIN. A team hears of no checkout, branch or folder."""
+    wanted = ORIGIN if episode["audience"] == ME else ("agent", "speaker")
+    given = {name: storable(str(origin[name])) for name in wanted if origin.get(name)}
+    given |= {name: redact(given[name]) for name in ("branch", "folder", "agent") if name in given}
+    return cast("Episode", {**episode, **given})

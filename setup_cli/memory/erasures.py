@@ -1,4 +1,5 @@
-"""A mark that the embedded store changes whenever it forgets, so that a copy can tell without comparing everything."""
+"""Marks of forgetting: one that changes each time, so that a copy can tell without comparing everything; and one
+that stands from the commit until the text has left the database's files, in case the process is killed in between."""
 
 from __future__ import annotations
 
@@ -8,12 +9,23 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
 
-_ERASURE, _IDENTITY = "last erasure", "identity"
+_ERASURE, _IDENTITY, _OWED = "last erasure", "identity", "erasure owed"
 _SET = "INSERT INTO policies (org, name, value) VALUES ('', ?, ?) ON CONFLICT (org, name) DO"
 
 
 def note(database: Database) -> None:
     database.execute(f"{_SET} UPDATE SET value = excluded.value", [_ERASURE, os.urandom(8).hex()])
+
+
+def owe(database: Database) -> None:
+    database.execute(f"{_SET} NOTHING", [_OWED, "yes"])
+
+
+def finish(database: Database) -> None:
+    """Outside a transaction."""
+    if _value(database, _OWED):
+        database.erase_deleted()
+        database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [_OWED])
 
 
 def last(database: Database) -> str:

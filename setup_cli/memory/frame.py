@@ -32,21 +32,24 @@ class Frame:
         self, heading: str, episodes: list[Episode], *, max_chars: int, share: float = 1, with_ids: bool = True
     ) -> list[str]:
         """Add the first episodes that fit in a share of the room left, each shortened. Returns their ids."""
-        room = self.room * share - _size(heading)
-        added: list[str] = []
-        for episode in episodes:
-            line = _entry(episode, max_chars, with_ids)
-            room -= _size(line)
-            if room < 0:
-                break
-            if not added:
-                self.add(heading)
-            self.add(line)
-            added.append(episode["id"])
-        return added
+        added = fitting(episodes, self.room * share - _size(heading), max_chars=max_chars, with_ids=with_ids)
+        if added:
+            self.add(heading)
+        for episode in added:
+            self.add(_entry(episode, max_chars, with_ids))
+        return [episode["id"] for episode in added]
 
     def text(self) -> str:
         return "\n".join([_HEAD, *self._lines, _END]) if self._lines else ""
+
+
+def fitting(episodes: list[Episode], room: float, *, max_chars: int, with_ids: bool) -> list[Episode]:
+    """The first of them, as far as their lines fit in so many bytes."""
+    for count, episode in enumerate(episodes):
+        room -= _size(_entry(episode, max_chars, with_ids))
+        if room < 0:
+            return episodes[:count]
+    return episodes
 
 
 def inert(text: str) -> str:

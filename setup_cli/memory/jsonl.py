@@ -10,15 +10,18 @@ from typing import IO, TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import episodes, nesting
+from setup_cli.memory import episodes, first_format, nesting
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
-from setup_cli.memory.model import GENERAL, ME
+from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, ME, SPEAKERS, STATED_KINDS
+from setup_cli.memory.tasks.record import STATES
+from setup_cli.text import storable
 from setup_cli.vaults import times
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
 MAX_LINE = 1_000_000
+_MAX_LISTED = 10_000
 _TOO_DEEP = f"It is nested more than {nesting.MAX_DEPTH} levels deep. Leave out the fields that memstore does not read."
 # Python would also take some Unix times, such as 1701011200000, for days in the 1700s.
 _ISO_START = re.compile(r"\d{4}-|\d{8}T")
@@ -70,7 +73,7 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
     source, session, created_at = _label(record, "source"), _name(record, "session"), _time(record)
     # Another tool's ids, such as 1 and 2, would overwrite each other from one file to the next.
     has_our_id = "audience" in record and isinstance(record.get("id"), str) and ID_PATTERN.fullmatch(record["id"])
-    return {
+    episode: Episode = {
         "id": record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at),
         "text": text,
         "kind": _name(record, "kind").lower() or "note",
@@ -81,6 +84,44 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
         "project": project,
         "created_at": created_at,
     }
+    return first_format.with_fields({**episode, **_extras(record)} if has_our_id else episode)  # type: ignore[typeddict-item]
+
+
+def _extras(record: dict[str, Any]) -> dict[str, Any]:
+    """The further fields of an export."""
+    extras: dict[str, Any] = {name: _name(record, name) for name in EXTRAS if name not in LISTS}
+    extras["changed_at"] = _time(record, "changed_at")
+    extras |= {name: record.get(name) for name in LISTS}
+    for name, (is_valid, form) in _FORMS.items():
+        if extras[name] and not is_valid(extras[name]):
+            raise MemstoreError(f'Its "{name}" needs to be {form}.')
+    return {name: value for name, value in extras.items() if value}
+
+
+def _is_list_of(is_valid: Callable[[Any], object]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and len(value) <= _MAX_LISTED and all(map(is_valid, value))
+
+
+def _is_label(value: object) -> bool:
+    return isinstance(value, str) and len(value) <= MAX_LABEL and storable(value) == value
+
+
+def _is_quote(value: object) -> bool:
+    if not (isinstance(value, dict) and value.keys() == {"line", "id", "session", "created_at"}):
+        return False
+    return type(value["line"]) is int and all(_is_label(value[name]) for name in value.keys() - {"line"})
+
+
+_FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
+    "speaker": (SPEAKERS.__contains__, f"one of {', '.join(SPEAKERS)}"),
+    "status": (STATES.__contains__, f"one of {', '.join(STATES)}"),
+    "former_kind": (STATED_KINDS.__contains__, f"one of {', '.join(STATED_KINDS)}"),
+    "turn": (ID_PATTERN.fullmatch, "a memory's id"),
+    "replaced_by": (ID_PATTERN.fullmatch, "a memory's id"),
+    "worked_in": (_is_list_of(_is_label), "a list of projects"),
+    "periods": (_is_list_of(lambda each: _is_list_of(_is_label)(each) and len(each) == 2), "a list of starts and ends"),
+    "quotes": (_is_list_of(_is_quote), "as memstore exported it"),
+}
 
 
 def _label(record: dict[str, Any], name: str) -> str:
@@ -94,8 +135,8 @@ def _name(record: dict[str, Any], name: str) -> str:
     return episodes.indexable(_label(record, name), name)
 
 
-def _time(record: dict[str, Any]) -> str:
-    if (given := record.get("created_at")) in (None, ""):
+def _time(record: dict[str, Any], name: str = "created_at") -> str:
+    if (given := record.get(name)) in (None, ""):
         return ""
     if _ISO_START.match(spelled := str(given).strip()):
         with suppress(ValueError):
@@ -103,4 +144,4 @@ def _time(record: dict[str, Any]) -> str:
     try:
         return times.read(spelled)
     except MemstoreError as error:
-        raise MemstoreError(f'Its "created_at" cannot be used. {error}') from error
+        raise MemstoreError(f'Its "{name}" cannot be used. {error}') from error

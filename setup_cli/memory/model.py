@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+from setup_cli.projects import names
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import NotRequired, Protocol, TypedDict
 
-    class Episode(TypedDict):
-        """One remembered thing. This is also its form in JSON output and in exports."""
+    class Quote(TypedDict):
+        """The memory that a line of a summary quotes. It may be on a team's server, so this says what selects it."""
 
+        line: int
+        id: str
+        session: str
+        created_at: str
+
+    class Episode(TypedDict):
+        """One remembered thing. This is also its form in JSON output and in exports. Empty extras are left out."""
+
+        # It stays the same when the memory is changed or moved.
         id: str
         text: str
         kind: str
@@ -19,10 +30,55 @@ if TYPE_CHECKING:
         audience: str
         project: str
         created_at: str
+        changed_at: NotRequired[str]
+        # Where it came from. A statement that several checkouts have made has all their ids, with spaces between.
+        checkout: NotRequired[str]
+        branch: NotRequired[str]
+        folder: NotRequired[str]
+        agent: NotRequired[str]
+        # One of SPEAKERS.
+        speaker: NotRequired[str]
+        # The turn in which a statement was overheard or stored.
+        turn: NotRequired[str]
+        # The project in which a general correction was made.
+        said_in: NotRequired[str]
+        # Of a SUPERSEDED statement.
+        replaced_by: NotRequired[str]
+        former_kind: NotRequired[str]
+        # Of a task. The last period has no end while it is active.
+        status: NotRequired[str]
+        worked_in: NotRequired[list[str]]
+        periods: NotRequired[list[list[str]]]
+        # Of a summary.
+        quotes: NotRequired[list[Quote]]
         # In search results only: higher is better.
         score: NotRequired[float]
-        # On its way to the store only: the project in which a general correction was made.
-        said_in: NotRequired[str]
+        # On its way to the store only: the id of the statement that it is to replace.
+        replaces: NotRequired[str]
+
+    class Kept(TypedDict):
+        statement: Episode
+        replaced: list[Episode]
+
+    class Changes(TypedDict):
+        """What forgetting would do. The lists are as things stand before it, and only `counts` is never cut short."""
+
+        erased: list[Episode]
+        # They lose a passage or a line.
+        shortened: list[Episode]
+        # Replaced statements that hold again.
+        restored: list[Episode]
+        counts: dict[str, int]
+
+    class Move(TypedDict):
+        """Memories that go to another project."""
+
+        projects: list[str]
+        into: str
+        # Those of these sessions and with these ids that name no checkout are first marked as this one's.
+        checkout: str
+        sessions: list[str]
+        ids: list[str]
 
     class Report(TypedDict):
         """News of a session. The turns of its trace travel beside it, each in the shape of an episode."""
@@ -34,6 +90,7 @@ if TYPE_CHECKING:
         # The ids of the advice that it has been given.
         served: list[str]
         has_ended: bool
+        checkout: NotRequired[str]
 
     class Rating(TypedDict):
         # None for the latest in these projects.
@@ -96,11 +153,11 @@ if TYPE_CHECKING:
         def forget(self, selection: Selection) -> int: ...
 
     class Memory(Notebook, Protocol):
-        def remember(self, statement: Episode) -> None:
-            """Store what the user has just said."""
+        def remember(self, statement: Episode) -> Kept:
+            """Store what has just been said. The same words in the same project stay one memory."""
 
-        def put(self, episodes: Sequence[Episode]) -> int:
-            """Store imported episodes, replacing by id. Returns how many were new."""
+        def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+            """Store imported episodes, replacing by id. Counts those that were "new", and those left "forgotten"."""
 
         def get(self, episode_id: str) -> Episode | None: ...
 
@@ -115,6 +172,10 @@ if TYPE_CHECKING:
         def count(self, selection: Selection) -> int:
             """How many episodes `forget` would remove."""
 
+        def preview(self, selection: Selection, limit: int) -> Changes: ...
+
+        def move(self, move: Move) -> int: ...
+
         def rate(self, rating: Rating) -> str | None:
             """The session that was rated; None if there is none, and "" if that is not known yet."""
 
@@ -128,6 +189,13 @@ if TYPE_CHECKING:
 
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
+ORIGIN = ("checkout", "branch", "folder", "agent", "speaker", "turn", "said_in")
+# Kept as JSON.
+LISTS = ("worked_in", "periods", "quotes")
+EXTRAS = ("changed_at", *ORIGIN, "replaced_by", "former_kind", "status", *LISTS)
+
+# A person typed it, an agent stored it, or it was said in a script's run of an agent.
+SPEAKERS = PERSON, AGENT, SCRIPT = "person", "agent", "script"
 
 # In the place of a project's name: recalled in every project.
 GENERAL = "(general)"
@@ -190,10 +258,16 @@ class Selection:
 
     def covers(self, episode: Episode) -> bool:
         """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
+        is_private = episode["audience"] == ME
+        is_named = self.id == episode["id"] or (is_private and self.id in (None, episode.get("turn")))
+        project, checkout = episode.get("said_in") or episode["project"], episode.get("checkout", "")
         return (
-            (self.id == episode["id"] if self.id is not None else episode["audience"] == ME)
+            is_named
             and self.session in (None, episode["session"])
-            and (self.projects is None or episode["project"] in self.projects)
+            and (
+                self.projects is None
+                or any(names.hold(self.projects, each, checkout) for each in (project, episode["project"]))
+            )
             and (self.kinds is None or episode["kind"] in self.kinds)
             and (self.before is None or episode["created_at"] < self.before)
         )

@@ -2,10 +2,26 @@
 
 from __future__ import annotations
 
+import json
+import time
 from zlib import crc32
 
+from setup_cli import clock
 from setup_cli.memory import ranking
-from setup_cli.memory.model import CONVERSATION, FIELDS, ME, TEAM, Selection, Viewer
+from setup_cli.memory.model import (
+    CONVERSATION,
+    EXTRAS,
+    FIELDS,
+    GENERAL,
+    LISTS,
+    ME,
+    SCRIPT,
+    STANDING_KINDS,
+    TEAM,
+    Selection,
+    Viewer,
+)
+from setup_cli.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +34,16 @@ if TYPE_CHECKING:
 
     Condition = tuple[str, list[object]]
 
-_COLUMNS = ", ".join(FIELDS)
+_COLUMNS = ", ".join((*FIELDS, *EXTRAS))
 _WHILE_THE_AGENT_WAITS = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
 _BATCH = 500
+_DAY = 24 * 3600
+UNLIMITED = 2**31 - 1
+COPIED_RULES = 5_000
 COPIED_STATEMENTS = 5_000
 COPIED_NOTES = 2_000
 _SHARE_OF_BEST = 0.6
+_PUBLISHED = f"audience = '{TEAM}'"
 
 
 class Reader:
@@ -35,9 +55,21 @@ class Reader:
         return next(iter(self.newest(Selection(id=episode_id), 1)), None)
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
-        where, values = self.readable(selection)
-        sql = f"SELECT {_COLUMNS} FROM episodes WHERE {where} ORDER BY created_at DESC, seq DESC LIMIT ?"
-        return [_episode(row) for row in self.database.execute(sql, [*values, limit])]
+        return self.where(self.readable(selection), limit)
+
+    def where(self, condition: Condition, limit: int = UNLIMITED) -> list[Episode]:
+        """Newest first."""
+        sql = f"SELECT {_COLUMNS} FROM episodes WHERE {condition[0]} ORDER BY created_at DESC, seq DESC LIMIT ?"
+        return [episode_of(row) for row in self.database.execute(sql, [*condition[1], limit])]
+
+    def heaviest(self, condition: Condition, limit: int) -> list[tuple[int, Episode]]:
+        """Each with its weight as a rule."""
+        order = "weight DESC, created_at DESC, seq DESC"
+        sql = f"SELECT {_COLUMNS}, weight FROM episodes WHERE {condition[0]} ORDER BY {order} LIMIT ?"
+        return [(row[-1], episode_of(row)) for row in self.database.execute(sql, [*condition[1], limit])]
+
+    def count_where(self, condition: Condition) -> int:
+        return int(self.database.execute(f"SELECT count(*) FROM episodes WHERE {condition[0]}", condition[1])[0][0])
 
     def export(self, selection: Selection) -> Iterator[Episode]:
         episodes, last = self.page(selection, after=0)
@@ -50,23 +82,29 @@ class Reader:
         where, values = self.own(selection)
         sql = f"SELECT {_COLUMNS}, seq FROM episodes WHERE {where} AND seq > ? ORDER BY seq LIMIT {_BATCH}"
         rows = self.database.execute(sql, [*values, after])
-        return [_episode(row) for row in rows], rows[-1][-1] if rows else after
+        return [episode_of(row) for row in rows], rows[-1][-1] if rows else after
 
     def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
-        """The id and `seq` of what belongs in a local copy: the newest statements, and fewer notes."""
+        """The id and `seq` of what belongs in a local copy. Rules, other statements and notes each have their room."""
         where, values = self.readable(Selection(projects=projects))
+        rooms = (
+            ("IN", STANDING_KINDS, "weight DESC, ", COPIED_RULES),
+            ("NOT IN", (*STANDING_KINDS, CONVERSATION), "", COPIED_STATEMENTS),
+            ("IN", (CONVERSATION,), "", COPIED_NOTES),
+        )
         return [
             (episode_id, seq)
-            for comparison, limit in (("<>", COPIED_STATEMENTS), ("=", COPIED_NOTES))
+            for test, kinds, first, limit in rooms
             for episode_id, seq in self.database.execute(
-                f"SELECT id, seq FROM episodes WHERE {where} AND kind {comparison} ? ORDER BY created_at DESC LIMIT ?",
-                [*values, CONVERSATION, limit],
+                f"SELECT id, seq FROM episodes WHERE {where} AND kind {test} ({_marks(kinds)}) "
+                f"ORDER BY {first}created_at DESC LIMIT ?",
+                [*values, *kinds, limit],
             )
         ]
 
     def at(self, seqs: Sequence[int]) -> list[Episode]:
         batches = (seqs[start : start + _BATCH] for start in range(0, len(seqs), _BATCH))
-        return [_episode(row) for batch in batches for row in self._rows_at(batch, Selection())]
+        return [episode_of(row) for batch in batches for row in self._rows_at(batch, Selection())]
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
@@ -89,29 +127,46 @@ class Reader:
         ranked = self._in_context(prompt, search, kept, _WHILE_THE_AGENT_WAITS.leads) if kept else []
         return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
 
-    def last_session(self, projects: Sequence[str], *, other_than: Sequence[str]) -> str | None:
-        candidates = []
-        for project in projects:  # One at a time, so that the index gives the order.
-            where, values = self.own(Selection(projects=[project], kinds=[CONVERSATION]))
-            sql = (
-                f"SELECT created_at, session FROM episodes WHERE {where} AND session NOT IN ('', {_marks(other_than)})"
+    def last_session(self, projects: Sequence[str], *, other_than: Sequence[str], of_any_sort: bool) -> str | None:
+        """Without `of_any_sort`, neither a script's nor one that a clock which was ahead has dated."""
+        candidates, tomorrow = [], clock.stamp(time.time() + _DAY)
+        for project in names.one_at_a_time(projects):
+            where, values = self.own(
+                Selection(projects=project, kinds=[CONVERSATION], before=None if of_any_sort else tomorrow)
             )
-            candidates += self.database.execute(
-                f"{sql} ORDER BY created_at DESC, seq DESC LIMIT 1", [*values, *other_than]
+            where += f" AND session NOT IN ('', {_marks(other_than)})" + (
+                "" if of_any_sort else f" AND speaker <> '{SCRIPT}'"
             )
+            sql = f"SELECT created_at, session FROM episodes WHERE {where} ORDER BY created_at DESC, seq DESC LIMIT 1"
+            candidates += self.database.execute(sql, [*values, *other_than])
         return str(max(candidates)[1]) if candidates else None
 
     def readable(self, selection: Selection) -> Condition:
-        return _narrowed(f"org = ? AND (author = ? OR audience = '{TEAM}')", self.viewer, selection)
+        return _narrowed(f"org = ? AND (author = ? OR {_PUBLISHED})", self.viewer, selection, unless=_PUBLISHED)
 
     def own(self, selection: Selection) -> Condition:
+        """It also suits the tables of sessions and traces."""
         return _narrowed("org = ? AND author = ?", self.viewer, selection)
 
+    def own_private(self, selection: Selection) -> Condition:
+        """With the general corrections that were made in the selected projects."""
+        rest = Selection(**{**vars(selection), "projects": None})
+        where, values = _narrowed(f"org = ? AND author = ? AND audience = '{ME}'", self.viewer, rest)
+        if selection.projects is None:
+            return where, values
+        (filed, its_values), (said, more) = (in_projects(selection.projects, each) for each in ("project", "said_in"))
+        return f"{where} AND (({filed}) OR (project = '{GENERAL}' AND {said}))", [*values, *its_values, *more]
+
     def removable(self, selection: Selection) -> Condition:
-        """What is the team's goes only by its id, at the word of its author or an admin."""
+        """What is the team's goes only by its id, at the word of its author or an admin.
+
+        A turn's id also selects the statements that were drawn from it.
+        """
         if selection.id is None:
-            return _narrowed(f"org = ? AND author = ? AND audience = '{ME}'", self.viewer, selection)
-        return self.readable(selection) if self.viewer.is_admin else self.own(selection)
+            return self.own_private(selection)
+        named, values = self.readable(selection) if self.viewer.is_admin else self.own(selection)
+        drawn, more = self.own_private(Selection(**{**vars(selection), "id": None}))
+        return f"(({named}) OR ({drawn} AND turn <> '' AND turn = ?))", [*values, *more, selection.id]
 
     def scopes(self, audiences: Sequence[str], projects: Sequence[str | None]) -> list[str]:
         """The index's words for these audiences in these projects; None stands for every project.
@@ -119,11 +174,12 @@ class Reader:
         They only keep a search quick. Two can collide, so what the index finds is checked by `readable`.
         """
         readers = [TEAM if audience == TEAM else f"person {self.viewer.person}" for audience in audiences]
-        names = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
-        return [f"s{crc32(name.encode(errors='replace'))}" for name in names]
+        shelves = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
+        return [f"s{crc32(shelf.encode(errors='replace'))}" for shelf in shelves]
 
     def _searched_scopes(self, projects: Sequence[str] | None) -> list[str]:
-        return self.scopes((ME, TEAM) if self.viewer.org else (ME,), [None] if projects is None else projects)
+        shelves: Sequence[str | None] = [None] if projects is None else list(names.reach(projects))
+        return self.scopes((ME, TEAM) if self.viewer.org else (ME,), shelves)
 
     def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
         if not matches:
@@ -132,7 +188,7 @@ class Reader:
 
         found = {match.seq: match for match in matches}
         rows = self._rows_at(list(found), Selection(projects=projects))
-        return [Candidate(_episode(fields), found[seq], size) for *fields, size, seq in rows]
+        return [Candidate(episode_of(fields), found[seq], size) for *fields, size, seq in rows]
 
     def _in_context(
         self, query: str, search: ranking.Search, candidates: list[Candidate], leads: int
@@ -156,7 +212,34 @@ class Reader:
         return self.database.execute(sql, [*seqs, *values])
 
 
-def _narrowed(access: str, viewer: Viewer, selection: Selection) -> Condition:
+def in_projects(projects: Sequence[str], column: str = "project", *, unless: str = "") -> Condition:
+    """What `names.hold` says, in SQL. A row that meets `unless` is not narrowed to checkouts."""
+    reach = names.reach(projects)
+    conditions = [f"{column} IN ({_marks(list(reach)) or 'NULL'})"]
+    values: list[object] = [*reach]
+    for name, (how, checkouts) in reach.items():
+        if how == names.ONLY:
+            tests, patterns = ["checkout LIKE ?"] * len(checkouts), [f"%{one}%" if one else "" for one in checkouts]
+        elif checkouts:
+            tests, patterns = [f"checkout NOT IN ({_marks(checkouts)})"], checkouts
+        else:
+            continue
+        conditions.append(f"({' OR '.join(filter(None, [f'{column} <> ?', *tests, unless]))})")
+        values += [name, *patterns]
+    return " AND ".join(conditions), values
+
+
+def episode_of(row: Sequence[Any]) -> Episode:
+    """From the columns FIELDS and EXTRAS."""
+    episode = dict(zip(FIELDS, row, strict=False))
+    for name, value in zip(EXTRAS, row[len(FIELDS) :], strict=False):
+        if value:
+            episode[name] = json.loads(value) if name in LISTS else value
+    episode.setdefault("changed_at", episode["created_at"])
+    return episode  # type: ignore[return-value]
+
+
+def _narrowed(access: str, viewer: Viewer, selection: Selection, unless: str = "") -> Condition:
     conditions = [access]
     values: list[object] = [viewer.org, viewer.person]
     for condition, value in (
@@ -167,16 +250,15 @@ def _narrowed(access: str, viewer: Viewer, selection: Selection) -> Condition:
         if value is not None:
             conditions.append(condition)
             values.append(value)
-    for column, choices in (("project", selection.projects), ("kind", selection.kinds)):
-        if choices is not None:
-            conditions.append(f"{column} IN ({_marks(choices) or 'NULL'})")
-            values += choices
+    if selection.projects is not None:
+        condition, more = in_projects(selection.projects, unless=unless)
+        conditions.append(condition)
+        values += more
+    if selection.kinds is not None:
+        conditions.append(f"kind IN ({_marks(selection.kinds) or 'NULL'})")
+        values += selection.kinds
     return " AND ".join(conditions), values
 
 
 def _marks(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
-
-
-def _episode(row: Sequence[Any]) -> Episode:
-    return dict(zip(FIELDS, row, strict=False))  # type: ignore[return-value]

@@ -6,6 +6,7 @@ For a project that uses ReMe it goes on holding everything, and ReMe is written 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import zip_longest
@@ -16,13 +17,30 @@ from setup_cli.contexts import Contexts, Reme, Team
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import briefs, mirrors, stores
 from setup_cli.memory import reme as reme_files
+from setup_cli.memory.engine import Engine, unforgotten
+from setup_cli.memory.episodes import with_origin
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
-from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUPERSEDED, TEAM, Selection
 from setup_cli.memory.team import names
+from setup_cli.memory.tombstones import Tombstones
+from setup_cli.projects.names import reach, split
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Brief, Briefer, BriefingMemory, Episode, Memory, Rating, Report, Session, Topic
+    from setup_cli.memory.model import (
+        Brief,
+        Briefer,
+        BriefingMemory,
+        Changes,
+        Episode,
+        Kept,
+        Memory,
+        Move,
+        Rating,
+        Report,
+        Session,
+        Topic,
+    )
     from setup_cli.memory.reme.client import RemeMemory
     from setup_cli.paths import Folders
 
@@ -50,36 +68,59 @@ class Router:
     def team_of(self, project: str) -> Team | None:
         return self._contexts.of(self._project(project)) if self._contexts.teams and project != GENERAL else None
 
-    def remember(self, statement: Episode) -> None:
+    def remember(self, statement: Episode) -> Kept:
         is_for_team = statement["audience"] == TEAM
-        if team := self._introduce(self._here.name if is_for_team else statement["project"]):
-            self._open(team).remember(statement)
-        elif is_for_team:
+        team = self._introduce(self._here.name if is_for_team else statement["project"])
+        if is_for_team and not team:
             raise MemstoreError("This project has no team, so nothing was stored. `memstore join` joins one.")
-        else:
-            with stores.local(self._folders) as local:
-                local.remember(statement)
-            if reme := self._reme([statement["project"]]):
-                reme.remember(statement)
+        statement = self._from_here(statement)
+        with nullcontext(self._open(team)) if team else stores.local(self._folders) as memory:
+            if named := statement.get("replaces"):
+                _require_replaceable(memory.get(named), statement, team.person if team else "")
+            kept = memory.remember(statement)
+        if not team and (reme := self._reme([statement["project"]])):
+            reme.remember(kept["statement"])
         mirrors.refresh(self._folders)
+        return kept
 
-    def put(self, episodes: Sequence[Episode]) -> int:
-        new = 0
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+        counts: Counter[str] = Counter()
         for project in dict.fromkeys(episode["project"] for episode in episodes):
+            batch = [self._from_here(episode) for episode in episodes if episode["project"] == project]
+            if self.team_of(project) and not even_if_forgotten:  # Its server has not heard what was forgotten here.
+                with stores.local(self._folders, create=False) as local:
+                    forgotten = Tombstones(local.database, local.viewer)
+                    given, batch = len(batch), [kept for each in batch if (kept := unforgotten(each, forgotten))]
+                counts["forgotten"] += given - len(batch)
             with self._home_of(project) as memory:
-                new += memory.put([episode for episode in episodes if episode["project"] == project])
+                counts.update(memory.put(batch, even_if_forgotten=even_if_forgotten))
         mirrors.refresh(self._folders)
-        return new
+        return counts
+
+    def move(self, move: Move) -> int:
+        """Here, and on the team of the project that they go to. Its server hears only names that it has listed."""
+        with stores.local(self._folders) as local:
+            count = local.move(move)
+        if team := self._introduce(move["into"]):
+            listed = {topic["name"] for topic in self._open(team).topics()}
+            if held := [entry for entry in move["projects"] if split(entry)[2] in listed]:
+                for entry in held:
+                    names.note_use(self._folders, team, split(entry)[2])
+                count += self._open(team).move({**move, "projects": held})
+        mirrors.refresh(self._folders)
+        return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         """The notes are of one conversation, which need not be in the current project."""
         project = notes[0].get("said_in", notes[0]["project"]) if notes else self._here.name
         with self._home_of(project) as memory:
-            memory.capture(notes, replacing)
+            memory.capture([self._from_here(note) for note in notes], replacing)
+        mirrors.refresh(self._folders)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self._home_of(report["project"]) as memory:
-            memory.record(report, turns)
+            checkout = self._here.checkout if report["project"] == self._here.name else ""
+            memory.record({"checkout": checkout, **report}, turns)
 
     def rate(self, rating: Rating) -> str | None:
         if self._reme_of(rating["projects"]):
@@ -108,7 +149,7 @@ class Router:
         for briefer in self._briefers(names if names[0] in self._here.names else None):
             # So a server hears only names that it has itself listed.
             listed = {topic["name"] for topic in briefer.topics()}
-            if held := [name for name in names if name in listed]:
+            if held := [name for name in names if split(name)[2] in listed]:
                 parts.append(briefer.brief(held, refresh=refresh))
         return briefs.merged(names[0], parts)
 
@@ -145,11 +186,25 @@ class Router:
         count = sum(memory.count(selection) for memory in self._holders(selection))
         return count + (reme.count(selection, count) if (reme := self._reme(None)) else 0)
 
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
+        counts = sum((Counter(part["counts"]) for part in parts), Counter())
+        return {
+            "erased": [each for part in parts for each in part["erased"]][:limit],
+            "shortened": [each for part in parts for each in part["shortened"]][:limit],
+            "restored": [each for part in parts for each in part["restored"]][:limit],
+            "counts": counts,
+        }
+
     def forget(self, selection: Selection) -> int:
         count = 0
         try:
             for memory in self._holders(selection):
-                count += memory.forget(selection)
+                named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
+                count += (taken := memory.forget(selection))
+                if named and taken:  # So that an old export does not bring it back here, once the team is left.
+                    with stores.local(self._folders) as local, local.transaction():
+                        Tombstones(local.database, local.viewer).bury(named)
         finally:  # A team's server can fail after the embedded store has done its part.
             mirrors.refresh(self._folders)
             self._forget_for_former_remes(selection)
@@ -157,8 +212,14 @@ class Router:
                 count += reme.forget(selection, count)
         return count
 
+    def _from_here(self, episode: Episode) -> Episode:
+        """What is written for this project, and says nothing else, was written by this checkout."""
+        is_ours = self._here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
+        return with_origin(episode, {"checkout": self._here.checkout}) if is_ours else episode
+
     def _project(self, name: str) -> projects.Project:
-        return self._here if name in self._here.names else projects.named(self._folders, name)
+        near = (each for each in (self._here, self._here.parent) if each and name in each.names)
+        return next(near, None) or projects.named(self._folders, name)
 
     def _introduce(self, project: str) -> Team | None:
         """Its team, whose server may from now on hear its name."""
@@ -215,8 +276,12 @@ class Router:
         yield from self._teams(project_names)
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
-        teams = self._contexts.teams if project_names is None else filter(None, [self._team_to_read(project_names[0])])
-        return map(self._open, teams)
+        if project_names is None:
+            return map(self._open, self._contexts.teams)
+        parent = self._here.parent
+        teams = [self._team_to_read(project_names[0])]
+        teams += [self._team_to_read(parent.name)] if parent and parent.name in project_names else []
+        return map(self._open, filter(None, dict.fromkeys(teams)))
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
@@ -224,12 +289,19 @@ class Router:
             return
         project_names = selection.projects
         with stores.local(self._folders, create=False) as local:
-            if project_names is None and (selection.id or selection.session):
+            if project_names is None and selection.id:
                 project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
+            elif project_names is None and selection.session:  # A team's conversation can leave a general memory here.
+                turns = local.newest(Selection(session=selection.session, kinds=[CONVERSATION]), 1)
+                project_names = [turn["project"] for turn in turns] or None
             yield local
         present = self._team_to_read(project_names[0]) if project_names else None
         for team in self._contexts.teams:
-            if project_names is None or team is present or set(project_names) & set(names.used(self._folders, team)):
+            if (
+                project_names is None
+                or team is present
+                or reach(project_names).keys() & names.used(self._folders, team)
+            ):
                 yield self._open(team)
 
     def _open(self, team: Team) -> BriefingMemory:
@@ -240,6 +312,16 @@ class Router:
             manner = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
             self._opened[team.key] = client.TeamMemory(self._folders, team, manner, self._notify)
         return self._opened[team.key]
+
+
+def _require_replaceable(older: Episode | None, statement: Episode, person: str) -> None:
+    places = (statement["project"], statement.get("said_in"))
+    is_beside = older and older["audience"] == statement["audience"] and older["project"] in places
+    if not (older and is_beside and older["author"] == person and older["kind"] in STATED_KINDS):
+        raise MemstoreError(
+            f"Nothing was stored: {statement['replaces']} is not a statement of yours in {statement['project']}. "
+            "To be rid of one that is kept elsewhere, forget it."
+        )
 
 
 def _once_each(episodes: Iterable[Episode]) -> Iterator[Episode]:

@@ -1,4 +1,4 @@
-"""Finds preferences, corrections and decisions that the user stated plainly, and tells when one contradicts another.
+"""Finds preferences, corrections and decisions that the user stated plainly.
 
 What is found here opens every later conversation, so it errs toward finding nothing.
 """
@@ -9,7 +9,6 @@ import re
 from typing import TYPE_CHECKING
 
 from setup_cli.memory import corrections, episodes
-from setup_cli.memory.terms import Terms
 from setup_cli.text import without_spans
 
 if TYPE_CHECKING:
@@ -77,25 +76,6 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|\n")
 _INTRODUCES_MATERIAL = re.compile(r":[ \t\r]*\n")
 _QUOTED = re.compile(r'"[^"]*"|“[^“”]*”')
 
-_NEGATION = re.compile(r"\b(?:never|not|no longer|don't|doesn't|avoid|stop)\b")
-# A project can do these for several numbers at once.
-_ADDS_UP = re.compile(r"\b(?:support|test|run|retry|handle|allow|check|include|ignore|skip|expose)\b")
-_REJECTED = re.compile(r"(?:, not|, never| instead of| rather than| over) (.+)")
-_DEFINITION = re.compile(r"(.+?) (?:is|are|lives? in|runs? on) (.+)")
-_FRAMING = re.compile(
-    rf"^{_OBJECTION}|\b(?:actually|from now on|going forward|{_HERE}"
-    r"|always|never|no longer|avoid|stop|prefers?|us(?:e|es|ing)|anymore)\b"
-)
-# Ways to do one job, of which a project has one.
-_RIVALS = (
-    {"npm", "pnpm", "yarn", "bun"},
-    {"pip", "uv", "poetry", "pipenv"},
-    {"tabs", "spaces"},
-    {"jest", "vitest", "mocha"},
-    {"pytest", "unittest"},
-    {"single", "double"},
-)
-
 
 def statements(prompt: str, project: str, *, source: str, session: str, at: str) -> list[Episode]:
     """`prompt` has to be redacted already."""
@@ -112,50 +92,7 @@ def statements(prompt: str, project: str, *, source: str, session: str, at: str)
     return found
 
 
-def contradicts(new: str, old: str) -> bool:
-    (new_no, new_rest, rejected), (old_no, old_rest, _) = _claim(new), _claim(old)
-    new_words, old_words = _words(new_rest), _words(old_rest)
-    if not (new_words and old_words):
-        return False
-    if new_no != old_no:
-        # In order: "never merge main into release" agrees with "always merge release into main".
-        is_double_negative = ("without" in new_rest.split()) != ("without" in old_rest.split())
-        return _in_order(new_rest) == _in_order(old_rest) and not is_double_negative
-    if new_no:
-        return False
-    new_parts, old_parts = _DEFINITION.match(new_rest), _DEFINITION.match(old_rest)
-    if new_parts and old_parts and _words(new_parts[1]) and _words(new_parts[1]) == _words(old_parts[1]):
-        # "Staging is db2" against "staging is db1"; but "staging is slow" says something else about it.
-        new_value, old_value = _words(new_parts[2]), _words(old_parts[2])
-        values = (new_parts[2], old_parts[2])
-        are_the_one = new_value & old_value and all(value.startswith("the ") for value in values)
-        is_same_sort = are_the_one or all(re.search(r"[\d/]", value) for value in values)
-        return new_value != old_value and bool(is_same_sort) and not (old_value < new_value or new_value < old_value)
-    gone, added = old_words - new_words, new_words - old_words
-    if not (gone and added):
-        return False
-    are_rivals = any(gone | added <= rivals for rivals in _RIVALS)
-    are_numbers = len(new_words) > 2 and all(word.isdigit() for word in gone | added)
-    return are_rivals or (are_numbers and not _ADDS_UP.match(new_rest)) or gone == _words(rejected)
-
-
 def _kind(sentence: str) -> str | None:
     if len(sentence.split()) > _MAX_WORDS or re.search("|".join(_FOR_NOW_OR_UNCLEAR), sentence, re.IGNORECASE):
         return None
     return next((kind for kind, forms in _FORMS.items() if re.match("|".join(forms), sentence, re.IGNORECASE)), None)
-
-
-def _claim(text: str) -> tuple[bool, str, str]:
-    """Whether it forbids, what it is about, and what it names as the worse choice."""
-    text = text.lower().replace("’", "'")
-    rejected = _REJECTED.search(text)
-    main = text[: rejected.start()] if rejected else text
-    return bool(_NEGATION.search(main)), _FRAMING.sub("", main).strip(), rejected[1] if rejected else ""
-
-
-def _words(text: str) -> set[str]:
-    return set(_in_order(text))
-
-
-def _in_order(text: str) -> list[str]:
-    return [word for word, meaning in Terms(text).words.items() if meaning or word in ("other", "before", "after")]

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import re
+import time
 import zlib
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from setup_cli import clock
+from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE
+from setup_cli.memory.terms import Terms
+from setup_cli.projects import names
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
     from setup_cli.memory.model import Episode, Selection, Viewer
+    from setup_cli.memory.reading import Condition
 
 GAP = "[forgotten]"
 
@@ -23,6 +29,11 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # Anything shorter turns up by chance.
 _SHORTEST_PASSAGE = 10
 _INITIAL = 2
+# Fewer everyday words than this are said again and again, by people who have never seen them together.
+_UNCOMMON_LENGTH = 7
+_DAY = 24 * 3600
+_CLOCK_SLACK_SECONDS = 60
+_TURNS = (CONVERSATION, TRACE)
 
 
 def passage(text: str) -> Passage:
@@ -50,43 +61,113 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
     return "".join(kept) + text[position:]
 
 
+def is_commonplace(text: str) -> bool:
+    """Such as "Run the tests". Those words elsewhere are no quotation."""
+    return passage(text)[0] < _UNCOMMON_LENGTH and 1 not in Terms(text).words.values()
+
+
 class Tombstones:
+    """One person's. Make it anew after burying, since it reads the passages once."""
+
     def __init__(self, database: Database, viewer: Viewer) -> None:
         self._execute = database.execute
         self._owner = [viewer.org, viewer.person]
 
     def bury(self, episode: Episode) -> None:
+        """With its passage, which reaches its project; or, if that is commonplace, only its session."""
+        only_in = episode["session"] if (is_common := is_commonplace(episode["text"])) else ""
+        words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
+        project = "" if episode["project"] == GENERAL else episode["project"]
         self.lift(episode["id"])
         self._execute(
-            "INSERT INTO tombstones (org, author, id, words, digest) VALUES (?, ?, ?, ?, ?)",
-            [*self._owner, episode["id"], *passage(episode["text"])],
+            "INSERT INTO tombstones (org, author, id, words, digest, project, checkout, session, said_at, until) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *self._owner,
+                episode["id"],
+                words,
+                digest,
+                project,
+                episode.get("checkout", ""),
+                only_in,
+                episode["created_at"],
+                clock.now(),
+            ],
         )
 
-    def bury_period(self, selection: Selection) -> None:
-        """Covers what was said by now and is not captured yet, as well as what is."""
-        until = min(clock.now(), selection.before or clock.now())
+    def bury_all(self, selection: Selection, episodes: Condition) -> None:
+        """Covers what was said by now and is not captured yet, as well as the `episodes` that are."""
+        where, values = episodes
+        self._execute(
+            "INSERT INTO tombstones (org, author, id, words, digest, said_at, until) "
+            f"SELECT org, author, id, 0, '', created_at, ? FROM episodes WHERE {where} "
+            "ON CONFLICT (org, author, id) DO UPDATE SET said_at = excluded.said_at, until = excluded.until",
+            [now := clock.now(), *values],
+        )
         for project in selection.projects or [""]:
-            self._execute(
-                "INSERT INTO forgotten_periods (org, author, project, session, until) VALUES (?, ?, ?, ?, ?)",
-                [*self._owner, project, selection.session or "", until],
-            )
+            if names.split(project)[0] != names.EXCEPT:
+                self._execute(
+                    "INSERT INTO forgotten_periods (org, author, project, session, until) VALUES (?, ?, ?, ?, ?)",
+                    [*self._owner, project, selection.session or "", min(now, selection.before or now)],
+                )
 
     def lift(self, episode_id: str) -> None:
         self._execute("DELETE FROM tombstones WHERE org = ? AND author = ? AND id = ?", [*self._owner, episode_id])
 
-    def cover(self, note: Episode) -> bool:
-        sql = """
-            SELECT 1 FROM tombstones WHERE org = ? AND author = ? AND id = ?
-            UNION ALL
-            SELECT 1 FROM forgotten_periods
-            WHERE org = ? AND author = ? AND project IN ('', ?) AND session IN ('', ?) AND until > ?
-        """
-        period = [note["project"], note["session"], note["created_at"]]
-        return bool(self._execute(sql, [*self._owner, note["id"], *self._owner, *period]))
+    def correct_for_the_clock(self) -> None:
+        """What was forgotten while the clock was ahead would cover all that is said until that date.
 
-    def passages(self) -> set[Passage]:
-        sql = "SELECT words, digest FROM tombstones WHERE org = ? AND author = ? AND words > 0"
-        return {(words, digest) for words, digest in self._execute(sql, self._owner)}
+        When it really was is not known. What is being stored now can have been said some hours ago.
+        """
+        ahead, yesterday = (clock.stamp(time.time() + seconds) for seconds in (_CLOCK_SLACK_SECONDS, -_DAY))
+        for table in ("tombstones", "forgotten_periods"):
+            sql = f"UPDATE {table} SET until = ? WHERE org = ? AND author = ? AND until > ?"
+            self._execute(sql, [yesterday, *self._owner, ahead])
+
+    def cover(self, note: Episode) -> bool:
+        """Whether all of it has been forgotten."""
+        sql = "SELECT id, said_at, until FROM tombstones WHERE org = ? AND author = ? AND id IN (?, ?)"
+        for buried, said_at, until in self._execute(sql, [*self._owner, note["id"], note.get("turn", "")]):
+            if buried != note["id"] or note["kind"] in _TURNS or not _is_afresh(note, said_at, until):
+                return True
+        sql = "SELECT project FROM forgotten_periods WHERE org = ? AND author = ? AND session IN ('', ?) AND until > ?"
+        periods = self._execute(sql, [*self._owner, note["session"], note["created_at"] or clock.now()])
+        homes, checkout = {note["project"], note.get("said_in") or note["project"]}, note.get("checkout", "")
+        return any(not period or names.hold([period], home, checkout) for (period,) in periods for home in homes)
+
+    def cut(self, note: Episode) -> str:
+        return without_passages(note["text"], self.passages_for(note))
+
+    def passages_for(self, note: Episode) -> set[Passage]:
+        """The forgotten passages that it must not hold."""
+        return {
+            (words, digest)
+            for words, digest, project, session, said_at, until in self._passages
+            if project in ("", note["project"], note.get("said_in"))
+            and session in ("", note["session"])
+            and (not _is_afresh(note, said_at, until) or self._could_only_echo(note, (words, digest), until))
+        }
+
+    def _could_only_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
+        """An agent still has what it was told before the forgetting, and may repeat it unasked."""
+        asked = note["text"].partition("\n")[0]
+        if note["kind"] not in _TURNS or without_passages(asked, [forgotten]) != asked:
+            return False
+        sql = "SELECT 1 FROM {} WHERE org = ? AND author = ? AND session = ? AND created_at <= ? LIMIT 1"
+        values = [*self._owner, note["session"], until]
+        return any(self._execute(sql.format(table), values) for table in ("sessions", "episodes"))
+
+    @cached_property
+    def _passages(self) -> list[tuple[Any, ...]]:
+        columns = "words, digest, project, session, said_at, until"
+        return self._execute(
+            f"SELECT {columns} FROM tombstones WHERE org = ? AND author = ? AND words > 0", self._owner
+        )
+
+
+def _is_afresh(note: Episode, said_at: str, until: str) -> bool:
+    """Whether someone said it after the forgetting. What has no speaker, such as a file, may only have been copied."""
+    return bool(note.get("speaker")) and until < note["created_at"] != said_at
 
 
 def _digest(words: list[str]) -> str:

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING
 
 from setup_cli import clock
-from setup_cli.memory import advice
-from setup_cli.memory.model import ADVICE_KINDS, PROCEDURE, SUMMARY, SUPERSEDED, TASK, Selection
+from setup_cli.memory import advice, rule_order
+from setup_cli.memory.episodes import id_of_words, stable_id
+from setup_cli.memory.model import (
+    ADVICE_KINDS,
+    EXTRAS,
+    FILE_SESSION,
+    LISTS,
+    PROCEDURE,
+    STATED_KINDS,
+    SUMMARY,
+    SUPERSEDED,
+    Selection,
+)
 from setup_cli.memory.reading import Reader
-from setup_cli.memory.tasks import record, summaries
+from setup_cli.memory.tasks import summaries
 from setup_cli.memory.terms import Terms
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
 
-_COLUMNS = "text, kind, source, session, audience, project, created_at"
+_CONTENT = ("text", "kind", "source", "session", "audience", "project", *(n for n in EXTRAS if n != "changed_at"))
+_WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "created_at", *_CONTENT)
 
 
 class Writer(Reader):
@@ -24,20 +37,22 @@ class Writer(Reader):
         An episode with no date keeps the one that it has, or else gets today's.
         """
         where, values = self.own(Selection(id=episode["id"]))
-        stored = self.database.execute(f"SELECT seq, {_COLUMNS} FROM episodes WHERE {where}", values)
-        row = (
-            *(episode["text"], episode["kind"], episode["source"], episode["session"]),
-            *(episode["audience"], episode["project"]),
-            episode["created_at"] or (stored[0][-1] if stored else clock.now()),
-        )
-        if stored and tuple(stored[0][1:]) == row:
-            return int(stored[0][0])
+        sql = f"SELECT seq, changed_at, created_at, {', '.join(_CONTENT)} FROM episodes WHERE {where}"
+        stored = next(iter(self.database.execute(sql, values)), None)
+        created_at = episode["created_at"] or (stored[2] if stored else clock.now())
+        content = (created_at, *(_column(episode, name) for name in _CONTENT))
+        # One that comes from another store says when it was changed there.
+        changed_at = episode.get("changed_at") or created_at
         if stored:
-            self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0][0]])
+            if tuple(stored[2:]) == content:
+                return int(stored[0])
+            changed_at = changed_at if changed_at > (stored[1] or stored[2]) else clock.now()
+            self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0]])
         terms = Terms(_content(episode))
+        derived = (terms.size(), rule_order.weight(episode), _wording(episode))
         [(seq,)] = self.database.execute(
-            f"INSERT INTO episodes (org, author, id, size, {_COLUMNS}) VALUES (?{', ?' * 10}) RETURNING seq",
-            [self.viewer.org, self.viewer.person, episode["id"], terms.size(), *row],
+            f"INSERT INTO episodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) RETURNING seq",
+            [self.viewer.org, self.viewer.person, episode["id"], *derived, changed_at, *content],
         )
         shelves = [episode["project"], None]
         if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
@@ -45,6 +60,18 @@ class Writer(Reader):
         if episode["kind"] != SUPERSEDED:
             self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], shelves))
         return int(seq)
+
+    def twin_of(self, statement: Episode) -> Episode | None:
+        """The viewer's statement with these words in this project, which may have been made under another name."""
+        words, (own, values) = id_of_words(statement), self.own(Selection())
+        tests = ("wording = '' AND id = ?", "wording <> '' AND wording = ?")
+        return next((twin for test in tests for twin in self.where((f"{own} AND {test}", [*values, words]), 1)), None)
+
+    def free_id(self, wish: str) -> str:
+        """The id that some words give may belong to a memory that has been changed or moved since."""
+        while self.where(self.own(Selection(id=wish)), 1):
+            wish = stable_id(wish)
+        return wish
 
     def drop_all_but(self, among: Selection, kept: set[str]) -> None:
         """For what is out of date. Unlike forgetting, it leaves no tombstone."""
@@ -54,12 +81,21 @@ class Writer(Reader):
                 self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
 
 
+def _column(episode: Episode, name: str) -> object:
+    value = episode.get(name) or ""
+    return json.dumps(value) if value and name in LISTS else value
+
+
+def _wording(episode: Episode) -> str:
+    """What finds a statement by its words, where its id does not."""
+    is_stated = episode["kind"] in (*STATED_KINDS, SUPERSEDED) and not episode["session"].startswith(FILE_SESSION)
+    return words if is_stated and (words := id_of_words(episode)) != episode["id"] else ""
+
+
 def _content(episode: Episode) -> str:
-    """Without the labels of advice, tasks and summaries, which would match any prompt that says "task"."""
-    if episode["kind"] == TASK:
-        return record.read(episode).words
+    """Without the labels of advice and summaries, which would match any prompt that says "task"."""
     if episode["kind"] == SUMMARY:
-        return summaries.without_citations(episode["text"]).replace(summaries.HEADING, "", 1)
+        return episode["text"].replace(summaries.HEADING, "", 1)
     if episode["kind"] not in ADVICE_KINDS:
         return episode["text"]
     return "\n".join(line.partition(": ")[2] or line for line in episode["text"].split("\n"))

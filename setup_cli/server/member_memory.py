@@ -16,7 +16,7 @@ from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Brief, Episode, Rating, Report, Session, Topic
+    from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 
 
 class MemberMemory:
@@ -31,7 +31,7 @@ class MemberMemory:
             raise Refusal(403, "forbidden", "This key may write but not read.")
         return self._engine
 
-    def remember(self, statement: Episode) -> None:
+    def remember(self, statement: Episode) -> Kept:
         if statement["kind"] not in STATED_KINDS:
             raise Refusal(422, "invalid", f"A statement's kind is one of: {', '.join(STATED_KINDS)}.")
         source = statement["source"]
@@ -44,13 +44,19 @@ class MemberMemory:
             source=source,
             kind=statement["kind"],
             audience=statement["audience"],
+            origin=statement,
         )
-        self._writer.remember({**made, "created_at": min(made["created_at"], statement["created_at"])})
+        at, replaces = min(made["created_at"], statement["created_at"]), statement.get("replaces", "")
+        session = statement["session"] if statement["audience"] == ME and not self._member.viewer.is_service else ""
+        return self._writer.remember({**made, "created_at": at, "replaces": replaces, "session": session})
 
-    def put(self, imported: Sequence[Episode]) -> int:
+    def put(self, imported: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
         if any(episode["kind"] == CONVERSATION or episode["session"] for episode in imported):
             self._refuse_a_service_key()
-        return self._writer.put([_private(episode) for episode in imported])
+        return self._writer.put([_private(episode) for episode in imported], even_if_forgotten=even_if_forgotten)
+
+    def move(self, move: Move) -> int:
+        return self._writer.move(move)
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._refuse_a_service_key()
@@ -92,6 +98,9 @@ class MemberMemory:
     def count(self, selection: Selection) -> int:
         return self._engine.count(selection)
 
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        return self._writer.preview(selection, limit if self._member.may_read else 0)
+
     def forget(self, selection: Selection) -> int:
         return self._writer.forget(selection)
 
@@ -113,4 +122,5 @@ class MemberMemory:
 
 def _private(episode: Episode) -> Episode:
     source = episodes.clean(episode["source"], "source", episodes.MAX_LABEL)
-    return {**episode, "audience": ME, "text": episodes.clean(episode["text"]), "source": source}
+    cleaned: Episode = {**episode, "audience": ME, "text": episodes.clean(episode["text"]), "source": source}
+    return episodes.with_origin(cleaned, cleaned)

@@ -16,7 +16,7 @@ from setup_cli.server.state import AppState, Db
 from setup_cli.text import storable
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Rating, Report
+    from setup_cli.memory.model import Episode, Move, Rating, Report
 
 router = APIRouter(prefix="/api/orgs/{org}/memory")
 
@@ -26,6 +26,7 @@ Name = Annotated[str, Field(min_length=1), _INDEXABLE]
 Names = Annotated[list[Name], Field(min_length=1, max_length=100)]
 Moment = Annotated[str, Field(max_length=40), AfterValidator(lambda text: text and clock.parse(text))]
 Limit = Annotated[int, Field(ge=1, le=10_000)]
+AnyId = Annotated[str, Field(pattern=f"^({ID_PATTERN.pattern})?$")]
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -38,6 +39,17 @@ class EpisodeIn(BaseModel):
     audience: Literal["me", "team"] = "me"
     project: Name
     created_at: Moment = ""
+    changed_at: Moment = ""
+    checkout: Label = ""
+    branch: Label = ""
+    folder: Label = ""
+    agent: Label = ""
+    speaker: Literal["", "person", "agent", "script"] = ""
+    turn: AnyId = ""
+    said_in: Annotated[str, _INDEXABLE] = ""
+    replaces: AnyId = ""
+    replaced_by: AnyId = ""
+    former_kind: Label = ""
 
 
 class Episodes(BaseModel):
@@ -45,6 +57,18 @@ class Episodes(BaseModel):
 
     def each(self) -> "list[Episode]":
         return [cast("Episode", {**episode.model_dump(), "author": ""}) for episode in self.episodes]
+
+
+class Imported(Episodes):
+    even_if_forgotten: bool = False
+
+
+class MoveIn(BaseModel):
+    projects: Names
+    into: Name
+    checkout: Label = ""
+    sessions: Annotated[list[Name], Field(max_length=10_000)] = []
+    ids: Annotated[list[AnyId], Field(max_length=10_000)] = []
 
 
 class Captured(Episodes):
@@ -58,6 +82,7 @@ class ReportIn(BaseModel):
     at: Moment
     served: Annotated[list[Name], Field(max_length=100)] = []
     has_ended: bool = False
+    checkout: Label = ""
 
 
 class Recorded(Episodes):
@@ -88,6 +113,12 @@ class Selected(BaseModel):
 
     def chosen(self) -> Selection:
         return Selection(**self.selection.model_dump())
+
+    def to_forget(self) -> Selection:
+        selection = self.chosen()
+        if not selection.id and (selection.kinds or not (selection.session or selection.projects or selection.before)):
+            raise Refusal(422, "invalid", "Say what to forget: an id, a session, projects or a date.")
+        return selection
 
 
 class Query(BaseModel):
@@ -124,8 +155,13 @@ def remember(body: Episodes, memory: Mine) -> JSONResponse:
 
 
 @router.post("/put")
-def put(body: Episodes, memory: Mine) -> JSONResponse:
-    return _answer(memory.put(body.each()))
+def put(body: Imported, memory: Mine) -> JSONResponse:
+    return _answer(memory.put(body.each(), even_if_forgotten=body.even_if_forgotten))
+
+
+@router.post("/move")
+def move(body: MoveIn, memory: Mine) -> JSONResponse:
+    return _answer(memory.move(cast("Move", body.model_dump())))
 
 
 @router.post("/capture")
@@ -188,12 +224,14 @@ def count(body: Selected, memory: Mine) -> JSONResponse:
     return _answer(memory.count(body.chosen()))
 
 
+@router.post("/preview")
+def preview(body: Selected, memory: Mine) -> JSONResponse:
+    return _answer(memory.preview(body.to_forget(), body.limit))
+
+
 @router.post("/forget")
 def forget(body: Selected, memory: Mine) -> JSONResponse:
-    selection = body.chosen()
-    if selection.kinds or not (selection.id or selection.session or selection.projects or selection.before):
-        raise Refusal(422, "invalid", "Say what to forget: an id, a session, projects or a date.")
-    return _answer(memory.forget(selection))
+    return _answer(memory.forget(body.to_forget()))
 
 
 @router.post("/manifest")

@@ -71,7 +71,7 @@ def test_a_file_is_replaced_when_changed_and_withdrawn_when_deleted(user, hook):
     os.utime(rule, (1e9, 1e9))
     git(user.repo, "remote", "add", "origin", "https://example.com/a/b")
     hook()
-    assert stored(user) == first
+    assert [(each["id"], each["created_at"]) for each in stored(user)] == [(first[0]["id"], first[0]["created_at"])]
     put(rule, "It moved.")
     hook()
     assert texts(user) == ["It moved."]

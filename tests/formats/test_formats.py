@@ -1,5 +1,6 @@
 """What a release stored still opens. Each archive is a home folder as `record.py` left it in that release."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def test_everything_opens(user):
     assert user.json("sessions", "s1")["sessions"][0]["reason"] == "it imported"
     assert user.run("config", "get", "recall").stdout == "first\n"
     assert "still paused in /" in user.run("resume").stderr
+    old_export = json.dumps({"text": "The landlord is called Quixotica"})
+    assert "Left out 1 that you have forgotten" in user.run("import", "jsonl", "-", stdin=old_export).stderr
     assert "pager rota" in user.run("search", "pager", cwd=stage.WITH_TEAM).stdout  # From the copy: no server runs.
 
     with stage.servers(user) as reme:
@@ -40,7 +43,7 @@ def test_everything_opens(user):
         assert words in told
     stored = "\n".join(texts(user))
     assert "Asked: A prompt that is still queued" in stored
-    assert "Asked: The ledger importer drops refunds. [forgotten]" in stored
+    assert "Asked: The ledger importer drops refunds. The landlord is called Quixotica" in stored  # Stated afresh.
     assert stored.count("lighthouse branch") == 1
     assert "Refunds are negative" in (user.repo / "memento/Sessions/SESSION_LOG.md").read_text()
 

@@ -17,7 +17,10 @@ TOOL = "mcp__memstore__remember_memory"
 @pytest.mark.parametrize("result", ["Remembered as {} in app.", json.dumps('{"id":"{}","project":"app"}')])
 def test_forgetting_a_session_takes_it_and_nothing_that_was_only_read(engine_database, result):
     ann, bob = (Engine(engine_database, Viewer("acme", name)) for name in ("ann", "bob"))
-    stored, read = (episodes.statement(text, "app", source="claude") for text in ("Quokkas sign", "Wombats dig"))
+    stored, read = (
+        episodes.statement(text, "app", source="claude", origin={"speaker": "agent"})
+        for text in ("Quokkas sign", "Wombats dig")
+    )
     for engine, statement in ((ann, stored), (ann, read), (bob, stored)):
         engine.remember(statement)
     calls = [

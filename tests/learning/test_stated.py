@@ -70,31 +70,6 @@ def test_anything_less_is_not(prompt):
     assert found(prompt) == []
 
 
-@pytest.mark.parametrize(
-    ("new", "old", "contradicts"),
-    [
-        ("Always use yarn here", "always use pnpm here", True),
-        ("Never use pnpm", "Always use pnpm", True),
-        ("From now on use ruff instead of black", "Always use black", True),
-        ("Always indent with 2 spaces", "Always indent with 4 spaces", True),
-        ("No, staging is db2", "no, staging is db1", True),
-        ("No, staging is the green cluster", "No, staging is the blue cluster", True),
-        ("Never merge main into release", "Always merge release into main", False),
-        ("Never push without tests", "Always push with tests", False),
-        ("Always support Node 22", "Always support Node 20", False),
-        ("No, staging is a Postgres database", "No, staging is a shared database", False),
-        ("Always use ruff", "Always use pnpm", False),
-        ("Never use npm", "Always use pnpm", False),
-        ("Never use npm", "Never use yarn", False),
-        ("Always use npm for the docs site", "Always use pnpm", False),
-        ("No, staging is in Frankfurt", "No, staging is the other database", False),
-        ("Always run lint before a commit", "Always run tests before a commit", False),
-    ],
-)
-def test_what_contradicts(new, old, contradicts):
-    assert stated.contradicts(new, old) is contradicts
-
-
 @pytest.mark.parametrize("arrival", [1, -1])
 def test_the_newer_statement_wins_whichever_is_captured_first(engine_database, arrival):
     engine = Engine(engine_database, Viewer())

@@ -166,7 +166,7 @@ def test_an_imported_fact_goes_with_the_note_that_it_cites(engine, model):
     runner(engine, model).run()
     exported = list(engine.export(Selection()))
     engine.forget(Selection(projects=["app"]))
-    assert engine.put(exported) == 2
+    assert engine.put(exported, even_if_forgotten=True)["new"] == 2
     engine.forget(Selection(id=source))
     assert kept(engine) == []
 

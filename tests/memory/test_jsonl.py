@@ -74,7 +74,7 @@ def test_any_line_is_refused_or_stored_once_and_survives_an_export(text):
             assert found.startswith("line ")
             continue
         with stores.local(paths.locate(), create=False) as local:
-            assert [local.put([found]), local.put([found])] == [1, 0]
+            assert [local.put([found])["new"], local.put([found])["new"]] == [1, 0]
             kept = local.get(found["id"])
         [again] = read(jsonl.line_of(kept).encode().decode())
         assert (again["id"], again["kind"], again["created_at"]) == (found["id"], found["kind"], kept["created_at"])

@@ -40,8 +40,9 @@ def test_it_reaches_what_waits_for_a_reme_that_was_left(user, reme, run):
 
 
 def test_a_statement_is_cut_from_a_batch_which_then_has_a_new_id(reme, run):
-    statement = json.loads(run("remember", "The vault code is marmalade", "--json"))["id"]
-    complete_turn("Note that the vault code is marmalade, please")
+    remembered = json.loads(run("remember", "The vault code is marmalade", "--json"))
+    statement = remembered["id"]
+    complete_turn("Note that the vault code is marmalade, please", project=remembered["project"])
     reme.faults["auto_memory"] = fake.failure("Error: 401")
     run("flush", expect=1)
     run("forget", statement, "--yes")

@@ -26,6 +26,8 @@ ROUTE_CALLS = {
     "manifest": [{"projects": ["app"]}],
     "fetch": [{"seqs": list(range(20))}],
     "count": SELECTIONS,
+    "preview": SELECTIONS,
+    "move": [{"projects": ["app"], "into": "elsewhere", "checkout": "c1", "sessions": ["s1"], "ids": IDS}],
     "forget": SELECTIONS,
     "sessions": SELECTIONS,
     "advice": [{"query": "topic whispered", "projects": ["app"]}],

@@ -19,7 +19,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.memory.team import outbox
-from setup_cli.memory.tombstones import Tombstones, without_passages
+from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from setup_cli.capture.notebooks import Notebooks
@@ -57,8 +57,9 @@ def _copy_slice(folders: Folders, notebooks: Notebooks, past: survey.Past) -> in
             return 0
         _require_room(folders, past)
         forgotten = Tombstones(notebooks.local.database, notebooks.local.viewer)
+        names = [past.project.name, *past.project.earlier_names]
         # The user has seen where this goes, so nothing is held back for being older than the team.
-        _Copyist(folders, _Backdated(notebook, forgotten, past.project.names), progress, item, local_until="").copy()
+        _Copyist(folders, _Backdated(notebook, forgotten, names), progress, item, local_until="").copy()
         if progress.past_until or time.time() - past.modified_at > IDLE_MINUTES * 60:
             progress.turns.open = None
         progress.save(folders)
@@ -108,9 +109,8 @@ class _Backdated:
         return self._notebook.forget(selection)
 
     def _kept(self, episodes: Sequence[Episode]) -> list[Episode]:
-        passages = self._forgotten.passages()
         return [
-            {**episode, "text": without_passages(episode["text"], passages)}
+            {**episode, "text": self._forgotten.cut(episode)}
             for episode in episodes
             if not any(self._forgotten.cover({**episode, "project": name}) for name in self._names)
         ]
@@ -125,6 +125,8 @@ def _item(past: survey.Past, until: int) -> spool.Item:
         "at": min(past.modified_at, time.time()),
         "project": list(past.project.names),
         "root": past.project.root,
+        # The branch is today's, and need not have been the conversation's.
+        "origin": {name: value for name, value in past.project.origin().items() if name != "branch"},
         "context": past.team.key if past.team else LOCAL,
         "text": "",
         "tool": "",

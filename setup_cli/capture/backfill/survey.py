@@ -17,6 +17,7 @@ from setup_cli.hosts import Host
 from setup_cli.hosts.transcript import Prompt, Use
 from setup_cli.paths import Folders
 from setup_cli.projects import Project
+from setup_cli.projects.checkouts import Checkouts
 
 _HEADER_ROWS = 200
 
@@ -46,6 +47,7 @@ def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
     """Of the conversations that were active after `since`."""
     survey, contexts = Survey(), Contexts(folders)
     project_at = functools.cache(lambda folder: _project(folders, folder))
+    gone = functools.cache(lambda folder: _gone_from(folders, project_at(folder)))
     for host, path in ((each, file) for each in hosts for file in each.history.transcripts()):
         try:
             if not path.is_file() or (status := path.stat()).st_mtime < since:
@@ -54,7 +56,8 @@ def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
             rows = itertools.islice(TranscriptFile(str(path), 0).rows(math.inf), _HEADER_ROWS)
             if not (origin := host.history.origin(path, rows)):
                 continue
-            project = project_at(origin.folder)
+            earlier, replaced_at = gone(origin.folder)
+            project = earlier if status.st_mtime < replaced_at else project_at(origin.folder)
             parts = Progress.to_import(folders, host.name, origin.session)
             if had_capture_off(folders, host, origin.session):
                 survey.with_capture_off += 1
@@ -91,7 +94,7 @@ def _has_news(folders: Folders, host: Host, progress: Progress, path: Path, proj
     return any(
         isinstance(step, Prompt)
         and not progress.turns.is_awaited(step.text)
-        and not paused.cover(project.names, step.at or clock.stamp(path.stat().st_mtime))
+        and not paused.cover(project.pause_names, step.at or clock.stamp(path.stat().st_mtime))
         for step in host.transcript.steps(rows)
     )
 
@@ -103,4 +106,19 @@ def _project(folders: Folders, folder: str) -> Project:
     if os.path.isdir(folder):
         return projects.at(folders, folder, remember=False)
     known = next((project for project in projects.known(folders) if folder in project.folders), None)
-    return Project(known.name, known.names) if known else Project(folder, (folder,))
+    gone = (
+        Project(known.name, known.names) if known else Project(name := projects.current_name(folders, folder), (name,))
+    )
+    gone.checkout = known.checkout if known else ""
+    return gone
+
+
+def _gone_from(folders: Folders, project: Project) -> tuple[Project, float]:
+    """The project that was in this one's folder before it, if another was, and when this one was made."""
+    checkouts = Checkouts(folders).all
+    gone = [key for key, each in checkouts.items() if each["is_gone"] and each["path"] in project.folders]
+    if not (gone and project.checkout in checkouts and (name := checkouts[gone[-1]]["name"]) != project.name):
+        return project, 0
+    earlier, marks = Project(name, (name,)), checkouts[project.checkout]["marks"]
+    earlier.checkout = gone[-1]
+    return earlier, (marks.get("born") or marks.get("made") or 0) / 1e9

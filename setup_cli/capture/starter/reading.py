@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import time
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from setup_cli import clock, files, projects
+from setup_cli.capture import file_records
 from setup_cli.capture.starter import INSTRUCTION_FILES, pieces, sources
 from setup_cli.contexts import LOCAL
 from setup_cli.memory.episodes import stable_id
@@ -33,16 +34,19 @@ class Version(TypedDict):
     digest: str
     session: str
     context: str
+    checkout: NotRequired[str]
 
 
 def refresh(folders: Folders, notebooks: Notebooks, item: Item) -> None:
     root, context, project = item["root"], item["context"], item["project"][0]
     if not (root and os.path.isdir(root) and (notebook := notebooks.of(context))):
         return
-    # The record keeps its place when the project gets a new name.
-    records = [folders.in_data("starter", f"{stable_id(name)}.json") for name in item["project"]]
-    record = next(filter(os.path.exists, records), records[0])
+    record, checkout = file_records.path(folders, "starter", project), item.get("origin", {}).get("checkout", "")
     known: dict[str, Version] = files.read_json(record)
+    for name, version in file_records.taken_along(folders, "starter", item["project"]):
+        if known.setdefault(name, version) is not version:
+            _withdraw(notebooks, version)
+        files.write_json(record, known)
     before = dict(known)
     found = {source.name: source for source in sources.of(projects.at(folders, root, remember=False).folders[0], root)}
 
@@ -59,10 +63,16 @@ def refresh(folders: Folders, notebooks: Notebooks, item: Item) -> None:
         # What is local is recalled in every context, so joining a team alone sends nothing.
         if old and old["digest"] == digest and old["context"] in (context, LOCAL):
             continue
-        session = old["session"] if old else FILE_SESSION + stable_id(project, name)
+        session = old["session"] if old else FILE_SESSION + stable_id(project, checkout, name)
         if old and old["context"] != context:
             _withdraw(notebooks, old)
-        known[name] = {"path": str(source.path), "digest": digest, "session": session, "context": context}
+        known[name] = {
+            "path": str(source.path),
+            "digest": digest,
+            "session": session,
+            "context": context,
+            "checkout": checkout,
+        }
         notebook.capture(_notes(text, name, project, known[name], saved_at), replacing=session)
     if known != before:
         files.write_json(record, known)
@@ -88,6 +98,7 @@ def _notes(text: str, name: str, project: str, version: Version, saved_at: float
             "audience": ME,
             "project": project,
             "created_at": clock.stamp(min(max(saved_at, 0), time.time())),
+            "checkout": version.get("checkout", ""),
         }
         size += len(json.dumps(note))
         if len(notes) == _MAX_NOTES or size > _MAX_BYTES:

@@ -76,6 +76,7 @@ def put_by(store: Engine, project: Project, item: Item, stated: list[Artifact]) 
             "author": "",
             "audience": ME,
             "project": project.name,
+            "checkout": project.checkout,
             "created_at": clock.stamp(item["at"]),
         }
         for artifact in stated

@@ -9,9 +9,10 @@ import os
 import time
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from setup_cli import clock, files
+from setup_cli.capture import file_records
 from setup_cli.capture.vault import notes
 from setup_cli.contexts import LOCAL
 from setup_cli.memory.episodes import stable_id
@@ -48,6 +49,7 @@ class Indexed(TypedDict):
     # What was imported stays when the files go.
     is_imported: bool
     parts: dict[str, Part]
+    checkout: NotRequired[str]
 
 
 @dataclass
@@ -60,10 +62,14 @@ class Tally:
 class Index:
     def __init__(self, folders: Folders, notebooks: Notebooks, project: Project, context: str) -> None:
         self._folders, self._notebooks, self._project, self._context = folders, notebooks, project, context
-        # The record keeps its place when the project gets a new name.
-        records = [folders.in_data("vaults", f"{stable_id(name)}.json") for name in project.names]
-        self._record = next(filter(os.path.exists, records), records[0])
+        self._record = file_records.path(folders, "vaults", project.name)
         self._known: dict[str, Indexed] = files.read_json(self._record).get("vaults", {})
+        for label, old in file_records.taken_along(folders, "vaults", project.names, "vaults"):
+            if self._known.setdefault(label, old) is not old:
+                self._withdraw(old["parts"])
+            # A row's id comes from the project's name, so each is stored again.
+            old["stamp"], old["parts"] = "", {key: {**part, "digest": ""} for key, part in old["parts"].items()}
+            self._save()
 
     def follow(self, vault: Vault | None) -> None:
         """`vault` is the one that the project has now."""
@@ -111,7 +117,12 @@ class Index:
         self._withdraw(left)
         is_imported = is_imported or bool(old and old["is_imported"])
         self._known[vault.label()] = Indexed(
-            folder=vault.folder, root=vault.root, stamp=stamp, is_imported=is_imported, parts=parts
+            folder=vault.folder,
+            root=vault.root,
+            stamp=stamp,
+            is_imported=is_imported,
+            parts=parts,
+            checkout=self._project.checkout,
         )
         self._save()
         return tally
@@ -121,7 +132,11 @@ class Index:
         # What is local is recalled in every context, so joining a team alone sends nothing.
         if old and old["digest"] == digest and old["context"] in (self._context, LOCAL):
             return old
-        session = old["session"] if old else FILE_SESSION + stable_id(self._project.name, label, start)
+        session = (
+            old["session"]
+            if old
+            else FILE_SESSION + stable_id(self._project.name, self._project.checkout, label, start)
+        )
         if old and old["context"] != self._context:
             self._withdraw({name: old})
         saved_at = min(max(os.path.getmtime(os.path.join(vault.folder, name)), 0), time.time())
@@ -135,6 +150,7 @@ class Index:
                 "author": "",
                 "audience": ME,
                 "project": self._project.name,
+                "checkout": self._project.checkout,
                 "created_at": clock.parse(str(note.day))
                 if note.day and note.day < date.today()
                 else clock.stamp(saved_at),

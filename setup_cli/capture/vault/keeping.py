@@ -63,7 +63,9 @@ def _writer(folders: Folders, vault: approval.Vault, item: Item) -> Writer:
 
 
 def _project(item: Item) -> projects.Project:
-    return projects.Project(item["project"][0], tuple(item["project"]), item["root"])
+    project = projects.Project(item["project"][0], tuple(item["project"]), item["root"])
+    project.checkout = item.get("origin", {}).get("checkout", "")
+    return project
 
 
 def _vault(folders: Folders, item: Item) -> approval.Vault | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import SUPERSEDED
-from setup_cli.projects import BY_FOLDER_NAME
 from setup_cli.redaction import redact
 from setup_cli.text import shorten, storable
 from setup_cli.vaults import dates
@@ -31,8 +30,7 @@ class Note(NamedTuple):
 
 def id_of(project: Project, text: str) -> str:
     """From its words, so an artifact keeps its id when it is evicted, and stays forgotten if it was."""
-    oldest = next((name for name in reversed(project.names) if not name.startswith(BY_FOLDER_NAME)), project.name)
-    return stable_id("vault", oldest, _clean(text))
+    return stable_id("vault", project.name, _clean(text))
 
 
 def of_context(table: Table) -> list[Note]:

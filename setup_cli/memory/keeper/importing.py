@@ -14,7 +14,7 @@ from setup_cli.memory.keeper import identity
 from setup_cli.memory.keeper.matching import Matcher
 from setup_cli.memory.model import CORRECTION, GENERAL, INSIGHT, ME, STATED_KINDS, SUMMARY, TASK, Selection
 from setup_cli.memory.tasks import record, summaries
-from setup_cli.memory.tombstones import GAP, Tombstones, without_passages
+from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.vaults.keeper import layout
 
 if TYPE_CHECKING:
@@ -70,7 +70,6 @@ class _Plan:
         self._local, self._tree, self._matcher, self._chosen = local, tree, matcher, chosen
         self._source = identity.source(tree.root)
         self._tombstones = Tombstones(local.database, local.viewer)
-        self._forgotten = self._tombstones.passages()
         self._by_slug: dict[str, record.Task] = {}
         self._seen: set[object] = set()
         self._tasks()
@@ -151,12 +150,14 @@ class _Plan:
         self._seen |= keys
         if is_repeated or not text or (not known and self._is_forgotten(episode, text)):
             return
-        episode = {**episode, "text": without_passages(text, self._forgotten)}
+        episode = {**episode, "text": self._tombstones.cut({**episode, "text": text})}
         if not known:
             outcome.new[sort] += 1
         else:
             may_move = known["project"].startswith(projects.BY_FOLDER_NAME) or episode["project"] in self._chosen
             revised: Episode = {**known, "text": episode["text"]}
+            if episode["kind"] == TASK:
+                revised = record.with_state(revised, record.read(episode))
             if may_move:
                 revised["project"] = episode["project"]
             if episode["source"] == _FROM_A_COPY or revised == known:
@@ -169,7 +170,7 @@ class _Plan:
         self.to_write.append(episode)
 
     def _is_forgotten(self, episode: Episode, words: str) -> bool:
-        left = without_passages(words, self._forgotten)
+        left = self._tombstones.cut({**episode, "text": words})
         is_all_cut = GAP in left and not any(map(str.isalnum, left.replace(GAP, "")))
         is_forgotten = is_all_cut or self._tombstones.cover(episode)
         self.outcome.forgotten += is_forgotten

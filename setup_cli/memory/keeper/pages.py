@@ -22,7 +22,7 @@ from setup_cli.memory.model import (
     TASK,
     Selection,
 )
-from setup_cli.memory.tasks import naming, record, summaries
+from setup_cli.memory.tasks import naming, record
 from setup_cli.memory.tasks.learned import belongs_to
 from setup_cli.text import one_line, shorten
 from setup_cli.vaults.keeper import layout, records, tree
@@ -64,7 +64,7 @@ class Pages:
             file = f"{self._folder(project)}/{layout.INSIGHTS}"
             self._touched.add(self._folder(project))
         task_of = next((task for task in self._all_tasks if belongs_to(episode, task)), None)
-        entry = records.Entry(summaries.without_citations(episode["text"]), episode["created_at"], tags)
+        entry = records.Entry(episode["text"], episode["created_at"], tags)
         if task_of and episode["kind"] == SUMMARY:
             tags["from task"] = self._task_folder(task_of)
         self.wanted[file][episode["id"]] = records.entry_lines(entry)
@@ -127,7 +127,8 @@ class Pages:
     def _folder(self, project: str) -> str:
         if project not in self._projects:
             current = projects.current_name(self._folders, project)
-            names = projects.named(self._folders, current).names
+            earlier = projects.named(self._folders, current).earlier
+            names = [current, *(left["name"] for _, left in earlier if left["takes_rest"])]
             same = next((self._projects[name] for name in names if name in self._projects), None)
             wish = layout.GENERAL if project == GENERAL else self._short_name(current)
             self._projects[project] = same or _free(self._root, wish, self._projects, current)
@@ -154,4 +155,4 @@ def _notes(folder: str) -> str:
 
 
 def _gist(episode: Episode) -> str:
-    return shorten(one_line(summaries.without_citations(episode["text"])), 200)
+    return shorten(one_line(episode["text"]), 200)

@@ -12,7 +12,7 @@ from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import evidence, lessons, policy, rows, sharing, traces
 from setup_cli.memory.learning.rows import OF_A_SESSION
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
-from setup_cli.memory.tombstones import Tombstones, without_passages
+from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -60,8 +60,8 @@ class Conclusions:
             self._judge(session, reward or 0)
 
     def learn(self, session: str) -> None:
-        sql = f"SELECT project, source, created_at, reward, reason FROM sessions WHERE {OF_A_SESSION}"
-        for project, harness, created_at, reward, reason in self._execute(sql, [*self._whose, session]):
+        sql = f"SELECT project, checkout, source, created_at, reward, reason FROM sessions WHERE {OF_A_SESSION}"
+        for project, checkout, harness, created_at, reward, reason in self._execute(sql, [*self._whose, session]):
             viewer, database = self._owner.viewer, self._owner.database
             lesson = None
             if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
@@ -80,6 +80,7 @@ class Conclusions:
                     "audience": ME,
                     "project": project,
                     "created_at": created_at,
+                    "checkout": checkout,
                 }
                 for position, (kind, text) in enumerate(texts)
                 if text
@@ -106,8 +107,8 @@ class Conclusions:
         if self._is_as(session, seen):
             self._mark(session, "distilled", seen.version)
             if advice := self.advice(session):
-                forgotten = Tombstones(self._owner.database, self._owner.viewer).passages()
-                self._owner.write({**advice, "text": without_passages(text, forgotten)})
+                forgotten = Tombstones(self._owner.database, self._owner.viewer)
+                self._owner.write({**advice, "text": forgotten.cut({**advice, "text": text})})
                 self.learn(session)
 
     def overrule(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
@@ -154,7 +155,7 @@ class Conclusions:
         """The model's wording of the session's advice, if that still holds."""
         now, advice = self.snapshot(session), self.advice(session)
         if now and now.is_distilled and advice:
-            return without_passages(advice["text"], Tombstones(self._owner.database, self._owner.viewer).passages())
+            return Tombstones(self._owner.database, self._owner.viewer).cut(advice)
         self._mark(session, "distilled", "")
         return ""
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from setup_cli import clock
 from setup_cli.memory.learning import rows, traces
 from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.learning.rows import OF_A_SESSION
-from setup_cli.memory.model import ME, STATED_KINDS, Selection
-from setup_cli.memory.tombstones import Passage, Tombstones, without_passages
+from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.tombstones import Tombstones, passage, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Rating, Report, Session
@@ -36,24 +36,24 @@ class Sessions:
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         """Opens the session, or goes on with it even if it had ended."""
-        session = report["session"]
+        session, checkout = report["session"], report.get("checkout", "")
         tombstones = Tombstones(self._owner.database, self._owner.viewer)
-        forgotten = tombstones.passages() if turns else set()
         for turn in (turn for turn in turns if not tombstones.cover(turn)):
             self._execute(
-                "INSERT INTO traces (org, author, session, id, project, created_at, text) VALUES (?, ?, ?, ?, ?, ?, ?) "
-                "ON CONFLICT (org, id, author) DO UPDATE SET text = excluded.text",
+                "INSERT INTO traces (org, author, session, id, project, checkout, created_at, text) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, id, author) DO UPDATE SET text = excluded.text",
                 [
                     *self._whose,
                     session,
                     turn["id"],
                     report["project"],
+                    checkout,
                     turn["created_at"],
-                    without_passages(turn["text"], forgotten),
+                    tombstones.cut(turn),
                 ],
             )
-        self._adopt(session, traces.read(turn["text"] for turn in turns))
-        self._open(session, report["project"], report["harness"], report["at"])
+        self.adopt(turns)
+        self._open(session, report["project"], report["harness"], report["at"], checkout)
         self._execute(
             f"UPDATE sessions SET has_ended = ?, active_at = ? WHERE {OF_A_SESSION} AND active_at <= ?",
             [int(report["has_ended"]), report["at"], *self._whose, session, report["at"]],
@@ -77,7 +77,8 @@ class Sessions:
             if not (latest := self._execute(sql, [*values, rating["at"]])):
                 return None
             session = latest[0][0]
-        reason = without_passages(rating["reason"], Tombstones(self._owner.database, self._owner.viewer).passages())
+        said = _as_note(rating["reason"], session, rating["projects"][0], "")
+        reason = Tombstones(self._owner.database, self._owner.viewer).cut(said)
         self._execute(
             f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {OF_A_SESSION}",
             [rating["reward"], reason, rating["at"], *self._whose, session],
@@ -104,17 +105,14 @@ class Sessions:
             session["trace"] = rows.turns(self._owner, session["session"]) if selection.session else []
         return found
 
-    def forget(self, selection: Selection, passages: Collection[Passage], of_session: str = "") -> bool:
-        """Remove the selected turns and cut these passages, then learn again. Returns whether anything changed.
-
-        `of_session` is the session of a single forgotten episode, which may have been its advice.
-        """
-        where, values = self._owner.own(selection)
+    def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
+        """Remove the selected turns, cut what was `named` and has been buried, and learn again. Says if any changed."""
+        where, values = self._owner.own(Selection(**{**vars(selection), "kinds": None}))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
-        if any(length for length, _ in passages):
-            touched |= self._cut(passages)
-        if of_session:
-            self._conclusions.learn(of_session)
+        if named:
+            touched |= self._cut(named)
+        for episode in named:  # It may have been its session's advice.
+            self._conclusions.learn(episode["session"])
         if selection.id is None:
             touched.update(row[0] for row in self._execute(f"SELECT session FROM sessions WHERE {where}", values))
         for session in touched:
@@ -126,30 +124,53 @@ class Sessions:
                 self._execute(f"DELETE FROM {table} WHERE {OF_A_SESSION}", [*self._whose, session])
         return bool(touched)
 
-    def _adopt(self, session: str, trace: traces.Trace) -> None:
-        """A tool is not told which conversation calls it, so what it stored learns its session from the trace."""
-        for memory_id in traces.remembered_ids(trace):
-            where, values = self._owner.own(Selection(id=memory_id, session="", kinds=STATED_KINDS))
-            self._execute(f"UPDATE episodes SET session = ? WHERE {where} AND audience = ?", [session, *values, ME])
+    def adopt(self, turns: Sequence[Episode]) -> None:
+        """A tool is not told which conversation calls it, so what it stored learns that from the traces."""
+        for turn in turns:
+            for memory_id in traces.remembered_ids(traces.read([turn["text"]])):
+                where, values = self._owner.own(Selection(id=memory_id, kinds=STATED_KINDS))
+                self._execute(
+                    f"UPDATE episodes SET session = ?, turn = ? WHERE {where} AND audience = ? AND speaker = ? "
+                    "AND turn = ''",
+                    [turn["session"], turn["id"], *values, ME, AGENT],
+                )
 
-    def _cut(self, passages: Collection[Passage]) -> set[str]:
-        touched = set()
+    def _cut(self, named: Sequence[Episode]) -> set[str]:
+        touched, passages = set(), {passage(episode["text"]) for episode in named}
+        tombstones = Tombstones(self._owner.database, self._owner.viewer)
         for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
             own = "org = ? AND author = ?"
-            for name, session, text in self._execute(
-                f"SELECT {key}, session, {column} FROM {table} WHERE {own}", self._whose
-            ):
-                if (rest := without_passages(text, passages)) != text:
-                    self._execute(
-                        f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?", [rest, *self._whose, name]
-                    )
+            sql = f"SELECT {key}, {column}, session, project, created_at FROM {table} WHERE {own}"
+            for name, text, session, *place in self._execute(sql, self._whose):
+                if (
+                    without_passages(text, passages)
+                    != text
+                    != (rest := tombstones.cut(_as_note(text, session, *place)))
+                ):
+                    sql = f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?"
+                    self._execute(sql, [rest, *self._whose, name])
                     touched.add(session)
         return touched
 
-    def _open(self, session: str, project: str, harness: str, at: str) -> None:
+    def _open(self, session: str, project: str, harness: str, at: str, checkout: str = "") -> None:
         self._execute(
-            "INSERT INTO sessions (org, author, session, project, source, created_at, active_at) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, author, session) "
-            "DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source)",
-            [*self._whose, session, project, harness, at, at],
+            "INSERT INTO sessions (org, author, session, project, checkout, source, created_at, active_at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, author, session) "
+            "DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source), "
+            "checkout = coalesce(nullif(sessions.checkout, ''), excluded.checkout)",
+            [*self._whose, session, project, checkout, harness, at, at],
         )
+
+
+def _as_note(text: str, session: str, project: str, at: str) -> Episode:
+    return {
+        "id": "",
+        "text": text,
+        "kind": TRACE,
+        "source": "",
+        "session": session,
+        "author": "",
+        "audience": ME,
+        "project": project,
+        "created_at": at,
+    }

@@ -45,6 +45,18 @@ def withdraw(database: Database, org: str, person: str) -> None:
     rebuild(database, org, [project for (project,) in projects])
 
 
+def follow_sessions(database: Database, viewer: Viewer, project: str) -> None:
+    """After some of a person's sessions have moved into this project."""
+    theirs = (
+        "org = ? AND author = ? AND project <> ? "
+        "AND session IN (SELECT session FROM sessions WHERE org = ? AND author = ? AND project = ?)"
+    )
+    values = [viewer.org, viewer.person, project] * 2
+    if left := database.execute(f"SELECT DISTINCT project FROM lesson_parts WHERE {theirs}", values):
+        database.execute(f"UPDATE lesson_parts SET project = ? WHERE {theirs}", [project, *values])
+        rebuild(database, viewer.org, [project, *(name for (name,) in left)])
+
+
 def rebuild_all(database: Database, org: str) -> None:
     projects = database.execute("SELECT DISTINCT project FROM lesson_parts WHERE org = ?", [org])
     rebuild(database, org, [project for (project,) in projects])

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from setup_cli.tool_names import REMEMBER
+
 # In the place of a tool's name, whatever the host calls them.
 SHELL = "shell"
 EDIT = "edit"
@@ -14,7 +16,6 @@ EDIT = "edit"
 MAX_ARGUMENTS = 300
 MAX_RESULT = 200
 
-_REMEMBER = "remember_memory"
 # In the text of its result, or in the structured form that some hosts show in its place.
 _STORED_ID = re.compile(r"(?:Remembered as |\bid\W{1,8})([0-9a-f]{16})\b")
 
@@ -60,9 +61,9 @@ def read(turns: Iterable[str]) -> Trace:
 
 def of_our_tool(tool: str, output: str, *, failed: bool) -> Call:
     """What memory returns must not go back into it, so only the id of what was stored is kept."""
-    stored = _STORED_ID.search(output) if tool.endswith(_REMEMBER) and not failed else None
+    stored = _STORED_ID.search(output) if tool.endswith(REMEMBER) and not failed else None
     return Call(tool, "", stored[1] if stored else "", failed)
 
 
 def remembered_ids(trace: Trace) -> list[str]:
-    return [call.result for call in trace.calls if call.tool.endswith(_REMEMBER) and call.result]
+    return [call.result for call in trace.calls if call.tool.endswith(REMEMBER) and call.result]

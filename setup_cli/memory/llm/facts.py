@@ -14,7 +14,7 @@ from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import CONVERSATION, CORRECTION, INSIGHT, ME, TASK
 from setup_cli.memory.terms import Terms
-from setup_cli.memory.tombstones import GAP, Tombstones, without_passages
+from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.text import shorten
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list
         "source": derivations.citation(note["id"] for note in cited),
     }
     tombstones = Tombstones(owner.database, owner.viewer)
-    if GAP in without_passages(text, tombstones.passages()) or tombstones.cover(fact):
+    if GAP in tombstones.cut(fact) or tombstones.cover(fact):
         return
     fact = corrections.placed(fact, was_asked_for=False)
     if not (tombstones.cover(fact) or owner.get(fact["id"]) or owner.is_outdated(fact)):

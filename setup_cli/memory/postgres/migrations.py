@@ -3,6 +3,8 @@
 The tables are those of the SQLite schema. Times are `COLLATE "C"`, to compare byte by byte as they do there.
 """
 
+from setup_cli.memory.shared_steps import Step, origins
+
 _TABLES = [
     """
     CREATE TABLE episodes (
@@ -218,4 +220,4 @@ _SESSIONS = [
     "CREATE TABLE policies (org TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (org, name))",
 ]
 
-STEPS: list[list[str]] = [[*_TABLES, *_FULL_TEXT], _SESSIONS]
+STEPS: list[Step] = [[*_TABLES, *_FULL_TEXT], [*_SESSIONS], origins('TEXT COLLATE "C"')]

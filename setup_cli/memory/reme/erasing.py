@@ -8,7 +8,8 @@ from setup_cli import files
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory import stores
 from setup_cli.memory.reme.outbox import RECORD, Outbox, Record
-from setup_cli.memory.tombstones import Passage, Tombstones, without_passages
+from setup_cli.memory.tombstones import Tombstones, without_passages
+from setup_cli.text import one_line
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Selection
@@ -26,10 +27,8 @@ def note_with(box: Outbox, turn: str) -> str | None:
 
 def forget(box: Outbox, selection: Selection) -> None:
     """Call it once the embedded store has forgotten its part, and so knows which passages are to be cut."""
-    with stores.local(box.folders, create=False) as local:
-        passages = Tombstones(local.database, local.viewer).passages()
-    with box.locked():
-        take_back(box, selection, passages)
+    with stores.local(box.folders, create=False) as local, box.locked():
+        take_back(box, selection, Tombstones(local.database, local.viewer))
         for path, receipt in sent(box, selection).items():
             box.add_erasure(receipt)
             files.remove(path)
@@ -37,18 +36,19 @@ def forget(box: Outbox, selection: Selection) -> None:
             files.remove(lookup)
 
 
-def take_back(box: Outbox, selection: Selection, passages: set[Passage]) -> None:
+def take_back(box: Outbox, selection: Selection, forgotten: Tombstones) -> None:
     """From the turns that are still here. Call it while the outbox is `locked`."""
     batches = {path: letter for path, letter in box.read("letters").items() if letter["job"] == RECORD}
     for path, holder in (box.read("pending") | batches).items():
-        kept = [screened(each, passages) for each in holder["exchanges"] if not _covers(selection, each)]
+        kept = [screened(each, forgotten) for each in holder["exchanges"] if not _covers(selection, each)]
         if not kept:
             files.remove(path)
         elif kept != holder["exchanges"]:
             files.write_json(path, {**holder, "exchanges": kept}, durable=True)
 
 
-def screened(exchange: Record, passages: set[Passage]) -> Record:
+def screened(exchange: Record, forgotten: Tombstones) -> Record:
+    passages = forgotten.passages_for(cast("Episode", {**exchange, "text": one_line(exchange["asked"])}))
     return exchange | {part: without_passages(exchange[part], passages) for part in ("asked", "answer")}
 
 

@@ -26,7 +26,7 @@ class RemeNotebook:
         forgotten = Tombstones(self._local.database, self._local.viewer)
         if not forgotten.cover(note):
             exchange = outbox.exchange_of(note, key, asked, answer)
-            self._box.add_exchange(erasing.screened(exchange, forgotten.passages()), self._chosen)
+            self._box.add_exchange(erasing.screened(exchange, forgotten), self._chosen)
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._local.capture(notes, replacing)
@@ -38,5 +38,5 @@ class RemeNotebook:
 
     def forget(self, selection: Selection) -> int:
         with self._box.locked():
-            erasing.take_back(self._box, selection, set())
+            erasing.take_back(self._box, selection, Tombstones(self._local.database, self._local.viewer))
         return self._local.forget(selection)

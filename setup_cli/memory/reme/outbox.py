@@ -171,7 +171,7 @@ def request_of(batch: Letter) -> dict[str, Any]:
 
 
 def _labels(episode: Mapping[str, object]) -> Record:
-    return {name: episode[name] for name in _LABELS}
+    return {name: episode[name] for name in (*_LABELS, "checkout", "speaker") if name in episode}
 
 
 def _date(moment: str, timezone: str) -> str:

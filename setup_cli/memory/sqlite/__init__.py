@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 # Of the oldest and the newest episode that should be in the index, those that are not.
 _UNINDEXED_ENDS = """
     SELECT seq FROM episodes WHERE seq IN (
@@ -41,6 +41,7 @@ class SQLiteDatabase:
     def __init__(self, path: str, patience: float) -> None:
         self.path = path
         self._has_indexed = False
+        self._views: Sequence[str] = ()
         try:
             self._connection = self._connect(patience)
         except sqlite3.Error as error:
@@ -97,13 +98,23 @@ class SQLiteDatabase:
         sql = "SELECT 1 FROM sqlite_master, pragma_user_version WHERE name = 'episodes' AND user_version = 0"
         return bool(self.execute(sql))
 
+    def read_as_if_migrated(self) -> bool:
+        """False if it is too old for that."""
+        from setup_cli.memory.sqlite import outdated
+
+        if self.version() == outdated.VERSION:
+            for statement in outdated.VIEWS:
+                self.execute(statement)
+            self._views = outdated.VIEWS
+        return bool(self._views)
+
     def migrate(self) -> None:
+        from setup_cli.memory import shared_steps
         from setup_cli.memory.sqlite.migrations import STEPS
 
         with self.transaction():
             for step in STEPS[self.version() :]:
-                for statement in step:
-                    self.execute(statement)
+                shared_steps.run(self, step)
             self.execute(f"PRAGMA user_version = {len(STEPS)}")
 
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
@@ -145,9 +156,10 @@ def open_for_writing(path: str, patience: float = _WRITER_PATIENCE_SECONDS) -> S
     database = _open(path, patience)
     try:
         _prepare_for_writing(database)
-    except BaseException:
-        database.close()  # Or it could not be set aside on Windows.
-        raise
+    except BaseException as error:
+        if not (isinstance(error, CannotWrite | OSError) and database.read_as_if_migrated()):
+            database.close()  # Or it could not be set aside on Windows.
+            raise
     return database
 
 
@@ -207,11 +219,11 @@ def open_empty() -> SQLiteDatabase:
 
 
 def open_for_hook(path: str) -> SQLiteDatabase | None:
-    """None if there is no store yet, or a writer has yet to bring it up to date."""
+    """None if there is no store yet."""
     if not (os.path.exists(path) and os.path.getsize(path)):
         return None
     database = _open(path, _HOOK_PATIENCE_SECONDS)
-    return database if database.version() == SCHEMA_VERSION else None
+    return database if database.version() == SCHEMA_VERSION or database.read_as_if_migrated() else None
 
 
 def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
@@ -253,7 +265,7 @@ def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
         return _damaged(path, str(error))
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return MemstoreError(f"Another program keeps the store {path} locked. Close it, or try again.")
-    kind = CannotWrite if name.startswith(_REFUSED_WRITES) else MemstoreError
+    kind = CannotWrite if name.startswith(_REFUSED_WRITES) or "it is a view" in str(error) else MemstoreError
     return kind(f"The store {path} cannot be used ({error}). Check its permissions and the free disk space.")
 
 

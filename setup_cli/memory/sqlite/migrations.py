@@ -1,6 +1,8 @@
 """The SQLite schema, as numbered steps. A released step never changes: add the next, and raise SCHEMA_VERSION."""
 
-STEPS: list[list[str]] = [
+from setup_cli.memory.shared_steps import Step, origins
+
+STEPS: list[Step] = [
     [
         """
         CREATE TABLE episodes (
@@ -154,4 +156,5 @@ STEPS: list[list[str]] = [
         "CREATE TABLE model_days (day TEXT PRIMARY KEY, tokens INTEGER NOT NULL)",
         "CREATE TABLE policies (org TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (org, name))",
     ],
+    origins("TEXT"),
 ]

@@ -42,7 +42,8 @@ class UnlockedDatabase(SQLiteDatabase):
         how = f"vfs={'win32' if sys.platform == 'win32' else 'unix'}-none" if self._opened_as[1] else "immutable=1"
         address = read_only_address(self.path)
         connection = sqlite3.connect(f"{address}&{how}", uri=True, isolation_level=None, check_same_thread=False)
-        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+        for statement in ("PRAGMA locking_mode = EXCLUSIVE", *self._views):
+            connection.execute(statement)
         return connection
 
     def _state(self) -> list[tuple[int, int] | None]:

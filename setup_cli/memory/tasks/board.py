@@ -96,6 +96,8 @@ class Board:
                 for project in task.projects
             ]
             for summary in filed:
+                if summary["project"] == self._here.name:
+                    summary["checkout"] = self._here.checkout
                 local.write(summary)
             _save(local, task)
         return task, filed
@@ -128,6 +130,7 @@ class Board:
         is_a_project = self._here.name not in (projects.NONE.name, os.path.realpath(os.path.expanduser("~")))
         if is_a_project and not set(self._here.names) & set(task.projects):
             task.projects.append(self._here.name)
+            task.checkout = f"{task.checkout} {self._here.checkout}".strip()
 
     def _current_name(self, name: str) -> str:
         return self._here.name if name in self._here.names else projects.current_name(self._folders, name)

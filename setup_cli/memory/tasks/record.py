@@ -1,4 +1,4 @@
-"""A task as an episode: its title, its description, and then lines that give its state. Hooks read this."""
+"""A task as an episode: its title and description are the text, and its state is in fields. Hooks read this."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.reading import Reader
 
-PENDING, ACTIVE, DONE = "pending", "active", "done"
-STATUS = "\nStatus: "
+STATES = PENDING, ACTIVE, DONE = "pending", "active", "done"
 MOST = 10_000
-_REPO, _PERIOD, _UNTIL = "Project: ", "Active: ", " to "
 
 
 class Task:
@@ -21,6 +19,8 @@ class Task:
         self.title, _, self.description = words.partition("\n")
         self.source = source
         self.created_at = created_at
+        # The checkouts in which it was added or started.
+        self.checkout = ""
         self.status = PENDING
         self.projects: list[str] = []
         # When it was active. The last has no end while it is.
@@ -51,14 +51,9 @@ class Task:
         return any(start <= at and (not end or at < end) for start, end in self.periods)
 
     def episode(self) -> Episode:
-        lines = [
-            self.words + STATUS + self.status,
-            *(_REPO + project for project in self.projects),
-            *(_PERIOD + (start + _UNTIL + end if end else start) for start, end in self.periods),
-        ]
-        return {
+        episode: Episode = {
             "id": self.id,
-            "text": "\n".join(lines),
+            "text": self.words,
             "kind": TASK,
             "source": self.source,
             "session": "",
@@ -66,7 +61,14 @@ class Task:
             "audience": ME,
             "project": GENERAL,
             "created_at": self.created_at,
+            "checkout": self.checkout,
         }
+        return with_state(episode, self)
+
+
+def with_state(episode: Episode, task: Task) -> Episode:
+    state = {"status": task.status, "worked_in": task.projects, "periods": [list(each) for each in task.periods]}
+    return {name: value for name, value in {**episode, **state}.items() if value != []}  # type: ignore[return-value]
 
 
 def session_of(task_id: str) -> str:
@@ -76,19 +78,10 @@ def session_of(task_id: str) -> str:
 
 def read(episode: Episode) -> Task:
     """One that a model found in a conversation has no state, and is pending in its project."""
-    words, _, state = episode["text"].rpartition(STATUS)
-    status, *lines = state.split("\n")
-    if not words or status not in (PENDING, ACTIVE, DONE):
-        words, status, lines = episode["text"], PENDING, []
-    task = Task(episode["id"], words, episode["source"], episode["created_at"])
-    task.status = status
-    task.projects = [episode["project"]] if episode["project"] != GENERAL else []
-    for line in lines:
-        if line.startswith(_REPO):
-            task.projects.append(line.removeprefix(_REPO))
-        elif line.startswith(_PERIOD):
-            start, _, end = line.removeprefix(_PERIOD).partition(_UNTIL)
-            task.periods.append((start, end))
+    task = Task(episode["id"], episode["text"], episode["source"], episode["created_at"])
+    task.checkout, task.status = episode.get("checkout", ""), episode.get("status", PENDING)
+    task.projects = [episode["project"]] if episode["project"] != GENERAL else list(episode.get("worked_in", ()))
+    task.periods = [(start, end) for start, end in episode.get("periods", ())]
     return task
 
 

@@ -1,11 +1,7 @@
-"""What a finished task leaves in one project, and how forgetting reaches it.
-
-Each quoted line says which memory it is from, when, and in which session, since that memory may be on a team's server.
-"""
+"""What a finished task leaves in one project, and how forgetting reaches it."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -16,23 +12,26 @@ from setup_cli.memory.tombstones import GAP
 from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Quote
     from setup_cli.memory.tasks.record import Task
     from setup_cli.memory.writing import Writer
 
 HEADING = " (task summary)"
 _MAX_QUOTED = 30
-_SESSION_END = 8
-_CITATION = re.compile(r" \(id (?P<id>[0-9a-f]{16}), (?P<at>[\dT:-]{16})(?:, session …(?P<session>.{1,8}))?\)$", re.M)
 
 
 def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], at: str) -> Episode:
-    lines = [task.title + HEADING, closing, *map(_quoted, learned[-_MAX_QUOTED:])]
+    lines, quoted = [task.title + HEADING, *closing.splitlines()], learned[-_MAX_QUOTED:]
+    quotes: list[Quote] = [
+        {"line": line, "id": each["id"], "session": each["session"], "created_at": each["created_at"]}
+        for line, each in enumerate(quoted, len(lines))
+    ]
+    lines += [f"- {shorten(one_line(each['text']), 400)}" for each in quoted]
     if len(learned) > _MAX_QUOTED:
         lines.append(f"`memstore task show {task.id}` has the {len(learned) - _MAX_QUOTED:,} before these.")
     return {
         "id": stable_id(SUMMARY, task.id, project, len(task.periods)),
-        "text": "\n".join(filter(None, lines)),
+        "text": "\n".join(lines),
         "kind": SUMMARY,
         "source": "task",
         "session": task.session,
@@ -40,11 +39,9 @@ def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], 
         "audience": ME,
         "project": project,
         "created_at": at,
+        "checkout": next(filter(None, (each.get("checkout") for each in quoted)), ""),
+        "quotes": quotes,
     }
-
-
-def without_citations(text: str) -> str:
-    return _CITATION.sub("", text)
 
 
 @contextmanager
@@ -53,21 +50,26 @@ def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
     before = {
         cited: source["text"]
         for filed in owner.export(Selection(kinds=[SUMMARY]))
-        for cited in (_task_of(filed), *(found["id"] for found in _CITATION.finditer(filed["text"])))
+        for cited in (_task_of(filed), *(quote["id"] for quote in filed.get("quotes", ())))
         if (source := owner.get(cited))
     }
     changed: list[str] = []
     yield changed
     gone = {cited for cited, text in before.items() if not (source := owner.get(cited)) or source["text"] != text}
     for filed in list(owner.export(Selection(kinds=[SUMMARY]))):
-        title, *lines = filed["text"].split("\n")
-        kept = [GAP + HEADING if _task_of(filed) in gone else title]
-        for line in lines:
-            found = _CITATION.search(line)
-            if not (found and (found["id"] in gone or _is_covered(found, filed["project"], selection))):
-                kept.append(line)
-        if kept != [title, *lines]:
-            owner.write({**filed, "text": "\n".join(kept)})
+        quotes = filed.get("quotes", [])
+        cut = {quote["line"] for quote in quotes if quote["id"] in gone or _is_covered(quote, filed, selection)}
+        title, *lines = (
+            line for number, line in enumerate(filed["text"].split("\n")) if not (number and number in cut)
+        )
+        kept: list[Quote] = [
+            {**quote, "line": quote["line"] - sum(line < quote["line"] for line in cut)}
+            for quote in quotes
+            if quote["line"] not in cut
+        ]
+        title = GAP + HEADING if _task_of(filed) in gone else title
+        if (text := "\n".join([title, *lines])) != filed["text"]:
+            owner.write({**filed, "text": text, "quotes": kept})
             changed.append(filed["id"])
 
 
@@ -75,16 +77,10 @@ def _task_of(filed: Episode) -> str:
     return filed["session"].partition(":")[2]
 
 
-def _is_covered(citation: re.Match[str], project: str, selection: Selection) -> bool:
-    return (
-        selection.id in (None, citation["id"])
-        and (selection.session is None or one_line(selection.session)[-_SESSION_END:] == citation["session"])
-        and (selection.projects is None or project in selection.projects)
-        and (selection.before is None or f"{citation['at']}:00.000Z" < selection.before)
-        and selection.kinds is None
-    )
-
-
-def _quoted(episode: Episode) -> str:
-    session = f", session …{end}" if (end := one_line(episode["session"])[-_SESSION_END:]) else ""
-    return f"- {shorten(one_line(episode['text']), 400)} (id {episode['id']}, {episode['created_at'][:16]}{session})"
+def _is_covered(quote: Quote, filed: Episode, selection: Selection) -> bool:
+    """For a memory on a team's server. The first format kept only the end of its session, after an ellipsis."""
+    session = quote["session"]
+    if session.startswith("…") and (selection.session or "").endswith(session[1:]):
+        session = selection.session or ""
+    quoted: Episode = {**filed, "id": quote["id"], "session": session, "created_at": quote["created_at"]}
+    return selection.kinds is None and selection.covers(quoted)

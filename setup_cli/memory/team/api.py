@@ -66,6 +66,8 @@ class Api:
             raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
         if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
             raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
+        if response.status_code in (404, 405) and operation in ("move", "preview"):
+            raise Refused(f"{team.name} runs an older memstore, which cannot {operation}. Ask its operator to upgrade.")
         raise unexpected(addresses.shown(team.server), response.status_code)
 
     def _screened(self, body: dict[str, Any]) -> dict[str, Any]:

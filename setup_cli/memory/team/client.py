@@ -11,7 +11,7 @@ from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.locks import LockBusy
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.learning.schema import Schema
-from setup_cli.memory.model import ME, Selection
+from setup_cli.memory.model import ME, TRACE, Selection
 from setup_cli.memory.team import copy, status
 from setup_cli.memory.team.api import NotAMember, Refused
 from setup_cli.memory.team.queued import QueuedWrites
@@ -19,7 +19,7 @@ from setup_cli.memory.team.sync import Link, Manner
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Brief, Episode, Rating, Report, Session, Topic
+    from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
     from setup_cli.paths import Folders
 
 Answer = TypeVar("Answer")
@@ -36,11 +36,21 @@ class TeamMemory:
         self._queued = QueuedWrites(folders, team)
         self._notify = notify
 
-    def remember(self, statement: Episode) -> None:
-        self._write("remember", [statement])
+    def remember(self, statement: Episode) -> Kept:
+        kept = self._queued.remember(statement)
+        self._send(_QUEUED)
+        return kept
 
-    def put(self, episodes: Sequence[Episode]) -> int:
-        return self._write("put", episodes)
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+        self._queued.put(episodes, even_if_forgotten=even_if_forgotten)
+        counts = self._send(_QUEUED)
+        return {"new": len(episodes)} if counts is None else counts
+
+    def move(self, move: Move) -> int:
+        count = self.count(Selection(projects=move["projects"]))
+        self._queued.move(move)
+        self._send(_QUEUED)
+        return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._queued.capture(notes, replacing)
@@ -111,10 +121,18 @@ class TeamMemory:
                 for episode in self._queued.held_here(selection)
             )
 
-        unsent = {
-            episode["id"] for episode in self._queued.outbox.episodes(refused_too=True) if selection.covers(episode)
-        }
+        self._release_reports()  # They say what an agent stored in which conversation.
+        waiting = self._queued.outbox.episodes(wherever=True)
+        unsent = {episode["id"] for episode in waiting if selection.covers(episode) and episode["kind"] != TRACE}
         return self._read("count", {"selection": vars(selection)}, own_here) or len(unsent)
+
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        self._release_reports()
+        body = {"selection": vars(selection), "limit": limit}
+        with suppress(Refused):
+            return self._read("preview", body, lambda local: local.preview(selection, limit))
+        with copy.opened(self._folders, self._team) as local:
+            return local.preview(selection, limit)
 
     def forget(self, selection: Selection) -> int:
         # The copy obeys any order, so the server first says whether this person may forget an id.
@@ -128,21 +146,16 @@ class TeamMemory:
         with suppress(LockBusy, OSError):  # They go with the next exchange.
             self._link.release_reports()
 
-    def _write(self, operation: str, episodes: Sequence[Episode]) -> int:
-        self._queued.put(operation, episodes)
-        new = self._send(_QUEUED)
-        return len(episodes) if new is None else new
-
-    def _send(self, if_not_now: str) -> int | None:
+    def _send(self, if_not_now: str) -> dict[str, int] | None:
         refused_before = len(self._queued.outbox.refused())
         try:
-            new = self._link.exchange()
+            counts = self._link.exchange()
         except _NOT_NOW as error:
             self._notify(f"{error} {if_not_now}")
             return None
         if reasons := status.of(self._folders, self._team).refused[refused_before:]:
             raise Refused(f"{reasons[-1]} It was set aside: see `memstore flush --help`.")
-        return new
+        return counts
 
     def _read(self, operation: str, body: dict[str, Any], from_copy: Callable[[Engine], Answer]) -> Answer:
         try:

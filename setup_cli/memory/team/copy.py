@@ -13,9 +13,10 @@ from setup_cli import contexts, files
 from setup_cli.memory import sqlite
 from setup_cli.memory import team as team_files
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.model import GENERAL, Selection, Viewer
+from setup_cli.memory.model import GENERAL, TEAM, Selection, Viewer
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.memory.writing import Writer
+from setup_cli.projects.names import hold
 
 if TYPE_CHECKING:
     from setup_cli.memory.team.api import Api
@@ -66,13 +67,15 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
     record_path = team_files.project_record_path(folders, team.key)
     record = {name: held for name, held in files.read_json(record_path).items() if name not in names}
     record = dict([*record.items(), (names[0], {"names": names, "at": time.time()})][-MAX_PROJECTS:])
-    other_projects = {name for held in record.values() for name in held["names"]}.difference(projects)
+    of_others = [held["names"] for name, held in record.items() if name != names[0]]
 
     with opened(folders, team) as copy:
-        stored = dict(copy.database.execute("SELECT id, project FROM episodes"))
+        rows = copy.database.execute("SELECT id, project, checkout, audience FROM episodes")
+        stored = {id: (project, checkout, audience == TEAM) for id, project, checkout, audience in rows}
+        kept_for_others = {place for place in set(stored.values()) if _is_only_in(of_others, projects, *place)}
         outbox = Outbox(folders, team.key)
         unsent = {episode["id"] for episode in outbox.episodes()}
-        gone = {id for id, project in stored.items() if project not in other_projects} - listed.keys() - unsent
+        gone = {id for id, place in stored.items() if place not in kept_for_others} - listed.keys() - unsent
         with copy.database.transaction():
             for episode_id in gone:
                 _delete(copy, episode_id)
@@ -85,6 +88,11 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
             copy.database.erase_deleted()
     files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
     files.write_json(record_path, record)
+
+
+def _is_only_in(others: list[list[str]], own: list[str], project: str, checkout: str, is_published: bool) -> bool:
+    is_own, *in_others = (hold(names, project, checkout, is_published=is_published) for names in (own, *others))
+    return any(in_others) and not is_own
 
 
 def _delete(copy: Engine, episode_id: str) -> None:

@@ -7,6 +7,7 @@ from setup_cli.contexts import Team
 from setup_cli.memory import team as team_files
 from setup_cli.memory.model import GENERAL
 from setup_cli.paths import Folders
+from setup_cli.projects.names import split
 
 
 def used(folders: Folders, team: Team) -> list[str]:
@@ -23,7 +24,7 @@ def note_use(folders: Folders, team: Team, name: str) -> None:
 def disclosable(folders: Folders, team: Team, names: Iterable[str]) -> list[str]:
     allowed = {GENERAL, *used(folders, team)}
     # Teammates may have memories under an earlier remote of the org's.
-    return [name for name in names if name in allowed or team.covers_remote(name)]
+    return [entry for entry in names if (name := split(entry)[2]) in allowed or team.covers_remote(name)]
 
 
 def _path(folders: Folders, team: Team) -> str:

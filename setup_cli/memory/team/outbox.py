@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # {"version", "operation", "body"}; the body has "episodes" or "selection". One that was set aside has a "reason".
 Letter = dict[str, Any]
 
+VERSION = 2
 MAX_LETTERS = 20_000
 HOLD_SECONDS = 300
 _MAX_LETTER_BYTES = 250_000
@@ -51,13 +52,13 @@ class Outbox:
         return len(self.waiting()) + len(self.refused()) >= MAX_LETTERS
 
     def add(self, operation: str, body: dict[str, Any]) -> None:
-        if operation != "forget" and self.is_full():
+        if operation not in ("forget", "move") and self.is_full():
             raise OutboxFull
         self._append(operation, body)
 
-    def add_episodes(self, operation: str, episodes: Sequence[Episode]) -> None:
+    def add_episodes(self, operation: str, episodes: Sequence[Episode], **options: object) -> None:
         for batch in _batches(episodes):
-            self.add(operation, {"episodes": batch})
+            self.add(operation, {"episodes": batch, **options})
 
     def held(self) -> list[str]:
         return files.list_files(self._held, ".json")
@@ -65,7 +66,7 @@ class Outbox:
     def hold(self, report: Report, turns: Sequence[Episode]) -> None:
         if len(held := self.held()) >= MAX_LETTERS:
             raise OutboxFull
-        letter = {"version": 1, "at": time.time(), "body": {"report": report, "episodes": turns}}
+        letter = {"version": VERSION, "at": time.time(), "body": {"report": report, "episodes": turns}}
         files.write_json(files.next_in_order(self._held, held), letter)
 
     def release(self, *, everything: bool) -> None:
@@ -75,7 +76,7 @@ class Outbox:
         """
         sessions: dict[str, dict[str, Letter]] = {}
         for path in self.held():
-            if letter := files.read_json(path):
+            if letter := read(path):
                 sessions.setdefault(letter["body"]["report"]["session"], {})[path] = letter
             else:
                 files.remove(path)
@@ -103,24 +104,25 @@ class Outbox:
         for path in self.refused():
             files.remove(path)
 
-    def episodes(self, *, refused_too: bool = False) -> Iterator[Episode]:
-        for path in self.waiting() + (self.refused() if refused_too else []):
-            yield from files.read_json(path).get("body", {}).get("episodes", ())
+    def episodes(self, *, wherever: bool = False) -> Iterator[Episode]:
+        """Those that wait to be sent; with `wherever`, also those that are held or were refused."""
+        for path in self.waiting() + (self.held() + self.refused() if wherever else []):
+            yield from read(path).get("body", {}).get("episodes", ())
 
     def selections_to_forget(self) -> list[dict[str, Any]]:
-        letters = map(files.read_json, self.waiting())
+        letters = map(read, self.waiting())
         return [letter["body"]["selection"] for letter in letters if letter.get("operation") == "forget"]
 
     def revise_reasons(self, revised: Callable[[str], str]) -> None:
         for path in self.waiting() + self.refused():
-            letter = files.read_json(path)
+            letter = read(path)
             if (reason := letter.get("body", {}).get("reason")) and revised(reason) != reason:
                 files.write_json(path, {**letter, "body": {**letter["body"], "reason": revised(reason)}}, durable=True)
 
     def revise(self, revised: Callable[[Episode], Episode | None]) -> None:
         """Change or, for None, drop episodes wherever they wait."""
         for path in self.waiting() + self.held() + self.refused():
-            letter = files.read_json(path)
+            letter = read(path)
             before = letter.get("body", {}).get("episodes", [])
             after = [kept for episode in before if (kept := revised(episode))]
             if after != before and after:
@@ -130,7 +132,15 @@ class Outbox:
 
     def _append(self, operation: str, body: dict[str, Any]) -> None:
         path = files.next_in_order(self._waiting, self.waiting())
-        files.write_json(path, {"version": 1, "operation": operation, "body": body}, durable=True)
+        files.write_json(path, {"version": VERSION, "operation": operation, "body": body}, durable=True)
+
+
+def read(path: str) -> Letter:
+    """Empty if it is damaged. One of a later format stays where it is, and holds up those behind it."""
+    letter = files.read_json(path)
+    if letter and letter.get("version") not in range(1, VERSION + 1):
+        raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
+    return letter
 
 
 def _batches(episodes: Sequence[Episode]) -> Iterator[list[Episode]]:

@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING
 from setup_cli import clock, contexts
 from setup_cli.errors import MemstoreError
 from setup_cli.locks import held
+from setup_cli.memory import loss, stores
 from setup_cli.memory import team as team_files
-from setup_cli.memory.model import CONVERSATION, TRACE, Selection
+from setup_cli.memory.learning import traces
+from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
 from setup_cli.memory.team import copy, names
 from setup_cli.memory.team.outbox import Outbox, OutboxFull
-from setup_cli.memory.tombstones import passage, without_passages
+from setup_cli.memory.tombstones import Tombstones, passage, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode, Report
+    from setup_cli.memory.model import Episode, Kept, Move, Report
     from setup_cli.paths import Folders
 
 _SENDER_PATIENCE_SECONDS = 45
-_ALL = 2**31 - 1
 
 
 class QueuedWrites:
@@ -32,9 +34,21 @@ class QueuedWrites:
         self._team = team
         self.outbox = Outbox(folders, team.key)
 
-    def put(self, operation: str, episodes: Sequence[Episode]) -> None:
-        self.outbox.add_episodes(operation, episodes)
-        self._mirror(lambda local: local.put(episodes))
+    def remember(self, statement: Episode) -> Kept:
+        """What it replaces is as the copy has it. The server decides that for itself."""
+        self.outbox.add_episodes("remember", [statement])
+        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local, local.transaction():
+            return local.keep(statement)
+        return {"statement": statement, "replaced": []}
+
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool) -> None:
+        self.outbox.add_episodes("put", episodes, even_if_forgotten=even_if_forgotten)
+        self._mirror(lambda local: local.put(episodes, even_if_forgotten=even_if_forgotten))
+
+    def move(self, move: Move) -> None:
+        names.note_use(self._folders, self._team, move["into"])
+        self.outbox.add("move", dict(move))
+        self._mirror(lambda local: local.move(move))
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         with self._unless_full():
@@ -48,40 +62,54 @@ class QueuedWrites:
         names.note_use(self._folders, self._team, report["project"])
         with self._unless_full():
             self.outbox.hold(report, turns)
+        # A general memory stays on this machine, whichever conversation stores it.
+        if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and loss.has_store(self._folders):
+            with stores.local(self._folders) as local, local.transaction():
+                Sessions(local).adopt(turns)
 
     def forget(self, selection: Selection) -> int:
         """Returns how many episodes this machine held."""
-        if selection.id is not None:
-            return self._forget(selection)
-        # It may reach the server much later, and must spare what was said meanwhile.
-        now = clock.now()
-        # What is here already has been said, even if its clock was ahead of this one.
-        ahead = [episode["id"] for episode in self.held_here(selection) if episode["created_at"] >= now]
-        until_now = Selection(**{**vars(selection), "before": min(now, selection.before or now)})
-        return sum(map(self._forget, [until_now, *(Selection(id=episode_id) for episode_id in ahead)]))
+        also = self._stored_by_unsent_turns(selection) if selection.kinds is None else []
+        if selection.id is None:
+            # It may reach the server much later, and must spare what was said meanwhile.
+            now = clock.now()
+            # What is here already has been said, even if its clock was ahead of this one.
+            also += [episode["id"] for episode in self.held_here(selection) if episode["created_at"] >= now]
+            selection = Selection(**{**vars(selection), "before": min(now, selection.before or now)})
+        return sum(map(self._forget, [selection, *(Selection(id=episode_id) for episode_id in also)]))
+
+    def _stored_by_unsent_turns(self, selection: Selection) -> list[str]:
+        """The server learns from a turn's trace what the agent stored in it, and these traces will never go."""
+        turns = [each["text"] for each in self.outbox.episodes(wherever=True) if selection.covers(each)]
+        ids = traces.remembered_ids(traces.read(turns))
+        return [key for key in ids if any(each.get("speaker") == AGENT for each in self.held_here(Selection(id=key)))]
 
     def _forget(self, selection: Selection) -> int:
         with held(team_files.lock_path(self._folders, self._team.key), _SENDER_PATIENCE_SECONDS):
             covered = self.held_here(selection)
-            passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
-
-            def revised(episode: Episode) -> Episode | None:
-                if selection.covers(episode):
-                    return None
-                is_note = episode["kind"] in (CONVERSATION, TRACE)
-                return {**episode, "text": without_passages(episode["text"], passages)} if is_note else episode
-
             self.outbox.add("forget", {"selection": vars(selection)})
-            self.outbox.revise(revised)
-            self.outbox.revise_reasons(lambda reason: without_passages(reason, passages))
             with copy.opened(self._folders, self._team) as local:
                 local.forget(selection)
+                with local.transaction():  # What never reached the copy, as while nobody was signed in.
+                    for episode in covered if selection.id else ():
+                        Tombstones(local.database, local.viewer).bury(episode)
+                forgotten = Tombstones(local.database, local.viewer)
+
+                def revised(episode: Episode) -> Episode | None:
+                    if selection.covers(episode):
+                        return None
+                    is_note = episode["kind"] in (CONVERSATION, TRACE)
+                    return {**episode, "text": forgotten.cut(episode)} if is_note else episode
+
+                self.outbox.revise(revised)
+            passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
+            self.outbox.revise_reasons(lambda reason: without_passages(reason, passages))
         return len(covered)
 
     def held_here(self, selection: Selection) -> list[Episode]:
         """What `forget` would take from this machine."""
         with copy.opened(self._folders, self._team) as local:
-            episodes = [*local.newest(selection, _ALL), *self.outbox.episodes(refused_too=True)]
+            episodes = [*local.where(local.removable(selection)), *self.outbox.episodes(wherever=True)]
         return list(
             {
                 episode["id"]: episode for episode in episodes if selection.covers(episode) and episode["kind"] != TRACE

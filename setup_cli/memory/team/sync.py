@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.auth.session import Session
 from setup_cli.locks import held
 from setup_cli.memory import team as team_files
-from setup_cli.memory.team import copy, names, status
+from setup_cli.memory.team import copy, names, outbox, status
 from setup_cli.memory.team.api import Api, Busy, NotAMember, Refused
 from setup_cli.memory.team.outbox import Letter, Outbox
 
@@ -92,10 +93,11 @@ class Link:
             self.release_reports()
         self.exchange(projects)
 
-    def exchange(self, projects: Sequence[Sequence[str]] = ()) -> int:
-        """Send all that waits, then refresh these projects (each by its names). Returns how many episodes were new."""
+    def exchange(self, projects: Sequence[Sequence[str]] = ()) -> Counter[str]:
+        """Send all that waits, then refresh these projects (each by its names). Returns the counts of what was put."""
         deadline = time.monotonic() + self._manner.patience
-        new, least_pause = 0, 0.1
+        counts: Counter[str] = Counter()
+        least_pause = 0.1
         while projects or self._outbox.waiting():
             try:
                 with (
@@ -103,7 +105,7 @@ class Link:
                     self.api() as api,
                 ):
                     for path in self._outbox.waiting():
-                        new += self._send(api, files.read_json(path))
+                        counts += self._send(api, outbox.read(path))
                         files.remove(path)
                         deadline = time.monotonic() + self._manner.patience
                     for project in projects:
@@ -116,26 +118,24 @@ class Link:
                     raise
                 time.sleep(pause)
                 least_pause = min(least_pause * 2, 2)
-        return new
+        return counts
 
-    def _send(self, api: Api, letter: Letter) -> int:
+    def _send(self, api: Api, letter: Letter) -> Counter[str]:
         if "body" not in letter:
             self._outbox.set_aside(letter, "A queued file was damaged.")
-            return 0
+            return Counter()
         try:
             answer = api.call(letter["operation"], letter["body"])
-            return answer if isinstance(answer, int) else 0
+            return Counter(answer if isinstance(answer, dict) else {})
         except Refused as refusal:
             episodes = letter["body"].get("episodes", ())
             if isinstance(refusal, NotAMember):
                 copy.remove(self._folders, self._team)
             elif len(episodes) > 1 and not letter["body"].get("replacing"):  # Only the one at fault is to be set aside.
-                return sum(
-                    self._send(api, {**letter, "body": {**letter["body"], "episodes": [episode]}})
-                    for episode in episodes
-                )
+                singly = ({**letter, "body": {**letter["body"], "episodes": [episode]}} for episode in episodes)
+                return sum((self._send(api, each) for each in singly), Counter())
             self._outbox.set_aside(letter, str(refusal))
-            return 0
+            return Counter()
 
 
 def refresh(folders: Folders, team: contexts.Team, project: Project) -> None:

@@ -61,11 +61,11 @@ def test_forgetting_reaches_a_summary(desk, by):
     doomed = desk.remember("Quokka " + "and more " * 80, session="s1")
     desk.remember("Wombats stay", created_at="2026-04-01T00:00:59.000Z")
     desk.board().finish("")
-    conditions = {"before": "2026-04-01T00:00:02.500Z"} if by == "before" else {"session": "s1"}
+    conditions = {"before": "2026-04-01T00:00:58.000Z"} if by == "before" else {"session": "s1"}
     desk.forget(doomed) if by == "id" else desk.forget(**conditions)
     assert files_holding(desk.folders.data, "quokka") == []
     [summary] = desk.stored("summary")
-    assert ("Wombats" in summary["text"]) == (by != "before")
+    assert "Wombats" in summary["text"]
 
 
 def test_a_models_task_is_pending_and_outlives_its_note_once_started(desk):

@@ -1,0 +1,31 @@
+"""Where a project notes what it has read of its files. Clones that part ways each take their own entries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from setup_cli import files
+from setup_cli.memory.episodes import stable_id
+from setup_cli.paths import Folders
+from setup_cli.projects import names
+
+
+def path(folders: Folders, sort: str, project: str) -> str:
+    return folders.in_data(sort, f"{stable_id(project)}.json")
+
+
+def taken_along(
+    folders: Folders, sort: str, project_names: Sequence[str], within: str = ""
+) -> Iterator[tuple[str, Any]]:
+    """The project's entries under its earlier names. They leave those records once all have been yielded.
+
+    `within` is the key that holds the entries, if the record has more than those.
+    """
+    for name in list(names.reach(project_names))[1:]:
+        record = files.read_json(its_path := path(folders, sort, name))
+        entries = record.get(within, {}) if within else record
+        ours = [key for key, entry in entries.items() if names.hold(project_names, name, entry.get("checkout", ""))]
+        yield from ((key, entries.pop(key)) for key in ours)
+        if ours:
+            files.write_json(its_path, record)

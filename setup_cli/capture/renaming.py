@@ -1,0 +1,73 @@
+"""Takes along what a checkout has under a name that it has left. Call these inside `worker.exclusive`.
+
+Each step can be repeated, and a name is marked as moved only after the last.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli import projects
+from setup_cli.capture import pauses
+from setup_cli.contexts import Contexts
+from setup_cli.memory import loss, stores
+from setup_cli.memory.team import copy, names
+from setup_cli.memory.team.queued import QueuedWrites
+from setup_cli.projects import names as project_names
+from setup_cli.projects.checkouts import Checkouts
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Move
+    from setup_cli.memory.reading import Reader
+    from setup_cli.paths import Folders
+
+# A checkout's id, and a name that it has left.
+Due = list[tuple[str, str]]
+
+
+def due(folders: Folders) -> Due:
+    checkouts = Checkouts(folders).all.items()
+    return [(key, left["name"]) for key, each in checkouts for left in each["earlier"] if not left["is_moved"]]
+
+
+def carry_settings(folders: Folders, waiting: Due) -> None:
+    """Before the queue is drained, since its events have the new name already."""
+    checkouts = Checkouts(folders)
+    for key, old in waiting:
+        project = projects.of(checkouts, checkouts.all[key]["name"])
+        pauses.load(folders).copy(old, project.name, is_abandoned=not checkouts.named(old))
+        Contexts(folders).follow(project)
+
+
+def carry_memories(folders: Folders, waiting: Due) -> None:
+    """After the queue is drained, since its earlier events have the old name."""
+    checkouts = Checkouts(folders)
+    for key, old in waiting:
+        project = projects.of(checkouts, checkouts.all[key]["name"])
+        if loss.has_store(folders):
+            with stores.local(folders) as local:
+                local.move(_move(folders, checkouts, key, old, local))
+        # A server that the project no longer uses is not told its new name.
+        if (team := Contexts(folders).of(project)) and old in names.used(folders, team):
+            with copy.opened(folders, team) as held:
+                move = _move(folders, checkouts, key, old, held)
+            QueuedWrites(folders, team).move(move)
+    if waiting:
+        checkouts = Checkouts(folders)  # Hooks write it too.
+        for key, old in waiting:
+            for left in checkouts.all[key]["earlier"]:
+                left["is_moved"] |= left["name"] == old
+        checkouts.has_news = True
+        checkouts.save()
+
+
+def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Reader) -> Move:
+    into, taken = checkouts.all[key]["name"], [key]
+    move: Move = {"projects": [], "into": into, "checkout": key, "sessions": [], "ids": []}
+    if any(left["takes_rest"] for left in checkouts.all[key]["earlier"] if left["name"] == old):
+        taken.append(project_names.NO_CHECKOUT)
+    else:
+        from setup_cli.capture import untangling
+
+        move["sessions"], move["ids"] = untangling.written_by(folders, checkouts, key, old, store)
+    return {**move, "projects": [project_names.narrowed(project_names.ONLY, taken, old)]}

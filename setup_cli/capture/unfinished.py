@@ -1,0 +1,36 @@
+"""Work that an earlier run has left. Looking costs little, and a reader that cannot write goes on without."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from setup_cli.errors import CannotWrite
+from setup_cli.locks import LockBusy
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Memory
+    from setup_cli.paths import Folders
+    from setup_cli.projects import Project
+
+_PATIENCE_SECONDS = 2
+
+
+def forgetting_path(folders: Folders) -> str:
+    """It says what is being forgotten, from before the first step until after the last."""
+    return folders.in_data("forgetting.json")
+
+
+def finish(folders: Folders, here: Project, memory: Memory) -> None:
+    has_new_name, is_forgetting = not here.is_settled, os.path.exists(forgetting_path(folders))
+    if has_new_name or is_forgetting:
+        from setup_cli.capture import forgetting, spool, worker
+
+        # Whoever has the lock for longer is doing this very work.
+        with suppress(CannotWrite, OSError, LockBusy):
+            with worker.exclusive(folders, _PATIENCE_SECONDS):
+                worker.drain(folders)
+                forgetting.finish(folders, memory)
+            if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
+                spool.start_worker()

@@ -1,0 +1,142 @@
+"""Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli.memory import agreement, derivations, erasures, notes, replacing, stated
+from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.model import (
+    BY_A_MODEL,
+    CONVERSATION,
+    ME,
+    PERSON,
+    SCRIPT,
+    SUMMARY,
+    SUPERSEDED,
+    Selection,
+    Viewer,
+)
+from setup_cli.memory.reading import UNLIMITED
+from setup_cli.memory.tasks import record, summaries
+from setup_cli.memory.terms import Terms
+from setup_cli.memory.tombstones import Tombstones
+from setup_cli.projects import names
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Changes, Episode
+    from setup_cli.memory.writing import Writer
+
+
+def erase(owner: Writer, selection: Selection) -> int:
+    """Returns how many of the selected memories there were. The caller holds the transaction."""
+    database, removable = owner.database, owner.removable(selection)
+    with summaries.following(owner, selection) as cut_summaries:
+        _spare_what_was_said_again(owner, selection)
+        count = owner.count_where(removable)
+        named = owner.where(removable) if selection.id else []
+        if selection.id is None:
+            Tombstones(database, owner.viewer).bury_all(selection, removable)
+        with agreement.recounting(owner, removable):
+            database.execute(f"DELETE FROM episodes WHERE {removable[0]}", removable[1])
+        for each in named:
+            Tombstones(database, Viewer(owner.viewer.org, each["author"])).bury(each)
+            derivations.drop_citing(owner, each["id"])
+        for each in named:
+            _cut_quotations(owner, each["text"])
+        had_traces = Sessions(owner).forget(selection, named)
+        _take_from_tasks(owner, selection)
+        derivations.sweep(owner)  # Now, so that summaries lose what it takes.
+        replacing.review(owner)
+    if count or had_traces or cut_summaries:
+        erasures.owe(database)
+    if not owner.viewer.org:
+        erasures.note(database)
+    return count
+
+
+class _RollBack(Exception):
+    pass
+
+
+def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
+    """It forgets, looks and rolls back, so that it cannot differ from the real thing."""
+    try:
+        with owner.database.transaction():
+            owner.database.lock(f"memory of {owner.viewer.person} in {owner.viewer.org}")
+            before = _contents(owner)
+            erase(owner, selection)
+            raise _RollBack(_contents(owner))
+    except _RollBack as rolled_back:
+        [after] = rolled_back.args
+    left = [(was, after[key]) for key, was in before.items() if key in after]
+    erased = [(kind == CONVERSATION, -seq) for key, (seq, kind, _) in before.items() if key not in after]
+    found: dict[str, list[int]] = {
+        "erased": [-seq for _, seq in sorted(erased)],  # Statements first: those are what a person looks for.
+        "shortened": [seq for (seq, _, text), now in left if now[2] != text],
+        "restored": [seq for (seq, kind, _), now in left if kind == SUPERSEDED != now[1]],
+    }
+    shown = {sort: [each for seq in seqs[:limit] for each in owner.at([seq])] for sort, seqs in found.items()}
+    return {
+        "erased": shown["erased"],
+        "shortened": shown["shortened"],
+        "restored": shown["restored"],
+        "counts": {sort: len(seqs) for sort, seqs in found.items()},
+    }
+
+
+def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str, int]]:
+    """By author and id: each memory's `seq`, its kind and a hash of its text."""
+    where, values = owner.readable(Selection())
+    rows = owner.database.execute(f"SELECT author, id, seq, kind, text FROM episodes WHERE {where}", values)
+    return {(author, episode_id): (seq, kind, hash(text)) for author, episode_id, seq, kind, text in rows}
+
+
+def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
+    """A statement is kept once, under the first turn that made it. It goes only with the last."""
+    if selection.projects is not None and selection.session is selection.before is None:
+        return
+    where, values = owner.removable(selection)
+    for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
+        if statement["id"] == selection.id:
+            continue
+        for turn in _holding(owner, statement["text"]):
+            if turn["kind"] == CONVERSATION and not selection.covers(turn) and _states(turn, statement):
+                owner.write(
+                    {**statement, "turn": turn["id"], "session": turn["session"], "created_at": turn["created_at"]}
+                )
+                break
+
+
+def _states(turn: Episode, statement: Episode) -> bool:
+    if turn.get("speaker") == SCRIPT:
+        return False
+    made = stated.statements(notes.asked(turn["text"]), turn["project"], source="", session="", at="")
+    return any((each["text"], each["project"]) == (statement["text"], statement["project"]) for each in made)
+
+
+def _cut_quotations(owner: Writer, text: str) -> None:
+    """A statement was usually made in a conversation, and is quoted in later ones. It has been buried already."""
+    tombstones = Tombstones(owner.database, owner.viewer)
+    for note in _holding(owner, text):
+        if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
+            owner.write({**note, "text": tombstones.cut(note)})
+
+
+def _holding(owner: Writer, text: str) -> list[Episode]:
+    """The owner's memories that may hold these words, oldest first."""
+    scopes = owner.scopes([ME], [None])
+    longest_words = sorted(Terms(text).words, key=len)[-4:]
+    holders = [set(owner.database.newest_holding(word, scopes, UNLIMITED)) for word in longest_words]
+    found = owner.at(sorted(set.intersection(*holders))) if holders else []
+    return sorted(
+        (each for each in found if each["author"] == owner.viewer.person), key=lambda each: each["created_at"]
+    )
+
+
+def _take_from_tasks(owner: Writer, selection: Selection) -> None:
+    """A task that outlasts a forgotten project no longer names it."""
+    if selection.projects is not None and selection.session is selection.before is None:
+        for task in record.stored_in(owner):
+            task.projects = [name for name in task.projects if not names.hold(selection.projects, name, task.checkout)]
+            owner.write(task.episode())

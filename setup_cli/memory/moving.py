@@ -1,0 +1,90 @@
+"""Files one person's memories under another project's name. Ids stay. The caller holds the transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli.memory import agreement, derivations, replacing
+from setup_cli.memory.learning import sharing
+from setup_cli.memory.model import GENERAL, STANDING_KINDS, Selection
+from setup_cli.memory.reading import in_projects
+from setup_cli.memory.tasks import record
+from setup_cli.projects import names
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode, Move
+    from setup_cli.memory.writing import Writer
+
+
+def move(owner: Writer, order: Move) -> int:
+    """Returns how many moved. What is published stays, since teammates may still use the old name."""
+    execute, whose = owner.database.execute, [owner.viewer.org, owner.viewer.person]
+    projects, into = order["projects"], order["into"]
+    _claim(owner, order)
+    where, values = owner.own_private(Selection(projects=projects))
+    seqs = [seq for (seq,) in execute(f"SELECT seq FROM episodes WHERE {where} ORDER BY seq", values)]
+    with agreement.recounting(owner, (where, values)):
+        for episode in (episode for seq in seqs for episode in owner.at([seq])):
+            if episode["project"] == GENERAL:
+                rewrite(owner, {**episode, "said_in": into})
+            else:
+                _move_one(owner, episode, projects, into)
+    filed, more = in_projects(projects)
+    for table in ("sessions", "traces", "tombstones"):
+        execute(f"UPDATE {table} SET project = ? WHERE org = ? AND author = ? AND {filed}", [into, *whose, *more])
+    for task in record.stored_in(owner) if not owner.viewer.org else ():
+        moved = (into if names.hold(projects, name, task.checkout) else name for name in task.projects)
+        task.projects = list(dict.fromkeys(moved))
+        owner.write(task.episode())
+    if owner.viewer.org:
+        sharing.follow_sessions(owner.database, owner.viewer, into)
+    replacing.review(owner)
+    return len(seqs)
+
+
+def rewrite(owner: Writer, episode: Episode) -> None:
+    """Write a memory whose words are the same, so that its vote and what a model drew from it stay."""
+    execute, (where, values) = owner.database.execute, owner.own(Selection(id=episode["id"]))
+    its_seq = f"(SELECT seq FROM episodes WHERE {where})"
+    facts = execute(
+        f"DELETE FROM derivations WHERE product = ? AND source = {its_seq} RETURNING org, author, product, name",
+        [derivations.FACT, *values],
+    )
+    was_read, had_vote = (
+        execute(f"SELECT 1 FROM {each} WHERE seq = {its_seq}", values) for each in ("extracted", "votes")
+    )
+    seq = owner.write(episode)
+    for fact in facts:
+        execute("INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)", [*fact, seq])
+    if was_read:
+        execute("INSERT INTO extracted (seq) VALUES (?) ON CONFLICT DO NOTHING", [seq])
+    if had_vote:
+        agreement.vote(owner.database, owner.viewer, seq, episode)
+
+
+def _claim(owner: Writer, order: Move) -> None:
+    whole = list(names.reach(order["projects"]))
+    chosen = [Selection(projects=whole, session=each) for each in order["sessions"]]
+    changes = [(table, owner.own(each)) for each in chosen for table in ("sessions", "traces")]
+    chosen += [Selection(projects=whole, id=each) for each in order["ids"]]
+    for table, (where, values) in (*changes, *(("episodes", owner.own_private(each)) for each in chosen)):
+        sql = f"UPDATE {table} SET checkout = ? WHERE {where} AND checkout = ''"
+        owner.database.execute(sql, [order["checkout"], *values])
+
+
+def _move_one(owner: Writer, episode: Episode, projects: Sequence[str], into: str) -> None:
+    how, leaving = names.reach(projects)[episode["project"]]
+    moved: Episode = {**episode, "project": into}
+    checkouts = episode.get("checkout", "").split()
+    if how == names.ONLY and (staying := [one for one in checkouts if one not in leaving]):
+        # Another checkout has said the same, and keeps it.
+        rewrite(owner, {**episode, "checkout": " ".join(staying)})
+        moved["id"] = owner.free_id(episode["id"])
+        moved["checkout"] = " ".join(one for one in checkouts if one in leaving)
+    # Two of one rule would have to be forgotten twice.
+    twin = owner.twin_of(moved) if episode["kind"] in STANDING_KINDS else None
+    if twin and twin["kind"] in STANDING_KINDS:
+        owner.drop_all_but(Selection(id=moved["id"]), set())
+        moved = {**twin, "checkout": f"{twin.get('checkout', '')} {moved.get('checkout', '')}".strip()}
+    rewrite(owner, moved)

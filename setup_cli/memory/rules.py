@@ -1,0 +1,92 @@
+"""The rules that open a conversation: which of them fit, under whose name, and what is said of the rest."""
+
+from __future__ import annotations
+
+from setup_cli.memory.frame import fitting
+from setup_cli.memory.model import ME, STANDING_KINDS, TEAM, Selection
+from setup_cli.projects import names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+    from setup_cli.memory.frame import Frame
+    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.reading import Reader
+
+# Of an opening's room.
+SHARE = 0.45
+_HEADINGS = {
+    ME: "The user's preferences, newest first:",
+    TEAM: "The team's rules, newest first. Where one differs from the user's own, the user's holds:",
+}
+_MAX_CHARS = 400
+# For the headings, and the line on what did not fit.
+_RESERVED_BYTES = 300
+# More than fit in any opening.
+_MOST_READ = 150
+_MOST_LISTED = 10_000
+
+
+class Rules:
+    def __init__(self, found: Sequence[tuple[int, Episode]], unread: int = 0) -> None:
+        """Each is given with its weight; `unread` more were too light to be worth reading."""
+        distinct: dict[str, Episode] = {}
+        for _, rule in sorted(
+            found, key=lambda each: (each[1]["audience"] == ME, each[0], _time(each[1])), reverse=True
+        ):
+            distinct.setdefault(rule["text"], rule)
+        self._own, self._teams = (
+            [each for each in distinct.values() if each["audience"] == whose] for whose in (ME, TEAM)
+        )
+        self._unread = unread
+
+    def chosen(self, room: float) -> tuple[list[Episode], list[Episode], int]:
+        """Those that fit, those that were read and do not, and how many in all do not.
+
+        The user's own go first, but leave the team a third of the room.
+        """
+        room -= _RESERVED_BYTES
+        at_least = _fitting(self._teams, room / 3)
+        own = _fitting([*at_least, *self._own], room)[len(at_least) :]
+        shown = _fitting([*own, *self._teams], room)
+        left_out = [rule for rule in (*self._own, *self._teams) if rule not in shown]
+        return shown, left_out, len(left_out) + self._unread
+
+    def add_to(self, frame: Frame, share: float, *, skip: Collection[str] = ()) -> list[Episode]:
+        """Returns those that were added."""
+        shown, _, missing = self.chosen(frame.room * share)
+        fresh = sorted((rule for rule in shown if rule["id"] not in skip), key=_time, reverse=True)
+        for whose, heading in _HEADINGS.items():
+            theirs = [rule for rule in fresh if rule["audience"] == whose]
+            frame.add_section(heading, theirs, max_chars=_MAX_CHARS, with_ids=False)
+        if missing and (fresh or not skip):
+            frame.add(f"{missing:,} more rule(s) did not fit. Search memory for those on your subject before you act.")
+        return fresh
+
+
+def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
+    """For hooks. One project at a time, so that the index gives the order however many there are."""
+    found, unread = [], 0
+    for reader, project in ((reader, each) for reader in readers for each in names.one_at_a_time(projects)):
+        for whose in (ME, TEAM) if reader.viewer.org else (ME,):
+            where, values = reader.readable(Selection(projects=project))
+            condition = (f"{where} AND weight > 0 AND audience = '{whose}'", values)
+            found += (weighed := reader.heaviest(condition, _MOST_READ))
+            unread += reader.count_where(condition) - _MOST_READ if len(weighed) == _MOST_READ else 0
+    return Rules(found, unread)
+
+
+def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
+    from setup_cli.memory.rule_order import weight
+
+    found = memory.newest(Selection(projects=projects, kinds=STANDING_KINDS), _MOST_LISTED)
+    return Rules([(weight(rule), rule) for rule in found])
+
+
+def _fitting(rules: list[Episode], room: float) -> list[Episode]:
+    return fitting(rules, room, max_chars=_MAX_CHARS, with_ids=False)
+
+
+def _time(rule: Episode) -> str:
+    return rule["created_at"]

@@ -1,0 +1,183 @@
+"""Which project a folder belongs to.
+
+A project is named by its git remote; else by its main checkout; else by the folder. When a checkout gets another
+name, what it wrote goes with it. That is read where it is until a writer has moved it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli.projects import git, names
+from setup_cli.projects.checkouts import BY_FOLDER_NAME as BY_FOLDER_NAME
+from setup_cli.projects.checkouts import Checkouts
+from setup_cli.projects.git import normalise_remote as normalise_remote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+
+    from setup_cli.paths import Folders
+    from setup_cli.projects.checkouts import Checkout, Earlier
+
+# A team's server takes 100 names at once, and 1,000 bytes in each.
+_MAX_EARLIER = 20
+
+
+class Project:
+    def __init__(
+        self, name: str, names: tuple[str, ...], root: str | None = None, folders: tuple[str, ...] = ()
+    ) -> None:
+        self.name = name
+        # Its memories, in the form of `projects.names`. The current name is the first.
+        self.names = names
+        # The top of the working tree, where the project was found from a folder.
+        self.root = root
+        # Where it is checked out on this machine. A project with none is unknown here.
+        self.folders = folders
+        # The ids of its checkouts.
+        self.checkouts: tuple[str, ...] = ()
+        # The names that they have left, each with the checkout's id; and the checkouts that have left this name.
+        self.earlier: list[tuple[str, Earlier]] = []
+        self.left_by: tuple[str, ...] = ()
+        # The rest is known only where it was found from a folder.
+        self.checkout = ""
+        # The remote as it is written, where that is an alias.
+        self.aliases: tuple[str, ...] = ()
+        # The project of which it is a submodule.
+        self.parent: Project | None = None
+        self._found: tuple[git.Place, str] | None = None
+
+    @property
+    def read_names(self) -> tuple[str, ...]:
+        """What is recalled here, apart from what is general."""
+        return (*self.names, *self.parent.read_names) if self.parent else self.names
+
+    @property
+    def earlier_names(self) -> list[str]:
+        return [left["name"] for _, left in self.earlier]
+
+    @property
+    def is_settled(self) -> bool:
+        return all(left["is_moved"] for _, left in self.earlier)
+
+    @property
+    def pause_names(self) -> list[str]:
+        """A pause under an earlier name holds too, until a writer has copied it to this one."""
+        return [self.name, *(left["name"] for _, left in self.earlier if not left["is_moved"])]
+
+    def origin(self) -> dict[str, str]:
+        """The fields that say where a memory was made: the checkout, the branch and the folder within the tree."""
+        if not self._found:
+            return {"checkout": self.checkout} if self.checkout else {}
+        place, folder = self._found
+        inside = folder[len(place.root) :].strip(os.sep).replace(os.sep, "/")
+        found = {"checkout": self.checkout, "branch": place.branch(), "folder": inside}
+        return {field: value[:300] for field, value in found.items() if value}
+
+
+# For a conversation that has no folder. It is a project like any other: nothing in it is general.
+NONE = Project("(no folder)", ("(no folder)",))
+
+
+def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
+    """Without `remember`, a checkout that is new is not recorded. A change of name always is."""
+    checkouts = Checkouts(folders)
+    project = _found(checkouts, os.path.realpath(folder))
+    if checkouts.has_news or (remember and checkouts.has_changed):
+        try:  # noqa: SIM105
+            checkouts.save()
+        except OSError:
+            pass  # Reading memory must work on a full disk; the next call writes it.
+    return project
+
+
+def named(folders: Folders, name_or_folder: str) -> Project:
+    """The project that a person or an agent means by a folder, a remote or a name."""
+    given = os.path.expanduser(name_or_folder.strip())
+    if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
+        return at(folders, given, remember=False)
+    checkouts = Checkouts(folders)
+    name = given if checkouts.named(given) else normalise_remote(given)
+    checkouts.look_again(name)
+    return of(checkouts, name)
+
+
+def of(checkouts: Checkouts, name: str) -> Project:
+    in_use = {checkout["name"] for checkout in checkouts.all.values()}
+    return _project(name, checkouts.named(name), checkouts.that_left(name), in_use, checkouts.expected)
+
+
+def known(folders: Folders) -> list[Project]:
+    """Every checkout that memstore has been used in, as its project with that one folder."""
+    checkouts = Checkouts(folders)
+    # Grouped in one pass: scripted runs leave thousands of folders here.
+    by_name: dict[str, dict[str, Checkout]] = {}
+    left: dict[str, dict[str, Earlier]] = {}
+    for key, checkout in checkouts.all.items():
+        by_name.setdefault(checkout["name"], {})[key] = checkout
+        for earlier in checkout["earlier"]:
+            left.setdefault(earlier["name"], {})[key] = earlier
+    found = []
+    for key, checkout in checkouts.all.items():
+        if not checkout["is_gone"]:
+            name = checkout["name"]
+            found.append(project := _project(name, by_name[name], left.get(name, {}), by_name, checkouts.expected))
+            project.folders, project.checkout = (checkout["path"],), key
+    return found
+
+
+def current_name(folders: Folders, name: str) -> str:
+    """Of the one project that has this name, or has had it."""
+    checkouts = Checkouts(folders)
+    heirs = {checkouts.all[key]["name"] for key in checkouts.that_left(name)}
+    if name.startswith(BY_FOLDER_NAME):
+        heirs = {project.name for project in known(folders) if name in project.names}
+    return heirs.pop() if len(heirs) == 1 and not checkouts.named(name) else name
+
+
+def short_names(name: str, places: tuple[str, ...]) -> list[str]:
+    """What a person calls the project: its folder, or its repository."""
+    return [os.path.basename(path).lower() for path in (*places, name)]
+
+
+def expect(folders: Folders, wanted: list[str]) -> None:
+    """Record names that begin with BY_FOLDER_NAME. Every checkout with such a folder recalls what is under them."""
+    checkouts = Checkouts(folders)
+    if new := sorted(set(wanted).difference(checkouts.expected)):
+        checkouts.expected += new
+        checkouts.has_news = True
+        checkouts.save()
+
+
+def _found(checkouts: Checkouts, folder: str) -> Project:
+    place = git.Place(folder, checkouts.home)
+    found_as, *aliases = place.names()
+    key = checkouts.see(place, found_as)
+    project = of(checkouts, checkouts.all[key]["name"])
+    project.root, project.folders, project.checkout = place.root, (place.path,), key
+    project.aliases, project._found = tuple(aliases), (place, folder)
+    if top := place.superproject():
+        project.parent = _found(checkouts, top)
+    return project
+
+
+def _project(
+    name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], in_use: Container[str], expected: list[str]
+) -> Project:
+    earlier = [(key, left) for key, checkout in own.items() for left in checkout["earlier"]]
+    entries = [name]
+    for key, left in earlier[-_MAX_EARLIER:]:
+        entries.append(names.narrowed(names.ONLY, _taken(key, left, left["name"] in in_use), left["name"]))
+    if gone := [each for key, left in list(left_by.items())[-_MAX_EARLIER:] for each in _taken(key, left, True)]:
+        entries.append(names.narrowed(names.EXCEPT, gone, name))
+    paths = tuple(checkout["path"] for checkout in own.values())
+    entries += [one for short in short_names(name, paths) if (one := BY_FOLDER_NAME + short) in expected]
+    project = Project(name, tuple(dict.fromkeys(entries)), folders=paths)
+    project.checkouts, project.earlier, project.left_by = tuple(own), earlier, tuple(left_by)
+    return project
+
+
+def _taken(key: str, left: Earlier, is_in_use: bool) -> list[str]:
+    """The checkouts whose memories under an earlier name go with this one. Once moved, the rest is its next user's."""
+    return [key, names.NO_CHECKOUT] if left["takes_rest"] and not (left["is_moved"] and is_in_use) else [key]

@@ -1,0 +1,192 @@
+"""The record of each checkout that memstore has been used in: where it is, its project, and the names it has left."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from setup_cli import clock, files, homes
+from setup_cli.projects import git, marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypedDict
+
+    from setup_cli.paths import Folders
+
+    class Earlier(TypedDict):
+        name: str
+        # No other project has a claim on that name, so what is under it and names no checkout goes along too.
+        takes_rest: bool
+        # The name that it went to was another checkout's already.
+        has_joined: bool
+        # Whether its memories have been moved. Until then they are read where they are.
+        is_moved: bool
+
+    class Checkout(TypedDict):
+        path: str
+        marks: marks.Marks
+        name: str
+        # The name that git's files gave. It differs from `name` once the user has merged or renamed the project.
+        found_as: str
+        # Another checkout has taken its place.
+        is_gone: bool
+        # The latest first.
+        earlier: list[Earlier]
+
+
+VERSION = 1
+# The first format, which knew a checkout only by its folder.
+_FIRST_FILE = "projects.json"
+BY_FOLDER_NAME = "(folder) "
+
+
+class Checkouts:
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+        self.home = os.path.realpath(homes.current())
+        stored = files.read_json(folders.in_data("checkouts.json"))
+        self.has_changed = self.has_news = False
+        self.all: dict[str, Checkout] = stored.get("checkouts", {})
+        # Names that begin with BY_FOLDER_NAME, under which something has been imported.
+        self.expected: list[str] = stored.get("expected", [])
+        # The first format took every plain folder in the home folder for part of a repository there.
+        self._home_name: str = stored.get("home_name", "")
+        if not stored:
+            self._take_first_format(files.read_json(folders.in_data(_FIRST_FILE)))
+        for checkout in self.all.values() if folders.move else ():
+            if not checkout["is_gone"] and (path := folders.move.path(checkout["path"])) != checkout["path"]:
+                checkout["path"], checkout["marks"] = path, {}  # A copy's files can have new dates.
+
+    def save(self) -> None:
+        stored = {"version": VERSION, "checkouts": self.all, "expected": self.expected, "home_name": self._home_name}
+        files.write_json(self._folders.in_data("checkouts.json"), stored, durable=self.has_news)
+        files.remove(self._folders.in_data(_FIRST_FILE))
+
+    def see(self, place: git.Place, name: str) -> str:
+        """Bring the record of this checkout up to date, and return its id."""
+        here = [key for key, each in self.all.items() if each["path"] == place.path]
+        here.sort(key=lambda key: not self.all[key]["is_gone"])
+        now = marks.of(place, self.all[here[-1]]["marks"] if here else {})
+        known = next((key for key in reversed(here) if self._is_at(self.all[key], now, name)), None)
+        if here and known != here[-1]:
+            now = marks.of(place, {})
+        key = known or self._moved_to(place, now, name) or self._add(place.path, now, name)
+        for other in here:
+            if other != key and not self.all[other]["is_gone"]:
+                self._retire(other)
+        checkout = self.all[key]
+        if (checkout["path"], checkout["marks"], checkout["is_gone"]) != (place.path, now, False):
+            checkout["path"], checkout["marks"], checkout["is_gone"] = place.path, now, False
+            self.has_changed = True
+        self._follow(key, name)
+        if not known:
+            self.look_again(name)
+            if self._home_name and not place.git_folder and homes.is_within(place.path, self.home):
+                checkout["earlier"].append(_leaving(self._home_name))
+                self.has_news = True
+        return key
+
+    def look_again(self, name: str) -> None:
+        """A checkout of this name may have got another remote since it was last used."""
+        for key, checkout in self.named(name).items():
+            if place := self._place_of(checkout):
+                self._follow(key, place.names()[0])
+
+    def named(self, name: str) -> dict[str, Checkout]:
+        return {key: checkout for key, checkout in self.all.items() if checkout["name"] == name}
+
+    def that_left(self, name: str) -> dict[str, Earlier]:
+        return {key: left for key, checkout in self.all.items() for left in checkout["earlier"] if left["name"] == name}
+
+    def rename(self, key: str, name: str) -> None:
+        checkout = self.all[key]
+        if (old := checkout["name"]) == name:
+            return
+        has_joined = bool(self.named(name))
+        checkout["name"] = name
+        # What has been moved is under the name that it is leaving now.
+        checkout["earlier"] = [left for left in checkout["earlier"] if left["name"] != name]
+        # A path has one checkout at a time. A remote can have clones that go separate ways.
+        takes_rest = old == checkout["path"] or self._has_one_heir(old, name)
+        checkout["earlier"].insert(0, {**_leaving(old), "takes_rest": takes_rest, "has_joined": has_joined})
+        self.has_changed = self.has_news = True
+
+    def _has_one_heir(self, old: str, heir: str) -> bool:
+        return not self.named(old) and all(self.all[key]["name"] == heir for key in self.that_left(old))
+
+    def _follow(self, key: str, found_as: str) -> None:
+        if self.all[key]["found_as"] != found_as:
+            self.all[key]["found_as"] = found_as
+            self.rename(key, found_as)
+            self.has_changed = True
+
+    def _is_at(self, checkout: Checkout, now: marks.Marks, name: str) -> bool:
+        # The first format had one mark, which a restored backup changes. It showed the memories all the same.
+        is_by_name = set(checkout["marks"]) == {"born"} and checkout["found_as"] == name
+        # A new repository around a clone's old files is another project.
+        is_a_fresh_start = checkout["found_as"] not in (name, checkout["path"])
+        known: marks.Marks = {**checkout["marks"], "held": []} if is_a_fresh_start else checkout["marks"]
+        return is_by_name or marks.are_of(known, now, checkout["path"])
+
+    def _place_of(self, checkout: Checkout) -> git.Place | None:
+        """None if it is no longer where it was last seen."""
+        path, known = checkout["path"], checkout["marks"]
+        place = git.Place(path, self.home) if os.path.isdir(path) and not checkout["is_gone"] else None
+        is_there = place and place.path == path and self._is_at(checkout, marks.of(place, known), place.names()[0])
+        return place if is_there else None
+
+    def _moved_to(self, place: git.Place, now: marks.Marks, name: str) -> str | None:
+        """The checkout that has these marks, and is no longer where it was. If it still is, this is a copy."""
+        for key, checkout in self.all.items():
+            old = checkout["path"]
+            # Two clones that were made in one second have the same first entry in their logs.
+            is_sure = checkout["found_as"] in (name, old, "") or checkout["marks"].get("born") == now.get("born")
+            if (
+                old != place.path
+                and is_sure
+                and marks.are_alike(checkout["marks"], now)
+                and not self._place_of(checkout)
+            ):
+                return key
+        return None
+
+    def _add(self, path: str, its_marks: marks.Marks, name: str) -> str:
+        # Not random, so that two hooks at once, and a reader that cannot write, all give it the same id.
+        seed = os.fsencode(f"{path} {its_marks.get('born') or its_marks.get('made')} {self.home}")
+        while (key := f"{crc32(seed):08x}{crc32(seed[::-1]) & 0xFFFF:04x}") in self.all:
+            seed += b"+"
+        self.all[key] = {
+            "path": path,
+            "marks": its_marks,
+            "name": name,
+            "found_as": name,
+            "is_gone": False,
+            "earlier": [],
+        }
+        self.has_changed = True
+        return key
+
+    def _retire(self, key: str) -> None:
+        checkout = self.all[key]
+        checkout["is_gone"] = self.has_changed = True
+        if checkout["name"] == checkout["path"]:  # The name is the newcomer's now.
+            checkout["found_as"] = ""
+            self.rename(key, f"{checkout['path']} (until {clock.now()[:10]}, {key[:4]})")
+
+    def _take_first_format(self, history: dict[str, Any]) -> None:
+        self.expected = history.pop(BY_FOLDER_NAME, {}).get("names", [])[1:]
+        for path, known in history.items():
+            name, *earlier = known["names"]
+            key = self._add(path, {"born": known["born"]} if known.get("born") else {}, name)
+            self.all[key]["earlier"] = [_leaving(old) for old in earlier]
+            if path == self.home and os.path.exists(os.path.join(path, ".git")):
+                self._home_name = name
+        for checkout in self.all.values():
+            for left in checkout["earlier"]:
+                left["takes_rest"] = self._has_one_heir(left["name"], checkout["name"])
+        self.has_news = bool(history)
+
+
+def _leaving(name: str) -> Earlier:
+    return {"name": name, "takes_rest": False, "has_joined": False, "is_moved": False}
