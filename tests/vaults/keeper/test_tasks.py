@@ -61,7 +61,8 @@ def test_forgetting_reaches_a_summary(desk, by):
     doomed = desk.remember("Quokka " + "and more " * 80, session="s1")
     desk.remember("Wombats stay", created_at="2026-04-01T00:00:59.000Z")
     desk.board().finish("")
-    conditions = {"before": "2026-04-01T00:00:58.000Z"} if by == "before" else {"session": "s1"}
+    just_after = desk.memory().get(doomed)["created_at"].replace(".000Z", ".500Z")
+    conditions = {"before": just_after} if by == "before" else {"session": "s1"}
     desk.forget(doomed) if by == "id" else desk.forget(**conditions)
     assert files_holding(desk.folders.data, "quokka") == []
     [summary] = desk.stored("summary")
