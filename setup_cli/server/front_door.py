@@ -5,11 +5,12 @@ import time
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse, Response
+from starlette.requests import Request
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from setup_cli import log
-from setup_cli.server import limits, logs
+from setup_cli.server import limits, logs, pages
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal, Unavailable
 
@@ -73,9 +74,24 @@ def log_if_ours(refusal: Refusal) -> None:
         logs.event("database_failed", logging.ERROR, error=str(refusal))
 
 
-def answer(refusal: Refusal) -> Response:
+class _Answer(JSONResponse):
+    """JSON for a program, and a page for a person."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__({"error": refusal.code, "message": refusal.message}, refusal.status, refusal.headers)
+        self._refusal = refusal
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        if pages.is_wanted(request):
+            await pages.refusal(request, self._refusal)(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
+
+
+def answer(refusal: Refusal) -> JSONResponse:
     log_if_ours(refusal)
-    return JSONResponse({"error": refusal.code, "message": refusal.message}, refusal.status, refusal.headers)
+    return _Answer(refusal)
 
 
 def _fault(error: Exception) -> Refusal:

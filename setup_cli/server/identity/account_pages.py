@@ -54,6 +54,12 @@ def sign_in(
     return pages.sign_in(request, db, person, next_path)
 
 
+@router.get("/sign-out")
+def stay_signed_in(next_path: Next = "/") -> Response:
+    """Where an expired sign-out form is loaded again from. A link alone signs nobody out."""
+    return pages.redirect(next_path)
+
+
 @router.post("/sign-out")
 def sign_out(request: Request, db: Db, next_path: Next = "/") -> Response:
     return browser.sign_out(request, db, next_path)

@@ -5,7 +5,18 @@ A template lives in templates/, extends base.html, and builds its forms from the
 """
 
 from setup_cli.server.pages.browser import browser_person, redirect, require_sign_in, safe_path, sign_in
-from setup_cli.server.pages.guard import page_router
-from setup_cli.server.pages.rendering import message, render
+from setup_cli.server.pages.guard import is_wanted, page_router
+from setup_cli.server.pages.rendering import message, refusal, render
 
-__all__ = ["browser_person", "message", "page_router", "redirect", "render", "require_sign_in", "safe_path", "sign_in"]
+__all__ = [
+    "browser_person",
+    "is_wanted",
+    "message",
+    "page_router",
+    "redirect",
+    "refusal",
+    "render",
+    "require_sign_in",
+    "safe_path",
+    "sign_in",
+]

@@ -7,8 +7,6 @@ from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
-from setup_cli.server import front_door
-from setup_cli.server.errors import Refusal
 from setup_cli.server.pages import browser, csrf
 from setup_cli.server.pages.rendering import message
 
@@ -18,6 +16,7 @@ class _PageRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
+            request.state.is_page = True
             try:
                 if request.method == "POST" and not csrf.is_genuine(request, await _submitted_token(request)):
                     text = "Nothing was changed. Load the page again, and allow cookies for this site."
@@ -29,14 +28,14 @@ class _PageRoute(APIRoute):
             except RequestValidationError:
                 text = "Part of the link or form is missing. Check that you copied all of it."
                 return message(request, "That did not work", text, status_code=400)
-            except Refusal as refusal:
-                front_door.log_if_ours(refusal)
-                title = "Too many attempts" if refusal.status == 429 else "That did not work"
-                page = message(request, title, refusal.message, status_code=refusal.status)
-                page.headers.update(refusal.headers)
-                return page
 
         return guarded
+
+
+def is_wanted(request: Request) -> bool:
+    """Whether a person, and not a program, will read the answer."""
+    accepted = request.headers.get("accept", "")
+    return getattr(request.state, "is_page", False) or ("text/html" in accepted and "json" not in accepted)
 
 
 def page_router() -> APIRouter:

@@ -10,6 +10,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
+from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, passwords
 from setup_cli.server.pages import browser, cookies, csrf
 
@@ -58,3 +59,11 @@ def message(
 ) -> HTMLResponse:
     """A page that only says something. `link` is a label and an address."""
     return render(request, "message.html", status_code=status_code, title=title, text=text, link=link)
+
+
+def refusal(request: Request, refused: Refusal) -> HTMLResponse:
+    title = "Too many attempts" if refused.status == 429 else "That did not work"
+    link = None if cookies.config_of(request).local else ("Go to the start page", "/")
+    page = message(request, title, refused.message, status_code=refused.status, link=link)
+    page.headers.update(refused.headers)
+    return page
