@@ -13,6 +13,9 @@ from typing import Any, Self
 from urllib.parse import parse_qsl
 
 _PATH = "/callback"
+# The page's image. Once it is fetched, the form that led here is off the screen.
+_SHOWN_PATH = "/shown"
+_LINGER_SECONDS = 5
 _APPROVED = ("Approved", "You can close this tab. Your terminal shows the rest.")
 _REFUSED = ("Not signed in", "Nothing was changed. You can close this tab.")
 _STRAY = ("This link is not in use", "Open the link that your terminal shows now.")
@@ -27,12 +30,21 @@ class Listener(socketserver.ThreadingTCPServer):
         self.state = secrets.token_urlsafe(16)
         self.redirect_uri = f"http://127.0.0.1:{self.server_address[1]}{_PATH}"
         self.replies: queue.Queue[dict[str, str]] = queue.Queue()
+        self.verdict: tuple[str, str] | None = None
+        self.shown = threading.Event()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        # No daemon, so the process waits for it at its end.
+        threading.Thread(target=self._close_when_shown).start()
+
+    def _close_when_shown(self) -> None:
+        """A double click on Allow drops the first visit and makes another, which must find the port open."""
+        if self.verdict:
+            self.shown.wait(_LINGER_SECONDS)
         self.shutdown()
         self.server_close()
 
@@ -48,11 +60,19 @@ class _Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         reply = dict(parse_qsl(query))
         is_ours = path == _PATH and hmac.compare_digest(reply.get("state", "").encode(), self.server.state.encode())
+        if path == _SHOWN_PATH:
+            self.send_response(204)
+            self.end_headers()
+            if self.server.verdict:
+                self.server.shown.set()
+            return
         if not (is_ours and reply.keys() & {"code", "error"}):
             self._show(404, *_STRAY)
             return
+        # The first reply is the one that counts.
+        self.server.verdict = self.server.verdict or (_REFUSED if "error" in reply else _APPROVED)
         try:
-            self._show(200, *(_REFUSED if "error" in reply else _APPROVED))
+            self._show(200, *self.server.verdict)
         finally:
             self.server.replies.put(reply)
 
@@ -65,7 +85,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(page)))
-        self.send_header("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+        self.send_header(
+            "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:"
+        )
         self.send_header("Cache-Control", "no-store")
         self.send_header("Referrer-Policy", "no-referrer")
         self.end_headers()

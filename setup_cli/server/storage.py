@@ -11,6 +11,10 @@ _STEPS = [
         "CREATE INDEX throttles_by_end ON throttles (until)",
         "CREATE TABLE server_facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ],
+    [
+        "CREATE TABLE page_answers (hash TEXT PRIMARY KEY, answer TEXT, expires_at BIGINT NOT NULL)",
+        "CREATE INDEX page_answers_by_expiry ON page_answers (expires_at)",
+    ],
 ]
 
 

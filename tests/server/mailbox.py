@@ -13,6 +13,8 @@ from tests.postgres import free_port
 class Mailbox:
     def __init__(self, port):
         self.messages = []
+        # Addresses that it takes no mail for.
+        self.refused = set()
         # For ServerConfig.
         self.settings = {
             "smtp_host": "127.0.0.1",
@@ -22,6 +24,8 @@ class Mailbox:
         }
 
     async def handle_DATA(self, server, session, envelope):
+        if self.refused.intersection(envelope.rcpt_tos):
+            return "451 Try again later"
         self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 

@@ -1,14 +1,16 @@
 """Where a person lets a client in: by redirect, or by a device's code."""
 
 from typing import Annotated
+from urllib.parse import parse_qs, urlsplit
 
 from authlib.oauth2 import OAuth2Error
 from fastapi import Form, Request, Response
 
+from setup_cli.memory.database import Database
 from setup_cli.server import pages
-from setup_cli.server.identity import attempts, devices, redirects
+from setup_cli.server.identity import attempts, devices, redirects, tokens
 from setup_cli.server.identity.oauth_server import OAuthRequest, OAuthServer
-from setup_cli.server.pages import browser
+from setup_cli.server.pages import browser, repeats
 from setup_cli.server.state import AppState, Db
 
 router = pages.page_router()
@@ -34,6 +36,8 @@ def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, 
         return pages.render(
             request, "consent.html", form_leaves_site=True, client=asked.client, person=person, destination=destination
         )
+    if _has_been_delivered(db, repeats.sent_earlier(request)):
+        return pages.message(request, "Approved", "The app is signed in. You can close this tab and go back to it.")
     with db.transaction():
         return server.create_authorization_response(asked, person if answer == "allow" else None, grant)
 
@@ -56,6 +60,11 @@ def device(
     if answer == "allow":
         return pages.message(request, "Your device is signed in", "Close this tab and go back to your terminal.")
     return pages.message(request, "Access denied", "The device was given nothing. You can close this tab.")
+
+
+def _has_been_delivered(db: Database, address: str) -> bool:
+    """An app that has its tokens may listen no longer. One that has not gets a new code, as each works once."""
+    return any(tokens.is_spent(db, code) for code in parse_qs(urlsplit(address).query).get("code", ()))
 
 
 def _cannot_start(request: Request, reason: str) -> Response:

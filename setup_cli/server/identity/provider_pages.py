@@ -1,14 +1,17 @@
 """The trip to the OpenID Connect provider and back."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.responses import RedirectResponse
+from starlette.concurrency import run_in_threadpool
 
+from setup_cli.memory.database import Database
 from setup_cli.server import pages
 from setup_cli.server.identity import attempts, opaque, provider
-from setup_cli.server.pages import browser, cookies
-from setup_cli.server.state import AppState, Db
+from setup_cli.server.pages import browser, cookies, repeats
+from setup_cli.server.state import AppState, Db, State
 
 SECONDS = 15 * opaque.MINUTE
 
@@ -32,7 +35,13 @@ def start(request: Request, state: AppState, db: Db, next_path: Annotated[str, Q
 
 
 @router.get(provider.CALLBACK_PATH)
-def finish(request: Request, state: AppState, db: Db, code: str = "") -> Response:
+async def finish(request: Request, state: AppState, db: Db, code: str = "") -> Response:
+    # Without the code, since a double click at the provider can bring two.
+    sameness = [cookies.read(request, "oidc"), request.query_params.get("state")]
+    return await repeats.once(request, sameness, partial(run_in_threadpool, _finish, request, state, db, code))
+
+
+def _finish(request: Request, state: State, db: Database, code: str) -> Response:
     attempt = provider.Attempt(cookies.read(request, "oidc"))
     rows = []
     if request.query_params.get("state") == attempt.derived("state"):

@@ -135,6 +135,12 @@ def hold(db: Database, config: ServerConfig, kind: str, secret: str) -> Credenti
     return Credential(*rows[0]) if rows else None
 
 
+def is_spent(db: Database, secret: str) -> bool:
+    return bool(
+        db.execute("SELECT 1 FROM oauth_tokens WHERE hash = ? AND spent_at IS NOT NULL", [opaque.digest(secret)])
+    )
+
+
 def revoke(db: Database, grant_id: str) -> None:
     db.execute("DELETE FROM oauth_grants WHERE id = ?", [grant_id])
 

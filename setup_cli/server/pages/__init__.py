@@ -1,6 +1,7 @@
 """What every page shares.
 
-Put a page's routes on `page_router()`: it checks the CSRF token of each POST, and shows a Refusal as a page.
+Put a page's routes on `page_router()`: it checks each POST's CSRF token, acts on a double click once, and shows a
+Refusal as a page.
 A template lives in templates/, extends base.html, and builds its forms from the macros in forms.html.
 """
 

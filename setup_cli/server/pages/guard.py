@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
-from setup_cli.server.pages import browser, csrf
+from setup_cli.server.pages import browser, cookies, csrf, repeats
 from setup_cli.server.pages.rendering import message
 
 
@@ -15,14 +15,24 @@ class _PageRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
+        async def submit(request: Request) -> Response:
+            form = await request.form(max_files=0, max_fields=50)
+
+            async def act() -> Response:
+                if csrf.is_genuine(request, str(form.get("csrf_token", ""))):
+                    return await handle(request)
+                text = "Nothing was changed. Load the page again, and allow cookies for this site."
+                link = ("Load it again", browser.here(request))
+                return message(request, "This form has expired", text, status_code=403, link=link)
+
+            # Not the session: the first click may have changed it.
+            sameness = [cookies.read(request, "csrf"), browser.here(request), form.multi_items()]
+            return await repeats.once(request, sameness, act)
+
         async def guarded(request: Request) -> Response:
             request.state.is_page = True
             try:
-                if request.method == "POST" and not csrf.is_genuine(request, await _submitted_token(request)):
-                    text = "Nothing was changed. Load the page again, and allow cookies for this site."
-                    link = ("Load it again", browser.here(request))
-                    return message(request, "This form has expired", text, status_code=403, link=link)
-                return await handle(request)
+                return await (submit if request.method == "POST" else handle)(request)
             except browser.SignInFirst:
                 return browser.redirect(browser.then("/sign-in", browser.here(request)))
             except RequestValidationError:
@@ -40,7 +50,3 @@ def is_wanted(request: Request) -> bool:
 
 def page_router() -> APIRouter:
     return APIRouter(route_class=_PageRoute, include_in_schema=False)
-
-
-async def _submitted_token(request: Request) -> str:
-    return str((await request.form(max_files=0, max_fields=50)).get("csrf_token", ""))

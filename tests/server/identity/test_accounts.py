@@ -92,7 +92,7 @@ def test_no_page_tells_whether_an_address_has_an_account(server, mailbox):
         for path in ("/sign-in", "/sign-up", "/reset"):
             browser.open(path)
             page = browser.submit(email=EMAIL, password="a wrong password")
-            seen.append((page.status_code, page.text))
+            seen.append((page.status_code, re.sub(r'csrf_token" value="\w+', "", page.text)))
         return seen
 
     before = pages()

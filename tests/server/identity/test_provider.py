@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from setup_cli.server.identity import people, tokens
+from setup_cli.server.pages import repeats
 from tests.postgres import free_port
 from tests.rig import provider as rig_provider
 from tests.server.identity.parties import EMAIL, PASSWORD, App, Browser, query
@@ -77,7 +78,7 @@ def test_an_unverified_address_is_refused(server, way_back):
 
 
 @pytest.mark.real
-def test_the_way_back_works_once_and_only_in_the_browser_that_left(server, way_back):
+def test_the_way_back_works_once_and_only_in_the_browser_that_left(server, way_back, wait):
     browser, other = Browser(server), Browser(server)
     browser.open("/sign-in")
     url = way_back(browser, "dev")
@@ -85,7 +86,11 @@ def test_the_way_back_works_once_and_only_in_the_browser_that_left(server, way_b
     other.open("/oidc/start")
     assert other.open(url).status_code == 400
     assert not other.is_signed_in()
-    assert [browser.open(url).status_code for _ in range(2)] == [200, 400]
+    assert ["You are signed in" in browser.open(url).text for _ in range(2)] == [True, True]
+    assert len(server.db.execute("SELECT 1 FROM browser_sessions")) == 1
+    assert other.open(url).status_code == 400
+    wait(repeats.SECONDS)
+    assert browser.open(url).status_code == 400
 
 
 @pytest.mark.real
