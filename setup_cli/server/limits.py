@@ -17,7 +17,7 @@ _TOKENS_PER_ADDRESS = 20
 _BODY_PATIENCE_SECONDS = 60
 
 
-def throttle(db: Database, key: str, limit: int, seconds: int) -> None:
+def throttle(db: Database, key: str, limit: int, seconds: int, *, about: str = "") -> None:
     """Counts one use of `key` on every replica, and raises TooOften past `limit` uses in `seconds`.
 
     Call it outside a transaction that may fail, or the count is rolled back too.
@@ -25,12 +25,25 @@ def throttle(db: Database, key: str, limit: int, seconds: int) -> None:
     now = int(time.time())
     db.execute("DELETE FROM throttles WHERE until <= ?", [now])
     [(used, until)] = db.execute(
-        "INSERT INTO throttles VALUES (?, 1, ?) ON CONFLICT (key) DO UPDATE SET used = throttles.used + 1 "
-        "RETURNING used, until",
-        [opaque.digest(key), now + seconds],
+        "INSERT INTO throttles (key, used, until, about) VALUES (?, 1, ?, ?) ON CONFLICT (key) DO UPDATE "
+        "SET used = throttles.used + CASE WHEN throttles.used > ? THEN 0 ELSE 1 END RETURNING used, until",
+        [opaque.digest(key), now + seconds, opaque.digest(about), limit],
     )
     if used > limit:
         raise TooOften(max(until - now, 1))
+
+
+def uses(db: Database, key: str) -> int:
+    return sum(used for (used,) in db.execute("SELECT used FROM throttles WHERE key = ?", [opaque.digest(key)]))
+
+
+def refund(db: Database, key: str, count: int = 1) -> None:
+    sql = "UPDATE throttles SET used = CASE WHEN used > ? THEN used - ? ELSE 0 END WHERE key = ?"
+    db.execute(sql, [count, count, opaque.digest(key)])
+
+
+def lift(db: Database, about: str) -> None:
+    db.execute("DELETE FROM throttles WHERE about = ?", [opaque.digest(about)])
 
 
 class RequestRate:

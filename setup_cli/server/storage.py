@@ -14,6 +14,7 @@ _STEPS = [
     [
         "CREATE TABLE page_answers (hash TEXT PRIMARY KEY, answer TEXT, expires_at BIGINT NOT NULL)",
         "CREATE INDEX page_answers_by_expiry ON page_answers (expires_at)",
+        "ALTER TABLE throttles ADD COLUMN about TEXT NOT NULL DEFAULT ''",
     ],
 ]
 

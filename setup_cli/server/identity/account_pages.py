@@ -8,6 +8,7 @@ from fastapi import Form, Query, Request, Response
 from setup_cli.errors import MemstoreError
 from setup_cli.server import pages
 from setup_cli.server.identity import attempts, links, opaque, passwords, people
+from setup_cli.server.mail import MailFailed
 from setup_cli.server.pages import browser
 from setup_cli.server.state import AppState, Db, State
 
@@ -51,6 +52,7 @@ def sign_in(
     person = people.with_password(db, address, password) if len(password) <= passwords.LONGEST else None
     if person is None:
         return _sign_in_page(request, state, next_path, email, "The email or the password is wrong.")
+    attempts.password_was_right(request, db, address)
     return pages.sign_in(request, db, person, next_path)
 
 
@@ -96,7 +98,11 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
         subject, opening = "Reset your memstore password", f"You have an account at {site}. To choose a new password:"
     else:
         subject, opening = "Confirm your address for memstore", f"To create your account at {site}, choose a password:"
-    state.mailer.send(address, subject, _MAIL.format(opening=opening, url=url))
+    try:
+        state.mailer.send(address, subject, _MAIL.format(opening=opening, url=url))
+    except MailFailed:
+        attempts.mail_failed(db, address)
+        raise
     text = f"We sent a link to {address}. Open it on this computer within an hour to carry on from here."
     return pages.message(request, "Check your email", text)
 
@@ -116,6 +122,7 @@ def choose_password(request: Request, db: Db, token: str = "", password: Field =
             error=error,
         )
     if link and (person := links.use(db, token, link, password)):
+        attempts.end_lockout(request, db, link.email)
         return pages.sign_in(request, db, person, link.next_path)
     text = "It has been used, has expired, or was not copied whole."
     return pages.message(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))

@@ -6,20 +6,37 @@ from fastapi import Request
 
 from setup_cli.memory.database import Database
 from setup_cli.server.identity.opaque import HOUR, MINUTE
-from setup_cli.server.limits import throttle
+from setup_cli.server.limits import lift, refund, throttle, uses
 
 
 def password(request: Request, db: Database, email: str) -> None:
     client = _client(request)
     throttle(db, f"password-from:{client}", 100, 15 * MINUTE)
     # This one comes first and is lower, so that one stranger cannot lock the owner out.
-    throttle(db, f"password-for:{email}:{client}", 10, 15 * MINUTE)
-    throttle(db, f"password-for:{email}", 40, 15 * MINUTE)
+    throttle(db, f"password-for:{email}:{client}", 10, 15 * MINUTE, about=email)
+    throttle(db, f"password-for:{email}", 40, 15 * MINUTE, about=email)
+
+
+def password_was_right(request: Request, db: Database, email: str) -> None:
+    client = _client(request)
+    refund(db, f"password-from:{client}")
+    refund(db, f"password-for:{email}:{client}")
+
+
+def end_lockout(request: Request, db: Database, email: str) -> None:
+    """The old password is gone, and the guesses at it no longer count. Those at other accounts still do."""
+    client = _client(request)
+    refund(db, f"password-from:{client}", uses(db, f"password-for:{email}:{client}"))
+    lift(db, about=email)
 
 
 def mail(request: Request, db: Database, email: str) -> None:
     throttle(db, f"link-from:{_client(request)}", 60, HOUR)
     throttle(db, f"link-to:{email}", 5, HOUR)
+
+
+def mail_failed(db: Database, email: str) -> None:
+    refund(db, f"link-to:{email}")
 
 
 def user_code(request: Request, db: Database, person_id: str) -> None:

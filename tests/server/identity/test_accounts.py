@@ -160,6 +160,33 @@ def test_guessing_is_limited_without_one_stranger_locking_the_owner_out(server):
     assert attempts("192.0.2.5", 101, "dev{}@example.com", "x" * 300)[0][-2:] == [400, 429]
 
 
+def test_a_reset_ends_the_lockout_everywhere_and_for_that_address_only(server, mailed_link):
+    server.person(EMAIL, password=PASSWORD)
+    clients = [TestClient(server.app, server.url, follow_redirects=False, client=(f"192.0.2.{n}", 1)) for n in range(5)]
+    for server.client, count in zip(clients, (11, 11, 11, 11, 120), strict=True):
+        for email, tries in (("other@example.com", 11), (EMAIL, count)):
+            assert [Browser(server).sign_in(email, "x" * 300).status_code for _ in range(tries)][-1] == 429
+    choose(server, mailed_link(), PASSWORD)
+    for server.client in reversed(clients):
+        assert Browser(server).sign_in().status_code == 200
+        assert Browser(server).sign_in("other@example.com").status_code == 429
+
+
+def test_signing_in_often_locks_nobody_out(server):
+    server.person(EMAIL, password=PASSWORD)
+    assert {Browser(server).sign_in().status_code for _ in range(12)} == {200}
+
+
+def test_mail_that_failed_does_not_use_up_the_limit(server, mailbox, mailed_link):
+    mailbox.refused.add(EMAIL)
+    browser = Browser(server)
+    for _ in range(6):
+        browser.open("/reset")
+        assert browser.submit(email=EMAIL).status_code == 502
+    mailbox.refused.clear()
+    assert choose(server, mailed_link(), PASSWORD).is_signed_in()
+
+
 def test_mail_to_one_address_is_limited(server, mailbox, mailed_link):
     for _ in range(7):
         mailed_link()
