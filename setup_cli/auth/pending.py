@@ -13,13 +13,15 @@ class Pending:
     org: str
     person: str
     coverage: Coverage
+    emailed: bool = False
 
 
 def load(folders: Folders, server: str | None = None) -> Pending | None:
     stored = files.read_json(_path(folders))
     if not stored or server not in (None, stored["server"]):
         return None
-    return Pending(stored["server"], stored["org"], stored["person"], Coverage(**stored["coverage"]))
+    coverage = Coverage(**stored["coverage"])
+    return Pending(stored["server"], stored["org"], stored["person"], coverage, stored.get("emailed", False))
 
 
 def save(folders: Folders, pending: Pending) -> None:

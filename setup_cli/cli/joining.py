@@ -1,6 +1,7 @@
 """Joining a team: sign in, settle the org, settle the projects. ReMe needs only the last."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 from setup_cli import projects
@@ -129,15 +130,20 @@ class Joining:
     def _ask_to_join(self, who: Account, org: str, chosen: Coverage) -> Outcome:
         if who.is_service:
             raise MemstoreError(f"That key is for {' and '.join(who.roles)}, not {org}; use one of {org}'s keys.")
-        headline = f"Your request to join {org} is still waiting for an admin."
-        if org not in who.pending:
-            with Session(self._folders, self.server, started_by_host=False) as session:
-                emailed = account.ask_to_join(session, self.server, org)
-            told = "Its admins have been emailed." if emailed else "No email was sent, so tell one of its admins."
-            headline = f"You have asked to join {org}. {told}"
-        pending.save(self._folders, pending.Pending(self.server, org, who.id, chosen))
-        details = ["Once they approve, run `memstore login`."]
-        return Outcome(headline, details, is_pending=True)
+        if org in who.pending:
+            headline = f"Your request to join {org} is still waiting for an admin."
+            emailed = bool(self._pending and self._pending.org == org and self._pending.emailed)
+            with suppress(MemstoreError):  # Asking again only sends the mail that failed, as the server will too.
+                emailed = emailed or self._send_request(org)
+        else:
+            headline, emailed = f"You have asked to join {org}.", self._send_request(org)
+        pending.save(self._folders, pending.Pending(self.server, org, who.id, chosen, emailed))
+        told = "Its admins have been emailed." if emailed else "No email was sent, so tell one of its admins."
+        return Outcome(f"{headline} {told}", ["Once they approve, run `memstore login`."], is_pending=True)
+
+    def _send_request(self, org: str) -> bool:
+        with Session(self._folders, self.server, started_by_host=False) as session:
+            return account.ask_to_join(session, self.server, org)
 
     def _enter(self, who: Account, org: str, chosen: Coverage) -> Outcome:
         contexts, team = Contexts(self._folders), Team(self.server, org, who.id, who.email, chosen.patterns)

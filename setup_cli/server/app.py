@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from setup_cli import __version__
 from setup_cli.errors import MemstoreError
-from setup_cli.server import installer, memory_routes, model_loop
+from setup_cli.server import installer, mail_loop, memory_routes, model_loop
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
 from setup_cli.server.front_door import HEALTH_PATH, FrontDoor, answer
@@ -42,7 +42,7 @@ def create_app(config: ServerConfig) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(state.storage), model_loop.running(state):
+        with closing(state.storage), model_loop.running(state), mail_loop.running(state):
             async with mcp.running():
                 yield
 

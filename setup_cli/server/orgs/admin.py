@@ -1,6 +1,5 @@
 """What can be done to an org. The API, the pages and `--database` all come here, and get what the API sends."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -9,8 +8,7 @@ from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people
-from setup_cli.server.mail import MailFailed
-from setup_cli.server.orgs import invitations, keys, letters, members, requests
+from setup_cli.server.orgs import invitations, keys, letters, members, post, requests
 from setup_cli.server.state import State
 
 Json = dict[str, Any]
@@ -22,6 +20,7 @@ _INVITATIONS_AN_HOUR = 200
 
 class OrgAdmin:
     def __init__(self, state: State, org: str, actor: str) -> None:
+        self._state = state
         self._db = state.storage.database()
         self._mailer = state.mailer
         self._server = state.config.public_url
@@ -34,26 +33,26 @@ class OrgAdmin:
         members.create_org(self._db, self._org)
         if members.of(self._db, self._org):
             raise Refusal(409, "name_taken", f"{self._org} exists. To add an admin, use `memstore invite --admin`.")
-        for earlier in invitations.open_in(self._db, self._org):
-            invitations.withdraw(self._db, self._org, earlier["email"])
         invitation = invitations.Invitation(self._org, email, members.ADMIN, proves_address=True)
-        return self._described(invitation, self._link(invitations.create(self._db, invitation, self._actor)))
+        secret = invitations.new_secret()
+        with self._db.transaction():
+            members.hold(self._db, self._org)
+            for earlier in invitations.open_in(self._db, self._org):
+                invitations.withdraw(self._db, self._org, earlier["email"])
+            invitations.create(self._db, secret, invitation, self._actor)
+        return self._described(invitation, self._link(secret))
 
     def invite(self, email: str, role: str) -> Json:
         is_mailed, is_operator = self._mailer.is_configured, self._actor == OPERATOR
         invitation = invitations.Invitation(self._org, _address(email), role, proves_address=is_mailed or is_operator)
         if not is_operator:
             limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, opaque.HOUR)
-        secret = invitations.create(self._db, invitation, self._actor)
-        if not is_mailed:
-            return self._described(invitation, self._link(secret))
-        try:
+        secret = invitations.new_secret()
+        if is_mailed:  # First, so that a mail which fails leaves the earlier invitation as it is.
             self._mailer.send(invitation.email, *letters.invitation(invitation, self._link(secret), self._server))
-        except MailFailed:
-            invitations.discard(self._db, secret)
-            raise
-        # This link proves the address, so the admin must never see it.
-        return self._described(invitation, None)
+        invitations.create(self._db, secret, invitation, self._actor)
+        # A mailed link proves the address, so the admin must never see it.
+        return self._described(invitation, None if is_mailed else self._link(secret))
 
     def list_members(self) -> Json:
         return {
@@ -78,8 +77,7 @@ class OrgAdmin:
     def decide_request(self, who: str, approve: bool) -> Json:
         request = requests.decide(self._db, self._org, who, approve=approve)
         if approve:
-            with suppress(MailFailed):  # They are in either way.
-                self._mailer.send(request.email, *letters.approval(request, self._server))
+            post.tell_of_approval(self._state, request)
         return asdict(request)
 
     def create_key(self, name: str, access: str) -> Json:

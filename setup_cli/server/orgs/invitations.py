@@ -28,9 +28,12 @@ class Invitation:
         return person.email == self.email and (person.verified or not self.proves_address)
 
 
-def create(db: Database, invitation: Invitation, invited_by: str) -> str:
-    """The link's secret. It replaces any earlier invitation of that address to that org."""
-    secret = opaque.new("msi_")
+def new_secret() -> str:
+    return opaque.new("msi_")
+
+
+def create(db: Database, secret: str, invitation: Invitation, invited_by: str) -> None:
+    """It replaces any earlier invitation of that address to that org."""
     expires_at = clock.stamp(time.time() + DAYS * opaque.DAY)
     with db.transaction():
         members.hold(db, invitation.org)
@@ -51,7 +54,6 @@ def create(db: Database, invitation: Invitation, invited_by: str) -> str:
                 expires_at,
             ],
         )
-    return secret
 
 
 def find(db: Database, secret: str) -> Invitation:

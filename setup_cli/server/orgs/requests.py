@@ -47,14 +47,14 @@ def ask(db: Database, org: str, person: Person) -> JoinRequest:
 
 
 def claim_mailing(db: Database, request: JoinRequest) -> bool:
-    """True for one caller only, until `release_mailing`."""
+    """True for one caller only."""
     return bool(
         db.execute("UPDATE join_requests SET emailed = 1 WHERE id = ? AND emailed = 0 RETURNING 1", [request.id])
     )
 
 
-def release_mailing(db: Database, request: JoinRequest) -> None:
-    db.execute("UPDATE join_requests SET emailed = 0 WHERE id = ?", [request.id])
+def unmailed(db: Database) -> list[JoinRequest]:
+    return _pending(db, "emailed = 0")
 
 
 def to_org(db: Database, org: str) -> list[JoinRequest]:

@@ -1,20 +1,17 @@
 """The API of orgs."""
 
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, Header
 
 from setup_cli import __version__
-from setup_cli.memory.database import Database
 from setup_cli.server import access, limits
 from setup_cli.server.access import AsAdmin, SignedIn
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people, tokens
-from setup_cli.server.mail import MailFailed
-from setup_cli.server.orgs import letters, members, requests
+from setup_cli.server.orgs import post, requests
 from setup_cli.server.orgs.admin import Json, OrgAdmin
-from setup_cli.server.state import AppState, Db, State
+from setup_cli.server.state import AppState, Db
 
 _REQUESTS_AN_HOUR = 30
 
@@ -48,7 +45,7 @@ def ask_to_join(org: str, caller: SignedIn, state: AppState, db: Db) -> Json:
         raise Refusal(403, "forbidden", "A service key belongs to one org, and cannot ask to join another.")
     limits.throttle(db, f"join:{person.id}", _REQUESTS_AN_HOUR, opaque.HOUR)
     request = requests.ask(db, org, person)
-    return {"emailed": state.mailer.is_configured and _tell_admins_once(state, db, request)}
+    return {"emailed": post.tell_admins(state, request)}
 
 
 @router.get("/api/orgs/{org}/requests")
@@ -94,17 +91,3 @@ def revoke_key(admin: Admin, name: Text) -> Json:
 @router.post("/api/orgs/{org}/policies")
 def set_policy(admin: Admin, name: Text, value: Annotated[str, Body()]) -> Json:
     return admin.set_policy(name, value)
-
-
-def _tell_admins_once(state: State, db: Database, request: requests.JoinRequest) -> bool:
-    """Whether any admin has been told. If none could be, asking again tries again."""
-    if not requests.claim_mailing(db, request):
-        return True
-    is_told = False
-    for email in {member.email for member in members.of(db, request.org) if member.role == members.ADMIN}:
-        with suppress(MailFailed):
-            state.mailer.send(email, *letters.request_to_join(request, state.config.public_url))
-            is_told = True
-    if not is_told:
-        requests.release_mailing(db, request)
-    return is_told

@@ -17,4 +17,10 @@ STEPS: list[list[str]] = [
             id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, org TEXT NOT NULL REFERENCES orgs, name TEXT NOT NULL,
             access TEXT NOT NULL, created_by TEXT NOT NULL, created_at TEXT NOT NULL, UNIQUE (org, name))""",
     ],
+    [
+        # Its times are seconds since 1970.
+        """CREATE TABLE unsent_mail (
+            id TEXT PRIMARY KEY, org TEXT NOT NULL, request_id TEXT, recipient TEXT NOT NULL, subject TEXT NOT NULL,
+            text TEXT NOT NULL, queued_at BIGINT NOT NULL, due_at BIGINT NOT NULL, held_until BIGINT NOT NULL)""",
+    ],
 ]

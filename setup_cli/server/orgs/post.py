@@ -1,0 +1,93 @@
+"""Mail about requests to join. Nobody who sees it fail can send it again, so it waits here until it has gone.
+
+No link with a secret comes this way: those are sent at once, or fail in front of whoever asked.
+"""
+
+import secrets
+
+from setup_cli.memory.database import Database
+from setup_cli.server.identity import opaque
+from setup_cli.server.mail import MailFailed
+from setup_cli.server.orgs import letters, members, requests
+from setup_cli.server.state import State
+
+_KEPT_SECONDS = 7 * opaque.DAY
+# After this, a replica that began to send a mail is taken to have died.
+_HOLD_SECONDS = 5 * opaque.MINUTE
+
+
+def tell_admins(state: State, request: requests.JoinRequest) -> bool:
+    """Whether any admin has been told. Each is told once, however often this is called."""
+    if not state.mailer.is_configured:
+        return False
+    db = state.storage.database()
+    _queue_for_admins(state, db, request)
+    _send(state, db, "request_id = ?", request.id)
+    unsent = db.execute("SELECT recipient FROM unsent_mail WHERE request_id = ?", [request.id])
+    return bool(_admins(db, request.org) - {recipient for (recipient,) in unsent})
+
+
+def tell_of_approval(state: State, request: requests.JoinRequest) -> None:
+    if state.mailer.is_configured:
+        db = state.storage.database()
+        mail_id = _queue(db, request.org, None, request.email, letters.approval(request, state.config.public_url))
+        _send(state, db, "id = ?", mail_id)
+
+
+def catch_up(state: State) -> None:
+    """Sends what is due, and tells of requests that were made while the server had no mail."""
+    db = state.storage.database()
+    for request in requests.unmailed(db):
+        _queue_for_admins(state, db, request)
+    _send(state, db, "due_at <= ?", opaque.now())
+
+
+def _admins(db: Database, org: str) -> set[str]:
+    return {member.email for member in members.of(db, org) if member.role == members.ADMIN}
+
+
+def _queue_for_admins(state: State, db: Database, request: requests.JoinRequest) -> None:
+    with db.transaction():
+        if requests.claim_mailing(db, request):
+            for email in _admins(db, request.org):
+                _queue(db, request.org, request.id, email, letters.request_to_join(request, state.config.public_url))
+
+
+def _queue(db: Database, org: str, request_id: str | None, recipient: str, letter: tuple[str, str]) -> str:
+    mail_id, now = secrets.token_hex(12), opaque.now()
+    db.execute(
+        "INSERT INTO unsent_mail (id, org, request_id, recipient, subject, text, queued_at, due_at, held_until) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        [mail_id, org, request_id, recipient, *letter, now, now],
+    )
+    return mail_id
+
+
+def _send(state: State, db: Database, condition: str, value: object) -> None:
+    for (mail_id,) in db.execute(f"SELECT id FROM unsent_mail WHERE {condition} ORDER BY queued_at", [value]):
+        _drop_if_stale(db, mail_id)
+        now = opaque.now()
+        for recipient, subject, text, queued_at in db.execute(
+            "UPDATE unsent_mail SET held_until = ? WHERE id = ? AND held_until <= ? "
+            "RETURNING recipient, subject, text, queued_at",
+            [now + _HOLD_SECONDS, mail_id, now],
+        ):
+            try:
+                state.mailer.send(recipient, subject, text)
+            except MailFailed:
+                due_at = now + min(now - queued_at, opaque.HOUR)  # Each wait doubles, up to an hour.
+                db.execute("UPDATE unsent_mail SET held_until = 0, due_at = ? WHERE id = ?", [due_at, mail_id])
+            else:
+                db.execute("DELETE FROM unsent_mail WHERE id = ?", [mail_id])
+
+
+def _drop_if_stale(db: Database, mail_id: str) -> None:
+    """A request's mail holds while the request waits, and an approval for a week. Neither goes to an outsider."""
+    db.execute(
+        "DELETE FROM unsent_mail WHERE id = ? AND ("
+        "  (request_id IS NULL AND queued_at < ?)"
+        "  OR (request_id IS NOT NULL AND request_id NOT IN (SELECT id FROM join_requests WHERE denied = 0))"
+        "  OR recipient NOT IN (SELECT email FROM members JOIN people ON people.id = person_id"
+        "    WHERE members.org = unsent_mail.org))",
+        [mail_id, opaque.now() - _KEPT_SECONDS],
+    )
