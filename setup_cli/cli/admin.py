@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from setup_cli.cli import merge_accounts
 from setup_cli.cli.admin_route import Json, on_database, reach
 from setup_cli.cli.options import AsJson, PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show, show_json, warn
@@ -62,6 +63,9 @@ def remove_member(who: Who, org: Org = None, server: Server = None, database: Da
     if done["their_keys"]:
         names = ", ".join(done["their_keys"])
         warn(f"Keys that they made still work: {names}. End each with `memstore keys revoke`.")
+
+
+org_app.command("merge")(merge_accounts.merge)
 
 
 @org_app.command("set")

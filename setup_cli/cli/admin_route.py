@@ -56,6 +56,14 @@ def reach(org: str | None, server: str | None, database: str | None) -> Iterator
         yield org, lambda action, **arguments: getattr(operator, action)(**arguments)
 
 
+def existing_database(given: str | None) -> str:
+    """For the commands on accounts, which need the database: an org's admin must not get into a member's account."""
+    location = config.database_location(given)
+    if not (config.is_postgres(location) or os.path.exists(location)):
+        raise MemstoreError(f"There is no database at {location}. Name the server's with --database.")
+    return location
+
+
 @contextmanager
 def on_database(location: str, public_url: str | None = None) -> Iterator["State"]:
     """Links get the address given, else the one that the database was last served at."""

@@ -1,15 +1,13 @@
 """reset-link."""
 
-import os
 from typing import Annotated
 
 import typer
 
-from setup_cli.cli.admin_route import on_database
+from setup_cli.cli.admin_route import existing_database, on_database
 from setup_cli.cli.options import PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show
 from setup_cli.errors import MemstoreError
-from setup_cli.server import config
 
 
 def reset_link(
@@ -18,18 +16,12 @@ def reset_link(
     public_url: PublicUrl = None,
 ) -> None:
     """On the server's machine: print a link that resets a password."""
-    # It needs the database, because an org's admin must not be able to open a member's account.
-    location = config.database_location(database)
-    if not (config.is_postgres(location) or os.path.exists(location)):
-        raise MemstoreError(f"There is no database at {location}. Name the server's with --database.")
-    with on_database(location, public_url) as state:
+    with on_database(existing_database(database), public_url) as state:
         from setup_cli.server.identity import links, people
         from setup_cli.server.orgs import members
 
         db = state.storage.database()
-        found = people.all_named(db, who) if "@" in who else list(filter(None, [people.by_id(db, who)]))
-        if not found:
-            raise MemstoreError(f"No account matches {who}. Check the spelling, and that --database is the server's.")
+        found = people.called(db, who)
         if len(found) > 1:
             choices = "".join(
                 f"\n  {one.id}  {'verified' if one.verified else 'not verified'}, "

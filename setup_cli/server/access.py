@@ -1,6 +1,6 @@
 """The one gate: who is calling, and what they may do in an org. Membership is read on every request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -11,6 +11,7 @@ from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import tokens
 from setup_cli.server.orgs import keys, members
+from setup_cli.server.pools import PooledDatabase
 from setup_cli.server.state import AppState, Db
 
 PERSON_HEADER = "Memstore-Person"
@@ -22,6 +23,8 @@ class Caller:
     # For a service key, its name.
     email: str
     is_service: bool = False
+    # A person's access token, if they came with one.
+    token: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def authenticate(db: Database, config: ServerConfig, bearer: str) -> Caller | No
         key = keys.for_secret(db, bearer)
         return Caller(key.id, key.name, is_service=True) if key else None
     person = tokens.person_for_token(db, config, bearer)
-    return Caller(person.id, person.email) if person else None
+    return Caller(person.id, person.email, token=bearer) if person else None
 
 
 def roles_of(db: Database, caller: Caller) -> dict[str, str]:
@@ -49,19 +52,30 @@ def roles_of(db: Database, caller: Caller) -> dict[str, str]:
     return members.roles_of(db, caller.id)
 
 
-def admit(db: Database, caller: Caller, org: str) -> Member:
+def admit(db: PooledDatabase, caller: Caller, org: str) -> Member:
     role = roles_of(db, caller).get(org)
     if role is None:
         raise Refusal(403, "not_a_member", "You are not a member of that org. Ask one of its admins to let you in.")
+    _watch(db, caller)
     viewer = Viewer(org, caller.id, is_admin=role == members.ADMIN, is_service=caller.is_service)
     return Member(viewer, caller.email, may_read=role != keys.WRITE, may_write=role != keys.READ)
 
 
-def admit_admin(db: Database, caller: Caller, org: str) -> Member:
+def admit_admin(db: PooledDatabase, caller: Caller, org: str) -> Member:
     member = admit(db, caller, org)
     if not member.viewer.is_admin:
         raise Refusal(403, "forbidden", f"Only an admin of {org} can do that.")
     return member
+
+
+def _watch(db: PooledDatabase, caller: Caller) -> None:
+    """A request can wait behind a merge or a takeover. What it wrote then would be nobody's, or a stranger's."""
+
+    def check() -> None:
+        if caller.token and tokens.lapses_at(db, caller.token) is None:
+            raise Refusal(401, "sign_in", "Your sign-in has ended. Sign in again, with `memstore login`.")
+
+    db.before_commit = check
 
 
 def signed_in(request: Request, state: AppState, db: Db) -> Caller:

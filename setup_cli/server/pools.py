@@ -6,7 +6,7 @@ a connection never waits for a thread, and the thread pool cannot deadlock with 
 
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Protocol
 
@@ -55,6 +55,8 @@ class PooledDatabase:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._in_transaction: Database | None = None
+        # It may raise, which undoes the transaction.
+        self.before_commit: Callable[[], None] = lambda: None
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         if any(isinstance(value, str) and storable(value) != value for value in parameters):
@@ -73,6 +75,7 @@ class PooledDatabase:
             with self._pool.borrow(to_write=True) as self._in_transaction, self._in_transaction.transaction():
                 try:
                     yield
+                    self.before_commit()
                 except MemstoreError as error:
                     callers_error = error
                     raise

@@ -5,9 +5,9 @@ from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.mail import Mailer
+from setup_cli.server.pools import PooledDatabase
 from setup_cli.server.storage import Storage
 
 
@@ -26,8 +26,8 @@ async def _state(request: Request) -> State:
 AppState = Annotated[State, Depends(_state)]
 
 
-async def _database(state: AppState) -> Database:
+async def _database(state: AppState) -> PooledDatabase:
     return state.storage.database()
 
 
-Db = Annotated[Database, Depends(_database)]
+Db = Annotated[PooledDatabase, Depends(_database)]

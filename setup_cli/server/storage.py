@@ -1,7 +1,6 @@
 """The server's database, SQLite or PostgreSQL, and its migrations."""
 
 from setup_cli.errors import MemstoreError
-from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig, is_postgres
 from setup_cli.server.pools import Pool, PooledDatabase, SQLitePool
 
@@ -30,7 +29,7 @@ class Storage:
         else:
             self.kind, self._pool = "sqlite", SQLitePool(location)
 
-    def database(self) -> Database:
+    def database(self) -> PooledDatabase:
         """For one request. It holds a connection only during a statement or a transaction."""
         return PooledDatabase(self._pool)
 

@@ -47,7 +47,13 @@ class Server:
 
     def person(self, email, org=None, admin=False, password=None):
         """A verified person with a token. Call it again to put them in another org."""
-        person = people.create_verified(self.db, email, password)
+        return self._admitted(people.create_verified(self.db, email, password), org, admin)
+
+    def invited(self, email, org, password, admin=False):
+        """As from a printed link. Beside another account of the address, it is one that an earlier release split."""
+        return self._admitted(people.create_unverified(self.db, email, password), org, admin)
+
+    def _admitted(self, person, org, admin):
         if org:
             self.org(org)
             members.add(self.db, org, person.id, members.ADMIN if admin else members.MEMBER)

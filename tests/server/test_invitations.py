@@ -66,7 +66,7 @@ def test_a_link_does_not_open_an_existing_account_or_serve_another_address(serve
     link = invite(server)
     assert Visitor(server).submit(link, password=EVES_PASSWORD).url.path == "/sign-in"
     assert Visitor(server).sign_in("eve@example.com").submit(link, password=EVES_PASSWORD).status_code == 403
-    assert people.with_password(server.db, BOB, EVES_PASSWORD) is None
+    assert Visitor(server).submit("/sign-in", email=BOB, password=EVES_PASSWORD).status_code == 400
     bob = Visitor(server).sign_in(BOB)
     assert "Accept invitation" in bob.open(link).text
     assert bobs(server) == []
@@ -81,27 +81,27 @@ def test_an_admin_who_uses_a_printed_link_cannot_pose_as_its_address(server):
 
     link = invite(server, "acme")
     assert server.post("/api/orgs/acme/requests", eve).status_code == 403
-    Visitor(server).submit(link, password=PASSWORD)
-    [real] = [member for member in members.of(server.db, "acme") if member.email == BOB]
-    assert real.id != fake.id
+    assert Visitor(server).submit(link, password=PASSWORD).url.path == "/sign-in"
+    assert people.all_named(server.db, BOB) == [fake]
     assert members.roles_of(server.db, fake.id) == {"rival": "member"}
 
 
-def test_two_printed_links_and_one_password_make_one_account(server):
-    for org in ("acme", "rival"):
-        Visitor(server).submit(invite(server, org), password=PASSWORD)
-    [bob] = people.all_named(server.db, BOB)
-    assert list(members.roles_of(server.db, bob.id)) == ["acme", "rival"]
+@pytest.mark.parametrize(("org", "role"), [("acme", "admin"), ("globex", "member")])
+def test_a_second_printed_link_is_for_the_same_account(server, org, role):
+    Visitor(server).submit(invite(server), password=PASSWORD)
+    link, bob = invite(server, org, role=role), Visitor(server)
+    assert "Sign in to accept" in bob.open(link).text
+    assert bob.submit(link, password="another long password").url.path == "/sign-in"
+    assert f"You are in {org}" in bob.sign_in(BOB).submit(link).text
+    [account] = people.all_named(server.db, BOB)
+    assert members.roles_of(server.db, account.id) == {"acme": "member", org: role}
 
 
 def test_a_mailed_link_verifies_the_address_and_the_admin_never_sees_it(start_server, mailbox):
     server = start_server(**mailbox.settings)
-    squatter = people.create_unverified(server.db, BOB, EVES_PASSWORD)
     assert invite(server) is None
     Visitor(server).submit(mailbox.link(BOB), password=PASSWORD)
     assert bobs(server) == [("member", True)]
-    assert people.by_id(server.db, squatter.id) == squatter
-    assert members.roles_of(server.db, squatter.id) == {}
 
 
 def test_an_invitation_promotes_and_never_demotes(server):

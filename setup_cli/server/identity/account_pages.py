@@ -7,6 +7,7 @@ from fastapi import Form, Query, Request, Response
 
 from setup_cli.errors import MemstoreError
 from setup_cli.server import pages
+from setup_cli.server.accounts import takeover, takeover_pages
 from setup_cli.server.identity import attempts, links, opaque, passwords, people
 from setup_cli.server.mail import MailFailed
 from setup_cli.server.pages import browser
@@ -49,11 +50,14 @@ def sign_in(
         return _sign_in_page(request, state, next_path, email, str(error))
     attempts.password(request, db, address)
     opaque.clear_expired(db)
-    person = people.with_password(db, address, password) if len(password) <= passwords.LONGEST else None
-    if person is None:
-        return _sign_in_page(request, state, next_path, email, "The email or the password is wrong.")
-    attempts.password_was_right(request, db, address)
-    return pages.sign_in(request, db, person, next_path)
+    if len(password) <= passwords.LONGEST:
+        attempt = people.hashed(db, address, password)  # Slow, so not in the transaction.
+        with db.transaction():
+            people.hold(db, address)
+            if person := people.with_hash(db, address, attempt):
+                attempts.password_was_right(request, db, address)
+                return pages.sign_in(request, db, person, next_path)
+    return _sign_in_page(request, state, next_path, email, "The email or the password is wrong.")
 
 
 @router.get("/sign-out")
@@ -94,7 +98,7 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
     opaque.clear_expired(db)
     site = urlsplit(state.config.public_url).netloc
     url = links.create(db, state.config.public_url, links.Link(address, None, pages.safe_path(next_path)))
-    if people.owner_of(db, address):
+    if people.all_named(db, address):
         subject, opening = "Reset your memstore password", f"You have an account at {site}. To choose a new password:"
     else:
         subject, opening = "Confirm your address for memstore", f"To create your account at {site}, choose a password:"
@@ -112,18 +116,21 @@ def choose_password(request: Request, db: Db, token: str = "", password: Field =
     link = links.find(db, token)
     if link and (request.method == "GET" or passwords.problem(password)):
         error = passwords.problem(password) if request.method == "POST" else None
-        is_new = links.account(db, link) is None
         return pages.render(
             request,
             "choose_password.html",
             status_code=400 if error else 200,
             email=link.email,
-            is_new=is_new,
+            is_new=not people.all_named(db, link.email),
+            inheritance=None if link.person_id else takeover.at_stake(db, link.email),
             error=error,
         )
-    if link and (person := links.use(db, token, link, password)):
-        attempts.end_lockout(request, db, link.email)
-        return pages.sign_in(request, db, person, link.next_path)
+    if link:
+        with db.transaction():
+            if used := links.use(db, token, link, password):
+                person, inheritance = used
+                attempts.end_lockout(request, db, link.email)
+                return pages.sign_in(request, db, person, takeover_pages.on_the_way(link.next_path, inheritance))
     text = "It has been used, has expired, or was not copied whole."
     return pages.message(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))
 

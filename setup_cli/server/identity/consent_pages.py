@@ -38,7 +38,7 @@ def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, 
         )
     if _has_been_delivered(db, repeats.sent_earlier(request)):
         return pages.message(request, "Approved", "The app is signed in. You can close this tab and go back to it.")
-    with db.transaction():
+    with pages.acting(request, db):
         return server.create_authorization_response(asked, person if answer == "allow" else None, grant)
 
 
@@ -54,7 +54,9 @@ def device(
     client = devices.waiting_client(db, code)
     if client and request.method == "GET":
         return pages.render(request, "consent.html", client=client, person=person, user_code=code)
-    if not client or not devices.answer(db, state.config, code, person.id if answer == "allow" else None):
+    with pages.acting(request, db):
+        is_answered = client and devices.answer(db, state.config, code, person.id if answer == "allow" else None)
+    if not is_answered:
         error = "That code is wrong, used or expired. Check it, or start again in your terminal."
         return pages.render(request, "device.html", status_code=400, person=person, user_code=user_code, error=error)
     if answer == "allow":

@@ -7,7 +7,9 @@ gain by registering somebody else's address first.
 from dataclasses import dataclass
 
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import opaque, people, sessions, tokens
+from setup_cli.server.accounts import merging, takeover
+from setup_cli.server.accounts.takeover import Inheritance
+from setup_cli.server.identity import opaque, people
 
 MAILED_SECONDS = opaque.HOUR
 PRINTED_SECONDS = opaque.DAY
@@ -39,27 +41,18 @@ def find(db: Database, secret: str) -> Link | None:
     return Link(*rows[0]) if rows else None
 
 
-def account(db: Database, link: Link) -> people.Person | None:
-    return people.by_id(db, link.person_id) if link.person_id else people.owner_of(db, link.email)
-
-
-def use(db: Database, secret: str, link: Link, password: str) -> people.Person | None:
+def use(db: Database, secret: str, link: Link, password: str) -> tuple[people.Person, Inheritance | None] | None:
     """Sets the password and ends everything that the account had open. None if the link was used meanwhile."""
     with db.transaction():
-        db.lock(f"address:{link.email}")
+        people.hold(db, link.email)
         if not find(db, secret):
             return None
-        person = account(db, link) or _first_proof(db, link.email, password)
+        printed_for = people.by_id(db, link.person_id) if link.person_id else None
+        if link.person_id and not printed_for:
+            return None
+        person, inheritance = (printed_for, None) if printed_for else takeover.prove(db, link.email)
         people.set_password(db, person, password)
-        sessions.end_all(db, person.id)
-        tokens.revoke_all(db, person.id)
-        db.execute("DELETE FROM password_links WHERE person_id = ?", [person.id])
+        merging.shut_out(db, person)
         if person.verified:
             db.execute("DELETE FROM password_links WHERE email = ? AND person_id IS NULL", [person.email])
-    return person
-
-
-def _first_proof(db: Database, email: str, password: str) -> people.Person:
-    """An unverified account becomes the owner's only if the owner knows its password."""
-    invited = people.with_password(db, email, password)
-    return people.mark_verified(db, invited) if invited else people.create_verified(db, email)
+    return person, inheritance

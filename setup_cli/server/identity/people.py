@@ -1,9 +1,9 @@
 """Accounts.
 
-An address has at most one verified account, whose holder read mail sent there or was vouched for by the OpenID
-provider. A printed invitation link makes an unverified account. Whoever printed the link could have used it, so that
-address is only a label: it must never be matched against an invitation or shown to another org, and it does not
-stand in the way of the address's owner, who gets an account of their own.
+An address has one account. It is verified if its holder read mail sent there or was vouched for by the OpenID
+provider. A printed invitation link makes an unverified one. Whoever printed the link could have used it, so that
+address is only a label: it is never shown to another org, and the address's owner takes the account over (see
+`accounts.takeover`). Earlier releases could give an address several accounts, at most one of them verified.
 """
 
 import hmac
@@ -52,13 +52,27 @@ def owner_of(db: Database, email: str) -> Person | None:
 
 
 def all_named(db: Database, email: str) -> list[Person]:
-    rows = db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? ORDER BY created_at", [address(email)])
+    rows = db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? ORDER BY created_at, id", [address(email)])
     return [Person(person_id, name, bool(verified)) for person_id, name, verified in rows]
 
 
-def with_password(db: Database, email: str, password: str) -> Person | None:
-    """Costs one hash, however many accounts the address has, or none. The caller limits the attempts."""
-    attempt = _hashed(db, address(email), password)
+def called(db: Database, id_or_email: str) -> list[Person]:
+    """For the operator's commands. Raises MemstoreError if there is none."""
+    found = all_named(db, id_or_email) if "@" in id_or_email else list(filter(None, [by_id(db, id_or_email)]))
+    if not found:
+        raise MemstoreError(
+            f"No account matches {id_or_email}. Check the spelling, and that --database is the server's."
+        )
+    return found
+
+
+def hold(db: Database, email: str) -> None:
+    """Until this transaction ends, nobody else makes, enters or takes over an account of the address."""
+    db.lock(f"address:{email}")
+
+
+def with_hash(db: Database, email: str, attempt: str) -> Person | None:
+    """`attempt` is from `hashed`. The caller limits the attempts."""
     rows = db.execute(
         f"SELECT {COLUMNS}, password_hash FROM people WHERE email = ? ORDER BY verified DESC, created_at",
         [address(email)],
@@ -76,18 +90,19 @@ def create_verified(db: Database, email: str, password: str | None = None) -> Pe
 
 
 def create_unverified(db: Database, email: str, password: str) -> Person:
-    """For the holder of a printed invitation link. Always a new account: no existing one is touched."""
+    """For the holder of a printed invitation link."""
     email = address(email)
     return Person(_insert(db, email, password, verified=False), email, verified=False)
 
 
-def mark_verified(db: Database, person: Person) -> Person:
-    db.execute("UPDATE people SET verified = 1 WHERE id = ?", [person.id])
+def hand_to_owner(db: Database, person: Person) -> Person:
+    """Whoever chose its password had proved nothing, so that goes."""
+    db.execute("UPDATE people SET verified = 1, password_hash = NULL WHERE id = ?", [person.id])
     return Person(person.id, person.email, verified=True)
 
 
 def set_password(db: Database, person: Person, password: str) -> None:
-    db.execute("UPDATE people SET password_hash = ? WHERE id = ?", [_hashed(db, person.email, password), person.id])
+    db.execute("UPDATE people SET password_hash = ? WHERE id = ?", [hashed(db, person.email, password), person.id])
 
 
 def _insert(db: Database, email: str, password: str | None, *, verified: bool) -> str:
@@ -95,12 +110,12 @@ def _insert(db: Database, email: str, password: str | None, *, verified: bool) -
     db.execute(
         "INSERT INTO people (id, email, verified, password_hash, created_at) VALUES (?, ?, ?, ?, ?)"
         " ON CONFLICT DO NOTHING",
-        [person_id, email, int(verified), _hashed(db, email, password) if password else None, opaque.now()],
+        [person_id, email, int(verified), hashed(db, email, password) if password else None, opaque.now()],
     )
     return person_id
 
 
-def _hashed(db: Database, email: str, password: str) -> str:
+def hashed(db: Database, email: str, password: str) -> str:
     """The accounts of one address share a salt, so the time that signing in takes does not tell their number."""
     rows = db.execute("SELECT password_hash FROM people WHERE email = ? AND password_hash IS NOT NULL LIMIT 1", [email])
     return passwords.hashed(password, like=rows[0][0] if rows else None)

@@ -14,6 +14,8 @@ from authlib.integrations.httpx_client import OAuth2Client
 from setup_cli.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.server import logs
+from setup_cli.server.accounts import takeover
+from setup_cli.server.accounts.takeover import Inheritance
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people
@@ -66,22 +68,23 @@ def identify(config: ServerConfig, attempt: Attempt, code: str) -> Identity:
         return _verified(config, claims)
 
 
-def account(db: Database, config: ServerConfig, identity: Identity) -> people.Person:
-    """The subject decides. The address is used only the first time, to find or make its verified account."""
+def account(db: Database, config: ServerConfig, identity: Identity) -> tuple[people.Person, Inheritance | None]:
+    """The subject decides. The first time, it gets the account of its address."""
     with db.transaction():
-        db.lock(f"address:{identity.email}")
-        if not (person := _known(db, config, identity)):
-            owner = people.create_verified(db, identity.email)
-            db.execute(
-                "INSERT INTO oidc_subjects (issuer, subject, person_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                [config.oidc_issuer, identity.subject, owner.id],
-            )
-            person = _known(db, config, identity)
-    if person is None:
-        # A company may give a leaver's address to someone new.
-        message = f"That address belongs to another {config.oidc_name} account here. Ask whoever runs this server."
-        raise Refusal(403, "forbidden", message)
-    return person
+        people.hold(db, identity.email)
+        known = _known(db, config, identity)
+        if known and known.email != identity.email:
+            return known, None
+        owner, inheritance = takeover.prove(db, identity.email)
+        db.execute(
+            "INSERT INTO oidc_subjects (issuer, subject, person_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            [config.oidc_issuer, identity.subject, owner.id],
+        )
+        if _known(db, config, identity) != owner:
+            # A company may give a leaver's address to someone new.
+            message = f"That address belongs to another {config.oidc_name} account here. Ask whoever runs this server."
+            raise Refusal(403, "forbidden", message)
+    return owner, inheritance
 
 
 def _known(db: Database, config: ServerConfig, identity: Identity) -> people.Person | None:

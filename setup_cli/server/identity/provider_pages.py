@@ -9,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from setup_cli.memory.database import Database
 from setup_cli.server import pages
+from setup_cli.server.accounts import takeover_pages
 from setup_cli.server.identity import attempts, opaque, provider
 from setup_cli.server.pages import browser, cookies, repeats
 from setup_cli.server.state import AppState, Db, State
@@ -54,5 +55,5 @@ def _finish(request: Request, state: State, db: Database, code: str) -> Response
         text = "The sign-in was cancelled, took too long, or was started in another browser."
         link = ("Try again", browser.then("/sign-in", next_path))
         return pages.message(request, "You are not signed in", text, status_code=400, link=link)
-    person = provider.account(db, state.config, provider.identify(state.config, attempt, code))
-    return pages.sign_in(request, db, person, next_path)
+    person, inheritance = provider.account(db, state.config, provider.identify(state.config, attempt, code))
+    return pages.sign_in(request, db, person, takeover_pages.on_the_way(next_path, inheritance))

@@ -37,4 +37,8 @@ STEPS: list[list[str]] = [
         "ALTER TABLE oauth_grants ADD COLUMN used_generation INTEGER NOT NULL DEFAULT 0",
         "UPDATE oauth_grants SET used_generation = generation",
     ],
+    [
+        "CREATE TABLE merged_people (former_id TEXT PRIMARY KEY, person_id TEXT NOT NULL)",
+        "CREATE INDEX merged_people_by_person ON merged_people (person_id)",
+    ],
 ]

@@ -1,9 +1,12 @@
 """What can be done to an org. The API, the pages and `--database` all come here, and get what the API sends."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 from setup_cli.errors import MemstoreError
+from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits
 from setup_cli.server.errors import Refusal
@@ -19,9 +22,10 @@ _INVITATIONS_AN_HOUR = 200
 
 
 class OrgAdmin:
-    def __init__(self, state: State, org: str, actor: str) -> None:
+    def __init__(self, state: State, org: str, actor: str, db: Database | None = None) -> None:
+        """`db` is the one that admitted the actor, and so checks at each commit that they are still signed in."""
         self._state = state
-        self._db = state.storage.database()
+        self._db = db or state.storage.database()
         self._mailer = state.mailer
         self._server = state.config.public_url
         self._org = org
@@ -50,7 +54,8 @@ class OrgAdmin:
         secret = invitations.new_secret()
         if is_mailed:  # First, so that a mail which fails leaves the earlier invitation as it is.
             self._mailer.send(invitation.email, *letters.invitation(invitation, self._link(secret), self._server))
-        invitations.create(self._db, secret, invitation, self._actor)
+        with self._still_an_admin():
+            invitations.create(self._db, secret, invitation, self._actor)
         # A mailed link proves the address, so the admin must never see it.
         return self._described(invitation, None if is_mailed else self._link(secret))
 
@@ -81,7 +86,8 @@ class OrgAdmin:
         return asdict(request)
 
     def create_key(self, name: str, access: str) -> Json:
-        key, secret = keys.create(self._db, self._org, name, access, self._actor)
+        with self._still_an_admin():
+            key, secret = keys.create(self._db, self._org, name, access, self._actor)
         return {**asdict(key), "secret": secret}
 
     def list_keys(self) -> Json:
@@ -100,6 +106,15 @@ class OrgAdmin:
             policy.store(self._db, self._org, name, value)
             sharing.rebuild_all(self._db, self._org)
         return {}
+
+    @contextmanager
+    def _still_an_admin(self) -> Iterator[None]:
+        """Around making a secret, which must not slip past the removal that ends their others."""
+        with self._db.transaction():
+            members.hold(self._db, self._org)
+            if self._actor != OPERATOR and members.roles_of(self._db, self._actor).get(self._org) != members.ADMIN:
+                raise Refusal(403, "forbidden", f"Only an admin of {self._org} can do that.")
+            yield
 
     def _link(self, secret: str) -> str:
         return f"{self._server}/invitations/{secret}"

@@ -1,7 +1,8 @@
 """Invitations: single-use, expiring links, each for one address.
 
 A link proves its address only if no org's admin has seen it: it went by mail, or whoever runs the server printed
-it. Any other link makes an unverified account (see `identity.people`). No link opens or changes an existing account.
+it. Such a link takes over an unverified account. Any other can only make one (see `identity.people`), and never opens
+or changes an existing account.
 """
 
 import time
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 
 from setup_cli import clock
 from setup_cli.memory.database import Database
+from setup_cli.server.accounts import takeover
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people
 from setup_cli.server.orgs import members
@@ -24,7 +26,7 @@ class Invitation:
     proves_address: bool
 
     def is_for(self, person: people.Person) -> bool:
-        # Whoever holds an unproving link could make an unverified account of this name anyway.
+        # An unproving link asks no more of an account than it would give a new one.
         return person.email == self.email and (person.verified or not self.proves_address)
 
 
@@ -63,34 +65,43 @@ def find(db: Database, secret: str) -> Invitation:
     raise Refusal(404, "no_such_invitation", "This invitation was used, replaced or has expired. Ask for a new one.")
 
 
-def accept(db: Database, secret: str, person: people.Person) -> None:
-    with db.transaction():
-        members.hold(db, find(db, secret).org)
-        invitation = find(db, secret)  # Again, now that nobody else can spend it.
-        if not invitation.is_for(person):
-            raise Refusal(403, "forbidden", f"This invitation is for {invitation.email}. Sign in with that address.")
-        discard(db, secret)
-        members.add(db, invitation.org, person.id, invitation.role)
+def takes_a_password(db: Database, invitation: Invitation) -> bool:
+    """If not, the address has an account that this link cannot open, and its owner signs in."""
+    accounts = people.all_named(db, invitation.email)
+    return not any(account.verified or not invitation.proves_address for account in accounts)
 
 
-def accept_with_password(db: Database, secret: str, password: str) -> people.Person:
-    """Makes an account, unless the password is that of an unverified one with this address."""
+def accept(db: Database, secret: str, person: people.Person) -> takeover.Inheritance | None:
     with db.transaction():
         invitation = find(db, secret)
-        db.lock(f"address:{invitation.email}")
-        if people.owner_of(db, invitation.email):
+        if not invitation.is_for(person):
+            raise Refusal(403, "forbidden", f"This invitation is for {invitation.email}. Sign in with that address.")
+        _spend(db, secret)
+        inheritance = takeover.prove(db, invitation.email)[1] if invitation.proves_address else None
+        members.add(db, invitation.org, person.id, invitation.role)
+    return inheritance
+
+
+def accept_with_password(db: Database, secret: str, password: str) -> tuple[people.Person, takeover.Inheritance | None]:
+    with db.transaction():
+        people.hold(db, find(db, secret).email)
+        invitation = _spend(db, secret)
+        if not takes_a_password(db, invitation):
             raise Refusal(403, "forbidden", f"{invitation.email} has an account. Sign in to it, then open the link.")
-        # A second account with the same password could never be signed in to.
-        person = people.with_password(db, invitation.email, password)
-        person = person or people.create_unverified(db, invitation.email, password)
         if invitation.proves_address:
-            person = people.mark_verified(db, person)
-        accept(db, secret, person)
-    return person
+            person, inheritance = takeover.prove(db, invitation.email)
+            people.set_password(db, person, password)
+        else:
+            person, inheritance = people.create_unverified(db, invitation.email, password), None
+        members.add(db, invitation.org, person.id, invitation.role)
+    return person, inheritance
 
 
-def discard(db: Database, secret: str) -> None:
+def _spend(db: Database, secret: str) -> Invitation:
+    members.hold(db, find(db, secret).org)
+    invitation = find(db, secret)  # Again, now that nobody else can spend it.
     db.execute("DELETE FROM invitations WHERE hash = ?", [opaque.digest(secret)])
+    return invitation
 
 
 def withdraw(db: Database, org: str, email: str) -> bool:

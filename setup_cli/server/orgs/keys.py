@@ -51,6 +51,10 @@ def of(db: Database, org: str) -> list[Key]:
     return _where(db, "org", org)
 
 
+def made_by(db: Database, person_id: str) -> list[Key]:
+    return _where(db, "created_by", person_id)
+
+
 def revoke(db: Database, org: str, name_or_id: str) -> None:
     if not db.execute("DELETE FROM service_keys WHERE org = ? AND ? IN (name, id) RETURNING id", [org, name_or_id]):
         raise Refusal(404, "no_such_key", f"{org} has no such key. `memstore keys list` shows them.")

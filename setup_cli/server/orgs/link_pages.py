@@ -1,12 +1,14 @@
 """The pages behind invitation and approval links. Opening one changes nothing."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import Form, Request, Response
 
 from setup_cli.memory.database import Database
 from setup_cli.server import access, pages
-from setup_cli.server.identity import attempts, passwords, people
+from setup_cli.server.accounts import takeover, takeover_pages
+from setup_cli.server.identity import attempts, passwords
 from setup_cli.server.orgs import invitations, members, requests
 from setup_cli.server.orgs.admin import OrgAdmin
 from setup_cli.server.state import AppState, Db, State
@@ -24,14 +26,16 @@ def accept_invitation(
     secret: str, request: Request, state: AppState, db: Db, password: Annotated[str, Form()] = ""
 ) -> Response:
     invitation = invitations.find(db, secret)
-    joined = f"/orgs/{invitation.org}"
+    onward = partial(takeover_pages.on_the_way, f"/orgs/{invitation.org}", chosen_org=invitation.org)
     if _step(request, db, invitation) != "sign_up":
-        invitations.accept(db, secret, pages.require_sign_in(request, db))
-        return pages.redirect(joined)
+        with pages.acting(request, db) as person:
+            return pages.redirect(onward(invitations.accept(db, secret, person)))
     if problem := passwords.problem(password):
         return _invitation_page(request, state, db, invitation, problem)
-    attempts.password(request, db, invitation.email)
-    return pages.sign_in(request, db, invitations.accept_with_password(db, secret, password), joined)
+    with db.transaction():
+        person, inheritance = invitations.accept_with_password(db, secret, password)
+        attempts.end_lockout(request, db, person.email)
+        return pages.sign_in(request, db, person, onward(inheritance))
 
 
 @router.get("/orgs/{org}")
@@ -73,7 +77,7 @@ def _step(request: Request, db: Database, invitation: invitations.Invitation) ->
         return "accept"
     if person and person.email != invitation.email:
         return "sign_out"
-    return "sign_in" if people.owner_of(db, invitation.email) else "sign_up"
+    return "sign_up" if invitations.takes_a_password(db, invitation) else "sign_in"
 
 
 def _invitation_page(
@@ -85,6 +89,7 @@ def _invitation_page(
         status_code=400 if error else 200,
         invitation=invitation,
         step=_step(request, db, invitation),
+        inheritance=takeover.at_stake(db, invitation.email) if invitation.proves_address else None,
         person=pages.browser_person(request, db),
         provider=state.config.oidc_issuer and state.config.oidc_name,
         error=error,

@@ -49,6 +49,12 @@ def roles_of(db: Database, person_id: str) -> dict[str, str]:
     return dict(db.execute("SELECT org, role FROM members WHERE person_id = ? ORDER BY org", [person_id]))
 
 
+def former_orgs(db: Database, person_id: str) -> list[str]:
+    return [
+        org for (org,) in db.execute("SELECT org FROM former_members WHERE person_id = ? ORDER BY org", [person_id])
+    ]
+
+
 def of(db: Database, org: str) -> list[Membership]:
     rows = db.execute(
         "SELECT id, email, verified, role, joined_at FROM members JOIN people ON id = person_id "
@@ -66,7 +72,8 @@ def add(db: Database, org: str, person_id: str, role: str = MEMBER) -> None:
             f"ON CONFLICT (person_id, org) DO UPDATE SET role = excluded.role WHERE excluded.role = '{ADMIN}'",
             [org, person_id, role, clock.now()],
         )
-        db.execute("DELETE FROM join_requests WHERE org = ? AND person_id = ?", [org, person_id])
+        for table in ("join_requests", "former_members"):
+            db.execute(f"DELETE FROM {table} WHERE org = ? AND person_id = ?", [org, person_id])
 
 
 def remove(db: Database, org: str, who: str) -> list[Membership]:
@@ -83,6 +90,7 @@ def remove(db: Database, org: str, who: str) -> list[Membership]:
             raise Refusal(409, "last_admin", message)
         for member in leaving:
             db.execute("DELETE FROM members WHERE org = ? AND person_id = ?", [org, member.id])
+            db.execute("INSERT INTO former_members (org, person_id) VALUES (?, ?)", [org, member.id])
             # Either kind of link would let them back in.
             db.execute(
                 "DELETE FROM invitations WHERE org = ? AND (invited_by = ? OR email = ?)",
@@ -90,3 +98,10 @@ def remove(db: Database, org: str, who: str) -> list[Membership]:
             )
             agreement.withdraw(db, org, member.id)
     return leaving
+
+
+def disown(db: Database, org: str, person_id: str) -> None:
+    """For a membership that someone else took in this person's name: its notes are not theirs to export."""
+    with db.transaction():
+        remove(db, org, person_id)
+        db.execute("DELETE FROM former_members WHERE org = ? AND person_id = ?", [org, person_id])

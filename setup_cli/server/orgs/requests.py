@@ -27,7 +27,7 @@ class JoinRequest:
 def ask(db: Database, org: str, person: Person) -> JoinRequest:
     """Asking again gives the same request."""
     if not person.verified:
-        message = "Your address is not verified, so you cannot ask to join. Ask an admin of that org to invite you."
+        message = "Your address is not verified. Ask an admin of that org to invite you, or verify it at /reset."
         raise Refusal(403, "forbidden", message)
     members.need_org(db, org)
     with db.transaction():

@@ -7,9 +7,10 @@ from fastapi import APIRouter, Body, Depends, Header
 from setup_cli import __version__
 from setup_cli.server import access, limits
 from setup_cli.server.access import AsAdmin, SignedIn
+from setup_cli.server.accounts import merging
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people, tokens
-from setup_cli.server.orgs import post, requests
+from setup_cli.server.orgs import members, post, requests
 from setup_cli.server.orgs.admin import Json, OrgAdmin
 from setup_cli.server.state import AppState, Db
 
@@ -18,8 +19,8 @@ _REQUESTS_AN_HOUR = 30
 router = APIRouter()
 
 
-async def _admin(member: AsAdmin, state: AppState) -> OrgAdmin:
-    return OrgAdmin(state, member.viewer.org, member.viewer.person)
+async def _admin(member: AsAdmin, state: AppState, db: Db) -> OrgAdmin:
+    return OrgAdmin(state, member.viewer.org, member.viewer.person, db)
 
 
 Admin = Annotated[OrgAdmin, Depends(_admin)]
@@ -28,6 +29,7 @@ Text = Annotated[str, Body(embed=True, max_length=320)]
 
 @router.get("/api/me")
 def me(caller: SignedIn, state: AppState, db: Db, authorization: Annotated[str, Header()]) -> Json:
+    past = {"former_orgs": members.former_orgs(db, caller.id), "former_ids": merging.former_ids(db, caller.id)}
     return {
         "id": caller.id,
         "email": caller.email,
@@ -36,6 +38,7 @@ def me(caller: SignedIn, state: AppState, db: Db, authorization: Annotated[str, 
         "pending": [request.org for request in requests.by_person(db, caller.id)],
         "until": tokens.lapses_at(db, authorization.partition(" ")[2].strip()),
         "server": {"version": __version__, "database": state.storage.kind},
+        **{name: values for name, values in past.items() if values},
     }
 
 

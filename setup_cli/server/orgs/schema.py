@@ -23,4 +23,13 @@ STEPS: list[list[str]] = [
             id TEXT PRIMARY KEY, org TEXT NOT NULL, request_id TEXT, recipient TEXT NOT NULL, subject TEXT NOT NULL,
             text TEXT NOT NULL, queued_at BIGINT NOT NULL, due_at BIGINT NOT NULL, held_until BIGINT NOT NULL)""",
     ],
+    [
+        """CREATE TABLE former_members (
+            org TEXT NOT NULL REFERENCES orgs, person_id TEXT NOT NULL REFERENCES people,
+            PRIMARY KEY (person_id, org))""",
+        """INSERT INTO former_members (org, person_id)
+            SELECT org, author FROM (SELECT org, author FROM episodes UNION SELECT org, author FROM sessions) AS wrote
+            WHERE org IN (SELECT name FROM orgs) AND author IN (SELECT id FROM people)
+            EXCEPT SELECT org, person_id FROM members""",
+    ],
 ]

@@ -5,11 +5,12 @@ Refusal as a page.
 A template lives in templates/, extends base.html, and builds its forms from the macros in forms.html.
 """
 
-from setup_cli.server.pages.browser import browser_person, redirect, require_sign_in, safe_path, sign_in
+from setup_cli.server.pages.browser import acting, browser_person, redirect, require_sign_in, safe_path, sign_in
 from setup_cli.server.pages.guard import is_wanted, page_router
 from setup_cli.server.pages.rendering import message, refusal, render
 
 __all__ = [
+    "acting",
     "browser_person",
     "is_wanted",
     "message",

@@ -1,13 +1,15 @@
 """The person behind a browser, and where to send them."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import sessions
+from setup_cli.server.identity import people, sessions
 from setup_cli.server.identity.people import Person
 from setup_cli.server.pages import cookies
 
@@ -28,6 +30,15 @@ def require_sign_in(request: Request, db: Database) -> Person:
     if person is None:
         raise SignInFirst
     return person
+
+
+@contextmanager
+def acting(request: Request, db: Database) -> Iterator[Person]:
+    """A transaction that no reset or takeover can overlap, so what it grants cannot outlive the session."""
+    email = require_sign_in(request, db).email
+    with db.transaction():
+        people.hold(db, email)
+        yield require_sign_in(request, db)
 
 
 def sign_in(request: Request, db: Database, person: Person, next_path: str) -> Response:

@@ -106,19 +106,7 @@ def test_an_account_without_a_password_cannot_be_entered_with_none(server):
     assert Browser(server).sign_in(password="").status_code == 400
 
 
-def test_who_took_an_address_first_gains_nothing_when_its_owner_arrives(server, mailed_link):
-    squatter = people.create_unverified(server.db, EMAIL, PASSWORD)
-    owner = who(server, choose(server, mailed_link("/sign-up"), NEW_PASSWORD))
-    assert owner.verified and owner.id != squatter.id
-
-    later = people.create_unverified(server.db, EMAIL, "yet another password")
-    for password, expected in [(PASSWORD, squatter), (NEW_PASSWORD, owner), ("yet another password", later)]:
-        browser = Browser(server)
-        browser.sign_in(password=password)
-        assert who(server, browser) == expected
-
-
-def test_an_invited_person_keeps_their_account_by_proving_address_and_password(server, mailed_link):
+def test_an_invited_person_keeps_their_account_by_proving_the_address(server, mailed_link):
     invited = people.create_unverified(server.db, EMAIL, PASSWORD)
     assert who(server, choose(server, mailed_link(), PASSWORD)) == people.Person(invited.id, EMAIL, verified=True)
 

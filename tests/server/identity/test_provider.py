@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from setup_cli.server.identity import people, tokens
+from setup_cli.server.orgs import members
 from setup_cli.server.pages import repeats
 from tests.postgres import free_port
 from tests.rig import provider as rig_provider
@@ -53,11 +54,23 @@ def sign_in(server, way_back):
 
 
 @pytest.mark.real
-def test_the_first_visit_makes_the_owners_account_apart_from_an_unverified_one(server, sign_in):
-    squatter = people.create_unverified(server.db, EMAIL, PASSWORD)
-    person = sign_in("dev")
-    assert person == people.owner_of(server.db, EMAIL) == sign_in("dev")
-    assert person.id != squatter.id
+def test_the_first_visit_makes_the_owners_account(server, sign_in):
+    assert sign_in("dev") == people.owner_of(server.db, EMAIL) == sign_in("dev")
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("has_been_before", [False, True])
+def test_a_visit_takes_over_the_invited_account(server, sign_in, way_back, has_been_before):
+    earlier = sign_in("dev") if has_been_before else None
+    invited, old_browser, browser = server.invited(EMAIL, "acme", PASSWORD), Browser(server), Browser(server)
+    old_browser.sign_in()
+    browser.open("/sign-in")
+    assert "I never joined acme" in browser.open(way_back(browser, "dev")).text
+    [owner] = people.all_named(server.db, EMAIL)
+    assert owner == sign_in("dev") and owner.id == (earlier or invited).id
+    assert members.roles_of(server.db, owner.id) == {"acme": "member"}
+    assert not old_browser.is_signed_in() and old_browser.sign_in().status_code == 400
+    assert server.get("/api/me", invited).status_code == 401
 
 
 @pytest.mark.real

@@ -1,0 +1,1 @@
+"""One person, one account: taking over an unverified one, and merging two."""

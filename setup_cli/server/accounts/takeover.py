@@ -1,0 +1,45 @@
+"""Whoever proves an address gets its account. A stranger may have held that account so far, and keeps nothing."""
+
+from dataclasses import dataclass
+
+from setup_cli.memory.database import Database
+from setup_cli.server.accounts import merging
+from setup_cli.server.identity import people
+from setup_cli.server.orgs import keys, members
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """What an address's unverified accounts bring with them."""
+
+    orgs: list[str]
+    ended_keys: list[str]
+
+
+def at_stake(db: Database, email: str) -> Inheritance | None:
+    unverified = [account for account in people.all_named(db, email) if not account.verified]
+    if not unverified:
+        return None
+    return Inheritance(
+        sorted({org for account in unverified for org in members.roles_of(db, account.id)}),
+        sorted(key.name for account in unverified for key in keys.made_by(db, account.id)),
+    )
+
+
+def prove(db: Database, email: str) -> tuple[people.Person, Inheritance | None]:
+    """The one account of an address that has just been proved. The caller holds the transaction."""
+    people.hold(db, email)
+    accounts = people.all_named(db, email)
+    merging.hold_orgs(db, accounts)
+    inheritance = at_stake(db, email)
+    owner = people.owner_of(db, email)
+    if owner is None and accounts:
+        # It keeps its id, so nothing has to move, here or on its owner's machines.
+        merging.shut_out(db, accounts[0])
+        merging.end_keys_and_invitations(db, accounts[0])
+        owner = people.hand_to_owner(db, accounts[0])
+    owner = owner or people.create_verified(db, email)
+    for account in accounts:
+        if account.id != owner.id:
+            merging.merge(db, account, owner)
+    return owner, inheritance
