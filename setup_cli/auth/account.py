@@ -1,7 +1,7 @@
 """Who the server says you are, and asking to join an org."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 
@@ -32,6 +32,9 @@ class Account:
     until: int = 0
     version: str = ""
     database: str = ""
+    # The orgs that have removed them, and the accounts that were merged into this one.
+    former_orgs: list[str] = field(default_factory=list)
+    former_ids: list[str] = field(default_factory=list)
 
 
 def read(response: httpx.Response, server: str) -> Account:
@@ -50,6 +53,8 @@ def read(response: httpx.Response, server: str) -> Account:
             until=until if isinstance(until := said.get("until"), int) and 0 < until < 2**33 else 0,
             version=quoted(runs.get("version", "")),
             database=quoted(runs.get("database", "")),
+            former_orgs=[org for org in said.get("former_orgs", ()) if _ORG.fullmatch(org)],
+            former_ids=[str(former_id) for former_id in said.get("former_ids", ())],
         )
     except (LookupError, TypeError):
         raise MemstoreError(

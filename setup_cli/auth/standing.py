@@ -23,6 +23,7 @@ class Standing:
     kept_in: str = ""
     roles: dict[str, str] = field(default_factory=dict)
     pending: list[str] = field(default_factory=list)
+    removed_from: list[str] = field(default_factory=list)
     until: int = 0
     version: str = ""
     database: str = ""
@@ -37,6 +38,7 @@ class Standing:
             "token": self.kept_in or None,
             "orgs": [{"name": org, "role": role} for org, role in self.roles.items()],
             "pending": self.pending,
+            "removed_from": self.removed_from,
             "problem": self.problem and str(self.problem),
         }
 
@@ -63,6 +65,8 @@ def of(folders: Folders, server: str) -> Standing:
     else:
         standing.email, standing.roles, standing.pending = answer.email, answer.roles, answer.pending
         standing.until, standing.version, standing.database = answer.until, answer.version, answer.database
+        joined = [team.org for team in Contexts(folders).teams if team.server == server and team.person == answer.id]
+        standing.removed_from = sorted({*answer.former_orgs, *joined} - answer.roles.keys())
     return standing
 
 

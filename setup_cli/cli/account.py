@@ -28,6 +28,7 @@ Projects = Annotated[
         "May be repeated.",
     ),
 ]
+_REMOVED = "no longer a member; `memstore export` still gives you your own notes"
 
 
 def join(
@@ -84,6 +85,8 @@ def whoami(as_json: AsJson = False) -> None:
             terminal.show((each.email or "Nobody", "bold"), f" on {addresses.shown(each.server)}")
             rows = [("Org", f"{org} ({role})") for org, role in each.roles.items()]
             rows += [("Org", f"{org} (waiting for an admin)") for org in each.pending]
+            rows += [("Org", f"{org} ({_REMOVED})") for org in each.removed_from]
+            rows += [] if rows or each.problem else [("Org", "none yet. `memstore join --org ORG` asks to join one.")]
             rows += [("Token", standing.PLACES[each.kept_in])] if each.kept_in else []
             rows += [("Problem", str(each.problem))] if each.problem else []
             for label, value in rows:

@@ -9,7 +9,7 @@ from setup_cli.auth import account, addresses, coverage, pending, standing
 from setup_cli.auth.account import Account
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.session import Session
-from setup_cli.cli import leaving, project_choice, reme, signing_in, terminal
+from setup_cli.cli import inheriting, leaving, project_choice, reme, signing_in, terminal
 from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory.team import sync
@@ -69,15 +69,30 @@ class Joining:
         if not self._coverage and not any(self._named_org in (None, org) for org in earlier_orgs):
             project_choice.require_an_answer(self._project, yes=self._yes, by_token=bool(self._token))
         who = signing_in.ensure(self._folders, self.server, self._token, device=self._device)
+        inheriting.take_contexts(self._folders, self.server, who)
+        self._pending = pending.load(self._folders, self.server)
         leaving.remove_others(self._folders, self.server, who.id)
         if self._pending and self._pending.person != who.id:
             self._forget_pending()
-        org = self._named_org or self._remembered_org(who) or self._pick_org(who)
-        chosen = self._coverage or self._earlier_coverage(org) or self._ask_coverage(org)
-        return self._enter(who, org, chosen) if org in who.roles else self._ask_to_join(who, org, chosen)
+        # Not at every login, or `context remove` would never last.
+        left = [org for org in who.former_orgs if org == self._named_org or not self._teams()]
+        try:
+            org = self._named_org or self._remembered_org(who) or self._pick_org(who)
+            chosen = self._coverage or self._earlier_coverage(org) or self._ask_coverage(org)
+            return self._enter(who, org, chosen) if org in who.roles else self._ask_to_join(who, org, chosen)
+        finally:
+            self._add_former_orgs(who, left)
 
     def _teams(self) -> list[Team]:
         return [team for team in Contexts(self._folders).teams if team.server == self.server]
+
+    def _add_former_orgs(self, who: Account, orgs: list[str]) -> None:
+        """With no projects, so that export and forget reach the notes that were left there."""
+        for org in sorted(set(orgs) - {team.org for team in self._teams()}):
+            contexts = Contexts(self._folders)
+            contexts.add(Team(self.server, org, who.id, who.email, []))
+            contexts.save()
+        inheriting.take_unsent(self._folders, self.server, who)
 
     def _remembered_server(self) -> str:
         if known := pending.load(self._folders) or Contexts(self._folders).of(self._project):
@@ -100,17 +115,23 @@ class Joining:
             joined = [current.org]
         held = [org for org in joined if org in who.roles]
         if joined and not held:
-            raise MemstoreError(f"You are no longer a member of {joined[-1]}. {self._how_to_ask(joined[-1])}")
+            raise self._removed_from(joined[-1])
         # With several, --projects must not go to a guess.
         return held[-1] if len(held) == 1 or (held and not self._coverage) else None
 
     def _pick_org(self, who: Account) -> str:
         orgs = sorted(who.roles or who.pending)
+        if not orgs and who.former_orgs:
+            raise self._removed_from(who.former_orgs[-1])
         if not orgs:
             raise MemstoreError(f"You are in no org there yet. {self._how_to_ask('NAME')}")
         if len(orgs) > 1 and (self._yes or not terminal.can_ask()):
             raise MemstoreError(f"Your orgs there are {', '.join(orgs)}. Run it again with --org and one of them.")
         return orgs[0] if len(orgs) == 1 else terminal.select("Which org?", orgs, flag="--org")
+
+    def _removed_from(self, org: str) -> MemstoreError:
+        left = "`memstore export` still gives you your own notes."
+        return MemstoreError(f"You are no longer a member of {org}. {left} {self._how_to_ask(org)}")
 
     def _how_to_ask(self, org: str) -> str:
         return f"To ask to join, run `memstore join {self.server} --org {org}`."
@@ -146,12 +167,14 @@ class Joining:
             return account.ask_to_join(session, self.server, org)
 
     def _enter(self, who: Account, org: str, chosen: Coverage) -> Outcome:
-        contexts, team = Contexts(self._folders), Team(self.server, org, who.id, who.email, chosen.patterns)
+        key = next((team.key for team in self._teams() if team.org == org), "")  # After a merge, a former account's.
+        contexts, team = Contexts(self._folders), Team(self.server, org, who.id, who.email, chosen.patterns, key)
         # Saving moves `changed_at`, which keeps what was said before it from the team.
         if chosen.exactly or vars(team) not in map(vars, contexts.teams):
             contexts.add(team)
             contexts.chosen = dict.fromkeys(chosen.exactly, team.name) | contexts.chosen
             contexts.save()
+        inheriting.take_unsent(self._folders, self.server, who)
         if self._pending and self._pending.org == org:
             self._forget_pending()
 

@@ -79,7 +79,7 @@ def _server(found: "Standing", team: Team) -> Iterator[Finding]:
         yield ok("server", f"The server {runs}{on}. Your role: {found.roles[team.org]}.")
     else:
         fix = f"Run `memstore join {team.server} --org {team.org}`, or `memstore context use local`."
-        yield fail("server", f"You are no longer a member of {team.org}.", fix)
+        yield fail("server", f"You are no longer a member of {team.org}. You can still export your own notes.", fix)
     if _release(found.version) > _release(__version__):
         message = f"The server runs memstore {found.version}, which is newer than this one ({__version__})."
         yield warn("version", message, "Run `memstore upgrade`.")

@@ -34,6 +34,7 @@ class Member:
     name: str
     may_read: bool = True
     may_write: bool = True
+    is_removed: bool = False
 
 
 def authenticate(db: Database, config: ServerConfig, bearer: str) -> Caller | None:
@@ -94,10 +95,19 @@ def _in_org(org: str, request: Request, state: AppState, db: Db) -> Member:
     return admit(db, signed_in(request, state, db), org)
 
 
+def _in_org_or_removed(org: str, request: Request, state: AppState, db: Db) -> Member:
+    caller = signed_in(request, state, db)
+    if org not in members.former_orgs(db, caller.id):
+        return admit(db, caller, org)
+    _watch(db, caller)
+    return Member(Viewer(org, caller.id), caller.email, is_removed=True)
+
+
 def _as_admin(org: str, request: Request, state: AppState, db: Db) -> Member:
     return admit_admin(db, signed_in(request, state, db), org)
 
 
 SignedIn = Annotated[Caller, Depends(signed_in)]
 InOrg = Annotated[Member, Depends(_in_org)]
+InOrgOrRemoved = Annotated[Member, Depends(_in_org_or_removed)]
 AsAdmin = Annotated[Member, Depends(_as_admin)]

@@ -11,6 +11,7 @@ from setup_cli.memory import authorship, episodes
 from setup_cli.server.identity import people
 from setup_cli.server.orgs import members
 from tests.server.identity.parties import Browser
+from tests.server.sessions import rated_session
 from tests.team.calls import ask, say
 
 BOB = "bob@example.com"
@@ -42,17 +43,6 @@ def authors(server, table):
 
 def found(server, who, query, org="acme", **more):
     return sorted(episode["text"] for episode in ask(server, who, "search", org, query=query, **more).json()["result"])
-
-
-def rated_session(server, who, session, reward=1):
-    turn = episodes.statement(
-        f"Asked: fix the {session} build\nCalled shell: make clean\nGave: done", "app", source="t"
-    )
-    turn |= {"kind": "conversation", "session": session}
-    report = {"session": session, "harness": "claude", "project": "app", "at": turn["created_at"], "served": ["a" * 16]}
-    ask(server, who, "record", report=report, episodes=[turn]).raise_for_status()
-    if reward:
-        ask(server, who, "rate", session=session, projects=["app"], reward=reward, at=report["at"]).raise_for_status()
 
 
 def test_every_table_with_an_author_is_handed_over(server):

@@ -1,0 +1,56 @@
+"""After a merge on the server, this machine's work under a person's former accounts becomes their one account's."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from setup_cli import files
+from setup_cli.auth import pending
+from setup_cli.auth.account import Account
+from setup_cli.capture import worker
+from setup_cli.contexts import Contexts, Team
+from setup_cli.errors import MemstoreError
+from setup_cli.locks import held
+from setup_cli.memory import team as team_files
+from setup_cli.memory.team import copy, names
+from setup_cli.paths import Folders
+
+_PATIENCE_SECONDS = 45
+
+
+def take_contexts(folders: Folders, server: str, who: Account) -> None:
+    """Each keeps its key, which its queue and the hooks' waiting events go by."""
+    if (request := pending.load(folders, server)) and request.person in who.former_ids:
+        pending.save(folders, replace(request, person=who.id))
+    contexts = Contexts(folders)
+    if not (theirs := [team for team in contexts.teams if team.server == server and team.person in who.former_ids]):
+        return
+    with suppress(MemstoreError, OSError):  # Saving the contexts keeps what is not captured by then from the team.
+        worker.catch_up(folders)
+    for team in theirs:
+        copy.remove(folders, team)  # It names the former author.
+        team.person, team.email = who.id, who.email
+    contexts.save()
+
+
+def take_unsent(folders: Folders, server: str, who: Account) -> None:
+    """What was put by when they signed in as their other account, which then seemed to be someone else's."""
+    for team in Contexts(folders).teams:
+        if (team.server, team.person) != (server, who.id):
+            continue
+        for person in (*who.former_ids, who.id):
+            former = Team(server, team.org, person, "", [])
+            if former.key != team.key and os.path.isdir(team_files.path(folders, former.key)):
+                _move_queue(folders, former, team)
+
+
+def _move_queue(folders: Folders, former: Team, team: Team) -> None:
+    with held(team_files.lock_path(folders, team.key), _PATIENCE_SECONDS):
+        for name in names.used(folders, former):
+            names.note_use(folders, team, name)
+        for part in ("outbox", "held", "refused"):
+            folder = team_files.path(folders, team.key, part)
+            for path in files.list_files(team_files.path(folders, former.key, part), ".json"):
+                files.make_private_folder(folder)
+                # A letter's name starts with its time, so the two queues fall into order.
+                files.replace(path, os.path.join(folder, os.path.basename(path)))

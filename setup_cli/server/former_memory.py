@@ -1,0 +1,56 @@
+"""What is left to someone who was removed from an org: exporting and forgetting their own private notes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from fastapi import Depends
+
+from setup_cli.memory import agreement
+from setup_cli.memory.database import Database
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import ME, Selection
+from setup_cli.server.access import InOrgOrRemoved, Member
+from setup_cli.server.member_memory import MemberMemory
+from setup_cli.server.state import Db
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+
+
+class _PrivateOnly(Engine):
+    """What they published is the team's now."""
+
+    def readable(self, selection: Selection) -> tuple[str, list[object]]:
+        where, values = self.own(selection)
+        return f"{where} AND audience = '{ME}'", values
+
+    removable = readable
+
+    def page(self, selection: Selection, *, after: int) -> tuple[list["Episode"], int]:
+        while True:
+            episodes, after = super().page(selection, after=after)
+            private = [episode for episode in episodes if episode["audience"] == ME]
+            if private or not episodes:  # An empty page is the end.
+                return private, after
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with super().transaction():
+            yield
+            # Forgetting learns again from what is left, which must not count toward the team's advice.
+            agreement.withdraw(self.database, self.viewer.org, self.viewer.person)
+
+
+class _FormerMemory(MemberMemory):
+    def __init__(self, database: Database, member: Member) -> None:
+        super().__init__(database, member)
+        self._engine = _PrivateOnly(database, member.viewer)
+
+
+async def _memory(member: InOrgOrRemoved, db: Db) -> MemberMemory:
+    return _FormerMemory(db, member) if member.is_removed else MemberMemory(db, member)
+
+
+# For the routes that export, count and forget, and no others.
+MineEvenIfRemoved = Annotated[MemberMemory, Depends(_memory)]
