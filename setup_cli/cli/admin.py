@@ -62,7 +62,7 @@ def remove_member(who: Who, org: Org = None, server: Server = None, database: Da
     say(f"Removed {who} from {org}." if done["removed"] else f"Withdrew the invitation of {who} to {org}.")
     if done["their_keys"]:
         names = ", ".join(done["their_keys"])
-        warn(f"Keys that they made still work: {names}. End each with `memstore keys revoke`.")
+        warn(f"The keys that they made have ended too: {names}. `memstore keys create` makes new ones.")
 
 
 org_app.command("merge")(merge_accounts.merge)

@@ -88,10 +88,12 @@ def test_an_emailed_link_changes_nothing_until_a_signed_in_admin_confirms(start_
 def test_removal_takes_effect_at_once_and_in_one_org(server, ann):
     server.person("bob@example.com", org="rival")
     bob = server.person("bob@example.com", org="acme", admin=True)
-    server.post(f"{ACME}/keys", bob, json={"name": "bobs", "access": "read"})
+    for who, name in ((bob, "bobs"), (ann, "anns")):
+        server.post(f"{ACME}/keys", who, json={"name": name, "access": "read"})
     spare = server.post(f"{ACME}/invitations", bob, json={"email": "bob2@example.com"}).json()["link"]
     removed = server.post(f"{ACME}/members/remove", ann, json={"who": bob.email})
     assert removed.json() == {"removed": [bob.id], "their_keys": ["bobs"]}
+    assert [key["name"] for key in server.get(f"{ACME}/keys", ann).json()["keys"]] == ["anns"]
     assert orgs(server, bob) == {"rival": "member"}
     assert Visitor(server).open(spare).status_code == 404
     assert refusal(server.post(f"{ACME}/members/remove", ann, json={"who": bob.email})) == (404, "no_such_member")

@@ -72,8 +72,9 @@ class OrgAdmin:
             is_member = any(member.is_called(who) for member in members.of(self._db, self._org))
             if not is_member and invitations.withdraw(self._db, self._org, who):
                 return {"removed": [], "their_keys": []}
+            all_keys = keys.of(self._db, self._org)
             removed = [member.id for member in members.remove(self._db, self._org, who)]
-        their_keys = [key.name for key in keys.of(self._db, self._org) if key.created_by in removed]
+        their_keys = [key.name for key in all_keys if key.created_by in removed]
         return {"removed": removed, "their_keys": their_keys}
 
     def list_requests(self) -> Json:

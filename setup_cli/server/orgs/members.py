@@ -96,6 +96,8 @@ def remove(db: Database, org: str, who: str) -> list[Membership]:
                 "DELETE FROM invitations WHERE org = ? AND (invited_by = ? OR email = ?)",
                 [org, member.id, member.email],
             )
+            # They have seen these secrets.
+            db.execute("DELETE FROM service_keys WHERE org = ? AND created_by = ?", [org, member.id])
             agreement.withdraw(db, org, member.id)
     return leaving
 
