@@ -3,9 +3,11 @@
 import email
 import email.policy
 import re
+import ssl
 from contextlib import contextmanager
 
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from tests.postgres import free_port
 
@@ -47,3 +49,15 @@ def receiving(**options):
         yield mailbox
     finally:
         controller.stop()
+
+
+def secured(security, authority, name="127.0.0.1"):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(name).configure_cert(context)
+    return receiving(
+        **({"tls_context": context} if security == "starttls" else {"ssl_context": context}),
+        require_starttls=security == "starttls",
+        auth_required=security == "starttls",
+        auth_require_tls=security == "starttls",
+        authenticator=lambda *given: AuthResult(success=given[-1].password == b"sesame", handled=False),
+    )

@@ -1,33 +1,12 @@
 """Mail, against a real SMTP server."""
 
-import ssl
-
 import pytest
 import trustme
-from aiosmtpd.smtp import AuthResult
 
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.mail import Mailer, MailFailed
 from tests.postgres import free_port
-from tests.server.mailbox import receiving
-
-
-@pytest.fixture
-def authority(tmp_path, monkeypatch):
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    return authority
-
-
-def secured(security, authority, name="127.0.0.1"):
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert(name).configure_cert(context)
-    return receiving(
-        **({"tls_context": context} if security == "starttls" else {"ssl_context": context}),
-        auth_require_tls=security == "starttls",
-        authenticator=lambda *given: AuthResult(success=given[-1].password == b"sesame", handled=False),
-    )
+from tests.server.mailbox import secured
 
 
 def send(mailbox, security, password="sesame"):

@@ -3,17 +3,22 @@
 Each page is saved under the test's tmp_path, in screenshots/: light on a desktop, and dark on a phone.
 """
 
+import asyncio
 import re
 import shutil
+import threading
 from contextlib import contextmanager
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from setup_cli.server.pages import repeats
 from tests.postgres import free_port
 from tests.rig import provider as rig_provider
+from tests.server.harness import listening
 from tests.server.identity.parties import EMAIL, PASSWORD
+from tests.server.mailbox import secured
 from tests.support import User
 
 pytestmark = pytest.mark.real
@@ -44,6 +49,18 @@ class Visitor:
             self.page.get_by_label(label).fill(value)
         self.page.get_by_role("button", name=button).click()
 
+    def clicks_twice(self, button, held, **fields):
+        """The second click comes when the server has acted on the first, and before the browser has its answer."""
+        for label, value in fields.items():
+            self.page.get_by_label(label).fill(value)
+        box = self.page.get_by_role("button", name=button).bounding_box()
+        point = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        held.arm()
+        self.page.mouse.click(*point)
+        assert held.has_acted.wait(60)
+        self.page.mouse.click(*point)
+        assert held.has_repeated.wait(60)
+
     def follows(self, link):
         self.page.get_by_role("link", name=link).click()
 
@@ -54,6 +71,42 @@ def new_visitor(tmp_path):
     assert program, "Install Debian's chromium."
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as chromium:
         yield lambda: Visitor(chromium, tmp_path / "screenshots")
+
+
+class HeldAnswer:
+    """Once armed, it keeps a form's answer from the browser until the form comes again."""
+
+    def __init__(self, once):
+        self._once = once
+        self.has_acted = self.has_repeated = None
+
+    def arm(self):
+        self.has_acted, self.has_repeated = threading.Event(), threading.Event()
+
+    async def once(self, *arguments):
+        has_acted, has_repeated = self.has_acted, self.has_repeated
+        response = await self._once(*arguments)
+        if has_acted and not has_acted.is_set():
+            has_acted.set()
+            await asyncio.to_thread(has_repeated.wait, 60)
+        elif has_repeated:
+            has_repeated.set()
+        return response
+
+
+@pytest.fixture
+def held(monkeypatch):
+    held = HeldAnswer(repeats.once)
+    monkeypatch.setattr(repeats, "once", held.once)
+    return held
+
+
+@pytest.fixture
+def mailbox(authority):
+    """It takes mail only over STARTTLS, and after a login."""
+    with secured("starttls", authority) as mailbox:
+        mailbox.settings |= {"smtp_security": "starttls", "smtp_user": "me", "smtp_password": "sesame"}
+        yield mailbox
 
 
 @contextmanager
@@ -148,7 +201,8 @@ def test_joining_through_an_openid_provider(start_server, new_visitor, user):
     with rig_provider.running(client) as provider:
         settings = {"oidc_client_id": "team", "oidc_client_secret": "test", "oidc_name": "Google"}
         server = start_server(live=True, port=port, oidc_issuer=provider.issuer, **settings)
-        server.person(EMAIL, org="acme")
+        server.invited(EMAIL, "acme", PASSWORD)
+        server.invited(EMAIL, "rival", "what a stranger chose")
         visitor = new_visitor()
         # The provider's own pages ask for a web font.
         visitor.page.route(re.compile("^https:"), lambda route: route.abort())
@@ -160,5 +214,96 @@ def test_joining_through_an_openid_provider(start_server, new_visitor, user):
             visitor.page.fill("[name=password]", "any")
             visitor.submits("Sign-in")
             visitor.submits("Continue")
+            visitor.sees("the account is yours")
+            visitor.page.get_by_label("I never joined rival").check()
+            visitor.submits("Continue")
             visitor.submits("Allow")
     assert EMAIL in said[-1] and "You are in acme" in said[-1]
+
+
+def test_every_button_clicked_twice(start_server, mailbox, new_visitor, held, user):
+    server = start_server(live=True, **mailbox.settings)
+    server.person("admin@example.com", org="acme", admin=True)
+    newcomer, admin = new_visitor(), new_visitor()
+    with joining(user, server, "--org", "acme", expect=1) as said:
+        newcomer.page.goto(link_in(said))
+        newcomer.follows("Create an account")
+        newcomer.sees("Create an account")
+        newcomer.clicks_twice("Email me a link", held, email=EMAIL)
+        newcomer.sees("Check your email")
+        newcomer.page.goto(mailbox.link(EMAIL))
+        newcomer.clicks_twice("Create account", held, password=PASSWORD)
+        newcomer.sees("to use your memory?")
+        newcomer.clicks_twice("Allow", held)
+        newcomer.sees("Approved")
+    assert "asked to join acme" in said[-1] and len(mailbox.to(EMAIL)) == 1
+
+    admin.page.goto(mailbox.link("admin@example.com"))
+    admin.follows("Forgot your password?")
+    admin.submits("Email me a link", email="admin@example.com")
+    admin.sees("Check your email")
+    admin.page.goto(mailbox.link("admin@example.com"))
+    admin.clicks_twice("Change password", held, password=PASSWORD)
+    admin.sees("acme")
+    admin.clicks_twice("Approve", held)
+    admin.sees("Approved")
+
+    user.run("logout")
+    with joining(user, server, "--device") as said:
+        newcomer.page.goto(link_in(said))
+        newcomer.clicks_twice("Allow", held)
+        newcomer.sees("Your device is signed in")
+    assert "You are in acme" in said[-1]
+    newcomer.page.goto(server.url)
+    newcomer.clicks_twice("Sign out", held)
+    newcomer.follows("Sign in")
+    newcomer.sees("Sign in")
+    newcomer.clicks_twice("Sign in", held, email=EMAIL, password=PASSWORD)
+    newcomer.sees("You are signed in")
+
+
+def test_someone_from_a_printed_link_forgets_his_password_once_there_is_mail(
+    start_server, mailbox, new_visitor, held, user, tmp_path
+):
+    earlier, later = new_visitor(), new_visitor()
+    with listening(tmp_path / "server.db") as server:
+        ann = server.person("ann@example.com", org="acme", admin=True)
+        earlier.page.goto(server.post("/api/orgs/acme/invitations", ann, json={"email": EMAIL}).json()["link"])
+        earlier.clicks_twice("Create account and join", held, password=PASSWORD)
+        earlier.sees("You are in acme")
+        with joining(user, server) as said:
+            earlier.page.goto(link_in(said))
+            earlier.submits("Allow")
+        user.run("remember", "The lighthouse key is under the mat")
+
+    server = start_server(live=True, port=server.port, **mailbox.settings)
+    later.page.goto(f"{server.url}/log-in")
+    later.sees("That did not work")
+    later.follows("Go to the start page")
+    later.follows("Sign in")
+    for _ in range(11):
+        later.submits("Sign in", email=EMAIL, password="what it might have been")
+    later.sees("Too many attempts")
+    later.page.goto(f"{server.url}/reset")
+    later.submits("Email me a link", email=EMAIL)
+    later.sees("Check your email")
+    later.page.goto(mailbox.link(EMAIL))
+    later.sees("Choose a new password", saved_as="taking over")
+    later.submits("Change password", password="another long password")
+    later.sees("the account is yours")
+    later.submits("Continue")
+    assert "memstore login" in user.run("whoami", expect=1).stdout
+
+    with joining(user, server) as said:
+        earlier.page.goto(link_in(said))
+        earlier.submits("Sign in", email=EMAIL, password=PASSWORD)
+        earlier.page.get_by_role("alert").wait_for()
+        earlier.submits("Sign in", password="another long password")
+        earlier.submits("Allow")
+    assert "under the mat" in user.run("search", "lighthouse").stdout
+
+    server.post("/api/orgs/acme/invitations", ann, json={"email": EMAIL, "role": "admin"})
+    later.page.goto(mailbox.link(EMAIL))
+    later.clicks_twice("Accept invitation", held)
+    later.sees("You are in acme")
+    assert "acme (admin)" in user.run("whoami").stdout
