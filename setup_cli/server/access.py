@@ -1,6 +1,7 @@
 """The one gate: who is calling, and what they may do in an org. Membership is read on every request."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -56,8 +57,9 @@ def roles_of(db: Database, caller: Caller) -> dict[str, str]:
 def admit(db: PooledDatabase, caller: Caller, org: str) -> Member:
     role = roles_of(db, caller).get(org)
     if role is None:
+        _need_a_live_token(db, caller)  # If a merge took the role just now, the client must keep its queue.
         raise Refusal(403, "not_a_member", "You are not a member of that org. Ask one of its admins to let you in.")
-    _watch(db, caller)
+    db.before_commit = partial(_need_a_live_token, db, caller)
     viewer = Viewer(org, caller.id, is_admin=role == members.ADMIN, is_service=caller.is_service)
     return Member(viewer, caller.email, may_read=role != keys.WRITE, may_write=role != keys.READ)
 
@@ -69,14 +71,10 @@ def admit_admin(db: PooledDatabase, caller: Caller, org: str) -> Member:
     return member
 
 
-def _watch(db: PooledDatabase, caller: Caller) -> None:
+def _need_a_live_token(db: Database, caller: Caller) -> None:
     """A request can wait behind a merge or a takeover. What it wrote then would be nobody's, or a stranger's."""
-
-    def check() -> None:
-        if caller.token and tokens.lapses_at(db, caller.token) is None:
-            raise Refusal(401, "sign_in", "Your sign-in has ended. Sign in again, with `memstore login`.")
-
-    db.before_commit = check
+    if caller.token and tokens.lapses_at(db, caller.token) is None:
+        raise Refusal(401, "sign_in", "Your sign-in has ended. Sign in again, with `memstore login`.")
 
 
 def signed_in(request: Request, state: AppState, db: Db) -> Caller:
@@ -99,7 +97,7 @@ def _in_org_or_removed(org: str, request: Request, state: AppState, db: Db) -> M
     caller = signed_in(request, state, db)
     if org not in members.former_orgs(db, caller.id):
         return admit(db, caller, org)
-    _watch(db, caller)
+    db.before_commit = partial(_need_a_live_token, db, caller)
     return Member(Viewer(org, caller.id), caller.email, is_removed=True)
 
 

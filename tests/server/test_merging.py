@@ -1,6 +1,8 @@
 """`memstore org merge`."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from typer.testing import CliRunner
@@ -8,7 +10,8 @@ from typer.testing import CliRunner
 from setup_cli.cli.app import app
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import authorship, episodes
-from setup_cli.server.identity import people
+from setup_cli.server.accounts import plans
+from setup_cli.server.identity import people, tokens
 from setup_cli.server.orgs import members
 from tests.server.identity.parties import Browser
 from tests.server.sessions import rated_session
@@ -106,6 +109,31 @@ def test_one_person_no_longer_counts_twice_and_keeps_one_vote(server, merge):
     for who in (cat, dan):
         say(server, who, "Tabs are banned")
     assert found(server, server.person("eve@example.com", org="acme"), "tabs") == ["Tabs are banned"]
+
+
+def test_no_write_that_is_acknowledged_during_a_merge_is_lost(server):
+    old, new = server.invited(BOB, "acme", OLD), server.person(BOB)
+    is_writing = threading.Event()
+
+    def write_until_refused(writer):
+        n = 0
+        while True:
+            note = episodes.statement(f"Note {n} of {writer}", "app", source="test")
+            if (status := ask(server, old, "remember", episodes=[note]).status_code) != 200:
+                return n, status
+            n += 1
+            is_writing.set()
+
+    with ThreadPoolExecutor(4) as pool:
+        writers = pool.map(write_until_refused, range(4))
+        assert is_writing.wait(60)
+        try:
+            plans.plan(server.db, BOB, None).carry_out(server.db)
+        finally:
+            tokens.revoke_all(server.db, old.id)  # Or a merge that fails would leave them writing for ever.
+        acknowledged, statuses = zip(*writers, strict=True)
+    assert set(statuses) == {401}
+    assert server.db.execute("SELECT author, count(*) FROM episodes GROUP BY author") == [(new.id, sum(acknowledged))]
 
 
 def test_it_lists_and_previews_and_merges_only_when_told(server, merge):
