@@ -54,12 +54,17 @@ class Writer(Reader):
             f"INSERT INTO episodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) RETURNING seq",
             [self.viewer.org, self.viewer.person, episode["id"], *derived, changed_at, *content],
         )
+        self.index(seq, episode, terms)
+        return int(seq)
+
+    def index(self, seq: int, episode: Episode, terms: Terms | None = None) -> None:
+        """Files it under the viewer's scopes, in place of any others."""
+        terms = terms or Terms(_content(episode))
         shelves = [episode["project"], None]
         if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
             shelves.append(advice.shelf(episode["project"]))
         if episode["kind"] != SUPERSEDED:
             self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], shelves))
-        return int(seq)
 
     def twin_of(self, statement: Episode) -> Episode | None:
         """The viewer's statement with these words in this project, which may have been made under another name."""

@@ -11,6 +11,7 @@ from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
+from setup_cli.server.former_memory import MineEvenIfRemoved
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import AppState, Db
 from setup_cli.text import storable
@@ -214,23 +215,23 @@ def newest(body: Selected, memory: Mine) -> JSONResponse:
 
 
 @router.post("/export")
-def export(body: Selected, memory: Mine) -> JSONResponse:
+def export(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
     episodes, last = memory.reader.page(body.chosen(), after=body.after)
     return _answer({"episodes": episodes, "last": last})
 
 
 @router.post("/count")
-def count(body: Selected, memory: Mine) -> JSONResponse:
+def count(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
     return _answer(memory.count(body.chosen()))
 
 
 @router.post("/preview")
-def preview(body: Selected, memory: Mine) -> JSONResponse:
+def preview(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
     return _answer(memory.preview(body.to_forget(), body.limit))
 
 
 @router.post("/forget")
-def forget(body: Selected, memory: Mine) -> JSONResponse:
+def forget(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
     return _answer(memory.forget(body.to_forget()))
 
 

@@ -112,6 +112,10 @@ class TeamMemory:
             while (page := api.call("export", {"selection": vars(selection), "after": after}))["episodes"]:
                 yield from page["episodes"]
                 after = page["last"]
+        # What was still queued when its author was removed is nowhere else.
+        for episode in self._queued.outbox.episodes(wherever=True):
+            if selection.covers(episode) and episode["audience"] == ME and episode["kind"] != TRACE:
+                yield episode
 
     def count(self, selection: Selection) -> int:
         def own_here(_: object) -> int:
