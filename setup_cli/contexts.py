@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from setup_cli.paths import Folders
     from setup_cli.projects import Project
+    from setup_cli.projects.checkouts import Earlier
 
 LOCAL = "local"
 EVERY_PROJECT = "all"
@@ -129,41 +130,59 @@ class Contexts:
     def choose(self, project: Project, choice: str) -> None:
         self.chosen[project.name], self._chosen_in[project.name] = choice, project.checkout
 
+    def note_chooser(self, project: Project) -> None:
+        """For a pattern that is this project's very name, and so means this checkout's project and no later clone's."""
+        self._chosen_in[project.name] = project.checkout
+
     def follow(self, project: Project) -> None:
         """Record the choice that a project has from an earlier name, and take a team from the name that it has left."""
-        before = dict(self.chosen)
-        if (choice := self._choice(project)) and self.chosen.get(project.name) != choice:
+        before = self._stored()
+        if (choice := self._inherited(project)) and project.name not in self.chosen:
             self.chosen[project.name], self._chosen_in[project.name] = choice, project.earlier[0][0]
         for key, left in project.earlier:
-            old = left["name"]
-            is_its_team = self.chosen.get(old, LOCAL) != LOCAL and self._chosen_in.get(old, "") in (key, "")
-            if is_its_team and not left["is_moved"] and (left["takes_rest"] or self._chosen_in.get(old)):
-                del self.chosen[old]
-        if self.chosen != before:
+            if not left["is_moved"] and self._was_chosen_in(key, left):
+                if self.chosen.get(left["name"]) != LOCAL:
+                    self.chosen.pop(left["name"], None)
+                for team in self.teams if left["name"] in self._chosen_in else ():
+                    team.patterns = [pattern for pattern in team.patterns if pattern != left["name"]]
+        if self._stored() != before:
             self.save(is_a_change=False)
 
     def save(self, *, is_a_change: bool = True) -> None:
-        stored = {
-            "version": 2,
-            "teams": [vars(team) for team in self.teams],
-            "chosen": self.chosen,
-            "chosen_in": {name: key for name, key in self._chosen_in.items() if key and name in self.chosen},
-            "changed_at": clock.now() if is_a_change else self.changed_at,
+        changed_at = clock.now() if is_a_change else self.changed_at
+        files.write_json(self._path, {"version": 2, **self._stored(), "changed_at": changed_at}, durable=True)
+
+    def _stored(self) -> dict[str, object]:
+        return {
+            "teams": [dict(vars(team)) for team in self.teams],
+            "chosen": dict(self.chosen),
+            "chosen_in": {name: key for name, key in self._chosen_in.items() if key and self._chosen_for(name)},
+            **({REME: vars(self.reme)} if self.reme else {}),
         }
-        files.write_json(self._path, {**stored, **({REME: vars(self.reme)} if self.reme else {})}, durable=True)
 
     def _choice(self, project: Project) -> str | None:
-        """Staying local is inherited by every checkout. A team is the one's in which it was chosen."""
+        """Staying local holds for every checkout of a name. A team leaves with the one in which it was chosen."""
         choice, chooser = self.chosen.get(project.name), self._chosen_in.get(project.name)
         has_left = chooser in project.left_by if chooser else bool(project.left_by)
         if choice == LOCAL or (choice and not has_left):
             return choice
+        return self._inherited(project) or (LOCAL if has_left and self._chosen_for(project.name) else None)
+
+    def _inherited(self, project: Project) -> str | None:
         for key, left in project.earlier:
-            choice, chooser = self.chosen.get(left["name"]), self._chosen_in.get(left["name"])
-            is_its_own = (chooser == key if chooser else left["takes_rest"]) and not left["has_joined"]
-            if choice and not left["is_moved"] and (choice == LOCAL or is_its_own):
+            choice = None if left["is_moved"] else self._chosen_for(left["name"])
+            if choice == LOCAL or (choice and self._was_chosen_in(key, left) and not left["has_joined"]):
                 return choice
         return None
+
+    def _chosen_for(self, name: str) -> str | None:
+        by_pattern = (team.name for team in self.teams if name in team.patterns and name in self._chosen_in)
+        return self.chosen.get(name) or next(by_pattern, None)
+
+    def _was_chosen_in(self, checkout: str, left: Earlier) -> bool:
+        """The first format did not say where. That is then known only if no other project has had the name."""
+        chooser = self._chosen_in.get(left["name"])
+        return chooser == checkout if chooser else left["takes_rest"]
 
 
 def sign_in_path(folders: Folders, server: str) -> str:

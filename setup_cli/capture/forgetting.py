@@ -5,11 +5,15 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, files, paths
+from setup_cli import clock, files, paths, projects
 from setup_cli.capture import housekeeping, spool, unfinished, worker
+from setup_cli.capture.leftovers import Leftovers
+from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import all_progress
+from setup_cli.capture.vault import approval, index
+from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.errors import MemstoreError
-from setup_cli.memory import stores
+from setup_cli.memory import mirrors, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.tombstones import Tombstones, without_passages
 
@@ -23,13 +27,14 @@ def count(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
     return memory.count(selection)
 
 
-def forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
+def forget(folders: paths.Folders, memory: Memory, selection: Selection, editing: Leftovers | None = None) -> int:
+    """With `editing`, the user has agreed to have its vaults' files edited."""
     paths.prepare(folders)
     with worker.exclusive(folders):
         finish(folders, memory)
-        order = {"version": 1, "selection": vars(selection), "at": clock.now()}
+        order = {"version": 1, "selection": vars(selection), "at": clock.now(), "edits_vaults": editing is not None}
         files.write_json(unfinished.forgetting_path(folders), order, durable=True)
-        forgotten = _forget(folders, memory, selection)
+        forgotten = _forget(folders, memory, selection, editing)
     if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
         spool.start_worker()
     return forgotten
@@ -40,22 +45,37 @@ def finish(folders: paths.Folders, memory: Memory) -> None:
     if order := files.read_json(unfinished.forgetting_path(folders)):
         selection = Selection(**order["selection"])
         selection.before = min(order["at"], selection.before or order["at"])
-        _forget(folders, memory, selection)
+        _forget(folders, memory, selection, Leftovers(folders, memory, selection) if order["edits_vaults"] else None)
     files.remove(unfinished.forgetting_path(folders))
 
 
-def _forget(folders: paths.Folders, memory: Memory, selection: Selection) -> int:
+def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editing: Leftovers | None) -> int:
     try:
         worker.drain(folders)
         housekeeping.sweep(folders, time.time())
+        if editing:  # First, since only the memories say which lines are meant.
+            editing.edit_vaults()
         forgotten = memory.forget(selection)
     except MemstoreError:  # The user is told, so it is not done again behind their back.
-        _drop_from_open_turns(folders, selection)
         files.remove(unfinished.forgetting_path(folders))
+        _drop_from_open_turns(folders, selection)
         raise
     _drop_from_open_turns(folders, selection)
+    if editing:
+        _index_vaults_again(folders)
     files.remove(unfinished.forgetting_path(folders))
     return forgotten
+
+
+def _index_vaults_again(folders: paths.Folders) -> None:
+    """An edited row was a memory too."""
+    with Notebooks(folders) as notebooks:
+        for root in index.roots_indexed(folders):
+            project = projects.at(folders, root, remember=False)
+            context = team.key if (team := Contexts(folders).of(project)) else LOCAL
+            index.Index(folders, notebooks, project, context).follow(approval.vault_of(folders, project))
+        notebooks.local.database.erase_deleted()
+    mirrors.refresh(folders)
 
 
 def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:

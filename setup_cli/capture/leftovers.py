@@ -1,4 +1,4 @@
-"""The user's own files that still hold what is being forgotten. Forgetting names them, and edits none."""
+"""The user's own files that still hold what is being forgotten."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from setup_cli import settings
 from setup_cli.capture.vault import remains as vault_remains
+from setup_cli.errors import MemstoreError
 from setup_cli.memory import stores
 from setup_cli.memory.keeper import identity
 from setup_cli.memory.keeper import remains as keeper_remains
@@ -23,15 +24,29 @@ _MOST_NAMED = 20
 class Leftovers:
     def __init__(self, folders: Folders, memory: Memory, selection: Selection) -> None:
         """Make it before forgetting, while the memories can still be read."""
-        self._in_vaults = vault_remains.files_holding(folders, _texts(memory, selection))
+        # With no vault, no server is asked.
+        erased = memory.preview(selection, _MOST_COMPARED)["erased"] if vault_remains.any_vault(folders) else []
+        self.in_vaults = vault_remains.edits(folders, erased)
+        self._problems: list[str] = []
         self._copy = settings.load_for_host(folders).insights_root
         with stores.local(folders, create=False) as local:
             self._imported_from = {each["id"]: identity.root_in(each["source"]) for each in local.export(selection)}
 
+    def edit_vaults(self) -> None:
+        """A file that cannot be edited stays a leftover, and does not stop the rest."""
+        edits, self.in_vaults = self.in_vaults, []
+        for edit in edits:
+            try:
+                edit.make()
+            except (MemstoreError, OSError) as error:
+                self.in_vaults.append(edit)
+                self._problems.append(str(error))
+
     def notices(self) -> Iterator[str]:
         """For after forgetting."""
-        if self._in_vaults:
-            yield _naming("A vault still holds it, and agents can be told it again until you edit", self._in_vaults)
+        yield from self._problems
+        if self.in_vaults:
+            yield _naming("A vault still holds it, until you edit", [edit.path for edit in self.in_vaults])
         ids = self._imported_from.keys()
         roots = filter(None, set(self._imported_from.values()))
         if originals := [str(path) for root in roots for path in keeper_remains.originals(Path(root), ids)]:
@@ -40,12 +55,6 @@ class Leftovers:
             yield f"The Markdown copy may still hold it, since {self._copy} is missing just now."
         elif self._copy and (edited := [str(path) for path in keeper_remains.in_copy(Path(self._copy), ids)]):
             yield _naming("Lines that you changed, or that could not be removed, are still in", edited)
-
-
-def _texts(memory: Memory, selection: Selection) -> Iterator[str]:
-    """Lazy, so that no server is asked unless there is a vault."""
-    found = [memory.get(selection.id)] if selection.id else memory.newest(selection, _MOST_COMPARED)
-    yield from (episode["text"] for episode in found if episode and selection.covers(episode))
 
 
 def _naming(lead: str, paths: list[str]) -> str:

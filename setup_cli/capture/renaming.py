@@ -26,8 +26,7 @@ Due = list[tuple[str, str]]
 
 
 def due(folders: Folders) -> Due:
-    checkouts = Checkouts(folders).all.items()
-    return [(key, left["name"]) for key, each in checkouts for left in each["earlier"] if not left["is_moved"]]
+    return Checkouts(folders).unmoved()
 
 
 def carry_settings(folders: Folders, waiting: Due) -> None:

@@ -17,6 +17,7 @@ _SECTIONS = {
         ("search", "memories.search", "Search this project's memories and the general ones."),
         ("list", "memories.list_memories", "Show the newest memories."),
         ("forget", "forget.forget", "Erase memories for good."),
+        ("project", "project.app", "List projects, and merge or rename them."),
         ("brief", "brief.brief", "Say where a subject stands, with sources."),
         ("outcome", "sessions.outcome", "Say how a session went, so that memory learns from it."),
         ("sessions", "sessions.sessions", "List this project's sessions, or show one."),

@@ -57,7 +57,8 @@ def use(
     team = _named(Contexts(folders), name.strip().lower())
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
-    worker.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+    if not projects.named(folders, os.getcwd()).is_settled:
+        worker.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
     contexts, choice = Contexts(folders), team.name if team else LOCAL
     is_a_change = contexts.name_of(project) != choice
     contexts.choose(project, choice)

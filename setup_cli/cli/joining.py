@@ -173,6 +173,8 @@ class Joining:
         if chosen.exactly or vars(team) not in map(vars, contexts.teams):
             contexts.add(team)
             contexts.chosen = dict.fromkeys(chosen.exactly, team.name) | contexts.chosen
+            if chosen == coverage.only(self._project):
+                contexts.note_chooser(projects.at(self._folders, os.getcwd()))
             contexts.save()
         inheriting.take_unsent(self._folders, self.server, who)
         if self._pending and self._pending.org == org:

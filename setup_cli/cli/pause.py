@@ -14,7 +14,10 @@ def pause(project: Annotated[bool, typer.Option("--project", help="Only in this 
     """Stop taking notes of conversations. Recall goes on."""
     folders = paths.locate()
     paths.prepare(folders)
-    name = projects.at(folders, os.getcwd()).name if project else None
+    name = None
+    if project:
+        projects.at(folders, os.getcwd())
+        name = _settled_here(folders).name
     pauses.load(folders).start(name)
     say(f"Capture is paused {_where(name)}. `memstore resume` starts it again.")
 
@@ -22,11 +25,7 @@ def pause(project: Annotated[bool, typer.Option("--project", help="Only in this 
 def resume() -> None:
     """Take notes again. What was said meanwhile stays out."""
     folders = paths.locate()
-    here = projects.at(folders, os.getcwd(), remember=False)
-    if not here.is_settled:
-        from setup_cli.capture import worker
-
-        worker.catch_up(folders)  # It copies a pause from an earlier name, which other checkouts may still need.
+    here = _settled_here(folders)
     paused = pauses.load(folders)
     ended = paused.end([None, here.name])
     say("The pause is over." if ended else "Capture was not paused here.")
@@ -35,6 +34,15 @@ def resume() -> None:
     chosen = settings.load(folders)
     if not chosen.capture:
         say(f"Capture is switched off by {chosen.origins['capture']}, so nothing is noted until that changes.")
+
+
+def _settled_here(folders: paths.Folders) -> projects.Project:
+    """Checkouts that have left a name first take its pauses with them, as those are now."""
+    if not (here := projects.named(folders, os.getcwd())).is_settled:
+        from setup_cli.capture import worker
+
+        worker.catch_up(folders)
+    return here
 
 
 def _where(project: str | None) -> str:

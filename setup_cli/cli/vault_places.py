@@ -10,6 +10,7 @@ from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.vaults.memento import SKIP, finding
 
 if TYPE_CHECKING:
+    from setup_cli.vaults.memento.artifacts import Artifact
     from setup_cli.vaults.memento.folder import Folder
     from setup_cli.vaults.memento.survey import Survey
 
@@ -80,6 +81,14 @@ def index() -> None:
             Index(folders, notebooks, project, context_of(folders, project)).follow(vault)
         with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
             worker.catch_up(folders)
+
+
+def allow_again(artifact: "Artifact") -> None:
+    from setup_cli.capture.vault import remains
+
+    with suppress(MemstoreError, OSError):
+        folders, project, _ = here()
+        remains.allow_again(folders, project, [artifact])
 
 
 def context_of(folders: paths.Folders, project: projects.Project) -> str:

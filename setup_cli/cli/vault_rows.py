@@ -61,6 +61,7 @@ def add(
     priority = priority or artifact.priority
     artifact = replace(artifact, priority=_priority(priority or artifacts.SETTLED, artifacts.PRIORITIES))
     outcome = filing.add(vault_places.writable(), artifact, date.today())
+    vault_places.allow_again(artifact)
     for row in outcome.known:
         show(row.name)
         say(f"The table has it already, as {row.name}: {row.cells['artifact']}")

@@ -13,7 +13,7 @@ from functools import partial
 
 from setup_cli import files, log, projects, settings
 from setup_cli.capture import limits, pauses, spool, status
-from setup_cli.doctor import mending, salvage, trial_write, wording
+from setup_cli.doctor import mending, project_checks, salvage, trial_write, wording
 from setup_cli.errors import MemstoreError
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import loss, sqlite
@@ -48,7 +48,10 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
         # The store cannot be judged with a SQLite that cannot open it.
         if not (name in ("store", "model") and any(f.id == "sqlite" and f.status == "fail" for f in findings)):
             findings += wording.gathered(name, partial(check, folders))
-    return findings
+    # A store or a copy that cannot be read has its own check.
+    return findings + [
+        each for each in wording.gathered("rules", partial(project_checks.run, folders)) if each.status != "fail"
+    ]
 
 
 def sqlite_library(folders: Folders) -> Iterator[Finding]:

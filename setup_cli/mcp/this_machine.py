@@ -9,9 +9,11 @@ from setup_cli.capture import forgetting, pauses, unfinished, worker
 from setup_cli.errors import MemstoreError
 from setup_cli.mcp import calls, results, task_calls, tools
 from setup_cli.mcp.session_calls import SessionRules
+from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
+from setup_cli.text import shorten
 
 
 def call(
@@ -61,6 +63,8 @@ def _forget(folders: paths.Folders, memory: Router, notices: list[str], selectio
     from setup_cli.capture.leftovers import Leftovers
 
     leftovers = Leftovers(folders, memory, selection)
+    restored = memory.preview(selection, 5)["restored"]
     if count := forgetting.forget(folders, memory, selection):
+        notices += [inert(f"Tell the user that this holds again: {shorten(each['text'], 300)}") for each in restored]
         notices += [f"Tell the user: {notice}" for notice in leftovers.notices()]
     return count

@@ -54,9 +54,11 @@ def fitting(episodes: list[Episode], room: float, *, max_chars: int, with_ids: b
 
 def inert(text: str) -> str:
     """One line that closes neither our frame nor a host's tag, and opens none."""
-    text = one_line(text).replace("===", "= =")
+    text = one_line(text)
     if not text.isprintable():
         text = "".join(filter(str.isprintable, text))
+    if "memstore" in text.lower():  # Elsewhere it is code, and a rule about `===` has to stay one.
+        text = text.replace("===", "= =")
     first, *rest = text.split("<")
     return first + "".join(("‹" if _could_be_a_hosts_tag(piece) else "<") + piece for piece in rest)
 

@@ -40,6 +40,8 @@ class Project:
         # The names that they have left, each with the checkout's id; and the checkouts that have left this name.
         self.earlier: list[tuple[str, Earlier]] = []
         self.left_by: tuple[str, ...] = ()
+        # False while any checkout on this machine has memories to be moved.
+        self.is_settled = True
         # The rest is known only where it was found from a folder.
         self.checkout = ""
         # The remote as it is written, where that is an alias.
@@ -56,10 +58,6 @@ class Project:
     @property
     def earlier_names(self) -> list[str]:
         return [left["name"] for _, left in self.earlier]
-
-    @property
-    def is_settled(self) -> bool:
-        return all(left["is_moved"] for _, left in self.earlier)
 
     @property
     def pause_names(self) -> list[str]:
@@ -84,28 +82,31 @@ def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     """Without `remember`, a checkout that is new is not recorded. A change of name always is."""
     checkouts = Checkouts(folders)
     project = _found(checkouts, os.path.realpath(folder))
-    if checkouts.has_news or (remember and checkouts.has_changed):
-        try:  # noqa: SIM105
-            checkouts.save()
-        except OSError:
-            pass  # Reading memory must work on a full disk; the next call writes it.
+    _save(checkouts, remember=remember)
     return project
 
 
 def named(folders: Folders, name_or_folder: str) -> Project:
-    """The project that a person or an agent means by a folder, a remote or a name."""
-    given = os.path.expanduser(name_or_folder.strip())
+    """The project that a person or an agent means by a folder, a remote or a name.
+
+    Its other checkouts are looked at too, so that none is taken for part of it that has left since it was last used.
+    """
+    given, checkouts = os.path.expanduser(name_or_folder.strip()), Checkouts(folders)
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
-        return at(folders, given, remember=False)
-    checkouts = Checkouts(folders)
-    name = given if checkouts.named(given) else normalise_remote(given)
-    checkouts.look_again(name)
-    return of(checkouts, name)
+        checkouts.look_again(_found(checkouts, folder := os.path.realpath(given)).name)
+        project = _found(checkouts, folder)
+    else:
+        checkouts.look_again(name := given if checkouts.named(given) else normalise_remote(given))
+        project = of(checkouts, name)
+    _save(checkouts, remember=False)
+    return project
 
 
 def of(checkouts: Checkouts, name: str) -> Project:
     in_use = {checkout["name"] for checkout in checkouts.all.values()}
-    return _project(name, checkouts.named(name), checkouts.that_left(name), in_use, checkouts.expected)
+    project = _project(name, checkouts.named(name), checkouts.that_left(name), in_use, checkouts.expected)
+    project.is_settled = not checkouts.unmoved()
+    return project
 
 
 def known(folders: Folders) -> list[Project]:
@@ -148,6 +149,14 @@ def expect(folders: Folders, wanted: list[str]) -> None:
         checkouts.expected += new
         checkouts.has_news = True
         checkouts.save()
+
+
+def _save(checkouts: Checkouts, *, remember: bool) -> None:
+    if checkouts.has_news or (remember and checkouts.has_changed):
+        try:  # noqa: SIM105
+            checkouts.save()
+        except OSError:
+            pass  # Reading memory must work on a full disk; the next call writes it.
 
 
 def _found(checkouts: Checkouts, folder: str) -> Project:

@@ -99,6 +99,12 @@ class Checkouts:
     def that_left(self, name: str) -> dict[str, Earlier]:
         return {key: left for key, checkout in self.all.items() for left in checkout["earlier"] if left["name"] == name}
 
+    def unmoved(self) -> list[tuple[str, str]]:
+        """A checkout's id with each name under which its memories still are."""
+        return [
+            (key, left["name"]) for key, each in self.all.items() for left in each["earlier"] if not left["is_moved"]
+        ]
+
     def rename(self, key: str, name: str) -> None:
         checkout = self.all[key]
         if (old := checkout["name"]) == name:

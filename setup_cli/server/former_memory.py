@@ -25,7 +25,9 @@ class _PrivateOnly(Engine):
         where, values = self.own(selection)
         return f"{where} AND audience = '{ME}'", values
 
-    removable = readable
+    def removable(self, selection: Selection) -> tuple[str, list[object]]:
+        where, values = super().removable(selection)
+        return f"{where} AND author = ? AND audience = '{ME}'", [*values, self.viewer.person]
 
     def page(self, selection: Selection, *, after: int) -> tuple[list["Episode"], int]:
         while True:
@@ -52,5 +54,5 @@ async def _memory(member: InOrgOrRemoved, db: Db) -> MemberMemory:
     return _FormerMemory(db, member) if member.is_removed else MemberMemory(db, member)
 
 
-# For the routes that export, count and forget, and no others.
+# For the routes that export, count, preview and forget, and no others.
 MineEvenIfRemoved = Annotated[MemberMemory, Depends(_memory)]

@@ -139,3 +139,14 @@ def test_a_full_outbox_is_reported_and_empties_again(member, live_server, gatewa
     assert on_server(live_server, member) == kept
     assert len(json.loads(run("sessions", "--json"))["sessions"]) == 2
     assert status.of(member.folders, member.team) == status.Status(0, [], None, 0)
+
+
+@pytest.mark.parametrize("folder", ["outbox", "held"])
+def test_a_write_of_a_later_format_is_kept_and_not_sent(member, gateway, folder):
+    path = member.data / "teams" / member.team.key / folder / "1-a.json"
+    path.parent.mkdir(parents=True)
+    path.write_text('{"version": 99, "operation": "forget", "body": {"selection": {"projects": ["later"]}}}')
+    done = member.run("flush", expect=1)
+    assert "queued by a newer memstore" in done.stderr
+    assert path.exists()
+    assert not any(b"later" in body or b"selection" in body for body in gateway.bodies)

@@ -176,5 +176,14 @@ class Index:
 
 
 def folders_indexed(folders: Folders) -> set[str]:
+    return {old["folder"] for old in _all_indexed(folders)}
+
+
+def roots_indexed(folders: Folders) -> set[str]:
+    """The working trees whose own vault is indexed."""
+    return {old["root"] for old in _all_indexed(folders) if not old["is_imported"] and os.path.isdir(old["root"])}
+
+
+def _all_indexed(folders: Folders) -> list[Indexed]:
     records = map(files.read_json, files.list_files(folders.in_data("vaults"), ".json"))
-    return {old["folder"] for record in records for old in record.get("vaults", {}).values()}
+    return [old for record in records for old in record.get("vaults", {}).values()]

@@ -6,7 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from setup_cli import log
-from setup_cli.capture.vault import backlog
+from setup_cli.capture.vault import backlog, remains
 from setup_cli.memory import stores
 from setup_cli.memory.episodes import stable_id
 from setup_cli.vaults.memento import filing
@@ -37,6 +37,7 @@ class Writer:
 
     def hear(self, stated: list[Artifact]) -> None:
         self.catch_up()
+        remains.allow_again(self._folders, self._project, stated)
         if problem := self._attempt(step := self._step(), stated):
             with stores.local(self._folders) as store:
                 step["stated"] = backlog.put_by(store, self._project, self._item, stated)

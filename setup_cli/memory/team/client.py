@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 _NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
+_MOST_DRAWN = 200
 _QUEUED = "It is queued, and will be sent later."
 
 
@@ -142,7 +143,10 @@ class TeamMemory:
         # The copy obeys any order, so the server first says whether this person may forget an id.
         count = self.count(selection)
         if count or selection.id is None:
+            # The copy may not know which statements the server has found to be a conversation's.
+            drawn = self.preview(selection, _MOST_DRAWN)["erased"] if selection.id or selection.session else []
             self._queued.forget(selection)
+            copy.drop(self._folders, self._team, [each["id"] for each in drawn if each.get("turn")])
             self._send("It is gone from this machine, and goes from the server when that can be reached.")
         return count
 

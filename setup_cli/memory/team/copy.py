@@ -44,6 +44,15 @@ def remove(folders: Folders, team: contexts.Team) -> None:
         files.when_free(shutil.rmtree, folder)
 
 
+def drop(folders: Folders, team: contexts.Team, ids: list[str]) -> None:
+    with opened(folders, team) as copy:
+        if held := [episode_id for episode_id in ids if copy.get(episode_id)]:
+            with copy.database.transaction():
+                for episode_id in held:
+                    _delete(copy, episode_id)
+            copy.database.erase_deleted()
+
+
 def held_projects(folders: Folders, team: contexts.Team, here: Project | None = None) -> list[list[str]]:
     """The names of each, most recently refreshed last; and those of `here`, if it uses the team."""
     record = files.read_json(team_files.project_record_path(folders, team.key))

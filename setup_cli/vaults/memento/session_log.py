@@ -66,12 +66,17 @@ def add(folder: Folder, conversation: str, stated: list[Artifact], today: date) 
             text = markdown.inserted("".join(lines), last + 1, items)
             break
     else:
-        heading = f"### {today} — {shorten(stated[0].conclusion, 100).replace('<', '‹')}"
+        heading = f"### {today} — {title_of(stated[0])}"
         summary = [_counts(stated), "**Changed:** Recorded the artifacts below.", "**Next:** See NEXT.md."]
         new = [heading, "", *summary, "", *items, "", _mark(conversation), ""]
         at = entries[0].start if entries else len(lines)
         text = markdown.inserted(text, at, ["", *new] if lines and not entries else new)
     folder.write(name_in(folder), _after_overflow(folder, text), was=was)
+
+
+def title_of(first: Artifact) -> str:
+    """Of the entry that it begins."""
+    return shorten(first.conclusion, 100).replace("<", "‹")
 
 
 def _after_overflow(folder: Folder, text: str) -> str:

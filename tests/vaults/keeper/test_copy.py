@@ -9,6 +9,7 @@ from setup_cli import log
 from setup_cli.memory import episodes, mirrors, stores
 from setup_cli.memory.reading import Reader
 from tests.agent import files_holding
+from tests.test_mcp import call
 
 APP = "app/insights.md"
 PENDING = "_tasks/pending.md"
@@ -189,3 +190,10 @@ def test_a_paragraph_that_has_left_an_imported_summary_leaves_the_copy(desk):
     desk.edit("billing-api/_summary.md", "cents", "pence")
     desk.import_all()
     assert [len(files_holding(ours, word)) for word in ("cents", "pence")] == [0, 1]
+
+
+def test_what_a_session_without_hooks_states_reaches_it(desk, user):
+    user.run("config", "set", "insights_root", desk.root)
+    session = call(user, "start_session", {"context": "Tidy the build"})["structuredContent"]["session_id"]
+    call(user, "end_session", {"session_id": session, "transcript": "User: Always pin the compiler.\nAssistant: Done."})
+    assert files_holding(desk.root, "always pin the compiler")

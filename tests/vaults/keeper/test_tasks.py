@@ -166,3 +166,12 @@ def test_a_title_from_stdin_stays_text(user):
     added = user.json("task", "add", "-", "--start", stdin=f"\ufeff{title}\r\n", env={"LANG": "C"})
     assert (added["title"], added["status"]) == (title, "active")
     assert "needs a title" in user.run("task", "add", "-", stdin="\n", expect=1).stderr
+
+
+def test_a_rule_attaches_only_where_the_task_was_taken_up(desk):
+    started(desk)
+    desk.remember("Always render in a worker")
+    desk.remember("Never mention the surprise party", "diary")
+    desk.remember("Stop guessing birthdays", None, kind="correction", said_in=desk.project("diary").name)
+    assert learned(desk, "") == ["Always render in a worker"]
+    assert [each["project"] for each in desk.board().finish("")[1]] == [desk.project("app").name]

@@ -1,0 +1,191 @@
+"""Stores that the first format left in a bad state are put right, with nothing deleted."""
+
+import json
+import os
+import sqlite3
+import time
+
+import pytest
+
+from setup_cli import clock, files, paths
+from setup_cli.capture.progress import Progress
+from setup_cli.capture.turns import Turns
+from setup_cli.memory import postgres, sqlite
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.model import Selection, Viewer
+from setup_cli.memory.sqlite import migrations
+from setup_cli.memory.terms import Terms
+from tests.agent import stored
+from tests.projects.conftest import STARTER, work, workers_started  # noqa: F401
+from tests.support import git
+from tests.team.support import join
+
+DAY = 24 * 3600
+
+
+def days_ago(days):
+    return clock.stamp(time.time() - days * DAY)
+
+
+def add(database, text, project, *, kind="note", session="", source="terminal", at=None):
+    """As the first format's writer did."""
+    key, at = stable_id(project, "me", text), at or days_ago(1)
+    [(seq,)] = database.execute(
+        "INSERT INTO episodes (org, author, id, audience, project, kind, source, session, created_at, size, text) "
+        "VALUES ('', '', ?, 'me', ?, ?, ?, ?, ?, 3, ?) RETURNING seq",
+        [key, project, kind, source, session, at, text],
+    )
+    if kind != "superseded":
+        database.index(seq, Terms(text).indexed(), Engine(database, Viewer()).scopes(["me"], [project, None]))
+    return key
+
+
+@pytest.fixture
+def old_store(monkeypatch):
+    folders = paths.locate()
+    paths.prepare(folders)
+    with monkeypatch.context() as patch:
+        patch.setattr(migrations, "STEPS", migrations.STEPS[:2])
+        database = sqlite.open_for_writing(folders.database)
+    yield database
+    database.close()
+
+
+def old_history(checkouts):
+    """Each checkout is given with the days since it was made and since it got its present name, and its names."""
+    history = {}
+    for checkout, (made, renamed, *names) in checkouts.items():
+        for file, days in (("description", made), ("config", renamed)):
+            os.utime(checkout / ".git" / file, (time.time() - days * DAY,) * 2)
+        history[str(checkout)] = {"born": (checkout / ".git/description").stat().st_mtime_ns, "names": names}
+    files.write_json(paths.locate().in_data("projects.json"), history)
+
+
+def old_transcript(user, session, folder):
+    path = user.home / f"{session}.jsonl"
+    row = {"type": "user", "message": {"content": "Hi"}, "cwd": str(folder), "sessionId": session, "uuid": "1"}
+    path.write_text(json.dumps(row) + "\n")
+    Progress("claude", Turns(session), transcript=str(path)).save(paths.locate())
+
+
+def test_merged_clones_are_untangled_as_far_as_there_is_evidence(old_store, work, user):  # noqa: F811
+    mill, quay = work.clone("mill", "example.com/me/mill"), work.clone("quay", "example.com/me/quay")
+    old_history({mill: (30, 10, "example.com/me/mill", STARTER), quay: (20, 5, "example.com/me/quay", STARTER)})
+    add(old_store, "mill: before the other was cloned", STARTER, at=days_ago(25))
+    add(old_store, "quay: after the other had left", STARTER, at=days_ago(7))
+    add(old_store, "mill: by its transcript", STARTER, kind="conversation", session="s1", at=days_ago(15))
+    old_transcript(user, "s1", mill)
+    add(old_store, "quay: its session went on", STARTER, kind="conversation", session="s2", at=days_ago(15))
+    add(old_store, "quay: under the new name", "example.com/me/quay", kind="conversation", session="s2")
+    add(old_store, "either", STARTER, at=days_ago(15))
+
+    for checkout in (mill, quay):
+        assert {text.partition(":")[0] for text in work.texts(checkout)} == {checkout.name}
+    assert (len(work.texts(mill)), len(work.texts(quay)), len(stored(user))) == (2, 3, 6)
+    [finding] = [each for each in user.json("doctor", cwd=mill, expect=1)["checks"] if each["id"] == "project"]
+    assert f"memstore project merge {STARTER}" in finding["fix"]
+    user.run("forget", "--project", ".", "--yes", cwd=quay)
+    assert len(stored(user)) == 3
+
+
+def test_the_only_heir_of_a_name_takes_all_of_it_and_its_team(old_store, work, user, live_server):  # noqa: F811
+    join(user, live_server, "jo@example.com", patterns=())
+    heir, one, other = (work.clone(name, f"example.com/me/{name}") for name in ("heir", "one", "other"))
+    old_history(
+        {
+            heir: (9, 8, "example.com/me/heir", "example.com/me/before"),
+            one: (9, 8, "example.com/me/one", STARTER),
+            other: (9, 8, "example.com/me/other", STARTER),
+        }
+    )
+    contexts = paths.locate().in_data("contexts.json")
+    chosen = dict.fromkeys(("example.com/me/before", STARTER), user.team.name)
+    files.write_json(contexts, {**files.read_json(contexts), "version": 1, "chosen": chosen})
+    add(old_store, "Never lose me", "example.com/me/before", kind="preference")
+
+    assert "Never lose me" in work.agent(heir).start()  # No writer has migrated the store yet.
+    assert old_store.version() == 2
+    for _ in ("before the move", "after it"):
+        used = [user.json("context", "list", cwd=each)["current"] for each in (heir, one, other)]
+        assert used == [user.team.name, "local", "local"]
+        user.run("flush")
+    assert [each["project"] for each in stored(user)] == ["example.com/me/heir"]
+
+
+def test_folders_under_a_dotfiles_home_get_their_own_conversations(old_store, work, user):  # noqa: F811
+    git(user.home, "init")
+    old_history({user.home: (9, 9, str(user.home))})
+    for name in ("taxes", "poems"):
+        (user.home / name).mkdir()
+        add(old_store, f"About {name}", str(user.home), kind="conversation", session=name)
+        old_transcript(user, name, user.home / name)
+    add(old_store, "From the terminal", str(user.home))
+    assert [work.texts(user.home / name) for name in ("taxes", "poems", ".")] == [
+        ["About taxes"],
+        ["About poems"],
+        ["From the terminal"],
+    ]
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.real)])
+def old_database(request, monkeypatch):
+    if request.param == "sqlite":
+        return request.getfixturevalue("old_store")
+    import psycopg
+
+    url = request.getfixturevalue("postgres_url")
+    database = postgres.PostgresDatabase(psycopg.connect(url, autocommit=True, cursor_factory=psycopg.RawCursor))
+    with monkeypatch.context() as patch:
+        patch.setattr(postgres, "STEPS", postgres.STEPS[:2])
+        database.migrate()
+    request.addfinalizer(database._connection.close)
+    return database
+
+
+def test_rules_tasks_summaries_and_origins_are_migrated(old_database):
+    for days, text, kind in (
+        (9, "Never use any in TypeScript", "superseded"),
+        (8, "Always use TypeScript", "preference"),
+        (7, "Always use npm", "superseded"),
+        (6, "Always use yarn", "preference"),
+    ):
+        add(old_database, text, "app", kind=kind, at=days_ago(days))
+    at = days_ago(5)
+    turn = add(old_database, "Asked: No, never do so", "app", kind="conversation", session="s1", source="codex", at=at)
+    add(old_database, "No, never do so", "(general)", kind="correction", session="s1", source="codex", at=at)
+    add(old_database, "Stored by the agent", "app", session="s1", source="codex", at=days_ago(4))
+    period = "2026-01-01T00:00:00.000Z"
+    add(old_database, f"Ship\nSoon\nStatus: active\nProject: app\nActive: {period}", "(general)", kind="task")
+    summary = "Old (task summary)\nIt ended\n- Far away (id 0123456789abcdef, 2026-01-02T03:04, session …89abcdef)"
+    add(old_database, summary, "app", kind="summary", session="task:1")
+
+    old_database.migrate()
+
+    engine = Engine(old_database, Viewer())
+    found = {each["text"].partition("\n")[0]: each for each in engine.export(Selection())}
+    assert "Never use any in TypeScript" in [each["text"] for each in engine.search("TypeScript", ["app"], 5)]
+    assert found["Always use npm"]["replaced_by"] == found["Always use yarn"]["id"]
+    assert {name: found["Ship"][name] for name in ("text", "status", "worked_in", "periods")} == {
+        "text": "Ship\nSoon",
+        "status": "active",
+        "worked_in": ["app"],
+        "periods": [[period, ""]],
+    }
+    assert [found["No, never do so"][name] for name in ("turn", "speaker", "said_in")] == [turn, "person", "app"]
+    assert [found["Stored by the agent"][name] for name in ("turn", "speaker")] == [turn, "agent"]
+    assert engine.forget(Selection(id=turn)) == 3
+    engine.forget(Selection(session="0123456789abcdef"))
+    assert engine.get(found["Old (task summary)"]["id"])["text"] == "Old (task summary)\nIt ended"
+
+
+def test_it_can_be_read_where_it_cannot_be_migrated(old_store, monkeypatch):
+    add(old_store, "Readable all the same", "app")
+
+    def refuse(*_):
+        raise sqlite._explained(sqlite3.OperationalError("cannot modify it because it is a view"), "store")
+
+    monkeypatch.setattr(sqlite.SQLiteDatabase, "migrate", refuse)
+    engine = Engine(sqlite.open_for_writing(old_store.path), Viewer())
+    assert [each["text"] for each in engine.search("readable", ["app"], 5)] == ["Readable all the same"]
+    engine.database.close()
