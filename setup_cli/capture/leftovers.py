@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ class Leftovers:
         erased = memory.preview(selection, _MOST_COMPARED)["erased"] if vault_remains.any_vault(folders) else []
         self.in_vaults = vault_remains.edits(folders, erased)
         self._problems: list[str] = []
+        self._set_aside = glob.glob(f"{glob.escape(folders.database)}.damaged-*")
         self._copy = settings.load_for_host(folders).insights_root
         with stores.local(folders, create=False) as local:
             self._imported_from = {each["id"]: identity.root_in(each["source"]) for each in local.export(selection)}
@@ -47,6 +49,8 @@ class Leftovers:
         yield from self._problems
         if self.in_vaults:
             yield _naming("A vault still holds it, until you edit", [edit.path for edit in self.in_vaults])
+        if self._set_aside:
+            yield _naming("What is left of a damaged store may still hold it, until you delete", self._set_aside)
         ids = self._imported_from.keys()
         roots = filter(None, set(self._imported_from.values()))
         if originals := [str(path) for root in roots for path in keeper_remains.originals(Path(root), ids)]:

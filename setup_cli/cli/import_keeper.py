@@ -94,7 +94,7 @@ def _tell(folders: paths.Folders, root: Path, outcome: Outcome) -> None:
     contexts, names = Contexts(folders), sorted(outcome.projects)
     if waiting := [name.removeprefix(prefix) for name in names if name.startswith(prefix := projects.BY_FOLDER_NAME)]:
         say(
-            f"No one repository is known for: {', '.join(waiting)}. Each is recalled in any repository of that name. "
+            f"No one repository is known for: {', '.join(waiting)}. Each goes to the first that alone has that name. "
             "To choose one, import again with --project FOLDER=PATH."
         )
     if contexts.teams:

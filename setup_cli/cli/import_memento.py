@@ -86,7 +86,7 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
     for (context, project, _), team in zip(found, teams, strict=True):
         where = "every project" if project.name == GENERAL else short_path(project.name)
         if project.name.startswith(projects.BY_FOLDER_NAME):
-            where = f"any checkout named {project.name.removeprefix(projects.BY_FOLDER_NAME)}"
+            where = f"the repository named {project.name.removeprefix(projects.BY_FOLDER_NAME)}"
         if team:
             where += f", in {team.name}"
         show(f"{context.name}: {counted(len(context.table.entries), 'artifact')} for {where}")

@@ -13,7 +13,6 @@ from setup_cli.memory.model import FILE_SESSION, GENERAL, Selection, Viewer
 from setup_cli.memory.reading import Reader
 from setup_cli.paths import Folders
 from setup_cli.projects import Project, names
-from setup_cli.text import one_line, shorten
 
 # The least that any agent takes from a hook, and what an opening says before its rules.
 _SMALLEST_LIMIT = 7_500
@@ -40,11 +39,10 @@ def _rules_that_do_not_fit(folders: Folders, readers: list[Reader], here: Projec
     room = min(settings.load_for_host(folders).context_max_chars, _SMALLEST_LIMIT) - _INTRODUCTION_BYTES
     _, left_out, count = rules.read(readers, (*here.read_names, GENERAL)).chosen(room * rules.SHARE)
     if count:
-        named = "; ".join(f'"{shorten(one_line(rule["text"]), 60)}" ({rule["id"]})' for rule in left_out[:_NAMED])
-        message = (
-            f"{count:,} rule(s) may not fit in an opening here, and then come only when a prompt matches: {named}."
-        )
-        yield warn("rules", message, "Forget those that no longer hold: `memstore list --kind preference -n 500`.")
+        named = ", ".join(rule["id"] for rule in left_out[-_NAMED:])  # Not their words: this goes into bug reports.
+        message = f"{count:,} rule(s) may not fit in an opening here, and then come only when a prompt matches: {named}"
+        fix = "Forget those that no longer hold. `memstore list --kind preference -n 500` shows them."
+        yield warn("rules", message + (" and others." if count > _NAMED else "."), fix)
 
 
 def _left_under_earlier_names(folders: Folders, readers: list[Reader], here: Project) -> Iterator[Finding]:

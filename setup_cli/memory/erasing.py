@@ -66,30 +66,29 @@ def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
             owner.database.lock(f"memory of {owner.viewer.person} in {owner.viewer.org}")
             before = _contents(owner)
             erase(owner, selection)
-            raise _RollBack(_contents(owner))
+            after = _contents(owner)
+            # A memory that changes gets a new `seq`.
+            raise _RollBack(after, owner.at([now[0] for key, now in after.items() if before.get(key) != now]))
     except _RollBack as rolled_back:
-        [after] = rolled_back.args
-    left = [(was, after[key]) for key, was in before.items() if key in after]
-    erased = [(kind == CONVERSATION, -seq) for key, (seq, kind, _) in before.items() if key not in after]
-    found: dict[str, list[int]] = {
-        "erased": [-seq for _, seq in sorted(erased)],  # Statements first: those are what a person looks for.
-        "shortened": [seq for (seq, _, text), now in left if now[2] != text],
-        "restored": [seq for (seq, kind, _), now in left if kind == SUPERSEDED != now[1]],
-    }
-    shown = {sort: [each for seq in seqs[:limit] for each in owner.at([seq])] for sort, seqs in found.items()}
+        after, rewritten = rolled_back.args
+    # Statements first: those are what a person looks for.
+    erased = sorted((kind == CONVERSATION, -seq) for key, (seq, kind) in before.items() if key not in after)
+    changed = [(was, now) for now in rewritten if (was := owner.get(now["id"]))]
+    shortened = [was for was, now in changed if now["text"] != was["text"]]
+    restored = [was for was, now in changed if was["kind"] == SUPERSEDED != now["kind"]]
     return {
-        "erased": shown["erased"],
-        "shortened": shown["shortened"],
-        "restored": shown["restored"],
-        "counts": {sort: len(seqs) for sort, seqs in found.items()},
+        "erased": [episode for _, seq in erased[:limit] for episode in owner.at([-seq])],
+        "shortened": shortened[:limit],
+        "restored": restored[:limit],
+        "counts": {"erased": len(erased), "shortened": len(shortened), "restored": len(restored)},
     }
 
 
-def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str, int]]:
-    """By author and id: each memory's `seq`, its kind and a hash of its text."""
+def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str]]:
+    """By author and id: each memory's `seq` and kind."""
     where, values = owner.readable(Selection())
-    rows = owner.database.execute(f"SELECT author, id, seq, kind, text FROM episodes WHERE {where}", values)
-    return {(author, episode_id): (seq, kind, hash(text)) for author, episode_id, seq, kind, text in rows}
+    rows = owner.database.execute(f"SELECT author, id, seq, kind FROM episodes WHERE {where}", values)
+    return {(author, episode_id): (seq, kind) for author, episode_id, seq, kind in rows}
 
 
 def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:

@@ -11,6 +11,7 @@ import os
 from setup_cli.projects import git, names
 from setup_cli.projects.checkouts import BY_FOLDER_NAME as BY_FOLDER_NAME
 from setup_cli.projects.checkouts import Checkouts
+from setup_cli.projects.checkouts import short_names as short_names
 from setup_cli.projects.git import normalise_remote as normalise_remote
 
 TYPE_CHECKING = False
@@ -104,7 +105,7 @@ def named(folders: Folders, name_or_folder: str) -> Project:
 
 def of(checkouts: Checkouts, name: str) -> Project:
     in_use = {checkout["name"] for checkout in checkouts.all.values()}
-    project = _project(name, checkouts.named(name), checkouts.that_left(name), in_use, checkouts.expected)
+    project = _project(name, checkouts.named(name), checkouts.that_left(name), in_use)
     project.is_settled = not checkouts.unmoved()
     return project
 
@@ -123,7 +124,7 @@ def known(folders: Folders) -> list[Project]:
     for key, checkout in checkouts.all.items():
         if not checkout["is_gone"]:
             name = checkout["name"]
-            found.append(project := _project(name, by_name[name], left.get(name, {}), by_name, checkouts.expected))
+            found.append(project := _project(name, by_name[name], left.get(name, {}), by_name))
             project.folders, project.checkout = (checkout["path"],), key
     return found
 
@@ -132,18 +133,11 @@ def current_name(folders: Folders, name: str) -> str:
     """Of the one project that has this name, or has had it."""
     checkouts = Checkouts(folders)
     heirs = {checkouts.all[key]["name"] for key in checkouts.that_left(name)}
-    if name.startswith(BY_FOLDER_NAME):
-        heirs = {project.name for project in known(folders) if name in project.names}
     return heirs.pop() if len(heirs) == 1 and not checkouts.named(name) else name
 
 
-def short_names(name: str, places: tuple[str, ...]) -> list[str]:
-    """What a person calls the project: its folder, or its repository."""
-    return [os.path.basename(path).lower() for path in (*places, name)]
-
-
 def expect(folders: Folders, wanted: list[str]) -> None:
-    """Record names that begin with BY_FOLDER_NAME. Every checkout with such a folder recalls what is under them."""
+    """Record names that begin with BY_FOLDER_NAME. Each goes to the first repository that alone is called so."""
     checkouts = Checkouts(folders)
     if new := sorted(set(wanted).difference(checkouts.expected)):
         checkouts.expected += new
@@ -171,9 +165,7 @@ def _found(checkouts: Checkouts, folder: str) -> Project:
     return project
 
 
-def _project(
-    name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], in_use: Container[str], expected: list[str]
-) -> Project:
+def _project(name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], in_use: Container[str]) -> Project:
     earlier = [(key, left) for key, checkout in own.items() for left in checkout["earlier"]]
     entries = [name]
     for key, left in earlier[-_MAX_EARLIER:]:
@@ -181,7 +173,6 @@ def _project(
     if gone := [each for key, left in list(left_by.items())[-_MAX_EARLIER:] for each in _taken(key, left, True)]:
         entries.append(names.narrowed(names.EXCEPT, gone, name))
     paths = tuple(checkout["path"] for checkout in own.values())
-    entries += [one for short in short_names(name, paths) if (one := BY_FOLDER_NAME + short) in expected]
     project = Project(name, tuple(dict.fromkeys(entries)), folders=paths)
     project.checkouts, project.earlier, project.left_by = tuple(own), earlier, tuple(left_by)
     return project

@@ -48,7 +48,7 @@ class Checkouts:
         stored = files.read_json(folders.in_data("checkouts.json"))
         self.has_changed = self.has_news = False
         self.all: dict[str, Checkout] = stored.get("checkouts", {})
-        # Names that begin with BY_FOLDER_NAME, under which something has been imported.
+        # Names that begin with BY_FOLDER_NAME, under which something has been imported that no repository has yet.
         self.expected: list[str] = stored.get("expected", [])
         # The first format took every plain folder in the home folder for part of a repository there.
         self._home_name: str = stored.get("home_name", "")
@@ -85,6 +85,8 @@ class Checkouts:
             if self._home_name and not place.git_folder and homes.is_within(place.path, self.home):
                 checkout["earlier"].append(_leaving(self._home_name))
                 self.has_news = True
+        if self.expected and place.git_folder:
+            self._claim_imports(checkout)
         return key
 
     def look_again(self, name: str) -> None:
@@ -117,6 +119,18 @@ class Checkouts:
         takes_rest = old == checkout["path"] or self._has_one_heir(old, name)
         checkout["earlier"].insert(0, {**_leaving(old), "takes_rest": takes_rest, "has_joined": has_joined})
         self.has_changed = self.has_news = True
+
+    def _claim_imports(self, checkout: Checkout) -> None:
+        """Where several projects are called so, it is for the user to say whose they are."""
+        for short in short_names(checkout["name"], (checkout["path"],)):
+            if (name := BY_FOLDER_NAME + short) in self.expected:
+                live = (each for each in self.all.values() if not each["is_gone"])
+                if {each["name"] for each in live if short in short_names(each["name"], (each["path"],))} == {
+                    checkout["name"]
+                }:
+                    self.expected.remove(name)
+                    checkout["earlier"].append({**_leaving(name), "takes_rest": True})
+                    self.has_news = True
 
     def _has_one_heir(self, old: str, heir: str) -> bool:
         return not self.named(old) and all(self.all[key]["name"] == heir for key in self.that_left(old))
@@ -192,6 +206,11 @@ class Checkouts:
             for left in checkout["earlier"]:
                 left["takes_rest"] = self._has_one_heir(left["name"], checkout["name"])
         self.has_news = bool(history)
+
+
+def short_names(name: str, places: tuple[str, ...]) -> list[str]:
+    """What a person calls the project: its folder, or its repository."""
+    return [os.path.basename(path).lower() for path in (*places, name)]
 
 
 def _leaving(name: str) -> Earlier:

@@ -9,7 +9,7 @@ from setup_cli.memory import contradictions, episodes, stated
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Selection, Viewer
 from setup_cli.memory.reading import Reader
-from tests.agent import Agent
+from tests.agent import Agent, stored
 from tests.capture.conftest import agent_of, workers_started  # noqa: F401
 from tests.team.calls import ask
 
@@ -129,7 +129,8 @@ def test_what_is_forbidden_or_deliberate_goes_first_and_the_rest_is_counted(user
     assert "British English" in opening
     assert f"{202 - shown} more rule(s) did not fit" in opening
     [finding] = [each for each in user.json("doctor", expect=1)["checks"] if each["id"] == "rules"]
-    assert "Always name gadget" in finding["message"]
+    left_out = [each["id"] for each in stored(user) if each["kind"] == "preference" and each["text"] not in opening]
+    assert any(each in finding["message"] for each in left_out)
 
 
 def test_a_rule_about_three_equals_signs_reaches_the_agent_as_it_is(user, agent_of):  # noqa: F811

@@ -16,6 +16,7 @@ from setup_cli.memory.model import Selection, Viewer
 from tests.agent import Agent, files_holding, stored, texts
 from tests.capture.conftest import QuickAgent, agent_of, workers_started  # noqa: F401
 from tests.support import make_repo
+from tests.team.calls import ask
 from tests.team.support import on_server
 from tests.test_mcp import call
 
@@ -267,3 +268,18 @@ def test_a_vault_that_cannot_be_edited_does_not_stop_the_forgetting(user, vault)
     said = user.run("forget", id_of(user, "[D] Buy"), "--yes", "--edit-vault").stderr
     assert "is read-only" in said
     assert "[D] Buy" not in json.dumps([each for each in stored(user) if each["kind"] == "decision"])
+
+
+def test_a_summary_loses_what_was_forgotten_from_another_machine(member, live_server):
+    member.run("task", "add", "Secure the shop", "--start")
+    note = member.json("remember", CODE)["id"]
+    member.run("task", "done")
+    ask(live_server, member.account, "forget", selection={"id": note}).raise_for_status()
+    member.run("flush")
+    assert files_holding(member.data, "zanzibar") == []
+
+
+def test_what_is_left_of_a_damaged_store_is_named(user):
+    note = user.json("remember", CODE)["id"]
+    (user.data / "memory.db.damaged-1.jsonl").write_text(CODE)
+    assert "memory.db.damaged-1.jsonl" in user.run("forget", note, "--yes").stderr

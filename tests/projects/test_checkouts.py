@@ -30,6 +30,7 @@ def test_clones_of_one_starter_each_take_their_own(work, user, order):
     bakery = work.clone("bakery")
     oven = work.remember(bakery, "The oven log is in /var/oven")
     work.agent(bakery).turn("Always check the flour.")
+    user.run("flush")
     if order != "side by side":
         work.repoint(bakery, "example.com/me/bakery")
     if order == "one after the other":

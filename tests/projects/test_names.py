@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 
@@ -66,9 +67,24 @@ def test_each_known_checkout_has_the_names_of_its_own_project(user, tmp_path):
         git(checkout, "remote", "add", "origin", "https://example.com/acme/app")
     for checkout in (user.repo, clone, other):
         projects.at(folders, str(checkout))
-    projects.expect(folders, ["(folder) clone"])
-    app = ["example.com/acme/app", str(user.repo), "(folder) clone"]
+    app = ["example.com/acme/app", str(user.repo)]
     assert [list(names.reach(project.names)) for project in projects.known(folders)] == [app, app, [str(other)]]
+
+
+def test_what_was_imported_for_a_folders_name_goes_to_one_repository_only(work, user):
+    twins = [work.clone(f"{side}/web", f"example.com/{side}/web") for side in ("ours", "theirs")]
+    for twin in twins:
+        work.remember(twin, "Its own")
+    for name in ("(folder) api", "(folder) web"):
+        user.run("import", "jsonl", "-", stdin=json.dumps({"text": f"For {name}", "project": name}))
+        projects.expect(paths.locate(), [name])
+    first, second = (work.clone(f"{side}/api", f"example.com/{side}/api") for side in ("ours", "theirs"))
+    assert [work.texts(each) for each in (first, second, *twins)] == [
+        ["For (folder) api"],
+        [],
+        ["Its own"],
+        ["Its own"],
+    ]
 
 
 SSH_CONFIG = """\

@@ -10,10 +10,11 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from setup_cli import contexts, files
-from setup_cli.memory import sqlite
+from setup_cli.memory import erasures, mirrors, sqlite, stores
 from setup_cli.memory import team as team_files
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.model import GENERAL, TEAM, Selection, Viewer
+from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
+from setup_cli.memory.tasks import summaries
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.memory.writing import Writer
 from setup_cli.projects.names import hold
@@ -89,6 +90,8 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
             for episode_id in gone:
                 _delete(copy, episode_id)
 
+        _follow_in_summaries(folders, api, gone)
+
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
         being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
@@ -97,6 +100,24 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
             copy.database.erase_deleted()
     files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
     files.write_json(record_path, record)
+
+
+def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
+    """A task's summary on this machine can quote what has been forgotten from another."""
+    if not (gone and os.path.exists(folders.has_tasks)):
+        return
+    with stores.local(folders, create=False) as local:
+        quoted = {
+            quote["id"] for filed in local.export(Selection(kinds=[SUMMARY])) for quote in filed.get("quotes", ())
+        }
+        for selection in (Selection(id=episode_id) for episode_id in gone & quoted):
+            # It may only have lost its room in the copy.
+            if not api.call("newest", {"selection": vars(selection), "limit": 1}):
+                with local.transaction(), summaries.following(local, selection):
+                    erasures.owe(local.database)
+                    erasures.note(local.database)
+        erasures.finish(local.database)
+    mirrors.refresh(folders)
 
 
 def _is_only_in(others: list[list[str]], own: list[str], project: str, checkout: str, is_published: bool) -> bool:

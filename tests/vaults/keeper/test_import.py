@@ -112,7 +112,7 @@ def test_a_name_that_two_repositories_have_can_be_given_to_one(desk):
     desk.project("old/billing-api")
     wanted = desk.project("new/billing-api")
     desk.with_sample().import_all()
-    assert desk.found("webhook", "old/billing-api")
+    assert desk.found("webhook", "old/billing-api") == desk.found("webhook", "new/billing-api") == []
     desk.import_all(**{"billing-api": wanted.name})
     desk.import_all()
     assert [len(desk.found("webhook", f"{age}/billing-api")) for age in ("old", "new")] == [0, 1]

@@ -16,6 +16,7 @@ from setup_cli.cli.app import app
 from setup_cli.cli.vault import app as vault_app
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import slash_commands
+from setup_cli.memory import episodes
 from setup_cli.vaults.memento import stating
 from setup_cli.vaults.memento.decisions import Decisions
 from tests.agent import Agent, stored, texts
@@ -133,7 +134,8 @@ def test_the_files_that_hold_a_forgotten_text_are_found(user, run):
     run("vault", "add", "[S] Shard - activates when big", "--priority", "critical")
 
     def holding(text):
-        return [os.path.relpath(path, folder) for path in remains.files_holding(paths.locate(), [text])]
+        memory = episodes.statement(text, str(user.repo), source="test")
+        return sorted(edit.name for edit in remains.edits(paths.locate(), [memory]))
 
     assert holding("Asked: Now? Answer: [S] Shard -- activates when big") == ["Decisions/Shard.md", "_context.md"]
     assert holding(next(text for text in texts(user) if "queues" in text)) == ["Decisions/Why.md"]
