@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from setup_cli import files
+from setup_cli import files, homes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.paths import Folders
 from setup_cli.projects import names
@@ -24,8 +24,25 @@ def taken_along(
     """
     for name in list(names.reach(project_names))[1:]:
         record = files.read_json(its_path := path(folders, sort, name))
-        entries = record.get(within, {}) if within else record
+        entries = _entries(record, within)
         ours = [key for key, entry in entries.items() if names.hold(project_names, name, entry.get("checkout", ""))]
         yield from ((key, entries.pop(key)) for key in ours)
         if ours:
             files.write_json(its_path, record)
+
+
+def claim(folders: Folders, project: str, checkout: str, folder: str) -> list[str]:
+    """Mark the entries that name no checkout, and were read in this one's folder, as its own. Returns their sessions."""
+    sessions = []
+    for sort, within, place in (("starter", "", "path"), ("vaults", "vaults", "root")):
+        record = files.read_json(its_path := path(folders, sort, project))
+        for entry in _entries(record, within).values():
+            if entry.get("checkout", checkout) == checkout and homes.is_within(folders.move.path(entry[place]), folder):
+                entry["checkout"] = checkout
+                sessions += [part["session"] for part in entry.get("parts", {"": entry}).values()]
+                files.write_json(its_path, record)
+    return sessions
+
+
+def _entries(record: dict[str, Any], within: str) -> dict[str, Any]:
+    return record.get(within, {}) if within else record  # type: ignore[no-any-return]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from setup_cli import projects
-from setup_cli.capture import pauses
+from setup_cli.capture import file_records, pauses
 from setup_cli.contexts import Contexts
 from setup_cli.memory import loss, stores
 from setup_cli.memory.team import copy, names
@@ -69,4 +69,5 @@ def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Rea
         from setup_cli.capture import untangling
 
         move["sessions"], move["ids"] = untangling.written_by(folders, checkouts, key, old, store)
+        move["sessions"] += file_records.claim(folders, old, key, checkouts.all[key]["path"])
     return {**move, "projects": [project_names.narrowed(project_names.ONLY, taken, old)]}

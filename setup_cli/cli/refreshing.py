@@ -1,14 +1,19 @@
 """Brings the agents that the user set up to this version's files, and sets up no other."""
 
+from contextlib import suppress
+
 from setup_cli.cli import plan_screen, terminal, wiring
+from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install import receipt
 from setup_cli.install.receipt import Installation
+from setup_cli.paths import Folders
 from setup_cli.plugins import changes
 
 
 def refresh_installed_hosts() -> None:
     machine = wiring.Wiring()
+    _bring_store_up_to_date(machine.folders)
     plans = machine.run(changes.install, _chosen_hosts(machine))
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
@@ -17,6 +22,15 @@ def refresh_installed_hosts() -> None:
     machine.print_steps_left(wiring.changed(plans), [])
     wiring.print_install_refusals(plans)
     wiring.exit_if_refused(plans)
+
+
+def _bring_store_up_to_date(folders: Folders) -> None:
+    """Or the first conversation would meet it as the last version left it. Doctor reports a store that fails."""
+    from setup_cli.capture import worker
+    from setup_cli.memory import stores
+
+    with suppress(MemstoreError, OSError), stores.local(folders, create=False):
+        worker.catch_up(folders)
 
 
 def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:

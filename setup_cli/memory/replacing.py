@@ -55,7 +55,12 @@ def review(owner: Writer) -> None:
         rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=STANDING_KINDS)))
         later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
         rival = next((rule for rule in later if _reaches(rule, older) and _are_at_odds(rule, older)), None)
-        owner.write(superseded(back, by=rival["id"]) if rival else {**back, "replaced_by": ""})
+        if rival:  # It stays replaced, so this is no change to tell anyone of.
+            where, values = owner.own(Selection(id=older["id"]))
+            sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
+            owner.database.execute(sql, [rival["id"], back["kind"], *values])
+        else:
+            owner.write({**back, "replaced_by": ""})
 
 
 def _all_superseded(owner: Writer) -> list[Episode]:

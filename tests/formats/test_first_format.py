@@ -8,6 +8,7 @@ import time
 import pytest
 
 from setup_cli import clock, files, paths
+from setup_cli.capture import file_records
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.turns import Turns
 from setup_cli.memory import postgres, sqlite
@@ -87,6 +88,18 @@ def test_merged_clones_are_untangled_as_far_as_there_is_evidence(old_store, work
     assert f"memstore project merge {STARTER}" in finding["fix"]
     user.run("forget", "--project", ".", "--yes", cwd=quay)
     assert len(stored(user)) == 3
+
+
+def test_an_instruction_file_goes_with_the_clone_that_it_was_read_in(old_store, work, user):  # noqa: F811
+    mill, quay = work.clone("mill", "example.com/me/mill"), work.clone("quay", "example.com/me/quay")
+    old_history({mill: (30, 10, "example.com/me/mill", STARTER), quay: (20, 5, "example.com/me/quay", STARTER)})
+    add(old_store, "The quay's guide", STARTER, kind="document", session="file:1", source="CLAUDE.md")
+    entry = {"path": str(quay / "CLAUDE.md"), "digest": "", "session": "file:1", "context": "local"}
+    files.write_json(file_records.path(paths.locate(), "starter", STARTER), {"CLAUDE.md": entry})
+    user.run("upgrade", "--refresh-only")
+    assert old_store.execute("SELECT project FROM episodes") == [("example.com/me/quay",)]
+    work.agent(quay).start()  # The file has gone since.
+    assert stored(user) == []
 
 
 def test_the_only_heir_of_a_name_takes_all_of_it_and_its_team(old_store, work, user, live_server):  # noqa: F811
