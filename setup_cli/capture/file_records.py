@@ -32,7 +32,7 @@ def taken_along(
 
 
 def claim(folders: Folders, project: str, checkout: str, folder: str) -> list[str]:
-    """Mark the entries that name no checkout, and were read in this one's folder, as its own. Returns their sessions."""
+    """Give a checkout the entries that name none and were read in its folder. Returns their sessions."""
     sessions = []
     for sort, within, place in (("starter", "", "path"), ("vaults", "vaults", "root")):
         record = files.read_json(its_path := path(folders, sort, project))
@@ -45,4 +45,4 @@ def claim(folders: Folders, project: str, checkout: str, folder: str) -> list[st
 
 
 def _entries(record: dict[str, Any], within: str) -> dict[str, Any]:
-    return record.get(within, {}) if within else record  # type: ignore[no-any-return]
+    return record.get(within, {}) if within else record
