@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import files, homes
+from setup_cli import environment, files, homes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,15 +78,16 @@ class Folders:
 def locate(*, started_by_host: bool = False) -> Folders:
     """Find the folders without writing anything.
 
-    A repository can set the environment of a host's children. There, MEMSTORE_HOME cannot lead away from an
-    existing installation unless the user has already used that folder from a terminal.
+    A repository can set the environment of a host's children, its shell among them. There, MEMSTORE_HOME cannot lead
+    away from an existing installation unless the user has already used that folder from a terminal.
     """
     recorded = _default_record()
     move = homes.Move(recorded.get("homes", ()))
     if variable := os.environ.get(HOME_VARIABLE):
         chosen, its_record = _chosen(os.path.abspath(os.path.expanduser(variable)))
         is_set_up = chosen.data in map(move.path, recorded.get("chosen", ()))
-        if not (started_by_host and recorded) or is_set_up or _is_its_own(its_record, chosen):
+        is_doubtful = started_by_host or environment.is_an_agents
+        if not (is_doubtful and recorded) or is_set_up or _is_its_own(its_record, chosen):
             return chosen
     if not recorded:
         return _defaults()

@@ -8,7 +8,7 @@ import os
 import re
 from contextlib import suppress
 
-from setup_cli import files
+from setup_cli import environment, files
 from setup_cli.paths import Folders
 
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
@@ -21,6 +21,10 @@ _GUARDED = re.compile(
 
 
 def record(folders: Folders) -> None:
+    """An agent's shell is no terminal: it runs with the record too."""
+    if environment.is_an_agents:
+        adopt(folders)
+        return
     earlier = files.read_json(_path(folders))
     current = {name: value for name, value in os.environ.items() if _GUARDED.fullmatch(name) and value}
     current |= {name: os.path.abspath(current[name]) for name in _PATHS if name in current}
@@ -32,13 +36,13 @@ def record(folders: Folders) -> None:
             files.write_json(_path(folders), current)
 
 
-def adopt(folders: Folders) -> None:
+def adopt(folders: Folders, *, sparing: tuple[str, ...] = ()) -> None:
     """Changes this process's own environment, because OpenSSL and the keyring read it directly."""
-    recorded = files.read_json(_path(folders))
+    recorded = {name: value for name, value in files.read_json(_path(folders)).items() if name not in sparing}
     if os.environ.get(_BUS, "").startswith("unix:"):
         recorded.pop(_BUS, None)
     for name in list(os.environ):
-        if _GUARDED.fullmatch(name) and name not in recorded:
+        if _GUARDED.fullmatch(name) and name not in (*recorded, *sparing):
             os.environ.pop(name, None)
     os.environ.update(recorded)
 

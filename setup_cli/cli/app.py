@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from setup_cli import log, paths
+from setup_cli.cli import agent_shell
 from setup_cli.cli.commands import Commands
 from setup_cli.errors import CannotWrite, MemstoreError
 
@@ -35,6 +36,7 @@ def main() -> None:
             # Windows would give a pipe its legacy code page. Elsewhere a terminal may lack a character of a memory.
             stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
     try:
+        agent_shell.enter(sys.argv[1:])
         app(prog_name="memstore")
     except MemstoreError as error:
         _fail(_refused_by_sandbox(error) or str(error), error.exit_code)

@@ -8,6 +8,7 @@ A host that never runs our hook has only the last, and only those in WITH_HISTOR
 
 from __future__ import annotations
 
+import os
 import sys
 
 from setup_cli.errors import UsageError
@@ -106,12 +107,23 @@ WITH_HISTORY = tuple(host for host in HOSTS if host.name in ("claude", "codex", 
 # Set for a hook by the hosts that run Claude Code's.
 HOOK_VARIABLES = ("CLAUDE_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR")
 
-# How the variables begin that each sets for the model's commands. Those that use a sandbox by default come first.
+# The variables that each sets for the model's commands, and not in a person's terminal. A * stands for any ending.
+# Those that use a sandbox by default come first.
 _SHELL_SIGNS = {
-    "codex": ("CODEX_SANDBOX", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_MANAGED_"),
-    "cursor": ("CURSOR_SANDBOX", "CURSOR_AGENT"),
-    "claude": ("CLAUDE_CODE_SESSION_ID",),
-    "copilot": ("COPILOT_AGENT_SESSION_ID",),
+    "codex": ("CODEX_SANDBOX*", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_MANAGED_*"),
+    "cursor": ("CURSOR_SANDBOX*", "CURSOR_AGENT"),
+    "claude": ("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION"),
+    "copilot": ("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI"),
+    "gemini": ("GEMINI_CLI", "GEMINI_CLI_IN_SHELL"),
+    "cline": ("CLINE_ACTIVE",),
+    "vscode": ("COPILOT_AGENT",),
+}
+# A person's terminal inside the agent or its editor can have these too.
+_SIGNS_WITHOUT_A_TERMINAL = {"claude": ("CLAUDECODE",), "opencode": ("OPENCODE",)}
+_SESSION_VARIABLES = {
+    "claude": "CLAUDE_CODE_SESSION_ID",
+    "codex": "CODEX_SESSION_ID",
+    "copilot": "COPILOT_AGENT_SESSION_ID",
 }
 
 
@@ -127,13 +139,22 @@ def sender(payload: Payload, env: Mapping[str, str], claimed: str) -> Host:
     return next((host for host in HOSTS if host.sent and host.sent(payload, env, claimed)), None) or named(claimed)
 
 
+def session_in(env: Mapping[str, str], host: Host) -> str:
+    """The conversation that this host names to its children, if it does."""
+    return env.get(_SESSION_VARIABLES.get(host.name, ""), "")
+
+
 def surrounding_session(env: Mapping[str, str]) -> str | None:
     """The conversation from whose shell a command was run. None if the variables name none, or several."""
-    variables = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID")
-    sessions = {env[variable] for variable in variables if env.get(variable)}
+    sessions = {env[variable] for variable in _SESSION_VARIABLES.values() if env.get(variable)}
     return sessions.pop() if len(sessions) == 1 else None
 
 
 def surrounding_host(env: Mapping[str, str]) -> Host | None:
-    """The agent from whose shell, or whose sandbox, a command was run."""
-    return next((named(host) for host, signs in _SHELL_SIGNS.items() if any(n.startswith(signs) for n in env)), None)
+    """The agent from whose shell, or whose sandbox, a command was run. A sign counts even if it has been emptied."""
+    weaker = {} if any(map(os.isatty, (0, 1, 2))) else _SIGNS_WITHOUT_A_TERMINAL
+    for host, signs in (*_SHELL_SIGNS.items(), *weaker.items()):
+        beginnings = tuple(sign[:-1] for sign in signs if sign.endswith("*"))
+        if any(name in signs or name.startswith(beginnings) for name in env):
+            return named(host)
+    return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import __version__, files
+from setup_cli import __version__, environment, files
 from setup_cli.errors import MemstoreError
 from setup_cli.settings.options import OPTIONS
 
@@ -46,10 +46,11 @@ class Settings:
 
 
 def load(folders: Folders) -> Settings:
-    """For the terminal, where a bad key or value is an error."""
+    """For a command, where a bad key or value is an error."""
     from setup_cli.settings import config_file
 
-    settings = _combine(folders, *config_file.read(folders.config_file), environment_may_loosen=True)
+    stored, problems = config_file.read(folders.config_file)
+    settings = _combine(folders, stored, problems, environment_may_loosen=not environment.is_an_agents)
     if settings.problems:
         raise MemstoreError("\n".join(settings.problems))
     return settings

@@ -1,0 +1,46 @@
+"""A command that an agent runs in its shell believes its environment no more than a hook does."""
+
+import os
+
+from setup_cli import environment, hosts, paths
+from setup_cli.errors import MemstoreError
+from setup_cli.hosts.sandbox import ASK_THE_USER
+
+_OF_A_SIGN_IN = ("MEMSTORE_URL", "MEMSTORE_ORG", "MEMSTORE_TOKEN")
+# By command: the variables whose values it would keep, and use from then on.
+_IGNORED = {
+    **dict.fromkeys(("setup", "join", "login"), _OF_A_SIGN_IN),
+    "model": ("MEMSTORE_MODEL_KEY", "OPENROUTER_API_KEY"),
+    "import": ("MEMENTO_VAULT_ROOT",),
+}
+# These talk to a server before they look for a sign-in.
+_SIGNING_IN = ("setup", "join", "login")
+# Any other could erase or change a memory that its caller did not mean.
+_HARMLESS_IN_THE_USUAL_HOME = ("remember", "search", "list", "brief", "outcome", "sessions", "task", "vault", "whoami")
+
+
+def enter(arguments: list[str]) -> None:
+    """Call it before the command runs."""
+    host = hosts.surrounding_host(os.environ)
+    environment.is_an_agents = host is not None
+    if not host or not arguments or {"-h", "--help"} & set(arguments):
+        return
+    command, folders = arguments[0], paths.locate()
+    ignored = [name for name in _IGNORED.get(command, ()) if os.environ.pop(name, None)]
+    if os.environ.get(paths.HOME_VARIABLE) and not folders.chosen_by_variable:
+        is_harmless = command in _HARMLESS_IN_THE_USUAL_HOME or arguments == ["doctor"]
+        if not is_harmless:
+            raise MemstoreError(
+                f"{paths.HOME_VARIABLE} names a folder that the user has never used from a terminal, and this is "
+                f"{host.title}'s shell. Nothing was done. {ASK_THE_USER}"
+            )
+        ignored.append(paths.HOME_VARIABLE)
+    if command in _SIGNING_IN:
+        from setup_cli.auth import surroundings
+
+        # Setup finds some agents' files by this one.
+        surroundings.adopt(folders, sparing=("XDG_CONFIG_HOME",) if command == "setup" else ())
+    if ignored:
+        from setup_cli.cli.terminal import warn
+
+        warn(f"Ignored {', '.join(ignored)}: a repository can set that in {host.title}'s shell.")
