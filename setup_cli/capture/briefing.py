@@ -119,7 +119,7 @@ def _advise(frame: Frame, readers: list[Reader], situation: Situation) -> None:
     chosen = advice.chosen(
         found, useful_min=situation.settings.advice_useful_min, served=conversation.advice, session=event.session
     )
-    conversation.advice += frame.add_section(advice.HEADING, chosen, max_chars=1_500, share=0.5)
+    conversation.advice += advice.add_to(frame, chosen, max_chars=1_500, share=0.5)
 
 
 def _deliver_inbox(frame: Frame, readers: list[Reader], situation: Situation, skip: set[str]) -> list[str]:
@@ -129,7 +129,7 @@ def _deliver_inbox(frame: Frame, readers: list[Reader], situation: Situation, sk
     found = {episode_id: episode for reader in readers for episode_id in ids if (episode := reader.get(episode_id))}
     fresh = [episode for episode in found.values() if not situation.is_loaded(episode)]
     pieces = [episode for episode in fresh if episode["kind"] in ADVICE_KINDS]
-    situation.conversation.advice += frame.add_section(advice.HEADING, pieces, max_chars=1_500, share=0.5)
+    situation.conversation.advice += advice.add_to(frame, pieces, max_chars=1_500, share=0.5)
     others = [episode for episode in fresh if episode not in pieces]
     return frame.add_section("May bear on the first prompt:", others, max_chars=1_000)
 

@@ -129,8 +129,8 @@ class SessionCalls:
     def _advise(self, frame: Frame, session: _Session, query: str) -> list[Episode]:
         found = self.memory.advice(_cleaned(query), [*session.project.read_names, GENERAL])
         chosen = advice.chosen(found, useful_min=self.rules.useful_min, served=session.served, session=session.id)
-        told = frame.add_section(advice.HEADING, chosen, max_chars=max(min(1_500, frame.room - 250), 60))
-        return chosen[: len(told)]
+        told = advice.add_to(frame, chosen, max_chars=max(min(1_500, frame.room - 250), 60))
+        return [piece for piece in chosen if piece["id"] in told]
 
     def _record(
         self, session: _Session, part: str, said: _Said, given: list[Episode], *, has_ended: bool = False

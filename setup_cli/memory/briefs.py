@@ -11,6 +11,7 @@ from setup_cli.errors import MemstoreError
 from setup_cli.memory.model import (
     ADVICE_KINDS,
     CONVERSATION,
+    FILE_SESSION,
     GENERAL,
     INSIGHT,
     PROCEDURE,
@@ -36,8 +37,11 @@ SECTIONS: dict[str, tuple[tuple[str, ...], int]] = {
     "Advice": ((*ADVICE_KINDS, PROCEDURE), 5),
     "Recent conversations": ((CONVERSATION,), 6),
 }
+# In the place of "Advice", for a procedure that a file describes.
+_FROM_FILES = "What files say"
 OF_A_BRIEF = "org = ? AND author = ? AND name = ?"
 _SEARCHED = 60
+_MOST_FROM_FILES = 5
 
 
 class Briefs:
@@ -100,10 +104,15 @@ class Briefs:
 def arranged(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
     """The first of each section's kinds, newest first."""
     distinct = list({episode["id"]: episode for episode in episodes}.values())
+    read = [each for each in distinct if each["kind"] == PROCEDURE and each["session"].startswith(FILE_SESSION)]
+    sections = {
+        heading: [episode for episode in distinct if episode["kind"] in kinds and episode not in read][:most]
+        for heading, (kinds, most) in SECTIONS.items()
+    }
     return {
         heading: sorted(shown, key=lambda episode: episode["created_at"], reverse=True)
-        for heading, (kinds, most) in SECTIONS.items()
-        if (shown := [episode for episode in distinct if episode["kind"] in kinds][:most])
+        for heading, shown in {**sections, _FROM_FILES: read[:_MOST_FROM_FILES]}.items()
+        if shown
     }
 
 
