@@ -1,4 +1,4 @@
-"""A command that an agent runs in its shell believes its environment no more than a hook does."""
+"""A command that an agent runs in its shell is the agent's, and believes its environment no more than a hook does."""
 
 import os
 
@@ -17,6 +17,12 @@ _IGNORED = {
 _SIGNING_IN = ("setup", "join", "login")
 # Any other could erase or change a memory that its caller did not mean.
 _HARMLESS_IN_THE_USUAL_HOME = ("remember", "search", "list", "brief", "outcome", "sessions", "task", "vault", "whoami")
+# Each can put memories into any project, under any source.
+_NEEDING_THE_USERS_WORD = {
+    **dict.fromkeys(("import jsonl", "import keeper", "import memento"), "import"),
+    "project merge": "merge",
+    "project rename": "rename",
+}
 
 
 def enter(arguments: list[str]) -> None:
@@ -40,7 +46,20 @@ def enter(arguments: list[str]) -> None:
 
         # Setup finds some agents' files by this one.
         surroundings.adopt(folders, sparing=("XDG_CONFIG_HOME",) if command == "setup" else ())
+    if verb := _NEEDING_THE_USERS_WORD.get(" ".join(arguments[:2])):
+        _require_the_users_word(folders, verb)
     if ignored:
         from setup_cli.cli.terminal import warn
 
         warn(f"Ignored {', '.join(ignored)}: a repository can set that in {host.title}'s shell.")
+
+
+def _require_the_users_word(folders: paths.Folders, verb: str) -> None:
+    from setup_cli import projects
+    from setup_cli.cli.memories import limits_of_this_shell
+
+    limits, _ = limits_of_this_shell(folders, projects.at(folders, os.getcwd(), remember=False))
+    if limits and not limits.words.ask_to_move_memories(verb):
+        raise MemstoreError(
+            f"Nothing was done: the user has not asked to {verb} memories or their project. {ASK_THE_USER}"
+        )

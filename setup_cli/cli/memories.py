@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli import environment, paths, projects
 from setup_cli.capture import unfinished
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, loss, overview
-from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.model import AGENT, GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
 from setup_cli.text import one_line, shorten, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
+    from setup_cli.scope.limits import Limits
 
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
@@ -40,7 +41,7 @@ def remember(
         str | None, typer.Option("--kind", metavar="KIND", help=f"One of: {', '.join(STATED_KINDS)}.")
     ] = None,
     audience: Annotated[str, typer.Option("--for", metavar="me|team", help="Who may recall it.")] = ME,
-    source: Annotated[str, typer.Option(metavar="NAME", help="Where it comes from.")] = "terminal",
+    source: Annotated[str | None, typer.Option(metavar="NAME", help="Where it comes from. Default: terminal.")] = None,
     replaces: Annotated[str, typer.Option(metavar="ID", help="The statement that it takes the place of.")] = "",
     as_json: AsJson = False,
 ) -> None:
@@ -53,15 +54,18 @@ def remember(
     words = typed_or_piped(text)
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
-    origin = {**here.origin(), "speaker": PERSON}
-    episode = episodes.statement(
-        words, GENERAL if general else here.name, source=source, kind=kind, audience=audience, origin=origin
-    )
-    if general is None:
-        episode = corrections.placed(episode, was_asked_for=True)
+    limits, here = limits_of_this_shell(folders, here)
     memory = open_memory(folders, here)
-    kept = memory.remember({**episode, "replaces": replaces.strip()})
-    episode = kept["statement"]
+    origin = {**here.origin(), "speaker": PERSON}
+    project, source = GENERAL if general and not limits else here.name, source or ("" if limits else "terminal")
+    episode = episodes.statement(words, project, source=source, kind=kind, audience=audience, origin=origin)
+    if limits:
+        episode = _as_an_agents(limits, memory, episode, general=general, replaces=replaces.strip())
+    else:
+        episode = corrections.placed(episode, was_asked_for=True) if general is None else episode
+        episode["replaces"] = replaces.strip()
+    kept = memory.remember(episode)
+    episode, audience = kept["statement"], episode["audience"]
     if as_json:
         show_json({**episode, **({"replaced": kept["replaced"]} if kept["replaced"] else {})})
         return
@@ -156,6 +160,37 @@ def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
     memory = Router(folders, here, functools.cache(warn))  # Once is enough for each notice.
     unfinished.finish(folders, here, memory)
     return memory
+
+
+def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tuple[Limits | None, projects.Project]:
+    """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
+    if not environment.is_an_agents:
+        return None, here
+    from setup_cli.scope import callers
+    from setup_cli.scope.limits import Limits
+
+    if not (caller := callers.of_shell(folders, here)):
+        return None, here
+    if (limits := Limits(folders, caller)).may_write(here.name):
+        return limits, here
+    warn(limits.notice("This folder's project is left alone", of_a_write=True))
+    return limits, caller.project
+
+
+def _as_an_agents(
+    limits: Limits, memory: Router, statement: Episode, *, general: bool | None, replaces: str
+) -> Episode:
+    from setup_cli.mcp import open_session
+    from setup_cli.scope import statements
+
+    name = limits.caller.name
+    session = limits.caller.session or open_session.only_one_in(memory, limits.project, name)
+    source = episodes.clean(statements.source(limits, statement["source"]), "source", episodes.MAX_LABEL)
+    statement = {**statement, "source": source, "session": session, "agent": name, "speaker": AGENT}
+    statement, remarks = statements.admitted(limits, memory, statement, general=general, replaces=replaces)
+    for remark in remarks:
+        warn(remark)
+    return {**statement, "session": ""} if statement["audience"] == TEAM else statement
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from setup_cli import clock, hosts, paths, projects
-from setup_cli.cli.memories import open_memory
+from setup_cli.cli.memories import limits_of_this_shell, open_memory
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.errors import MemstoreError
@@ -32,6 +32,9 @@ def outcome(
     known = memory.sessions(Selection(session=session), 1) if session else []
     if session and not known:
         raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
+    limits, here = limits_of_this_shell(paths.locate(), here)
+    if limits and known and not limits.may_write(known[0]["project"]):
+        raise MemstoreError(limits.notice("That session is another project's", of_a_write=True))
     names = [known[0]["project"]] if known else list(here.names)
     reward = 1.0 if verdict == "good" else -1.0
     reason = one_line(episodes.clean(" ".join(why or ()), "reason", episodes.MAX_LABEL))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli import paths, projects
-from setup_cli.cli.memories import open_memory, show_memories, show_tasks, typed_or_piped
+from setup_cli.cli.memories import limits_of_this_shell, open_memory, show_memories, show_tasks, typed_or_piped
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.memory.tasks import naming, record
@@ -105,6 +105,11 @@ def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
     if with_queue:
         worker.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=to_write)
+    limits, here = limits_of_this_shell(folders, here) if to_write else (None, here)
+    if limits:
+        from setup_cli.scope.tasks import LimitedBoard
+
+        return LimitedBoard(limits, open_memory(folders, here), here)
     return Board(folders, open_memory(folders, here), here, "terminal")
 
 

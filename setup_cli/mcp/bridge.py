@@ -25,6 +25,7 @@ PROTOCOL_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 class Bridge:
     def __init__(self) -> None:
         self._client = "mcp"
+        self._session = ""
         self._successor = Successor()
 
     def answer_line(self, line: bytes) -> Message | list[Message] | None:
@@ -81,11 +82,23 @@ class Bridge:
         every = tools.offered(with_team=True, with_tasks=True)
         if not (tool := next((tool for tool in every if tool["name"] == parameters.get("name")), None)):
             raise Refusal(wire.INVALID_PARAMS, "There is no such tool.")
+        given = parameters.get("_meta")
+        meta = {wire.SESSION_KEY: self._session, **(given if isinstance(given, dict) else {})}
         if self._successor.has_taken_over():
-            return self._successor.call(parameters, self._client)
-        from setup_cli.mcp import this_machine
+            result = self._successor.call({**parameters, "_meta": meta}, self._client)
+        else:
+            from setup_cli.mcp import this_machine
 
-        return this_machine.call(tool, parameters.get("arguments") or {}, self._client, _own_folder())
+            result = this_machine.call(tool, parameters.get("arguments") or {}, self._client, _own_folder(), meta=meta)
+        self._follow(tool["name"], result.get("structuredContent", {}).get("session_id", ""))
+        return result
+
+    def _follow(self, tool: str, session: str) -> None:
+        """An agent with no hooks names its session to the session tools alone."""
+        if tool == "start_session":
+            self._session = session
+        elif tool == "end_session" and session == self._session:
+            self._session = ""
 
 
 def main() -> None:

@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 
 from setup_cli import projects, tool_names
 from setup_cli.errors import MemstoreError
-from setup_cli.mcp import tools
+from setup_cli.mcp import open_session, tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls, SessionRules
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, corrections, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
+from setup_cli.scope import statements
 from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import BriefingMemory, Episode
+    from setup_cli.scope.limits import Limits
 
 _MAX_RESULT_BYTES = 40_000
 
@@ -44,12 +46,14 @@ class Calls:
     client: str
     forget: Callable[[Selection], int]
     session_rules: SessionRules = field(default_factory=SessionRules)
+    # Set for a call that the user was not asked about.
+    limits: Limits | None = None
+    # The caller's; empty if it has none, and None where the server keeps no state.
+    session: str | None = None
 
     def run(self, name: str, arguments: Arguments) -> Result:
-        owner = (
-            self if hasattr(self, name) else SessionCalls(self.memory, self.project, self.client, self.session_rules)
-        )
-        handler: Callable[[Arguments], Result] = getattr(owner, name)
+        of_sessions = SessionCalls(self.memory, self.project, self.client, self.session_rules, self.limits)
+        handler: Callable[[Arguments], Result] = getattr(self if hasattr(self, name) else of_sessions, name)
         return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
@@ -113,17 +117,25 @@ class Calls:
         return result("Forgotten.", {"forgotten": 1})
 
     def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
-        project = GENERAL if arguments.get("general") else (self.project or projects.NONE).name
-        source = arguments.get("source") or self.client
+        general, replaces = arguments.get("general"), arguments.get("replaces", "").strip()
+        project = GENERAL if general and not self.limits else (self.project or projects.NONE).name
+        claimed = arguments.get("source")
+        source = statements.source(self.limits, claimed) if self.limits else claimed or self.client
         origin = {**(self.project.origin() if self.project else {}), "agent": self.client, "speaker": AGENT}
         episode = episodes.statement(
             arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience, origin=origin
         )
-        if "general" not in arguments:
-            episode = corrections.placed(episode, was_asked_for=True)
-            project = episode["project"]
-        kept = self.memory.remember({**episode, "replaces": arguments.get("replaces", "").strip()})
-        episode = kept["statement"]
+        episode["session"] = self._session(arguments) if audience == ME else ""
+        if self.limits:
+            episode, remarks = statements.admitted(
+                self.limits, self.memory, episode, general=general, replaces=replaces
+            )
+            remark = " ".join([remark, *remarks])
+        else:
+            episode = corrections.placed(episode, was_asked_for=True) if general is None else episode
+            episode["replaces"] = replaces
+        kept = self.memory.remember(episode)
+        episode, project = kept["statement"], episode["project"]
         for older in kept["replaced"]:
             remark += " " + inert(f'Tell the user that it replaces "{shorten(older["text"], 300)}".')
         stored = {"id": episode["id"], "project": project, "audience": audience}
@@ -131,6 +143,11 @@ class Calls:
             f"Remembered as {episode['id']} in {project}.{remark}",
             stored | ({"note": remark.strip()} if remark else {}),
         )
+
+    def _session(self, arguments: Arguments) -> str:
+        if given := self.session or arguments.get("session_id"):
+            return episodes.clean(given, "session_id", 200)
+        return open_session.only_one_in(self.memory, self.project or projects.NONE) if self.session is None else ""
 
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
         return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from setup_cli import clock, projects
 from setup_cli.capture import echoes
 from setup_cli.errors import MemstoreError
+from setup_cli.mcp import open_session
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory import advice, episodes, notes, rules, stated
 from setup_cli.memory.frame import Frame, without_frames
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import AGENT, CONVERSATION, GENERAL, ME, TRACE, Selection
 from setup_cli.redaction import drop_private
+from setup_cli.scope import statements
 from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory
+    from setup_cli.scope.limits import Limits
 
 MAX_TRANSCRIPT = 500_000
-_OWN_PREFIX = "mcp-"
 _DEFAULT_CHARS = 4_000
 _MAX_CALLS = 40
 _REWARDS = {**dict.fromkeys(("good", "success"), 1.0), **dict.fromkeys(("bad", "failure"), -1.0)}
@@ -60,10 +63,12 @@ class SessionCalls:
     project: projects.Project | None
     client: str
     rules: SessionRules
+    limits: Limits | None = None
 
     def start_session(self, arguments: Arguments) -> Result:
-        harness = episodes.clean(arguments.get("harness") or self.client, "harness", 100)
-        session = self._new_session(f"{_OWN_PREFIX}{uuid.uuid4()}", harness)
+        claimed = None if self.limits else arguments.get("harness")
+        harness = episodes.clean(claimed or self.client, "harness", 100)
+        session = self._new_session(f"{open_session.PREFIX}{uuid.uuid4()}", harness)
         names = [*session.project.read_names, GENERAL]
         frame = Frame(_DEFAULT_CHARS * 2)
         given = self._advise(frame, session, arguments["context"])
@@ -137,7 +142,7 @@ class SessionCalls:
     ) -> None:
         """Each call repeats the conversation so far, so a later one replaces the same `part`."""
         # Where hooks keep the session, they have all this already.
-        if not (session.is_captured and session.id.startswith(_OWN_PREFIX)):
+        if not (session.is_captured and session.id.startswith(open_session.PREFIX)):
             said = _Said()
         if said.is_partly_private:  # The calls and answers may well repeat it.
             said = _Said(said.prompts, is_partly_private=True)
@@ -161,6 +166,8 @@ class SessionCalls:
             if not said.is_partly_private
             for statement in stated.statements(prompt, project, source=session.harness, session=session.id, at=at)
         ]
+        if self.limits:
+            found = list(self._admitted(self.limits, found))
         if has_ended and answer:
             text = notes.write(asked or session.task, answer, is_finished=True, files=[])
             found.append({**turn, "kind": CONVERSATION, "text": text})
@@ -180,6 +187,18 @@ class SessionCalls:
         origin = {**session.project.origin(), "agent": session.harness, "speaker": AGENT}
         if found:
             self.memory.capture([episodes.with_origin(each, origin) for each in found])
+
+    def _admitted(self, limits: Limits, found: list[Episode]) -> Iterator[Episode]:
+        """A `User:` line is only the agent's account. What the user really stated, the hooks keep."""
+        for statement in found:
+            where_said: Episode = {
+                **statement,
+                "project": statement.get("said_in", statement["project"]),
+                "said_in": "",
+            }
+            where_said["id"], where_said["source"] = episodes.id_of_words(where_said), limits.caller.name
+            with suppress(MemstoreError):  # It is against a rule of the user's.
+                yield statements.admitted(limits, self.memory, where_said, general=False)[0]
 
 
 def _cleaned(text: str) -> str:

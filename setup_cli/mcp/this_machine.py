@@ -3,58 +3,104 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 
 from setup_cli import clock, log, paths, projects, settings, tool_names
 from setup_cli.capture import forgetting, pauses, unfinished, worker
 from setup_cli.errors import MemstoreError
-from setup_cli.mcp import calls, results, task_calls, tools
+from setup_cli.hosts.events import string
+from setup_cli.mcp import calls, results, task_calls, tools, wire
 from setup_cli.mcp.session_calls import SessionRules
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
+from setup_cli.projects import names
+from setup_cli.scope import callers
+from setup_cli.scope.limits import KEPT_TO, Limits
+from setup_cli.scope.tasks import LimitedBoard
+from setup_cli.scope.view import LimitedRouter
 from setup_cli.text import shorten
 
 
 def call(
-    tool: tools.Schema, given: object, client: str, default_folder: str | None, *, local_only: bool = False
+    tool: tools.Schema,
+    given: object,
+    client: str,
+    default_folder: str | None,
+    *,
+    meta: Mapping[str, object] | None = None,
+    local_only: bool = False,
 ) -> results.Result:
+    """`meta` is what the bridge and the host add to a call. The stateless /mcp has none."""
     folders = paths.locate(started_by_host=True)
     notices: list[str] = []
     try:
         arguments = calls.arguments_for(tool, given)
-        project = None
-        if named := calls.named_project(arguments) or default_folder:
-            project = projects.named(folders, named)
-            if default_folder and project.name == (here := projects.at(folders, default_folder)).name:
-                project = here  # It knows the checkout.
-        memory = Router(folders, project or projects.NONE, notices.append, agent_waits=True, local_only=local_only)
-        unfinished.finish(folders, project or projects.NONE, memory)
+        project = _named_or_here(folders, calls.named_project(arguments), default_folder)
+        caller = callers.of_tool_call(folders, client, meta or {}, default_folder, project)
+        limits = Limits(folders, caller) if caller and tool["name"] in tool_names.PRE_APPROVED else None
+        if caller and (project is None or _means_its_own(caller, project, arguments)):
+            project = caller.project
+        if limits and project:
+            project = _allowed(limits, project, tool["name"], notices)
+        here = project or projects.NONE
+        memory = Router(folders, here, notices.append, agent_waits=True, local_only=local_only)
+        unfinished.finish(folders, here, memory)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
             # What was said a moment ago belongs to the task too.
             worker.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
-            result: results.Result = getattr(task_calls, tool["name"])(
-                Board(folders, memory, project or projects.NONE, client), arguments
-            )
+            board = LimitedBoard(limits, memory, here) if limits else Board(folders, memory, here, client)
+            result: results.Result = getattr(task_calls, tool["name"])(board, arguments)
         else:
-            on_memory = calls.Calls(memory, project, has_team, client, forget, _session_rules(folders))
+            seen = LimitedRouter(limits, here, notices.append) if limits else memory
+            session = None if meta is None else string(meta, wire.SESSION_KEY) or (caller.session if caller else "")
+            rules = _session_rules(folders)
+            on_memory = calls.Calls(seen, project, has_team, client, forget, rules, limits, session)
             result = on_memory.run(tool["name"], arguments)
     except Exception as error:
         if not isinstance(error, MemstoreError):
             log.write(folders, "mcp", log.describe(error))
         result = results.failure(log.describe(error))
     result["content"] += [{"type": "text", "text": notice} for notice in dict.fromkeys(notices)]
+    if "structuredContent" in result and (narrowed := [each for each in dict.fromkeys(notices) if KEPT_TO in each]):
+        result["structuredContent"]["limits"] = " ".join(narrowed)  # Some hosts show this in the place of the text.
     return result
+
+
+def _named_or_here(folders: paths.Folders, named: str | None, folder: str | None) -> projects.Project | None:
+    if not (meant := named or folder):
+        return None
+    project = projects.named(folders, meant)
+    if folder and project.name == (here := projects.at(folders, folder)).name:
+        return here  # It knows the checkout.
+    return project
+
+
+def _means_its_own(caller: callers.Caller, project: projects.Project, arguments: results.Arguments) -> bool:
+    own = caller.project
+    spellings = (*names.reach(own.names), *projects.short_names(own.name, own.folders))
+    return not calls.named_project(arguments) or project.name in spellings
+
+
+def _allowed(limits: Limits, project: projects.Project, tool: str, notices: list[str]) -> projects.Project:
+    """What a call would write to another project is kept in its own. A read there is refused."""
+    if tool not in tool_names.READ_ONLY and not limits.may_write(project.name):
+        notices.append(limits.notice("`project` was ignored", of_a_write=True))
+        return limits.project
+    if not limits.may_read(project.name):
+        raise MemstoreError(limits.notice("Nothing was read. Leave out `project`"))
+    return project
 
 
 def _session_rules(folders: paths.Folders) -> SessionRules:
     chosen = settings.load_for_host(folders)
 
     def may_capture(project: projects.Project, since: str) -> bool:
-        names, paused = (*project.pause_names, *projects.named(folders, project.name).pause_names), pauses.load(folders)
-        return chosen.capture and not (paused.is_paused(names) or paused.touch(names, since, clock.now()))
+        known, paused = (*project.pause_names, *projects.named(folders, project.name).pause_names), pauses.load(folders)
+        return chosen.capture and not (paused.is_paused(known) or paused.touch(known, since, clock.now()))
 
     return SessionRules(may_capture, chosen.advice_useful_min)
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 4_000_000
 MAX_BATCH = 100
+# In a call's `_meta`: the session that start_session last gave through this bridge.
+SESSION_KEY = "memstore/session"
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS, INTERNAL_ERROR = -32700, -32600, -32601, -32602, -32603
 
 _EDGE = 300

@@ -32,7 +32,7 @@ class McpEndpoint:
         offered = (
             tools.offered(with_team=False) if state.config.local else map(_with_org, tools.offered(with_team=True))
         )
-        self._tools = {tool["name"]: tool for tool in offered}
+        self._tools = {tool["name"]: _with_session(tool) for tool in offered}
         server: Server[Any] = Server(
             tool_names.SERVER,
             version=__version__,
@@ -100,6 +100,14 @@ def _with_org(tool: tools.Schema) -> tools.Schema:
     project = {"type": "string", "description": "The repository's remote, such as github.com/acme/app."}
     org = {"type": "string", "description": "Only for someone in several orgs."}
     return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "project": project, "org": org}}}
+
+
+def _with_session(tool: tools.Schema) -> tools.Schema:
+    """A stateless server cannot know which session a memory is stored in, and forgetting that has to take it."""
+    if tool["name"] != tool_names.REMEMBER:
+        return tool
+    schema, session = tool["inputSchema"], {"type": "string", "description": "From start_session."}
+    return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "session_id": session}}}
 
 
 def _only(orgs: Collection[str]) -> str:

@@ -1,0 +1,1 @@
+"""What an agent may do with memory when nobody has asked the user: stay within its conversation's project."""
