@@ -67,6 +67,8 @@ class Conversation:
         self.muted: tuple[str, int] | None = None
         # The transcript up to here holds something said while capture was off.
         self.private_until = 0
+        # Its id, its folder and whether a turn is under way, by which a tool call finds it. Empty once it has ended.
+        self.place: list[str | bool] = []
 
     def open(self) -> None:
         files.make_private_folder(os.path.dirname(self._path))
@@ -123,6 +125,14 @@ class Conversation:
         """A resumed conversation is opened again. A new one's first prompt may have come first, and opened it."""
         self.needs_opening |= not self.awaits_first_start
         self.awaits_first_start = False
+
+    def locate(self, event: events.Event) -> None:
+        """The folder of a later event can follow the model's `cd`."""
+        _, folder, is_mid_turn = self.place or ("", event.folder, False)
+        if event.kind == events.PROMPT:
+            folder, is_mid_turn = event.folder, True
+        is_mid_turn = is_mid_turn and event.kind != events.TURN_END
+        self.place = [] if event.kind == events.END else [event.session, folder, is_mid_turn]
 
     def compacted(self) -> None:
         self.needs_opening = self.was_compacted = True

@@ -34,6 +34,7 @@ def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) ->
 def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> str:
     if conversation.is_echo(event):
         return ""
+    conversation.locate(event)
     if event.kind == events.COMPACT or event.after_compaction:
         conversation.compacted()
     if event.kind == events.START:

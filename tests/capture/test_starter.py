@@ -143,7 +143,7 @@ def test_a_host_is_not_given_what_it_loads(user, hook, name, claude_md, loaded_b
     hook()
     contexts = {host.name: hook(host.name, "Release the payments service") for host in hosts.WITH_HISTORY}
     assert {host for host, context in contexts.items() if "freeze-ledger" not in context} == loaded_by
-    assert all("Advice from" in context for host, context in contexts.items() if host not in loaded_by)
+    assert all("What files say" in context for host, context in contexts.items() if host not in loaded_by)
 
 
 def test_in_a_team_it_is_private_to_the_person(member, teammate):
