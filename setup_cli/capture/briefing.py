@@ -95,7 +95,7 @@ def _open(frame: Frame, readers: list[Reader], situation: Situation, faults: Fau
     told = recall.add_rules(frame, readers, project, skip=set())
     told += recall.count_replaced(frame, readers, project)
     with faults:
-        told += opening.add(frame, situation)
+        told += opening.add(frame, readers, situation)
     with faults:
         told += active_task.add(frame, readers, situation)
     return told + recall.add_handoff(frame, readers, project, session)

@@ -8,9 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.capture.situation import Situation
     from setup_cli.memory.frame import Frame
+    from setup_cli.memory.reading import Reader
 
 
-def add(frame: Frame, situation: Situation) -> list[str]:
+def add(frame: Frame, readers: list[Reader], situation: Situation) -> list[str]:
     """Returns the ids of the memories that it has told."""
     vault = approval.vault_of(situation.folders, situation.project)
     if vault is None:
@@ -22,4 +23,4 @@ def add(frame: Frame, situation: Situation) -> list[str]:
         return []
     from setup_cli.capture.vault import telling
 
-    return telling.add(frame, vault, situation)
+    return telling.add(frame, vault, situation, {key for reader in readers for key in reader.forgotten_by_id()})

@@ -35,7 +35,8 @@ _NOT_APPROVED = (
 )
 
 
-def add(frame: Frame, vault: Vault, situation: Situation) -> list[str]:
+def add(frame: Frame, vault: Vault, situation: Situation, forgotten: set[str]) -> list[str]:
+    """A row whose memory is `forgotten` can still be in the file, and is left out."""
     project = situation.project
     folder, today, floor = Folder(vault.folder), date.today(), frame.room * (1 - _SHARE)
     context = survey.read(folder, folder.path)
@@ -48,6 +49,8 @@ def add(frame: Frame, vault: Vault, situation: Situation) -> list[str]:
     if context.failure:
         frame.add(_shown(f"The vault cannot be read: {context.failure}", 400))
     entries = [(row, artifact) for row, artifact in context.table.public.entries if not artifact.is_retired]
+    if forgotten:
+        entries = [entry for entry in entries if notes.id_of(project, entry[1].text) not in forgotten]
     prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
     prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
     rest = [(row, artifact) for row, artifact in entries if not artifact.is_prominent][:_MAX_ROWS]
