@@ -25,6 +25,8 @@ UNITS = {
             *["secret: |\n", "password is ", "--token ", "auth='''", "key=$", "a://a:", "://", "eyJ-", "SG.", "sk-"],
             *["tskey-a", "curl ", "mysql -p", "Bearer ", "cookie:", "<private>", "<private a=", "<token>", BEGIN],
             *[BEGIN + "A" * 20 + "\n", "password=[REDACTED] ", "password: a1b b ", "auth=a1", "\\n"],
+            *["a:5432:a:", "a:", "password ", "with password '", "my key ", "login a/", "OTP A", "the code for "],
+            *["as a password", "backup code a1a1-", "a:a@tcp", "htpasswd -b ", "a:$6$", "密码", "1 is the code "],
         ]
     },
     "deeply indented blocks": " " * 102 + "auth: |\n",

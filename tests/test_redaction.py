@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.redaction import drop_private, formats, redact
+from setup_cli.redaction import clues, drop_private, formats, places, prose, redact
 from tests.fuzzing import fuzz
 
 ALPHANUMERIC = string.ascii_letters + string.digits
@@ -86,10 +86,84 @@ PLACE_SAMPLES = {
     "cookie": ["Cookie: session=«abcdef123456; theme=dark»\nHost: example.com"],
     "curl": ["curl -s -u admin:«swordfish» https://example.com"],
     "mysql": ["mysql -u root -p«swordfish» app", "mysqldump -p'«two words»' app"],
-    "login": ["docker login -u dev -p «swordfish» example.com", "sshpass -p «swordfish» ssh box"],
-    "netrc": ["machine example.com login dev password «swordfish»"],
+    "dsn": ['sql.Open("mysql", "app:«swordfish»@tcp(db:3306)/shop")'],
+    "login": [
+        "docker login -u dev -p «swordfish» example.com",
+        "sshpass -p «swordfish» ssh box",
+        "mongosh -u app -p «swordfish»",
+        "sqlcmd -U sa -P '«swordfish»'",
+        "ldapsearch -D cn=admin -w «swordfish»",
+    ],
+    "oracle": ["sqlplus -s scott/«swordfish»@orders"],
+    "samba": ["smbclient //nas/share -U dev%«swordfish»"],
+    "openssl": ["openssl rsa -in a.pem -passin pass:«swordfish»"],
+    "htpasswd": ["htpasswd -bc users dev «swordfish»", "htpasswd -nb dev «swordfish» > users"],
+    "chpasswd": ["echo 'root:«swordfish»' | sudo chpasswd"],
+    "password hash": ["dev:«$apr1$aaaaaaaa$" + "b" * 22 + "»", "root:«$6$salt$" + "b" * 40 + "»:19000:0:99999:7:::"],
+    "netrc": ["machine example.com login dev password «swordfish»", "default\n  login dev\n  password «swordfish»"],
+    "redis": ["port 6379\nrequirepass «swordfish»", "redis-server --requirepass «swordfish»"],
     "sql": ["CREATE USER app WITH PASSWORD '«swordfish»';", "alter user app identified by '«swordfish»';"],
     "xml": ["<password>«swordfish»</password>"],
+}
+
+PGPASS = [
+    "localhost:5432:orders:reporter:«swordfish»",
+    "*:*:*:postgres:«a\\:b»\n10.0.0.7:6432:*:app:«Otter77»",
+    "echo 'db:5432:app:app:«swordfish»' >> ~/.pgpass",
+    "     1\t/var/run/postgresql:5432:app:app:«swordfish»",
+    "/home/dev/.pgpass:db.example.com:5432:app:app:«swordfish»",
+]
+
+HEX = "9f3b" * 8
+PROSE_SAMPLES = {
+    "password": [
+        "sign in as root with password «Autumn2031!» and look around",
+        "Use the password `«otter77x»`.",
+        "call it with api key «abc123def456»",
+        "user dev and pass «Otter77x»",
+        "the admin password's «Otter77x», I think",
+        "The password in staging should be «Otter77x».",
+        "wifi password - «20481632»",
+        "try password **«Otter77x»**",
+    ],
+    "with a password": [
+        "connect using password «swordfish» and list the tables",
+        "username ann, password «swordfish»",
+        'unzip it with the password "«correct horse»"',
+    ],
+    "password first": ["«Otter77x» is the root password", "use `«Otter77x»` as the password"],
+    "password in a table": ["| Password | «Otter77x» |"],
+    "password in another language": ["密码是«Otter77x»，请登录", "Das Passwort ist «Otter77x».", "Пароль: «Otter77x»"],
+    "user and password": [
+        "the credentials are ann / «Otter77x»",
+        "log in with ann@example.com:«Otter77x»",
+        "creds: admin/«Otter77x»",
+    ],
+    "key": [
+        f"our Datadog key is «{HEX}».",
+        f"Key is «{HEX}»",
+        f"Here's the key: «{HEX}»",
+        f"call it with token «{HEX}» please",
+        f"the key for the weather service is `«{uuid.UUID(int=7**45)}»`",
+    ],
+    "key first": [f"«{HEX}» is my Algolia key."],
+    "code": [
+        "my 2FA code is «402 917»",
+        "Verification code: «4029»",
+        "enter the one-time code «402917» now",
+        "OTP=«402917»",
+        "here is the OTP, «40 29 17»",
+        "the device code is «WDJB-4JHT»",
+        "my pin is «4029», the PIN for the card is «9204»",
+        "验证码是«402917»",
+    ],
+    "code of six digits": [
+        "the code they texted me is «402917»",
+        "use code «402917»",
+        "my authenticator shows «402917»",
+    ],
+    "code first": ["«402917» is your Acme verification code"],
+    "recovery codes": ["Recovery codes:\n«a1b2c-3d4e5\nf6a7b-8c9d0»\nKeep them safe."],
 }
 
 LABELLED = [
@@ -105,6 +179,7 @@ LABELLED = [
     "PASSWORD=«correct.horse.battery»",
     "password=«(hunter2»",
     "password=«pässwörd»",
+    "<td>DB_PASS=«hunter2»</td>",
     "SECRET_KEY_BASE=«" + "ab12" * 16 + "»",
     "MAPS_KEY=«" + "ab12" * 8 + "»",
     "CI_JOB_TOKEN=«abcde»",
@@ -212,6 +287,18 @@ HARMLESS = [
     "Unexpected token: identifier at line 3",
     "tests/test_login.py::test_password PASSED\n--- PASS: TestLogin (0.01s)",
     "It starts with -----BEGIN " + "PRIVATE KEY----- and has more lines.",
+    f"The key commit is {HEX}, the cache key is {HEX} and the public key is {HEX}.",
+    f"steps:\n  key: {HEX}",
+    "The exit code is 137, the error code is 402917, the status code 4040 and the zip code is 94103.",
+    "The login code is in auth.py, the auth code is 1500 lines, and the code is 250000 lines. See the 2FA issue 4029.",
+    "Pin 2024.1 for now, and pin 1234 to the board. The login port is 8443. Fix password reset in #4029.",
+    "Log in with password authentication, or with password login. It fails with password expired.",
+    "Check the password min_length_8 rule, the password i18n-keys and the login code 4029 issue.",
+    "Make the password 12-character, hash the password sha256 first, and see password reset2.py or password v2.1.",
+    "The login is src/auth2.py, the credentials are in config/prod1 and login: http://localhost:8080",
+    "2001:4860:4860:0:0:0:0:8888 fe80:1234:abcd:ef:1 aa:bb:cc:dd:ee:ff 12:30:45:10:02",
+    "app.py:1204:error:name:undefined arn:aws:iam::123456789012:role/app root:x:0:0:root:/root:/bin/bash",
+    "hostname:port:database:username:password\ndb:5432:app:app:$PASSWORD org.example:core:jar:1.2:compile",
     "密码策略见 docs/安全.md, café",
 ]
 
@@ -229,9 +316,13 @@ def flattened(samples):
     return [sample for group in samples.values() for sample in group]
 
 
+MARKED = [*flattened(PLACE_SAMPLES), *PGPASS, *flattened(PROSE_SAMPLES), *LABELLED]
+
+
 def test_every_row_of_the_tables_has_a_sample():
     assert KEY_SAMPLES.keys() == formats.KEYS.keys()
-    assert PLACE_SAMPLES.keys() == formats.PLACES.keys()
+    assert PLACE_SAMPLES.keys() == places.PLACES.keys() == clues.PLACES.keys()
+    assert PROSE_SAMPLES.keys() == prose.FORMS.keys() == clues.PROSE.keys()
 
 
 @pytest.mark.parametrize("provider", KEY_SAMPLES)
@@ -241,7 +332,15 @@ def test_known_keys_go_whole(provider, frame):
         assert redact(frame.format(key)) == frame.format("[REDACTED]")
 
 
-@pytest.mark.parametrize("sample", [*flattened(PLACE_SAMPLES), *LABELLED])
+@pytest.mark.parametrize("pattern", formats.KEYS.values())
+@fuzz(20)
+@given(st.data())
+def test_every_key_has_its_clue(pattern, data):
+    greedy = pattern.replace("++", "+").replace("}+", "}")
+    assert clues.has_key(data.draw(st.from_regex(f"(?a){greedy}", fullmatch=True)))
+
+
+@pytest.mark.parametrize("sample", MARKED)
 def test_only_the_secret_goes(sample):
     assert redact(plain(sample)) == expected(sample)
 
@@ -299,7 +398,7 @@ def test_private_passages_are_dropped(text, left):
 
 
 PIECES = [
-    *map(plain, [*flattened(PLACE_SAMPLES), *LABELLED]),
+    *map(plain, MARKED),
     *flattened(KEY_SAMPLES),
     *HARMLESS,
     *"\"'\\\n :=,",

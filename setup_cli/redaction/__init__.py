@@ -1,13 +1,13 @@
 """Takes secrets and private passages out of text before it is logged, stored or sent.
 
-Every rule takes time in proportion to the text. Hooks import this package, so patterns are kept as strings
-and `re` compiles them at first use. Write `(?>(?:...)*)`, never `(?:...)*+`: Python before 3.11.5 (Debian 12 has
-3.11.2) matches a possessive group wrongly.
+Every rule takes time in proportion to the text. Hooks run this, so a rule is imported, and its pattern compiled, only
+for a text that has its clue. Write `(?>(?:...)*)`, never `(?:...)*+`: Python before 3.11.5 (Debian 12 has 3.11.2)
+matches a possessive group wrongly.
 """
 
 import re
 
-from setup_cli.redaction import formats, labelled, randomness
+from setup_cli.redaction import clues
 
 REDACTED = "[REDACTED]"
 
@@ -27,6 +27,8 @@ def redact(text: str) -> str:
 
 def drop_private(text: str) -> str:
     """Drop what is inside <private> tags. They may nest, and one left open hides the rest."""
+    if "<" not in text or "private" not in text.casefold():
+        return text
     kept, depth, position = [], 0, 0
     for tag in re.finditer(_PRIVATE_TAG, text):
         if not tag[1]:
@@ -41,12 +43,39 @@ def drop_private(text: str) -> str:
     return "".join(kept)
 
 
-def secrets_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in _spans(text)]
-
-
 def _spans(text: str) -> list[tuple[int, int]]:
-    return sorted([*formats.find(text), *labelled.find(text), *randomness.find(text)])
+    return sorted([*known_by_shape(text), *known_by_context(text)])
+
+
+def known_by_shape(text: str) -> list[tuple[int, int]]:
+    spans = []
+    if clues.has_key(text):
+        from setup_cli.redaction import formats
+
+        spans += formats.find(text)
+    if clues.has_long_word(text):
+        from setup_cli.redaction import randomness
+
+        spans += randomness.find(text)
+    return spans
+
+
+def known_by_context(text: str) -> list[tuple[int, int]]:
+    """Those that only the words around them give away."""
+    spans, folded = [], text.casefold()
+    if clues.found(clues.LABELS, folded):
+        from setup_cli.redaction import labelled
+
+        spans += labelled.find(text)
+    if clues.has_fields(text) or any(clues.found(place, folded) for place in clues.PLACES.values()):
+        from setup_cli.redaction import places
+
+        spans += places.find(text, folded)
+    if forms := clues.prose_forms(folded):
+        from setup_cli.redaction import prose
+
+        spans += prose.find(text, forms)
+    return spans
 
 
 def _replace_secrets(text: str) -> str:

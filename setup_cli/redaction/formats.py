@@ -1,10 +1,8 @@
-"""Secrets known by their own shape, or by a fixed place in a URL, a header or a command."""
+"""Secrets known by their own shape."""
 
 import re
 
-from setup_cli.redaction import values
-
-# A new provider is one row here and one sample in the tests.
+# A new provider is one row here, its start in `clues.KEYS`, and one sample in the tests.
 KEYS = {
     "age": r"AGE-SECRET-KEY-1[A-Z0-9]{20,}",
     "atlassian": r"ATATT3[\w=-]{20,}",
@@ -60,52 +58,9 @@ _PRIVATE_KEY = (
     rf"|(?<!{_BASE64})(?!(?<=\\)[nr][\s\\]){_BASE64}++(?>(?:\s|\\[nr])+)-----END {_ARMOUR}"
 )
 
-_WORD = r"""(?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|(?P<bare>[^\s"'`\\]++))"""
-_SAME_COMMAND = r"\b[^\n|;&]{0,200}?[ ]"
-# The last group that matched is the secret.
-PLACES = {
-    "url": r"""://[^\s/:"'`]*+:(?!\d++[/?#,])([^\s"'`/]+|[^\s"'`@:]{1,80}+)@(?=[\w\[$<{])""",
-    "url with a token for a user": r"://([A-Za-z0-9_-]{20,}+)(?::[\w-]*+)?@",
-    "webhook": r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})",
-    "signed url": r"(?i)[?&](?:x-amz-signature|x-goog-signature|signature|sig|key)=([\w%+/=-]{20,})",
-    "authorization": (
-        r"""(?i)authorization[\\"'\]]*+[ ]*+[:=,][ ]*+[\\"'`]*+(?:basic|bearer|token|bot|apikey|negotiate)[ ]++"""
-        r"""([\w.~+/=:|-]++)"""
-    ),
-    "bearer": r"\b[Bb]earer[ ]++(?=[\w.~+/-]{0,40}\d)([\w.~+/=|-]{12,}+)",
-    "cookie": r"""(?i)\bcookie[\\"']*+:[ ]*+[\\"']*+[\w.-]++=([^\n"'`\\]{8,}+)""",
-    "curl": rf"""\bcurl{_SAME_COMMAND}(?:-u|--user)[ =]?["']?[^\s:"']{{0,100}}+:([^\s"'`\\]++)""",
-    "mysql": rf"\b(?:mysql|mariadb)(?:dump|admin)?{_SAME_COMMAND}-p{_WORD}",
-    "login": rf"\b(?:(?:docker|podman|az|oc) login{_SAME_COMMAND}-p|sshpass -p|redis-cli{_SAME_COMMAND}-a)[ ]++{_WORD}",
-    "netrc": r"\bmachine\s++\S{1,200}+\s++login\s++\S{1,200}+\s++password\s++(\S++)",
-    "sql": r"(?:(?i:identified by|(?:with|login|encrypted) password)|PASSWORD)[ ]++'([^'\n]++)'",
-    "xml": r"(?i)<[\w:-]{0,30}(?:password|passphrase|secret|token|api_?key)>([^<>\n]++)</",
-}
-# A text without any of these cannot match the place. Looking for them is many times quicker than the pattern.
-_CLUES = {
-    "authorization": ("authorization",),
-    "bearer": ("bearer",),
-    "cookie": ("cookie",),
-    "curl": ("curl",),
-    "login": (" login", "sshpass", "redis-cli"),
-    "mysql": ("mysql", "mariadb"),
-    "netrc": ("machine",),
-    "signed url": ("signature=", "sig=", "key="),
-    "sql": ("identified by", "password"),
-    "webhook": ("hooks",),
-}
-
 
 def find(text: str) -> list[tuple[int, int]]:
     spans = [key.span(1) for key in re.finditer(_KEY, text) if key[1]]
     if "PRIVATE KEY" in text:
         spans += [key.span() for key in re.finditer(_PRIVATE_KEY, text)]
-    folded = text.casefold()
-    for name, pattern in PLACES.items():
-        if name in _CLUES and not any(clue in folded for clue in _CLUES[name]):
-            continue
-        for place in re.finditer(pattern, text):
-            secret = place.lastindex or 0
-            if not values.is_placeholder(place[secret]):
-                spans.append(place.span(secret))
     return spans

@@ -2,7 +2,7 @@
 
 import re
 
-from setup_cli.redaction import values
+from setup_cli.redaction import clues, values
 
 # How sure a label is. A token is also a piece of source code, and a key also a place in a mapping.
 _SURE, _LIKELY, _POSSIBLE = "sure", "likely", "possible"
@@ -21,9 +21,8 @@ _QUOTE = r"""(?:\\{0,7}+["'`])"""
 # One word or one quoted string, alone on the next line. A nested key, a list or a sentence is not a value.
 _VALUE_BELOW = r"""(?: (?:\#[ ].{0,200}+)? \r?\n (?P<indent>[ ]{1,100}+)
     (?= (?:"[^"\n]*+"|'[^'\n]*+'|[^\s\#"']\S*+(?<!:)) ,?[ ]*+(?:[\#\r\n]|\Z) ) )"""
-_CLUES = ("pass", "pw", "secret", "token", "key", "cred", "auth")
 _LABEL = rf"""(?x)
-    (?<![\w-]) (?=[\w-]{{0,80}}?(?i:{"|".join(_CLUES)})) (?P<name>[\w-]{{2,100}}+)
+    (?<![\w-]) (?=[\w-]{{0,80}}?(?i:{"|".join(clues.LABELS)})) (?P<name>[\w-]{{2,100}}+)
     (?: (?P<closer>{_QUOTE}\]?|\*\*)?
         (?: (?P<pair> ,?(?>(?:\s|\\n){{1,40}}){_QUOTE}?value{_QUOTE}?:[ ]*+ )
           | (?P<equals> (?::[ ]?&?[A-Za-z][\w\[\]| ]{{1,30}}(?=[ ]=[ ]))? [ \t]*+(?:=>|[:?]?=(?![=~]))[ \t]*+ )
@@ -33,16 +32,13 @@ _LABEL = rf"""(?x)
                        [ ](?:is[ ]now|is|was|to):?[ ]++ | [ ]is:\s++ )
           | (?P<space> [ ]++ ) ) )
 """
-_BARE = r"""(?:[^\s"'`\\&;]|[&;](?![\w ]{1,30}=|[&\s]|$)|\\(?![\\nrt"'])|["'](?=\w))+"""
+_BARE = r"""(?:[^\s"'`\\&;<]|<(?!/)|[&;](?![\w ]{1,30}=|[&\s]|$)|\\(?![\\nrt"'])|["'](?=\w))+"""
 _LONGEST_CODE = 200
 
 Span = tuple[int, int]
 
 
 def find(text: str) -> list[Span]:
-    folded = text.casefold()
-    if not any(clue in folded for clue in _CLUES):
-        return []
     spans, position, labels = [], 0, re.compile(_LABEL)
     while label := labels.search(text, position):
         position = label.end("name")

@@ -2,7 +2,8 @@
 
 import re
 
-SHORTEST = 24
+from setup_cli.redaction.clues import SHORTEST_RANDOM as SHORTEST
+
 _ODD_SHARE = 0.5
 
 # For each letter, those that commonly follow it in English and in identifiers.

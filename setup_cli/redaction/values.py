@@ -28,6 +28,13 @@ _DESCRIPTIONS = """
     lowercase uppercase ascii unicode bcrypt scrypt common constant global local enough again then also still too
     falsy truthy redundant irrelevant obsolete corrupt bogus fake dummy real standard
 """
+# What "password" is the first half of.
+_COMPOUNDS = """
+    auth login logins input inputs field fields form forms prompt prompts hash hashes manager managers policy policies
+    rule rules change changes check checks strength length expiry recovery history support entry file files storage
+    grant flow page screen dialog box sign signin access mode method option options update updates reuse hint hints
+    only alone enabled instead again first plus
+"""
 _NAME = r"[A-Za-z_$][\w$]*+"
 _PATH = rf"[!&*@]?{_NAME}(?:(?:\??\.|::|->){_NAME})*"
 # Past this length a value is data, whatever it looks like.
@@ -79,3 +86,26 @@ def is_opaque(value: str) -> bool:
         len(re.findall(r"\d++", stretch)) > 1 and not stretch.isdigit()
         for stretch in re.findall(r"[A-Za-z0-9+/]{12,}+", value)
     )
+
+
+def looks_chosen(value: str) -> bool:
+    """Whether it mixes letters with digits or signs as a password does, and a name, a path or a version does not."""
+    is_mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|\w[!@#$%^&*+]++\w", value)
+    is_technical = re.search(
+        r"(?i)^(?:base|sha|utf|md|aes|argon|pbkdf|oauth|rfc|v|#)-?\d|^\d++(?:-?[a-z-]++|\+.*)$|\.[a-z]{1,4}(?::\d+)*$"
+        r"|^[-./~(\[<]|[=(\[/]|^[bs]crypt|(?-i:^[a-z\d]++(?:[_-][a-z\d]++)+$)",
+        value,
+    )
+    return len(value) > 5 and value.isascii() and (value.isdigit() or bool(is_mixed and not is_technical))
+
+
+def could_be_a_password(word: str) -> bool:
+    """Whether "with password WORD" names one, unlike "with password authentication"."""
+    is_noun = word.lower().endswith(("tion", "tions", "ment", "ity", "ness")) or word.lower() in _COMPOUNDS.split()
+    return not (is_noun or is_description(word))
+
+
+def looks_issued(value: str) -> bool:
+    """Whether it could be a service's key: a UUID, or a long stretch of letters and digits."""
+    is_uuid = re.fullmatch(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", value)
+    return bool(is_uuid or (re.fullmatch(r"[\w+=-]{16,}+", value) and is_opaque(value)))
