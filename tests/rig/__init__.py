@@ -3,7 +3,18 @@
 from tests.rig.hosts import HOSTS
 from tests.rig.programs import PATH
 from tests.rig.script import McpCall, NewFile, Shell
+from tests.rig.terminal import converse
 from tests.rig.trust import trust_codex_hooks, trust_gemini_folder
 from tests.rig.turn import drive
 
-__all__ = ["HOSTS", "PATH", "McpCall", "NewFile", "Shell", "drive", "trust_codex_hooks", "trust_gemini_folder"]
+__all__ = [
+    "HOSTS",
+    "PATH",
+    "McpCall",
+    "NewFile",
+    "Shell",
+    "converse",
+    "drive",
+    "trust_codex_hooks",
+    "trust_gemini_folder",
+]
