@@ -63,6 +63,35 @@ def transcript_rows(host, role, text):
             return {"type": f"{role}.message", "data": {"content": text}}
 
 
+def call_rows(host, command, output):
+    """A finished shell call. Cursor's transcript has no results."""
+    call, arguments = str(uuid.uuid4()), {"command": command}
+    match host:
+        case "claude":
+            use = {"type": "tool_use", "id": call, "name": "Bash", "input": arguments}
+            result = {"type": "tool_result", "tool_use_id": call, "content": output}
+            return [
+                {"type": "assistant", "message": {"content": [use]}},
+                {"type": "user", "message": {"content": [result]}},
+            ]
+        case "codex":
+            item = {"type": "CommandExecution", "command": ["sh", "-c", command], "aggregated_output": output}
+            return [{"type": "event_msg", "payload": {"type": "item_completed", "item": item}}]
+        case "gemini":
+            result = [{"functionResponse": {"response": {"output": output}}}]
+            done = {"id": call, "name": "run_shell_command", "args": arguments, "status": "success", "result": result}
+            return [{"type": "gemini", "content": "", "toolCalls": [done]}]
+        case "cursor":
+            return []
+        case "copilot":
+            request = {"toolCallId": call, "name": "bash", "arguments": arguments}
+            done = {"toolCallId": call, "success": True, "result": {"content": output}}
+            return [
+                {"type": "assistant.message", "data": {"toolRequests": [request]}},
+                {"type": "tool.execution_complete", "data": done},
+            ]
+
+
 class Agent:
     def __init__(self, user, host, folder=None, env=None):
         self.user, self.host, self.folder, self.env = user, host, folder or user.repo, env or {}
@@ -104,6 +133,11 @@ class Agent:
         if self.host != "codex":
             self.write(row)
         return context_of(reply)
+
+    def shell(self, command, output="ok"):
+        self.write(*call_rows(self.host, command, output))
+        if self.host == "cursor":
+            self.fire("tool", tool_input={"command": command}, tool_output=output)
 
     def answer(self, text):
         self.write(transcript_rows(self.host, "assistant", text))

@@ -1,4 +1,4 @@
-"""What the hooks of one conversation tell each other. It holds ids and counts, never text."""
+"""What the hooks of one conversation tell each other. It holds ids, counts and marks, never text."""
 
 from __future__ import annotations
 
@@ -50,6 +50,9 @@ class Conversation:
         self.awaits_copy = False
         self.knows_to_sign_in = False
         self.prompts = 0
+        # The prompts since a turn last ended.
+        self.open_turns = 0
+        self.secret_marks: list[int] = []
         self.told: list[str] = []
         # The ids of what the worker has found, for the next hook to deliver.
         self.inbox: list[str] = []
@@ -120,6 +123,10 @@ class Conversation:
                 self.last_start = [0, 0]
         # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
         return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
+
+    def count(self, kind: str) -> None:
+        self.prompts += kind == events.PROMPT
+        self.open_turns = 0 if kind in (events.TURN_END, events.END) else self.open_turns + (kind == events.PROMPT)
 
     def started(self) -> None:
         """A resumed conversation is opened again. A new one's first prompt may have come first, and opened it."""

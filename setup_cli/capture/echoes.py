@@ -1,26 +1,81 @@
-"""Finds a secret again where an answer repeats it without the label that gave it away.
+"""Finds a secret again where it is repeated without the label that gave it away.
 
 A secret is known only by a mark too short to recover it from.
 """
 
 import re
-from collections.abc import Collection
+from collections import Counter
 from zlib import crc32
 
-from setup_cli.redaction import REDACTED, secrets_in
+from setup_cli.redaction import REDACTED, known_by_context, known_by_shape
 
-_WORD = re.compile(r"""[^\s"'`=:@/(),;<>\[\]{}*]{6,}""")
-_CLOSING_PUNCTUATION = ".!?"
+_MAX_MARKS = 300
+_SHORTEST = 6
+_OFTEN = 3
+# A longer secret is known by its start.
+_LONGEST = 64
+_SIGN = r"""[\s"'`=:@/(),;<>\[\]{}*]"""
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<= -p))\S"
+# Everyone's first password, and a word that the conversation needs.
+_ORDINARY = """
+    password passwd secret secrets example testing default changeme postgres postgresql mariadb mongodb rabbitmq
+    elastic grafana keycloak airflow minioadmin docker ubuntu vagrant oracle django laravel wordpress localhost
+    development production staging placeholder username private
+"""
+
+
+def merged(marks: list[int], newer: list[int]) -> list[int]:
+    return list(dict.fromkeys([*marks, *newer]))[-_MAX_MARKS:]
 
 
 def marks_of_secrets(text: str) -> list[int]:
-    return [_mark(word) for secret in secrets_in(text) for word in _WORD.findall(secret)]
+    secrets = Counter(text[start:end] for start, end in known_by_context(text))
+    # Source code can seem to label a word such as `wrapper`, which it then goes on using.
+    unlabelled = Counter(re.findall(r"[A-Za-z]++", text)) - secrets if secrets else secrets
+    marks = []
+    for secret in secrets:
+        # One that is redacted wherever it stands needs no mark.
+        if unlabelled[secret] < _OFTEN and (0, len(secret)) not in known_by_shape(secret):
+            parts = [part for part in re.split(_SIGN, secret) if re.search(r"\d", part)]
+            forms = dict.fromkeys([secret, secret.strip("*").rstrip(".!?"), *parts])
+            marks += [_mark(form[:_LONGEST]) for form in forms if _is_telling(form)]
+    return marks
 
 
-def without_echoes(text: str, marks: Collection[int]) -> str:
-    return _WORD.sub(lambda word: REDACTED if _mark(word[0]) in marks else word[0], text) if marks else text
+def without_echoes(text: str, marks: list[int]) -> str:
+    if not marks:
+        return text
+    known, lengths = set(marks), sorted({mark >> 16 & 0xFFFF for mark in marks}, reverse=True)
+    sums = {mark & 0xFFFF for mark in marks}
+    ends = {sign.start() for sign in re.finditer(r"[^A-Za-z0-9]|\Z", text)}
+    kept, position = [], 0
+    for start in (first.start() for first in re.finditer(_START, text)):
+        for length in lengths if start >= position else ():
+            if start + length in ends or length == _LONGEST:
+                piece = text[start : start + length]
+                if _sum(piece) in sums and _mark(piece) in known:
+                    kept += [text[position:start], REDACTED]
+                    position = start + length if length != _LONGEST else _end_of_word(text, start + length)
+                    break
+    return "".join([*kept, text[position:]])
 
 
-def _mark(word: str) -> int:
-    word = word.rstrip(_CLOSING_PUNCTUATION)
-    return len(word) << 16 | crc32(word.encode(errors="replace")) & 0xFFFF
+def _is_telling(secret: str) -> bool:
+    from setup_cli.redaction import values
+
+    word = secret.lower()
+    return len(word) >= _SHORTEST and word not in _ORDINARY.split() and not values.is_keyword(word)
+
+
+def _end_of_word(text: str, position: int) -> int:
+    rest = re.compile(r"""[^\s"'`]*""").match(text, position)
+    return rest.end() if rest else position
+
+
+def _sum(secret: str) -> int:
+    return crc32(secret.encode(errors="replace")) & 0xFFFF
+
+
+def _mark(secret: str) -> int:
+    """The count of its signs and foreign letters keeps a run of ordinary words from matching by chance."""
+    return len(re.findall(f"{_SIGN}|[^ -~]", secret)) << 32 | len(secret) << 16 | _sum(secret)

@@ -7,13 +7,13 @@ import os
 import time
 
 from setup_cli.capture import spool
+from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts import events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.capture.situation import Situation
 
-_MAX_TEXT = 64_000
 _MAX_CALL_TEXT = 4_000
 _MAX_FILES = 30
 _KINDS_THAT_START_THE_WORKER = (events.START, events.ANSWER, events.TURN_END, events.COMPACT, events.END)
@@ -36,12 +36,16 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
         spool.put(situation.folders, _item(situation, transcript_size, follows_gap=follows_gap))
     finally:  # A full queue needs a worker most of all.
         is_due = situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation)
-        if is_due and not spool.is_being_drained(situation.folders):
+        if (is_due or _follows_an_interruption(situation)) and not spool.is_being_drained(situation.folders):
             spool.start_worker()
 
 
 def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> spool.Item:
-    event = situation.event
+    event, cleaner = situation.event, Cleaner(situation.conversation.secret_marks)
+    if event.wrapped not in ("", event.text):
+        cleaner.learn(event.wrapped)
+    text = cleaner.for_the_queue(event.text)
+    call = _call(event.call, cleaner) if event.call and event.call.is_only_witness else None
     return {
         "version": spool.VERSION,
         "host": situation.host.name,
@@ -50,12 +54,14 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "at": time.time(),
         "project": list(situation.project.names),
         "root": situation.project.root,
-        "origin": situation.project.origin(),
+        "origin": {**situation.project.origin(), **({"speaker": event.speaker} if event.speaker else {})},
         "context": situation.context,
-        "text": queueable(event.text),
+        "text": text,
+        "may_be_expanded": event.may_be_expanded,
+        "secret_marks": situation.conversation.secret_marks,
         "tool": event.tool[: events.MAX_NAME],
         "changed_files": [path for path in event.changed_files[:_MAX_FILES] if len(path) <= events.MAX_NAME],
-        "call": _call(event.call) if event.call and event.call.is_only_witness else None,
+        "call": call,
         "served": situation.conversation.advice,
         "transcript": event.transcript,
         "transcript_size": transcript_size,
@@ -66,26 +72,22 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
     }
 
 
+def _follows_an_interruption(situation: Situation) -> bool:
+    """Then no worker has read the last turn's tool results, and this prompt may repeat a secret of theirs."""
+    return situation.event.kind == events.PROMPT and situation.conversation.open_turns > 1
+
+
 def _wants_late_recall(situation: Situation) -> bool:
     is_first_prompt = situation.event.kind == events.PROMPT and situation.conversation.prompts == 1
     return is_first_prompt and situation.team is not None and situation.settings.recall != "off"
 
 
-def _call(call: events.Call) -> dict[str, object]:
+def _call(call: events.Call, cleaner: Cleaner) -> dict[str, object]:
     from setup_cli.memory.nesting import is_too_deep
 
+    cleaner.learn_from_call(call.arguments, call.output)
     command = events.string(call.arguments, "command")
-    text = command or ("" if is_too_deep(call.arguments) else json.dumps(call.arguments))
-    text = queueable(text)[:_MAX_CALL_TEXT]
-    arguments = {"command": text} if command else text
-    return {"arguments": arguments, "output": queueable(call.output)[:_MAX_CALL_TEXT], "failed": call.failed}
-
-
-def queueable(text: str) -> str:
-    if "<" in text and "private" in text.lower():
-        from setup_cli.redaction import drop_private
-
-        # The empty tag tells the worker that something was there.
-        text = text if (public := drop_private(text)) == text else f"{public}<private></private>"
-    half = _MAX_TEXT // 2
-    return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n{text[-half:]}"
+    written = command or ("" if is_too_deep(call.arguments) else json.dumps(call.arguments, ensure_ascii=False))
+    # With room to spare, so that no secret is cut down to something unrecognisable.
+    text, output = (cleaner.clean(part[: 2 * _MAX_CALL_TEXT])[:_MAX_CALL_TEXT] for part in (written, call.output))
+    return {"arguments": {"command": text} if command else text, "output": output, "failed": call.failed}

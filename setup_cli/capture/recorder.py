@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
-from setup_cli import clock
-from setup_cli.capture.turns import redacted, whole
+from setup_cli import clock, tool_names
+from setup_cli.capture.turns import whole
 from setup_cli.hosts import events
 from setup_cli.memory import stated
 from setup_cli.memory.episodes import stable_id, with_origin
-from setup_cli.memory.model import CONVERSATION, PERSON, Selection
+from setup_cli.memory.model import CONVERSATION, PERSON, SCRIPT, Selection
 from setup_cli.projects import names
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Notebook, Report
 
 _BATCH = 200
+_COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")
 
 
 class Words(NamedTuple):
@@ -53,6 +55,7 @@ class Recorder:
         self._changed: dict[str, Turn] = {}
         self._heard: list[tuple[Turn, Words]] = []
         self._stated: list[tuple[Turn, Episode]] = []
+        self._marks = list(turns.secret_marks)
         # The open turn as it stands in the store already.
         self._stored = self._open_note()
 
@@ -67,30 +70,36 @@ class Recorder:
     def hear_prompt(self, prompt: str, turn: Turn) -> None:
         if turn.is_partly_private:
             return  # What is left of a sentence can mean something else.
-        said = self._turns.without_secrets(redacted(prompt))
+        said = _without_command(self._turns.cleaner.clean(prompt))
         if self._listener:
             self._heard.append((turn, Words(turn.id, turn.at, True, said)))
-        origin = {**self._placed(turn).known_origin, "turn": turn.id}
         found = stated.statements(
-            said, turn.project, source=self._item["host"], session=self._item["session"], at=turn.at
+            said, self._placed(turn).project, source=self._item["host"], session=self._item["session"], at=turn.at
         )
-        self._stated += [(turn, with_origin(statement, origin)) for statement in found]
+        self._stated += [(turn, statement) for statement in found]
 
     def hear_answer(self, answer: str, turn: Turn) -> None:
         if self._listener and not turn.is_partly_private:
-            self._heard.append((turn, Words(turn.id, turn.at, False, self._turns.without_secrets(redacted(answer)))))
+            self._heard.append((turn, Words(turn.id, turn.at, False, self._turns.cleaner.clean(answer))))
 
     def keep_whole(self, prompt: str, turn: Turn) -> None:
         if self._turn_taker and not (turn.is_dropped or turn.is_partly_private):
-            turn.whole_asked = self._turns.without_secrets(whole(prompt))
+            turn.whole_asked = whole(self._turns.cleaner.clean(prompt))
 
     def store(self) -> None:
         item = self._item
         turns, self._changed = self._changed.values(), {}
         kept = [turn for turn in turns if not turn.is_dropped]
+        if self._turns.secret_marks != self._marks:
+            for turn in kept:
+                turn.remove_echoes(self._turns.cleaner)
         notes = [note for turn in kept if (note := self._note(turn)) != self._stored]
-        notes += [statement for turn, statement in self._stated if not turn.is_dropped]
-        heard = [words for turn, words in self._heard if not turn.is_dropped]
+        notes += [
+            with_origin(statement, {**turn.known_origin, "turn": turn.id})
+            for turn, statement in self._stated
+            if _counts(turn, is_prompt=True)
+        ]
+        heard = [words for turn, words in self._heard if _counts(turn, is_prompt=words.is_the_users)]
         self._stated, self._heard = [], []
         if self._listener and heard:
             self._listener(heard)
@@ -100,10 +109,7 @@ class Recorder:
             for turn in filter(self._is_complete, kept):
                 self._hand_over(turn, self._turn_taker)
         if item["kind"] != events.TOOL:
-            traces = [turn.trace(item["host"], item["session"]) for turn in kept]
-            self._notebook.record(
-                report_of(item), [{**t, "text": self._turns.without_secrets(t["text"])} for t in traces]
-            )
+            self._notebook.record(report_of(item), [turn.trace(item["host"], item["session"]) for turn in kept])
         for turn in turns:
             if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
                 self._notebook.forget(Selection(id=turn.id, kinds=[CONVERSATION]))  # Not the rules that it stated.
@@ -112,7 +118,7 @@ class Recorder:
     def _placed(self, turn: Turn) -> Turn:
         """With its origin; and under the project's new name, if that has changed during the turn."""
         item = self._item
-        turn.origin = turn.origin or {"agent": item["host"], "speaker": PERSON, **item.get("origin", {})}
+        turn.origin = turn.origin or {"agent": item["host"], **item.get("origin", {})}
         if names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
             turn.project = item["project"][0]
         return turn
@@ -137,6 +143,17 @@ class Recorder:
 
     def _note(self, turn: Turn) -> Episode:
         return turn.note(self._item["host"], self._item["session"])
+
+
+def _counts(turn: Turn, *, is_prompt: bool) -> bool:
+    """Whether its words can state a rule. This is asked late: a transcript can name a script after its prompt."""
+    return not turn.is_dropped and (turn.speaker in ("", PERSON) if is_prompt else turn.speaker != SCRIPT)
+
+
+def _without_command(prompt: str) -> str:
+    """What was typed after a command is the person's. After one of ours it is to be looked up, stored or forgotten."""
+    command = _COMMAND.match(prompt)
+    return prompt if not command else "" if command[1].startswith(tool_names.SERVER) else prompt[command.end() :]
 
 
 def report_of(item: Item) -> Report:

@@ -39,7 +39,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         conversation.compacted()
     if event.kind == events.START:
         conversation.started()
-    conversation.prompts += event.kind == events.PROMPT
+    conversation.count(event.kind)
     wants_advice = moments.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_mail()
     # After a tool call, what only may arrive is fit for advice about that call and nothing else.

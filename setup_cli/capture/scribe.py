@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from setup_cli import clock, hosts, log
 from setup_cli.capture import pauses
+from setup_cli.capture.cleaning import Cleaner
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.recorder import Recorder, report_of
 from setup_cli.capture.transcript_file import OVERSIZED, TranscriptFile
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
-from setup_cli.hosts.transcript import Answer, Compaction, Prompt, ToolCall, Use
+from setup_cli.hosts.transcript import Answer, Compaction, Driver, Prompt, Shown, ToolCall, Use
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from setup_cli.capture.progress import Progress
     from setup_cli.capture.recorder import Listener
     from setup_cli.capture.spool import Item
-    from setup_cli.hosts.transcript import Step
+    from setup_cli.capture.turns import Turn
+    from setup_cli.hosts.transcript import HostPrompt, Step
     from setup_cli.memory.model import Notebook
     from setup_cli.paths import Folders
 
@@ -48,6 +50,7 @@ class Scribe:
         self._turns = progress.turns
         self._queued_at = item["at"]
         self._item: Item = {**item, "at": progress.in_order(item["at"])}
+        self._speaker = item.get("origin", {}).get("speaker", "")
         self._local_until = local_until
         self._format = hosts.named(item["host"]).transcript
         self._pauses = pauses.load(folders)
@@ -63,9 +66,13 @@ class Scribe:
                 self._notebook.record(report_of(item), [])
             return
         self._progress.find_place(item)
+        self._turns.cleaner.add(item.get("secret_marks", []))
+        if self._speaker in (events.PERSON, events.SCRIPT):
+            self._turns.driver = self._speaker
         self._follow_transcript()
         self._take_payload()
         self._recorder.store()
+        self._tell_hooks_of_secrets()
         if item["kind"] == events.END:
             self._turns.open = None
 
@@ -75,6 +82,17 @@ class Scribe:
         if self._format.USE is not Use.LAST_RESORT or not self._progress.has_hook_prompts:
             self._read(math.inf)
             self._recorder.store()
+
+    def _tell_hooks_of_secrets(self) -> None:
+        if set(self._turns.secret_marks) - set(self._item.get("secret_marks", [])):
+            with self._hooks_record() as conversation:
+                Cleaner(conversation.secret_marks).add(self._turns.secret_marks)
+
+    @contextmanager
+    def _hooks_record(self) -> Iterator[Conversation]:
+        with closing(Conversation(self._folders, self._item["host"], self._item["session"])) as conversation:
+            conversation.open()
+            yield conversation
 
     def _follow_transcript(self) -> None:
         item, use = self._item, self._format.USE
@@ -115,19 +133,31 @@ class Scribe:
                     break
                 self._save_if_due(transcript.offset)
                 self._begin_turn(step)
-            elif isinstance(step, Compaction):
-                with closing(Conversation(self._folders, item["host"], item["session"])) as conversation:
-                    conversation.open()
-                    conversation.compacted()
-            elif turn := self._turns.open:
-                if isinstance(step, Answer):
-                    self._recorder.hear_answer(step.text, turn)
-                    step = Answer(self._turns.without_secrets(step.text))
-                turn.take(step, item["root"])
+            else:
+                self._take(step)
             self._recorder.mark_changed(self._turns.open)
         self._progress.offset = transcript.offset
         if transcript.has_skipped_an_oversized_line:
             log.write(self._folders, "worker", OVERSIZED)
+
+    def _take(self, step: Driver | Shown | HostPrompt | Answer | ToolCall | Compaction) -> None:
+        turn, cleaner = self._turns.open, self._turns.cleaner
+        if isinstance(step, Compaction):
+            with self._hooks_record() as conversation:
+                conversation.compacted()
+        elif isinstance(step, Driver):
+            self._turns.driver = step.speaker
+            if turn and step.is_late:
+                turn.speaker = step.speaker
+        elif isinstance(step, Shown):
+            cleaner.learn(step.text)
+        else:
+            if isinstance(step, ToolCall) and step.call:  # Even in a turn of which nothing is kept.
+                cleaner.learn_from_call(step.call.arguments, step.call.output)
+            if turn and isinstance(step, Answer):
+                self._recorder.hear_answer(step.text, turn)
+            if turn:
+                turn.take(step, self._item["root"], cleaner)
 
     def _unread_steps(self, transcript: TranscriptFile, until: float) -> Iterator[Step]:
         """A result means nothing without its call, so the calls that the last read left open are read again first."""
@@ -169,12 +199,22 @@ class Scribe:
         except ValueError:
             at, is_undated = clock.stamp(self._item["at"]), True
         turn = self._turns.prompt_from_transcript(prompt.text, at, self._item["project"][0])
+        turn.speaker = self._speaker_of(prompt, turn)
         if not turn.seen_by_hook:
             turn.is_undated = is_undated
             if at < self._local_until or self._pauses.cover(self._item["project"], at):
                 turn.drop()
+        if not turn.seen_by_hook or self._turns.has_expanded_prompts:
             self._recorder.hear_prompt(prompt.text, turn)
         self._recorder.keep_whole(prompt.text, turn)
+
+    def _speaker_of(self, prompt: Prompt, turn: Turn) -> str:
+        """A hook that knew that no person typed it is believed; then the transcript; last, what lies beside it."""
+        if turn.speaker in (events.SCRIPT, events.AGENT):
+            return turn.speaker
+        if known := prompt.speaker or self._turns.driver:
+            return known
+        return events.SCRIPT if prompt.is_scripted and prompt.is_scripted(self._item["transcript"]) else ""
 
     def _take_payload(self) -> None:
         item = self._item
@@ -185,14 +225,17 @@ class Scribe:
             self._progress.has_hook_prompts = True
             asked = self._turns.prompt_from_hook(item["text"], clock.stamp(item["at"]), item["project"][0])
             self._recorder.mark_changed(asked)
-            self._recorder.hear_prompt(item["text"], asked)
+            asked.speaker = self._speaker or asked.speaker or self._turns.driver
+            self._turns.has_expanded_prompts = item.get("may_be_expanded", False)
+            if not self._turns.has_expanded_prompts:
+                self._recorder.hear_prompt(item["text"], asked)
             if not asked.whole_asked:  # The transcript has it as it was typed.
                 self._recorder.keep_whole(item["text"], asked)
         elif turn := self._turns.open:
             call = Call(**item["call"]) if item["call"] else None
-            turn.add_call(item["tool"], item["changed_files"], call, item["root"])
+            turn.add_call(item["tool"], item["changed_files"], call, item["root"], self._turns.cleaner)
             if item["text"]:
                 self._recorder.hear_answer(item["text"], turn)
-                turn.set_answer(self._turns.without_secrets(item["text"]))
+                turn.set_answer(self._turns.cleaner.clean(item["text"]))
             turn.has_ended |= item["kind"] == events.TURN_END
         self._recorder.mark_changed(self._turns.open)

@@ -26,8 +26,11 @@ if TYPE_CHECKING:
         origin: NotRequired[dict[str, str]]
         # What the project used at that moment: "local", a team's key, or a `Reme.context`.
         context: str
-        # Not yet redacted.
+        # Redacted, as far as the hook could know. Version 0.1.0 left all of that to the worker.
         text: str
+        may_be_expanded: NotRequired[bool]
+        # Of the secrets that hooks have met, which the worker no longer sees.
+        secret_marks: NotRequired[list[int]]
         tool: str
         changed_files: list[str]
         # The arguments of an `events.Call`, for one that the transcript will not show.

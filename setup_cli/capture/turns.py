@@ -7,16 +7,15 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from setup_cli import tool_names
-from setup_cli.capture import calls, echoes
-from setup_cli.capture.queueing import queueable
+from setup_cli.capture import calls
+from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id, with_origin
-from setup_cli.memory.frame import without_frames
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, ME, PERSON, TRACE
-from setup_cli.redaction import drop_private, redact
-from setup_cli.text import one_line, shorten, storable
+from setup_cli.redaction import drop_private
+from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.hosts.events import Call
@@ -30,7 +29,6 @@ MAX_CALLS = 45
 WITHHELD = "[private]"
 MAX_COUNTED_PROMPTS = 2_000
 _MAX_UNCONFIRMED = 50
-_MAX_SECRET_MARKS = 100
 
 
 @dataclass
@@ -62,46 +60,59 @@ class Turn:
     unfinished_calls_at: int | None = None
     # As it was when the turn began.
     origin: dict[str, str] = field(default_factory=dict)
+    # Whose words the prompt holds. Empty while no witness has said.
+    speaker: str = ""
     # Its transcript gave no time, so `at` is only when it was read.
     is_undated: bool = False
 
     @property
     def known_origin(self) -> dict[str, str]:
         """With neither a hook nor a date to show for it, nobody is known to have typed it then."""
-        may_be_a_copy = self.is_undated and not self.seen_by_hook and self.origin.get("speaker") == PERSON
-        return {**self.origin, "speaker": ""} if may_be_a_copy else self.origin
+        speaker = self.speaker or PERSON
+        may_be_a_copy = self.is_undated and not self.seen_by_hook and speaker == PERSON
+        return {**self.origin, "speaker": "" if may_be_a_copy else speaker}
 
-    def take(self, step: Answer | ToolCall | HostPrompt, root: str | None) -> None:
+    def take(self, step: Answer | ToolCall | HostPrompt, root: str | None, cleaner: Cleaner) -> None:
         # A transcript can lag the hook that has already given the final answer.
         is_settled = self.has_ended and self.is_answered
         match step:
             case ToolCall(name) if name.endswith(tool_names.FORGET):
                 self.drop()  # It is about the very thing that is to go.
             case ToolCall(name, files, call):
-                self.add_call(name, files, call, root)
+                self.add_call(name, files, call, root, cleaner)
                 self.is_answered = is_settled
             case Answer(text) if not is_settled:
-                self.set_answer(text)
+                self.set_answer(cleaner.clean(text))
             case HostPrompt() if self.answer:
                 self.earlier_answer = shorten(f"{self.earlier_answer} {self.answer}".strip(), MAX_ANSWER)
                 self.answer, self.whole_answer, self.has_ended = "", "", False
 
     def set_answer(self, text: str) -> None:
+        """`text` has been cleaned."""
         self.answer = "" if self.is_dropped else WITHHELD if self.is_partly_private else condensed(text, MAX_ANSWER)
         if self.whole_asked:
             self.whole_answer = "" if self.is_partly_private else whole(text)
         self.is_answered = True
 
-    def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None) -> None:
+    def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None, cleaner: Cleaner) -> None:
         if self.is_dropped:
             return
-        names = [condensed(_relative(path, root), 200) for path in paths[:MAX_FILES]]
+        names = [condensed(cleaner.clean(_relative(path, root)), 200) for path in paths[:MAX_FILES]]
         self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
         # Of that call only an id is kept, by which forgetting the conversation reaches what it stored.
         if call and (not self.is_partly_private or tool.endswith(tool_names.REMEMBER)):
-            self.calls += [list(astuple(traced)) for traced in calls.traced(tool, names, call, root)]
+            self.calls += [list(astuple(traced)) for traced in calls.traced(tool, names, call, root, cleaner)]
             # The start shows how the task was taken on, and the end how it was solved.
             del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
+
+    def remove_echoes(self, cleaner: Cleaner) -> None:
+        """A secret can be given away after it was first said."""
+        hide = cleaner.without_echoes
+        self.asked, self.answer, self.earlier_answer = hide(self.asked), hide(self.answer), hide(self.earlier_answer)
+        self.whole_asked, self.whole_answer = hide(self.whole_asked), hide(self.whole_answer)
+        self.calls = [
+            [name, *(hide(part) if isinstance(part, str) else part for part in rest)] for name, *rest in self.calls
+        ]
 
     def drop(self) -> None:
         """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
@@ -143,6 +154,14 @@ class Turns:
     # Part of each id once counting has started afresh, so that no id is given twice.
     series: str = ""
     had_earlier_series: bool = False
+    # Whether a person or a script gives the prompts at present. Empty while no witness has said.
+    driver: str = ""
+    # Hooks may be given a command's template, so rules are heard only in the transcript.
+    has_expanded_prompts: bool = False
+
+    @property
+    def cleaner(self) -> Cleaner:
+        return Cleaner(self.secret_marks)
 
     @property
     def has_begun_a_turn(self) -> bool:
@@ -165,21 +184,17 @@ class Turns:
         return turn
 
     def is_awaited(self, prompt: str) -> bool:
-        mark = stable_id(self._asked(prompt))
-        return any(other == mark for other, _, _ in self.unconfirmed)
-
-    def without_secrets(self, text: str) -> str:
-        return echoes.without_echoes(text, self.secret_marks)
+        return bool(self._waiting(prompt, self._asked(prompt)))
 
     def prompt_from_transcript(self, text: str, at: str, project: str) -> Turn:
         asked, turn = self._asked(text), self.open
-        mark = stable_id(asked)
-        waiting = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other == mark]
+        waiting = self._waiting(text, asked)
         if waiting:
             _, turn_id, first_seen = self.unconfirmed[waiting[-1]]
             del self.unconfirmed[waiting[-1]]
             if not (turn and turn.id == turn_id):
                 turn = self.open = Turn(turn_id, first_seen, project, asked, seen_by_hook=True, is_dropped=not asked)
+            turn.asked = "" if turn.is_dropped else asked
         elif turn and not (turn.seen_in_transcript or turn.has_ended) and _expands_to(asked, turn.asked):
             turn.asked = "" if turn.is_dropped else asked
             self.unconfirmed = self.unconfirmed[:-1]
@@ -190,9 +205,16 @@ class Turns:
         return turn
 
     def _asked(self, prompt: str) -> str:
-        marks = [*self.secret_marks, *echoes.marks_of_secrets(queueable(prompt))]
-        self.secret_marks = list(dict.fromkeys(marks))[-_MAX_SECRET_MARKS:]
-        return self.without_secrets(condensed(prompt, MAX_ASKED))
+        return condensed(self.cleaner.clean(prompt), MAX_ASKED)
+
+    def _waiting(self, prompt: str, asked: str) -> list[int]:
+        """Its places in `unconfirmed`. The hook may have had it before a secret in it was given away."""
+        marks = {stable_id(asked)}
+        if self.unconfirmed and self.secret_marks:
+            marks.add(stable_id(condensed(Cleaner([]).clean(prompt), MAX_ASKED)))
+        places = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other in marks]
+        is_command = self.has_expanded_prompts and self.unconfirmed and prompt.startswith("/")
+        return places or ([len(self.unconfirmed) - 1] if is_command else [])
 
     def _begin(self, asked: str, at: str, project: str) -> Turn:
         mark = stable_id(asked)
@@ -205,22 +227,18 @@ class Turns:
         return self.open
 
 
-def redacted(text: str) -> str:
-    """A transcript's text is cut as a hook's is, so that both witnesses agree and a pasted log costs little."""
-    return redact(without_frames(storable(queueable(text))))
-
-
 def condensed(text: str, limit: int) -> str:
-    return shorten(one_line(redacted(text)), limit)
+    return shorten(one_line(text), limit)
 
 
 def whole(text: str) -> str:
-    return shorten(redacted(text).strip(), MAX_WHOLE)
+    return shorten(text.strip(), MAX_WHOLE)
 
 
 def _expands_to(typed: str, sent: str) -> bool:
-    """Some hosts give the hook a prompt with its command or its @files expanded."""
-    return typed.startswith("/") or (bool(typed) and sent.startswith(typed[:100]))
+    """Some hosts give the hook a prompt with its command or its @files expanded. A command may show as a label."""
+    words = typed.partition(": ")[2] or typed
+    return typed.startswith("/") or (bool(typed) and (sent.startswith(typed[:100]) or sent.endswith(f": {words}")))
 
 
 def _relative(path: str, root: str | None) -> str:

@@ -37,6 +37,11 @@ COMPACT = "compact"
 END = "end"
 PERMISSION = "permission"
 
+# Whose words a prompt holds, as a memory's `speaker` names them. A plan that the user approved is the agent's.
+PERSON = "person"
+AGENT = "agent"
+SCRIPT = "script"
+
 # Whether context in the reply to an event reaches the model.
 NEVER = 0
 MAYBE = 1
@@ -71,6 +76,9 @@ class Event:
         changed_files: list[str] | None = None,
         after_compaction: bool = False,
         call: Call | None = None,
+        speaker: str = "",
+        wrapped: str = "",
+        may_be_expanded: bool = False,
     ) -> None:
         self.kind = kind
         self.session = _checked(session, "conversation id")
@@ -84,6 +92,12 @@ class Event:
         self.changed_files = changed_files or []
         self.after_compaction = after_compaction
         self.call = call
+        # Empty where only the transcript can tell.
+        self.speaker = speaker
+        # The prompt with what was put around it, which is never kept but can show a secret.
+        self.wrapped = wrapped
+        # The prompt may be a command's template. Only the transcript has what was typed.
+        self.may_be_expanded = may_be_expanded
 
     def is_news(self) -> bool:
         """Whether the worker needs it. Of most tool calls it reads in the transcript, when the turn ends."""

@@ -1,6 +1,6 @@
 """The neutral steps that every host's transcript becomes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
@@ -16,6 +16,26 @@ class Prompt:
 
     text: str
     at: str = ""
+    # As an event's. Empty if the row does not say.
+    speaker: str = ""
+    # Where only a file beside the transcript tells. It is given the transcript's path.
+    is_scripted: Callable[[str], bool] | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Driver:
+    """Whether a person or a script gives the prompts from here on."""
+
+    speaker: str
+    # It is written just after the first of those prompts.
+    is_late: bool = False
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Text that the model was given beside a prompt, such as a file. It is never kept, but can show a secret."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -41,7 +61,7 @@ class Compaction:
     """A compaction that no hook announced."""
 
 
-Step = Prompt | HostPrompt | Answer | ToolCall | Compaction
+Step = Prompt | Driver | Shown | HostPrompt | Answer | ToolCall | Compaction
 
 
 class Use(Enum):

@@ -15,7 +15,7 @@ _NEVER_SECRET = """
     secretstr optional required await new lambda function async yield typeof not if this self
     value val data input result default empty unset set missing invalid expired hidden redacted
     the a an your my our its their to is are was be in of for and or with from as that when which by at will can must
-    flag option argument parameter instead here see use used name
+    flag option argument parameter instead here see use used name should
 """
 # What is said about a password, apart from words that their ending gives away.
 _DESCRIPTIONS = """

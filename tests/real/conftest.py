@@ -22,6 +22,10 @@ class Machine(User):
     def turn(self, host, prompt, *steps, **options):
         return rig.drive(host, prompt, *steps, home=self.home, cwd=self.repo, **options)
 
+    def converse(self, host, prompt, answer):
+        """A person's turn. It lasts until the answer has been stored."""
+        rig.converse(host, prompt, answer, home=self.home, cwd=self.repo, until=lambda: answer in self.stored())
+
     def stored(self):
         """The export, once capture has caught up."""
         self.run("flush")

@@ -14,7 +14,8 @@ def test_artifacts_from_one_host_open_a_conversation_in_another(machine):
     context = machine.repo / "memento" / "_context.md"
     add = Shell(f"{machine.program} vault add - --confidence high --impact low <<'END'\n{PIPED}\nEND")
 
-    machine.turn("claude", "/memstore:decide how to shard", add, answer=f"By tenant.\n\n{SHARD} [critical]\n{SLOW}")
+    answer, in_an_editor = f"By tenant.\n\n{SHARD} [critical]\n{SLOW}", {"CLAUDE_CODE_ENTRYPOINT": "sdk-ts"}
+    machine.turn("claude", "/memstore:decide how to shard", add, answer=answer, env=in_an_editor)
     machine.run("flush")
     assert f"| 1 | `{PIPED}` | settled |" in context.read_text()
     assert f"| 2 | `{SHARD}` | critical |" in context.read_text()

@@ -35,7 +35,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         return None
     kind, delivery = _EVENTS[name]
     tool = string(payload, "tool_name")
-    return Event(
+    event = Event(
         kind,
         string(payload, "session_id"),
         _launch_folder(payload),
@@ -47,6 +47,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         after_compaction=payload.get("source") == "compact",
         call=_call(payload) if kind == events.TOOL else None,
     )
+    return _as_typed(event) if kind == events.PROMPT else event
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
@@ -63,6 +64,17 @@ def loads(source: str, root: str) -> bool:
     # Of its own memory it loads only the index.
     is_its_own = source.startswith(".claude/rules/") or source == "claude:memory/MEMORY.md"
     return is_its_own or events.is_loaded_through("CLAUDE.md", source, root)
+
+
+def _as_typed(event: Event) -> Event | None:
+    from setup_cli.hosts.claude import prompts  # Most events are tool calls.
+
+    event.wrapped, event.text = event.text, prompts.unwrapped(event.text)
+    is_unattended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+    event.speaker = prompts.speaker(
+        event.text, os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""), is_unattended=is_unattended
+    )
+    return None if prompts.is_local_command(event.text) else event
 
 
 def _call(payload: Payload) -> events.Call:

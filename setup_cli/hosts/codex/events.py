@@ -15,6 +15,16 @@ CONTEXT_LIMIT = 10_000
 
 _SIGNS_OF_FAILURE = ("error:", "err!", " failed", "fatal:", "not found", "no such ", "permission denied", "***")
 
+# Editors and the desktop app put the open files and the selection before one of these.
+_REQUEST_HEADINGS = ("## My request for Codex:", "## My request:")
+# How the templates of its own commands begin.
+_COMMANDS = {
+    "Generate a file named AGENTS.md that serves as a contributor guide": "/init",
+    "Review the current code changes (staged, unstaged, and untracked files)": "/review",
+    "Review the code changes against the base branch '": "/review",
+    "Review the code changes introduced by commit ": "/review",
+}
+
 _EVENTS = {
     "SessionStart": (events.START, events.SURELY),
     "UserPromptSubmit": (events.PROMPT, events.SURELY),
@@ -33,17 +43,22 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
     kind, delivery = _EVENTS[name]
     tool = string(payload, "tool_name")
     patch_applied = tool == "apply_patch" and "Success" in string(payload, "tool_response")
+    prompt = string(payload, "prompt")
+    # `codex exec --ephemeral` leaves no transcript to say that it was a script.
+    is_ephemeral = payload.get("transcript_path", "") is None
     return Event(
         kind,
         string(payload, "session_id"),
         string(payload, "cwd"),
         delivery=delivery,
         transcript=string(payload, "transcript_path"),
-        text=string(payload, "prompt", "last_assistant_message"),
+        text=unwrapped(prompt) or string(payload, "last_assistant_message"),
         tool=tool,
         changed_files=events.patched_files(string(payload.get("tool_input"), "command")) if patch_applied else [],
         after_compaction=payload.get("source") == "compact",
         call=_call(payload) if kind == events.TOOL else None,
+        speaker=events.SCRIPT if is_ephemeral else "",
+        wrapped=prompt,
     )
 
 
@@ -54,6 +69,14 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
 
 def loads(source: str, root: str) -> bool:
     return source == "AGENTS.md" and not os.path.exists(os.path.join(root, "AGENTS.override.md"))
+
+
+def unwrapped(prompt: str) -> str:
+    if prompt.lstrip().startswith(("#", "<")):
+        for heading in _REQUEST_HEADINGS:
+            prompt = f"\n{prompt}".rpartition(f"\n{heading}")[2]
+    prompt = prompt.strip()
+    return next((command for start, command in _COMMANDS.items() if prompt.startswith(start)), prompt)
 
 
 def _call(payload: Payload) -> events.Call:

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 CONTEXT_LIMIT = 9_000
 _EDITING_TOOLS = ("create", "edit", "Write", "Edit")
+_WRAPPERS = ("skill-context", "ide_selection", "ide_opened_file", "system_reminder")
+_PLAN_MODE = "[[PLAN]] "
+_PLAN_COMMAND = f"{_PLAN_MODE}I want to create an implementation plan."
 
 _EVENTS = {
     "sessionstart": (events.START, events.SURELY),
@@ -51,10 +54,11 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         string(payload, "cwd"),
         delivery=delivery,
         transcript=string(payload, "transcriptPath", "transcript_path") or _transcript_path(session),
-        text=without_skills(string(payload, "prompt")),
+        text=unwrapped(string(payload, "prompt")),
         tool=tool,
         changed_files=[] if "error" in payload else changed_files(tool, arguments),
         call=finished(arguments, _result(payload), failed="error" in payload) if kind == events.TOOL else None,
+        may_be_expanded=kind == events.PROMPT,
     )
 
 
@@ -74,8 +78,14 @@ def loads(source: str, root: str) -> bool:
     return source in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
-def without_skills(prompt: str) -> str:
-    return without_spans(prompt, "<skill-context", "</skill-context>").strip()
+def unwrapped(prompt: str) -> str:
+    """As the transcript has it, where that can be told."""
+    for tag in _WRAPPERS:
+        prompt = without_spans(prompt, f"<{tag}", f"</{tag}>")
+    prompt = prompt.strip()
+    if prompt.startswith(_PLAN_COMMAND):
+        return prompt.partition("\nMy request: ")[2] or prompt
+    return prompt.removeprefix(_PLAN_MODE)
 
 
 def changed_files(tool: str, arguments: object) -> list[str]:

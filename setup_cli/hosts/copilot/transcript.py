@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from setup_cli.hosts.copilot.events import changed_files, finished, without_skills
-from setup_cli.hosts.events import string
-from setup_cli.hosts.transcript import Answer, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks, mapping
+from setup_cli.hosts.copilot.events import changed_files, finished, unwrapped
+from setup_cli.hosts.events import PERSON, SCRIPT, string
+from setup_cli.hosts.transcript import Answer, Driver, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks, mapping
 
 USE = Use.LAGGING
+
+# Nothing but the opening of the system prompt, which each run writes, tells `copilot -p` from a person.
+_SCRIPTED = "running in non-interactive mode"
 
 
 def steps(rows: Iterable[Row]) -> Iterator[Step]:
@@ -20,7 +23,9 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             case "user.message" if data.get("source") not in (None, "user"):
                 yield HostPrompt()
             case "user.message" if text:
-                yield Prompt(without_skills(text), string(row, "timestamp"))
+                yield Prompt(unwrapped(text), string(row, "timestamp"))
+            case "system.message" if text.startswith("You are "):
+                yield Driver(SCRIPT if _SCRIPTED in text[:400] else PERSON, is_late=True)
             case "assistant.message":
                 if text:
                     yield Answer(text)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 # Cursor drops everything once all hooks together pass 10,000 characters.
 CONTEXT_LIMIT = 7_500
 EDITING_TOOLS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete")
+# What the button under a plan sends.
+_BUILD_THE_PLAN = "Implement the plan as specified, it is attached for your reference."
 
 # The IDE's first request does not wait for the start hook.
 _EVENTS = {
@@ -48,6 +50,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
         call=_call(payload, failed) if kind == events.TOOL else None,
+        speaker=_speaker(payload, kind),
     )
 
 
@@ -58,6 +61,18 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
 
 def loads(source: str, root: str) -> bool:
     return source in ("AGENTS.md", "CLAUDE.md") or (source.startswith(".cursor/rules/") and source.endswith(".mdc"))
+
+
+def speaker_of(prompt: str) -> str:
+    return events.AGENT if prompt.startswith(_BUILD_THE_PLAN) else ""
+
+
+def _speaker(payload: Payload, kind: str) -> str:
+    """Print mode fires no prompt hook, so a prompt that only the command line's transcript shows is a script's."""
+    if kind in (events.PROMPT, events.ANSWER, events.TURN_END):
+        return speaker_of(string(payload, "prompt")) or events.PERSON
+    is_command_line = len(string(payload, "cursor_version").partition(".")[0]) == 4  # Its versions are dates.
+    return events.SCRIPT if is_command_line else ""
 
 
 def _call(payload: Payload, failed: bool) -> events.Call:

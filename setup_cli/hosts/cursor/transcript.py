@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from setup_cli.hosts.cursor.events import EDITING_TOOLS
+from setup_cli.hosts.cursor.events import EDITING_TOOLS, speaker_of
 from setup_cli.hosts.events import Call, edited_file, string
 from setup_cli.hosts.transcript import Answer, Prompt, Row, Step, ToolCall, Use, blocks, inside, joined_text, mapping
 
@@ -13,7 +13,7 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
     for row in rows:
         content = blocks(mapping(row, "message").get("content"))
         if row.get("role") == "user" and (query := inside(joined_text(content), "user_query")):
-            yield Prompt(query)
+            yield Prompt(query, speaker=speaker_of(query))
         elif row.get("role") == "assistant":
             if text := joined_text(content).removesuffix("[REDACTED]").strip():
                 yield Answer(text)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 CONTEXT_LIMIT = 30_000
 EDITING_TOOLS = ("write_file", "replace")
+_MENTIONED_FILES = "\n--- Content from referenced files ---"
 
 # Context at the start is dropped or glued to the prompt, and after a tool it may go to a subagent unannounced.
 _EVENTS = {
@@ -36,7 +37,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
     response = payload.get("tool_response")
     failed = isinstance(response, dict) and response.get("error")
     text = string(payload, "prompt_response" if kind == events.TURN_END else "prompt")
-    return Event(
+    event = Event(
         kind,
         string(payload, "session_id"),
         string(payload, "cwd"),
@@ -50,6 +51,12 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         if kind == events.TOOL
         else None,
     )
+    if kind == events.PROMPT:
+        from setup_cli.hosts.gemini import typed  # Most events are tool calls.
+
+        event.wrapped, event.text, event.may_be_expanded = event.text, without_files(event.text), True
+        event.speaker = events.PERSON if typed.is_in_an_editor(event.transcript) else ""
+    return event
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
@@ -66,6 +73,10 @@ def loads(source: str, root: str) -> bool:
 
 def without_hook_context(text: str) -> str:
     return without_spans(text, "<hook_context>", "</hook_context>").strip()
+
+
+def without_files(prompt: str) -> str:
+    return prompt.partition(_MENTIONED_FILES)[0].strip()
 
 
 def finished(arguments: object, result: str, *, failed: bool) -> events.Call:

@@ -1,14 +1,17 @@
 """Gemini CLI's transcript: a log of changes, in which a message is written again each time it changes."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from setup_cli.hosts.events import edited_file, string
-from setup_cli.hosts.gemini.events import EDITING_TOOLS, finished, without_hook_context
+from setup_cli.hosts.gemini import typed
+from setup_cli.hosts.gemini.events import EDITING_TOOLS, finished, without_files, without_hook_context
 from setup_cli.hosts.transcript import (
     Answer,
     Compaction,
     Prompt,
     Row,
+    Shown,
     Step,
     ToolCall,
     Use,
@@ -48,10 +51,18 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
             in_compression = "<state_snapshot>" in text and not row.get("displayContent")
             if in_compression:
                 yield Compaction()
-            elif text and text != _NUDGE and not text.startswith(_HOST_MADE):
-                yield Prompt(text, string(row, "timestamp"))
+            else:
+                yield from _prompt(row, without_files(text))
         elif row.get("type") == "gemini":
             yield from _reply(row, reported)
+
+
+def _prompt(row: Row, text: str) -> Iterator[Step]:
+    is_prompt = text and text != _NUDGE and not text.startswith(_HOST_MADE)
+    if (sent := _text(row.get("content"))) and not (is_prompt and sent == text):
+        yield Shown(sent)
+    if is_prompt:
+        yield Prompt(text, string(row, "timestamp"), is_scripted=partial(typed.is_unlisted, text))
 
 
 def _reply(row: Row, reported: set[str]) -> Iterator[Step]:

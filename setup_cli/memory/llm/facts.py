@@ -12,7 +12,7 @@ from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
-from setup_cli.memory.model import CONVERSATION, CORRECTION, INSIGHT, ME, TASK
+from setup_cli.memory.model import AGENT, CONVERSATION, CORRECTION, INSIGHT, ME, SCRIPT, TASK
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.text import shorten
@@ -86,6 +86,7 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
 
 def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list[int]) -> None:
     # A correction is given to every later conversation as the user's wish, so it has to be in the user's words.
+    cited = [note for note in cited if kind != CORRECTION or note.get("speaker") not in (SCRIPT, AGENT)]
     support = " ".join(notes.asked(note["text"]) if kind == CORRECTION else note["text"] for note in cited)
     if _share_found(text, support) < (0.7 if kind == CORRECTION else 0.3):
         return

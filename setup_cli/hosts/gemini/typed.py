@@ -1,0 +1,71 @@
+"""Tells a person's prompt from a script's, which Gemini CLI's payloads and transcript do not.
+
+Its terminal interface lists what was typed, for the up arrow. An editor lists nothing, but shows in the command line.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from setup_cli.hosts.events import string
+
+_EDITOR_FLAGS = {"--acp", "--experimental-acp"}
+# A launcher and the hook's shell can stand between us and Gemini.
+_MOST_ANCESTORS = 3
+_JUST_TYPED_SECONDS = 5
+
+_lists: dict[tuple[str, float], set[str]] = {}
+
+
+def is_unlisted(prompt: str, transcript: str) -> bool:
+    """By its words: after `/clear` the list goes on naming the old conversation."""
+    path = _list_path(transcript)
+    if not path:
+        return False
+    version = (path, _modified(path))
+    if version not in _lists:
+        _lists.clear()
+        _lists[version] = _messages(path)
+    return prompt not in _lists[version]
+
+
+def is_in_an_editor(transcript: str) -> bool:
+    path = _list_path(transcript)
+    if not path or sys.platform == "win32" or abs(time.time() - _modified(path)) < _JUST_TYPED_SECONDS:
+        return False
+    import subprocess  # Nobody at a terminal waits for this.
+
+    process = str(os.getppid())
+    for _ in range(_MOST_ANCESTORS):
+        try:
+            row = subprocess.check_output(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", process], timeout=0.5)
+            process, *arguments = row.decode(errors="replace").split()
+        except (OSError, ValueError, subprocess.SubprocessError):
+            break
+        if {"-p", "--prompt"}.intersection(arguments):  # Perhaps a script that an editor's agent has started.
+            break
+        if _EDITOR_FLAGS.intersection(arguments):
+            return True
+    return False
+
+
+def _list_path(transcript: str) -> str:
+    """Empty for a transcript that is not in one of Gemini's project folders."""
+    folder = os.path.dirname(os.path.dirname(transcript))
+    return os.path.join(folder, "logs.json") if folder and os.path.isfile(os.path.join(folder, ".project_root")) else ""
+
+
+def _modified(path: str) -> float:
+    return os.path.getmtime(path) if os.path.isfile(path) else 0
+
+
+def _messages(path: str) -> set[str]:
+    import json
+
+    try:
+        with open(path, "rb") as file:
+            return {string(entry, "message").strip() for entry in json.load(file)}
+    except (OSError, ValueError, TypeError, RecursionError):
+        return set()
