@@ -7,7 +7,7 @@ import time
 import pytest
 
 from setup_cli import log, paths
-from setup_cli.capture import housekeeping, progress, scribe, spool, transcript_file, turns, worker
+from setup_cli.capture import cleaning, housekeeping, progress, scribe, spool, transcript_file, turns, worker
 from setup_cli.cli.import_sessions import import_sessions
 from setup_cli.doctor import memory_checks
 from setup_cli.errors import MemstoreError
@@ -89,8 +89,8 @@ def test_a_conversations_record_does_not_grow_with_its_turns(user, agent_of, mon
 
 
 def test_only_the_ends_of_a_huge_prompt_are_redacted(user, agent_of, monkeypatch):
-    sizes, redact = [], turns.redact
-    monkeypatch.setattr(turns, "redact", lambda text: sizes.append(len(text)) or redact(text))
+    sizes, redact = [], cleaning.redact
+    monkeypatch.setattr(cleaning, "redact", lambda text: sizes.append(len(text)) or redact(text))
     agent_of("claude").turn("Start " + "log line\n" * 200_000 + "Why?")
     [text] = texts(user)
     assert (text[:12], text[-20:]) == ("Asked: Start", "Why?\nAnswered: Done.")

@@ -90,7 +90,14 @@ def test_recall_goes_on_while_a_writer_holds_the_store(user):
 
 @pytest.mark.parametrize(
     ("event", "unwanted"),
-    [("tool", {"sqlite3", "subprocess", "setup_cli.settings"}), ("prompt", {"subprocess"}), ("start", set())],
+    [
+        ("tool", {"sqlite3", "subprocess", "setup_cli.settings"}),
+        (
+            "prompt",
+            {"subprocess", "setup_cli.capture.echoes", "setup_cli.redaction.values", "setup_cli.redaction.formats"},
+        ),
+        ("start", set()),
+    ],
 )
 def test_it_imports_nothing_heavy(user, event, unwanted):
     user.run("remember", "Deploys go through staging")

@@ -7,6 +7,7 @@ import pytest
 
 from setup_cli import files, paths
 from setup_cli.capture import calls, conversation, moments, spool, worker
+from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts import events
 from setup_cli.memory.team import outbox
 from tests.agent import SAMPLES, Agent, context_of, files_holding, stored
@@ -247,7 +248,7 @@ def test_on_a_team_the_trace_waits_five_minutes_or_for_the_end_and_advice_serves
 def test_a_piped_test_run_that_failed_is_no_step_that_worked():
     def traced(output):
         done = events.Call({"command": "pytest | tail -1"}, output, failed=False)
-        return calls.traced("Bash", [], done, None)[0].failed
+        return calls.traced("Bash", [], done, None, Cleaner([]))[0].failed
 
     assert [traced("1 failed, 2 passed"), traced("0 failed, 3 passed")] == [True, False]
 

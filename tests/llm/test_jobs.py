@@ -105,6 +105,16 @@ def test_a_correction_has_to_be_the_users_and_a_fact_the_notes(engine, model):
     assert [fact["text"] for fact in kept(engine)] == ["Staging is the blue cluster"]
 
 
+@pytest.mark.parametrize("speaker", ["script", "agent"])
+def test_a_correction_is_not_drawn_from_a_prompt_that_no_person_typed(engine, model, speaker):
+    source = note(engine, asked="staging is the blue cluster")
+    engine.capture([{**engine.get(source), "speaker": speaker}])
+    said = [("correction", "Staging is the blue cluster"), ("insight", "The staging cluster is blue")]
+    model.script = lambda _: {"facts": [{"text": text, "kind": kind, "sources": [source]} for kind, text in said]}
+    runner(engine, model).run()
+    assert [fact["text"] for fact in kept(engine)] == ["The staging cluster is blue"]
+
+
 @pytest.mark.parametrize(("said", "project"), [("Ask before deleting files", "(general)"), ("Staging is blue", "app")])
 def test_a_correction_of_conduct_applies_in_every_project(engine, model, said, project):
     source = note(engine, asked=said)

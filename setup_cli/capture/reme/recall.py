@@ -8,7 +8,7 @@ from zlib import crc32
 
 from setup_cli import files
 from setup_cli.capture import hook, spool
-from setup_cli.capture.queueing import queueable
+from setup_cli.capture.cleaning import Cleaner
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.model import SUPERSEDED
 
@@ -31,7 +31,8 @@ def ask(situation: Situation, reme: Reme) -> None:
     question = os.path.join(reme_files.lookups_folder(folders, reme), os.urandom(8).hex())
     # Until it is compacted, the agent has its own conversation before it, and needs no note on that.
     in_view = None if conversation.was_compacted else [situation.host.name, situation.event.session]
-    files.write_json(question, {"prompt": queueable(situation.event.text), "in_view": in_view})
+    prompt = Cleaner(conversation.secret_marks).for_the_queue(situation.event.text)
+    files.write_json(question, {"prompt": prompt, "in_view": in_view})
     spool.start_worker("reme.lookup", question)
     answer = question + reme_files.ANSWER_SUFFIX
     conversation.awaited = [*conversation.awaited, answer][-_MAX_AWAITED:]
