@@ -83,6 +83,8 @@ class Contexts:
         self.chosen: dict[str, str] = stored.get("chosen", {})
         # The checkout in which each was chosen. A team goes with that one when it gets another name.
         self._chosen_in: dict[str, str] = stored.get("chosen_in", {})
+        # By checkout: the team that it stopped using when a remote changed, until the user chooses again.
+        self.lost: dict[str, str] = stored.get("lost", {})
         # What was said before this may have been meant to stay local.
         self.changed_at: str = stored.get("changed_at", "")
 
@@ -129,6 +131,12 @@ class Contexts:
 
     def choose(self, project: Project, choice: str) -> None:
         self.chosen[project.name], self._chosen_in[project.name] = choice, project.checkout
+        self.lost = {key: team for key, team in self.lost.items() if key not in project.checkouts}
+
+    def lost_by(self, project: Project) -> str | None:
+        """The team that this checkout no longer uses, though the user has not said so."""
+        team = self.lost.get(project.checkout)
+        return team if any(each.name == team for each in self.teams) and not self.of(project) else None
 
     def note_chooser(self, project: Project) -> None:
         """For a pattern that is this project's very name, and so means this checkout's project and no later clone's."""
@@ -157,6 +165,7 @@ class Contexts:
             "teams": [dict(vars(team)) for team in self.teams],
             "chosen": dict(self.chosen),
             "chosen_in": {name: key for name, key in self._chosen_in.items() if key and self._chosen_for(name)},
+            "lost": self.lost,
             **({REME: vars(self.reme)} if self.reme else {}),
         }
 
@@ -171,7 +180,8 @@ class Contexts:
     def _inherited(self, project: Project) -> str | None:
         for key, left in project.earlier:
             choice = None if left["is_moved"] else self._chosen_for(left["name"])
-            if choice == LOCAL or (choice and self._was_chosen_in(key, left) and not left["has_joined"]):
+            is_its_own = self._was_chosen_in(key, left) and not (left["has_joined"] or left["is_fresh_start"])
+            if choice == LOCAL or (choice and is_its_own):
                 return choice
         return None
 

@@ -92,6 +92,8 @@ def _open(frame: Frame, readers: list[Reader], situation: Situation, faults: Fau
 
     project, session = situation.project, situation.event.session
     recall.introduce(frame, project, session, is_capturing=situation.is_capturing)
+    if situation.lost_team:
+        recall.warn_of_lost_team(frame, situation.lost_team)
     told = recall.add_rules(frame, readers, project, skip=set())
     told += recall.count_replaced(frame, readers, project)
     with faults:

@@ -41,6 +41,13 @@ def ask_to_sign_in(frame: Frame, team: str) -> None:
     frame.add(f"Nobody is signed in to the team memory {inert(team)}. Tell the user, once, to run `memstore login`.")
 
 
+def warn_of_lost_team(frame: Frame, team: str) -> None:
+    frame.add(
+        f"Since a remote changed, this checkout no longer has the team memory {inert(team)}. "
+        "Tell the user, once, to choose with `memstore context use`."
+    )
+
+
 def add_rules(frame: Frame, readers: list[Reader], project: Project, skip: set[str]) -> list[str]:
     added = rules.read(readers, (*project.read_names, GENERAL)).add_to(frame, rules.SHARE, skip=skip)
     return [rule["id"] for rule in added]

@@ -11,6 +11,7 @@ from setup_cli import projects
 from setup_cli.capture import file_records, pauses
 from setup_cli.contexts import Contexts
 from setup_cli.memory import loss, stores
+from setup_cli.memory.model import Selection
 from setup_cli.memory.team import copy, names
 from setup_cli.memory.team.queued import QueuedWrites
 from setup_cli.projects import names as project_names
@@ -51,6 +52,7 @@ def carry_memories(folders: Folders, waiting: Due) -> None:
             with copy.opened(folders, team) as held:
                 move = _move(folders, checkouts, key, old, held)
             QueuedWrites(folders, team).move(move)
+        _note_lost_teams(folders, checkouts, key, old)
     if waiting:
         checkouts = Checkouts(folders)  # Hooks write it too.
         for key, old in waiting:
@@ -58,6 +60,25 @@ def carry_memories(folders: Folders, waiting: Due) -> None:
                 left["is_moved"] |= left["name"] == old
         checkouts.has_news = True
         checkouts.save()
+
+
+def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str) -> None:
+    """The checkout that left may be under no team's pattern now, and those that stay lose a team that it chose."""
+    contexts = Contexts(folders)
+    before = dict(contexts.lost)
+    for team in (team for team in contexts.teams if old in names.used(folders, team)):
+        with copy.opened(folders, team) as held:
+            for each in (key, *checkouts.named(old)):
+                project = projects.of(checkouts, checkouts.all[each]["name"])
+                has_used_it = each == key or held.count(Selection(projects=[_only([each], old)]))
+                if has_used_it and not contexts.of(project) and project.name not in contexts.chosen:
+                    contexts.lost[each] = team.name
+    if contexts.lost != before:
+        contexts.save(is_a_change=False)
+
+
+def _only(checkouts: list[str], name: str) -> str:
+    return project_names.narrowed(project_names.ONLY, checkouts, name)
 
 
 def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Reader) -> Move:
@@ -70,4 +91,4 @@ def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Rea
 
         move["sessions"], move["ids"] = untangling.written_by(folders, checkouts, key, old, store)
         move["sessions"] += file_records.claim(folders, old, key, checkouts.all[key]["path"])
-    return {**move, "projects": [project_names.narrowed(project_names.ONLY, taken, old)]}
+    return {**move, "projects": [_only(taken, old)]}

@@ -25,6 +25,7 @@ class Situation:
         self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
         contexts = Contexts(folders)
         self.team = contexts.of(self.project)
+        self.lost_team = contexts.lost_by(self.project)
         self.reme = contexts.reme_of(self.project)
         # As a queued event has it.
         self.context = self.team.key if self.team else self.reme.context if self.reme else LOCAL

@@ -10,9 +10,10 @@ from setup_cli.hosts.finding import Finding, warn
 from setup_cli.memory import rules, sqlite
 from setup_cli.memory import team as team_files
 from setup_cli.memory.model import FILE_SESSION, GENERAL, Selection, Viewer
-from setup_cli.memory.reading import Reader
+from setup_cli.memory.reading import Reader, in_projects
 from setup_cli.paths import Folders
-from setup_cli.projects import Project, names
+from setup_cli.projects import Project
+from setup_cli.projects.checkouts import Checkouts
 
 # The least that any agent takes from a hook, and what an opening says before its rules.
 _SMALLEST_LIMIT = 7_500
@@ -25,6 +26,11 @@ def run(folders: Folders) -> Iterator[Finding]:
     stores = {folders.database: Viewer()}
     if team := Contexts(folders).of(here):
         stores[team_files.copy_path(folders, team.key)] = Viewer(team.org, team.person)
+    if lost := Contexts(folders).lost_by(here):
+        message = f"Since a remote changed, this checkout no longer uses {lost}, and recalls nothing that is there."
+        yield warn(
+            "project", message, f"Run `memstore context use {shell.word(lost)}`, or `memstore context use local`."
+        )
     with ExitStack() as stack:
         readers = [
             Reader(stack.enter_context(closing(database)), viewer)
@@ -46,18 +52,18 @@ def _rules_that_do_not_fit(folders: Folders, readers: list[Reader], here: Projec
 
 
 def _left_under_earlier_names(folders: Folders, readers: list[Reader], here: Project) -> Iterator[Finding]:
-    """Those that name no checkout, under a name that none has any longer."""
-    for name, (how, checkouts) in names.reach(here.names).items():
-        if how != names.ONLY or "" in checkouts or not here.is_settled or projects.named(folders, name).checkouts:
+    """Under a name that no checkout has any longer: those of a deleted clone, and those that name none."""
+    checkouts = Checkouts(folders)
+    for name in dict.fromkeys(here.earlier_names) if here.is_settled else ():
+        if any(os.path.isdir(each["path"]) and not each["is_gone"] for each in checkouts.named(name).values()):
             continue
         count = 0
         for reader in readers:
             where, values = reader.own_private(Selection(projects=[name]))
-            count += reader.count_where((f"{where} AND checkout = '' AND session NOT LIKE '{FILE_SESSION}%'", values))
+            recalled, more = in_projects(here.names)
+            where += f" AND project = ? AND NOT ({recalled}) AND session NOT LIKE '{FILE_SESSION}%'"
+            count += reader.count_where((where, [*values, name, *more]))
         if count:
-            message = f"Several checkouts had the name {name}. Which of them wrote {count:,} memories is not known."
-            yield warn(
-                "project",
-                message,
-                f"To see them, and take them if you want: `memstore project merge {shell.path(name)}`.",
-            )
+            message = f"{count:,} memories stayed under {name}, since they are not known to be this checkout's."
+            fix = f"To see them, and take them if you want: `memstore project merge {shell.path(name)}`."
+            yield warn("project", message, fix)

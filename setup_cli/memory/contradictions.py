@@ -48,8 +48,9 @@ def are_certain(one: str, other: str) -> bool:
     before, mine, theirs, after = _difference(first.words, second.words)
     if not (mine and theirs):
         return False
+    # A longer choice can be an exception: "tabs in Makefiles, not spaces".
     is_rejected = _rejects(first, before, theirs, after) or _rejects(second, before, mine, after)
-    return is_rejected or _are_rivals(before, mine + theirs, after)
+    return (is_rejected and len(mine) == len(theirs)) or _are_rivals(before, mine + theirs, after)
 
 
 def _claim(text: str) -> _Claim:

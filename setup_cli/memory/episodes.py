@@ -24,7 +24,9 @@ MAX_NAME_BYTES = 1_000
 ID_PATTERN = re.compile(r"[0-9a-f]{16}")
 
 _STATES_A_PREFERENCE = re.compile(
-    r"^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b", re.IGNORECASE
+    r"^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b"
+    r"|^(from now on|going forward)\b|^(we )?use .{1,60}(, not| instead of| rather than) ",
+    re.IGNORECASE,
 )
 
 

@@ -9,9 +9,9 @@ from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
     CONVERSATION,
+    GENERAL,
     ME,
     PERSON,
-    SCRIPT,
     SUMMARY,
     SUPERSEDED,
     Selection,
@@ -35,6 +35,7 @@ def erase(owner: Writer, selection: Selection) -> int:
         _spare_what_was_said_again(owner, selection)
         count = owner.count_where(removable)
         named = owner.where(removable) if selection.id else []
+        replacing.hand_on(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
         if selection.id is None:
             Tombstones(database, owner.viewer).bury_all(selection, removable)
         with agreement.recounting(owner, removable):
@@ -93,25 +94,32 @@ def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str]]:
 
 def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
     """A statement is kept once, under the first turn that made it. It goes only with the last."""
-    if selection.projects is not None and selection.session is selection.before is None:
-        return
     where, values = owner.removable(selection)
+    if _is_of_whole_projects(selection):  # Only a general one can have been made outside them.
+        where += f" AND project = '{GENERAL}'"
     for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
-        if statement["id"] == selection.id:
-            continue
-        for turn in _holding(owner, statement["text"]):
-            if turn["kind"] == CONVERSATION and not selection.covers(turn) and _states(turn, statement):
-                owner.write(
-                    {**statement, "turn": turn["id"], "session": turn["session"], "created_at": turn["created_at"]}
-                )
-                break
+        turns = _holding(owner, statement["text"]) if statement["id"] != selection.id else []
+        if turn := next((each for each in turns if not selection.covers(each) and _states(each, statement)), None):
+            moved: Episode = {
+                **statement,
+                "turn": turn["id"],
+                "session": turn["session"],
+                "created_at": turn["created_at"],
+            }
+            if statement.get("said_in"):
+                moved |= {"said_in": turn["project"], "checkout": turn.get("checkout", "")}
+            owner.write(moved)
 
 
 def _states(turn: Episode, statement: Episode) -> bool:
-    if turn.get("speaker") == SCRIPT:
+    if turn["kind"] != CONVERSATION or turn.get("speaker", PERSON) != PERSON:
         return False
     made = stated.statements(notes.asked(turn["text"]), turn["project"], source="", session="", at="")
     return any((each["text"], each["project"]) == (statement["text"], statement["project"]) for each in made)
+
+
+def _is_of_whole_projects(selection: Selection) -> bool:
+    return selection.projects is not None and selection.session is None and selection.before is None
 
 
 def _cut_quotations(owner: Writer, text: str) -> None:
@@ -135,7 +143,7 @@ def _holding(owner: Writer, text: str) -> list[Episode]:
 
 def _take_from_tasks(owner: Writer, selection: Selection) -> None:
     """A task that outlasts a forgotten project no longer names it."""
-    if selection.projects is not None and selection.session is selection.before is None:
+    if selection.projects and _is_of_whole_projects(selection):
         for task in record.stored_in(owner):
             task.projects = [name for name in task.projects if not names.hold(selection.projects, name, task.checkout)]
             owner.write(task.episode())

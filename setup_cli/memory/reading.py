@@ -141,9 +141,9 @@ class Reader:
             candidates += self.database.execute(sql, [*values, *other_than])
         return str(max(candidates)[1]) if candidates else None
 
-    def forgotten_by_id(self) -> list[str]:
-        sql = "SELECT id FROM tombstones WHERE org = ? AND author = ? AND words > 0"
-        return [key for (key,) in self.database.execute(sql, [self.viewer.org, self.viewer.person])]
+    def forgotten_among(self, ids: Sequence[str]) -> set[str]:
+        sql = f"SELECT id FROM tombstones WHERE org = ? AND author = ? AND id IN ({_marks(ids) or 'NULL'})"
+        return {key for (key,) in self.database.execute(sql, [self.viewer.org, self.viewer.person, *ids])}
 
     def readable(self, selection: Selection) -> Condition:
         return _narrowed(f"org = ? AND (author = ? OR {_PUBLISHED})", self.viewer, selection, unless=_PUBLISHED)

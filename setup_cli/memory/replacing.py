@@ -45,6 +45,17 @@ def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
             owner.write(superseded(each, by=by))
 
 
+def hand_on(owner: Writer, going: Iterable[Episode]) -> None:
+    """Before replaced statements go. Where the user named each one's successor, the oldest does not come back."""
+    for middle in going:  # Newest first, and each is read again: its successor may be going too.
+        successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
+        where, values = owner.own(Selection(kinds=[SUPERSEDED]))
+        if heir := owner.get(successor):
+            for older in owner.where((f"{where} AND replaced_by = ?", [*values, middle["id"]])):
+                if not (_are_at_odds(middle, older) and _are_at_odds(heir, middle)):
+                    _point(owner, older, successor)
+
+
 def review(owner: Writer) -> None:
     """Bring back each statement whose replacement is gone, is elsewhere or was never certain. The newest go first."""
     for older in _all_superseded(owner):
@@ -55,12 +66,17 @@ def review(owner: Writer) -> None:
         rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=STANDING_KINDS)))
         later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
         rival = next((rule for rule in later if _reaches(rule, older) and _are_at_odds(rule, older)), None)
-        if rival:  # It stays replaced, so this is no change to tell anyone of.
-            where, values = owner.own(Selection(id=older["id"]))
-            sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
-            owner.database.execute(sql, [rival["id"], back["kind"], *values])
+        if rival:
+            _point(owner, {**older, "former_kind": back["kind"]}, rival["id"])
         else:
             owner.write({**back, "replaced_by": ""})
+
+
+def _point(owner: Writer, older: Episode, successor: str) -> None:
+    """It stays replaced, so this is no change to tell anyone of."""
+    where, values = owner.own(Selection(id=older["id"]))
+    sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
+    owner.database.execute(sql, [successor, older.get("former_kind", ""), *values])
 
 
 def _all_superseded(owner: Writer) -> list[Episode]:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
         takes_rest: bool
         # The name that it went to was another checkout's already.
         has_joined: bool
+        # Its `.git` was made anew, so what the user allowed the old repository does not hold for it.
+        is_fresh_start: bool
         # Whether its memories have been moved. Until then they are read where they are.
         is_moved: bool
 
@@ -54,9 +56,11 @@ class Checkouts:
         self._home_name: str = stored.get("home_name", "")
         if not stored:
             self._take_first_format(files.read_json(folders.in_data(_FIRST_FILE)))
-        for checkout in self.all.values() if folders.move else ():
-            if not checkout["is_gone"] and (path := folders.move.path(checkout["path"])) != checkout["path"]:
-                checkout["path"], checkout["marks"] = path, {}  # A copy's files can have new dates.
+        is_restored = bool(stored) and marks.was_restored(folders.in_data("checkouts.json"))
+        for checkout in self.all.values() if folders.move or is_restored else ():
+            path = folders.move.path(checkout["path"])
+            if not checkout["is_gone"] and (path != checkout["path"] or (is_restored and "made" in checkout["marks"])):
+                checkout["path"], checkout["marks"] = path, {}  # A copy's files have new dates.
 
     def save(self) -> None:
         stored = {"version": VERSION, "checkouts": self.all, "expected": self.expected, "home_name": self._home_name}
@@ -69,17 +73,16 @@ class Checkouts:
         here.sort(key=lambda key: not self.all[key]["is_gone"])
         now = marks.of(place, self.all[here[-1]]["marks"] if here else {})
         known = next((key for key in reversed(here) if self._is_at(self.all[key], now, name)), None)
-        if here and known != here[-1]:
-            now = marks.of(place, {})
+        if here and (known != here[-1] or marks.is_another_repository(self.all[known]["marks"], now)):
+            now, self.has_news = marks.of(place, {}), True
         key = known or self._moved_to(place, now, name) or self._add(place.path, now, name)
         for other in here:
             if other != key and not self.all[other]["is_gone"]:
                 self._retire(other)
         checkout = self.all[key]
-        if (checkout["path"], checkout["marks"], checkout["is_gone"]) != (place.path, now, False):
-            checkout["path"], checkout["marks"], checkout["is_gone"] = place.path, now, False
-            self.has_changed = True
-        self._follow(key, name)
+        self.has_changed |= (checkout["path"], checkout["marks"], checkout["is_gone"]) != (place.path, now, False)
+        self._follow(key, name, now)
+        checkout["path"], checkout["marks"], checkout["is_gone"] = place.path, now, False
         if not known:
             self.look_again(name)
             if self._home_name and not place.git_folder and homes.is_within(place.path, self.home):
@@ -93,7 +96,7 @@ class Checkouts:
         """A checkout of this name may have got another remote since it was last used."""
         for key, checkout in self.named(name).items():
             if place := self._place_of(checkout):
-                self._follow(key, place.names()[0])
+                self._follow(key, place.names()[0], marks.of(place, checkout["marks"]))
 
     def named(self, name: str) -> dict[str, Checkout]:
         return {key: checkout for key, checkout in self.all.items() if checkout["name"] == name}
@@ -124,10 +127,9 @@ class Checkouts:
         """Where several projects are called so, it is for the user to say whose they are."""
         for short in short_names(checkout["name"], (checkout["path"],)):
             if (name := BY_FOLDER_NAME + short) in self.expected:
-                live = (each for each in self.all.values() if not each["is_gone"])
-                if {each["name"] for each in live if short in short_names(each["name"], (each["path"],))} == {
-                    checkout["name"]
-                }:
+                live = [each for each in self.all.values() if not each["is_gone"]]
+                called_so = {each["name"] for each in live if short in short_names(each["name"], (each["path"],))}
+                if called_so == {checkout["name"]}:
                     self.expected.remove(name)
                     checkout["earlier"].append({**_leaving(name), "takes_rest": True})
                     self.has_news = True
@@ -135,19 +137,19 @@ class Checkouts:
     def _has_one_heir(self, old: str, heir: str) -> bool:
         return not self.named(old) and all(self.all[key]["name"] == heir for key in self.that_left(old))
 
-    def _follow(self, key: str, found_as: str) -> None:
-        if self.all[key]["found_as"] != found_as:
-            self.all[key]["found_as"] = found_as
+    def _follow(self, key: str, found_as: str, now: marks.Marks) -> None:
+        checkout = self.all[key]
+        if checkout["found_as"] != found_as:
+            checkout["found_as"], self.has_changed = found_as, True
             self.rename(key, found_as)
-            self.has_changed = True
+            for left in checkout["earlier"] if marks.is_another_repository(checkout["marks"], now) else ():
+                left["is_fresh_start"] = True
 
     def _is_at(self, checkout: Checkout, now: marks.Marks, name: str) -> bool:
-        # The first format had one mark, which a restored backup changes. It showed the memories all the same.
-        is_by_name = set(checkout["marks"]) == {"born"} and checkout["found_as"] == name
-        # A new repository around a clone's old files is another project.
-        is_a_fresh_start = checkout["found_as"] not in (name, checkout["path"])
-        known: marks.Marks = {**checkout["marks"], "held": []} if is_a_fresh_start else checkout["marks"]
-        return is_by_name or marks.are_of(known, now, checkout["path"])
+        # A fresh clone of the same remote takes the old one's place. So did any folder in the first format, whose
+        # one mark a restored backup changes.
+        is_by_name = checkout["found_as"] == name and (name != checkout["path"] or set(checkout["marks"]) == {"born"})
+        return (is_by_name and not checkout["is_gone"]) or marks.are_of(checkout["marks"], now, checkout["path"])
 
     def _place_of(self, checkout: Checkout) -> git.Place | None:
         """None if it is no longer where it was last seen."""
@@ -162,12 +164,8 @@ class Checkouts:
             old = checkout["path"]
             # Two clones that were made in one second have the same first entry in their logs.
             is_sure = checkout["found_as"] in (name, old, "") or checkout["marks"].get("born") == now.get("born")
-            if (
-                old != place.path
-                and is_sure
-                and marks.are_alike(checkout["marks"], now)
-                and not self._place_of(checkout)
-            ):
+            is_alike = old != place.path and is_sure and marks.are_alike(checkout["marks"], now)
+            if is_alike and not self._place_of(checkout):
                 return key
         return None
 
@@ -214,4 +212,4 @@ def short_names(name: str, places: tuple[str, ...]) -> list[str]:
 
 
 def _leaving(name: str) -> Earlier:
-    return {"name": name, "takes_rest": False, "has_joined": False, "is_moved": False}
+    return {"name": name, "takes_rest": False, "has_joined": False, "is_fresh_start": False, "is_moved": False}

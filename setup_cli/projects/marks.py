@@ -21,13 +21,14 @@ if TYPE_CHECKING:
         log: int | None
         # A plain folder's: when it was made.
         made: int | None
-        # Either's: the dates of some things in it. They outlast `rm -rf .git`, and a folder made anew around them.
+        # Either's: some of the very files in it, which no copy has. They outlast `rm -rf .git`, and the new birth
+        # that a container's layered disk gives a folder when it is first written to.
         held: list[int]
 
 
 _SECOND = 1_000_000_000
-_DATES_KEPT = 8
-_DATES_READ = 300
+_FILES_KEPT = 8
+_FILES_READ = 300
 
 
 def of(place: git.Place, before: Marks) -> Marks:
@@ -38,7 +39,7 @@ def of(place: git.Place, before: Marks) -> Marks:
     else:
         marks = {"made": _birth(place.path)}
     # A submodule's path is git's own folder, which has no files of the user's.
-    held = before.get("held") or (_dates_in(place.path)[:_DATES_KEPT] if place.path != place.git_folder else [])
+    held = before.get("held") or (_files_in(place.path)[:_FILES_KEPT] if place.path != place.git_folder else [])
     return {**marks, "held": held}
 
 
@@ -46,18 +47,28 @@ def are_of(known: Marks, now: Marks, path: str) -> bool:
     """Whether the checkout that has these marks `now` is the one that was seen there. With nothing to go by, it is."""
     if made := known.get("made"):
         is_same = (now["made"] if "made" in now else _birth(path)) in (made, None)
-    elif known.get("born") or known.get("log"):
-        is_same = _is_same_date(known.get("born"), now.get("born")) or _share("log", known, now)
     else:
-        is_same = True
-    return is_same or any(_is_same_date(old, new) for new in _dates_in(path) for old in known.get("held", ()))
+        is_same = not is_another_repository(known, now)
+    return is_same or not set(known.get("held", ())).isdisjoint(_files_in(path))
+
+
+def is_another_repository(known: Marks, now: Marks) -> bool:
+    was_one = bool(known.get("born") or known.get("log"))
+    return was_one and not (_is_same_date(known.get("born"), now.get("born")) or _share("log", known, now))
 
 
 def are_alike(known: Marks, now: Marks) -> bool:
     """Whether a checkout in another place is this one. That takes a mark that they share."""
     if known.get("log") and now.get("log"):
         return _share("log", known, now)
-    return _share("born", known, now) or _share("made", known, now)
+    has_its_files = not set(known.get("held", ())).isdisjoint(now.get("held", ()))
+    return has_its_files or _share("born", known, now) or _share("made", known, now)
+
+
+def was_restored(path: str) -> bool:
+    """Whether one of memstore's own files has been put back from a backup, and so, most likely, has the rest."""
+    status = os.stat(path)
+    return status.st_ctime > status.st_mtime + 60
 
 
 def _share(mark: str, known: Marks, now: Marks) -> bool:
@@ -76,13 +87,17 @@ def _date(path: str) -> int | None:
         return None
 
 
-def _dates_in(folder: str) -> list[int]:
-    """Oldest first, as the least likely to change. What is hidden outlasts `rm -rf *`, so it is left out."""
+def _files_in(folder: str) -> list[int]:
+    """Each by its number and its last change, which a copy cannot keep. Oldest first, as the least likely to change.
+
+    What is hidden outlasts `rm -rf *`, so it is left out.
+    """
     try:
-        shown = [name for name in os.listdir(folder) if not name.startswith(".")]
+        shown = sorted(name for name in os.listdir(folder) if not name.startswith("."))[:_FILES_READ]
+        found = [os.lstat(os.path.join(folder, name)) for name in shown]
     except OSError:
         return []
-    return sorted(filter(None, (_date(os.path.join(folder, name)) for name in sorted(shown)[:_DATES_READ])))
+    return [crc32(b"%d %d" % each) for each in sorted((status.st_ctime_ns, status.st_ino) for status in found)]
 
 
 def _birth(folder: str) -> int | None:

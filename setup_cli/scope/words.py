@@ -20,7 +20,11 @@ _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|codebases?)"
 _EVERY_PROJECT = (
     rf"\b(?:(?:all|every|any|each|other|across|cross)(?: (?:of|my|our|your|the|other))*[ -]{_PLACE}"
     rf"|(?:whatever|whichever|no matter (?:what|which)|regardless of)(?: the)? {_PLACE})\b"
+    # Those are parts of one repository.
+    r"(?! (?:in|of|under|within|inside) (?:this|the|that|here|[\w.-]*/))"
 )
+_THEIR_OWN = rf"\b(?:my|our|your)(?: other)? {_PLACE}\b"
+_OF_PAST_WORK = r"\b(?:search|briefs?|(?:did|have|had) (?:i|we)|(?:i|we)(?:'ve| have| did| had))\b"
 # These as often mean every place in the code: "rename it everywhere".
 _EVERYWHERE = (
     r"\b(?:everywhere|globally|(?:general|global) (?:rule|preference|memory)|(?:it|that|this) (?:general|global))\b"
@@ -35,15 +39,19 @@ _TO_KEEP = r"\b(?:remember|memori[sz]e|(?:keep|save|store|note) (?:it|that|this|
 _A_RULE = (
     rf"{_TO_KEEP}|^(?:no|nope|wrong)\b|\b(?:always|never|prefer|instead|don't|do not|stop|avoid|should|must|actually"
     r"|from now on|going forward|in (?:the )?future|no longer|any ?more|wrong|correction|rule|decided|switch(?:ed|ing)?"
-    r"|changed|moved|now|replace)\b|, not \w"
+    r"|rather than|changed|moved|now|replace)\b|, not \w"
 )
+_A_CHOICE = r"^(?:please |let's |we )?(?:use|go with) \S+\W*$"
 _TO_CHANGE = r"\b(?:replace|update|change|drop|reword|outdated|out of date|no longer|obsolete)\b"
 _A_MEMORY = r"\b(?:rule|preference|memory|note|decision|correction)\b"
 _TO_LOOK = r"\b(?:search|look|find|check|recall|list|show|compare|briefs?|what|how|where|which|did|have|has)\b"
 _TO_RECALL = r"\b(?:memory|memories|memstore|recall|search everywhere)\b"
+_OF_MEMORY = f"{_THEIR_OWN}|{_OF_PAST_WORK}|{_TO_RECALL}"
+_OF_WHAT_IS_KEPT = rf"\b(?:did|have|had) (?:i|we)\b|{_TO_RECALL}|{_TO_KEEP}"
 _TO_PUBLISH = r"\b(?:publish|(?:for|with|to|tell) (?:the|my|our|your) (?:whole )?team)\b|--for team\b"
 _COMMAND = r"^[/$](?:memstore:)?(?:memstore-)?"
 # The second is in the command's prompt, which some hosts give a hook in its place.
+_SETS_A_SCOPE = rf"^(?:(?:in|for|across) {_EVERY_PROJECT}|(?:do you want|shall i|should i)\b)"
 _RESEARCH = rf"{_COMMAND}research\b|\ball[_-]projects\b"
 _TASK_COMMAND = rf"{_COMMAND}task\b|\bupdate_task\b"
 _OF_TASKS = r"\b(?:tasks?|to-?dos?)\b"
@@ -90,15 +98,14 @@ class Words:
         """As something that is to hold, and not as one job to do."""
         return any(
             said.at >= since and _is_about(statement, said, sentence)
-            for said, sentence in self._each(_A_RULE)
+            for said, sentence in self._each(f"{_A_RULE}|{_A_CHOICE}")
             if not _is_a_question(sentence)
         )
 
     def make_general(self, statement: str) -> bool:
         for said, sentence in self._each(f"{_EVERY_PROJECT}|{_EVERYWHERE}"):
-            is_plain = (
-                _has(_EVERY_PROJECT, sentence) or _has(rf"{_A_RULE}|\buse\b", sentence) or not claims.of(sentence)
-            )
+            # "Use the new logger everywhere" is a job to do here.
+            is_plain = _has(f"{_THEIR_OWN}|{_A_RULE}|{_SETS_A_SCOPE}", sentence) or not claims.of(sentence)
             is_meant = is_plain and not (_has(_NOT_EVERYWHERE, sentence) or _is_a_question(sentence))
             if is_meant and _is_about(statement, said, sentence):
                 return True
@@ -122,7 +129,7 @@ class Words:
     def open_every_project(self) -> bool:
         return any(
             _has(_RESEARCH, part)
-            or (_has(_EVERY_PROJECT, part) and _has(_TO_LOOK, part))
+            or (_has(_EVERY_PROJECT, part) and _has(_TO_LOOK, part) and _has(_OF_MEMORY, part))
             or (_has(_EVERYWHERE, part) and _has(_TO_RECALL, part) and _has(_TO_LOOK, part))
             for part in self._affirmed
         )
@@ -138,7 +145,7 @@ class Words:
             word = f"`?{re.escape(short)}`?"
             forms += [rf"{word} {_PLACE}", rf"{_PLACE}(?: called| named)? {word}", rf"(?:brief|brief me on) {word}"]
             forms += [word] if re.search(r"[-_\d]", short) else []
-            forms += [rf"(?:{_TO_LOOK}|{_TO_KEEP}).* (?:in|for|from) {word}(?=\s*(?:[,:]|$|that\b|about\b))"]
+            forms += [rf"(?:{_OF_WHAT_IS_KEPT}).* (?:in|for|from) {word}(?=\s*(?:[,:]|$|that\b|about\b))"]
         pattern = rf"(?<![\w/.-])(?:{'|'.join(forms)})(?![\w/-]|\.\w)"
         naming = [part for part in self._affirmed if _has(pattern, part)]
         return any(not to_write or _has(_TO_KEEP, part) or not _has(_TO_LOOK, part) for part in naming)

@@ -47,6 +47,8 @@ UNCERTAIN = [
     ("Always use tabs in Makefiles", "Always use spaces in Python"),
     ("No, the API runs on port 80", "No, the API runs on port 443"),
     ("Always run lint before a commit", "Always run tests before a commit"),
+    ("Always use tabs in Makefiles, not spaces", "Always use spaces"),
+    ("Always use SQLite locally, not Postgres", "Always use Postgres"),
     ("Always", "Never"),
 ]
 
@@ -87,6 +89,21 @@ def test_a_named_statement_is_replaced_and_comes_back_as_what_it_was(engine):
     assert standing(engine) == ["We have moved to York"]
     engine.forget(Selection(id=newer))
     assert engine.get(older)["kind"] == "fact"
+
+
+def test_forgetting_the_middle_of_named_replacements_revives_nothing(engine):
+    tuesday = keep(engine, "Ship on Tuesday", kind="fact", replaces=keep(engine, "Ship on Monday", kind="fact"))
+    friday = keep(engine, "Ship on Friday", kind="fact", replaces=tuesday)
+    engine.forget(Selection(id=tuesday))
+    assert standing(engine) == ["Ship on Friday"]
+    engine.forget(Selection(id=friday))
+    assert standing(engine) == ["Ship on Monday"]
+
+
+def test_a_choice_against_another_is_a_rule(engine):
+    keep(engine, "Always use yarn")
+    keep(engine, "Use pnpm, not yarn")
+    assert standing(engine) == ["Use pnpm, not yarn"]
 
 
 def test_a_rule_from_a_clock_that_was_ahead_can_be_replaced(engine):

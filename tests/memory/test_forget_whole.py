@@ -81,6 +81,16 @@ def test_a_project_takes_its_corrections_and_its_name_in_tasks(user, tmp_path):
     assert user.json("task", "list")["tasks"][0]["projects"] == []
 
 
+def test_a_correction_that_was_made_in_two_projects_goes_with_the_last(user, tmp_path):
+    checkouts, correction = (user.repo, make_repo(tmp_path / "other")), "No, you should never push unasked."
+    for checkout in checkouts:
+        QuickAgent(user, "claude", checkout).turn(correction)
+    for checkout in checkouts:
+        assert correction in texts(user)
+        user.run("forget", "--project", checkout, "--yes")
+    assert texts(user) == []
+
+
 def test_the_turn_that_asks_to_forget_leaves_the_rule_that_it_states(user):
     agent = QuickAgent(user, "claude")
     agent.ask("Forget the old way. Always deploy from a tag.")
@@ -261,6 +271,11 @@ def test_a_forgotten_row_is_not_told_though_its_file_keeps_it(user, vault):
     rows = Agent(user, "codex").start().partition("The last conversation")[0]
     assert "Keep the ledger" in rows
     assert "narwhal" not in rows
+
+
+def test_nor_are_a_forgotten_projects_rows(user, vault):
+    user.run("forget", "--project", ".", "--yes")
+    assert "narwhal" not in Agent(user, "codex").start()
 
 
 def test_a_vault_that_cannot_be_edited_does_not_stop_the_forgetting(user, vault):

@@ -1,6 +1,7 @@
 """What a checkout wrote goes with it, and nothing else does."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -147,6 +148,61 @@ def test_starting_the_history_afresh_keeps_a_folders_memory(work):
     work.remember(folder, "Still the same code")
     shutil.rmtree(folder / ".git")
     assert work.texts(make_repo(folder)) == ["Still the same code"]
+
+
+def test_a_starter_whose_history_is_thrown_away_keeps_its_notes(work):
+    folder = work.clone("app")
+    (folder / "main.py").touch()
+    work.remember(folder, "Mine alone")
+    shutil.rmtree(folder / ".git")
+    work.clone("app", "example.com/me/app")
+    assert (work.texts(work.clone("next")), work.texts(folder)) == ([], ["Mine alone"])
+
+
+def test_a_second_copy_of_a_template_starts_empty(work):
+    (template := work.folder / "template").mkdir(parents=True)
+    (template / "README").touch()
+    folder = shutil.copytree(template, work.folder / "job")
+    work.remember(folder, "The first job's")
+    shutil.rmtree(folder)
+    assert work.texts(shutil.copytree(template, folder)) == []
+
+
+def test_a_plain_folder_that_is_restored_with_the_home_keeps_its_memory(work, user):
+    (folder := work.folder / "letters").mkdir(parents=True)
+    work.remember(folder, "Still here")
+    shutil.rmtree(folder)
+    folder.mkdir()
+    os.utime(user.data / "checkouts.json", (1e9, 1e9))  # As a backup leaves it.
+    assert work.texts(folder) == ["Still here"]
+
+
+def test_a_fresh_clone_in_the_same_place_is_its_heir_and_one_elsewhere_is_reported(work, user):
+    for name in ("elsewhere", "app"):
+        work.remember(deleted := work.clone(name), f"Written in {name}")
+        shutil.rmtree(deleted)
+    work.texts(again := work.clone("app"))
+    work.repoint(again, "example.com/me/app")
+    assert work.texts(again) == ["Written in app"]
+    [finding] = [each for each in user.json("doctor", cwd=again, expect=1)["checks"] if each["id"] == "project"]
+    assert finding["message"].startswith(f"1 memories stayed under {STARTER}")
+
+
+@pytest.mark.parametrize("how", ["it left the pattern", "its sibling chose the team"])
+def test_a_checkout_that_loses_its_team_is_told_until_the_user_chooses(work, user, live_server, how):
+    join(user, live_server, "jo@example.com", patterns=["example.com/oss"] if how == "it left the pattern" else ())
+    leaving = losing = work.clone("first")
+    if how != "it left the pattern":
+        user.run("context", "use", "acme", cwd=leaving)
+        losing = work.clone("second")
+    work.remember(losing, "Never skip the review")
+    work.repoint(leaving, "example.com/me/fork")
+    work.texts(leaving)
+    assert "no longer has the team memory" in work.agent(losing).start()
+    assert any(each["id"] == "project" for each in user.json("doctor", cwd=losing, expect=1)["checks"])
+    user.run("context", "use", "acme", cwd=losing)
+    assert "no longer has" not in work.agent(losing).start()
+    assert work.texts(losing) == ["Never skip the review"]
 
 
 def test_a_move_that_was_cut_short_is_finished(work, user, monkeypatch):

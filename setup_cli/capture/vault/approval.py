@@ -99,7 +99,8 @@ def _save(folders: Folders, project: Project, new: list[Approval]) -> None:
 
 def _is_for(approval: Approval, project: Project) -> bool:
     # The name tells it from another repository that was cloned into the same place.
-    return approval["checkout"] in project.folders and approval["project"] in (project.name, *project.earlier_names)
+    names = [project.name, *(left["name"] for _, left in project.earlier if not left["is_fresh_start"])]
+    return approval["checkout"] in project.folders and approval["project"] in names
 
 
 def _path(folders: Folders) -> str:

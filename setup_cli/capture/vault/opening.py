@@ -23,4 +23,4 @@ def add(frame: Frame, readers: list[Reader], situation: Situation) -> list[str]:
         return []
     from setup_cli.capture.vault import telling
 
-    return telling.add(frame, vault, situation, {key for reader in readers for key in reader.forgotten_by_id()})
+    return telling.add(frame, vault, situation, readers)

@@ -21,6 +21,7 @@ from setup_cli.vaults.memento.rows import Row
 if TYPE_CHECKING:
     from setup_cli.capture.situation import Situation
     from setup_cli.capture.vault.approval import Vault
+    from setup_cli.memory.reading import Reader
 
 _SHARE = 0.6
 _MAX_ROWS = 100
@@ -35,8 +36,8 @@ _NOT_APPROVED = (
 )
 
 
-def add(frame: Frame, vault: Vault, situation: Situation, forgotten: set[str]) -> list[str]:
-    """A row whose memory is `forgotten` can still be in the file, and is left out."""
+def add(frame: Frame, vault: Vault, situation: Situation, readers: list[Reader]) -> list[str]:
+    """A row whose memory has been forgotten can still be in the file, and is left out."""
     project = situation.project
     folder, today, floor = Folder(vault.folder), date.today(), frame.room * (1 - _SHARE)
     context = survey.read(folder, folder.path)
@@ -49,8 +50,9 @@ def add(frame: Frame, vault: Vault, situation: Situation, forgotten: set[str]) -
     if context.failure:
         frame.add(_shown(f"The vault cannot be read: {context.failure}", 400))
     entries = [(row, artifact) for row, artifact in context.table.public.entries if not artifact.is_retired]
-    if forgotten:
-        entries = [entry for entry in entries if notes.id_of(project, entry[1].text) not in forgotten]
+    ids = [notes.id_of(project, artifact.text) for _, artifact in entries]
+    forgotten = {key for reader in readers for key in reader.forgotten_among(ids)}
+    entries = [entry for entry, key in zip(entries, ids, strict=True) if key not in forgotten]
     prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
     prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
     rest = [(row, artifact) for row, artifact in entries if not artifact.is_prominent][:_MAX_ROWS]
