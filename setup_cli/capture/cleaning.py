@@ -35,7 +35,12 @@ class Cleaner:
 
     def clean(self, text: str) -> str:
         """Without private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""
-        public = without_frames(storable(_shortened(drop_private(text))))
+        if (shown := drop_private(text)) != text:
+            from setup_cli.capture import echoes
+
+            self.learn(text)
+            self.add(echoes.marks_of_private(_shortened(text), shown))
+        public = without_frames(storable(_shortened(shown)))
         if (redacted := redact(public)) != public:
             self.learn(public)
         return self.without_echoes(redacted)

@@ -10,6 +10,7 @@ from zlib import crc32
 from setup_cli.redaction import REDACTED, known_by_context, known_by_shape
 
 _MAX_MARKS = 300
+_MOST_PRIVATE = 50
 _SHORTEST = 6
 _OFTEN = 3
 # A longer secret is known by its start.
@@ -40,6 +41,12 @@ def marks_of_secrets(text: str) -> list[int]:
             forms = dict.fromkeys([secret, secret.strip("*").rstrip(".!?"), *parts])
             marks += [_mark(form[:_LONGEST]) for form in forms if _is_telling(form)]
     return marks
+
+
+def marks_of_private(text: str, public: str) -> list[int]:
+    """Of the names and numbers that only its private parts hold. Other words are too common to be told by."""
+    words = re.findall(r"(?<![.!?] )(?<![>\n])\b[A-Z][a-z]++\b|\b[A-Za-z]*+\d[A-Za-z\d]*+", text[1:])
+    return [_mark(word[:_LONGEST]) for word in words[:_MOST_PRIVATE] if _is_telling(word) and word not in public]
 
 
 def without_echoes(text: str, marks: list[int]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from setup_cli.capture import seen_secrets
 from setup_cli.errors import MemstoreError
 from setup_cli.memory import contradictions, corrections, episodes
 from setup_cli.memory.frame import inert
@@ -27,7 +28,7 @@ def admitted(
 ) -> tuple[Episode, list[str]]:
     """As it may be stored, and what to tell the agent of that. `statement` is for a project that it may write to."""
     limits.catch_up()  # The user may have stated a rule a moment ago.
-    remarks: list[str] = []
+    statement, remarks = _without_seen_secrets(limits, statement)
     project, text = statement["project"], statement["text"]
     if statement["audience"] == TEAM and not limits.words.publish(text):
         statement = _with(statement, {"audience": ME, **limits.project.origin()})
@@ -57,6 +58,13 @@ def admitted(
             remarks.append(f"The user's own {replaces} stays beside it, until they say that it is to be replaced.")
             replaces = ""
     return {**statement, "replaces": replaces}, remarks
+
+
+def _without_seen_secrets(limits: Limits, statement: Episode) -> tuple[Episode, list[str]]:
+    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_echoes(statement["text"])
+    return (
+        (statement, []) if text == statement["text"] else (_with(statement, {"text": text}), ["A secret was left out."])
+    )
 
 
 def _with(statement: Episode, changes: Episode | dict[str, str]) -> Episode:

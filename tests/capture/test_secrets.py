@@ -146,3 +146,12 @@ def test_keys_known_by_their_shape_do_not_crowd_a_secret_out():
 
 def test_a_mark_from_the_first_release_still_finds_its_secret():
     assert echoes.without_echoes("It is hunter2.", [523350]) == "It is [REDACTED]."
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_private_name_or_number_is_not_kept_when_a_later_answer_repeats_it(user, agent_of, host):
+    agent = agent_of(host)
+    agent.turn("Draft the letter. <private>Payments are late for Quixotica, account 99120045.</private>")
+    agent.turn("Whom was it to?", "Payments: Quixotica, on 99120045.")
+    assert texts(user)[-1] == "Asked: Whom was it to?\nAnswered: Payments: [REDACTED], on [REDACTED]."
+    assert len(texts(user)) == 2

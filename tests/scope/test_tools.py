@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agent import Agent, stored, texts
+from tests.agent import Agent, files_holding, stored, texts
 from tests.scope.conftest import CLIENTS, CLONE, SHOP, bridge
 from tests.support import git, make_repo
 
@@ -203,3 +203,12 @@ def test_the_users_words_count_in_a_teams_project(member, gateway):
     with bridge(member, "claude-code") as tool:
         assert tool("remember_memory", text="Leave emoji out of commits", general=True).data["project"] == "(general)"
         assert tool("remember_memory", text="Skip the linter", general=True).data["project"] != "(general)"
+
+
+def test_a_secret_that_a_tool_has_just_shown_is_not_remembered(user, talk, tool):
+    talk.ask("How does it log in?")
+    talk.shell("cat .env", "DB_PASSWORD=otter71bridge")
+    assert "A secret was left out" in tool("remember_memory", text="It logs in as app with otter71bridge").text
+    talk.answer("Noted.")
+    assert "It logs in as app with [REDACTED]" in texts(user)
+    assert not files_holding(user.data, "otter71bridge")
