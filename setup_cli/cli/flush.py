@@ -57,7 +57,7 @@ def _flush_team(
     except MemstoreError as error:
         problem = str(error)
     standing = status.of(folders, team)
-    if unsent := standing.unsent + (len(box.held()) if problem else 0):
+    if unsent := standing.unsent or (len(box.held()) if problem else 0):
         return f"{counted(unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
     if missed := box.overflow.take():
         warn(f"While its queue was full, {team.name} missed {counted(missed, 'write')}.")

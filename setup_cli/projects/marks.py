@@ -21,8 +21,9 @@ if TYPE_CHECKING:
         log: int | None
         # A plain folder's: when it was made.
         made: int | None
-        # Either's: some of the very files in it, which no copy has. They outlast `rm -rf .git`, and the new birth
-        # that a container's layered disk gives a folder when it is first written to.
+        # And its number, on systems that give none twice. There, a disk can pass off its last change as its birth.
+        number: int
+        # Either's: some of the very files in it, which no copy has. They outlast `rm -rf .git`.
         held: list[int]
 
 
@@ -37,7 +38,7 @@ def of(place: git.Place, before: Marks) -> Marks:
         born = _date(os.path.join(place.git_folder, "description"))
         marks: Marks = {"born": born, "log": crc32(os.fsencode(first_entry)) if first_entry else None}
     else:
-        marks = {"made": _birth(place.path)}
+        marks = {"made": _birth(place.path), "number": _number(place.path)}
     # A submodule's path is git's own folder, which has no files of the user's.
     held = before.get("held") or (_files_in(place.path)[:_FILES_KEPT] if place.path != place.git_folder else [])
     return {**marks, "held": held}
@@ -47,6 +48,7 @@ def are_of(known: Marks, now: Marks, path: str) -> bool:
     """Whether the checkout that has these marks `now` is the one that was seen there. With nothing to go by, it is."""
     if made := known.get("made"):
         is_same = (now["made"] if "made" in now else _birth(path)) in (made, None)
+        is_same = is_same or _share("number", known, {"number": _number(path)})
     else:
         is_same = not is_another_repository(known, now)
     return is_same or not set(known.get("held", ())).isdisjoint(_files_in(path))
@@ -100,11 +102,24 @@ def _files_in(folder: str) -> list[int]:
     return [crc32(b"%d %d" % each) for each in sorted((status.st_ctime_ns, status.st_ino) for status in found)]
 
 
+def _number(folder: str) -> int:
+    """Linux gives a deleted folder's number to the next one."""
+    try:
+        return 0 if sys.platform == "linux" else os.stat(folder).st_ino
+    except OSError:
+        return 0
+
+
 def _birth(folder: str) -> int | None:
     """None where the file system does not keep it."""
     try:
         if sys.platform == "linux":
-            return _birth_on_linux(folder)
+            # One that is older than the root is from a container's image, and is born again when it is written to.
+            made = _birth_on_linux(folder)
+            is_from_an_image = (made or 0) < (_birth_on_linux("/") or 0) and os.stat(folder).st_dev == os.stat(
+                "/"
+            ).st_dev
+            return None if is_from_an_image else made
         return int(getattr(os.stat(folder), "st_birthtime", 0) * _SECOND) or None
     except (OSError, ValueError, ImportError, AttributeError):  # The last two are for a Python or a libc with no statx.
         return None

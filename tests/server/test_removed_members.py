@@ -25,12 +25,14 @@ def test_he_exports_and_forgets_his_private_notes_and_nothing_else(server):
     server.remove(bob, "acme")
 
     assert exported(server, bob) == ["His own"]
+    previews = [ask(server, bob, "preview", selection={"id": id}).json()["result"]["erased"] for id in (*others, own)]
+    assert [[each["text"] for each in erased] for erased in previews] == [[], [], [], ["His own"]]
     for operation in ("count", "forget"):
         results = [ask(server, bob, operation, selection={"id": id}).json()["result"] for id in (*others, own)]
         assert results == [0, 0, 0, 1]
     assert server.db.execute("SELECT count(*) FROM episodes") == [(502,)]
     for operation in {route.path.rpartition("/")[2] for route in memory_routes.router.routes}:
-        if operation not in ("export", "count", "forget"):
+        if operation not in ("export", "count", "preview", "forget"):
             assert ask(server, bob, operation, selection={}).json()["error"] == "not_a_member", operation
     assert "not a member" in use_tool(server, bob, "search_memory", query="published", org="acme").text
     assert ask(server, server.person("eve@example.com"), "export", selection={}).status_code == 403

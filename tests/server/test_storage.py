@@ -77,7 +77,11 @@ def test_the_index_finds_the_newest_holders_however_far_back(engine_database):
     seqs = sorted({1, 2, 300, 70_000, *(2**bits + step for bits in (9, 12, 15, 16) for step in (-1, 0, 1))})[::-1]
     with db.transaction():
         for seq in seqs:
-            db.execute("INSERT INTO episodes VALUES (?, '', '', ?, '', '', '', '', '', '', 0, '')", [seq, str(seq)])
+            columns = "seq, org, author, id, audience, project, kind, source, session, created_at, size, text"
+            db.execute(
+                f"INSERT INTO episodes ({columns}) VALUES (?, '', '', ?, '', '', '', '', '', '', 0, '')",
+                [seq, str(seq)],
+            )
             db.index(seq, ["the", "deploys", "1e5", "s1", "हिन्दी"], ["s0", f"s{seq % 2 + 1}"])
     for term in (None, "the", "deploying", "1e5", "हिन्दी"):
         assert db.newest_holding(term, ["s1", "s2"], 2**31 - 1) == seqs
@@ -129,7 +133,7 @@ def test_both_databases_take_the_longest_names_and_refuse_a_longer_one(server):
     # Four bytes each, in an order that does not compress.
     letters = "".join(map(chr, random.Random(0).sample(range(0x20000, 0x2A000), 750)))
     longest = {"project": letters[:250], "session": letters[250:500], "kind": letters[500:]}
-    assert put(**longest).json() == {"result": 1}
+    assert put(**longest).json() == {"result": {"new": 1, "forgotten": 0}}
     for field, name in longest.items():
         refused = put(**{field: name + "x"})
         assert (refused.status_code, "1,001 bytes, and the limit is 1,000" in refused.text) == (422, True)

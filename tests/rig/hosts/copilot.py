@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import uuid
 from typing import Any
 
@@ -16,6 +17,7 @@ USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
 def command(run: Run) -> tuple[list[str], dict[str, str]]:
     # The flag, not COPILOT_ALLOW_ALL=true: that variable also trusts the folder and its hooks.
     argv = ["copilot", "--prompt", run.prompt, "--allow-all-tools", "--silent"]
+    argv += ["--add-dir", sys.prefix]  # It asks before a shell command names a path elsewhere, as memstore's is.
     if run.resume:
         argv.append("--continue")
     return argv, {
