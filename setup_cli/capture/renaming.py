@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # A checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]
+# So many memories move in under a second, which is as long as a tool call should wait.
+SLICE = 2_000
 
 
 def due(folders: Folders) -> Due:
@@ -40,26 +42,29 @@ def carry_settings(folders: Folders, waiting: Due) -> None:
 
 
 def carry_memories(folders: Folders, waiting: Due) -> None:
-    """After the queue is drained, since its earlier events have the old name."""
+    """After the queue is drained, since its earlier events have the old name. A large project takes several calls."""
     checkouts = Checkouts(folders)
     for key, old in waiting:
         project = projects.of(checkouts, checkouts.all[key]["name"])
         if loss.has_store(folders):
             with stores.local(folders) as local:
-                local.move(_move(folders, checkouts, key, old, local))
+                if local.move(_move(folders, checkouts, key, old, local), SLICE) == SLICE:
+                    return
         # A server that the project no longer uses is not told its new name.
         if (team := Contexts(folders).of(project)) and old in names.used(folders, team):
             with copy.opened(folders, team) as held:
                 move = _move(folders, checkouts, key, old, held)
             QueuedWrites(folders, team).move(move)
         _note_lost_teams(folders, checkouts, key, old)
-    if waiting:
-        checkouts = Checkouts(folders)  # Hooks write it too.
-        for key, old in waiting:
-            for left in checkouts.all[key]["earlier"]:
-                left["is_moved"] |= left["name"] == old
-        checkouts.has_news = True
-        checkouts.save()
+        _mark_as_moved(folders, key, old)
+
+
+def _mark_as_moved(folders: Folders, key: str, old: str) -> None:
+    checkouts = Checkouts(folders)  # Read again, since hooks write it too.
+    for left in checkouts.all[key]["earlier"]:
+        left["is_moved"] |= left["name"] == old
+    checkouts.has_news = True
+    checkouts.save()
 
 
 def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str) -> None:

@@ -25,12 +25,13 @@ def forgetting_path(folders: Folders) -> str:
 def finish(folders: Folders, here: Project, memory: Memory) -> None:
     has_new_name, is_forgetting = not here.is_settled, os.path.exists(forgetting_path(folders))
     if has_new_name or is_forgetting:
-        from setup_cli.capture import forgetting, spool, worker
+        from setup_cli.capture import forgetting, renaming, spool, worker
 
         # Whoever has the lock for longer is doing this very work.
         with suppress(CannotWrite, OSError, LockBusy):
             with worker.exclusive(folders, _PATIENCE_SECONDS):
                 worker.drain(folders)
                 forgetting.finish(folders, memory)
-            if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
+            # A hook that finds the lock taken starts no worker.
+            if spool.waiting(folders) or renaming.due(folders):
                 spool.start_worker()

@@ -59,11 +59,14 @@ def drain(folders: Folders) -> Due:
     due: Due = []
     try:
         with Notebooks(folders) as notebooks:
-            while (waiting := spool.waiting(folders), renamed := renaming.due(folders)) != ([], []):
+            while True:
+                waiting, renamed = spool.waiting(folders), renaming.due(folders)
                 renaming.carry_settings(folders, renamed)
                 for path in waiting:
                     _handle(folders, path, notebooks, due)
-                renaming.carry_memories(folders, renamed)
+                if not waiting:
+                    renaming.carry_memories(folders, renamed)
+                    break
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))
         with suppress(OSError):  # On a full disk, which doctor sees for itself.
@@ -187,7 +190,7 @@ def _work_off_the_queue(folders: Folders) -> Due | None:
     due: Due = []
     try:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
-        while spool.waiting(folders):
+        while spool.waiting(folders) or renaming.due(folders):
             with exclusive(folders, patience=0):
                 due += drain(folders)
                 finish_unended(folders, time.time())

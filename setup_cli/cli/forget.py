@@ -72,7 +72,7 @@ def forget(
     for restored in changes["restored"]:
         say(f"This holds again: {shorten(one_line(restored['text']), 300)}")
     for path in sorted(in_vaults - {edit.path for edit in leftovers.in_vaults}):
-        say(f"Took it out of {short_path(path)}.")
+        say(f"{'Took it out of' if os.path.exists(path) else 'Deleted'} {short_path(path)}.")
     warn(*leftovers.notices())
 
 

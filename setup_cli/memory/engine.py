@@ -20,6 +20,7 @@ from setup_cli.memory.model import (
     TEAM,
     Selection,
 )
+from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.memory.writing import Writer
 
@@ -110,9 +111,9 @@ class Engine(Writer):
         erasures.finish(self.database)
         return count
 
-    def move(self, move: Move) -> int:
+    def move(self, move: Move, most: int = UNLIMITED) -> int:
         with self.transaction():
-            return moving.move(self, move)
+            return moving.move(self, move, most)
 
     @property
     def _tombstones(self) -> Tombstones:

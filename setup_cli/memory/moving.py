@@ -17,19 +17,21 @@ if TYPE_CHECKING:
     from setup_cli.memory.writing import Writer
 
 
-def move(owner: Writer, order: Move) -> int:
-    """Returns how many moved. What is published stays, since teammates may still use the old name."""
+def move(owner: Writer, order: Move, most: int) -> int:
+    """Returns how many moved; if that is `most`, call it again. What is published stays, for teammates' sake."""
     execute, whose = owner.database.execute, [owner.viewer.org, owner.viewer.person]
     projects, into = order["projects"], order["into"]
     _claim(owner, order)
     where, values = owner.own_private(Selection(projects=projects))
-    seqs = [seq for (seq,) in execute(f"SELECT seq FROM episodes WHERE {where} ORDER BY seq", values)]
+    seqs = [seq for (seq,) in execute(f"SELECT seq FROM episodes WHERE {where} ORDER BY seq LIMIT ?", [*values, most])]
     with agreement.recounting(owner, (where, values)):
         for episode in (episode for seq in seqs for episode in owner.at([seq])):
             if episode["project"] == GENERAL:
                 rewrite(owner, {**episode, "said_in": into})
             else:
                 _move_one(owner, episode, projects, into)
+    if len(seqs) == most:
+        return most
     filed, more = in_projects(projects)
     for table in ("sessions", "traces", "tombstones"):
         execute(f"UPDATE {table} SET project = ? WHERE org = ? AND author = ? AND {filed}", [into, *whose, *more])

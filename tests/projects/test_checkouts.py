@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from setup_cli import paths
-from setup_cli.capture import renaming
+from setup_cli.capture import renaming, worker
 from tests.agent import stored
 from tests.projects.conftest import STARTER
 from tests.support import git, make_repo
@@ -216,6 +216,25 @@ def test_a_move_that_was_cut_short_is_finished(work, user, monkeypatch):
     assert renaming.due(paths.locate())
     assert work.texts(checkout) == ["Kept through a crash"]
     assert not renaming.due(paths.locate())
+
+
+def test_a_large_project_moves_in_slices_and_reads_whole_meanwhile(work, user, monkeypatch):
+    monkeypatch.setattr(renaming, "SLICE", 2)
+    checkout, rules = work.clone("app"), [f"Never touch valve{number}" for number in range(5)]
+    user.run(
+        "import",
+        "jsonl",
+        "-",
+        cwd=checkout,
+        stdin="\n".join(json.dumps({"text": rule, "kind": "preference"}) for rule in rules),
+    )
+    work.repoint(checkout, "example.com/me/app")
+    work.agent(checkout).start()
+    assert [each["project"] for each in stored(user)].count(STARTER) == 3
+    opening = work.agent(checkout).start()
+    assert all(rule in opening for rule in rules)
+    worker.catch_up(paths.locate())
+    assert {each["project"] for each in stored(user)} == {"example.com/me/app"}
 
 
 def test_a_fork_is_merged_after_a_preview(work, user):
