@@ -7,7 +7,7 @@ import string
 import sys
 import time
 
-from setup_cli.redaction import redact
+from setup_cli.base.redaction import redact
 
 SMALL, GROWTH = 100_000, 4
 # Linear work gives 4 and quadratic work 16.

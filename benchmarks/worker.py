@@ -10,8 +10,8 @@ from pathlib import Path
 
 import transcripts
 
+from setup_cli.base.paths import Folders
 from setup_cli.capture import spool, worker
-from setup_cli.paths import Folders
 
 SHORT_MEGABYTES = 0.25
 WORST_ACCEPTED = 1.3

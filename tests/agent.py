@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 from unittest import mock
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import spool, worker
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection

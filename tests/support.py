@@ -28,7 +28,7 @@ class User:
 
     @property
     def data(self):
-        from setup_cli import paths
+        from setup_cli.base import paths
 
         return Path(paths.locate().data)
 

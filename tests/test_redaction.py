@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.redaction import clues, drop_private, formats, places, prose, redact
+from setup_cli.base.redaction import clues, drop_private, formats, places, prose, redact
 from tests.fuzzing import fuzz
 
 ALPHANUMERIC = string.ascii_letters + string.digits

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from setup_cli.auth import addresses
-from setup_cli.auth.errors import unexpected
 from setup_cli.auth.session import Session
-from setup_cli.auth.transport import document, quoted, reason
-from setup_cli.errors import MemstoreError, UsageError
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.net import addresses
+from setup_cli.net.errors import unexpected
+from setup_cli.net.transport import document, quoted, reason
 
 ME = "/api/me"
 # The server may have to wait for its mail server.

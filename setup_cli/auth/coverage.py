@@ -4,10 +4,10 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from setup_cli import projects
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme, Team
-from setup_cli.errors import UsageError
-from setup_cli.projects import Project
+from setup_cli.base import projects
+from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme, Team
+from setup_cli.base.errors import UsageError
+from setup_cli.base.projects import Project
 
 NO_PROJECT = "none"
 

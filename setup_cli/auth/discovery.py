@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from setup_cli.auth import addresses
-from setup_cli.auth.errors import unexpected
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport, document, quoted, reason
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.net import addresses
+from setup_cli.net.errors import unexpected
+from setup_cli.net.transport import Transport, document, quoted, reason
 
 DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code"
 

@@ -9,13 +9,14 @@ from collections.abc import Callable
 
 import httpx
 
-from setup_cli.auth import addresses, discovery, tokens
+from setup_cli.auth import discovery, tokens
 from setup_cli.auth.discovery import Authority
-from setup_cli.auth.errors import Unreachable
 from setup_cli.auth.listener import Listener
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport, document, quoted, reason
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.net import addresses
+from setup_cli.net.errors import Unreachable
+from setup_cli.net.transport import Transport, document, quoted, reason
 
 # Long enough to make an account and wait for its email.
 PATIENCE_SECONDS = 15 * 60

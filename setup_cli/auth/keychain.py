@@ -8,8 +8,8 @@ import threading
 from contextlib import closing
 from itertools import count, takewhile
 
-from setup_cli import processes
-from setup_cli.auth.errors import KeyringUnavailable
+from setup_cli.base import processes
+from setup_cli.net.errors import KeyringUnavailable
 
 SERVICE = "memstore"
 DEADLINE_SECONDS = 10.0

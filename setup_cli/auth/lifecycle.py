@@ -4,14 +4,15 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from setup_cli import paths
-from setup_cli.auth import account, addresses, keychain, session, sign_ins, surroundings, tokens
+from setup_cli.auth import account, keychain, session, sign_ins, tokens
 from setup_cli.auth.account import Account
-from setup_cli.auth.errors import KeyringUnavailable, Unreachable
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport
-from setup_cli.errors import MemstoreError
-from setup_cli.paths import Folders
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.net import addresses, environment
+from setup_cli.net.errors import KeyringUnavailable, Unreachable
+from setup_cli.net.transport import Transport
 
 
 @dataclass
@@ -47,7 +48,7 @@ def begin(folders: Folders, fresh: SignIn, who: Account, *, may_prompt: bool) ->
             sign_ins.save(folders, new)
         except KeyringUnavailable:
             pass  # A renewal moves it there once it is unlocked.
-    surroundings.record(folders)
+    environment.record(folders)
     if earlier:
         _withdraw(earlier, may_prompt=False)
     return new

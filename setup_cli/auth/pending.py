@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, dataclass
 
-from setup_cli import files
 from setup_cli.auth.coverage import Coverage
-from setup_cli.paths import Folders
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 
-from setup_cli import log, processes
-from setup_cli.auth import addresses, sign_ins, tokens
-from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded, Unreachable
+from setup_cli.auth import sign_ins, tokens
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport
-from setup_cli.paths import Folders
+from setup_cli.base import log, processes
+from setup_cli.base.paths import Folders
+from setup_cli.net import addresses
+from setup_cli.net.errors import KeyringUnavailable, SignInNeeded, Unreachable
+from setup_cli.net.transport import Transport
 
 _FINAL_REFUSALS = ("invalid_grant", "invalid_client")
 

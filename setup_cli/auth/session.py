@@ -8,12 +8,13 @@ from typing import Any, Self
 
 import httpx
 
-from setup_cli.auth import addresses, renewal, sign_ins, surroundings, tokens
-from setup_cli.auth.errors import SignInNeeded, Unreachable, unexpected
+from setup_cli.auth import renewal, sign_ins, tokens
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import TIMEOUT_SECONDS, Transport, document
-from setup_cli.errors import MemstoreError
-from setup_cli.paths import Folders
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.net import addresses, environment
+from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
+from setup_cli.net.transport import TIMEOUT_SECONDS, Transport, document
 
 
 class Session:
@@ -24,10 +25,10 @@ class Session:
         # Whether a locked keyring may open its dialog.
         self._may_prompt = may_prompt and not started_by_host and os.isatty(2)
         if started_by_host:
-            surroundings.adopt(folders)
+            environment.adopt(folders)
         elif sign_ins.load(folders, server):
             with suppress(OSError):  # Reading needs no write access.
-                surroundings.record(folders)
+                environment.record(folders)
 
     def __enter__(self) -> Self:
         return self

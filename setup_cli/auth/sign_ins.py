@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields
 
-from setup_cli import contexts, files, locks
 from setup_cli.auth import keychain
-from setup_cli.auth.errors import KeyringUnavailable, Unreachable
-from setup_cli.paths import Folders
+from setup_cli.base import contexts, files, locks
+from setup_cli.base.paths import Folders
+from setup_cli.net.errors import KeyringUnavailable, Unreachable
 
 # Longer than a renewal can take.
 LOCK_SECONDS = 180.0

@@ -4,11 +4,11 @@ import re
 import time
 from dataclasses import replace
 
-from setup_cli.auth import addresses
-from setup_cli.auth.errors import Unreachable
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport, document, reason
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.net import addresses
+from setup_cli.net.errors import Unreachable
+from setup_cli.net.transport import Transport, document, reason
 
 _TOKEN = re.compile(r"[!-~]{1,8000}")
 _YEAR_SECONDS = 365 * 86_400

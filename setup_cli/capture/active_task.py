@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from setup_cli.base.text import shorten
 from setup_cli.memory.frame import inert
-from setup_cli.text import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from setup_cli import contexts, files
+from setup_cli.base import contexts, files
 from setup_cli.capture import moments, recall
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
@@ -12,9 +12,9 @@ from setup_cli.memory.reading import Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.faults import Faults
     from setup_cli.capture.situation import Situation
-    from setup_cli.paths import Folders
 
 _PASTED_ERROR = 0.9
 

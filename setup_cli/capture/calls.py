@@ -3,12 +3,12 @@
 import json
 import re
 
-from setup_cli import tool_names
+from setup_cli.base import tool_names
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import one_line, shorten, storable
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts.events import Call, string
 from setup_cli.memory.learning import traces
-from setup_cli.redaction import redact
-from setup_cli.text import one_line, shorten, storable
 
 # Redacted before the cut, and with room to spare, so that no secret is cut down to something unrecognisable.
 _READ = 4_000

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from setup_cli.base.redaction import drop_private, redact
+from setup_cli.base.text import storable
 from setup_cli.memory.frame import without_frames
-from setup_cli.redaction import drop_private, redact
-from setup_cli.text import storable
 
 _MAX_TEXT = 64_000
 # Tells the worker that something private was there.

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.hosts import events
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from io import FileIO
     from typing import Any
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 SUFFIX = ".hooks.json"
 _MAX_TOLD = 500

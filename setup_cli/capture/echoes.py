@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from zlib import crc32
 
-from setup_cli.redaction import REDACTED, known_by_context, known_by_shape
+from setup_cli.base.redaction import REDACTED, known_by_context, known_by_shape
 
 _MAX_MARKS = 300
 _MOST_PRIVATE = 50
@@ -68,7 +68,7 @@ def without_echoes(text: str, marks: list[int]) -> str:
 
 
 def _is_telling(secret: str) -> bool:
-    from setup_cli.redaction import values
+    from setup_cli.base.redaction import values
 
     word = secret.lower()
     return len(word) >= _SHORTEST and word not in _ORDINARY.split() and not values.is_keyword(word)

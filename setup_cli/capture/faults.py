@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 
 class Faults:
@@ -19,7 +19,7 @@ class Faults:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
         if not isinstance(error, Exception):
             return False
-        from setup_cli import log
+        from setup_cli.base import log
 
         self.messages.append(log.describe(error))
         return True
@@ -27,12 +27,12 @@ class Faults:
     def first(self) -> str | None:
         if not self.messages:
             return None
-        from setup_cli.redaction import redact
+        from setup_cli.base.redaction import redact
 
         return redact(self.messages[0])
 
     def log(self, folders: Folders, process: str) -> None:
         for message in dict.fromkeys(self.messages):
-            from setup_cli import log
+            from setup_cli.base import log
 
             log.write(folders, process, message)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from setup_cli import files, homes
+from setup_cli.base import files, homes
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import names
 from setup_cli.memory.episodes import stable_id
-from setup_cli.paths import Folders
-from setup_cli.projects import names
 
 
 def path(folders: Folders, sort: str, project: str) -> str:

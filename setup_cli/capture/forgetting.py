@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, files, paths, projects
+from setup_cli.base import clock, files, paths, projects
+from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import housekeeping, spool, unfinished, worker
 from setup_cli.capture.leftovers import Leftovers
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import all_progress
 from setup_cli.capture.vault import approval, index
-from setup_cli.contexts import LOCAL, Contexts
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import mirrors, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.tombstones import Tombstones, without_passages

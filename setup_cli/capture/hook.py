@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 
-from setup_cli import files
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ def allow(seconds: float) -> None:
 
 def _answer(arguments: list[str]) -> Payload:
     # Imported here, so that even a broken installation gets its reply out.
-    from setup_cli import hosts, paths
+    from setup_cli import hosts
+    from setup_cli.base import paths
     from setup_cli.capture import responder, status
     from setup_cli.capture.faults import Faults
 

@@ -4,9 +4,9 @@ import contextlib
 import glob
 import os
 
-from setup_cli import files
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 from setup_cli.capture import conversation, limits, progress, spool
-from setup_cli.paths import Folders
 
 _DAY = 24 * 3600
 IDLE_DAYS = 30

@@ -8,7 +8,7 @@ from __future__ import annotations
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from setup_cli import settings
+from setup_cli.base import settings
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.progress import Progress
 from setup_cli.memory import advice
@@ -16,9 +16,9 @@ from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL
 from setup_cli.memory.team import copy
 
 if TYPE_CHECKING:
+    from setup_cli.base.contexts import Team
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.spool import Item
-    from setup_cli.contexts import Team
-    from setup_cli.paths import Folders
 
 
 def look_again(folders: Folders, team: Team, first_prompt: Item) -> None:

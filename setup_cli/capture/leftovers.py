@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setup_cli import settings
+from setup_cli.base import settings
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture.vault import remains as vault_remains
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import stores
 from setup_cli.memory.keeper import identity
 from setup_cli.memory.keeper import remains as keeper_remains
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Memory, Selection
-    from setup_cli.paths import Folders
 
 _MOST_COMPARED = 10_000
 _MOST_NAMED = 20

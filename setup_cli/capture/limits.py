@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
-from setup_cli import files, log
+from setup_cli.base import files, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 QUEUE = "queue"
 CONVERSATIONS = "conversations"

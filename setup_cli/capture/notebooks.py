@@ -5,15 +5,15 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from setup_cli import settings
-from setup_cli.contexts import LOCAL, REME, Contexts, Reme
+from setup_cli.base import settings
+from setup_cli.base.contexts import LOCAL, REME, Contexts, Reme
 from setup_cli.memory import stores
 from setup_cli.memory.team.queued import QueuedWrites
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Notebook
-    from setup_cli.paths import Folders
 
 
 class Notebooks(ExitStack):

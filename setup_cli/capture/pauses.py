@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import TypedDict
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
     class Pause(TypedDict):
         # None for every project.

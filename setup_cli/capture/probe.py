@@ -9,10 +9,11 @@ from __future__ import annotations
 import os
 from contextlib import closing
 
-from setup_cli import __version__, files, hosts, paths, settings
+from setup_cli import __version__, hosts
+from setup_cli.base import files, paths, settings
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import responder, spool
 from setup_cli.capture.conversation import Conversation
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 from setup_cli.memory import sqlite

@@ -6,14 +6,14 @@ import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.capture import limits
 from setup_cli.capture.conversation import file_stem
 from setup_cli.capture.turns import Turn, Turns
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.spool import Item
-    from setup_cli.paths import Folders
 
 SUFFIX = ".worker.json"
 _PAST_SUFFIX = f".past{SUFFIX}"

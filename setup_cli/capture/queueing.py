@@ -83,7 +83,7 @@ def _wants_late_recall(situation: Situation) -> bool:
 
 
 def _call(call: events.Call, cleaner: Cleaner) -> dict[str, object]:
-    from setup_cli.memory.nesting import is_too_deep
+    from setup_cli.base.nesting import is_too_deep
 
     cleaner.learn_from_call(call.arguments, call.output)
     command = events.string(call.arguments, "command")

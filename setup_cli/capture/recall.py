@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import time
 
-from setup_cli import clock
+from setup_cli.base import clock
+from setup_cli.base.text import one_line, shorten
 from setup_cli.memory import notes, rules
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, GENERAL, SUPERSEDED, Selection
 from setup_cli.memory.terms import Terms
-from setup_cli.text import one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from setup_cli.base.projects import Project
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
-    from setup_cli.projects import Project
 
 _REPLACED_LATELY_SECONDS = 2 * 24 * 3600
 _MAX_HANDOFF_TURNS = 200

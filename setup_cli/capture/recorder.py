@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
-from setup_cli import clock, tool_names
+from setup_cli.base import clock, tool_names
+from setup_cli.base.projects import names
 from setup_cli.capture.turns import whole
 from setup_cli.hosts import events
 from setup_cli.memory import stated
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.model import CONVERSATION, PERSON, SCRIPT, Selection
-from setup_cli.projects import names
 
 if TYPE_CHECKING:
     from setup_cli.capture.spool import Item

@@ -7,20 +7,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.projects import names as project_names
+from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.capture import file_records, pauses
-from setup_cli.contexts import Contexts
 from setup_cli.memory import loss, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.team import copy, names
 from setup_cli.memory.team.queued import QueuedWrites
-from setup_cli.projects import names as project_names
-from setup_cli.projects.checkouts import Checkouts
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Move
     from setup_cli.memory.reading import Reader
-    from setup_cli.paths import Folders
 
 # A checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]

@@ -9,9 +9,9 @@ from setup_cli.hosts import events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.faults import Faults
     from setup_cli.hosts.events import Event
-    from setup_cli.paths import Folders
 
 
 def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> str:

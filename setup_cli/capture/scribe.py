@@ -7,7 +7,8 @@ import time
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, hosts, log
+from setup_cli import hosts
+from setup_cli.base import clock, log
 from setup_cli.capture import pauses
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.capture.conversation import Conversation
@@ -20,13 +21,13 @@ from setup_cli.hosts.transcript import Answer, Compaction, Driver, Prompt, Shown
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.progress import Progress
     from setup_cli.capture.recorder import Listener
     from setup_cli.capture.spool import Item
     from setup_cli.capture.turns import Turn
     from setup_cli.hosts.transcript import HostPrompt, Step
     from setup_cli.memory.model import Notebook
-    from setup_cli.paths import Folders
 
 _LAG_SECONDS = 3
 # So that a worker which meets its deadline in a long read has not worked in vain.

@@ -1,12 +1,13 @@
 """The secrets that a conversation has seen so far, those in the turn under way too."""
 
-from setup_cli import files, hosts
+from setup_cli import hosts
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 from setup_cli.capture import conversation, unended
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.transcript_file import TranscriptFile
 from setup_cli.hosts.transcript import ToolCall
-from setup_cli.paths import Folders
 
 # An agent waits for this.
 _MOST_BYTES = 2_000_000

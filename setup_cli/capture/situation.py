@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from setup_cli import projects, settings
+from setup_cli.base import projects, settings
+from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.capture import pauses, starter
-from setup_cli.contexts import LOCAL, Contexts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.conversation import Conversation
     from setup_cli.hosts import Host
     from setup_cli.hosts.events import Event
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
 
 
 class Situation:

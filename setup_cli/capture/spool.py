@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import sys
 
-from setup_cli import files
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO, Any, NotRequired, TypedDict
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
     class Item(TypedDict):
         version: int
@@ -92,6 +92,6 @@ def is_being_drained(folders: Folders) -> bool:
 
 
 def start_worker(module: str = "worker", *arguments: str) -> None:
-    from setup_cli import processes  # Most events start none.
+    from setup_cli.base import processes  # Most events start none.
 
     processes.start_detached(processes.python_running(f"setup_cli.capture.{module}", *arguments), errors=worker_errors)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 
-from setup_cli import files
+from setup_cli.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 # A conversation's last hook is usually uneventful, and must not hide what went wrong at its prompt.
 _WARNING_LIFETIME_SECONDS = 15 * 60

@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Iterator
 
+from setup_cli.base.nesting import MAX_DEPTH, is_too_deep
 from setup_cli.hosts.transcript import Row
-from setup_cli.memory.nesting import MAX_DEPTH, is_too_deep
 
 # Longer lines are pasted images and tool output.
 MAX_LINE_BYTES = 8_000_000

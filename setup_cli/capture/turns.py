@@ -6,7 +6,9 @@ from dataclasses import astuple, dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import tool_names
+from setup_cli.base import tool_names
+from setup_cli.base.redaction import drop_private
+from setup_cli.base.text import one_line, shorten
 from setup_cli.capture import calls
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
@@ -14,8 +16,6 @@ from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, ME, PERSON, TRACE
-from setup_cli.redaction import drop_private
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.hosts.events import Call

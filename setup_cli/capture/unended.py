@@ -9,19 +9,19 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
+from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.capture import conversation, pauses
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.recorder import report_of
 from setup_cli.capture.scribe import Scribe
-from setup_cli.contexts import LOCAL, Contexts
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.capture.spool import Item
-    from setup_cli.paths import Folders
 
 SUFFIX = ".open.json"
 _QUIET_SECONDS = 60

@@ -6,13 +6,13 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from setup_cli.errors import CannotWrite
-from setup_cli.locks import LockBusy
+from setup_cli.base.errors import CannotWrite
+from setup_cli.base.locks import LockBusy
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.memory.model import Memory
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
 
 _PATIENCE_SECONDS = 2
 

@@ -12,18 +12,19 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, hosts
+from setup_cli import hosts
+from setup_cli.base import clock
+from setup_cli.base.projects import git
 from setup_cli.capture.progress import all_progress
 from setup_cli.capture.transcript_file import TranscriptFile
 from setup_cli.memory.model import FILE_SESSION, Selection
-from setup_cli.projects import git
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects.checkouts import Checkout, Checkouts
     from setup_cli.capture.progress import Progress
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
-    from setup_cli.paths import Folders
-    from setup_cli.projects.checkouts import Checkout, Checkouts
 
 _HEADER_ROWS = 200
 

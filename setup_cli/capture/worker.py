@@ -10,23 +10,23 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import cast
 
-from setup_cli import files, log, paths, projects
+from setup_cli.base import files, log, paths, projects
+from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.errors import CannotWrite, MemstoreError
+from setup_cli.base.locks import LockBusy, held
+from setup_cli.base.paths import Folders
 from setup_cli.capture import housekeeping, late_recall, limits, renaming, spool, status, unended, unfinished
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
 from setup_cli.capture.starter import reading
 from setup_cli.capture.vault import keeping
-from setup_cli.contexts import LOCAL, Contexts
-from setup_cli.errors import CannotWrite, MemstoreError
 from setup_cli.hosts import events
-from setup_cli.locks import LockBusy, held
 from setup_cli.memory import mirrors
 from setup_cli.memory import team as team_files
 from setup_cli.memory.llm import embedded
 from setup_cli.memory.team import copy
 from setup_cli.memory.team.outbox import Outbox
-from setup_cli.paths import Folders
 
 DEADLINE_SECONDS = 50
 # Only where the user has set a model, whose one answer can take 90 s.

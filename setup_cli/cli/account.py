@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import contexts, paths, projects
-from setup_cli.auth import addresses
+from setup_cli.base import contexts, paths, projects
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
-from setup_cli.errors import MemstoreError
+from setup_cli.net import addresses
 
 Server = Annotated[
     str | None,
@@ -71,12 +71,12 @@ def logout(server: Server = None) -> None:
 
 def whoami(as_json: AsJson = False) -> None:
     """Show who you are on each server, and this project's context."""
-    from setup_cli.auth import standing
+    from setup_cli.auth import status
 
     folders = paths.locate()
     joined = contexts.Contexts(folders)
     context = joined.name_of(projects.at(folders, os.getcwd(), remember=False))
-    found = [standing.of(folders, server) for server in standing.known_servers(folders)]
+    found = [status.of(folders, server) for server in status.known_servers(folders)]
     if as_json:
         reme = {"reme": joined.reme.server} if joined.reme else {}
         terminal.show_json({"context": context, "servers": [each.as_json() for each in found], **reme})
@@ -87,7 +87,7 @@ def whoami(as_json: AsJson = False) -> None:
             rows += [("Org", f"{org} (waiting for an admin)") for org in each.pending]
             rows += [("Org", f"{org} ({_REMOVED})") for org in each.removed_from]
             rows += [] if rows or each.problem else [("Org", "none yet. `memstore join --org ORG` asks to join one.")]
-            rows += [("Token", standing.PLACES[each.kept_in])] if each.kept_in else []
+            rows += [("Token", status.PLACES[each.kept_in])] if each.kept_in else []
             rows += [("Problem", str(each.problem))] if each.problem else []
             for label, value in rows:
                 terminal.show((f"  {label:<9}", "dim"), value)

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from setup_cli.base.errors import UsageError
 from setup_cli.cli import merge_accounts
 from setup_cli.cli.admin_route import Json, on_database, reach
 from setup_cli.cli.options import AsJson, PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show, show_json, warn
-from setup_cli.errors import UsageError
 from setup_cli.server import config
 
 org_app = typer.Typer(help="Create an org, and manage its members.", no_args_is_help=True)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import contexts, paths
+from setup_cli.base import contexts, paths
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import server_extra
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.server import config
 
 if TYPE_CHECKING:
@@ -81,9 +81,10 @@ def on_database(location: str, public_url: str | None = None) -> Iterator["State
 
 @contextmanager
 def _through_sign_in(org: str, server: str | None) -> Iterator[tuple[str, Ask]]:
-    from setup_cli.auth import account, addresses, sign_ins
+    from setup_cli.auth import account, sign_ins
     from setup_cli.auth.session import Session
-    from setup_cli.auth.transport import document, reason
+    from setup_cli.net import addresses
+    from setup_cli.net.transport import document, reason
 
     folders = paths.locate()
     signed_in = [sign_in.server for sign_in in sign_ins.everywhere(folders)]

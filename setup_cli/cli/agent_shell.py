@@ -2,8 +2,9 @@
 
 import os
 
-from setup_cli import environment, hosts, paths
-from setup_cli.errors import MemstoreError
+from setup_cli import hosts
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.hosts.sandbox import ASK_THE_USER
 
 _OF_A_SIGN_IN = ("MEMSTORE_URL", "MEMSTORE_ORG", "MEMSTORE_TOKEN")
@@ -28,7 +29,7 @@ _NEEDING_THE_USERS_WORD = {
 def enter(arguments: list[str]) -> None:
     """Call it before the command runs."""
     host = hosts.surrounding_host(os.environ)
-    environment.is_an_agents = host is not None
+    paths.in_agent_shell = host is not None
     if not host or not arguments or {"-h", "--help"} & set(arguments):
         return
     command, folders = arguments[0], paths.locate()
@@ -42,10 +43,10 @@ def enter(arguments: list[str]) -> None:
             )
         ignored.append(paths.HOME_VARIABLE)
     if command in _SIGNING_IN:
-        from setup_cli.auth import surroundings
+        from setup_cli.net import environment
 
         # Setup finds some agents' files by this one.
-        surroundings.adopt(folders, sparing=("XDG_CONFIG_HOME",) if command == "setup" else ())
+        environment.adopt(folders, sparing=("XDG_CONFIG_HOME",) if command == "setup" else ())
     if verb := _NEEDING_THE_USERS_WORD.get(" ".join(arguments[:2])):
         _require_the_users_word(folders, verb)
     if ignored:
@@ -55,7 +56,7 @@ def enter(arguments: list[str]) -> None:
 
 
 def _require_the_users_word(folders: paths.Folders, verb: str) -> None:
-    from setup_cli import projects
+    from setup_cli.base import projects
     from setup_cli.cli.memories import limits_of_this_shell
 
     limits, _ = limits_of_this_shell(folders, projects.at(folders, os.getcwd(), remember=False))

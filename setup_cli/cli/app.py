@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import log, paths
+from setup_cli.base import log, paths
+from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.cli import agent_shell
 from setup_cli.cli.commands import Commands
-from setup_cli.errors import CannotWrite, MemstoreError
 
 # The MCP tool that does a command's job.
 _TOOL_FOR = {"remember": "remember_memory", "forget": "forget_memory", "outcome": "end_session", "task": "update_task"}
@@ -47,7 +47,7 @@ def main() -> None:
         if os.environ.get("MEMSTORE_DEBUG"):
             raise
         if isinstance(error, ImportError) and "sqlite3" in (error.name or ""):
-            from setup_cli import shell
+            from setup_cli.base import shell
 
             _fail(f"This Python cannot load SQLite. Install one that can, then run {shell.INSTALLER}.", 1)
         log.write(paths.locate(), "cli", log.describe(error))

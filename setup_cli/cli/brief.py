@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.errors import UsageError
+from setup_cli.base.text import one_line, shorten
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
-from setup_cli.errors import UsageError
 from setup_cli.memory import briefs
 from setup_cli.memory.model import TEAM
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Brief, Topic

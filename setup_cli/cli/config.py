@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, settings
+from setup_cli.base import paths, settings
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import OPTIONS, option_named
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, short_path, show, show_json, warn, wrapped
-from setup_cli.errors import MemstoreError
 from setup_cli.memory.learning import schema
-from setup_cli.settings.options import OPTIONS, option_named
 
 app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
 
@@ -33,7 +33,7 @@ def get(key: Key, as_json: AsJson = False) -> None:
 @app.command("set")
 def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) -> None:
     """Write a value to config.toml."""
-    from setup_cli.settings import config_file
+    from setup_cli.base.settings import config_file
 
     if key == "schema" and value:
         value = os.path.abspath(os.path.expanduser(value))

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.contexts import LOCAL, REME, Contexts, Reme, Team, is_signed_in
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
-from setup_cli.contexts import LOCAL, REME, Contexts, Reme, Team, is_signed_in
-from setup_cli.errors import MemstoreError
 
 app = typer.Typer(help="See or choose where this project's memory lives.", no_args_is_help=True)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.cli import terminal
 
 

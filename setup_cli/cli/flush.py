@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from setup_cli import contexts, paths, projects
+from setup_cli.base import contexts, paths, projects
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import spool
 from setup_cli.cli.terminal import counted, say, warn
-from setup_cli.errors import MemstoreError
 
 Verdict = Literal["retry", "discard"]
 

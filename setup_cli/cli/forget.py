@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import clock, paths, projects
+from setup_cli.base import clock, paths, projects
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.lines import lines_of
+from setup_cli.base.text import one_line, shorten
 from setup_cli.cli.memories import describe, open_memory
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm, confirm_or_exit, counted, say, short_path, warn
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory.model import Selection
-from setup_cli.text import one_line, shorten
-from setup_cli.vaults.lines import lines_of
 
 if TYPE_CHECKING:
     from setup_cli.capture.vault.remains import Edit

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from setup_cli import hosts
+from setup_cli.base.errors import UsageError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
-from setup_cli.errors import UsageError
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
 

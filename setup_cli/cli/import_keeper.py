@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import confirm, counted, say, short_path, show_json, warn
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError, UsageError
 
 if TYPE_CHECKING:
     from setup_cli.memory.keeper.importing import Outcome

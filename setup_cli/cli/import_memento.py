@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths, projects, shell
+from setup_cli.base import paths, projects, shell
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import vault_places
 from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
-from setup_cli.errors import MemstoreError
 
 if TYPE_CHECKING:
     from setup_cli.capture.vault.importing import Destination
@@ -79,7 +79,7 @@ def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Proj
 
 def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
     """Whether all of it stays on this machine."""
-    from setup_cli.contexts import Contexts
+    from setup_cli.base.contexts import Contexts
     from setup_cli.memory.model import GENERAL
 
     teams = [Contexts(folders).of(place.project) for place in found]
@@ -94,11 +94,11 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
 
 
 def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]") -> None:
+    from setup_cli.base.contexts import LOCAL
     from setup_cli.capture import spool, worker
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.capture.vault import approval
     from setup_cli.capture.vault.index import Index
-    from setup_cli.contexts import LOCAL
 
     paths.prepare(folders)
     names = [place.project.name for place in found]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import hosts, log, paths
+from setup_cli import hosts
+from setup_cli.base import log, paths
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show, warn
-from setup_cli.errors import MemstoreError, UsageError
 
 if TYPE_CHECKING:
     from setup_cli.capture.backfill.survey import Past, Survey

@@ -4,16 +4,16 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
-from setup_cli import files
 from setup_cli.auth import pending
 from setup_cli.auth.account import Account
+from setup_cli.base import files
+from setup_cli.base.contexts import Contexts, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.base.paths import Folders
 from setup_cli.capture import worker
-from setup_cli.contexts import Contexts, Team
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import held
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team import copy, names
-from setup_cli.paths import Folders
 
 _PATIENCE_SECONDS = 45
 

@@ -4,16 +4,17 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from setup_cli import projects
-from setup_cli.auth import account, addresses, coverage, pending, standing
+from setup_cli.auth import account, coverage, pending, status
 from setup_cli.auth.account import Account
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.session import Session
+from setup_cli.base import projects
+from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Team
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.paths import Folders
 from setup_cli.cli import inheriting, leaving, project_choice, reme, signing_in, terminal
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Team
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory.team import sync
-from setup_cli.paths import Folders
+from setup_cli.net import addresses
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Joining:
         self._coverage = coverage.parse(patterns) if patterns else None
 
     def run(self) -> Outcome:
-        is_a_teams = self._pending or self.server in standing.known_servers(self._folders)
+        is_a_teams = self._pending or self.server in status.known_servers(self._folders)
         version = None if is_a_teams else reme.version_at(self._folders, self.server)
         if version is None:
             return self._join_team()
@@ -98,7 +99,7 @@ class Joining:
         if known := pending.load(self._folders) or Contexts(self._folders).of(self._project):
             return known.server
         joined_reme = Contexts(self._folders).reme
-        if not (servers := standing.known_servers(self._folders) or ([joined_reme.server] if joined_reme else [])):
+        if not (servers := status.known_servers(self._folders) or ([joined_reme.server] if joined_reme else [])):
             raise UsageError("Name your team's server, as in `memstore join memstore.example.com`.")
         return servers[0] if len(servers) == 1 else terminal.select("Which server?", servers, flag="its address")
 

@@ -4,17 +4,18 @@ import os
 import shutil
 from contextlib import suppress
 
-from setup_cli import files, projects
-from setup_cli.auth import addresses, lifecycle, sign_ins
+from setup_cli.auth import lifecycle, sign_ins
+from setup_cli.base import files, projects
+from setup_cli.base.contexts import Contexts, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.capture import spool, worker
 from setup_cli.cli import reme, terminal
 from setup_cli.cli.terminal import counted, say, succeed, warn
-from setup_cli.contexts import Contexts, Team
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import team as team_files
 from setup_cli.memory.reme.outbox import Outbox
 from setup_cli.memory.team import copy, status, sync
-from setup_cli.paths import Folders
+from setup_cli.net import addresses
 
 
 def sign_out(folders: Folders, server: str) -> None:

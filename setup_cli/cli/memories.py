@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from setup_cli import environment, paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.text import one_line, shorten, storable
 from setup_cli.capture import unfinished
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import corrections, episodes, loss, overview
 from setup_cli.memory.model import AGENT, GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.router import Router
-from setup_cli.text import one_line, shorten, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -164,7 +164,7 @@ def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
 
 def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tuple[Limits | None, projects.Project]:
     """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
-    if not environment.is_an_agents:
+    if not paths.in_agent_shell:
         return None, here
     from setup_cli.scope import callers
     from setup_cli.scope.limits import Limits

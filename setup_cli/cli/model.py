@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, settings
+from setup_cli.base import paths, settings
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, show, show_json
-from setup_cli.errors import MemstoreError
 from setup_cli.memory.llm import embedded, endpoint
 
 app = typer.Typer(help="Let a language model improve the memory on this machine.", no_args_is_help=True)
@@ -33,7 +33,7 @@ def set_model(
     ] = endpoint.DAILY_TOKENS,
 ) -> None:
     """Name the model. From then on, stored text is sent to it."""
-    from setup_cli.settings import config_file
+    from setup_cli.base.settings import config_file
 
     named = endpoint.named(name, url, daily_tokens, sys.stdin.readline(4_000) if key_stdin else "")
     folders = paths.locate()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, projects, settings
+from setup_cli.base import paths, projects, settings
 from setup_cli.capture import pauses
 from setup_cli.cli.terminal import say
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import shell
+from setup_cli.base import shell
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import terminal
-from setup_cli.errors import MemstoreError, UsageError
 
 app = typer.Typer(help="Package memstore as a plugin for each agent.", no_args_is_help=True)
 
@@ -23,7 +23,8 @@ def build(
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if DIR is out of date.")] = False,
 ) -> None:
     """Write a marketplace. It serves Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and ChatGPT."""
-    from setup_cli.auth import account, addresses
+    from setup_cli.auth import account
+    from setup_cli.net import addresses
     from setup_cli.plugins import marketplace
 
     if org and server is None:

@@ -5,18 +5,18 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.projects import names
+from setup_cli.base.projects.checkouts import Checkouts
+from setup_cli.base.text import one_line
 from setup_cli.cli.forget import say_briefly
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.options import AsJson, Yes
 from setup_cli.cli.terminal import confirm_or_exit, counted, say, short_path, show, show_json, succeed, warn
-from setup_cli.contexts import LOCAL, Contexts
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, ME, Selection
-from setup_cli.projects import names
-from setup_cli.projects.checkouts import Checkouts
-from setup_cli.text import one_line
 
 app = typer.Typer(help="List projects, and merge or rename them.", no_args_is_help=True)
 

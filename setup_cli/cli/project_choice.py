@@ -4,10 +4,10 @@ from pathlib import Path
 
 from setup_cli.auth import coverage
 from setup_cli.auth.coverage import Coverage
+from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects import Project
 from setup_cli.cli import terminal
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme, Team
-from setup_cli.errors import MemstoreError
-from setup_cli.projects import Project
 
 
 def require_an_answer(project: Project, *, yes: bool, by_token: bool) -> None:

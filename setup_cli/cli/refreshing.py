@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.cli import plan_screen, terminal, wiring
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install import receipt
 from setup_cli.install.receipt import Installation
-from setup_cli.paths import Folders
 from setup_cli.plugins import changes
 
 

@@ -4,22 +4,22 @@ import os
 import shutil
 from contextlib import suppress
 
-from setup_cli import paths, projects, settings
-from setup_cli.auth import addresses, surroundings
 from setup_cli.auth.coverage import Coverage
-from setup_cli.auth.errors import Foreign, Unreachable
+from setup_cli.base import paths, projects, settings
+from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import LockBusy
+from setup_cli.base.paths import Folders
+from setup_cli.base.settings import reme_plugin as plugin_settings
 from setup_cli.capture import worker
 from setup_cli.cli.project_choice import describe
 from setup_cli.cli.terminal import counted, say, short_path, succeed, warn
-from setup_cli.contexts import EVERY_PROJECT, Contexts, Reme
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts.claude import reme_plugin
-from setup_cli.locks import LockBusy
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import api, delivery
 from setup_cli.memory.reme.outbox import Outbox
-from setup_cli.paths import Folders
-from setup_cli.settings import reme_plugin as plugin_settings
+from setup_cli.net import addresses, environment
+from setup_cli.net.errors import Foreign, Unreachable
 
 _PROBE_SECONDS = 10
 
@@ -45,7 +45,7 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
     reme = Reme(server, chosen.patterns if chosen else earlier.patterns if earlier else [EVERY_PROJECT])
     paths.prepare(folders)
     if reme.is_remote:
-        surroundings.record(folders)
+        environment.record(folders)
     imported = _import_settings(folders, server)
     # Saving moves `changed_at`, which keeps what was said before it from ReMe.
     if not earlier or vars(earlier) != vars(reme):

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.admin_route import existing_database, on_database
 from setup_cli.cli.options import PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show
-from setup_cli.errors import MemstoreError
 
 
 def reset_link(

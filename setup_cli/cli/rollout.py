@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import terminal
 from setup_cli.cli.hooks import harness_option, named
 from setup_cli.cli.options import AsJson
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS
 
 _MARKETPLACE = re.compile(r"/.*|[\w.-]+/[\w.-]+|https://[^@?\s]+|(ssh://)?[\w.-]+@[\w.-]+[:/][^@\s]+")
@@ -34,9 +34,10 @@ def rollout(
     as_json: AsJson = False,
 ) -> None:
     """Print each agent's managed settings, for an admin to deploy."""
-    from setup_cli.auth import account, addresses
+    from setup_cli.auth import account
     from setup_cli.hosts import rollout as rollouts
     from setup_cli.hosts import templates
+    from setup_cli.net import addresses
 
     if marketplace is not None and not _MARKETPLACE.fullmatch(marketplace):
         raise UsageError("--marketplace takes an absolute folder, owner/name, or a git URL without credentials.")

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths
-from setup_cli.auth.addresses import is_loopback_host
+from setup_cli.base import paths
+from setup_cli.base.errors import UsageError
 from setup_cli.cli import server_extra
 from setup_cli.cli.terminal import show
-from setup_cli.errors import UsageError
+from setup_cli.net.addresses import is_loopback_host
 from setup_cli.server import config, listening
 
 

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from setup_cli import shell
-from setup_cli.errors import MemstoreError
+from setup_cli.base import shell
+from setup_cli.base.errors import MemstoreError
 
 
 @contextmanager

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from setup_cli import clock, hosts, paths, projects
+from setup_cli import hosts
+from setup_cli.base import clock, paths, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
 from setup_cli.cli.memories import limits_of_this_shell, open_memory
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import counted, say, show, show_json
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import episodes
 from setup_cli.memory.model import ADVICE_KINDS, Selection
-from setup_cli.text import one_line
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Session

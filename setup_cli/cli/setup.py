@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import terminal
 from setup_cli.cli.account import Device, Org, Projects, Server
 from setup_cli.cli.hooks import NAMES, AsPlugin, DryRun, harness_option, named
 from setup_cli.cli.options import Yes
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.hosts import HOSTS, Host
 
 if TYPE_CHECKING:

@@ -1,14 +1,15 @@
 """The sign-in step of joining, as the user sees it."""
 
-from setup_cli import contexts
-from setup_cli.auth import account, addresses, browser, discovery, grants, lifecycle, session
+from setup_cli.auth import account, browser, discovery, grants, lifecycle, session
 from setup_cli.auth.account import Account
-from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded
 from setup_cli.auth.sign_ins import SignIn
-from setup_cli.auth.transport import Transport
+from setup_cli.base import contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.cli.terminal import can_ask, say, short_path, succeed, warn
-from setup_cli.errors import MemstoreError
-from setup_cli.paths import Folders
+from setup_cli.net import addresses
+from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
+from setup_cli.net.transport import Transport
 
 
 def ensure(folders: Folders, server: str, token: str | None, *, device: bool) -> Account:

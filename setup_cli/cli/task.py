@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.text import storable
 from setup_cli.cli.memories import limits_of_this_shell, open_memory, show_memories, show_tasks, typed_or_piped
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.memory.tasks import naming, record
-from setup_cli.text import storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.tasks.board import Board

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from setup_cli import files, paths, projects
+from setup_cli.base import files, paths, projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.memories import open_memory
 from setup_cli.cli.terminal import counted, say
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import jsonl, mirrors, replacing, stores
 from setup_cli.memory.model import Selection
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths
+from setup_cli.base import paths
+from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
 from setup_cli.cli.options import Yes
 from setup_cli.hosts import HOSTS
-from setup_cli.paths import Folders
 
 
 def uninstall(

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from setup_cli import __version__
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import terminal
-from setup_cli.errors import MemstoreError, UsageError
 
 # Every earlier version starts its successor with this, so it can never change.
 _REFRESH_ONLY = "--refresh-only"

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import vault_places, vault_reports, vault_rows
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed, warn
-from setup_cli.errors import MemstoreError
 from setup_cli.vaults.memento import CONFIG, DEFAULT_FOLDER, finding
 
 app = typer.Typer(help="Keep decisions, insights, errors and seeds in the project's _context.md.", no_args_is_help=True)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setup_cli import paths, projects
-from setup_cli.errors import MemstoreError, UsageError
+from setup_cli.base import paths, projects
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.vaults.memento import SKIP, finding
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def allow_again(artifact: "Artifact") -> None:
 
 
 def context_of(folders: paths.Folders, project: projects.Project) -> str:
-    from setup_cli.contexts import LOCAL, Contexts
+    from setup_cli.base.contexts import LOCAL, Contexts
 
     team = Contexts(folders).of(project)
     return team.key if team else LOCAL

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli import vault_places
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, short_path, show, show_json, warn
-from setup_cli.errors import MemstoreError, UsageError
 
 if TYPE_CHECKING:
     from setup_cli.vaults.memento.survey import Survey

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from setup_cli.base.errors import UsageError
 from setup_cli.cli import vault_places
 from setup_cli.cli.terminal import say, show, succeed, warn
-from setup_cli.errors import UsageError
 from setup_cli.vaults.memento import CAP
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from setup_cli import paths, shell
+from setup_cli.base import paths, shell
 from setup_cli.cli import plan_screen, terminal
 from setup_cli.cli.plan_screen import Plans
 from setup_cli.hosts import HOSTS, Host, plugin

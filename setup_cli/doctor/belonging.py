@@ -2,11 +2,11 @@
 
 import os
 
-from setup_cli import paths
+from setup_cli.base import paths
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands, plugin, spelling
 from setup_cli.hosts.config import Site, dig
 from setup_cli.install import presence
-from setup_cli.paths import Folders
 from setup_cli.plugins import bundle
 
 

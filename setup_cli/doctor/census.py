@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from setup_cli.base.paths import Folders
 from setup_cli.doctor import belonging, entry_checks
 from setup_cli.doctor.patient import Patient
 from setup_cli.hosts import Host, commands
@@ -9,7 +10,6 @@ from setup_cli.hosts.config import Site, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
 from setup_cli.hosts.wanted import SharedFile
 from setup_cli.install import disk, presence, receipt
-from setup_cli.paths import Folders
 from setup_cli.plugins import routes
 from setup_cli.plugins.routes import Route
 

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from setup_cli import files, log
+from setup_cli.base import files, log
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.capture import probe, spool
 from setup_cli.doctor import probes
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import rpc
 from setup_cli.install import disk
-from setup_cli.paths import Folders
 
 _ABANDONED_SECONDS = 600
 _PYTHON_GAVE_UP = re.compile(rb"Traceback|Fatal Python error|No module named|Error while finding")

@@ -11,15 +11,15 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from setup_cli import files, log, projects, settings
+from setup_cli.base import files, log, projects, settings
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.capture import limits, pauses, spool, status
 from setup_cli.doctor import mending, project_checks, salvage, trial_write, wording
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import loss, sqlite
 from setup_cli.memory.llm import embedded
 from setup_cli.memory.sqlite import library
-from setup_cli.paths import Folders
 
 MB = 2**20
 # Reading every page of a larger store takes more time than doctor has.

@@ -3,18 +3,18 @@
 import os
 import time
 
-from setup_cli import files, projects, shell
+from setup_cli.base import files, projects, shell
+from setup_cli.base.contexts import Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.base.paths import Folders
 from setup_cli.capture import spool, worker
-from setup_cli.contexts import Team
 from setup_cli.doctor import salvage
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts.config import Site
 from setup_cli.install.plan import Change
-from setup_cli.locks import held
 from setup_cli.memory import jsonl
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team import copy, status
-from setup_cli.paths import Folders
 from setup_cli.plugins import changes
 from setup_cli.plugins.routes import Route
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.paths import Folders
 from setup_cli.doctor import mending, wording
 from setup_cli.hosts import Host, commands, inspection, plugin, spelling
 from setup_cli.hosts.config import Site, dig
@@ -15,7 +16,6 @@ from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
 from setup_cli.install import presence
 from setup_cli.install.document import Document
 from setup_cli.install.plan import Plan
-from setup_cli.paths import Folders
 from setup_cli.plugins import changes, routes
 from setup_cli.plugins.routes import Route
 

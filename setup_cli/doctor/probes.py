@@ -11,9 +11,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from setup_cli import __version__, shell
+from setup_cli import __version__
+from setup_cli.base import shell
+from setup_cli.base.errors import MemstoreError
 from setup_cli.doctor import wording
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import commands, rpc
 from setup_cli.hosts.config import dig, listed
 

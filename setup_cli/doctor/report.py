@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
-from setup_cli import shell
+from setup_cli.base import shell
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.doctor import belonging, census, host_checks, loop, memory_checks, team_checks, wording
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
 from setup_cli.install import site as sites
-from setup_cli.paths import Folders
 
 # The queue drains into sound stores, and only then are its writes waiting for a team.
 _LATER_STAGES = {"queue": 1, "unsent": 2}

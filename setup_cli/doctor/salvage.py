@@ -9,11 +9,11 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import files
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 from setup_cli.memory import jsonl, sqlite, stores
 from setup_cli.memory.model import EXTRAS, FIELDS, ME, TEAM
 from setup_cli.memory.reading import episode_of
-from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

@@ -9,18 +9,19 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from setup_cli import __version__, projects
-from setup_cli.auth.errors import KeyringUnavailable, SignInNeeded
-from setup_cli.contexts import Contexts, Team
+from setup_cli import __version__
+from setup_cli.base import projects
+from setup_cli.base.contexts import Contexts, Team
+from setup_cli.base.paths import Folders
 from setup_cli.doctor import memory_checks, mending, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team import status
-from setup_cli.paths import Folders
+from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
 
 if TYPE_CHECKING:
-    from setup_cli.auth.standing import Standing
+    from setup_cli.auth.status import Standing
 
 _DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
@@ -49,7 +50,7 @@ def _all(folders: Folders, deep: bool) -> Iterator[Finding]:
 
 def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
     # The HTTP client is the slowest import of all, and a local project needs none.
-    from setup_cli.auth import standing
+    from setup_cli.auth import status as standing
 
     with ThreadPoolExecutor() as pool:
         probing = pool.submit(standing.keyring_trouble, folders, team.server)

@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing, suppress
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.sessions import Sessions

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.redaction import REDACTED, redact
 from setup_cli.hosts.finding import Finding, Spot, fail
 from setup_cli.hosts.wanted import Json, Toml
 from setup_cli.install import disk
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
-from setup_cli.redaction import REDACTED, redact
 
 DAY = 24 * 3600
 FIX = "Run `memstore doctor --fix`."

@@ -11,7 +11,7 @@ from __future__ import annotations
 import os
 import sys
 
-from setup_cli.errors import UsageError
+from setup_cli.base.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

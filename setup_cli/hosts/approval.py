@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from setup_cli import hosts, tool_names
+from setup_cli import hosts
+from setup_cli.base import tool_names
 from setup_cli.hosts import events
 
 # How the name begins that each gives in `initialize`.

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from setup_cli.auth import addresses
 from setup_cli.hosts import templates
 from setup_cli.hosts.codex import plugin as codex
 from setup_cli.hosts.wanted import OwnFile
+from setup_cli.net import addresses
 
 FOLDER = "chatgpt"
 

@@ -6,9 +6,9 @@ from itertools import dropwhile
 from pathlib import PureWindowsPath
 from typing import Any
 
-from setup_cli import shell
+from setup_cli.base import shell
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts.config import dig, listed
-from setup_cli.tool_names import SERVER
 
 PROGRAM = "memstore"
 

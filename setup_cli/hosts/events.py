@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

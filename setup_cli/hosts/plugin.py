@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.wanted import OwnFile, WantedFile
-from setup_cli.tool_names import SERVER
 
 NAME = "memstore"
 # The marketplace that `setup --plugin` names where a host loads no plugin without one.

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, Protocol
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, plugin, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Entry, Member, WantedFile
-from setup_cli.tool_names import SERVER
 
 
 class HostProject(Protocol):

@@ -3,8 +3,9 @@
 import errno
 import os
 
-from setup_cli import files, hosts
-from setup_cli.paths import Folders
+from setup_cli import hosts
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 
 ASK_THE_USER = "Ask the user to run this in a terminal of their own."
 

@@ -13,12 +13,12 @@ from typing import Any
 import tomlkit
 
 from setup_cli import __version__
+from setup_cli.base.paths import HOME_VARIABLE
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, spelling, windows
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.spelling import Expands
 from setup_cli.hosts.wanted import Entry, Item, Member, OwnFile, Required
-from setup_cli.paths import HOME_VARIABLE
-from setup_cli.tool_names import SERVER
 
 _ROOT = files("harness_templates")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host
 from setup_cli.install import disk, receipt
-from setup_cli.paths import Folders
 
 
 def others(folders: Folders, host: Host) -> list[Path]:

@@ -6,15 +6,15 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from setup_cli import files, paths
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files, paths
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import backups, disk, locks, receipt, writing
 from setup_cli.install.editor import Unfit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
 from setup_cli.install.receipt import Installation
 from setup_cli.memory import digest
-from setup_cli.paths import Folders
 
 Planner = Callable[[Folders, str, Sequence[WantedFile]], Plan]
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli import files
-from setup_cli.paths import Folders
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 
 # Each repository and each moved folder brings files of its own, so two copies of each is not yet a bound.
 MOST_COPIES = 200

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
+from setup_cli.base.redaction import REDACTED, redact
 from setup_cli.install.plan import Change
-from setup_cli.redaction import REDACTED, redact
 
 CONTEXT_LINES = 3
 WINDOW_LINES = 1000

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.install.editor import Unfit
 
 SIZE_LIMIT = 64 * 2**20

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import probe
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editor import Unfit

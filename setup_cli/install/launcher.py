@@ -4,8 +4,8 @@ import os
 import sys
 from pathlib import Path
 
-from setup_cli import shell
-from setup_cli.errors import MemstoreError
+from setup_cli.base import shell
+from setup_cli.base.errors import MemstoreError
 from setup_cli.hosts.commands import program_file
 
 PROGRAM = program_file(sys.platform)

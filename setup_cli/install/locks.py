@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.install.editor import Unfit
 
 OUR_DEADLINE_SECONDS = 60.0

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import disk, parsing, receipt, shared_file
 from setup_cli.install.editor import Unfit
 from setup_cli.install.receipt import Installation, OwnRecord, SharedRecord
-from setup_cli.paths import Folders
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.wanted import SharedFile
 from setup_cli.install import receipt
-from setup_cli.paths import Folders
 
 
 def stored_handlers(site: Site, host: Host) -> dict[str, list[Any]]:

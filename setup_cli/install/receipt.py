@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from setup_cli import files, homes
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files, homes
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
-from setup_cli.paths import Folders
 
 VERSION = 2
 

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.paths import HOME_VARIABLE, Folders
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.install import launcher, parsing
 from setup_cli.install.document import Document
 from setup_cli.install.editor import Unfit
-from setup_cli.paths import HOME_VARIABLE, Folders
 
 _SYNTAXES: dict[str, list[Syntax]] = {".toml": [Toml()], ".yaml": [Yaml()], ".yml": [Yaml()]}
 # Strict first: the large files are, and the plan then shares that one reading of them.

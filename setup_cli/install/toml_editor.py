@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from setup_cli import toml_text
+from setup_cli.base import toml_text
 from setup_cli.install import brackets
 from setup_cli.install.editor import Location, Unfit, describe, line_at, newline_of
 from setup_cli.install.toml_outline import Outline, Statement

@@ -4,9 +4,9 @@ import re
 import tomllib
 from dataclasses import dataclass
 
+from setup_cli.base.toml_text import KEY_PIECE, ONE_LINE_STRING
 from setup_cli.install.brackets import Brackets, Part
 from setup_cli.install.editor import Location, end_of
-from setup_cli.toml_text import KEY_PIECE, ONE_LINE_STRING
 
 _KEY = re.compile(rf"(?:[ \t.]|{KEY_PIECE.pattern})+")
 _SCALAR = re.compile(

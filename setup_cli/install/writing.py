@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.install import disk
 from setup_cli.install.editor import Unfit
 

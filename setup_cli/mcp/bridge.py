@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 import sys
 
-from setup_cli import __version__, log, paths, tool_names
-from setup_cli.contexts import Contexts
+from setup_cli import __version__
+from setup_cli.base import log, paths, tool_names
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.text import storable
 from setup_cli.mcp import tools, wire
 from setup_cli.mcp.successor import Successor
 from setup_cli.mcp.wire import Refusal
-from setup_cli.text import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from setup_cli import projects, tool_names
-from setup_cli.errors import MemstoreError
+from setup_cli.base import projects, tool_names
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import shorten, storable
 from setup_cli.mcp import open_session, tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls, SessionRules
@@ -16,7 +17,6 @@ from setup_cli.memory import briefs, corrections, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
 from setup_cli.scope import statements
-from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import BriefingMemory, Episode

@@ -8,7 +8,7 @@ from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
-    from setup_cli import projects
+    from setup_cli.base import projects
     from setup_cli.memory.model import Memory
 
 # Of the ids that start_session gives.

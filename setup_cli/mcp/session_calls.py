@@ -9,18 +9,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, projects
+from setup_cli.base import clock, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.redaction import drop_private
+from setup_cli.base.text import one_line, shorten
 from setup_cli.capture import echoes
-from setup_cli.errors import MemstoreError
 from setup_cli.mcp import open_session
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory import advice, episodes, notes, rules, stated
 from setup_cli.memory.frame import Frame, without_frames
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import AGENT, CONVERSATION, GENERAL, ME, TRACE, Selection
-from setup_cli.redaction import drop_private
 from setup_cli.scope import statements
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.tasks import naming, record

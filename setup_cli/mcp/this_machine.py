@@ -5,9 +5,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping
 
-from setup_cli import clock, log, paths, projects, settings, tool_names
+from setup_cli.base import clock, log, paths, projects, settings, tool_names
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects import names
+from setup_cli.base.text import shorten
 from setup_cli.capture import forgetting, pauses, unfinished, worker
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts.events import string
 from setup_cli.mcp import calls, results, task_calls, tools, wire
 from setup_cli.mcp.session_calls import SessionRules
@@ -15,12 +17,10 @@ from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
-from setup_cli.projects import names
 from setup_cli.scope import callers
 from setup_cli.scope.limits import KEPT_TO, Limits
 from setup_cli.scope.tasks import LimitedBoard
 from setup_cli.scope.view import LimitedRouter
-from setup_cli.text import shorten
 
 
 def call(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from setup_cli import tool_names
-from setup_cli.errors import MemstoreError
+from setup_cli.base import tool_names
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.model import ME, STATED_KINDS, TEAM
 
 TYPE_CHECKING = False

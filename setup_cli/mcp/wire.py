@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from setup_cli.memory import nesting
+from setup_cli.base import nesting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, projects
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock, projects
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.model import (
     ADVICE_KINDS,
     CONVERSATION,

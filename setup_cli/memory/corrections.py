@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from setup_cli.base.text import one_line
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CORRECTION, GENERAL, ME
-from setup_cli.text import one_line
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

@@ -6,12 +6,12 @@ The host reads the one file in every project, so it holds only what the user mar
 import os
 from contextlib import suppress
 
-from setup_cli import files, log
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files, log
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.memory import rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
-from setup_cli.paths import Folders
 
 _MAX_BYTES = 9_000
 _MAX_OTHERS = 100

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from setup_cli.errors import CannotWrite
+from setup_cli.base.errors import CannotWrite
 from setup_cli.memory import advice, agreement, derivations, erasing, erasures, moving, replacing
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (

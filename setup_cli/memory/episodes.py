@@ -8,11 +8,11 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import one_line, storable
 from setup_cli.memory.model import ME, ORIGIN
-from setup_cli.redaction import redact
-from setup_cli.text import one_line, storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

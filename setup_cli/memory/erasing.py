@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from setup_cli.base.projects import names
 from setup_cli.memory import agreement, derivations, erasures, notes, replacing, stated
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
@@ -21,7 +22,6 @@ from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import Tombstones
-from setup_cli.projects import names
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Changes, Episode

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import replacing, rule_order
 from setup_cli.memory.model import (
     AGENT,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from setup_cli.base.text import one_line, shorten, without_spans
 from setup_cli.memory.model import TEAM
-from setup_cli.text import one_line, shorten, without_spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
-from setup_cli.memory import episodes, first_format, nesting
+from setup_cli.base import clock, nesting, times
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import storable
+from setup_cli.memory import episodes, first_format
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, ME, SPEAKERS, STATED_KINDS
 from setup_cli.memory.tasks.record import STATES
-from setup_cli.text import storable
-from setup_cli.vaults import times
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

@@ -3,8 +3,8 @@
 import os
 from contextlib import suppress
 
-from setup_cli import files
-from setup_cli.paths import Folders
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 
 
 def marks(folders: Folders) -> list[str]:

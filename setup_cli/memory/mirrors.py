@@ -3,12 +3,12 @@
 import os
 from contextlib import closing, suppress
 
-from setup_cli import files, log, settings
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files, log, settings
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.memory import digest, sqlite
 from setup_cli.memory.model import GENERAL, TASK, Selection, Viewer
 from setup_cli.memory.reading import Reader
-from setup_cli.paths import Folders
 
 
 def refresh(folders: Folders) -> None:

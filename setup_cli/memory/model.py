@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from setup_cli.projects import names
+from setup_cli.base.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

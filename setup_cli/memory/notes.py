@@ -1,6 +1,6 @@
 """The text of a conversation's notes: one episode for each turn, with a line for each of its parts."""
 
-from setup_cli.text import shorten
+from setup_cli.base.text import shorten
 
 _FILES = "Files changed: "
 

@@ -1,6 +1,6 @@
 """Counts what an outbox had no room for, until the user has been told."""
 
-from setup_cli import files
+from setup_cli.base import files
 
 
 class Overflow:

@@ -6,7 +6,8 @@ import json
 import time
 from zlib import crc32
 
-from setup_cli import clock
+from setup_cli.base import clock
+from setup_cli.base.projects import names
 from setup_cli.memory import ranking
 from setup_cli.memory.model import (
     CONVERSATION,
@@ -21,7 +22,6 @@ from setup_cli.memory.model import (
     Selection,
     Viewer,
 )
-from setup_cli.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import agreement, contradictions
 from setup_cli.memory.model import AGENT, CORRECTION, FILE_SESSION, GENERAL, STANDING_KINDS, SUPERSEDED, Selection
 

@@ -12,9 +12,10 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from setup_cli import projects, settings
-from setup_cli.contexts import Contexts, Reme, Team
-from setup_cli.errors import MemstoreError
+from setup_cli.base import projects, settings
+from setup_cli.base.contexts import Contexts, Reme, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, mirrors, stores
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.engine import Engine, unforgotten
@@ -24,9 +25,9 @@ from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUPERSEDED, TEAM, Selection
 from setup_cli.memory.team import names
 from setup_cli.memory.tombstones import Tombstones
-from setup_cli.projects.names import reach, split
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import (
         Brief,
         Briefer,
@@ -42,7 +43,6 @@ if TYPE_CHECKING:
         Topic,
     )
     from setup_cli.memory.reme.client import RemeMemory
-    from setup_cli.paths import Folders
 
 
 class Router:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from setup_cli.base.projects import names
 from setup_cli.memory.frame import fitting
 from setup_cli.memory.model import ME, STANDING_KINDS, TEAM, Selection
-from setup_cli.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from setup_cli.base.text import without_spans
 from setup_cli.memory import corrections, episodes
-from setup_cli.text import without_spans
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

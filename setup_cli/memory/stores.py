@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.memory import loss, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer

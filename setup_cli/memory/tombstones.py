@@ -10,10 +10,10 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import clock
+from setup_cli.base import clock
+from setup_cli.base.projects import names
 from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE
 from setup_cli.memory.terms import Terms
-from setup_cli.projects import names
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import advice, rule_order
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.model import (

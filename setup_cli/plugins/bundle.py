@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import HOME_VARIABLE
 from setup_cli.hosts import plugin, spelling, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import OwnFile
-from setup_cli.paths import HOME_VARIABLE
 
 _PROGRAM, _HOME = "program", "home"
 

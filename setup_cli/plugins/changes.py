@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import HOSTS, project
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import OwnFile, WantedFile
 from setup_cli.install import apply, disk, locks, plan, receipt
 from setup_cli.install.plan import Plan, Refusal
 from setup_cli.install.receipt import Installation
-from setup_cli.paths import Folders
 from setup_cli.plugins import routes
 from setup_cli.plugins.routes import Route
 

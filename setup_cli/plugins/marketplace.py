@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from setup_cli.errors import MemstoreError
-from setup_cli.files import read_json
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.files import read_json
 from setup_cli.hosts import HOSTS, chatgpt, plugin
 from setup_cli.hosts.config import dig, listed
 from setup_cli.hosts.wanted import OwnFile

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Literal, cast
 
 from setup_cli import hosts
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands, plugin, project
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import SharedFile, WantedFile
 from setup_cli.install import presence, receipt
-from setup_cli.paths import Folders
 from setup_cli.plugins import bundle
 
 # settings: entries in the host's own files. plugin: `setup --plugin`. project: files in a repository.

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from setup_cli import shell
+from setup_cli.base import shell
 from setup_cli.program.source_files import DISTRIBUTION
 
 

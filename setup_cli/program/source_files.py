@@ -3,7 +3,7 @@
 from importlib.metadata import distribution
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 DISTRIBUTION = "memstore-cli"
 # The checkout, or site-packages.

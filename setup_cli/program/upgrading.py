@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from setup_cli import paths, shell
-from setup_cli.errors import MemstoreError
+from setup_cli.base import paths, shell
+from setup_cli.base.errors import MemstoreError
 from setup_cli.install import launcher
 from setup_cli.program import origin, script
 from setup_cli.program.origin import Origin

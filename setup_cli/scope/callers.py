@@ -6,10 +6,11 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from setup_cli import files, homes, hosts, projects
+from setup_cli import hosts
+from setup_cli.base import files, homes, projects
+from setup_cli.base.paths import Folders
 from setup_cli.capture import status
 from setup_cli.hosts import approval
-from setup_cli.paths import Folders
 from setup_cli.scope import live
 
 

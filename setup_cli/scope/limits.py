@@ -6,18 +6,18 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects import names
 from setup_cli.capture import spool, worker
-from setup_cli.errors import MemstoreError
 from setup_cli.memory.model import CONVERSATION, GENERAL, ME, TASK, Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks import record
-from setup_cli.projects import names
 from setup_cli.scope.words import Words
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
     from setup_cli.scope.callers import Caller
 
 # In every message that says why less was done than was asked.

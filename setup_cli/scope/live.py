@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from setup_cli import files
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
 from setup_cli.capture import conversation
-from setup_cli.paths import Folders
 
 # A host that was killed reports no end.
 _LONGEST_TURN_SECONDS = 24 * 3600

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line, shorten
 from setup_cli.capture import seen_secrets
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import contradictions, corrections, episodes
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory

@@ -5,18 +5,18 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
 from setup_cli.memory import episodes, mirrors, stores
 from setup_cli.memory.model import GENERAL, TASK
 from setup_cli.memory.tasks import board, naming, record
 from setup_cli.memory.tasks.board import Board
-from setup_cli.text import one_line
 
 if TYPE_CHECKING:
+    from setup_cli.base.projects import Project
     from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.tasks.record import Task
-    from setup_cli.projects import Project
     from setup_cli.scope.limits import Limits
 
 _HOW_TO_ASK = "The user can ask for it here, naming the task, or run `memstore task` in a terminal of their own."

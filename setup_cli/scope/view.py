@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError
+from setup_cli.base import projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import reme
 from setup_cli.memory.model import GENERAL, TASK
 from setup_cli.memory.router import Router

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
 from setup_cli.memory.model import PERSON
 from setup_cli.scope import claims
-from setup_cli.text import without_spans
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

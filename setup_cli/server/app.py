@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from setup_cli import __version__
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.server import installer, mail_loop, memory_routes, model_loop
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal

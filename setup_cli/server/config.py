@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from email.utils import parseaddr
 from urllib.parse import urlsplit
 
-from setup_cli import paths
-from setup_cli.auth.addresses import is_loopback_host
-from setup_cli.errors import MemstoreError
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import OPTIONS
 from setup_cli.memory.llm import endpoint
-from setup_cli.settings.options import OPTIONS
+from setup_cli.net.addresses import is_loopback_host
 
 DEFAULT_PORT = 8765
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}

@@ -1,6 +1,6 @@
 """How the server says no."""
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 
 class Refusal(MemstoreError):

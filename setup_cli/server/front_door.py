@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from setup_cli import log
+from setup_cli.base import log
 from setup_cli.server import limits, logs, pages
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal, Unavailable

@@ -4,7 +4,7 @@ import errno
 import os
 import socket
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 _BACKLOG = 2048
 

@@ -3,7 +3,7 @@
 import json
 import logging
 
-from setup_cli import clock, log
+from setup_cli.base import clock, log
 
 _log = logging.getLogger("memstore")
 

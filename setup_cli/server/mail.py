@@ -7,10 +7,10 @@ from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from urllib.parse import urlsplit
 
+from setup_cli.base.text import one_line
 from setup_cli.server import logs
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
-from setup_cli.text import one_line
 
 _TIMEOUT_SECONDS = 10
 

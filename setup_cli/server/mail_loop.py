@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from setup_cli import log
+from setup_cli.base import log
 from setup_cli.server import logs
 from setup_cli.server.orgs import post
 from setup_cli.server.state import State

@@ -14,8 +14,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from setup_cli import __version__, projects, tool_names
-from setup_cli.errors import MemstoreError
+from setup_cli import __version__
+from setup_cli.base import projects, tool_names
+from setup_cli.base.errors import MemstoreError
 from setup_cli.mcp import calls, results, this_machine, tools
 from setup_cli.server import access, front_door
 from setup_cli.server.errors import Refusal

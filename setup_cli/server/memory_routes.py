@@ -6,7 +6,8 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import JSONResponse
 from pydantic import AfterValidator, BaseModel, Field
 
-from setup_cli import clock
+from setup_cli.base import clock
+from setup_cli.base.text import storable
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
 from setup_cli.server.access import InOrg
@@ -14,7 +15,6 @@ from setup_cli.server.errors import Refusal
 from setup_cli.server.former_memory import MineEvenIfRemoved
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import AppState, Db
-from setup_cli.text import storable
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Move, Rating, Report

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from setup_cli import log
+from setup_cli.base import log
 from setup_cli.memory.learning.policy import Policy
 from setup_cli.memory.llm.endpoint import Endpoint
 from setup_cli.memory.llm.jobs import Rules

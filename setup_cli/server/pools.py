@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Protocol
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import storable
 from setup_cli.memory import sqlite
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal, Unavailable
-from setup_cli.text import storable
 
 
 class Pool(Protocol):

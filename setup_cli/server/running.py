@@ -7,7 +7,7 @@ from collections.abc import Callable
 import uvicorn
 
 from setup_cli import __version__
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.server import logs
 from setup_cli.server.app import create_app
 from setup_cli.server.config import ServerConfig

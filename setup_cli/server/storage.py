@@ -1,6 +1,6 @@
 """The server's database, SQLite or PostgreSQL, and its migrations."""
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.server.config import ServerConfig, is_postgres
 from setup_cli.server.pools import Pool, PooledDatabase, SQLitePool
 

@@ -6,9 +6,9 @@ from unittest import mock
 import httpx
 import pytest
 
-from setup_cli import paths
 from setup_cli.auth import browser, sign_ins
 from setup_cli.auth.session import Session
+from setup_cli.base import paths
 from setup_cli.cli import app
 from tests.auth import scripted
 from tests.support import git

@@ -1,7 +1,8 @@
 import pytest
 
-from setup_cli.auth import addresses, coverage
-from setup_cli.errors import MemstoreError
+from setup_cli.auth import coverage
+from setup_cli.base.errors import MemstoreError
+from setup_cli.net import addresses
 
 REMOTE, LOOPBACK = "https://memstore.example.com", "http://127.0.0.1:8000"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from setup_cli import __version__
-from setup_cli.auth import standing
-from setup_cli.contexts import Contexts
+from setup_cli.auth import status
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team.outbox import Outbox
 from tests.auth.test_own_server import EMAIL, browser  # noqa: F401
@@ -43,7 +43,7 @@ def test_expired_is_told_from_signed_out(run, joined, problems):
 
 
 def test_a_server_that_hangs(joined, problems, monkeypatch):
-    monkeypatch.setattr(standing, "DEADLINE_SECONDS", 0.2)
+    monkeypatch.setattr(status, "DEADLINE_SECONDS", 0.2)
     over = threading.Event()
     joined.replies["/api/me"] = lambda _: over.wait(60) and None
     assert problems() == {"server": f"fail: 127.0.0.1:{joined.port} did not answer in time. Try again later."}

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.contexts import Contexts
 from setup_cli.cli import terminal
-from setup_cli.contexts import Contexts
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team import status
 from setup_cli.memory.team.outbox import Outbox

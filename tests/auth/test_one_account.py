@@ -5,7 +5,7 @@ import json
 import httpx
 import pytest
 
-from setup_cli.contexts import Contexts
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory.team import status
 from setup_cli.server.accounts import takeover
 from setup_cli.server.identity import people

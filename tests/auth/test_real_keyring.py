@@ -8,7 +8,7 @@ import tempfile
 import pytest
 
 from setup_cli.auth import keychain, sign_ins
-from setup_cli.auth.errors import KeyringUnavailable
+from setup_cli.net.errors import KeyringUnavailable
 from tests.setup.machine import tree
 
 pytestmark = pytest.mark.real

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from setup_cli.auth import transport
-from setup_cli.auth.errors import Unreachable
+from setup_cli.net import transport
+from setup_cli.net.errors import Unreachable
 from tests.agent import Agent
 from tests.auth import scripted
 from tests.reme.fake import FakeReme

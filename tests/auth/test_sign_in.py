@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import pytest
 
-from setup_cli import contexts
 from setup_cli.auth import browser, grants, sign_ins
+from setup_cli.base import contexts
 from tests.auth.scripted import PORTAL, RESOURCE
 from tests.setup.machine import tree
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from setup_cli.auth.errors import Unreachable
-from setup_cli.auth.transport import Transport
+from setup_cli.net.errors import Unreachable
+from setup_cli.net.transport import Transport
 
 
 def test_a_reply_that_trickles_in_is_given_up():

@@ -14,7 +14,7 @@ import sys
 import threading
 from pathlib import Path
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.capture import spool, worker
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection

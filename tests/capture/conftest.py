@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
 from setup_cli.capture import responder, spool
 from setup_cli.capture.faults import Faults
 from tests.agent import EVENT_SAMPLES, EVENTS, Agent

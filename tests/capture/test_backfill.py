@@ -8,7 +8,7 @@ import time
 import pytest
 from typer.testing import CliRunner
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.capture import pauses, worker
 from setup_cli.capture.backfill import copying
 from setup_cli.cli.app import app

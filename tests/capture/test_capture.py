@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import housekeeping, spool, worker
 from tests.agent import HOSTS, SAMPLES, Agent, files_holding, stored, texts, transcript_rows
 from tests.support import make_repo
@@ -319,7 +319,7 @@ def test_pausing_one_project_leaves_the_others_and_recall(user, tmp_path):
 
 
 def test_a_turn_that_no_hook_saw_is_left_out_if_it_fell_in_a_pause(user):
-    from setup_cli import clock
+    from setup_cli.base import clock
 
     agent = Agent(user, "claude")
     user.run("pause")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.doctor import memory_checks
 from setup_cli.memory import episodes, jsonl, stores
 from setup_cli.memory.model import Selection

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.capture import housekeeping, limits, spool, status, worker
 from setup_cli.doctor import memory_checks
 from setup_cli.memory import stores

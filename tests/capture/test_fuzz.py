@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import responder
 from setup_cli.capture.faults import Faults
-from setup_cli.errors import MemstoreError
 from tests.agent import HOSTS, SAMPLES, stored, transcript_rows
 from tests.fuzzing import fuzz
 

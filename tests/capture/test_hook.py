@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import spool, status
 from tests.agent import HOSTS, SAMPLES, Agent, context_of, sample, stored, texts
 
@@ -91,10 +91,15 @@ def test_recall_goes_on_while_a_writer_holds_the_store(user):
 @pytest.mark.parametrize(
     ("event", "unwanted"),
     [
-        ("tool", {"sqlite3", "subprocess", "setup_cli.settings"}),
+        ("tool", {"sqlite3", "subprocess", "setup_cli.base.settings"}),
         (
             "prompt",
-            {"subprocess", "setup_cli.capture.echoes", "setup_cli.redaction.values", "setup_cli.redaction.formats"},
+            {
+                "subprocess",
+                "setup_cli.capture.echoes",
+                "setup_cli.base.redaction.values",
+                "setup_cli.base.redaction.formats",
+            },
         ),
         ("start", set()),
     ],

@@ -8,7 +8,8 @@ from itertools import permutations
 
 import pytest
 
-from setup_cli import files, hosts, paths
+from setup_cli import hosts
+from setup_cli.base import files, paths
 from setup_cli.capture import spool
 from setup_cli.capture.conversation import Conversation
 from tests.agent import HOSTS, Agent, context_of

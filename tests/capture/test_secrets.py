@@ -2,7 +2,7 @@
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import echoes, spool
 from setup_cli.capture.cleaning import Cleaner
 from tests.agent import HOSTS, files_holding, stored, texts, transcript_rows

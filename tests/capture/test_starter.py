@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
 from setup_cli.capture import responder, spool
 from setup_cli.capture.faults import Faults
 from setup_cli.capture.starter import pieces

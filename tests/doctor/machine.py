@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.doctor import report
 from setup_cli.hosts import named
 from setup_cli.install import site as sites

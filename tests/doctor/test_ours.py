@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from setup_cli.base.errors import MemstoreError
 from setup_cli.doctor import host_checks
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import named, rpc
 from setup_cli.plugins import changes
 from setup_cli.plugins.routes import Route

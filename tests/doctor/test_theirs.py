@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from setup_cli.base.tool_names import FORGET, PRE_APPROVED
 from setup_cli.doctor import loop, probes
-from setup_cli.tool_names import FORGET, PRE_APPROVED
 from tests.setup.machine import HOOK_FILES, add_program, write
 
 CLAUDE, CODEX, GEMINI, CURSOR, COPILOT = (f"home/{path}" for path in HOOK_FILES.values())

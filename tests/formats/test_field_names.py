@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import paths
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.pending import Pending
 from setup_cli.auth.sign_ins import SignIn
+from setup_cli.base import paths
+from setup_cli.base.contexts import Reme, Team
 from setup_cli.capture.conversation import Conversation
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.turns import Turn, Turns
-from setup_cli.contexts import Reme, Team
 from setup_cli.hosts import wanted
 from setup_cli.install import receipt
 from setup_cli.memory.learning.traces import Call

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from setup_cli import clock, files, paths
+from setup_cli.base import clock, files, paths
 from setup_cli.capture import file_records
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.turns import Turns

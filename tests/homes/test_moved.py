@@ -6,7 +6,7 @@ from copy import copy
 
 import pytest
 
-from setup_cli import homes
+from setup_cli.base import homes
 from tests.agent import Agent
 from tests.setup.machine import install, read, tree, write
 from tests.support import User, make_repo

@@ -1,6 +1,7 @@
 """Setup's steps for one host, in this process."""
 
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
 from setup_cli.install import apply, footprint
 from setup_cli.install import site as sites
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import files, paths, projects
+from setup_cli.base import files, paths, projects
 from setup_cli.capture import forgetting
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, Selection

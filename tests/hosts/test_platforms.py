@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 import setup_cli
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
 from setup_cli.hosts import commands
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import SharedFile

@@ -5,7 +5,7 @@ import os
 from functools import partial
 from operator import eq
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.hosts.wanted import Item, Json, Member, OwnFile, SharedFile, Toml
 from setup_cli.install import apply, footprint
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import paths
-from setup_cli.errors import MemstoreError
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.install import apply, backups, locks, plan, receipt, writing
 from tests.install.support import install, rule, server, shared, snapshot, uninstall, whole_host
 

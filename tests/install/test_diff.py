@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.install.diff import unified
 from setup_cli.install.plan import Change, plan_install
 from tests.install.support import hook, server, shared

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.install import footprint, receipt
 from tests.install.support import install, snapshot, uninstall, whole_host
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.hosts.wanted import Json, SharedFile, Toml, Yaml
 from setup_cli.install import apply, folding, parsing
 from setup_cli.install.document import Document

@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.hosts.wanted import Json
 from setup_cli.install import apply
 from setup_cli.install.json_editor import JsonEditor

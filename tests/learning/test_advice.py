@@ -5,8 +5,8 @@ import uuid
 
 import pytest
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import advice, agreement, episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning import policy, schema, sharing, traces

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import contradictions, episodes, stated
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Selection, Viewer

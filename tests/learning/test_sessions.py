@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import pytest
 
-from setup_cli import files, paths
+from setup_cli.base import files, paths
 from setup_cli.capture import calls, conversation, moments, spool, worker
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.hosts import events

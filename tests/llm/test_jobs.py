@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import episodes
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.engine import Engine

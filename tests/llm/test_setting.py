@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from setup_cli import paths
-from setup_cli.errors import MemstoreError
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, stores
 from setup_cli.memory.llm import embedded, endpoint
 from setup_cli.server import config, model_loop

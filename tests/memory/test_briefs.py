@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.mcp import this_machine, tools
 from setup_cli.mcp.bridge import Bridge
 from setup_cli.memory import episodes, stores

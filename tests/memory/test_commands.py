@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import status
 from setup_cli.memory import sqlite
 from setup_cli.memory.sqlite.migrations import STEPS

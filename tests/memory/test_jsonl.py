@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import FIELDS
 from tests.fuzzing import fuzz, json_values, odd_text

@@ -1,9 +1,9 @@
 import pytest
 from typer.testing import CliRunner
 
-from setup_cli import paths
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.app import app
-from setup_cli.errors import MemstoreError
 from setup_cli.install import site as sites
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli import hosts, paths, projects
+from setup_cli import hosts
+from setup_cli.base import paths, projects
 from setup_cli.install import presence
 from setup_cli.install import site as sites
 from setup_cli.plugins import routes

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from setup_cli import hosts, paths
+from setup_cli import hosts
+from setup_cli.base import paths
 from setup_cli.hosts import commands, plugin, project, templates
 from setup_cli.install import presence, receipt
 from setup_cli.plugins import routes

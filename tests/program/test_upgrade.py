@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.program import origin, script, upgrading
 from tests.support import MEMSTORE
 

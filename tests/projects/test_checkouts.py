@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.capture import renaming, worker
 from tests.agent import stored
 from tests.projects.conftest import STARTER

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from setup_cli import paths, projects
-from setup_cli.projects import names
+from setup_cli.base import paths, projects
+from setup_cli.base.projects import names
 from tests.support import git, make_repo
 
 

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from setup_cli import paths
-from setup_cli.contexts import Contexts
+from setup_cli.base import paths
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory.reme.outbox import Outbox
 from tests.auth.conftest import run
 from tests.reme.fake import FakeReme

@@ -1,8 +1,8 @@
 import json
 
-from setup_cli import clock, paths
+from setup_cli.base import clock, paths
+from setup_cli.base.contexts import Contexts
 from setup_cli.capture.notebooks import Notebooks
-from setup_cli.contexts import Contexts
 from setup_cli.memory.episodes import stable_id
 
 

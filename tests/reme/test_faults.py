@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from setup_cli import paths
-from setup_cli.auth.errors import Unreachable
-from setup_cli.contexts import Contexts
+from setup_cli.base import paths
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory.reme import delivery
 from setup_cli.memory.reme.outbox import Outbox
+from setup_cli.net.errors import Unreachable
 from tests.fuzzing import TIMES
 from tests.reme import fake
 from tests.reme.support import checks, complete_turn

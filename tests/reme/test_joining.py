@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from setup_cli import paths, projects
-from setup_cli.contexts import Contexts, Team
-from setup_cli.errors import MemstoreError
-from setup_cli.settings.options import OPTIONS
+from setup_cli.base import paths, projects
+from setup_cli.base.contexts import Contexts, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import OPTIONS
 from tests.agent import Agent, texts
 from tests.reme import fake
 from tests.reme.support import checks, complete_turn

@@ -2,7 +2,7 @@
 
 import pytest
 
-from setup_cli import projects
+from setup_cli.base import projects
 from setup_cli.memory import notes
 from setup_cli.scope.words import Words
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from setup_cli import paths
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.app import app
-from setup_cli.errors import MemstoreError, UsageError
 from setup_cli.server import config
 from setup_cli.server.orgs import members
 from tests.server.visitor import PASSWORD, Visitor

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.server import limits
 from setup_cli.server.errors import TooOften
 from tests.server.harness import in_process

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
+from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.app import app
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import authorship, episodes
 from setup_cli.server.accounts import plans
 from setup_cli.server.identity import people, tokens

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from setup_cli import paths
-from setup_cli.errors import MemstoreError
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
 from setup_cli.install import footprint
 from setup_cli.server import config
 from setup_cli.server.listening import listen

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer

@@ -2,7 +2,7 @@
 
 import pytest
 
-from setup_cli.settings import config_file
+from setup_cli.base.settings import config_file
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,12 @@ from unittest import mock
 
 import httpx
 
-from setup_cli import paths
-from setup_cli.auth import session, sign_ins, surroundings
-from setup_cli.contexts import Contexts, Team
+from setup_cli.auth import session, sign_ins
+from setup_cli.base import paths
+from setup_cli.base.contexts import Contexts, Team
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Selection, Viewer
+from setup_cli.net import environment
 from tests.support import git
 
 PROJECT = "example.com/acme/app"
@@ -25,7 +26,7 @@ def sign_in_with_token(folders, server, token):
     """Without asking the server whose it is."""
     paths.prepare(folders)
     sign_ins.save(folders, session.fixed_sign_in(server, token))
-    surroundings.record(folders)
+    environment.record(folders)
 
 
 def join(user, server, email, *, url=None, org="acme", patterns=("example.com/acme",), admin=False):

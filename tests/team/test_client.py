@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from setup_cli import contexts
+from setup_cli.base import contexts
 from setup_cli.memory import reading
 from setup_cli.memory.team import copy, status, sync
 from tests.agent import Agent, context_of, files_holding, texts

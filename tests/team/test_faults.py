@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
 from setup_cli.capture.notebooks import Notebooks
 from setup_cli.memory.team import outbox, status, sync
 from tests.auth.conftest import run

@@ -9,23 +9,23 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.contexts import LOCAL
+from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import spool, worker
 from setup_cli.capture.backfill import survey
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.scribe import Scribe
-from setup_cli.contexts import LOCAL
-from setup_cli.errors import MemstoreError
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.memory.team import outbox
 from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.hosts.transcript import Prompt
     from setup_cli.memory.model import Episode, Notebook, Report, Selection
-    from setup_cli.paths import Folders
 
 # Hooks' events wait for the worker's lock while one slice is read.
 SLICE_BYTES = 4_000_000

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from setup_cli import clock, files, projects
+from setup_cli.base import clock, files, projects
+from setup_cli.base.contexts import Contexts, Team
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
+from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.capture import conversation, pauses, unended
 from setup_cli.capture.progress import Progress
 from setup_cli.capture.transcript_file import TranscriptFile
-from setup_cli.contexts import Contexts, Team
 from setup_cli.hosts import Host
 from setup_cli.hosts.transcript import Prompt, Use
-from setup_cli.paths import Folders
-from setup_cli.projects import Project
-from setup_cli.projects.checkouts import Checkouts
 
 _HEADER_ROWS = 200
 

@@ -6,8 +6,8 @@ import os
 import sys
 import time
 
-from setup_cli import files, log, paths, settings
-from setup_cli.contexts import Contexts
+from setup_cli.base import files, log, paths, settings
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import notes
 
@@ -26,9 +26,9 @@ def main(folders: paths.Folders, question: str) -> None:
     found = []
     try:
         if reme.is_remote:
-            from setup_cli.auth import surroundings
+            from setup_cli.net import environment
 
-            surroundings.adopt(folders)
+            environment.adopt(folders)
         found = notes.search(
             folders,
             reme,

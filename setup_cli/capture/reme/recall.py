@@ -6,7 +6,7 @@ import os
 import time
 from zlib import crc32
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.capture import hook, spool
 from setup_cli.capture.cleaning import Cleaner
 from setup_cli.memory import reme as reme_files
@@ -14,8 +14,8 @@ from setup_cli.memory.model import SUPERSEDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from setup_cli.base.contexts import Reme
     from setup_cli.capture.situation import Situation
-    from setup_cli.contexts import Reme
     from setup_cli.memory.frame import Frame
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader

@@ -6,15 +6,15 @@ import os
 import time
 from contextlib import suppress
 
-from setup_cli import log, paths, settings
-from setup_cli.auth import surroundings
-from setup_cli.auth.errors import Unreachable
+from setup_cli.base import log, paths, settings
+from setup_cli.base.contexts import Contexts, Reme
+from setup_cli.base.locks import LockBusy
 from setup_cli.capture import housekeeping, spool
-from setup_cli.contexts import Contexts, Reme
-from setup_cli.locks import LockBusy
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import delivery
 from setup_cli.memory.reme.outbox import Outbox
+from setup_cli.net import environment
+from setup_cli.net.errors import Unreachable
 
 # Of an answer that no hook has collected.
 _ANSWER_LIFETIME_SECONDS = 3600
@@ -31,7 +31,7 @@ def start_if_needed(folders: paths.Folders, reme: Reme) -> None:
 def main(folders: paths.Folders) -> None:
     if reme := Contexts(folders).reme:
         os.chdir(folders.data)
-        surroundings.adopt(folders)
+        environment.adopt(folders)
         # Another sender does the rest, or the cause is recorded for doctor.
         with suppress(LockBusy, Unreachable):
             delivery.send(Outbox(folders, reme), patience=0, rests=True)

@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.memory.model import PROCEDURE
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
 
 DOCUMENT = "document"
 

@@ -7,20 +7,20 @@ import os
 import time
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from setup_cli import clock, files, projects
+from setup_cli.base import clock, files, projects
+from setup_cli.base.contexts import LOCAL
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.capture import file_records
 from setup_cli.capture.starter import INSTRUCTION_FILES, pieces, sources
-from setup_cli.contexts import LOCAL
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import FILE_SESSION, ME
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.capture.spool import Item
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
 
 # A file's notes reach a team's server in one request.
 _MAX_NOTES = 199

@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.vaults.memento import finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
 
     class Approval(TypedDict):
         folder: str
@@ -89,7 +89,7 @@ def revoke(folders: Folders, project: Project) -> list[str]:
 
 
 def _save(folders: Folders, project: Project, new: list[Approval]) -> None:
-    from setup_cli import locks, paths
+    from setup_cli.base import locks, paths
 
     paths.prepare(folders)
     with locks.held(f"{_path(folders)}.lock", patience=20):

@@ -10,18 +10,18 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, TypedDict
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
 from setup_cli.capture.vault import notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import ME
 from setup_cli.vaults.memento import artifacts
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.capture.spool import Item
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
     from setup_cli.vaults.memento.artifacts import Artifact
 
 # Past this the oldest are given up. Their artifacts stay in the store.

@@ -6,16 +6,16 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.projects import Project
+from setup_cli.base.redaction import redact
 from setup_cli.capture.vault import approval
 from setup_cli.capture.vault.approval import Vault
 from setup_cli.memory.model import GENERAL
-from setup_cli.projects import Project
-from setup_cli.redaction import redact
 from setup_cli.vaults.memento import finding, markdown
 
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
     from setup_cli.vaults.memento.survey import Context, Survey
 
 

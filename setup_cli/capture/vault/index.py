@@ -11,23 +11,23 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
+from setup_cli.base.contexts import LOCAL
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.capture import file_records
 from setup_cli.capture.vault import notes
-from setup_cli.contexts import LOCAL
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import FILE_SESSION, ME
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
 from setup_cli.vaults.memento import decisions, survey
 from setup_cli.vaults.memento.folder import Folder
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.capture.vault.approval import Vault
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
 
 # A part reaches a team's server in one request.
 _NOTES_IN_A_PART = 30

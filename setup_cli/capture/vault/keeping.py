@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli import log, projects
+from setup_cli.base import log, projects
 from setup_cli.capture.vault import approval
 from setup_cli.hosts import events
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.capture.notebooks import Notebooks
     from setup_cli.capture.recorder import Listener, Words
     from setup_cli.capture.spool import Item
     from setup_cli.capture.vault.writing import Writer
-    from setup_cli.paths import Folders
 
 _INDEXED_AFTER = (events.START, events.TURN_END, events.COMPACT, events.END)
 

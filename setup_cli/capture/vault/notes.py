@@ -6,16 +6,16 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from setup_cli.base import dates
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import SUPERSEDED
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
-from setup_cli.vaults import dates
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.table import Table
 
 if TYPE_CHECKING:
-    from setup_cli.projects import Project
+    from setup_cli.base.projects import Project
     from setup_cli.vaults.memento.artifacts import Artifact
     from setup_cli.vaults.memento.decisions import Decision
 

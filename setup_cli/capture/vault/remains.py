@@ -11,23 +11,23 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from setup_cli import files, projects
+from setup_cli.base import files, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import BOM, lines_of
+from setup_cli.base.redaction import REDACTED
 from setup_cli.capture import file_records
 from setup_cli.capture.vault import approval, index, notes
-from setup_cli.errors import MemstoreError
 from setup_cli.memory import stores
 from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL
 from setup_cli.memory.tombstones import GAP, Passage, Tombstones, is_commonplace, passage, without_passages
-from setup_cli.redaction import REDACTED
-from setup_cli.vaults.lines import BOM, lines_of
 from setup_cli.vaults.memento import NEXT, artifacts, decisions, session_log
 from setup_cli.vaults.memento.folder import ChangedMeanwhile, Folder
 from setup_cli.vaults.memento.locking import locked
 from setup_cli.vaults.memento.table import Table
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
     from setup_cli.vaults.memento.artifacts import Artifact
 
 # A memory differs from its file where it was redacted, shortened or given a title.

@@ -7,12 +7,12 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.capture.vault import notes
 from setup_cli.capture.vault.backlog import Backlog
-from setup_cli.errors import MemstoreError
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
 from setup_cli.vaults.memento import CONTEXT, NEXT, markdown, staleness, survey
 from setup_cli.vaults.memento.artifacts import CRITICAL, Artifact
 from setup_cli.vaults.memento.folder import Folder

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date
 from typing import TYPE_CHECKING
 
-from setup_cli import log
+from setup_cli.base import log
 from setup_cli.capture.vault import backlog, remains
 from setup_cli.memory import stores
 from setup_cli.memory.episodes import stable_id
@@ -13,9 +13,9 @@ from setup_cli.vaults.memento import filing
 from setup_cli.vaults.memento.folder import Folder
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.capture.spool import Item
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
     from setup_cli.vaults.memento.artifacts import Artifact
 
 

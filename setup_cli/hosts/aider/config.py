@@ -6,7 +6,7 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.hosts import spelling
 from setup_cli.hosts.config import Signs, Site, listed, repository_root
 from setup_cli.hosts.finding import Finding, ok, warn

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.claude import rejections
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed, repository_root
 from setup_cli.hosts.finding import ACCEPTED, ASK_ADMIN, REMOVE_IT, SERVER_ON, SWITCHED_ON, Finding, Spot, fail, ok
-from setup_cli.tool_names import SERVER
 
 # Each file's values, the one that decides first.
 Scopes = dict[Path, dict[str, Any]]

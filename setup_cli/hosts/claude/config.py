@@ -5,12 +5,12 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Entry, Item, Json, SharedFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 ON_WINDOWS = windows.exec_form

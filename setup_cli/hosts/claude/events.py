@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import tool_names
+from setup_cli.base import tool_names
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 

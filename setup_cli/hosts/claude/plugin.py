@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import PRE_APPROVED
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.claude import config
 from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.wanted import OwnFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED
 
 ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
 REMOVE = "claude plugin uninstall memstore"

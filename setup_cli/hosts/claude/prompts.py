@@ -1,7 +1,7 @@
 """Whose words a prompt of Claude Code's holds, and what editors and the host put around them."""
 
+from setup_cli.base.text import without_spans
 from setup_cli.hosts import events
-from setup_cli.text import without_spans
 
 # `-p`, and the other ways to run it that no editor uses. Editors use `sdk-ts`, or a name of their own.
 _SCRIPTS = ("sdk-cli", "sdk-py", "claude-code-github-action")

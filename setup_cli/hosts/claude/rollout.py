@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import commands, templates
 from setup_cli.hosts.rollout import Fleet, ManagedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from setup_cli.base.text import without_spans
 from setup_cli.hosts.claude import prompts
 from setup_cli.hosts.claude.events import EDITING_TOOLS, HOST_MADE_PROMPTS
 from setup_cli.hosts.events import AGENT, Call, edited_file, string
@@ -19,7 +20,6 @@ from setup_cli.hosts.transcript import (
     joined_text,
     mapping,
 )
-from setup_cli.text import without_spans
 
 USE = Use.CURRENT
 

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from setup_cli import __version__
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.hosts.config import listed
 from setup_cli.hosts.rpc import converse
 

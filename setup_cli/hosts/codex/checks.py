@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.codex import trust
 from setup_cli.hosts.config import Site, dig, repository_root
@@ -19,7 +20,6 @@ from setup_cli.hosts.finding import (
     fail,
     warn,
 )
-from setup_cli.tool_names import SERVER
 
 REQUIREMENTS = Path("/etc/codex/requirements.toml")
 

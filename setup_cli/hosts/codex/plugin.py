@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.codex import config
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Member, OwnFile, SharedFile, Toml, WantedFile
-from setup_cli.tool_names import PRE_APPROVED
 
 ADD = "codex plugin marketplace add {folder} && codex plugin add memstore@memstore"
 REMOVE = "codex plugin remove memstore@memstore"

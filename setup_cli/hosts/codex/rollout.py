@@ -2,9 +2,9 @@
 
 from pathlib import PurePosixPath
 
+from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import project, rollout
 from setup_cli.hosts.rollout import Fleet, ManagedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 _FOLDER = PurePosixPath("/etc/codex")
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.codex import app_server
 from setup_cli.hosts.commands import is_our_handler
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.tool_names import SERVER
 
 _REVIEW = "Start codex and trust the hooks when it asks (or in /hooks)."
 _WAITING = warn("trusted", "The hooks are installed, and waiting for your trust.", _REVIEW)

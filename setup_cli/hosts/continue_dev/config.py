@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, spelling
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding, warn
 from setup_cli.hosts.wanted import Item, SharedFile, WantedFile, Yaml
-from setup_cli.tool_names import SERVER
 
 
 def signs() -> Signs:

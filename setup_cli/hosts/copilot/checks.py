@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.config import Site, listed, repository_root
 from setup_cli.hosts.finding import (
@@ -17,7 +18,6 @@ from setup_cli.hosts.finding import (
     fail,
     warn,
 )
-from setup_cli.tool_names import SERVER
 
 # Copilot obeys a repository's Claude Code settings as well as its own.
 _PROJECT_SETTINGS = (

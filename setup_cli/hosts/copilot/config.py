@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, READ_ONLY, SERVER
 
 # Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
 ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)

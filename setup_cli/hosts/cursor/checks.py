@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by, repository_root
 from setup_cli.hosts.finding import ACCEPTED, NEEDS_NO_TRUST, SERVER_ON, Finding, Spot, byte_order_mark, fail
-from setup_cli.tool_names import SERVER
 
 _EVENTS = {
     *("sessionStart", "sessionEnd", "workspaceOpen", "beforeSubmitPrompt", "preCompact", "stop"),

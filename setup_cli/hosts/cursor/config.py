@@ -5,12 +5,12 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Item, Json, SharedFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 _JSONC = Json(comments=True, trailing_commas=True)
 _ALLOWLIST = "mcpAllowlist"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from setup_cli import files
+from setup_cli.base import files
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by
 from setup_cli.hosts.finding import (
@@ -21,7 +22,6 @@ from setup_cli.hosts.finding import (
     ok,
     warn,
 )
-from setup_cli.tool_names import SERVER
 
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED
 from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED
 
 ON_WINDOWS = windows.powershell("command")
 FOLDER_VARIABLE = "GEMINI_CLI_HOME"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from setup_cli.base.text import without_spans
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, string
-from setup_cli.text import without_spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

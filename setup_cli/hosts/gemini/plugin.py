@@ -3,11 +3,11 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.gemini import config
 from setup_cli.hosts.wanted import OwnFile, WantedFile
-from setup_cli.tool_names import PRE_APPROVED, SERVER
 
 ADD = "gemini extensions install {folder}/plugins/gemini"
 REMOVE = "gemini extensions uninstall memstore"

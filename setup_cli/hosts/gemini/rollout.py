@@ -2,9 +2,9 @@
 
 from pathlib import PurePosixPath
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import project, rollout
 from setup_cli.hosts.rollout import Fleet, ManagedFile
-from setup_cli.tool_names import SERVER
 
 
 def managed(fleet: Fleet) -> list[ManagedFile]:

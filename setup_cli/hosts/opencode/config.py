@@ -9,11 +9,11 @@ from functools import partial
 from operator import eq
 from pathlib import Path
 
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, spelling
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Item, Json, Member, Required, SharedFile, WantedFile
-from setup_cli.tool_names import SERVER
 
 # It loads them all. A list in an earlier one of these replaces that in a later one.
 _FILES = ("opencode.jsonc", "opencode.json", "config.json")

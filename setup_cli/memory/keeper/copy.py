@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import files
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import held
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
 from setup_cli.memory import erasures, stores
 from setup_cli.memory.episodes import ID_PATTERN, stable_id
 from setup_cli.memory.keeper.pages import KINDS, Pages
@@ -20,8 +20,8 @@ from setup_cli.memory.model import SUPERSEDED
 from setup_cli.vaults.keeper import marked, tree
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
-    from setup_cli.paths import Folders
 
 _PATIENCE_SECONDS = 2
 _TRIES = 3

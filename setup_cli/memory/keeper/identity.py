@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from setup_cli.base.text import one_line
 from setup_cli.memory.episodes import MAX_LABEL, clean, stable_id
 from setup_cli.memory.model import FROM_KEEPER
-from setup_cli.text import one_line
 from setup_cli.vaults.keeper import layout
 from setup_cli.vaults.keeper.records import Entry, Task
 from setup_cli.vaults.keeper.tree import Tree

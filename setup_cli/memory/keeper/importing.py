@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, projects
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock, projects
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, erasures, mirrors, stores
 from setup_cli.memory.keeper import identity
 from setup_cli.memory.keeper.matching import Matcher
@@ -18,9 +18,9 @@ from setup_cli.memory.tombstones import GAP, Tombstones
 from setup_cli.vaults.keeper import layout
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
     from setup_cli.vaults.keeper.records import Entry
     from setup_cli.vaults.keeper.tree import Tree
 

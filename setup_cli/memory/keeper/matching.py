@@ -7,12 +7,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli.base import projects
 from setup_cli.memory.model import GENERAL
 from setup_cli.vaults.keeper import layout
 
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
     from setup_cli.vaults.keeper.records import Entry
 
 

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setup_cli import projects
+from setup_cli.base import projects
+from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.keeper import identity
 from setup_cli.memory.model import (
@@ -24,13 +25,12 @@ from setup_cli.memory.model import (
 )
 from setup_cli.memory.tasks import naming, record
 from setup_cli.memory.tasks.learned import belongs_to
-from setup_cli.text import one_line, shorten
 from setup_cli.vaults.keeper import layout, records, tree
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
-    from setup_cli.paths import Folders
 
 KINDS = (*STATED_KINDS, INSIGHT, SUMMARY, TASK)
 _OVERVIEW = stable_id("overview")

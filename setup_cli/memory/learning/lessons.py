@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from setup_cli.base.text import shorten
 from setup_cli.memory.learning.traces import EDIT, SHELL, Call, Trace
-from setup_cli.text import shorten
 
 MAX_STEPS = 8
 MAX_FIXES = 3

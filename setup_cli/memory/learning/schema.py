@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from setup_cli import toml_text
-from setup_cli.errors import MemstoreError
+from setup_cli.base import toml_text
+from setup_cli.base.errors import MemstoreError
 
 MAX_CHARACTERS = 50_000
 FEWEST_PEOPLE = 3

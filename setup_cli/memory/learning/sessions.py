@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory.learning import rows, traces
 from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.learning.rows import OF_A_SESSION

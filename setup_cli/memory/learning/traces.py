@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from setup_cli.tool_names import REMEMBER
+from setup_cli.base.tool_names import REMEMBER
 
 # In the place of a tool's name, whatever the host calls them.
 SHELL = "shell"

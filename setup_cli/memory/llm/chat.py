@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from setup_cli.auth.errors import Unreachable
-from setup_cli.auth.transport import Transport, document
 from setup_cli.memory.llm.endpoint import Endpoint
 from setup_cli.memory.llm.replies import BadReply
+from setup_cli.net.errors import Unreachable
+from setup_cli.net.transport import Transport, document
 
 MAX_REPLY_TOKENS = 1_500
 _TIMEOUT_SECONDS = 90

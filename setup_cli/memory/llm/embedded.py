@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypedDict
 
-from setup_cli import log, settings
-from setup_cli.auth import surroundings
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import LockBusy, held
+from setup_cli.base import log, settings
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import LockBusy, held
 from setup_cli.memory import stores
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.llm.ledger import ENDPOINT, today
+from setup_cli.net import environment
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.llm.runner import Outcome, Runner
-    from setup_cli.paths import Folders
 
 # No job starts later than this, so that the last can end before the worker's deadline.
 _WORKER_SECONDS = 25
@@ -38,7 +38,7 @@ class State(TypedDict):
 def work_in_background(folders: Folders) -> None:
     if not (named := endpoint.recorded(folders)):
         return
-    surroundings.adopt(folders)
+    environment.adopt(folders)
     until = time.monotonic() + _WORKER_SECONDS
     try:
         with (
@@ -56,7 +56,7 @@ def work_now(folders: Folders) -> Outcome:
     """Everything, whatever back-off it is in."""
     if not (named := endpoint.recorded(folders)):
         raise MemstoreError("No model is set. `memstore model set --help` says how to set one.")
-    surroundings.record(folders)
+    environment.record(folders)
     with _runner(folders, named, settings.load(folders)) as runner:
         runner.ledger.retry_now()
         total = latest = runner.run()

@@ -4,10 +4,10 @@ import os
 from dataclasses import asdict, dataclass, field
 from urllib.parse import urlsplit
 
-from setup_cli import files
-from setup_cli.auth import surroundings
-from setup_cli.errors import MemstoreError
-from setup_cli.paths import Folders
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.net import environment
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 DAILY_TOKENS = 200_000
@@ -23,7 +23,7 @@ class Endpoint:
 
 def named(model: str, url: str, daily_tokens: int, key: str = "") -> Endpoint:
     """For a terminal and a server, whose environment can be believed. With no URL it is OpenRouter."""
-    from setup_cli.auth.addresses import is_loopback
+    from setup_cli.net.addresses import is_loopback
 
     url = _base(url.strip() or OPENROUTER)
     key = (key or os.environ.get("MEMSTORE_MODEL_KEY", "")).strip()
@@ -50,7 +50,7 @@ def recorded(folders: Folders) -> Endpoint | None:
 def record(folders: Folders, endpoint: Endpoint | None) -> None:
     if endpoint:
         files.write_json(_path(folders), asdict(endpoint), durable=True)
-        surroundings.record(folders)
+        environment.record(folders)
     else:
         files.remove(_path(folders))
 

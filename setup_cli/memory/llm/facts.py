@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
+from setup_cli.base.text import shorten
 from setup_cli.memory import corrections, derivations, notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning.sessions import idle_since
@@ -15,7 +16,6 @@ from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import AGENT, CONVERSATION, CORRECTION, INSIGHT, ME, SCRIPT, TASK
 from setup_cli.memory.terms import Terms
 from setup_cli.memory.tombstones import GAP, Tombstones
-from setup_cli.text import shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

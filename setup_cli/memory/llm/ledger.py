@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from setup_cli import clock
+from setup_cli.base import clock
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

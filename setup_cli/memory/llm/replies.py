@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
 from setup_cli.memory import episodes
-from setup_cli.text import one_line
 
 Shape = dict[str, Any]
 

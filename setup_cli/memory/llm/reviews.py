@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from setup_cli.base.text import shorten
 from setup_cli.memory.learning import lessons, traces
 from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.learning.sessions import idle_since
@@ -13,7 +14,6 @@ from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work
 from setup_cli.memory.model import ADVICE
-from setup_cli.text import shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

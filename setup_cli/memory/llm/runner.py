@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from setup_cli import log
-from setup_cli.auth.errors import Unreachable
+from setup_cli.base import log
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.llm import chat, facts, replies, reviews, summaries
 from setup_cli.memory.llm.ledger import ENDPOINT, Ledger, today
 from setup_cli.memory.model import Viewer
+from setup_cli.net.errors import Unreachable
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

@@ -6,14 +6,14 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import clock
+from setup_cli.base import clock
+from setup_cli.base.text import shorten
 from setup_cli.memory import derivations
 from setup_cli.memory.briefs import OF_A_BRIEF, Briefs
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import Selection
-from setup_cli.text import shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

@@ -9,10 +9,10 @@ import threading
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
-from setup_cli.auth import errors
-from setup_cli.errors import MemstoreError
-from setup_cli.redaction import redact
-from setup_cli.text import one_line, shorten
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import one_line, shorten
+from setup_cli.net import errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _hang_up(connection: socket.socket, is_late: threading.Event) -> None:
 
 
 def _post_away(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
-    from setup_cli.auth.transport import Transport
+    from setup_cli.net.transport import Transport
 
     with Transport() as transport:
         response = transport.send("POST", url, timeout=timeout, content=body, headers=_HEADERS)

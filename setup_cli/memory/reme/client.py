@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from setup_cli import settings
-from setup_cli.auth import surroundings
-from setup_cli.auth.errors import Unreachable
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import LockBusy
+from setup_cli.base import settings
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import LockBusy
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.reme import api, delivery, erasing, notes
 from setup_cli.memory.reme.outbox import Outbox
+from setup_cli.net import environment
+from setup_cli.net.errors import Unreachable
 
 if TYPE_CHECKING:
-    from setup_cli.contexts import Reme
+    from setup_cli.base.contexts import Reme
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode, Selection
-    from setup_cli.paths import Folders
 
 
 class RemeMemory:
@@ -29,7 +29,7 @@ class RemeMemory:
         self._chosen = settings.load_for_host(folders)
         self._timeout = self._chosen.recall_timeout if agent_waits else 10
         if agent_waits and reme.is_remote:
-            surroundings.adopt(folders)
+            environment.adopt(folders)
 
     def remember(self, statement: Episode) -> None:
         try:

@@ -6,13 +6,13 @@ import os
 import time
 from dataclasses import dataclass
 
-from setup_cli import files, settings
-from setup_cli.auth.errors import Down, Unreachable
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import held
+from setup_cli.base import files, settings
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
 from setup_cli.memory.reme import api, notes, outbox
 from setup_cli.memory.reme.outbox import ERASE, RECORD, WRITE, Letter, Outbox
+from setup_cli.net.errors import Down, Unreachable
 
 _PROBLEM = "problem.json"
 _FIRST_REST_SECONDS = 30

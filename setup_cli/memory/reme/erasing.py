@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, cast
 
-from setup_cli import files
+from setup_cli.base import files
+from setup_cli.base.text import one_line
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory import stores
 from setup_cli.memory.reme.outbox import RECORD, Outbox, Record
 from setup_cli.memory.tombstones import Tombstones, without_passages
-from setup_cli.text import one_line
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Selection

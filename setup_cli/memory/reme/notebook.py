@@ -9,9 +9,9 @@ from setup_cli.memory.reme import erasing, outbox
 from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
+    from setup_cli.base.settings import Settings
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode, Report, Selection
-    from setup_cli.settings import Settings
 
 
 class RemeNotebook:

@@ -6,22 +6,22 @@ import os
 import re
 import time
 
-from setup_cli import files
+from setup_cli.base import files
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.episodes import MAX_TEXT, stable_id
 from setup_cli.memory.frame import without_frames
 from setup_cli.memory.model import GENERAL, ME
 from setup_cli.memory.reme import api
-from setup_cli.redaction import redact
-from setup_cli.text import shorten, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from setup_cli.contexts import Reme
+    from setup_cli.base.contexts import Reme
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
 
 # ReMe goes on finding a note for some seconds after it is deleted.
 INDEX_LAG_SECONDS = 60

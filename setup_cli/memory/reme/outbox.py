@@ -14,21 +14,21 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from setup_cli import clock, files
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import held
+from setup_cli.base import clock, files
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.base.text import one_line, shorten
 from setup_cli.memory import reme as reme_files
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CONVERSATION, ME
 from setup_cli.memory.overflow import Overflow
 from setup_cli.memory.reme import notes
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from setup_cli.contexts import Reme
+    from setup_cli.base.contexts import Reme
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.settings import Settings
     from setup_cli.memory.model import Episode
-    from setup_cli.paths import Folders
-    from setup_cli.settings import Settings
 
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
 # An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from setup_cli import files
-from setup_cli.errors import CannotWrite, MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.memory.model import SUPERSEDED
 
 TYPE_CHECKING = False
@@ -176,7 +176,7 @@ def _prepare_for_writing(database: SQLiteDatabase) -> None:
     # without it stays so: the machine that serves the disk sees it as local.
     leaves_wal = database.execute("PRAGMA journal_mode") == [("wal",)] and disks.is_shared(database.path)
     if version < SCHEMA_VERSION or (leaves_wal and os.access(database.path, os.W_OK)):
-        from setup_cli.locks import held
+        from setup_cli.base.locks import held
 
         # Two processes that change the mode at once get "locked" from SQLite without waiting.
         with held(f"{database.path}.lock", _WRITER_PATIENCE_SECONDS):

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from functools import cache
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 # For RETURNING.
 OLDEST = (3, 35)

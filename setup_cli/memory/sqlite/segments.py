@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.database import Database
 
 MOST = 6

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import sys
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.sqlite import SQLiteDatabase, read_only_address
 
 TYPE_CHECKING = False

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import clock, projects
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock, projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
 from setup_cli.memory import derivations, episodes, mirrors, notes, stores
 from setup_cli.memory.model import BY_A_MODEL, CONVERSATION, GENERAL, STATED_KINDS, SUMMARY, TASK, Selection
 from setup_cli.memory.tasks import naming, record, summaries
 from setup_cli.memory.tasks.learned import KINDS, belongs_to
 from setup_cli.memory.tasks.record import ACTIVE, DONE, PENDING, Task
-from setup_cli.text import one_line
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode, Memory
-    from setup_cli.paths import Folders
 
 MAX_TITLE = 200
 MAX_WORDS = 8_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.tasks.record import ACTIVE, DONE, PENDING, Task
 from setup_cli.vaults.keeper import layout
 

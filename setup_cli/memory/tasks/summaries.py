@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import ME, SUMMARY, Selection
 from setup_cli.memory.tombstones import GAP
-from setup_cli.text import one_line, shorten
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Quote

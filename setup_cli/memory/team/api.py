@@ -7,15 +7,15 @@ from urllib.parse import quote
 
 import httpx
 
-from setup_cli.auth import addresses
-from setup_cli.auth.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.auth.session import Session
-from setup_cli.auth.transport import document
-from setup_cli.contexts import Team
-from setup_cli.errors import MemstoreError
+from setup_cli.base.contexts import Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.team import names
-from setup_cli.paths import Folders
-from setup_cli.text import one_line, shorten
+from setup_cli.net import addresses
+from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
+from setup_cli.net.transport import document
 
 MAX_WAIT_SECONDS = 3600
 _DEFAULT_WAIT_SECONDS = 30

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from setup_cli import contexts
-from setup_cli.auth.errors import SignInNeeded, Unreachable
-from setup_cli.locks import LockBusy
+from setup_cli.base import contexts
+from setup_cli.base.locks import LockBusy
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import ME, TRACE, Selection
@@ -16,11 +15,12 @@ from setup_cli.memory.team import copy, status
 from setup_cli.memory.team.api import NotAMember, Refused
 from setup_cli.memory.team.queued import QueuedWrites
 from setup_cli.memory.team.sync import Link, Manner
+from setup_cli.net.errors import SignInNeeded, Unreachable
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
-    from setup_cli.paths import Folders
 
 Answer = TypeVar("Answer")
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from setup_cli import contexts, files
+from setup_cli.base import contexts, files
+from setup_cli.base.projects.names import hold
 from setup_cli.memory import erasures, mirrors, sqlite, stores
 from setup_cli.memory import team as team_files
 from setup_cli.memory.engine import Engine
@@ -17,12 +18,11 @@ from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.team.outbox import Outbox
 from setup_cli.memory.writing import Writer
-from setup_cli.projects.names import hold
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.memory.team.api import Api
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
 
 MAX_PROJECTS = 20
 _FETCH_BATCH = 500

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from setup_cli import files
-from setup_cli.contexts import Team
+from setup_cli.base import files
+from setup_cli.base.contexts import Team
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects.names import split
 from setup_cli.memory import team as team_files
 from setup_cli.memory.model import GENERAL
-from setup_cli.paths import Folders
-from setup_cli.projects.names import split
 
 
 def used(folders: Folders, team: Team) -> list[str]:

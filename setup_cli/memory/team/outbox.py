@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from setup_cli import files
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.memory import team as team_files
 from setup_cli.memory.overflow import Overflow
-from setup_cli.paths import Folders
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Report

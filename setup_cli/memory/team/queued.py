@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from setup_cli import clock, contexts
-from setup_cli.errors import MemstoreError
-from setup_cli.locks import held
+from setup_cli.base import clock, contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
 from setup_cli.memory import loss, stores
 from setup_cli.memory import team as team_files
 from setup_cli.memory.learning import traces
@@ -19,9 +19,9 @@ from setup_cli.memory.team.outbox import Outbox, OutboxFull
 from setup_cli.memory.tombstones import Tombstones, passage, without_passages
 
 if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
     from setup_cli.memory.model import Episode, Kept, Move, Report
-    from setup_cli.paths import Folders
 
 _SENDER_PATIENCE_SECONDS = 45
 

@@ -4,11 +4,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from setup_cli import files
-from setup_cli.contexts import Team
+from setup_cli.base import files
+from setup_cli.base.contexts import Team
+from setup_cli.base.paths import Folders
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team.outbox import Outbox
-from setup_cli.paths import Folders
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from setup_cli import contexts, files
-from setup_cli.auth.errors import SignInNeeded, Unreachable
 from setup_cli.auth.session import Session
-from setup_cli.locks import held
+from setup_cli.base import contexts, files
+from setup_cli.base.locks import held
 from setup_cli.memory import team as team_files
 from setup_cli.memory.team import copy, names, outbox, status
 from setup_cli.memory.team.api import Api, Busy, NotAMember, Refused
 from setup_cli.memory.team.outbox import Letter, Outbox
+from setup_cli.net.errors import SignInNeeded, Unreachable
 
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
 
 _REST_AFTER_FAILURE_SECONDS = 10
 

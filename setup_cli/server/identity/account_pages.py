@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from fastapi import Form, Query, Request, Response
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.server import pages
 from setup_cli.server.accounts import takeover, takeover_pages
 from setup_cli.server.identity import attempts, links, opaque, passwords, people

@@ -11,7 +11,7 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAuth2Mixin, OpenIDMixin
 from authlib.integrations.httpx_client import OAuth2Client
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.server import logs
 from setup_cli.server.accounts import takeover

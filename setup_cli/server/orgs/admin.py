@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits

@@ -8,7 +8,7 @@ or changes an existing account.
 import time
 from dataclasses import dataclass
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory.database import Database
 from setup_cli.server.accounts import takeover
 from setup_cli.server.errors import Refusal

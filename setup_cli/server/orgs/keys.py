@@ -4,7 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from setup_cli import clock
+from setup_cli.base import clock
 from setup_cli.memory import agreement
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal

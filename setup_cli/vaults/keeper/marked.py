@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from setup_cli.vaults.lines import BOM, lines_of
+from setup_cli.base.lines import BOM, lines_of
 
 MARK = re.compile(r"<!-- memstore (?P<id>[0-9a-f]{16}) (?P<store>[0-9a-f]{8}) ?(?P<hashes>[0-9a-f]*) -->")
 _HASH = 6

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from setup_cli.errors import MemstoreError
-from setup_cli.text import one_line
-from setup_cli.vaults import times
+from setup_cli.base import times
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import lines_of
+from setup_cli.base.text import one_line
 from setup_cli.vaults.keeper import marked
-from setup_cli.vaults.lines import lines_of
 
 ACTIVE, PENDING, DONE = "active", "pending", "done"
 _STATUSES = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from setup_cli.errors import MemstoreError
-from setup_cli.text import storable
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import storable
 from setup_cli.vaults.keeper import layout, records
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from setup_cli.text import one_line
-from setup_cli.vaults import dates
+from setup_cli.base import dates
+from setup_cli.base.text import one_line
 
 KINDS = {"D": "decision", "I": "insight", "E": "error", "S": "seed"}
 CRITICAL, VOLATILE, SETTLED, NOISE = PRIORITIES = ("critical", "volatile", "settled", "noise")

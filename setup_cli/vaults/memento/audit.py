@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
-from setup_cli.errors import MemstoreError
-from setup_cli.vaults.lines import lines_of
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import lines_of
 from setup_cli.vaults.memento import NEXT, decisions, lint, session_log, staleness, stats, survey, table
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.survey import Context, Survey

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TypedDict
 
-from setup_cli.text import shorten
+from setup_cli.base.text import shorten
 from setup_cli.vaults.memento import staleness
 from setup_cli.vaults.memento.artifacts import NOISE, Artifact
 from setup_cli.vaults.memento.rows import Row

@@ -6,9 +6,9 @@ import sys
 from dataclasses import dataclass
 from datetime import date
 
-from setup_cli.errors import MemstoreError
-from setup_cli.redaction import drop_private, redact
-from setup_cli.vaults.lines import lines_of
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import lines_of
+from setup_cli.base.redaction import drop_private, redact
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import CRITICAL, NOISE, SUPERSEDED, VOLATILE, Artifact
 from setup_cli.vaults.memento.folder import Folder

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.vaults.memento import CAP, decisions, markdown, session_log, staleness, survey
 from setup_cli.vaults.memento.artifacts import EMBEDDED, NOISE, RESOLVED, SETTLED, SUPERSEDED, VOLATILE, Artifact
 from setup_cli.vaults.memento.decisions import Decisions

@@ -6,8 +6,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from setup_cli import files
-from setup_cli.errors import CannotWrite, MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.vaults.memento import CONTEXT
 
 MAX_BYTES = 2_000_000

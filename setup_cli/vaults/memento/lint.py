@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
-from setup_cli.text import shorten
+from setup_cli.base.text import shorten
 from setup_cli.vaults.memento import CAP, artifacts, table
 from setup_cli.vaults.memento.artifacts import CLAUSES, STATES, Artifact
 from setup_cli.vaults.memento.rows import Row

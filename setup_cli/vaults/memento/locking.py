@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from setup_cli import locks
+from setup_cli.base import locks
 from setup_cli.vaults.memento.folder import Folder
 
 _LOCK_FILE = ".memstore.lock"

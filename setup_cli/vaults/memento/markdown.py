@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from setup_cli.vaults.lines import BOM, lines_of
+from setup_cli.base.lines import BOM, lines_of
 from setup_cli.vaults.memento.finding import scalars
 
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+(?!.*`)|~{3,})")

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from setup_cli.text import one_line
-from setup_cli.vaults import dates
+from setup_cli.base import dates
+from setup_cli.base.text import one_line
 from setup_cli.vaults.memento import artifacts
 from setup_cli.vaults.memento.artifacts import CLAUSES, KINDS, STATES, Artifact
 

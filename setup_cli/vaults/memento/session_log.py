@@ -8,9 +8,9 @@ import re
 from datetime import date
 from itertools import pairwise
 
-from setup_cli.text import shorten
-from setup_cli.vaults import dates
-from setup_cli.vaults.lines import lines_of
+from setup_cli.base import dates
+from setup_cli.base.lines import lines_of
+from setup_cli.base.text import shorten
 from setup_cli.vaults.memento import artifacts, markdown
 from setup_cli.vaults.memento.artifacts import KINDS, Artifact
 from setup_cli.vaults.memento.folder import MAX_BYTES, Folder

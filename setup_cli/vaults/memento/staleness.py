@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import date
 
-from setup_cli.vaults import dates
+from setup_cli.base import dates
 from setup_cli.vaults.memento.artifacts import EMBEDDED, NOISE, VOLATILE, Artifact
 
 MONTH, QUARTER = 30, 90

@@ -5,7 +5,7 @@ import os
 from datetime import date
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.vaults.memento import CAP, CONFIG, CONTEXT, DEFAULT_FOLDER, NEXT, finding, session_log, table
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.locking import locked

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import TypedDict
 
-from setup_cli.errors import MemstoreError
-from setup_cli.vaults import dates
+from setup_cli.base import dates
+from setup_cli.base.errors import MemstoreError
 from setup_cli.vaults.memento import session_log, staleness, survey
 from setup_cli.vaults.memento.artifacts import CRITICAL, KINDS, PRIORITIES, SETTLED, VOLATILE
 

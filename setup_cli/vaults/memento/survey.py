@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.vaults.memento import CONTEXT, DEFAULT_FOLDER, NEXT, finding, markdown
 from setup_cli.vaults.memento.artifacts import Artifact
 from setup_cli.vaults.memento.folder import Folder

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from setup_cli.redaction import drop_private
-from setup_cli.vaults.lines import lines_of
+from setup_cli.base.lines import lines_of
+from setup_cli.base.redaction import drop_private
 from setup_cli.vaults.memento import markdown, rows
 from setup_cli.vaults.memento.artifacts import KINDS, MARKER, STATES, Artifact
 from setup_cli.vaults.memento.rows import STANDARD, Columns, Row

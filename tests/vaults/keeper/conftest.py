@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from setup_cli import clock, paths, projects
+from setup_cli.base import clock, paths, projects
+from setup_cli.base.settings import config_file
 from setup_cli.memory import episodes, stores
 from setup_cli.memory.keeper import copy, importing
 from setup_cli.memory.model import GENERAL, Selection
 from setup_cli.memory.router import Router
 from setup_cli.memory.tasks.board import Board
-from setup_cli.settings import config_file
 from setup_cli.vaults.keeper import tree
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "keeper"

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from setup_cli import log
+from setup_cli.base import log
 from setup_cli.memory import episodes, mirrors, stores
 from setup_cli.memory.reading import Reader
 from tests.agent import files_holding

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.errors import MemstoreError
-from setup_cli.vaults import times
+from setup_cli.base import times
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import lines_of
 from setup_cli.vaults.keeper import layout, marked, records, tree
 from setup_cli.vaults.keeper.records import Entry, Problem, Task
-from setup_cli.vaults.lines import lines_of
 from tests.fuzzing import fuzz
 from tests.vaults.keeper.conftest import ID, SAMPLE, STORE, texts
 

@@ -1,6 +1,6 @@
 import pytest
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import derivations, episodes, stated, stores
 from setup_cli.memory.model import GENERAL
 from tests.agent import Agent, files_holding, stored

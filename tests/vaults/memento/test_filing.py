@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 from setup_cli.vaults.memento import artifacts, filing, lint, locking, session_log
 from setup_cli.vaults.memento.decisions import Decisions
 from setup_cli.vaults.memento.folder import Folder

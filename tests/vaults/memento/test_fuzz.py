@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.vaults.lines import lines_of
+from setup_cli.base.lines import lines_of
 from setup_cli.vaults.memento import artifacts, lint, stating, survey
 from setup_cli.vaults.memento.folder import Folder
 from setup_cli.vaults.memento.table import HEADER, HEADING, Table

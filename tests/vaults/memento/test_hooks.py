@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from setup_cli import paths, projects
+from setup_cli.base import paths, projects
 from setup_cli.capture.vault import approval
 from tests.agent import Agent, files_holding, stored, texts
 from tests.support import git, make_repo

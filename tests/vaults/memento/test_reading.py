@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from setup_cli.vaults import dates
+from setup_cli.base import dates
 from setup_cli.vaults.memento import artifacts, lint, stating
 from setup_cli.vaults.memento.table import Table
 from tests.vaults.memento.support import SAMPLES, row, surveyed, vault

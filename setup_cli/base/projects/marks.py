@@ -9,7 +9,7 @@ import os
 import sys
 from zlib import crc32
 
-from setup_cli.projects import git
+from setup_cli.base.projects import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import os
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 _SWITCH_WORDS = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from setup_cli import files
-from setup_cli.errors import MemstoreError
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
 
 
 class LockBusy(MemstoreError):

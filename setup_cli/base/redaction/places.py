@@ -2,7 +2,7 @@
 
 import re
 
-from setup_cli.redaction import clues, values
+from setup_cli.base.redaction import clues, values
 
 _WORD = r"""(?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|(?P<bare>[^\s"'`\\]++))"""
 _SAME_COMMAND = r"\b[^\n|;&]{0,200}?[ ]"

@@ -2,7 +2,7 @@
 
 import re
 
-from setup_cli.redaction.clues import SHORTEST_RANDOM as SHORTEST
+from setup_cli.base.redaction.clues import SHORTEST_RANDOM as SHORTEST
 
 _ODD_SHARE = 0.5
 

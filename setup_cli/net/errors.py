@@ -1,6 +1,6 @@
 """The ways in which a server can be out of reach. Hooks may import this."""
 
-from setup_cli.errors import MemstoreError
+from setup_cli.base.errors import MemstoreError
 
 
 class SignInNeeded(MemstoreError):

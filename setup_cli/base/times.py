@@ -4,9 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
-from setup_cli import clock
-from setup_cli.errors import MemstoreError
-from setup_cli.vaults import dates
+from setup_cli.base import clock, dates
+from setup_cli.base.errors import MemstoreError
 
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _APART = r"[-‐‑‒–—−/.]"

@@ -63,7 +63,7 @@ class Place:
         name, (scheme, has_scheme, _) = normalise_remote(url), url.partition("://")
         config = os.path.join(self._home, ".ssh", "config")
         if ("ssh" in scheme if has_scheme else not os.path.isabs(url)) and os.path.exists(config):
-            from setup_cli.projects import ssh
+            from setup_cli.base.projects import ssh
 
             alias, slash, path = name.partition("/")
             return ssh.host_meant(alias, config) + slash + path

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from setup_cli import files, toml_text
-from setup_cli.errors import MemstoreError
-from setup_cli.settings.options import option_named
+from setup_cli.base import files, toml_text
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import option_named
 
 
 def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from setup_cli.redaction import clues, values
+from setup_cli.base.redaction import clues, values
 
 # How sure a label is. A token is also a piece of source code, and a key also a place in a mapping.
 _SURE, _LIKELY, _POSSIBLE = "sure", "likely", "possible"

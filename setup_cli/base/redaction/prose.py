@@ -5,7 +5,7 @@ Only a few words say so, so the value has to look the part too.
 
 import re
 
-from setup_cli.redaction import values
+from setup_cli.base.redaction import values
 
 _VALUE = r"""[*"'`“‘]{0,3}+(?P<value>[^\s"'`“”‘’\\，。]{4,200}+)"""
 _FOR_SOMETHING = r"(?:[ ](?:for|of|to|on|from|in|they|we|i|you|it)(?:[ ][\w.@'-]{1,40}+){1,4}?)?"

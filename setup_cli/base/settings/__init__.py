@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import __version__, environment, files
-from setup_cli.errors import MemstoreError
-from setup_cli.settings.options import OPTIONS
+from setup_cli import __version__
+from setup_cli.base import files, paths
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import OPTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 
 class Settings:
@@ -47,10 +48,10 @@ class Settings:
 
 def load(folders: Folders) -> Settings:
     """For a command, where a bad key or value is an error."""
-    from setup_cli.settings import config_file
+    from setup_cli.base.settings import config_file
 
     stored, problems = config_file.read(folders.config_file)
-    settings = _combine(folders, stored, problems, environment_may_loosen=not environment.is_an_agents)
+    settings = _combine(folders, stored, problems, environment_may_loosen=not paths.in_agent_shell)
     if settings.problems:
         raise MemstoreError("\n".join(settings.problems))
     return settings
@@ -96,7 +97,7 @@ def _read_through_cache(folders: Folders) -> tuple[dict[str, Any], list[str]]:
     cache_path = folders.in_data("settings-cache.json")
     cache = files.read_json(cache_path)
     if cache.get("version") != version:
-        from setup_cli.settings import config_file
+        from setup_cli.base.settings import config_file
 
         values, problems = config_file.read(folders.config_file)
         if values is None:  # A typo must not turn capture back on: keep what the file last said.

@@ -8,18 +8,16 @@ from __future__ import annotations
 
 import os
 
-from setup_cli.projects import git, names
-from setup_cli.projects.checkouts import BY_FOLDER_NAME as BY_FOLDER_NAME
-from setup_cli.projects.checkouts import Checkouts
-from setup_cli.projects.checkouts import short_names as short_names
-from setup_cli.projects.git import normalise_remote as normalise_remote
+from setup_cli.base.projects import git, names
+from setup_cli.base.projects.checkouts import BY_FOLDER_NAME, Checkouts, short_names
+from setup_cli.base.projects.git import normalise_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
 
-    from setup_cli.paths import Folders
-    from setup_cli.projects.checkouts import Checkout, Earlier
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects.checkouts import Checkout, Earlier
 
 # A team's server takes 100 names at once, and 1,000 bytes in each.
 _MAX_EARLIER = 20

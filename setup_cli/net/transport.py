@@ -13,9 +13,9 @@ import httpx
 import truststore
 
 from setup_cli import __version__
-from setup_cli.auth import addresses, errors
-from setup_cli.auth.errors import Down, Unreachable
-from setup_cli.text import one_line, shorten
+from setup_cli.base.text import one_line, shorten
+from setup_cli.net import addresses, errors
+from setup_cli.net.errors import Down, Unreachable
 
 TIMEOUT_SECONDS = 20.0
 # Connecting, sending and waiting may each take a whole timeout.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import environment, files, homes
+from setup_cli.base import files, homes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 HOME_VARIABLE = "MEMSTORE_HOME"
 RECORD_VERSION = 2
+# Whether an agent ran this command. A repository can set an agent's environment, and so that of its shell.
+in_agent_shell = False
 
 
 class Folders:
@@ -86,7 +88,7 @@ def locate(*, started_by_host: bool = False) -> Folders:
     if variable := os.environ.get(HOME_VARIABLE):
         chosen, its_record = _chosen(os.path.abspath(os.path.expanduser(variable)))
         is_set_up = chosen.data in map(move.path, recorded.get("chosen", ()))
-        is_doubtful = started_by_host or environment.is_an_agents
+        is_doubtful = started_by_host or in_agent_shell
         if not (is_doubtful and recorded) or is_set_up or _is_its_own(its_record, chosen):
             return chosen
     if not recorded:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import files
+from setup_cli.base import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from setup_cli.errors import MemstoreError
-from setup_cli.settings import config_file
-from setup_cli.settings.options import OPTIONS
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings import config_file
+from setup_cli.base.settings.options import OPTIONS
 
 NAMES = (
     "auto_recall",

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from setup_cli import clock, files, homes
-from setup_cli.projects import git, marks
+from setup_cli.base import clock, files, homes
+from setup_cli.base.projects import git, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypedDict
 
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
     class Earlier(TypedDict):
         name: str

@@ -8,8 +8,8 @@ import os
 import re
 from contextlib import suppress
 
-from setup_cli import environment, files
-from setup_cli.paths import Folders
+from setup_cli.base import files, paths
+from setup_cli.base.paths import Folders
 
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
 _PATHS = ("SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -22,7 +22,7 @@ _GUARDED = re.compile(
 
 def record(folders: Folders) -> None:
     """An agent's shell is no terminal: it runs with the record too."""
-    if environment.is_an_agents:
+    if paths.in_agent_shell:
         adopt(folders)
         return
     earlier = files.read_json(_path(folders))

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from urllib.parse import urlsplit
 
-from setup_cli.errors import MemstoreError, UsageError
+from setup_cli.base.errors import MemstoreError, UsageError
 
 # Browsers read a backslash as a slash, so with one they could see another host than we do.
 _PLAIN_URL = re.compile(r"[!-\[\]-~]+")

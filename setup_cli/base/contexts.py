@@ -8,15 +8,15 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from setup_cli import clock, files
+from setup_cli.base import clock, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from setup_cli.paths import Folders
-    from setup_cli.projects import Project
-    from setup_cli.projects.checkouts import Earlier
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
+    from setup_cli.base.projects.checkouts import Earlier
 
 LOCAL = "local"
 EVERY_PROJECT = "all"

@@ -7,7 +7,7 @@ matches a possessive group wrongly.
 
 import re
 
-from setup_cli.redaction import clues
+from setup_cli.base.redaction import clues
 
 REDACTED = "[REDACTED]"
 
@@ -50,11 +50,11 @@ def _spans(text: str) -> list[tuple[int, int]]:
 def known_by_shape(text: str) -> list[tuple[int, int]]:
     spans = []
     if clues.has_key(text):
-        from setup_cli.redaction import formats
+        from setup_cli.base.redaction import formats
 
         spans += formats.find(text)
     if clues.has_long_word(text):
-        from setup_cli.redaction import randomness
+        from setup_cli.base.redaction import randomness
 
         spans += randomness.find(text)
     return spans
@@ -64,15 +64,15 @@ def known_by_context(text: str) -> list[tuple[int, int]]:
     """Those that only the words around them give away."""
     spans, folded = [], text.casefold()
     if clues.found(clues.LABELS, folded):
-        from setup_cli.redaction import labelled
+        from setup_cli.base.redaction import labelled
 
         spans += labelled.find(text)
     if clues.has_fields(text) or any(clues.found(place, folded) for place in clues.PLACES.values()):
-        from setup_cli.redaction import places
+        from setup_cli.base.redaction import places
 
         spans += places.find(text, folded)
     if forms := clues.prose_forms(folded):
-        from setup_cli.redaction import prose
+        from setup_cli.base.redaction import prose
 
         spans += prose.find(text, forms)
     return spans

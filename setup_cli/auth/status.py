@@ -4,12 +4,13 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from setup_cli.auth import account, addresses, sign_ins
-from setup_cli.auth.errors import KeyringUnavailable, Unreachable
+from setup_cli.auth import account, sign_ins
 from setup_cli.auth.session import Session
-from setup_cli.contexts import Contexts
-from setup_cli.errors import MemstoreError
-from setup_cli.paths import Folders
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.net import addresses
+from setup_cli.net.errors import KeyringUnavailable, Unreachable
 
 DEADLINE_SECONDS = 5.0
 PLACES = {"keyring": "in the system's keyring", "file": "in a file that only you can read"}

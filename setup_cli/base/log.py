@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from setup_cli import clock, files
-from setup_cli.errors import MemstoreError
+from setup_cli.base import clock, files
+from setup_cli.base.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.paths import Folders
+    from setup_cli.base.paths import Folders
 
 MAX_BYTES = 500_000
 _MAX_MESSAGE = 2_000
@@ -25,8 +25,8 @@ def full_path(folders: Folders) -> str:
 
 
 def write(folders: Folders, process: str, message: str) -> None:
-    from setup_cli.redaction import redact
-    from setup_cli.text import one_line, shorten
+    from setup_cli.base.redaction import redact
+    from setup_cli.base.text import one_line, shorten
 
     log, line = path(folders), shorten(one_line(redact(message)), _MAX_MESSAGE)
     try:

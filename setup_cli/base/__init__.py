@@ -1,0 +1,1 @@
+"""What every layer uses: paths, files, locks, dates, settings, projects, contexts and redaction."""
