@@ -9,49 +9,49 @@ from typer.core import TyperCommand, TyperGroup
 # Under each heading: the name, its function or Typer in this package, and its line in the help.
 _SECTIONS = {
     "Start here": [
-        ("setup", "setup.setup", "Give your coding agents one shared memory."),
-        ("doctor", "doctor.doctor", "Check that memory works, and say what to fix."),
+        ("setup", "install.setup.setup", "Give your coding agents one shared memory."),
+        ("doctor", "install.doctor.doctor", "Check that memory works, and say what to fix."),
     ],
     "Memory": [
-        ("remember", "memories.remember", "Keep something for every agent to recall."),
-        ("search", "memories.search", "Search this project's memories and the general ones."),
-        ("list", "memories.list_memories", "Show the newest memories."),
-        ("forget", "forget.forget", "Erase memories for good."),
-        ("project", "project.app", "List projects, and merge or rename them."),
-        ("brief", "brief.brief", "Say where a subject stands, with sources."),
-        ("outcome", "sessions.outcome", "Say how a session went, so that memory learns from it."),
-        ("sessions", "sessions.sessions", "List this project's sessions, or show one."),
-        ("task", "task.app", "Gather what is learned under a task."),
-        ("vault", "vault.app", "Keep decisions and their expiry in the project's files."),
-        ("import", "importing.app", "Bring in a file, past conversations or another tool's memory."),
-        ("export", "transfer.export", "Write all of your memories as JSON Lines."),
-        ("pause", "pause.pause", "Stop taking notes of conversations."),
-        ("resume", "pause.resume", "Take notes again."),
-        ("flush", "flush.flush", "Wait until everything queued is stored."),
+        ("remember", "memory.memories.remember", "Keep something for every agent to recall."),
+        ("search", "memory.memories.search", "Search this project's memories and the general ones."),
+        ("list", "memory.memories.list_memories", "Show the newest memories."),
+        ("forget", "memory.forget.forget", "Erase memories for good."),
+        ("project", "memory.project.app", "List projects, and merge or rename them."),
+        ("brief", "memory.brief.brief", "Say where a subject stands, with sources."),
+        ("outcome", "memory.sessions.outcome", "Say how a session went, so that memory learns from it."),
+        ("sessions", "memory.sessions.sessions", "List this project's sessions, or show one."),
+        ("task", "memory.task.app", "Gather what is learned under a task."),
+        ("vault", "memory.vault.app", "Keep decisions and their expiry in the project's files."),
+        ("import", "memory.importing.app", "Bring in a file, past conversations or another tool's memory."),
+        ("export", "memory.transfer.export", "Write all of your memories as JSON Lines."),
+        ("pause", "memory.pause.pause", "Stop taking notes of conversations."),
+        ("resume", "memory.pause.resume", "Take notes again."),
+        ("flush", "memory.flush.flush", "Wait until everything queued is stored."),
     ],
     "This machine": [
         ("config", "config.app", "Read and change settings."),
-        ("model", "model.app", "Let a language model improve the memory."),
-        ("hooks", "hooks.app", "Connect or disconnect one agent, without questions."),
-        ("upgrade", "upgrade.upgrade", "Upgrade memstore from where it came."),
-        ("uninstall", "uninstall.uninstall", "Take memstore out of every agent."),
+        ("model", "memory.model.app", "Let a language model improve the memory."),
+        ("hooks", "install.hooks.app", "Connect or disconnect one agent, without questions."),
+        ("upgrade", "install.upgrade.upgrade", "Upgrade memstore from where it came."),
+        ("uninstall", "install.uninstall.uninstall", "Take memstore out of every agent."),
     ],
     "Your team": [
-        ("join", "account.join", "Sign in to your team's server."),
-        ("login", "account.join", "The same as join."),
-        ("logout", "account.logout", "Sign out, and remove the local copy of the team's memory."),
-        ("whoami", "account.whoami", "Show who you are on each server."),
-        ("context", "context.app", "See or choose where this project's memory lives."),
+        ("join", "team.account.join", "Sign in to your team's server."),
+        ("login", "team.account.join", "The same as join."),
+        ("logout", "team.account.logout", "Sign out, and remove the local copy of the team's memory."),
+        ("whoami", "team.account.whoami", "Show who you are on each server."),
+        ("context", "team.context.app", "See or choose where this project's memory lives."),
     ],
     "For admins": [
-        ("serve", "serve.serve", "Run a team's server."),
-        ("org", "admin.org_app", "Create an org, and manage its members."),
-        ("invite", "admin.invite", "Invite someone to an org."),
-        ("requests", "admin.requests_app", "List and answer requests to join an org."),
-        ("keys", "admin.keys_app", "Manage an org's service keys."),
-        ("reset-link", "reset_link.reset_link", "Print a link that resets a password."),
-        ("plugin", "plugin.app", "Package memstore as a plugin for each agent."),
-        ("rollout", "rollout.rollout", "Print each agent's managed settings."),
+        ("serve", "admin.serve.serve", "Run a team's server."),
+        ("org", "admin.orgs.org_app", "Create an org, and manage its members."),
+        ("invite", "admin.orgs.invite", "Invite someone to an org."),
+        ("requests", "admin.orgs.requests_app", "List and answer requests to join an org."),
+        ("keys", "admin.orgs.keys_app", "Manage an org's service keys."),
+        ("reset-link", "admin.reset_link.reset_link", "Print a link that resets a password."),
+        ("plugin", "admin.plugin.app", "Package memstore as a plugin for each agent."),
+        ("rollout", "admin.rollout.rollout", "Print each agent's managed settings."),
     ],
     "Run by agents": [
         ("hook", "run_by_agents.hook", "Answer one hook event from stdin."),
@@ -70,7 +70,7 @@ class Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _SOURCES:
             return None
-        module, attribute = _SOURCES[cmd_name].split(".")
+        module, attribute = _SOURCES[cmd_name].rsplit(".", 1)
         source = getattr(import_module(f"{__package__}.{module}"), attribute)
         holder = typer.Typer(rich_markup_mode=None)
         if isinstance(source, typer.Typer):

@@ -7,7 +7,7 @@ from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands, plugin, spelling
 from setup_cli.hosts.config import Site, dig
 from setup_cli.install import presence
-from setup_cli.plugins import bundle
+from setup_cli.install.routes import bundle
 
 
 def other_memory(folders: Folders, site: Site, host: Host) -> str | None:

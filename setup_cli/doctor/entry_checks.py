@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.doctor import wording
-from setup_cli.doctor.patient import Patient
+from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import HOSTS, Host, commands, spelling
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
 from setup_cli.install import disk, presence
-from setup_cli.install.document import Document
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import Unfit
 
 _BY_HAND = "Correct it by hand."
 

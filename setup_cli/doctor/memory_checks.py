@@ -15,7 +15,7 @@ from setup_cli.base import files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.capture import limits, pauses, spool, status
-from setup_cli.doctor import mending, project_checks, salvage, trial_write, wording
+from setup_cli.doctor import project_checks, repairs, salvage, trial_write, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import loss, sqlite
 from setup_cli.memory.llm import embedded
@@ -121,7 +121,7 @@ def _accept_loss(folders: Folders, count: int) -> list[str]:
 
 def _replace_store(folders: Folders) -> list[str]:
     forgotten = salvage.forgotten(folders.database)
-    changes = mending.set_store_aside(folders)
+    changes = repairs.set_store_aside(folders)
     loss.accept(folders, has_memories=False)
     salvage.keep_forgotten(folders, forgotten)
     status.clear_warnings(folders, about=folders.database)
@@ -158,7 +158,7 @@ def queue(folders: Folders) -> Iterator[Finding]:
     since = time.time()
     with suppress(IndexError, FileNotFoundError):  # A worker may be taking it right now.
         since = os.path.getmtime(waiting[0])
-    drain = partial(mending.drain_queue, folders)
+    drain = partial(repairs.drain_queue, folders)
     if waiting and (problem := status.worker_problem(folders)):
         cause = wording.from_error("queue", MemstoreError(problem)).message
         fix = "Correct that, then run `memstore doctor --fix`."

@@ -9,7 +9,7 @@ from typing import Any
 from setup_cli.base import shell
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import belonging, census, host_checks, loop, memory_checks, team_checks, wording
+from setup_cli.doctor import belonging, host_checks, installed_hosts, loop, memory_checks, team_checks, wording
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
@@ -107,14 +107,14 @@ def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Sec
         lost = fail("launcher", message, f"Run {shell.INSTALLER} again{mode}.")
         return [Section(None, [lost, *memory_checks.run(folders, deep=deep)])]
     *hosts, memory = examine(folders, site, HOSTS, deep=deep).sections
-    if all(finding.id == census.NOT_SET_UP for section in hosts for finding in section.findings):
+    if all(finding.id == installed_hosts.NOT_SET_UP for section in hosts for finding in section.findings):
         memory.findings.append(fail("setup", "No agent is connected to this memory.", "Run `memstore setup`."))
     return [*hosts, memory]
 
 
 def _examine_host(folders: Folders, site: Site, proofs: loop.Proofs, host: Host) -> list[Finding]:
     def run() -> list[Finding]:
-        patient = census.patient(folders, site, host)
-        return host_checks.run(patient, proofs) if patient else list(census.why_not(folders, site, host))
+        patient = installed_hosts.patient(folders, site, host)
+        return host_checks.run(patient, proofs) if patient else list(installed_hosts.why_not(folders, site, host))
 
     return wording.gathered("installed", run)

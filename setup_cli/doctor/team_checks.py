@@ -13,7 +13,7 @@ from setup_cli import __version__
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import memory_checks, mending, wording
+from setup_cli.doctor import memory_checks, repairs, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
 from setup_cli.memory import team as team_files
@@ -96,7 +96,7 @@ def _work(folders: Folders, team: Team) -> Iterator[Finding]:
     waiting = f"Writes waiting to be sent to {team.org}: {found.unsent:,}."
     if found.unsent:
         unsent = warn("unsent", f"{waiting} {found.problem or ''}".strip(), "Run `memstore flush`.")
-        yield replace(unsent, mend=partial(mending.send_unsent, folders, team))
+        yield replace(unsent, mend=partial(repairs.send_unsent, folders, team))
     else:
         yield ok("unsent", waiting)
     if found.missed:
@@ -117,6 +117,6 @@ def _copy(folders: Folders, team: Team, deep: bool) -> Iterator[Finding]:
         damaged = fail(
             "copy", f"The local copy of {team.name} is damaged, so hooks recall nothing from it.", wording.FIX
         )
-        yield replace(damaged, mend=partial(mending.rebuild_copy, folders, team))
+        yield replace(damaged, mend=partial(repairs.rebuild_copy, folders, team))
     else:
         yield ok("copy", f"Memories in the local copy of {team.name}: {count:,}.")

@@ -13,8 +13,8 @@ from setup_cli.base.redaction import REDACTED, redact
 from setup_cli.hosts.finding import Finding, Spot, fail
 from setup_cli.hosts.wanted import Json, Toml
 from setup_cli.install import disk
-from setup_cli.install.document import Document
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import Unfit
 
 DAY = 24 * 3600
 FIX = "Run `memstore doctor --fix`."

@@ -11,7 +11,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import backups, disk, locks, receipt, writing
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
 from setup_cli.install.receipt import Installation
 from setup_cli.memory import digest

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from setup_cli.base import files
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 
 SIZE_LIMIT = 64 * 2**20
 

@@ -12,7 +12,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import probe
 from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.memory import loss
 
 _PAUSES = "pauses.json"

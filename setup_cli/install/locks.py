@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from setup_cli.base import files, paths
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 
 OUR_DEADLINE_SECONDS = 60.0
 # A host refreshes a lock that it holds. The deadline is longer, so that a dead one is always outwaited.

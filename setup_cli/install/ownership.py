@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from setup_cli.hosts.wanted import Entry, Item, Member
-from setup_cli.install.document import MISSING, Document
-from setup_cli.install.editor import Location
+from setup_cli.install.editors.document import MISSING, Document
+from setup_cli.install.editors.editor import Location
 from setup_cli.install.receipt import Written
 
 Claim = Member | Item

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
-from setup_cli.install import disk, parsing, receipt, shared_file
-from setup_cli.install.editor import Unfit
+from setup_cli.install import disk, receipt, shared_file
+from setup_cli.install.editors import parsing
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.receipt import Installation, OwnRecord, SharedRecord
 
 

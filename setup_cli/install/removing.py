@@ -9,10 +9,10 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Entry, Item, Required
 from setup_cli.install import ownership
-from setup_cli.install.document import MISSING, Document
-from setup_cli.install.editor import Location
+from setup_cli.install.editors.document import MISSING, Document
+from setup_cli.install.editors.editor import Location
+from setup_cli.install.editors.parsing import open_editor
 from setup_cli.install.ownership import Claim
-from setup_cli.install.parsing import open_editor
 from setup_cli.install.receipt import Origin, Written
 
 # Without its spaces. In YAML a spelling starts at the colon.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from setup_cli.hosts.wanted import Entry, Item, Member, Required, SharedFile
 from setup_cli.install import adding, ownership, removing
-from setup_cli.install.document import MISSING, Document
+from setup_cli.install.editors.document import MISSING, Document
 from setup_cli.install.ownership import Claim
 from setup_cli.install.receipt import Origin, SharedRecord, Written
 

@@ -7,9 +7,10 @@ from typing import Any
 from setup_cli.base.paths import HOME_VARIABLE, Folders
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
-from setup_cli.install import launcher, parsing
-from setup_cli.install.document import Document
-from setup_cli.install.editor import Unfit
+from setup_cli.install import launcher
+from setup_cli.install.editors import parsing
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import Unfit
 
 _SYNTAXES: dict[str, list[Syntax]] = {".toml": [Toml()], ".yaml": [Yaml()], ".yml": [Yaml()]}
 # Strict first: the large files are, and the plan then shares that one reading of them.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setup_cli.base import files
 from setup_cli.install import disk
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 
 
 def change(path: Path, before: bytes | None, after: bytes | None, like: os.stat_result | None) -> None:

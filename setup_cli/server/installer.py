@@ -5,7 +5,7 @@ from functools import cache
 
 from fastapi import APIRouter, Response
 
-from setup_cli.program import script, wheel
+from setup_cli.install.program import script, wheel
 from setup_cli.server.errors import Refusal
 
 _running_code = cache(wheel.pack)

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from setup_cli.auth import renewal, sign_ins, tokens
-from setup_cli.cli import signing_in
+from setup_cli.cli.team import signing_in
 from setup_cli.net.errors import Unreachable
 from setup_cli.net.transport import Transport
 from setup_cli.server.orgs import requests

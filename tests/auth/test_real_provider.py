@@ -8,7 +8,7 @@ import pytest
 
 from setup_cli.auth import sign_ins
 from setup_cli.auth.discovery import DEVICE_GRANT
-from setup_cli.cli import signing_in
+from setup_cli.cli.team import signing_in
 from tests.rig import provider as providers
 
 pytestmark = pytest.mark.real

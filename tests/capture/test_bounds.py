@@ -9,7 +9,7 @@ import pytest
 from setup_cli.base import log, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.capture import cleaning, housekeeping, progress, scribe, spool, transcript_file, turns, worker
-from setup_cli.cli.import_sessions import import_sessions
+from setup_cli.cli.memory.import_sessions import import_sessions
 from setup_cli.doctor import memory_checks
 from setup_cli.memory.engine import Engine
 from tests.agent import files_holding, stored, texts, transcript_rows

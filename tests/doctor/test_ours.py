@@ -9,8 +9,8 @@ import pytest
 from setup_cli.base.errors import MemstoreError
 from setup_cli.doctor import host_checks
 from setup_cli.hosts import named, rpc
-from setup_cli.plugins import changes
-from setup_cli.plugins.routes import Route
+from setup_cli.install.routes import changes
+from setup_cli.install.routes.routes import Route
 from tests.setup.machine import HOOK_FILES, NAMES, add_agents, read, write
 from tests.support import MEMSTORE
 

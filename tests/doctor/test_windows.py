@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from setup_cli.doctor import entry_checks, host_checks, loop
-from setup_cli.doctor.patient import Patient
+from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import named
 from setup_cli.install import presence
-from setup_cli.plugins import changes, routes
-from setup_cli.plugins.routes import Route
+from setup_cli.install.routes import changes, routes
+from setup_cli.install.routes.routes import Route
 
 
 def set_up(machine, route):

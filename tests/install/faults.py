@@ -15,8 +15,10 @@ from setup_cli.main import main
 from tests.support import MEMSTORE
 
 # Once here, and not in each child.
-for _module in ("cli.app", "cli.wiring", "cli.leaving", "cli.report_screen", "doctor.report", "install.yaml_editor"):
-    import_module(f"setup_cli.{_module}")
+for _module in ("app", "install.wiring", "install.report_screen", "team.leaving"):
+    import_module(f"setup_cli.cli.{_module}")
+import_module("setup_cli.doctor.report")
+import_module("setup_cli.install.editors.yaml_editor")
 _CONFIGS = [host.config for host in HOSTS]
 
 # For each audit event, whether the call is going to change anything.

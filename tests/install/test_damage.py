@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.hosts.wanted import Json, Required, Toml, Yaml
-from setup_cli.install.document import Document
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz
 from tests.install import homes, test_yaml, texts

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from setup_cli.base import paths
 from setup_cli.hosts.wanted import Json, SharedFile, Toml, Yaml
-from setup_cli.install import apply, folding, parsing
-from setup_cli.install.document import Document
-from setup_cli.install.editor import Unfit
+from setup_cli.install import apply
+from setup_cli.install.editors import folding, parsing
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries
 from tests.fuzzing import fuzz
 from tests.install import texts

@@ -9,7 +9,7 @@ import pytest
 from setup_cli.base import paths
 from setup_cli.hosts.wanted import Json
 from setup_cli.install import apply
-from setup_cli.install.json_editor import JsonEditor
+from setup_cli.install.editors.json_editor import JsonEditor
 from tests.install.support import JSONC, SERVER, hook, install, server, shared, skill, snapshot, uninstall
 
 

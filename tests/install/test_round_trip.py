@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.hosts.wanted import Json, Required
-from setup_cli.install.document import Document
+from setup_cli.install.editors.document import Document
 from setup_cli.install.shared_file import History, with_entries, without_entries
 from tests.fuzzing import fuzz
 from tests.install import texts

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from setup_cli.hosts.wanted import Item, SharedFile, Yaml
-from setup_cli.install.editor import Unfit
+from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz
 from tests.install.support import runs_memstore

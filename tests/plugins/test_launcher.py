@@ -13,7 +13,7 @@ import pytest
 
 from setup_cli import hosts
 from setup_cli.hosts import commands, plugin
-from setup_cli.plugins import marketplace
+from setup_cli.install.routes import marketplace
 from tests.setup.machine import NAMES, read, write
 from tests.support import git, make_repo
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from setup_cli.plugins import marketplace
+from setup_cli.install.routes import marketplace
 from tests.setup.machine import NAMES, read, tree, write
 
 CHECKOUT = Path(__file__).parents[2]

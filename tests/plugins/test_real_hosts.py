@@ -13,7 +13,7 @@ from setup_cli import hosts
 from setup_cli.base import paths, projects
 from setup_cli.install import presence
 from setup_cli.install import site as sites
-from setup_cli.plugins import routes
+from setup_cli.install.routes import routes
 from tests import rig
 from tests.rig import McpCall, Shell, programs
 from tests.setup.machine import install, link_launcher, write

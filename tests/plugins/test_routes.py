@@ -10,7 +10,7 @@ from setup_cli import hosts
 from setup_cli.base import paths
 from setup_cli.hosts import commands, plugin, project, templates
 from setup_cli.install import presence, receipt
-from setup_cli.plugins import routes
+from setup_cli.install.routes import routes
 from tests.setup.machine import NAMES, link_launcher, read, tree, write
 
 each_host = pytest.mark.parametrize("name", NAMES)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from setup_cli.program import script
+from setup_cli.install.program import script
 
 # It obeys TEST_FAULT, and copies the tiny program in place of whatever it is asked for.
 UV = """#!/bin/sh

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from setup_cli.program import script
+from setup_cli.install.program import script
 from tests.agent import EVENT_SAMPLES, EVENTS, HOSTS, Agent, context_of
 from tests.support import git, make_repo
 

@@ -4,7 +4,7 @@ import subprocess
 import zipfile
 from io import BytesIO
 
-from setup_cli.program import script, source_files, wheel
+from setup_cli.install.program import script, source_files, wheel
 
 
 def built_in(text):

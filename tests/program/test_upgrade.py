@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.program import origin, script, upgrading
+from setup_cli.install.program import origin, script, upgrading
 from tests.support import MEMSTORE
 
 

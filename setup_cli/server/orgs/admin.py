@@ -11,7 +11,7 @@ from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits
 from setup_cli.server.errors import Refusal
 from setup_cli.server.identity import opaque, people
-from setup_cli.server.orgs import invitations, keys, letters, members, post, requests
+from setup_cli.server.orgs import emails, invitations, keys, members, post, requests
 from setup_cli.server.state import State
 
 Json = dict[str, Any]
@@ -53,7 +53,7 @@ class OrgAdmin:
             limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, opaque.HOUR)
         secret = invitations.new_secret()
         if is_mailed:  # First, so that a mail which fails leaves the earlier invitation as it is.
-            self._mailer.send(invitation.email, *letters.invitation(invitation, self._link(secret), self._server))
+            self._mailer.send(invitation.email, *emails.invitation(invitation, self._link(secret), self._server))
         with self._still_an_admin():
             invitations.create(self._db, secret, invitation, self._actor)
         # A mailed link proves the address, so the admin must never see it.

@@ -8,7 +8,7 @@ import secrets
 from setup_cli.memory.database import Database
 from setup_cli.server.identity import opaque
 from setup_cli.server.mail import MailFailed
-from setup_cli.server.orgs import letters, members, requests
+from setup_cli.server.orgs import emails, members, requests
 from setup_cli.server.state import State
 
 _KEPT_SECONDS = 7 * opaque.DAY
@@ -30,7 +30,7 @@ def tell_admins(state: State, request: requests.JoinRequest) -> bool:
 def tell_of_approval(state: State, request: requests.JoinRequest) -> None:
     if state.mailer.is_configured:
         db = state.storage.database()
-        mail_id = _queue(db, request.org, None, request.email, letters.approval(request, state.config.public_url))
+        mail_id = _queue(db, request.org, None, request.email, emails.approval(request, state.config.public_url))
         _send(state, db, "id = ?", mail_id)
 
 
@@ -50,7 +50,7 @@ def _queue_for_admins(state: State, db: Database, request: requests.JoinRequest)
     with db.transaction():
         if requests.claim_mailing(db, request):
             for email in _admins(db, request.org):
-                _queue(db, request.org, request.id, email, letters.request_to_join(request, state.config.public_url))
+                _queue(db, request.org, request.id, email, emails.request_to_join(request, state.config.public_url))
 
 
 def _queue(db: Database, org: str, request_id: str | None, recipient: str, letter: tuple[str, str]) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.cli import import_keeper
+from setup_cli.cli.memory import import_keeper
 from setup_cli.memory.keeper import importing
 from setup_cli.memory.tasks import naming
 from setup_cli.vaults.keeper import tree

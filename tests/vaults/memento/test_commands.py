@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.capture.vault import remains
-from setup_cli.cli import import_memento
 from setup_cli.cli.app import app
-from setup_cli.cli.vault import app as vault_app
+from setup_cli.cli.memory import import_memento
+from setup_cli.cli.memory.vault import app as vault_app
 from setup_cli.hosts import slash_commands
 from setup_cli.memory import episodes
 from setup_cli.vaults.memento import stating

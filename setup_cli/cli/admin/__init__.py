@@ -1,0 +1,1 @@
+"""The commands that run a server, manage an org, and package memstore for a company."""

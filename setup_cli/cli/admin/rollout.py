@@ -1,0 +1,63 @@
+"""`memstore rollout`: each host's managed settings, for an admin to deploy. It contacts and writes nothing."""
+
+import re
+import shlex
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.cli import terminal
+from setup_cli.cli.install.hooks import harness_option, named
+from setup_cli.cli.options import AsJson
+from setup_cli.hosts import HOSTS
+
+_MARKETPLACE = re.compile(r"/.*|[\w.-]+/[\w.-]+|https://[^@?\s]+|(ssh://)?[\w.-]+@[\w.-]+[:/][^@\s]+")
+
+
+class System(StrEnum):
+    linux = "linux"
+    macos = "macos"
+
+
+def rollout(
+    server: Annotated[str, typer.Option(metavar="URL", help="Your team's server.")],
+    org: Annotated[str, typer.Option("--org", metavar="ORG", help="The org that people join.")],
+    harness: Annotated[list[str] | None, harness_option("Only this agent")] = None,
+    system: Annotated[System, typer.Option("--os", help="What the machines run.")] = System.linux,
+    marketplace: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="Enable the plugin from this folder, git URL or GitHub owner/name."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print each agent's managed settings, for an admin to deploy."""
+    from setup_cli.auth import account
+    from setup_cli.hosts import rollout as rollouts
+    from setup_cli.hosts import templates
+    from setup_cli.net import addresses
+
+    if marketplace is not None and not _MARKETPLACE.fullmatch(marketplace):
+        raise UsageError("--marketplace takes an absolute folder, owner/name, or a git URL without credentials.")
+    platform = "darwin" if system is System.macos else "linux"
+    fleet = rollouts.Fleet(addresses.of_server(server), account.org_named(org), platform, marketplace)
+    files = []
+    for host in named(harness) if harness else HOSTS:
+        if not (managed := rollouts.of(host)) and harness:
+            raise MemstoreError(f"memstore has no managed settings for {host.title}. `memstore setup` covers it.")
+        for file in managed.managed(fleet) if managed else ():
+            content = templates.document_file(Path(file.path), "", file.document).content.decode()
+            files.append({"harness": host.name, "path": str(file.path), "content": content, "note": file.note})
+    script = shlex.quote(f"{fleet.server}/install.sh")
+    join = f"curl -fsSL {script} | sh -s -- --org {fleet.org}"
+    if as_json:
+        terminal.show_json({"server": fleet.server, "org": fleet.org, "files": files, "join": join})
+        return
+    for each in files:
+        terminal.show((f"# {named([each['harness']])[0].title}: {each['path']}", "bold"))
+        terminal.show((f"# {each['note']}", "dim"))
+        terminal.show(each["content"])
+    terminal.say("Where a file exists already, merge these entries into it. They hold no secret, and sign nobody in.")
+    terminal.say(f"Each person installs the program and signs in once:\n  {join}")

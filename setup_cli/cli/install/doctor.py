@@ -1,0 +1,29 @@
+"""`memstore doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from setup_cli.base import paths
+from setup_cli.cli import terminal
+
+
+def doctor(
+    as_json: Annotated[bool, typer.Option("--json", help="Print every check as JSON.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Repair what is memstore's own, then check again.")] = False,
+    deep: Annotated[bool, typer.Option("--deep", help="Read every page of a large store, as --fix does.")] = False,
+) -> None:
+    """Check that memory works, and say what to fix."""
+    from setup_cli.cli.install import report_screen
+    from setup_cli.doctor.report import examine_machine, repair_machine
+
+    folders = paths.locate()
+    report = repair_machine(folders) if fix else examine_machine(folders, deep=deep)
+    if as_json:
+        terminal.show_json(report.as_json())
+    else:
+        if report.changes is not None:
+            report_screen.print_changes(report.changes, terminal.show)
+        report_screen.print_report(report, terminal.show)
+    if not report.ok:
+        raise typer.Exit(1)

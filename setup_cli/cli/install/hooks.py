@@ -1,0 +1,117 @@
+"""`memstore hooks`: one host's hooks, MCP entry and skills. It never asks, and the host need not be present."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from setup_cli import hosts
+from setup_cli.base.errors import UsageError
+from setup_cli.cli import terminal
+from setup_cli.cli.options import AsJson
+
+app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
+
+NAMES = ", ".join(host.name for host in hosts.HOSTS)
+
+
+class Scope(StrEnum):
+    user = "user"
+    project = "project"
+
+
+def harness_option(purpose: str) -> Any:
+    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=_names)
+
+
+def _names() -> list[str]:
+    return [host.name for host in hosts.HOSTS]
+
+
+Harnesses = Annotated[list[str], harness_option(NAMES)]
+ScopeOption = Annotated[
+    Scope, typer.Option(help="user: your own settings. project: files to commit in this repository.")
+]
+AsPlugin = Annotated[bool, typer.Option("--plugin", help="Install as a plugin, leaving settings alone where possible.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff and write nothing.")]
+
+
+def named(names: list[str]) -> list[hosts.Host]:
+    return list(dict.fromkeys(map(hosts.named, names)))
+
+
+@app.command()
+def install(
+    harness: Harnesses, scope: ScopeOption = Scope.user, as_plugin: AsPlugin = False, dry_run: DryRun = False
+) -> None:
+    """Add memstore's hooks, MCP server and skills to an agent."""
+    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.hosts import project
+    from setup_cli.install.routes import changes
+
+    chosen = named(harness)
+    if as_plugin and scope is Scope.project:
+        raise UsageError("A plugin covers all of your projects. Leave out --plugin or --scope project.")
+    machine = wiring.Wiring(as_plugin=as_plugin, in_project=scope is Scope.project)
+    plans = machine.run(changes.plan_install if dry_run else changes.install, chosen)
+    machine.print_routes(plans)
+    plan_screen.print_summary(plans)
+    plan_screen.print_kept(plans)
+    plan_screen.print_approval(machine.site, plans)
+    if not machine.root:
+        machine.print_second_accounts(plans)
+    changed = wiring.changed(plans)
+    if dry_run:
+        wiring.print_dry_run(plans)
+    elif machine.root:
+        steps = [committed.TRUST for host in changed if (committed := project.of(host))]
+        commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if changed else []
+        machine.print_steps_left(changed, steps + commit)
+    else:
+        findings = [finding for host in changed for finding in host.config.check(machine.site)]
+        fixes = [f"{found.message} {found.fix}" if found.status == "fail" else found.fix for found in findings]
+        machine.print_steps_left(changed, filter(None, fixes))
+    machine.print_refusals(plans)
+    wiring.exit_if_refused(plans)
+
+
+@app.command()
+def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
+    """Take memstore out of an agent. Memories stay."""
+    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.install import footprint
+    from setup_cli.install.routes import changes
+
+    chosen = named(harness)
+    machine = wiring.Wiring(in_project=scope is Scope.project)
+    plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
+    plan_screen.print_summary(plans)
+    plan_screen.print_kept(plans)
+    if scope is Scope.user:
+        machine.print_plugins_left(chosen)
+    if dry_run:
+        wiring.print_dry_run(plans)
+    else:
+        footprint.tidy(machine.folders)
+    wiring.print_removal_refusals(plans)
+    wiring.exit_if_refused(plans)
+
+
+@app.command("list")
+def list_hosts(as_json: AsJson = False) -> None:
+    """Show which agents are here, and which are set up."""
+    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.install.routes import overview
+
+    site = wiring.Wiring().site
+    rows = [(host, row) for host in hosts.HOSTS for row in overview.rows(site, host)]
+    if as_json:
+        terminal.show_json({"harnesses": [row for _, row in rows]})
+        return
+    for host, row in rows:
+        if row["installed"]:
+            how = " (plugin)" if row["plugin"] else " (project)" if row["scope"] == Scope.project else ""
+            state = ("installed", "green"), f"  {terminal.short_path(row['file'])}{how}"
+        else:
+            state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
+        terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)

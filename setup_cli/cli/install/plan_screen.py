@@ -1,0 +1,120 @@
+"""A plan on screen: the short summary, the real diff, and the files that were left alone."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from setup_cli.cli import terminal
+from setup_cli.hosts import HOSTS, Host, plugin
+from setup_cli.hosts.config import Site
+from setup_cli.install import backups, diff
+from setup_cli.install.plan import Change, Plan
+from setup_cli.install.routes import routes
+
+Plans = dict[Host, Plan]
+
+TITLE_WIDTH = max(len(host.title) for host in HOSTS) + 2
+
+# Files that share one line of the summary.
+_BUNDLED = {"manifest": "manifest", "skill": "skills", "command": "commands", "plugin": "hooks, MCP server"}
+_OUR_FOLDERS = (plugin.NAME, plugin.LOCAL_MARKETPLACE)
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_summary(plans: Plans) -> None:
+    rows = {host: list(_rows(plan)) for host, plan in plans.items() if not plan.refusals}
+    verb_width, path_width = (max((len(row[i]) for host in rows for row in rows[host]), default=0) for i in (0, 1))
+    for host, host_rows in rows.items():
+        title = host.title
+        if not host_rows:
+            terminal.say((title.ljust(TITLE_WIDTH), "bold"), ("nothing to change", "dim"))
+        for verb, path, purpose in host_rows:
+            heading = (title.ljust(TITLE_WIDTH), "bold")
+            terminal.say(heading, (verb.ljust(verb_width), "dim"), f" {path.ljust(path_width)}  ", (purpose, "dim"))
+            title = ""
+
+
+def print_approval(site: Site, plans: Plans) -> None:
+    hosts = [host for host, plan in plans.items() if plan.changes and not plan.refusals and host.config.mcp_file()]
+    asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(site)]
+    if asking:
+        terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
+    if len(asking) < len(hosts):
+        subject = "In the other agents they" if asking else "memstore's tools"
+        terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
+
+
+def print_diff(plans: Plans) -> None:
+    text = "".join(diff.unified(change) for plan in plans.values() if not plan.refusals for change in plan.changes)
+    if not sys.stdout.isatty():
+        # Tabs and line ends as they are, for a program to read.
+        sys.stdout.write(text)
+        sys.stdout.flush()
+        return
+    for line in text.splitlines():
+        terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
+
+
+def print_refusals(plans: Plans, *, retry: Callable[[routes.Route], str], by_hand: str) -> None:
+    """`retry` gives the command to run again, and `by_hand` introduces our entries."""
+    for host, plan in plans.items():
+        for refusal in plan.refusals:
+            terminal.say()
+            terminal.say(terminal.MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
+            terminal.say_marked(("  ", ""), abbreviate(refusal.describe()))
+            terminal.say(f"  Correct that, then run `{retry(routes.of_owner(plan.owner))}`.")
+            if refusal.snippet:
+                terminal.say(f"  {by_hand}\n")
+                terminal.say(refusal.snippet.rstrip())
+
+
+def print_kept(plans: Plans) -> None:
+    for plan in plans.values():
+        for path in plan.kept:
+            terminal.warn(f"Kept {terminal.short_path(path)}, which you have edited.")
+
+
+def print_dropped_backups(plans: Plans) -> None:
+    if dropped := sum(plan.dropped_backups for plan in plans.values()):
+        bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
+        deleted = terminal.counted(dropped, "old one")
+        terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
+
+
+def titles(hosts: list[Host]) -> str:
+    *others, last = (host.title for host in hosts)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def abbreviate(message: str) -> str:
+    """With the home folder as ~, wherever a path starts with it."""
+    return f" {message}".replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")[1:]
+
+
+def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
+    bundles: dict[tuple[bool, Path | None], list[Change]] = {}
+    for change in plan.changes:
+        if change.purpose in _BUNDLED:
+            # A plugin and its skills can be in two folders, and a change of route empties one and fills another.
+            above = [folder for folder in list(change.path.parents)[:5] if folder.name in _OUR_FOLDERS]
+            is_nested = len(above) > 1 and above[0].parent.name == "commands"
+            ours = above[is_nested] if above else None
+            bundles.setdefault((change.after is None, ours), []).append(change)
+    bundled = [change for bundle in bundles.values() if len(bundle) > 1 for change in bundle]
+    for change in plan.changes:
+        if change not in bundled:
+            yield _verb(change), terminal.short_path(change.path), change.purpose
+    for bundle in (bundle for bundle in bundles.values() if len(bundle) > 1):
+        folder = Path(os.path.commonpath([change.path for change in bundle]))
+        # A folder that also holds other people's skills is not what gets added or deleted.
+        shares_folder = "memstore" not in folder.name and all(
+            change.purpose in ("skill", "command") for change in bundle
+        )
+        purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
+        name = os.sep + ("memstore-*" if shares_folder else "")
+        yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)
+
+
+def _verb(change: Change) -> str:
+    return "add" if change.before is None else "delete" if change.after is None else "edit"

@@ -1,0 +1,51 @@
+"""Brings the agents that the user set up to this version's files, and sets up no other."""
+
+from contextlib import suppress
+
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.cli import terminal
+from setup_cli.cli.install import plan_screen, wiring
+from setup_cli.hosts import HOSTS, Host
+from setup_cli.install import receipt
+from setup_cli.install.receipt import Installation
+from setup_cli.install.routes import changes
+
+
+def refresh_installed_hosts() -> None:
+    machine = wiring.Wiring()
+    _bring_store_up_to_date(machine.folders)
+    plans = machine.run(changes.install, _chosen_hosts(machine))
+    plan_screen.print_summary(plans)
+    plan_screen.print_kept(plans)
+    if not plans:
+        terminal.say("There is no agent to refresh. `memstore setup` sets them up.")
+    machine.print_steps_left(wiring.changed(plans), [])
+    wiring.print_install_refusals(plans)
+    wiring.exit_if_refused(plans)
+
+
+def _bring_store_up_to_date(folders: Folders) -> None:
+    """Or the first conversation would meet it as the last version left it. Doctor reports a store that fails."""
+    from setup_cli.capture import worker
+    from setup_cli.memory import stores
+
+    with suppress(MemstoreError, OSError), stores.local(folders, create=False):
+        worker.catch_up(folders)
+
+
+def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:
+    """By the receipt alone: a host can hold our entries because it imported another host's files."""
+    installations = receipt.load(machine.folders).installations
+    recorded = {host: installations.get(machine.route(host).owner, Installation()) for host in HOSTS}
+    present = [host for host in HOSTS if any(path.exists() for path in recorded[host].paths)]
+    chosen = []
+    for host, planned in machine.run(changes.plan_install, present).items():
+        if len(planned.installation.places) > len(recorded[host].places):
+            terminal.warn(
+                f"{host.title} was set up in another folder than it uses in this shell. "
+                "Run `memstore upgrade --refresh-only` with its variables as they were then.",
+            )
+        else:
+            chosen.append(host)
+    return chosen

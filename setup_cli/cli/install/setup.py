@@ -1,0 +1,162 @@
+"""`memstore setup`: detect, join a team or ReMe if one is named, summarise, install, verify."""
+
+import os
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.cli import terminal
+from setup_cli.cli.install.hooks import NAMES, AsPlugin, DryRun, harness_option, named
+from setup_cli.cli.options import Yes
+from setup_cli.cli.team.account import Device, Org, Projects, Server
+from setup_cli.hosts import HOSTS, Host
+
+if TYPE_CHECKING:
+    from setup_cli.cli.install.plan_screen import Plans
+    from setup_cli.cli.install.wiring import Wiring
+    from setup_cli.cli.team.joining import Joining
+
+
+def setup(
+    server: Server = None,
+    org: Org = None,
+    device: Device = False,
+    projects: Projects = None,
+    harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {NAMES}")] = None,
+    yes: Yes = False,
+    as_plugin: AsPlugin = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Give your coding agents one shared memory, or your team's."""
+    joining = None
+    if server or os.environ.get("MEMSTORE_URL"):
+        from setup_cli.cli.team.joining import Joining
+
+        joining = Joining(paths.locate(), server, org, projects, device=device, yes=yes)
+    elif org or device or projects:
+        raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
+    chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
+    if dry_run:
+        if joining:
+            terminal.say(f"Without --dry-run, this first joins {joining.server}.\n")
+        _preview(chosen, as_plugin=as_plugin)
+    elif joining:
+        _join_and_install(joining, chosen, yes=yes, as_plugin=as_plugin)
+    else:
+        _install(chosen, yes=yes, as_plugin=as_plugin)
+
+
+def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
+    from setup_cli.cli.install import wiring
+    from setup_cli.install.routes import changes
+
+    machine = wiring.Wiring(as_plugin=as_plugin)
+    plans = machine.run(changes.plan_install, chosen)
+    _summarise(machine, plans, in_full=True)
+    wiring.print_dry_run(plans)
+    machine.print_refusals(plans)
+    wiring.exit_if_refused(plans)
+
+
+def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
+    outcome = joining.run()
+    terminal.say()
+    try:
+        # Also while a request to join waits, so that `memstore login` is all that is left to do.
+        _install(chosen, yes=yes, as_plugin=as_plugin)
+    finally:
+        terminal.say()
+        outcome.print()
+    if outcome.is_pending:
+        raise typer.Exit(1)
+
+
+def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
+    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.install.routes import changes
+
+    machine = wiring.Wiring(as_plugin=as_plugin)
+    plans = machine.run(changes.plan_install, chosen)
+    if not yes and terminal.can_ask() and (stuck := machine.helped_by_plugin(plans)):
+        question = f"The settings of {plan_screen.titles(stuck)} are read-only. Install as a plugin instead?"
+        if terminal.confirm(question, default=True):
+            machine.as_plugin.update(stuck)
+            plans |= machine.run(changes.plan_install, stuck)
+    _summarise(machine, plans, in_full=bool(wiring.changed(plans)))
+    if wiring.changed(plans):
+        terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
+        if refused := [host for host in plans if plans[host].refusals]:
+            terminal.warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
+        if not yes:
+            terminal.confirm_or_exit("Go ahead?", default=True)
+    plans |= machine.run(changes.install, wiring.accepted(plans))
+
+    is_healthy = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
+    machine.print_refusals(plans)
+    wiring.exit_if_refused(plans)
+    if not is_healthy:
+        raise typer.Exit(1)
+
+
+def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
+    from setup_cli.cli.install import plan_screen, wiring
+
+    machine.print_routes(plans)
+    if in_full:
+        plan_screen.print_summary(plans)
+        terminal.say()
+        plan_screen.print_approval(machine.site, plans)
+    elif wiring.accepted(plans):
+        terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
+    plan_screen.print_kept(plans)
+    machine.print_second_accounts(plans)
+
+
+def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:
+    """Doctor's report on what was installed, and what is left to do. Returns whether no check failed."""
+    from setup_cli.cli.install import report_screen, wiring
+    from setup_cli.doctor.report import examine
+
+    report = examine(machine.folders, machine.site, wiring.accepted(plans))
+    terminal.say()
+    report_screen.print_report(report, terminal.say, fix_warnings=False)
+    if report.ok and wiring.changed(plans):
+        _offer_imports(machine.folders, yes=yes)
+    warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
+    machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    return report.ok
+
+
+def _offer_imports(folders: paths.Folders, *, yes: bool) -> None:
+    from setup_cli.cli.memory import import_keeper, import_memento, import_sessions
+
+    if not yes:
+        import_sessions.offer(folders)
+    for offer in (import_keeper.offer, import_memento.offer):
+        offer(folders, may_ask=terminal.can_ask() and not yes)
+
+
+def _choose(*, ask: bool) -> list[Host]:
+    found = [host for host in HOSTS if host.config.signs().found()]
+    if not found:
+        raise MemstoreError(_nothing_found())
+    if not ask:
+        return found
+    ticked = terminal.checklist(
+        "Which agents should share a memory?", {host.name: host.title for host in found}, flag="--yes"
+    )
+    if not ticked:
+        raise MemstoreError("No agent was chosen, so nothing was changed.")
+    return named(ticked)
+
+
+def _nothing_found() -> str:
+    lines = ["No coding agent was found. memstore looked for:"]
+    for host in HOSTS:
+        signs = host.config.signs()
+        places = ", ".join(map(terminal.short_path, signs.paths))
+        programs = f"{' or '.join(signs.programs)} on PATH, " if signs.programs else ""
+        lines.append(f"  {host.title:<16}{programs}{places}")
+    return "\n".join([*lines, "Install one and run `memstore setup` again, or name one with --harness NAME."])

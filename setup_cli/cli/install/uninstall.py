@@ -1,0 +1,82 @@
+"""`memstore uninstall`: out of every host, and with --purge off the disk."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from setup_cli.base import paths
+from setup_cli.base.paths import Folders
+from setup_cli.cli import terminal
+from setup_cli.cli.options import Yes
+from setup_cli.hosts import HOSTS
+
+
+def uninstall(
+    yes: Yes = False,
+    purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
+) -> None:
+    """Take memstore out of every agent. Memories stay without --purge."""
+    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.team import leaving
+    from setup_cli.install import footprint
+    from setup_cli.install.routes import changes, routes
+
+    machine = wiring.Wiring()
+    folders, data = machine.folders, terminal.short_path(machine.folders.data)
+    preview = changes.RemovalPreview()
+    planned = machine.run(preview, HOSTS)
+    plans = {
+        host: found for host, found in planned.items() if found.changes or found.refusals or machine.is_installed(host)
+    }
+    purge = purge and any(map(os.path.exists, (folders.data, folders.config, *paths.records(folders))))
+    projects = [route for route in routes.recorded(folders) if route.root]
+    if not plans and not projects and not purge:
+        # A run that was killed can have left a lock or its backups.
+        machine.run(changes.remove, HOSTS)
+        footprint.tidy(folders)
+        if not machine.print_plugins_left(HOSTS):
+            terminal.say("memstore is not installed in any agent.")
+        return
+
+    plan_screen.print_summary(plans)
+    for route in projects:
+        plan_screen.print_summary({route.host: preview(folders, machine.site, route)})
+    if purge:
+        terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
+        leaving.warn_of_purge(folders)
+    if not yes:
+        terminal.confirm_or_exit("Go ahead?", default=not purge)
+    done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
+    done += [{route.host: changes.remove(folders, machine.site, route)} for route in projects]
+    footprint.tidy(folders)
+
+    terminal.say()
+    if removed := list(dict.fromkeys(host for plans in done for host in wiring.accepted(plans))):
+        terminal.succeed(f"Removed from {plan_screen.titles(removed)}.")
+        terminal.say("Restart any of them that is running.")
+    for plans in done:
+        plan_screen.print_kept(plans)
+        wiring.print_removal_refusals(plans)
+    refused = any(plan.refusals for plans in done for plan in plans.values())
+    plugins_left = machine.print_plugins_left(HOSTS)
+    if purge and (refused or plugins_left):
+        terminal.say("\nNothing was purged: hooks that are still installed would start a new memory.")
+    if refused or (purge and plugins_left):
+        raise typer.Exit(1)
+    if purge:
+        _purge(folders)
+    elif os.path.exists(folders.database):
+        terminal.say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
+    terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")
+
+
+def _purge(folders: Folders) -> None:
+    from setup_cli.cli.team import leaving
+    from setup_cli.install import footprint
+
+    leaving.before_purge(folders)
+    footprint.purge(folders)
+    terminal.succeed("Deleted all memories, settings and backups.")
+    if os.path.exists(folders.server_database):
+        terminal.say(f"The team server's database is still at {terminal.short_path(folders.server_database)}.")

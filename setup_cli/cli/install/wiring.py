@@ -1,0 +1,135 @@
+"""The steps that setup, hooks and uninstall share: plan or apply for several hosts, then say how it went."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import typer
+
+from setup_cli.base import paths, shell
+from setup_cli.cli import terminal
+from setup_cli.cli.install import plan_screen
+from setup_cli.cli.install.plan_screen import Plans
+from setup_cli.hosts import HOSTS, Host, plugin
+from setup_cli.hosts.config import Site, repository_root
+from setup_cli.install import accounts
+from setup_cli.install import site as sites
+from setup_cli.install.plan import Plan
+from setup_cli.install.routes import changes, routes
+from setup_cli.install.routes.routes import Route
+
+Step = Callable[[paths.Folders, Site, Route], Plan]
+
+
+class Wiring:
+    def __init__(self, *, as_plugin: bool = False, in_project: bool = False) -> None:
+        self.folders = paths.locate()
+        self.site = sites.current(self.folders, during_setup=True)
+        # The hosts that were asked for as a plugin.
+        self.as_plugin = set(HOSTS if as_plugin else ())
+        self.root = repository_root() if in_project else None
+
+    def route(self, host: Host) -> Route:
+        if self.root:
+            return routes.in_project(host, self.root)
+        return routes.choose(self.folders, self.site, host, as_plugin=host in self.as_plugin)
+
+    def run(self, step: Step, hosts: Iterable[Host]) -> Plans:
+        """One of the steps in `plugins.changes`. No host is changed unless there is a route for each."""
+        plans = {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
+        plan_screen.print_dropped_backups(plans)
+        return plans
+
+    def is_installed(self, host: Host) -> bool:
+        return any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(host))
+
+    def helped_by_plugin(self, plans: Plans) -> list[Host]:
+        """The hosts whose settings are read-only, and that would take the plugin."""
+        return [
+            host
+            for host, plan in plans.items()
+            if any(refusal.reason.endswith("read-only") for refusal in plan.refusals)
+            and plan.owner == host.name
+            and plugin.of(host)
+            and not changes.plan_install(self.folders, self.site, Route(host, "plugin")).refusals
+        ]
+
+    def print_refusals(self, plans: Plans) -> None:
+        print_install_refusals(plans)
+        for host in self.helped_by_plugin(plans):
+            command = f"memstore setup --plugin --harness {host.name}"
+            terminal.say(f"\n`{command}` sets up {host.title} without changing that file.")
+
+    def print_routes(self, plans: Plans) -> None:
+        for host in accepted(plans):
+            if self.route(host).kind == "beside":
+                terminal.say(f"{host.title} has the memstore plugin, so it gets no second set of hooks.")
+            elif host in self.as_plugin and not plugin.of(host):
+                terminal.say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
+
+    def print_second_accounts(self, plans: Plans) -> None:
+        for host in changed(plans):
+            if others := accounts.others(self.folders, host):
+                variable = host.config.FOLDER_VARIABLE  # type: ignore[attr-defined]
+                variables = {variable: Path(os.path.abspath(os.environ[variable]))} if os.environ.get(variable) else {}
+                variables[paths.HOME_VARIABLE] = Path.home() / f".memstore-{host.name}-2"
+                terminal.warn(
+                    f"{host.title} has another account, in {', '.join(map(terminal.short_path, others))}. Accounts "
+                    f"share one memory. To keep this one's apart, set it up like this, and start {host.title} with "
+                    "the same variables:\n"
+                    f"  {shell.with_folders(variables, f'memstore setup --harness {host.name}')}"
+                )
+
+    def print_plugins_left(self, hosts: Iterable[Host]) -> bool:
+        """Those from a marketplace, which only the host can remove. Returns whether there are any."""
+        left = {host: plugin.of(host) for host in hosts if routes.from_marketplace(self.site, host)}
+        for host, packaged in left.items():
+            if packaged:
+                terminal.warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
+        return bool(left)
+
+    def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
+        steps = [f"Restart {plan_screen.titles(changed)}."] if changed else []
+        steps += [step for host in changed if (step := getattr(host.config, "AFTER_A_CHANGE", None))]
+        steps += fixes
+        if changed and self.folders.chosen_by_variable:
+            steps.append(f"Keep {paths.HOME_VARIABLE} set wherever you start an agent: its hooks read it from there.")
+        if steps:
+            terminal.say()
+            terminal.say(("Left for you to do", "bold"))
+            for number, step in enumerate(steps, 1):
+                terminal.say_marked((f"  {number}. ", ""), plan_screen.abbreviate(step))
+
+
+def accepted(plans: Plans) -> list[Host]:
+    return [host for host, plan in plans.items() if not plan.refusals]
+
+
+def changed(plans: Plans) -> list[Host]:
+    return [host for host in accepted(plans) if plans[host].changes]
+
+
+def print_dry_run(plans: Plans) -> None:
+    plan_screen.print_diff(plans)
+    terminal.say("This was a dry run: nothing was written.")
+
+
+def print_install_refusals(plans: Plans) -> None:
+    plan_screen.print_refusals(
+        plans,
+        retry=lambda route: f"memstore hooks install {route.flags}",
+        by_hand="To set it up by hand, merge this into that file:",
+    )
+
+
+def print_removal_refusals(plans: Plans) -> None:
+    plan_screen.print_refusals(
+        plans,
+        retry=lambda route: f"memstore hooks uninstall {route.flags}".removesuffix(" --plugin"),
+        by_hand="To do it by hand, take this out of that file:",
+    )
+
+
+def exit_if_refused(plans: Plans) -> None:
+    if any(plan.refusals for plan in plans.values()):
+        raise typer.Exit(1)

@@ -1,0 +1,124 @@
+"""`memstore import memento`."""
+
+import os
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from setup_cli.base import paths, projects, shell
+from setup_cli.base.errors import MemstoreError
+from setup_cli.cli.memory import vault_places
+from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
+
+if TYPE_CHECKING:
+    from setup_cli.capture.vault.importing import Destination
+    from setup_cli.vaults.memento.survey import Survey
+
+
+def import_memento(
+    root: Annotated[
+        str | None, typer.Argument(metavar="[ROOT]", help="Else $MEMENTO_VAULT_ROOT, else the current folder.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Put it all in this project; . is the current one.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show where each table would go.")] = False,
+) -> None:
+    """Import a Memento OS vault's tables and Decisions/. Importing again adds nothing twice."""
+    folders, vault = paths.locate(), vault_places.surveyed(root)
+    if not vault.contexts:
+        raise MemstoreError(f"There is no _context.md under {short_path(vault.root)}. Name the vault's folder.")
+    found = _destinations(folders, vault, projects.named(folders, project) if project else None)
+    _preview(folders, found)
+    if dry_run:
+        warn(*vault.problems())
+        say("This was a dry run: nothing was imported.")
+    else:
+        _import(folders, vault, found)
+
+
+def offer(folders: paths.Folders, *, may_ask: bool) -> None:
+    """For the end of setup. Silent if there is nothing to import."""
+    from setup_cli.capture.vault import approval
+
+    own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
+    roots = [os.environ.get(vault_places.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
+    try:
+        for root in dict.fromkeys(filter(None, roots)):
+            _offer(folders, root, may_ask=may_ask)
+    except (MemstoreError, OSError) as error:  # Setup itself has succeeded.
+        warn(str(error))
+
+
+def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
+    from setup_cli.capture.vault.index import folders_indexed
+
+    vault = vault_places.surveyed(root)
+    found = _destinations(folders, vault, None)
+    indexed = folders_indexed(folders)
+    if not any(place.context.table.entries and place.vault.folder not in indexed for place in found):
+        return
+    command = f"`memstore import memento {shell.word(str(vault.root))}`"
+    noticed = f"Found a Memento OS vault with {counted(len(vault.entries), 'artifact')}"
+    if not may_ask:
+        say(f"{noticed}: {command} imports it.")
+        return
+    say(f"\n{noticed} in {short_path(vault.root)}:")
+    if confirm("Import it? Its files stay as they are.", default=_preview(folders, found)):
+        _import(folders, vault, found)
+    else:
+        say(f"{command} does it later.")
+
+
+def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Project | None) -> "list[Destination]":
+    from setup_cli.capture.vault import importing
+
+    return importing.destinations(folders, vault, projects.at(folders, os.getcwd(), remember=False), chosen)
+
+
+def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
+    """Whether all of it stays on this machine."""
+    from setup_cli.base.contexts import Contexts
+    from setup_cli.memory.model import GENERAL
+
+    teams = [Contexts(folders).of(place.project) for place in found]
+    for (context, project, _), team in zip(found, teams, strict=True):
+        where = "every project" if project.name == GENERAL else short_path(project.name)
+        if project.name.startswith(projects.BY_FOLDER_NAME):
+            where = f"the repository named {project.name.removeprefix(projects.BY_FOLDER_NAME)}"
+        if team:
+            where += f", in {team.name}"
+        show(f"{context.name}: {counted(len(context.table.entries), 'artifact')} for {where}")
+    return not any(teams)
+
+
+def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]") -> None:
+    from setup_cli.base.contexts import LOCAL
+    from setup_cli.capture import spool, worker
+    from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.capture.vault import approval
+    from setup_cli.capture.vault.index import Index
+
+    paths.prepare(folders)
+    names = [place.project.name for place in found]
+    projects.expect(folders, [name for name in names if name.startswith(projects.BY_FOLDER_NAME)])
+    contexts = [vault_places.context_of(folders, place.project) for place in found]
+    with worker.exclusive(folders), Notebooks(folders) as notebooks:
+        tallies = [
+            Index(folders, notebooks, place.project, context).bring_in(place.vault, place.context.folder)
+            for place, context in zip(found, contexts, strict=True)
+        ]
+    with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
+        worker.catch_up(folders)
+    if set(contexts) != {LOCAL}:
+        spool.start_worker()  # It sends what is queued.
+    total = counted(sum(tally.notes for tally in tallies), "memory", "memories")
+    say(f"Imported {total}." if any(tally.is_changed for tally in tallies) else f"Nothing new: {total} here already.")
+    unread = [problem for tally in tallies for problem in tally.problems]
+    warn(*(problem for problem in vault.problems() if problem not in unread))
+    own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
+    if own and not own.is_approved and any(place.vault.folder == own.folder for place in found):
+        say("`memstore vault approve` lets hooks add to this project's vault.")
+    if unread:
+        raise MemstoreError("\n".join(["These files were left out. Correct them, then import again.", *unread]))

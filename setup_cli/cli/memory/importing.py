@@ -1,0 +1,13 @@
+"""The sources of `memstore import`."""
+
+import typer
+
+from setup_cli.cli.memory import import_keeper, import_memento, import_sessions, transfer
+
+app = typer.Typer(
+    help="Bring memories in from a file, another tool, or the agents' past conversations.", no_args_is_help=True
+)
+app.command("jsonl")(transfer.import_jsonl)
+app.command("sessions")(import_sessions.import_sessions)
+app.command("keeper")(import_keeper.import_keeper)
+app.command("memento")(import_memento.import_memento)

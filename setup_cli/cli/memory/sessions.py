@@ -1,0 +1,95 @@
+"""outcome and sessions."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from setup_cli import hosts
+from setup_cli.base import clock, paths, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
+from setup_cli.cli.memory.memories import limits_of_this_shell, open_memory
+from setup_cli.cli.options import AllProjects, AsJson, Limit
+from setup_cli.cli.terminal import counted, say, show, show_json
+from setup_cli.memory import episodes
+from setup_cli.memory.model import ADVICE_KINDS, Selection
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Session
+    from setup_cli.memory.router import Router
+
+
+def outcome(
+    verdict: Annotated[Literal["good", "bad"], typer.Argument(metavar="good|bad")],
+    why: Annotated[list[str] | None, typer.Argument(metavar="[WHY]", help="Becomes part of the advice.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Another session than the latest.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say how a session went, so that memory learns from it."""
+    memory, here = _caught_up(to_write=True)
+    known = memory.sessions(Selection(session=session), 1) if session else []
+    if session and not known:
+        raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
+    limits, here = limits_of_this_shell(paths.locate(), here)
+    if limits and known and not limits.may_write(known[0]["project"]):
+        raise MemstoreError(limits.notice("That session is another project's", of_a_write=True))
+    names = [known[0]["project"]] if known else list(here.names)
+    reward = 1.0 if verdict == "good" else -1.0
+    reason = one_line(episodes.clean(" ".join(why or ()), "reason", episodes.MAX_LABEL))
+    session = session or hosts.surrounding_session(os.environ)
+    rated = memory.rate({"session": session, "projects": names, "reward": reward, "reason": reason, "at": clock.now()})
+    if rated is None:
+        raise MemstoreError(f"There is no session in {here.name} to rate. Work with an agent here first.")
+    learned = memory.newest(Selection(session=rated, projects=names, kinds=ADVICE_KINDS), 10) if rated else []
+    if as_json:
+        show_json({"session": rated or None, "reward": reward, "advice": learned})
+    elif rated:
+        say(
+            f"Rated session {rated} {verdict}. " + ("It taught:" if learned else "It holds no steps to learn from yet.")
+        )
+        for piece in reversed(learned):
+            show("\n".join(f"  {line}" for line in piece["text"].splitlines()))
+
+
+def sessions(
+    session: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show this one's trace.")] = None,
+    limit: Limit = 20,
+    all_projects: AllProjects = False,
+    as_json: AsJson = False,
+) -> None:
+    """List this project's sessions, or show what is kept of one."""
+    memory, here = _caught_up(to_write=False)
+    found = memory.sessions(Selection(session=session, projects=None if all_projects or session else here.names), limit)
+    if session and not found:
+        raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
+    if as_json:
+        show_json({"sessions": found})
+        return
+    if not found:
+        say("No sessions here yet.")
+    for one in found:
+        show(_summary(one))
+        for turn in one["trace"]:
+            show("\n".join(f"  {line}" for line in turn.splitlines()))
+
+
+def _caught_up(*, to_write: bool) -> tuple[Router, projects.Project]:
+    from setup_cli.capture import worker
+
+    folders = paths.locate()
+    worker.catch_up(folders, to_write=to_write)
+    here = projects.at(folders, os.getcwd(), remember=False)
+    return open_memory(folders, here), here
+
+
+def _summary(session: Session) -> str:
+    facts = [session["session"], session["active_at"][:16].replace("T", " "), session["source"]]
+    facts.append("ended" if session["has_ended"] else "open")
+    if session["reward"]:
+        facts.append(f"rated {'good' if session['reward'] > 0 else 'bad'}")
+    if session["advice"]:
+        facts.append(f"given {counted(len(session['advice']), 'piece')} of advice")
+    return "  ".join(filter(None, facts))

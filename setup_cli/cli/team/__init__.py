@@ -1,0 +1,1 @@
+"""The commands that join a server, choose its projects, and leave it."""

@@ -1,0 +1,109 @@
+"""context list, use and remove."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from setup_cli.base import paths, projects
+from setup_cli.base.contexts import LOCAL, REME, Contexts, Reme, Team, is_signed_in
+from setup_cli.base.errors import MemstoreError
+from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
+
+app = typer.Typer(help="See or choose where this project's memory lives.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_contexts(as_json: AsJson = False) -> None:
+    """Show the contexts. A * marks this project's."""
+    from setup_cli.auth import coverage
+    from setup_cli.cli.team.project_choice import describe
+
+    folders = paths.locate()
+    contexts = Contexts(folders)
+    current = contexts.name_of(projects.at(folders, os.getcwd(), remember=False))
+    remes = [contexts.reme] if contexts.reme else []
+    kept_local = [name for name, choice in contexts.chosen.items() if choice == LOCAL]
+    if as_json:
+        teams = [
+            {"name": team.name, "server": team.server, "org": team.org, "email": team.email}
+            | {"signed_in": is_signed_in(folders, team), "projects": coverage.of(contexts, team)}
+            for team in contexts.teams
+        ]
+        teams += [{"name": reme.name, "server": reme.server, "projects": coverage.of(contexts, reme)} for reme in remes]
+        show_json({"current": current, "contexts": [{"name": LOCAL, "projects": kept_local}, *teams]})
+        return
+    rest = "every other project" if contexts.teams or remes else "all projects"
+    rows = {LOCAL: (", ".join([*map(short_path, kept_local), rest]), "")}
+    for team in contexts.teams:
+        rows[team.name] = (describe(contexts, team), team.email if is_signed_in(folders, team) else "signed out")
+    rows |= {reme.name: (describe(contexts, reme), "no sign-in") for reme in remes}
+    width = max(map(len, rows)) + 2
+    for name, (covered, who) in rows.items():
+        show("* " if name == current else "  ", (name.ljust(width), "bold"), covered, (who and f"  ({who})", "dim"))
+
+
+@app.command()
+def use(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, reme or local.")],
+) -> None:
+    """Choose this project's context."""
+    from setup_cli.capture import worker
+    from setup_cli.memory.reme import NO_PROJECTS
+    from setup_cli.memory.team import sync
+
+    folders = paths.locate()
+    team = _named(Contexts(folders), name.strip().lower())
+    paths.prepare(folders)
+    project = projects.at(folders, os.getcwd())
+    if not projects.named(folders, os.getcwd()).is_settled:
+        worker.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+    contexts, choice = Contexts(folders), team.name if team else LOCAL
+    is_a_change = contexts.name_of(project) != choice
+    contexts.choose(project, choice)
+    contexts.save(is_a_change=is_a_change)
+    succeed(f"{short_path(project.name)} now uses {choice}.")
+    if isinstance(team, Reme):
+        say(f"  Its earlier memories stay where they are. {NO_PROJECTS}")
+        return
+    say("  Its earlier memories stay where they are; `export` and `import` carry them over.")
+    if team:
+        try:
+            sync.refresh(folders, team, project)
+        except MemstoreError as error:
+            warn(f"The team's memories could not be fetched yet: {error}")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="An org, or a name from the list.")],
+    discard_unsent: Annotated[
+        bool, typer.Option("--discard-unsent", help="Leave even if work cannot be sent, and delete that work.")
+    ] = False,
+) -> None:
+    """Leave a team, or ReMe, on this machine. Its projects become local."""
+    from setup_cli.cli.team import leaving, reme
+
+    folders = paths.locate()
+    if not (team := _named(Contexts(folders), name.strip().lower())):
+        raise MemstoreError("The local context cannot be removed. `memstore context list` shows the teams.")
+    if isinstance(team, Reme):
+        reme.leave(folders, team, discard_unsent=discard_unsent)
+    else:
+        leaving.leave(folders, team, discard_unsent=discard_unsent)
+
+
+def _named(contexts: Contexts, name: str) -> Team | Reme | None:
+    if name == LOCAL:
+        return None
+    short_names: dict[Team | Reme, str] = {team: team.org for team in contexts.teams}
+    if contexts.reme:
+        short_names[contexts.reme] = REME
+    meant = [each for each, short in short_names.items() if name.rpartition("://")[2] in (each.name.lower(), short)]
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise MemstoreError(f"{name} could be {' or '.join(team.name for team in meant)}. Give the whole name.")
+    names = ", ".join([LOCAL, *(team.name for team in short_names)])
+    raise MemstoreError(f"There is no context {name}. Choose from {names}, or add one with `memstore join SERVER`.")

@@ -1,0 +1,147 @@
+"""One installation in one host: what its files should hold, what they do hold, and whether `--fix` may repair it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from setup_cli.base.paths import Folders
+from setup_cli.doctor import repairs, wording
+from setup_cli.hosts import Host, commands, inspection, plugin, spelling
+from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.finding import Finding, Spot
+from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
+from setup_cli.install import presence
+from setup_cli.install.editors.document import Document
+from setup_cli.install.plan import Plan
+from setup_cli.install.routes import changes, routes
+from setup_cli.install.routes.routes import Route
+
+_MENTIONS_OUR_HOOK = re.compile(r"""\bmemstore['"]? +hook +--harness\b""")
+
+
+@dataclass(frozen=True, eq=False)
+class Patient:
+    folders: Folders
+    site: Site
+    route: Route
+
+    @property
+    def host(self) -> Host:
+        return self.route.host
+
+    @cached_property
+    def wanted(self) -> list[WantedFile]:
+        return self.route.wanted(self.site)
+
+    @cached_property
+    def plugins(self) -> list[Path]:
+        packaged = plugin.of(self.host)
+        return packaged.installed(self.site) if packaged else []
+
+    @cached_property
+    def plan(self) -> Plan:
+        """Empty for a repository's files, and for a plugin that setup has never been run beside."""
+        is_ours = any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(self.host))
+        if self.route.root or not is_ours:
+            return Plan(self.route.owner)
+        return changes.plan_install(self.folders, self.site, self.route)
+
+    @property
+    def is_switched_off(self) -> bool:
+        """Whether the user has disabled the plugin that setup installed. The plan would enable it again."""
+        packaged = plugin.of(self.host)
+        if self.route.kind != "plugin" or not packaged:
+            return False
+        stored = [dig(self.site.read(file.path), *each.path) for file in self.shared_files for each in file.entries]
+        if any(value is False or dig(value, "enabled") is False for value in stored):
+            return True
+        return bool(not stored and not self.plugins and plugin.with_hooks([packaged.folder()]))
+
+    @property
+    def shared_files(self) -> list[SharedFile]:
+        return [file for file in self.wanted if isinstance(file, SharedFile)]
+
+    @property
+    def wanted_hooks(self) -> dict[Path, list[str]]:
+        """The events that should have a hook of ours, in each file."""
+        events = {
+            file.path: [entry.path[1] for entry in file.entries if isinstance(entry, Item) and entry.path[0] == "hooks"]
+            for file in self.shared_files
+        }
+        return {path: names for path, names in events.items() if names}
+
+    @property
+    def server_files(self) -> list[Path]:
+        """Those that should have our MCP entry."""
+        return [
+            file.path for file in self.shared_files if any(commands.is_our_server(each.value) for each in file.entries)
+        ]
+
+    @property
+    def handlers(self) -> list[Any]:
+        """Of the user's own file alone: doctor runs these, and it runs nothing that a repository names."""
+        return [handler for event in presence.stored_handlers(self.site, self.host).values() for handler in event]
+
+    @cached_property
+    def server(self) -> dict[str, Any] | None:
+        """As the host starts it. A word for the home folder that this host does not know stays as it is."""
+        stored = presence.stored_server(self.site, self.host)
+        wanted = [file for file in self.host.config.wanted(self.site) if isinstance(file, SharedFile)]
+        kept = [commands.in_common_shape(each.value).get("command") for file in wanted for each in file.entries]
+        if stored and stored["command"] in kept:
+            return stored | {"command": spelling.server_file(stored["command"])}
+        return stored
+
+    def ours_in(self, path: Path) -> list[tuple[str, Spot, Any]]:
+        return [found for found in inspection.handlers(path, self.site.read(path)) if commands.is_our_handler(found[2])]
+
+    def wrapped_hooks(self) -> Iterator[tuple[str, Spot]]:
+        """Hooks of ours that the user has made part of a longer command, in events that have no other."""
+        for path, events in self.wanted_hooks.items():
+            served = {event for event, _, _ in self.ours_in(path)}
+            for event, spot, handler in inspection.handlers(path, self.site.read(path)):
+                if event in events and event not in served and _MENTIONS_OUR_HOOK.search(commands.hook_line(handler)):
+                    yield event, spot
+
+    def repairable(self, finding: Finding) -> Finding:
+        """The finding with `--fix` as its remedy, if setup's plan would change something and harm nothing."""
+        if self.route.root:
+            return replace(finding, fix=f"Run `memstore hooks install {self.route.flags}`.")
+        if not self.plan.changes:
+            return finding
+        if self.plan.refusals:
+            return replace(finding, fix="Correct the file that cannot be changed, then run `memstore doctor --fix`.")
+        if any(self.wrapped_hooks()):
+            return replace(finding, fix="Undo the longer hook command, then run `memstore doctor --fix`.")
+        if self._would_move_others():
+            return replace(
+                finding, fix=f"Edit it by hand. {self.host.title} then asks you to trust the hooks after it again."
+            )
+        return replace(finding, fix=wording.FIX, mend=self._reinstall)
+
+    def _reinstall(self) -> list[str]:
+        return repairs.reinstall(self.folders, self.site, self.route)
+
+    def _would_move_others(self) -> bool:
+        """Where trust goes by position, a placeholder can stand in for a group, but not for one handler in a group."""
+        planned = {change.path: change for change in self.plan.changes}
+        for file in self.host.config.wanted(self.site):
+            if not (isinstance(file, SharedFile) and file.path in planned):
+                continue
+            if any(isinstance(each, Item) and each.placeholder for each in file.entries):
+                before, after = (
+                    [
+                        (spot.keys, handler)
+                        for _, spot, handler in inspection.handlers(
+                            file.path, Document(file.syntax, text or b"").values
+                        )
+                        if not commands.is_our_handler(handler)
+                    ]
+                    for text in (planned[file.path].before, planned[file.path].after)
+                )
+                if any(place not in after for place in before):
+                    return True
+        return False

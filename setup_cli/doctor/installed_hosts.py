@@ -1,0 +1,69 @@
+"""Which hosts memstore is set up in, and by which route. Doctor repairs no others."""
+
+from collections.abc import Iterator
+
+from setup_cli.base.paths import Folders
+from setup_cli.doctor import belonging, entry_checks
+from setup_cli.doctor.installation import Patient
+from setup_cli.hosts import Host, commands
+from setup_cli.hosts.config import Site, repository_root
+from setup_cli.hosts.finding import Finding, Spot, warn
+from setup_cli.hosts.wanted import SharedFile
+from setup_cli.install import disk, presence, receipt
+from setup_cli.install.routes import routes
+from setup_cli.install.routes.routes import Route
+
+NOT_SET_UP = "set-up"
+
+
+def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
+    if belonging.other_memory(folders, site, host):  # A repair would give it this one's tools, beside that one's hooks.
+        return None
+    route = routes.choose(folders, site, host)
+    if route.kind == "beside" or _is_set_up(folders, site, route):
+        return Patient(folders, site, route)
+    root = repository_root()
+    # With the home folder as the root, the project's files would be the user's own.
+    if routes.project_events(site, host, root) and not presence.stored_handlers(site, host):
+        return Patient(folders, site, Route(host, "project", root))
+    return None
+
+
+def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
+    set_up = f"Run `memstore setup --harness {host.name}`"
+    is_here = host.config.signs().found()
+    if other := belonging.other_memory(folders, site, host):
+        yield warn(NOT_SET_UP, f"It is set up with another memory, in {other}.", f"To move it to this one: {set_up}.")
+    elif (source := _copied_from(site, host)) and (path := host.config.hooks_file()):
+        message = f"memstore's hooks were copied here from {source.title}, but {host.title} is not set up."
+        yield warn("copied", message, f"{set_up}, or delete them.", Spot(path))
+    elif any(route.owner in receipt.owners(folders) for route in routes.for_user(host)):
+        state = "its plugin is now off, or its folder is another" if is_here else "is no longer on this machine"
+        fix = f"{set_up}, or `memstore hooks uninstall --harness {host.name}`."
+        yield warn(NOT_SET_UP, f"It was set up, but {state}.", fix)
+    elif is_here:
+        yield warn(NOT_SET_UP, "Found on this machine, but not set up.", f"{set_up}.")
+
+
+def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
+    if not (routes.is_present(folders, site, route) and route.host.config.signs().found()):
+        return False
+    recorded = receipt.load(folders).installations.get(route.owner)
+    if recorded:
+        wanted, written = [disk.real(file.path) for file in route.wanted(site)], set(map(disk.real, recorded.paths))
+        # A host can make its main file only after setup has written the others.
+        if set(wanted[:1]) <= written or (written and written <= set(wanted)):
+            return True
+    # The receipt is lost, or is for another of the host's folders, so only the files can tell.
+    if route.kind == "settings":
+        shared = [site.read(file.path) for file in route.wanted(site) if isinstance(file, SharedFile)]
+        has_entries = presence.is_connected(site, route.host) or any(map(commands.stored_server, shared))
+        return has_entries and not _copied_from(site, route.host)
+    return route.wanted(site)[0].path.exists()
+
+
+def _copied_from(site: Site, host: Host) -> Host | None:
+    """The other host, if all of our hooks in this one's file name it."""
+    handlers = [handler for event in presence.stored_handlers(site, host).values() for handler in event]
+    sources = set(map(entry_checks.written_for, handlers))
+    return None if sources & {host, None} else next(iter(sources), None)
