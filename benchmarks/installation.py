@@ -15,7 +15,7 @@ from statistics import median
 import notes
 
 from setup_cli.base.paths import Folders
-from setup_cli.capture import spool
+from setup_cli.state import spool
 
 PROJECT = Path(__file__).resolve().parents[1]
 WARM_UP_ROUNDS = 3

@@ -13,9 +13,9 @@ def main() -> None:
     asks_for_help = arguments == ["--help"]
     if (command == ["hook"] and not asks_for_help) or (not command and _is_run_as_a_hook()):
         gc.disable()  # The process ends within milliseconds, and collecting would be a twentieth of them.
-        from setup_cli.capture import hook
+        from setup_cli.hook import answer
 
-        hook.main(arguments)
+        answer.main(arguments)
     elif command == ["mcp"] and not asks_for_help:
         from setup_cli.mcp import bridge
 

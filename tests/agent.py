@@ -7,9 +7,10 @@ from pathlib import Path
 from unittest import mock
 
 from setup_cli.base import paths
-from setup_cli.capture import spool, worker
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
+from setup_cli.state import spool
+from setup_cli.worker import drain
 
 SAMPLES = Path(__file__).with_name("samples")
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
@@ -161,8 +162,8 @@ def stored(user):
     with mock.patch.dict(os.environ, user.env):
         folders = paths.locate()
         if spool.waiting(folders):
-            with worker.exclusive(folders):
-                worker.drain(folders)
+            with drain.exclusive(folders):
+                drain.drain(folders)
         with stores.local(folders, create=False) as memory:
             return list(memory.export(Selection()))
 

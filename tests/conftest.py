@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import User
 
-pytest_plugins = ["tests.server.fixtures", "tests.team.fixtures"]
+pytest_plugins = ["tests.quick_agent", "tests.server.fixtures", "tests.backends.team.fixtures"]
 
 INHERITED_PREFIXES = (
     "MEMSTORE_",

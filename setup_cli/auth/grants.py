@@ -19,7 +19,7 @@ from setup_cli.net.errors import Unreachable
 from setup_cli.net.transport import Transport, document, quoted, reason
 
 # Long enough to make an account and wait for its email.
-PATIENCE_SECONDS = 15 * 60
+APPROVAL_SECONDS = 15 * 60
 SLOWER_SECONDS = 5
 
 _DENIED = "The sign-in was denied in the browser, so nothing was changed."
@@ -42,7 +42,7 @@ def in_browser(transport: Transport, authority: Authority, present: Callable[[st
         }
         present(str(httpx.URL(authority.authorization_endpoint).copy_merge_params(asked | authority.audience)))
         try:
-            reply = listener.replies.get(timeout=PATIENCE_SECONDS)
+            reply = listener.replies.get(timeout=APPROVAL_SECONDS)
         except queue.Empty:
             raise MemstoreError(_TIMED_OUT) from None
     if reply.get("iss", None if authority.names_itself else authority.issuer) != authority.issuer:
@@ -71,12 +71,12 @@ def on_another_device(transport: Transport, authority: Authority, present: Calla
     present(addresses.checked(page, server, "page for the code"), quoted(offer["user_code"]))
 
     grant = {"grant_type": discovery.DEVICE_GRANT, "device_code": offer["device_code"]}
-    patience = min(tokens.seconds(offer.get("expires_in"), default=PATIENCE_SECONDS), PATIENCE_SECONDS)
-    return _poll(transport, client, grant, tokens.seconds(offer.get("interval"), default=5), patience)
+    seconds = min(tokens.seconds(offer.get("expires_in"), default=APPROVAL_SECONDS), APPROVAL_SECONDS)
+    return _poll(transport, client, grant, tokens.seconds(offer.get("interval"), default=5), seconds)
 
 
-def _poll(transport: Transport, client: SignIn, grant: dict[str, str], interval: float, patience: float) -> SignIn:
-    deadline = time.monotonic() + patience
+def _poll(transport: Transport, client: SignIn, grant: dict[str, str], interval: float, seconds: float) -> SignIn:
+    deadline = time.monotonic() + seconds
     failure = MemstoreError(_TIMED_OUT)
     while time.monotonic() + interval < deadline:
         time.sleep(interval)

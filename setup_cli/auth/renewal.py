@@ -24,7 +24,7 @@ _FINAL_REFUSALS = ("invalid_grant", "invalid_client")
 def renew(folders: Folders, stale: SignIn, *, may_prompt: bool, timeout: float) -> SignIn:
     """A sign-in newer than `stale`, whichever process obtained it."""
     # Callers queue here, so that twenty of them start one process between them.
-    with sign_ins.locked(folders, stale.server, "queue", patience=timeout):
+    with sign_ins.locked(folders, stale.server, "queue", lock_timeout=timeout):
         if current(folders, stale.server).access_token == stale.access_token:
             _run_detached([folders.config, folders.data, stale.server, stale.access_token, may_prompt], timeout)
         return current(folders, stale.server)

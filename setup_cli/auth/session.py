@@ -77,7 +77,7 @@ class Session:
     def _renew(self, stale: SignIn, timeout: float) -> SignIn:
         if stale.is_renewable:
             return renewal.renew(self._folders, stale, may_prompt=self._may_prompt, timeout=timeout)
-        with sign_ins.locked(self._folders, self._server, patience=timeout):
+        with sign_ins.locked(self._folders, self._server, lock_timeout=timeout):
             if sign_ins.load(self._folders, self._server) == stale:
                 sign_ins.expire(self._folders, stale)
         return renewal.current(self._folders, self._server)

@@ -93,10 +93,10 @@ def remove(folders: Folders, server: str) -> None:
 
 
 @contextmanager
-def locked(folders: Folders, server: str, name: str = "lock", patience: float = LOCK_SECONDS) -> Iterator[None]:
+def locked(folders: Folders, server: str, name: str = "lock", lock_timeout: float = LOCK_SECONDS) -> Iterator[None]:
     """Held around every change to a sign-in."""
     try:
-        with locks.held(f"{contexts.sign_in_path(folders, server)}.{name}", patience):
+        with locks.held(f"{contexts.sign_in_path(folders, server)}.{name}", lock_timeout):
             yield
     except locks.LockBusy:
         raise Unreachable("Another memstore process is still renewing your sign-in; try again in a moment.") from None

@@ -13,11 +13,11 @@ class LockBusy(MemstoreError):
 
 
 @contextmanager
-def held(path: str, patience: float) -> Iterator[None]:
+def held(path: str, lock_timeout: float) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     files.make_private_folder(os.path.dirname(path))
-    lock = FileLock(path, timeout=patience, mode=0o600)
+    lock = FileLock(path, timeout=lock_timeout, mode=0o600)
     try:
         lock.acquire()
     except Timeout as error:

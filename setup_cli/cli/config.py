@@ -79,7 +79,7 @@ def list_values(as_json: AsJson = False) -> None:
 
 
 def _write_copy(folders: paths.Folders, root: str) -> None:
-    from setup_cli.memory.keeper import copy
+    from setup_cli.addons.keeper import copy
 
     try:
         copy.refresh(folders, root, anew=True)

@@ -8,12 +8,12 @@ from typing import Any
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
-from setup_cli.capture import status
 from setup_cli.doctor import entry_checks, loop, probes, wording
 from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import commands, plugin, spelling
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.install.routes import bundle
+from setup_cli.state import status
 
 # What the least patient host waits before it sends its first request without our tools.
 SLOW_SECONDS = 1.0

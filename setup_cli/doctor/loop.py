@@ -12,10 +12,11 @@ from pathlib import Path
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.capture import probe, spool
 from setup_cli.doctor import probes
+from setup_cli.hook import probe
 from setup_cli.hosts import rpc
 from setup_cli.install import disk
+from setup_cli.state import spool
 
 _ABANDONED_SECONDS = 600
 _PYTHON_GAVE_UP = re.compile(rb"Traceback|Fatal Python error|No module named|Error while finding")

@@ -14,12 +14,12 @@ from functools import partial
 from setup_cli.base import files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.capture import limits, pauses, spool, status
 from setup_cli.doctor import project_checks, repairs, salvage, trial_write, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import loss, sqlite
 from setup_cli.memory.llm import embedded
 from setup_cli.memory.sqlite import library
+from setup_cli.state import limits, pauses, spool, status
 
 MB = 2**20
 # Reading every page of a larger store takes more time than doctor has.

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 
+from setup_cli.backends import team as team_files
 from setup_cli.base import projects, settings, shell
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.paths import Folders
@@ -11,7 +12,6 @@ from setup_cli.base.projects import Project
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.hosts.finding import Finding, warn
 from setup_cli.memory import rules, sqlite
-from setup_cli.memory import team as team_files
 from setup_cli.memory.model import FILE_SESSION, GENERAL, Selection, Viewer
 from setup_cli.memory.reading import Reader, in_projects
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from setup_cli.backends import reme as reme_files
+from setup_cli.backends.reme import api, delivery
+from setup_cli.backends.reme.outbox import Outbox
 from setup_cli.base import settings
 from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError
@@ -10,9 +13,6 @@ from setup_cli.base.paths import Folders
 from setup_cli.doctor import wording
 from setup_cli.hosts.claude import reme_plugin
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.memory import reme as reme_files
-from setup_cli.memory.reme import api, delivery
-from setup_cli.memory.reme.outbox import Outbox
 from setup_cli.net.errors import Down
 
 _DEADLINE_SECONDS = 5

@@ -3,20 +3,21 @@
 import os
 import time
 
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team import copy, status
 from setup_cli.base import files, projects, shell
 from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
-from setup_cli.capture import spool, worker
 from setup_cli.doctor import salvage
 from setup_cli.hosts.config import Site
 from setup_cli.install.plan import Change
 from setup_cli.install.routes import changes
 from setup_cli.install.routes.routes import Route
 from setup_cli.memory import jsonl
-from setup_cli.memory import team as team_files
-from setup_cli.memory.team import copy, status
+from setup_cli.state import spool
+from setup_cli.worker import drain
 
 
 def reinstall(folders: Folders, site: Site, route: Route) -> list[str]:
@@ -30,7 +31,7 @@ def reinstall(folders: Folders, site: Site, route: Route) -> list[str]:
 def set_store_aside(folders: Folders) -> list[str]:
     # The name starts with the store's, so that `uninstall --purge` finds it.
     aside = f"{folders.database}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    with worker.exclusive(folders):
+    with drain.exclusive(folders):
         lines = [jsonl.line_of(episode) for episode in salvage.episodes(folders.database)]
         if lines:
             files.write_private(f"{aside}.jsonl", "".join(lines).encode(), durable=True)
@@ -49,12 +50,12 @@ def set_store_aside(folders: Folders) -> list[str]:
 
 def drain_queue(folders: Folders) -> list[str]:
     waiting = len(spool.waiting(folders))
-    worker.catch_up(folders)
+    drain.catch_up(folders)
     return [f"Emptied the queue of its {waiting:,} event{'s' * (waiting != 1)}."] if waiting else []
 
 
 def send_unsent(folders: Folders, team: Team) -> list[str]:
-    from setup_cli.memory.team import sync
+    from setup_cli.backends.team import sync
 
     before = status.of(folders, team)
     sync.Link(folders, team, sync.TERMINAL).flush()
@@ -64,10 +65,10 @@ def send_unsent(folders: Folders, team: Team) -> list[str]:
 
 def rebuild_copy(folders: Folders, team: Team) -> list[str]:
     """The copy holds nothing of its own: a write stays in the outbox until the server has it."""
-    from setup_cli.memory.team import sync
+    from setup_cli.backends.team import sync
 
     wanted = copy.held_projects(folders, team, projects.at(folders, os.getcwd(), remember=False))
-    with held(team_files.lock_path(folders, team.key), sync.TERMINAL.patience):
+    with held(team_files.lock_path(folders, team.key), sync.TERMINAL.lock_timeout):
         copy.remove(folders, team)
     try:
         sync.Link(folders, team, sync.TERMINAL).exchange(wanted)

@@ -10,14 +10,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from setup_cli import __version__
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team import status
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import memory_checks, repairs, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
-from setup_cli.memory import team as team_files
-from setup_cli.memory.team import status
 from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
 
 if TYPE_CHECKING:

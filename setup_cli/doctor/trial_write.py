@@ -17,8 +17,8 @@ class _RollBack(Exception):
     pass
 
 
-def run(path: str, patience: float) -> None:
-    with closing(sqlite.open_for_writing(path, patience)) as database:
+def run(path: str, lock_timeout: float) -> None:
+    with closing(sqlite.open_for_writing(path, lock_timeout)) as database:
         engine = Engine(database, Viewer())
         try:
             with suppress(_RollBack), engine.transaction():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from setup_cli.base import files, paths
 from setup_cli.base.errors import MemstoreError
-from setup_cli.capture import probe
+from setup_cli.hook import probe
 from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editors.editor import Unfit

@@ -13,14 +13,15 @@ from setup_cli.mcp import open_session, tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls, SessionRules
 from setup_cli.mcp.task_calls import task_line
-from setup_cli.memory import briefs, corrections, episodes, overview
+from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
-from setup_cli.scope import statements
+from setup_cli.memory.statements import corrections
+from setup_cli.service.agent_limits import statements
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import BriefingMemory, Episode
-    from setup_cli.scope.limits import Limits
+    from setup_cli.service.agent_limits.limits import Limits
 
 _MAX_RESULT_BYTES = 40_000
 

@@ -13,18 +13,19 @@ from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import drop_private
 from setup_cli.base.text import one_line, shorten
-from setup_cli.capture import echoes
 from setup_cli.mcp import open_session
 from setup_cli.mcp.results import Arguments, Result, result
-from setup_cli.memory import advice, episodes, notes, rules, stated
+from setup_cli.memory import advice, episodes, notes, rules
 from setup_cli.memory.frame import Frame, without_frames
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import AGENT, CONVERSATION, GENERAL, ME, TRACE, Selection
-from setup_cli.scope import statements
+from setup_cli.memory.statements import stated
+from setup_cli.service.agent_limits import statements
+from setup_cli.state import repeated_secrets
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Memory
-    from setup_cli.scope.limits import Limits
+    from setup_cli.service.agent_limits.limits import Limits
 
 MAX_TRANSCRIPT = 500_000
 _DEFAULT_CHARS = 4_000
@@ -103,7 +104,7 @@ class SessionCalls:
             )
             return result(text, {"session_id": session.id, "reward": None})
         # The reason is the agent's account of the conversation.
-        reason = echoes.without_echoes(_cleaned(reason), echoes.marks_of_secrets(transcript))
+        reason = repeated_secrets.without_echoes(_cleaned(reason), repeated_secrets.marks_of_secrets(transcript))
         may_keep = session.is_captured and not said.is_partly_private
         reason = shorten(one_line(reason), episodes.MAX_LABEL) if may_keep else ""
         names = list(session.project.names)
@@ -211,7 +212,9 @@ def _has_private_part(text: str) -> bool:
 
 def _parsed(transcript: str) -> _Said:
     """Text with no speaker is the agent's own account, and is never taken for the user's words."""
-    first, *rest = _SPEAKER.split(echoes.without_echoes(_cleaned(transcript), echoes.marks_of_secrets(transcript)))
+    first, *rest = _SPEAKER.split(
+        repeated_secrets.without_echoes(_cleaned(transcript), repeated_secrets.marks_of_secrets(transcript))
+    )
     trace = _Said(answers=[first.strip()] if first.strip() else [], is_partly_private=_has_private_part(transcript))
     for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):
         if shell:

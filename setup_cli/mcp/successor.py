@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from setup_cli.mcp.wire import Message
 
 # Longer than a call can wait for the worker.
-_PATIENCE_SECONDS = 180
+_TIMEOUT_SECONDS = 180
 _UNAVAILABLE = (
     "memstore has been removed or replaced since this conversation began, and gave no answer. Try once more; if that "
     "fails, tell the user to run `memstore doctor` and restart this agent."
@@ -44,7 +44,7 @@ class Successor:
                 [self._command, "mcp"],
                 input=b"".join(lines),
                 capture_output=True,
-                timeout=_PATIENCE_SECONDS,
+                timeout=_TIMEOUT_SECONDS,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             _, reply = map(json.loads, done.stdout.splitlines())

@@ -9,18 +9,20 @@ from setup_cli.base import clock, log, paths, projects, settings, tool_names
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import names
 from setup_cli.base.text import shorten
-from setup_cli.capture import forgetting, pauses, unfinished, worker
 from setup_cli.hosts.events import string
 from setup_cli.mcp import calls, results, task_calls, tools, wire
 from setup_cli.mcp.session_calls import SessionRules
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
-from setup_cli.memory.router import Router
-from setup_cli.memory.tasks.board import Board
-from setup_cli.scope import callers
-from setup_cli.scope.limits import KEPT_TO, Limits
-from setup_cli.scope.tasks import LimitedBoard
-from setup_cli.scope.view import LimitedRouter
+from setup_cli.service import forgetting, unfinished
+from setup_cli.service.agent_limits import callers
+from setup_cli.service.agent_limits.limits import KEPT_TO, Limits
+from setup_cli.service.agent_limits.tasks import LimitedBoard
+from setup_cli.service.agent_limits.view import LimitedRouter
+from setup_cli.service.router import Router
+from setup_cli.service.task_board import Board
+from setup_cli.state import pauses
+from setup_cli.worker import drain
 
 
 def call(
@@ -51,7 +53,7 @@ def call(
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
             # What was said a moment ago belongs to the task too.
-            worker.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
+            drain.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
             board = LimitedBoard(limits, memory, here) if limits else Board(folders, memory, here, client)
             result: results.Result = getattr(task_calls, tool["name"])(board, arguments)
         else:
@@ -106,7 +108,7 @@ def _session_rules(folders: paths.Folders) -> SessionRules:
 
 
 def _forget(folders: paths.Folders, memory: Router, notices: list[str], selection: Selection) -> int:
-    from setup_cli.capture.leftovers import Leftovers
+    from setup_cli.service.leftovers import Leftovers
 
     leftovers = Leftovers(folders, memory, selection)
     restored = memory.preview(selection, 5)["restored"]

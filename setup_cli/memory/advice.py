@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from setup_cli.base.projects import names
-from setup_cli.memory import ranking
 from setup_cli.memory.model import ADVICE_KINDS, FILE_SESSION, ME, TEAM
+from setup_cli.memory.search import ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from setup_cli.memory import agreement, derivations
+from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import Viewer
+from setup_cli.memory.statements import agreement
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:

@@ -7,7 +7,9 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import CannotWrite
-from setup_cli.memory import advice, agreement, derivations, erasing, erasures, moving, replacing
+from setup_cli.memory import advice, moving
+from setup_cli.memory.forgetting import derivations, erasing, erasures
+from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     AGENT,
@@ -21,7 +23,7 @@ from setup_cli.memory.model import (
     Selection,
 )
 from setup_cli.memory.reading import UNLIMITED
-from setup_cli.memory.tombstones import GAP, Tombstones
+from setup_cli.memory.statements import agreement, replacing
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ import re
 from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
-from setup_cli.memory import replacing, rule_order
 from setup_cli.memory.model import (
     AGENT,
     CONVERSATION,
@@ -22,6 +21,7 @@ from setup_cli.memory.model import (
     Selection,
     Viewer,
 )
+from setup_cli.memory.statements import replacing, rule_order
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:

@@ -139,7 +139,7 @@ if TYPE_CHECKING:
         def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
             """On one subject, or on a project under all its names. It never waits for a model."""
 
-    class Notebook(Protocol):
+    class OfflineWriter(Protocol):
         """What the worker needs of a back end."""
 
         def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
@@ -152,7 +152,7 @@ if TYPE_CHECKING:
 
         def forget(self, selection: Selection) -> int: ...
 
-    class Memory(Notebook, Protocol):
+    class Memory(OfflineWriter, Protocol):
         def remember(self, statement: Episode) -> Kept:
             """Store what has just been said. The same words in the same project stay one memory."""
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from setup_cli.base.projects import names
-from setup_cli.memory import agreement, derivations, replacing
+from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, Selection
 from setup_cli.memory.reading import in_projects
+from setup_cli.memory.statements import agreement, replacing
 from setup_cli.memory.tasks import record
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from zlib import crc32
 
 from setup_cli.base import clock
 from setup_cli.base.projects import names
-from setup_cli.memory import ranking
 from setup_cli.memory.model import (
     CONVERSATION,
     EXTRAS,
@@ -22,6 +21,7 @@ from setup_cli.memory.model import (
     Selection,
     Viewer,
 )
+from setup_cli.memory.search import ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
     from setup_cli.memory.database import Database
     from setup_cli.memory.model import Episode
-    from setup_cli.memory.neighbours import Candidate
+    from setup_cli.memory.search.neighbours import Candidate
 
     Condition = tuple[str, list[object]]
 
@@ -188,7 +188,7 @@ class Reader:
     def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
         if not matches:
             return []
-        from setup_cli.memory.neighbours import Candidate  # A prompt that recalls nothing does not pay for it.
+        from setup_cli.memory.search.neighbours import Candidate  # A prompt that recalls nothing does not pay for it.
 
         found = {match.seq: match for match in matches}
         rows = self._rows_at(list(found), Selection(projects=projects))
@@ -198,7 +198,7 @@ class Reader:
         self, query: str, search: ranking.Search, candidates: list[Candidate], leads: int
     ) -> list[tuple[float, Candidate]]:
         """Best first, with any neighbour of the leading candidates that matches too."""
-        from setup_cli.memory import neighbours
+        from setup_cli.memory.search import neighbours
 
         turns = neighbours.leading_turns(candidates, leads)
         runs = [neighbours.run_around(self.database, self.viewer.org, turn) for turn in turns]

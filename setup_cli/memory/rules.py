@@ -78,7 +78,7 @@ def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
 
 
 def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
-    from setup_cli.memory.rule_order import weight
+    from setup_cli.memory.statements.rule_order import weight
 
     found = memory.newest(Selection(projects=projects, kinds=STANDING_KINDS), _MOST_LISTED)
     return Rules([(weight(rule), rule) for rule in found])

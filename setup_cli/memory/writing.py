@@ -6,7 +6,7 @@ import json
 from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
-from setup_cli.memory import advice, rule_order
+from setup_cli.memory import advice
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.model import (
     ADVICE_KINDS,
@@ -20,8 +20,9 @@ from setup_cli.memory.model import (
     Selection,
 )
 from setup_cli.memory.reading import Reader
+from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.statements import rule_order
 from setup_cli.memory.tasks import summaries
-from setup_cli.memory.terms import Terms
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

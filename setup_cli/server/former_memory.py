@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends
 
-from setup_cli.memory import agreement
 from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import ME, Selection
+from setup_cli.memory.statements import agreement
 from setup_cli.server.access import InOrgOrRemoved, Member
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import Db

@@ -14,7 +14,7 @@ from setup_cli.server.identity import opaque
 
 # An office shares an address. Without this limit, a made-up token for each request would escape the other.
 _TOKENS_PER_ADDRESS = 20
-_BODY_PATIENCE_SECONDS = 60
+_BODY_TIMEOUT = 60
 
 
 def throttle(db: Database, key: str, limit: int, seconds: int, *, about: str = "") -> None:
@@ -79,7 +79,7 @@ async def bounded_body(scope: Scope, receive: Receive, limit: int) -> Receive:
         raise too_large
     body = bytearray()
     try:
-        async with asyncio.timeout(_BODY_PATIENCE_SECONDS):
+        async with asyncio.timeout(_BODY_TIMEOUT):
             async for chunk in Request(scope, receive).stream():
                 body += chunk
                 if len(body) > limit:

@@ -12,7 +12,7 @@ from setup_cli.server import logs
 from setup_cli.server.app import create_app
 from setup_cli.server.config import ServerConfig
 
-_STOP_PATIENCE_SECONDS = 25
+_STOP_TIMEOUT = 25
 # Longer than a proxy keeps an idle connection, so that it never sends on one that we are closing.
 _KEEP_ALIVE_SECONDS = 130
 
@@ -29,7 +29,7 @@ def run(config: ServerConfig, listener: socket.socket, on_ready: Callable[[], No
             lifespan="on",
             forwarded_allow_ips=list(config.trusted_proxies),
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_STOP_PATIENCE_SECONDS,
+            timeout_graceful_shutdown=_STOP_TIMEOUT,
         )
     )
     # Once it has stopped, uvicorn raises the signal again for these handlers. A clean stop should exit with 0.

@@ -7,9 +7,9 @@ import pytest
 
 from setup_cli import __version__
 from setup_cli.auth import status
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base.contexts import Contexts
-from setup_cli.memory import team as team_files
-from setup_cli.memory.team.outbox import Outbox
 from tests.auth.test_own_server import EMAIL, browser  # noqa: F401
 
 TEAM_CHECKS = ("context", "sign-in", "token", "server", "version", "copy", "unsent", "refused")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team import status
+from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.cli import terminal
-from setup_cli.memory import team as team_files
-from setup_cli.memory.team import status
-from setup_cli.memory.team.outbox import Outbox
-from tests.setup.machine import link_launcher, tree
+from tests.cli.install.machine import link_launcher, tree
 from tests.support import git, make_repo
 
 

@@ -5,13 +5,13 @@ import json
 import httpx
 import pytest
 
+from setup_cli.backends.team import status
 from setup_cli.base.contexts import Contexts
-from setup_cli.memory.team import status
 from setup_cli.server.accounts import takeover
 from setup_cli.server.identity import people
 from tests.agent import Agent
+from tests.backends.team.calls import say
 from tests.server.identity.parties import EMAIL, Browser
-from tests.team.calls import say
 
 OLD, NEW = "the first password", "the second password"
 PROJECT = "github.com/acme/web"

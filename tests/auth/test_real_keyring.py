@@ -9,7 +9,7 @@ import pytest
 
 from setup_cli.auth import keychain, sign_ins
 from setup_cli.net.errors import KeyringUnavailable
-from tests.setup.machine import tree
+from tests.cli.install.machine import tree
 
 pytestmark = pytest.mark.real
 

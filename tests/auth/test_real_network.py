@@ -14,7 +14,7 @@ from setup_cli.net import transport
 from setup_cli.net.errors import Unreachable
 from tests.agent import Agent
 from tests.auth import scripted
-from tests.reme.fake import FakeReme
+from tests.backends.reme.fake import FakeReme
 
 pytestmark = pytest.mark.real
 

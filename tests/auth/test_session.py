@@ -9,11 +9,11 @@ import time
 import pytest
 
 from setup_cli.auth import keychain, sign_ins
+from setup_cli.backends.team import status
 from setup_cli.base import contexts
-from setup_cli.memory.team import status
 from setup_cli.net.errors import KeyringUnavailable, SignInNeeded, Unreachable
 from tests.auth.scripted import PORTAL
-from tests.setup.machine import tree
+from tests.cli.install.machine import tree
 
 
 def renewals(team):

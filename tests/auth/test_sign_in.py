@@ -14,7 +14,7 @@ import pytest
 from setup_cli.auth import browser, grants, sign_ins
 from setup_cli.base import contexts
 from tests.auth.scripted import PORTAL, RESOURCE
-from tests.setup.machine import tree
+from tests.cli.install.machine import tree
 
 
 def refusal(run, team, home, *options):
@@ -104,7 +104,7 @@ def test_a_server_that_is_down(run):
 
 
 def test_nobody_approves(run, team, desktop, home, monkeypatch):
-    monkeypatch.setattr(grants, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(grants, "APPROVAL_SECONDS", 0.01)
     desktop.visit = lambda url: None
     assert "not approved in time" in refusal(run, team, home)
 

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from tests.cli.install.machine import link_launcher
 from tests.doctor.machine import Machine
-from tests.setup.machine import link_launcher
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from setup_cli.doctor import report
 from setup_cli.hosts import named
 from setup_cli.install import site as sites
 from setup_cli.install.routes import changes, routes
-from tests.setup.machine import merge, read, tree, write
+from tests.cli.install.machine import merge, read, tree, write
 
 CODEX_EVENTS = "session_start user_prompt_submit post_tool_use stop interrupt pre_compact session_end"
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from setup_cli.doctor import wording
-from tests.setup.machine import NAMES, add_agents, merge, screen, tree, write
+from tests.cli.install.machine import NAMES, add_agents, merge, screen, tree, write
 from tests.support import MEMSTORE
 
 

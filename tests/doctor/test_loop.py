@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from setup_cli.capture import worker
 from setup_cli.doctor import memory_checks
 from setup_cli.memory.sqlite import library
+from setup_cli.worker import drain
 from tests.agent import Agent, texts
-from tests.setup.machine import tree, write
+from tests.cli.install.machine import tree, write
 
 LAUNCHER = """#!{python}
 import os, runpy, sys
@@ -23,7 +23,7 @@ if sys.argv[1] == "hook":
 from setup_cli.main import main
 main()
 """
-IN_THE_WORKER = "import sys\nif 'setup_cli.capture.worker' in sys.orig_argv:\n    "
+IN_THE_WORKER = "import sys\nif 'setup_cli.worker.drain' in sys.orig_argv:\n    "
 FAULTS = {
     "could not hand it to a worker": "import subprocess; subprocess.Popen = None",
     "the worker cannot start (ModuleNotFoundError": IN_THE_WORKER + "sys.modules['sqlite3'] = None",
@@ -83,7 +83,7 @@ def test_a_queue_that_takes_nothing(machine):
 
 def test_a_worker_that_hangs(machine, monkeypatch):
     monkeypatch.setattr(memory_checks, "_BUSY_SECONDS", 0.1)
-    with worker.exclusive(machine.folders):
+    with drain.exclusive(machine.folders):
         assert machine.check().statuses == {"queue": "fail"}
     assert not machine.check().problems
 

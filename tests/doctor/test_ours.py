@@ -11,7 +11,7 @@ from setup_cli.doctor import host_checks
 from setup_cli.hosts import named, rpc
 from setup_cli.install.routes import changes
 from setup_cli.install.routes.routes import Route
-from tests.setup.machine import HOOK_FILES, NAMES, add_agents, read, write
+from tests.cli.install.machine import HOOK_FILES, NAMES, add_agents, read, write
 from tests.support import MEMSTORE
 
 CLAUDE, CODEX, GEMINI, CURSOR, COPILOT = (f"home/{path}" for path in HOOK_FILES.values())

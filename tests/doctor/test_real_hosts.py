@@ -6,9 +6,9 @@ import pytest
 
 from setup_cli.hosts.claude import rejections
 from setup_cli.hosts.codex import app_server
+from tests.cli.install.machine import write
 from tests.doctor.test_theirs import CLAUDE, CODEX, CODEX_CONFIG, group
 from tests.rig import programs
-from tests.setup.machine import write
 
 pytestmark = pytest.mark.real
 

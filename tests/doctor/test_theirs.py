@@ -7,7 +7,7 @@ import pytest
 
 from setup_cli.base.tool_names import FORGET, PRE_APPROVED
 from setup_cli.doctor import loop, probes
-from tests.setup.machine import HOOK_FILES, add_program, write
+from tests.cli.install.machine import HOOK_FILES, add_program, write
 
 CLAUDE, CODEX, GEMINI, CURSOR, COPILOT = (f"home/{path}" for path in HOOK_FILES.values())
 CODEX_CONFIG = "home/.codex/config.toml"

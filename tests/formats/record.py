@@ -8,8 +8,8 @@ from pathlib import Path
 
 from setup_cli import __version__
 from tests.agent import Agent
+from tests.cli.install.machine import install, write
 from tests.formats import stage
-from tests.setup.machine import install, write
 
 WORKER_SECONDS = 10
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tests.reme.fake import FakeReme
-from tests.setup.machine import link_launcher
+from tests.backends.reme.fake import FakeReme
+from tests.cli.install.machine import link_launcher
 from tests.support import MEMSTORE, User, git, make_repo
 
 HOME = Path("/tmp/memstore-formats")

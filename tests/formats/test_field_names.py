@@ -16,14 +16,14 @@ from setup_cli.auth.pending import Pending
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.base import paths
 from setup_cli.base.contexts import Reme, Team
-from setup_cli.capture.conversation import Conversation
-from setup_cli.capture.progress import Progress
-from setup_cli.capture.turns import Turn, Turns
 from setup_cli.hosts import wanted
 from setup_cli.install import receipt
 from setup_cli.memory.learning.traces import Call
 from setup_cli.memory.llm.endpoint import Endpoint
 from setup_cli.memory.model import Selection
+from setup_cli.state.conversation import Conversation
+from setup_cli.worker.progress import Progress
+from setup_cli.worker.turns import Turn, Turns
 
 FIELDS = {
     Progress: "host turns context transcript offset has_hook_prompts last_item last_event_at past_until",

@@ -7,20 +7,20 @@ import time
 
 import pytest
 
+from setup_cli.addons import file_records
 from setup_cli.base import clock, files, paths
-from setup_cli.capture import file_records
-from setup_cli.capture.progress import Progress
-from setup_cli.capture.turns import Turns
 from setup_cli.memory import postgres, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import Selection, Viewer
+from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.sqlite import migrations
-from setup_cli.memory.terms import Terms
+from setup_cli.worker.progress import Progress
+from setup_cli.worker.turns import Turns
 from tests.agent import stored
-from tests.projects.conftest import STARTER, work, workers_started  # noqa: F401
+from tests.backends.team.support import join
+from tests.base.projects.conftest import STARTER, work, workers_started  # noqa: F401
 from tests.support import git
-from tests.team.support import join
 
 DAY = 24 * 3600
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from setup_cli.base import files, paths, projects
-from setup_cli.capture import forgetting
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, Selection
-from setup_cli.memory.router import Router
+from setup_cli.service import forgetting
+from setup_cli.service.router import Router
 from tests.agent import files_holding
 from tests.hosts.support import install, uninstall
 

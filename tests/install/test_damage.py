@@ -11,9 +11,10 @@ from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz
-from tests.install import homes, test_yaml, texts
+from tests.install import homes
+from tests.install.editors import test_yaml, texts
+from tests.install.editors.test_round_trip import history
 from tests.install.support import EMPTY_GROUP, hook, rule, server, shared
-from tests.install.test_round_trip import history
 
 JSON_FILE = shared(Path("a.json"), Required(("version",), 1), hook(placeholder=EMPTY_GROUP), server(), rule())
 TOML_FILE = shared(Path("a.toml"), server(), rule())

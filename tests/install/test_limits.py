@@ -15,9 +15,9 @@ from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries
 from tests.fuzzing import fuzz
-from tests.install import texts
+from tests.install.editors import texts
+from tests.install.editors.test_round_trip import history, round_trip
 from tests.install.support import SERVER, hook, rule, server, shared
-from tests.install.test_round_trip import history, round_trip
 
 MERGES = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60))
 PROJECTS = {f"/src/{number}": {"summary": "Ready 🚀" * 20} for number in range(2000)}

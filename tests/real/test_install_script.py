@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from tests import rig
+from tests.backends.team.support import PROJECT as REMOTE
+from tests.backends.team.support import clone_of_the_project, join
 from tests.real.newcomer import PRINT_WHEEL_HASH, share
 from tests.support import git
-from tests.team.support import PROJECT as REMOTE
-from tests.team.support import clone_of_the_project, join
 
 pytestmark = pytest.mark.real
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.cli.install.machine import link_launcher
 from tests.rig import McpCall, others
-from tests.setup.machine import link_launcher
 
 pytestmark = pytest.mark.real
 

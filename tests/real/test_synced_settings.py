@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from tests import rig
+from tests.cli.install.machine import HOOK_FILES, tree
 from tests.real.conftest import Machine
-from tests.setup.machine import HOOK_FILES, tree
 
 pytestmark = pytest.mark.real
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests import rig
+from tests.backends.team.support import clone_of_the_project
 from tests.real.conftest import Machine
-from tests.team.support import clone_of_the_project
 
 pytestmark = pytest.mark.real
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.agent import EVENT_SAMPLES, EVENTS, context_of, sample
+from tests.cli.install.machine import HOOK_FILES, NAMES, read, tree
 from tests.real.newcomer import copy_the_source
 from tests.rig import wine
-from tests.setup.machine import HOOK_FILES, NAMES, read, tree
 
 pytestmark = pytest.mark.real
 
@@ -38,8 +38,8 @@ assert files.read_json(path) == {"n": 2}
 files.remove(path)
 """
 READ_WHILE_LOCKED = """
-from setup_cli import files, locks, paths
-from setup_cli.capture import conversation
+from setup_cli.base import files, locks, paths
+from setup_cli.state import conversation
 folders = paths.locate()
 held = conversation.Conversation(folders, "claude", "locked")
 held.open()

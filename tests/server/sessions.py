@@ -1,7 +1,7 @@
 """A session that the server has learned from."""
 
 from setup_cli.memory import episodes
-from tests.team.calls import ask
+from tests.backends.team.calls import ask
 
 
 def rated_session(server, who, session, reward=1):

@@ -10,8 +10,8 @@ from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.app import app
 from setup_cli.server import config
 from setup_cli.server.orgs import members
+from tests.backends.team.support import sign_in_with_token
 from tests.server.visitor import PASSWORD, Visitor
-from tests.team.support import sign_in_with_token
 
 
 def run(*arguments):

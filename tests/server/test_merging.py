@@ -13,9 +13,9 @@ from setup_cli.memory import authorship, episodes
 from setup_cli.server.accounts import plans
 from setup_cli.server.identity import people, tokens
 from setup_cli.server.orgs import members
+from tests.backends.team.calls import ask, say
 from tests.server.identity.parties import Browser
 from tests.server.sessions import rated_session
-from tests.team.calls import ask, say
 
 BOB = "bob@example.com"
 OLD, NEW = "the first password", "the second password"

@@ -3,8 +3,8 @@
 from setup_cli.memory import episodes
 from setup_cli.server import memory_routes
 from setup_cli.server.orgs import members
+from tests.backends.team.calls import ask, say, use_tool
 from tests.server.sessions import rated_session
-from tests.team.calls import ask, say, use_tool
 
 BOB = "bob@example.com"
 

@@ -8,9 +8,9 @@ from setup_cli.server.accounts import takeover
 from setup_cli.server.identity import people
 from setup_cli.server.orgs import keys, members
 from setup_cli.server.orgs.admin import OPERATOR, OrgAdmin
+from tests.backends.team.calls import ask, say
 from tests.server.harness import Someone
 from tests.server.identity.parties import App, Browser, is_accepted, refusal
-from tests.team.calls import ask, say
 
 BOB = "bob@example.com"
 OLD, NEW = "the first password", "the second password"

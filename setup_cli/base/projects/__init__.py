@@ -9,8 +9,10 @@ from __future__ import annotations
 import os
 
 from setup_cli.base.projects import git, names
-from setup_cli.base.projects.checkouts import BY_FOLDER_NAME, Checkouts, short_names
-from setup_cli.base.projects.git import normalise_remote
+from setup_cli.base.projects.checkouts import BY_FOLDER_NAME as BY_FOLDER_NAME
+from setup_cli.base.projects.checkouts import Checkouts
+from setup_cli.base.projects.checkouts import short_names as short_names
+from setup_cli.base.projects.git import normalise_remote as normalise_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import typer
 
 from setup_cli.base import contexts, paths, projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.capture import spool
 from setup_cli.cli.terminal import counted, say, warn
+from setup_cli.state import spool
 
 Verdict = Literal["retry", "discard"]
 
@@ -19,12 +19,12 @@ def flush(
     ] = None,
 ) -> None:
     """Wait until everything queued is stored."""
-    from setup_cli.capture import worker
     from setup_cli.cli.memory.memories import open_memory
+    from setup_cli.worker import drain
 
     folders = paths.locate()
     try:
-        worker.catch_up(folders)
+        drain.catch_up(folders)
     except (MemstoreError, OSError) as error:
         raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
     joined = contexts.Contexts(folders)
@@ -44,7 +44,7 @@ def _flush_team(
     folders: paths.Folders, team: contexts.Team, here: projects.Project, refused: Verdict | None
 ) -> str | None:
     """Why work is left, if any is."""
-    from setup_cli.memory.team import copy, outbox, status, sync
+    from setup_cli.backends.team import copy, outbox, status, sync
 
     box = outbox.Outbox(folders, team.key)
     if refused == "retry":

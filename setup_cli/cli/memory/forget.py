@@ -16,7 +16,7 @@ from setup_cli.cli.terminal import confirm, confirm_or_exit, counted, say, short
 from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
-    from setup_cli.capture.vault.remains import Edit
+    from setup_cli.addons.memento.files_holding import Edit
     from setup_cli.memory.model import Changes, Episode
 
 _MOST_SHOWN = 20
@@ -41,8 +41,8 @@ def forget(
 
     Give one id, or any of --session, --project and --before; together they narrow the choice.
     """
-    from setup_cli.capture import forgetting
-    from setup_cli.capture.leftovers import Leftovers
+    from setup_cli.service import forgetting
+    from setup_cli.service.leftovers import Leftovers
 
     conditions = [value for value in (session, project, before) if value is not None]
     if bool(memory_id) == bool(conditions) or not all(value.strip() for value in conditions):

@@ -15,7 +15,7 @@ from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import confirm, counted, say, short_path, show_json, warn
 
 if TYPE_CHECKING:
-    from setup_cli.memory.keeper.importing import Outcome
+    from setup_cli.addons.keeper.importing import Outcome
 
 _SORTS = {"insight": None, "summary": "summaries", "task": None, "correction": None}
 _PROBLEMS_SHOWN = 30
@@ -32,8 +32,7 @@ def import_keeper(
     as_json: AsJson = False,
 ) -> None:
     """Import from memory-keeper. It takes insights, summaries, tasks and corrections, and nothing twice."""
-    from setup_cli.memory.keeper import importing
-    from setup_cli.vaults.keeper import tree
+    from setup_cli.addons.keeper import importing, tree
 
     place = Path(os.path.abspath(os.path.expanduser(root))) if root else tree.configured_root()
     if not place.is_dir():
@@ -55,8 +54,7 @@ def import_keeper(
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup, which nothing here may fail."""
-    from setup_cli.memory.keeper import importing
-    from setup_cli.vaults.keeper import tree
+    from setup_cli.addons.keeper import importing, tree
 
     try:
         root = tree.configured_root()

@@ -12,8 +12,8 @@ from setup_cli.cli.memory import vault_places
 from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
 
 if TYPE_CHECKING:
-    from setup_cli.capture.vault.importing import Destination
-    from setup_cli.vaults.memento.survey import Survey
+    from setup_cli.addons.memento.importing import Destination
+    from setup_cli.addons.memento.vault.survey import Survey
 
 
 def import_memento(
@@ -40,7 +40,7 @@ def import_memento(
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup. Silent if there is nothing to import."""
-    from setup_cli.capture.vault import approval
+    from setup_cli.addons.memento import approval
 
     own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
     roots = [os.environ.get(vault_places.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
@@ -52,7 +52,7 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
 
 
 def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
-    from setup_cli.capture.vault.index import folders_indexed
+    from setup_cli.addons.memento.index import folders_indexed
 
     vault = vault_places.surveyed(root)
     found = _destinations(folders, vault, None)
@@ -72,7 +72,7 @@ def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
 
 
 def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Project | None) -> "list[Destination]":
-    from setup_cli.capture.vault import importing
+    from setup_cli.addons.memento import importing
 
     return importing.destinations(folders, vault, projects.at(folders, os.getcwd(), remember=False), chosen)
 
@@ -94,23 +94,24 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
 
 
 def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]") -> None:
+    from setup_cli.addons.memento import approval
+    from setup_cli.addons.memento.index import Index
+    from setup_cli.backends.writers import Writers
     from setup_cli.base.contexts import LOCAL
-    from setup_cli.capture import spool, worker
-    from setup_cli.capture.notebooks import Notebooks
-    from setup_cli.capture.vault import approval
-    from setup_cli.capture.vault.index import Index
+    from setup_cli.state import spool
+    from setup_cli.worker import drain
 
     paths.prepare(folders)
     names = [place.project.name for place in found]
     projects.expect(folders, [name for name in names if name.startswith(projects.BY_FOLDER_NAME)])
     contexts = [vault_places.context_of(folders, place.project) for place in found]
-    with worker.exclusive(folders), Notebooks(folders) as notebooks:
+    with drain.exclusive(folders), Writers(folders) as writers:
         tallies = [
-            Index(folders, notebooks, place.project, context).bring_in(place.vault, place.context.folder)
+            Index(folders, writers, place.project, context).bring_in(place.vault, place.context.folder)
             for place, context in zip(found, contexts, strict=True)
         ]
     with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-        worker.catch_up(folders)
+        drain.catch_up(folders)
     if set(contexts) != {LOCAL}:
         spool.start_worker()  # It sends what is queued.
     total = counted(sum(tally.notes for tally in tallies), "memory", "memories")

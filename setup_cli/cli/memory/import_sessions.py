@@ -16,7 +16,7 @@ from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show, warn
 
 if TYPE_CHECKING:
-    from setup_cli.capture.backfill.survey import Past, Survey
+    from setup_cli.worker.backfill.survey import Past, Survey
 
 _DEFAULT_SINCE = "30d"
 _SECONDS = {"h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -33,15 +33,15 @@ def import_sessions(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
 ) -> None:
     """Import the agents' past conversations. Each goes into its own project, and none twice."""
-    from setup_cli.capture import worker
-    from setup_cli.capture.backfill import survey
+    from setup_cli.worker import drain
+    from setup_cli.worker.backfill import survey
 
     folders, moment = paths.locate(), _moment(since)
     chosen = list(dict.fromkeys(map(hosts.named, harness))) if harness else hosts.WITH_HISTORY
     if other := next((host for host in chosen if host not in hosts.WITH_HISTORY), None):
         names = ", ".join(host.name for host in hosts.WITH_HISTORY)
         raise UsageError(f"{other.title}'s conversations cannot be imported. Choose from: {names}.")
-    worker.catch_up(folders)
+    drain.catch_up(folders)
     found = survey.take(folders, chosen, moment)
     _preview(found)
     if not found.waiting:
@@ -56,7 +56,7 @@ def import_sessions(
 
 def offer(folders: paths.Folders) -> None:
     """For the end of setup. Silent if there is nothing to import, or nobody to ask."""
-    from setup_cli.capture.backfill import survey
+    from setup_cli.worker.backfill import survey
 
     if can_ask() and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
         say("\nMemory can start from your conversations of the last 30 days:")
@@ -91,7 +91,7 @@ def _preview(found: "Survey") -> None:
 
 
 def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
-    from setup_cli.capture import worker
+    from setup_cli.worker import drain
 
     paths.prepare(folders)
     try:
@@ -101,7 +101,7 @@ def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
         raise
     finally:
         with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-            worker.catch_up(folders)
+            drain.catch_up(folders)
     say(f"Imported {counted(imported, 'conversation')}.")
     _send(folders, waiting)
     if failed:
@@ -109,16 +109,16 @@ def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
 
 
 def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[str]]:
-    from setup_cli.capture.backfill import copying
-    from setup_cli.capture.notebooks import Notebooks
+    from setup_cli.backends.writers import Writers
+    from setup_cli.worker.backfill import copying
 
     imported, failed = 0, []
     total = sum(past.unread_bytes for past in waiting)
-    with Notebooks(folders) as notebooks, progress_bar("Importing", total) as advance:
+    with Writers(folders) as writers, progress_bar("Importing", total) as advance:
         for past in waiting:
             try:
                 read = 0
-                for read in copying.copy(folders, notebooks, past):
+                for read in copying.copy(folders, writers, past):
                     advance(read)
                 imported += bool(read)
             except (MemstoreError, OSError):
@@ -131,7 +131,7 @@ def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[
 
 def _send(folders: paths.Folders, imported: "list[Past]") -> None:
     for team in {past.team.key: past.team for past in imported if past.team}.values():
-        from setup_cli.memory.team import sync
+        from setup_cli.backends.team import sync
 
         say(f"Sending to {team.name}.")
         try:

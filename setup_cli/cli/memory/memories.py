@@ -12,16 +12,17 @@ import typer
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import one_line, shorten, storable
-from setup_cli.capture import unfinished
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
-from setup_cli.memory import corrections, episodes, loss, overview
+from setup_cli.memory import episodes, loss, overview
 from setup_cli.memory.model import AGENT, GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
-from setup_cli.memory.router import Router
+from setup_cli.memory.statements import corrections
+from setup_cli.service import unfinished
+from setup_cli.service.router import Router
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
-    from setup_cli.scope.limits import Limits
+    from setup_cli.service.agent_limits.limits import Limits
 
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
@@ -166,8 +167,8 @@ def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tupl
     """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
     if not paths.in_agent_shell:
         return None, here
-    from setup_cli.scope import callers
-    from setup_cli.scope.limits import Limits
+    from setup_cli.service.agent_limits import callers
+    from setup_cli.service.agent_limits.limits import Limits
 
     if not (caller := callers.of_shell(folders, here)):
         return None, here
@@ -181,7 +182,7 @@ def _as_an_agents(
     limits: Limits, memory: Router, statement: Episode, *, general: bool | None, replaces: str
 ) -> Episode:
     from setup_cli.mcp import open_session
-    from setup_cli.scope import statements
+    from setup_cli.service.agent_limits import statements
 
     name = limits.caller.name
     session = limits.caller.session or open_session.only_one_in(memory, limits.project, name)

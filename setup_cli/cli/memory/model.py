@@ -72,10 +72,10 @@ def status(as_json: AsJson = False) -> None:
 @app.command()
 def run() -> None:
     """Do the queued work now."""
-    from setup_cli.capture import worker
+    from setup_cli.worker import drain
 
     folders = paths.locate()
-    worker.catch_up(folders)
+    drain.catch_up(folders)
     outcome = embedded.work_now(folders)
     say(f"{counted(outcome.done, 'job')} done.")
     if outcome.problems:

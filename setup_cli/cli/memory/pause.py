@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from setup_cli.base import paths, projects, settings
-from setup_cli.capture import pauses
 from setup_cli.cli.terminal import say
+from setup_cli.state import pauses
 
 
 def pause(project: Annotated[bool, typer.Option("--project", help="Only in this project.")] = False) -> None:
@@ -39,9 +39,9 @@ def resume() -> None:
 def _settled_here(folders: paths.Folders) -> projects.Project:
     """Checkouts that have left a name first take its pauses with them, as those are now."""
     if not (here := projects.named(folders, os.getcwd())).is_settled:
-        from setup_cli.capture import worker
+        from setup_cli.worker import drain
 
-        worker.catch_up(folders)
+        drain.catch_up(folders)
     return here
 
 

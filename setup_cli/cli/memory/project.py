@@ -52,12 +52,12 @@ def merge(
 
     It is for what memstore cannot know: a fork, or a folder from another machine.
     """
-    from setup_cli.capture import worker
+    from setup_cli.worker import drain
 
     folders = paths.locate()
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
-    worker.catch_up(folders)
+    drain.catch_up(folders)
     memory = open_memory(folders, here)
     listed = {topic["name"] for topic in memory.topics()} | {projects.NONE.name}
     old, new = (_name(folders, given, listed) for given in (project, into))
@@ -80,7 +80,7 @@ def merge(
     for key in moving:
         checkouts.rename(key, new)
     checkouts.save()
-    worker.catch_up(folders)
+    drain.catch_up(folders)
     memory = open_memory(folders, projects.at(folders, os.getcwd()))
     memory.move({"projects": [old], "into": new, "checkout": "", "sessions": [], "ids": []})
     succeed(f"{old} is now {'part of ' if is_a_merge else ''}{new}.")

@@ -19,7 +19,7 @@ from setup_cli.memory.model import ADVICE_KINDS, Selection
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Session
-    from setup_cli.memory.router import Router
+    from setup_cli.service.router import Router
 
 
 def outcome(
@@ -77,10 +77,10 @@ def sessions(
 
 
 def _caught_up(*, to_write: bool) -> tuple[Router, projects.Project]:
-    from setup_cli.capture import worker
+    from setup_cli.worker import drain
 
     folders = paths.locate()
-    worker.catch_up(folders, to_write=to_write)
+    drain.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), here
 

@@ -15,7 +15,7 @@ from setup_cli.cli.terminal import counted, say, show, show_json
 from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
-    from setup_cli.memory.tasks.board import Board
+    from setup_cli.service.task_board import Board
 
 app = typer.Typer(help="Gather what is learned under a task, across repositories.", no_args_is_help=True)
 
@@ -96,18 +96,18 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
 
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
-    from setup_cli.capture import worker
-    from setup_cli.memory.tasks.board import Board
+    from setup_cli.service.task_board import Board
+    from setup_cli.worker import drain
 
     folders = paths.locate()
     if to_write:
         paths.prepare(folders)
     if with_queue:
-        worker.catch_up(folders, to_write=to_write)
+        drain.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=to_write)
     limits, here = limits_of_this_shell(folders, here) if to_write else (None, here)
     if limits:
-        from setup_cli.scope.tasks import LimitedBoard
+        from setup_cli.service.agent_limits.tasks import LimitedBoard
 
         return LimitedBoard(limits, open_memory(folders, here), here)
     return Board(folders, open_memory(folders, here), here, "terminal")

@@ -20,8 +20,10 @@ from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.memory.memories import open_memory
 from setup_cli.cli.terminal import counted, say
-from setup_cli.memory import jsonl, mirrors, replacing, stores
+from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
+from setup_cli.memory.statements import replacing
+from setup_cli.service import changes
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -102,7 +104,7 @@ def import_jsonl(
             imported_projects.update(episode["project"] for episode in batch)
     with stores.local(folders) as local, local.transaction():
         replacing.review(local)  # Only now is it known which replacements came too.
-    mirrors.refresh(folders)
+    changes.refresh(folders)
     old = counts["read"] - counts["new"] - counts["forgotten"]
     already = f"; {old:,} more {'was' if old == 1 else 'were'} here already" if old else ""
     say(f"Imported {counted(counts['new'], 'memory', 'memories')}{already}.")

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.addons.memento.vault import CONFIG, DEFAULT_FOLDER, finding
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.memory import vault_places, vault_reports, vault_rows
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed, warn
-from setup_cli.vaults.memento import CONFIG, DEFAULT_FOLDER, finding
 
 app = typer.Typer(help="Keep decisions, insights, errors and seeds in the project's _context.md.", no_args_is_help=True)
 
@@ -22,9 +22,9 @@ def init(
     path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="Its folder; memento/ if left out.")] = None,
 ) -> None:
     """Give this project a vault, and let hooks write to it. Files that exist are left as they are."""
-    from setup_cli.capture.vault import approval
-    from setup_cli.vaults.memento import starting
-    from setup_cli.vaults.memento.folder import Folder
+    from setup_cli.addons.memento import approval
+    from setup_cli.addons.memento.vault import starting
+    from setup_cli.addons.memento.vault.folder import Folder
 
     folders, project, root = vault_places.here()
     present = approval.vault_of(folders, project)
@@ -42,7 +42,7 @@ def init(
 @app.command()
 def approve(yes: Yes = False) -> None:
     """Let hooks write to an existing vault, as after a clone."""
-    from setup_cli.capture.vault import approval
+    from setup_cli.addons.memento import approval
 
     folders, project, root = vault_places.here()
     present = approval.vault_of(folders, project)
@@ -61,7 +61,7 @@ def approve(yes: Yes = False) -> None:
 @app.command()
 def revoke() -> None:
     """Stop hooks writing to this project's vault. Its files stay."""
-    from setup_cli.capture.vault import approval
+    from setup_cli.addons.memento import approval
 
     folders = paths.locate()
     revoked = approval.revoke(folders, projects.at(folders, os.getcwd(), remember=False))
@@ -76,7 +76,7 @@ for _command in (vault_reports.lint, vault_reports.decay, vault_reports.stats, v
 
 
 def _approve(folder: str) -> None:
-    from setup_cli.capture.vault import approval
+    from setup_cli.addons.memento import approval
 
     folders, _, root = vault_places.here()
     paths.prepare(folders)

@@ -5,14 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from setup_cli.addons.memento.vault import SKIP, finding
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.vaults.memento import SKIP, finding
 
 if TYPE_CHECKING:
-    from setup_cli.vaults.memento.artifacts import Artifact
-    from setup_cli.vaults.memento.folder import Folder
-    from setup_cli.vaults.memento.survey import Survey
+    from setup_cli.addons.memento.vault.artifacts import Artifact
+    from setup_cli.addons.memento.vault.folder import Folder
+    from setup_cli.addons.memento.vault.survey import Survey
 
 ROOT_VARIABLE = "MEMENTO_VAULT_ROOT"
 
@@ -28,8 +28,8 @@ def here() -> tuple[paths.Folders, projects.Project, str]:
 
 def writable() -> "Folder":
     """A command may change the project's own files with no approval, as an editor may."""
-    from setup_cli.capture.vault import approval
-    from setup_cli.vaults.memento.folder import Folder
+    from setup_cli.addons.memento import approval
+    from setup_cli.addons.memento.vault.folder import Folder
 
     folders, project, _ = here()
     if not (vault := approval.vault_of(folders, project)):
@@ -43,9 +43,9 @@ def writable() -> "Folder":
 
 def surveyed(path: str | None) -> "Survey":
     """Every table under the path. If there is none, then the vault of the project that the path is in."""
-    from setup_cli.capture.vault import approval
-    from setup_cli.vaults.memento.folder import Folder
-    from setup_cli.vaults.memento.survey import Survey, all_under
+    from setup_cli.addons.memento import approval
+    from setup_cli.addons.memento.vault.folder import Folder
+    from setup_cli.addons.memento.vault.survey import Survey, all_under
 
     given = path or os.environ.get(ROOT_VARIABLE)
     root = Path(os.path.realpath(os.path.expanduser(given or ".")))
@@ -68,27 +68,27 @@ def surveyed(path: str | None) -> "Survey":
 
 def index() -> None:
     """In a sandbox the store is read-only. The files hold it all, and the next hook's worker indexes them."""
-    from setup_cli.capture import worker
-    from setup_cli.capture.notebooks import Notebooks
-    from setup_cli.capture.vault import approval
-    from setup_cli.capture.vault.index import Index
+    from setup_cli.addons.memento import approval
+    from setup_cli.addons.memento.index import Index
+    from setup_cli.backends.writers import Writers
+    from setup_cli.worker import drain
 
     with suppress(MemstoreError, OSError):
         folders, project, _ = here()
         vault = approval.vault_of(folders, project)
         paths.prepare(folders)
-        with worker.exclusive(folders, patience=10), Notebooks(folders) as notebooks:
-            Index(folders, notebooks, project, context_of(folders, project)).follow(vault)
+        with drain.exclusive(folders, lock_timeout=10), Writers(folders) as writers:
+            Index(folders, writers, project, context_of(folders, project)).follow(vault)
         with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-            worker.catch_up(folders)
+            drain.catch_up(folders)
 
 
 def allow_again(artifact: "Artifact") -> None:
-    from setup_cli.capture.vault import remains
+    from setup_cli.addons.memento import files_holding
 
     with suppress(MemstoreError, OSError):
         folders, project, _ = here()
-        remains.allow_again(folders, project, [artifact])
+        files_holding.allow_again(folders, project, [artifact])
 
 
 def context_of(folders: paths.Folders, project: projects.Project) -> str:

@@ -13,7 +13,7 @@ from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import counted, say, short_path, show, show_json, warn
 
 if TYPE_CHECKING:
-    from setup_cli.vaults.memento.survey import Survey
+    from setup_cli.addons.memento.vault.survey import Survey
 
 Root = Annotated[
     str | None, typer.Argument(metavar="[PATH]", help="Every _context.md under it; the current folder if left out.")
@@ -30,7 +30,7 @@ def lint(
     as_json: AsJson = False,
 ) -> None:
     """Check the tables. Exits 1 on a violation."""
-    from setup_cli.vaults.memento import lint as rules
+    from setup_cli.addons.memento.reports import lint as rules
 
     vault = _surveyed(path)
     report = rules.report(vault, strict=ci or strict)
@@ -63,9 +63,9 @@ def decay(
     as_json: AsJson = False,
 ) -> None:
     """List artifacts that may be out of date. It changes nothing without --apply."""
-    from setup_cli.vaults.memento import filing
-    from setup_cli.vaults.memento.artifacts import NOISE
-    from setup_cli.vaults.memento.decay import Decay
+    from setup_cli.addons.memento.reports.decay import Decay
+    from setup_cli.addons.memento.vault import filing
+    from setup_cli.addons.memento.vault.artifacts import NOISE
 
     if apply and not path and (named := os.environ.get(vault_places.ROOT_VARIABLE)):
         # A repository's settings can set an agent's environment.
@@ -100,8 +100,8 @@ def decay(
 
 def stats(path: Root = None, as_json: AsJson = False) -> None:
     """Count the artifacts and sessions, and score the vault out of 10."""
-    from setup_cli.vaults.memento import stats as counting
-    from setup_cli.vaults.memento.artifacts import KINDS
+    from setup_cli.addons.memento.reports import stats as counting
+    from setup_cli.addons.memento.vault.artifacts import KINDS
 
     found = counting.of(_surveyed(path), date.today())
     if as_json:
@@ -122,7 +122,7 @@ def stats(path: Root = None, as_json: AsJson = False) -> None:
 
 def audit(path: Root = None, as_json: AsJson = False) -> None:
     """List what needs attention. That is missing files, stale rows, ready seeds, orphan notes and _inbox/."""
-    from setup_cli.vaults.memento import audit as auditing
+    from setup_cli.addons.memento.reports import audit as auditing
 
     vault = _surveyed(path)
     findings = auditing.findings(vault, date.today())
@@ -143,7 +143,7 @@ def _surveyed(path: str | None) -> "Survey":
 
 
 def _stop_words(vault: "Survey", chosen: Path | None) -> str:
-    from setup_cli.vaults.memento.decay import STOP_WORDS_FILE
+    from setup_cli.addons.memento.reports.decay import STOP_WORDS_FILE
 
     file = chosen or vault.root / STOP_WORDS_FILE
     if chosen and not chosen.is_file():

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from setup_cli.addons.memento.vault import CAP
 from setup_cli.base.errors import UsageError
 from setup_cli.cli.memory import vault_places
 from setup_cli.cli.terminal import say, show, succeed, warn
-from setup_cli.vaults.memento import CAP
 
 if TYPE_CHECKING:
-    from setup_cli.vaults.memento.artifacts import Artifact
-    from setup_cli.vaults.memento.filing import Outcome
+    from setup_cli.addons.memento.vault.artifacts import Artifact
+    from setup_cli.addons.memento.vault.filing import Outcome
 
 
 class Level(StrEnum):
@@ -42,7 +42,7 @@ def add(
     impact: Annotated[Level | None, typer.Option(case_sensitive=False, help="With --confidence.")] = None,
 ) -> None:
     """Add an artifact to the table, and print its number."""
-    from setup_cli.vaults.memento import artifacts, filing
+    from setup_cli.addons.memento.vault import artifacts, filing
 
     if (confidence is None) != (impact is None) or (priority and impact):
         raise UsageError("Give either --priority, or both --confidence and --impact.")
@@ -86,7 +86,7 @@ def set_priority(
     ],
 ) -> None:
     """Change a row's priority, or retire it as superseded."""
-    from setup_cli.vaults.memento import artifacts, filing
+    from setup_cli.addons.memento.vault import artifacts, filing
 
     if not (digits := number.removeprefix("#")).isdecimal() or len(digits) > 9:
         raise UsageError(f"NUMBER is a row's number, such as 7; not {number!r}.")
@@ -98,7 +98,7 @@ def set_priority(
 
 def evict() -> None:
     """Archive rows to Decisions/ until the table is within its cap. `add` and hooks do so by themselves."""
-    from setup_cli.vaults.memento import filing
+    from setup_cli.addons.memento.vault import filing
 
     outcome = filing.evict(vault_places.writable(), date.today())
     _finish(outcome)
@@ -106,7 +106,7 @@ def evict() -> None:
 
 
 def _from_stdin() -> str:
-    from setup_cli.vaults.memento.artifacts import MAX_TEXT
+    from setup_cli.addons.memento.vault.artifacts import MAX_TEXT
 
     limit = 4 * MAX_TEXT  # Bytes: a character takes at most four.
     if len(given := sys.stdin.buffer.read(limit + 1)) > limit:
@@ -118,8 +118,8 @@ def _from_stdin() -> str:
 
 
 def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> "Artifact":
+    from setup_cli.addons.memento.vault import artifacts, stating
     from setup_cli.memory.episodes import clean
-    from setup_cli.vaults.memento import artifacts, stating
 
     letter = next((k for k, name in artifacts.KINDS.items() if (kind or "").lower() in (k.lower(), name)), None)
     if not (text := clean(text, "artifact", artifacts.MAX_TEXT)):

@@ -49,16 +49,16 @@ def use(
     name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, reme or local.")],
 ) -> None:
     """Choose this project's context."""
-    from setup_cli.capture import worker
-    from setup_cli.memory.reme import NO_PROJECTS
-    from setup_cli.memory.team import sync
+    from setup_cli.backends.reme import NO_PROJECTS
+    from setup_cli.backends.team import sync
+    from setup_cli.worker import drain
 
     folders = paths.locate()
     team = _named(Contexts(folders), name.strip().lower())
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
     if not projects.named(folders, os.getcwd()).is_settled:
-        worker.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+        drain.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
     contexts, choice = Contexts(folders), team.name if team else LOCAL
     is_a_change = contexts.name_of(project) != choice
     contexts.choose(project, choice)

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from setup_cli.auth import pending
 from setup_cli.auth.account import Account
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team import copy, names
 from setup_cli.base import files
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
-from setup_cli.capture import worker
-from setup_cli.memory import team as team_files
-from setup_cli.memory.team import copy, names
+from setup_cli.worker import drain
 
-_PATIENCE_SECONDS = 45
+_LOCK_TIMEOUT = 45
 
 
 def take_contexts(folders: Folders, server: str, who: Account) -> None:
@@ -26,7 +26,7 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
     if not (theirs := [team for team in contexts.teams if team.server == server and team.person in who.former_ids]):
         return
     with suppress(MemstoreError, OSError):  # Saving the contexts keeps what is not captured by then from the team.
-        worker.catch_up(folders)
+        drain.catch_up(folders)
     for team in theirs:
         copy.remove(folders, team)  # It names the former author.
         team.person, team.email = who.id, who.email
@@ -45,7 +45,7 @@ def take_unsent(folders: Folders, server: str, who: Account) -> None:
 
 
 def _move_queue(folders: Folders, former: Team, team: Team) -> None:
-    with held(team_files.lock_path(folders, team.key), _PATIENCE_SECONDS):
+    with held(team_files.lock_path(folders, team.key), _LOCK_TIMEOUT):
         for name in names.used(folders, former):
             names.note_use(folders, team, name)
         for part in ("outbox", "held", "refused"):

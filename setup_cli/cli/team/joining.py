@@ -8,13 +8,13 @@ from setup_cli.auth import account, coverage, pending, status
 from setup_cli.auth.account import Account
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.session import Session
+from setup_cli.backends.team import sync
 from setup_cli.base import projects
 from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Team
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
 from setup_cli.cli.team import inheriting, leaving, project_choice, reme, signing_in
-from setup_cli.memory.team import sync
 from setup_cli.net import addresses
 
 

@@ -5,18 +5,19 @@ import shutil
 from contextlib import suppress
 
 from setup_cli.auth import lifecycle, sign_ins
+from setup_cli.backends import team as team_files
+from setup_cli.backends.reme.outbox import Outbox
+from setup_cli.backends.team import copy, status, sync
 from setup_cli.base import files, projects
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.capture import spool, worker
 from setup_cli.cli import terminal
 from setup_cli.cli.team import reme
 from setup_cli.cli.terminal import counted, say, succeed, warn
-from setup_cli.memory import team as team_files
-from setup_cli.memory.reme.outbox import Outbox
-from setup_cli.memory.team import copy, status, sync
 from setup_cli.net import addresses
+from setup_cli.state import spool
+from setup_cli.worker import drain
 
 
 def sign_out(folders: Folders, server: str) -> None:
@@ -109,7 +110,7 @@ def _unsent(folders: Folders, team: Team) -> int:
 def _drain(folders: Folders) -> None:
     """Hooks' events become the team's unsent work, and so are counted."""
     with suppress(MemstoreError, OSError):  # They stay queued; doctor says why.
-        worker.catch_up(folders)
+        drain.catch_up(folders)
 
 
 def _send(folders: Folders, teams: list[Team]) -> None:

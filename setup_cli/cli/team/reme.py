@@ -5,21 +5,21 @@ import shutil
 from contextlib import suppress
 
 from setup_cli.auth.coverage import Coverage
+from setup_cli.backends import reme as reme_files
+from setup_cli.backends.reme import api, delivery
+from setup_cli.backends.reme.outbox import Outbox
 from setup_cli.base import paths, projects, settings
 from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.base.settings import reme_plugin as plugin_settings
-from setup_cli.capture import worker
 from setup_cli.cli.team.project_choice import describe
 from setup_cli.cli.terminal import counted, say, short_path, succeed, warn
 from setup_cli.hosts.claude import reme_plugin
-from setup_cli.memory import reme as reme_files
-from setup_cli.memory.reme import api, delivery
-from setup_cli.memory.reme.outbox import Outbox
 from setup_cli.net import addresses, environment
 from setup_cli.net.errors import Foreign, Unreachable
+from setup_cli.worker import drain
 
 _PROBE_SECONDS = 10
 
@@ -82,7 +82,7 @@ def flush(folders: Folders, reme: Reme, *, discard_refused: bool = False) -> str
         say("Sending ReMe what is waiting. Its model can take minutes.")
     problem = None
     try:
-        delivery.send(box, patience=chosen.request_timeout + 5)
+        delivery.send(box, lock_timeout=chosen.request_timeout + 5)
     except LockBusy:
         problem = "It is still busy with what was sent before; try again later."
     except MemstoreError as error:
@@ -104,7 +104,7 @@ def send_before_leaving(folders: Folders, reme: Reme) -> int:
     """Returns how many writes are left. A ReMe that hangs is given only `shutdown_timeout`."""
     box = Outbox(folders, reme)
     with suppress(MemstoreError, OSError):
-        worker.catch_up(folders)
+        drain.catch_up(folders)
     box.release()
     if not box.is_empty():
         with suppress(MemstoreError):  # What is left gets reported.

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning import evidence, lessons, policy, rows, sharing, traces
 from setup_cli.memory.learning.rows import OF_A_SESSION
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
-from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.model import ADVICE_KINDS, Selection
-from setup_cli.memory.tombstones import Tombstones
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode

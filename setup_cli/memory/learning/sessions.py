@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.base import clock
+from setup_cli.memory.forgetting.tombstones import Tombstones, passage, without_passages
 from setup_cli.memory.learning import rows, traces
 from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.learning.rows import OF_A_SESSION
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
-from setup_cli.memory.tombstones import Tombstones, passage, without_passages
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Rating, Report, Session

@@ -10,7 +10,7 @@ from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import evidence, policy
 from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
 from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
-from setup_cli.memory.terms import Terms
+from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:

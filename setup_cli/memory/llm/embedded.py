@@ -43,7 +43,7 @@ def work_in_background(folders: Folders) -> None:
     try:
         with (
             suppress(LockBusy),
-            held(folders.in_data("locks", "model.lock"), patience=0),
+            held(folders.in_data("locks", "model.lock"), lock_timeout=0),
             _runner(folders, named, settings.load_for_host(folders)) as runner,
         ):
             while runner.run(lambda _: time.monotonic() < until and endpoint.recorded(folders) == named).done:

@@ -7,15 +7,17 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.base.text import shorten
-from setup_cli.memory import corrections, derivations, notes
+from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.forgetting import derivations
+from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import AGENT, CONVERSATION, CORRECTION, INSIGHT, ME, SCRIPT, TASK
-from setup_cli.memory.terms import Terms
-from setup_cli.memory.tombstones import GAP, Tombstones
+from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.statements import corrections
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database

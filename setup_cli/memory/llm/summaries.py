@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli.base import clock
 from setup_cli.base.text import shorten
-from setup_cli.memory import derivations
 from setup_cli.memory.briefs import OF_A_BRIEF, Briefs
+from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there

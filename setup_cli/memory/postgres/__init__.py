@@ -15,7 +15,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import shared_steps
 from setup_cli.memory.postgres.migrations import STEPS
 
-_PATIENCE_SECONDS = 10
+_CONNECT_TIMEOUT = 10
 _LITERAL_OR_PLACEHOLDER = re.compile(r"'[^']*'|\?")
 
 
@@ -82,9 +82,9 @@ class PostgresPool:
             kwargs=options,
             min_size=1,
             max_size=size,
-            timeout=_PATIENCE_SECONDS,
+            timeout=_CONNECT_TIMEOUT,
             # Retries back off, so a long series would go on waiting after the database is back.
-            reconnect_timeout=_PATIENCE_SECONDS / 2,
+            reconnect_timeout=_CONNECT_TIMEOUT / 2,
             open=True,
         )
 
@@ -114,7 +114,7 @@ def _connection_options(url: str) -> dict[str, Any]:
             "The database URL must look like postgresql://USER:PASSWORD@HOST/NAME. "
             "Percent-encode any @, /, % or space in the password."
         ) from None
-    defaults = {"connect_timeout": _PATIENCE_SECONDS, "application_name": "memstore", "tcp_user_timeout": 30_000}
+    defaults = {"connect_timeout": _CONNECT_TIMEOUT, "application_name": "memstore", "tcp_user_timeout": 30_000}
     return {**defaults, **given, "client_encoding": "UTF8", "autocommit": True, "cursor_factory": psycopg.RawCursor}
 
 

@@ -23,9 +23,9 @@ _UNINDEXED_ENDS = """
     ) AND NOT EXISTS (SELECT 1 FROM episode_index WHERE rowid = seq)
 """
 _IMPOSSIBLE_VERSION = 10_000
-_WRITER_PATIENCE_SECONDS = 30
+_WRITER_LOCK_TIMEOUT = 30
 # Only on a network disk does a reader wait for a commit.
-_HOOK_PATIENCE_SECONDS = 0.3
+_HOOK_LOCK_TIMEOUT = 0.3
 _NOT_TEXT = "some of its text is not UTF-8"
 # SQLite reports these as ordinary errors.
 _SIGNS_OF_DAMAGE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
@@ -38,17 +38,17 @@ class Damaged(MemstoreError):
 
 
 class SQLiteDatabase:
-    def __init__(self, path: str, patience: float) -> None:
+    def __init__(self, path: str, lock_timeout: float) -> None:
         self.path = path
         self._has_indexed = False
         self._views: Sequence[str] = ()
         try:
-            self._connection = self._connect(patience)
+            self._connection = self._connect(lock_timeout)
         except sqlite3.Error as error:
             raise _explained(error, path) from error
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=patience, isolation_level=None, check_same_thread=False)
+    def _connect(self, lock_timeout: float) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=lock_timeout, isolation_level=None, check_same_thread=False)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         try:
@@ -147,13 +147,13 @@ class SQLiteDatabase:
             )
 
 
-def open_for_writing(path: str, patience: float = _WRITER_PATIENCE_SECONDS) -> SQLiteDatabase:
+def open_for_writing(path: str, lock_timeout: float = _WRITER_LOCK_TIMEOUT) -> SQLiteDatabase:
     """Creates the store, or brings it up to date. Where nothing can be written it still opens, and writes fail."""
     if not os.path.exists(path):
         files.make_private_folder(os.path.dirname(path))
         # SQLite gives its side files the mode of this one.
         os.close(files.private_opener(path, os.O_CREAT))
-    database = _open(path, patience)
+    database = _open(path, lock_timeout)
     try:
         _prepare_for_writing(database)
     except BaseException as error:
@@ -179,7 +179,7 @@ def _prepare_for_writing(database: SQLiteDatabase) -> None:
         from setup_cli.base.locks import held
 
         # Two processes that change the mode at once get "locked" from SQLite without waiting.
-        with held(f"{database.path}.lock", _WRITER_PATIENCE_SECONDS):
+        with held(f"{database.path}.lock", _WRITER_LOCK_TIMEOUT):
             if disks.is_shared(database.path):
                 database.execute("PRAGMA journal_mode = DELETE")
             elif not database.version():
@@ -187,8 +187,8 @@ def _prepare_for_writing(database: SQLiteDatabase) -> None:
             database.migrate()
 
 
-def _open(path: str, patience: float) -> SQLiteDatabase:
-    database = SQLiteDatabase(path, patience)
+def _open(path: str, lock_timeout: float) -> SQLiteDatabase:
+    database = SQLiteDatabase(path, lock_timeout)
     try:
         database.execute("PRAGMA user_version")  # The first read makes the side files.
     except BaseException as error:
@@ -198,7 +198,7 @@ def _open(path: str, patience: float) -> SQLiteDatabase:
             raise
         from setup_cli.memory.sqlite.unlocked import UnlockedDatabase
 
-        return UnlockedDatabase(path, patience)
+        return UnlockedDatabase(path, lock_timeout)
     return database
 
 
@@ -222,13 +222,13 @@ def open_for_hook(path: str) -> SQLiteDatabase | None:
     """None if there is no store yet."""
     if not (os.path.exists(path) and os.path.getsize(path)):
         return None
-    database = _open(path, _HOOK_PATIENCE_SECONDS)
+    database = _open(path, _HOOK_LOCK_TIMEOUT)
     return database if database.version() == SCHEMA_VERSION or database.read_as_if_migrated() else None
 
 
 def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
     """The number of episodes in a sound store. With neither option, only its header and one index are read."""
-    database = _open(path, _WRITER_PATIENCE_SECONDS)
+    database = _open(path, _WRITER_LOCK_TIMEOUT)
     try:
         if not database.version():
             return 0

@@ -36,7 +36,7 @@ class UnlockedDatabase(SQLiteDatabase):
             self._connection = self._connect(0)
         raise MemstoreError(f"Another program keeps changing the store {self.path}. Try again.")
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
+    def _connect(self, lock_timeout: float) -> sqlite3.Connection:
         self._opened_as = self._state()
         # An immutable file's log is ignored. Without locks, SQLite keeps the log's index in memory.
         how = f"vfs={'win32' if sys.platform == 'win32' else 'unix'}-none" if self._opened_as[1] else "immutable=1"

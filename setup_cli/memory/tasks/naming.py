@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from setup_cli.addons.keeper import layout
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.tasks.record import ACTIVE, DONE, PENDING, Task
-from setup_cli.vaults.keeper import layout
 
 
 def slug(task: Task) -> str:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.model import ME, SUMMARY, Selection
-from setup_cli.memory.tombstones import GAP
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Quote

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from setup_cli.base import clock
-from setup_cli.memory import agreement
 from setup_cli.memory.database import Database
+from setup_cli.memory.statements import agreement
 from setup_cli.server.errors import Refusal
 
 ADMIN = "admin"

@@ -1,0 +1,164 @@
+"""Where a forgotten memory lives on in a vault, and how its files would read without it.
+
+They are the user's, so no edit is made unasked.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from setup_cli.addons import file_records
+from setup_cli.addons.memento import approval, index, notes
+from setup_cli.addons.memento.vault import NEXT, artifacts, decisions, session_log
+from setup_cli.addons.memento.vault.folder import ChangedMeanwhile, Folder
+from setup_cli.addons.memento.vault.locking import locked
+from setup_cli.addons.memento.vault.table import Table
+from setup_cli.base import files, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import BOM, lines_of
+from setup_cli.base.redaction import REDACTED
+from setup_cli.memory import stores
+from setup_cli.memory.forgetting.tombstones import GAP, Passage, Tombstones, is_commonplace, passage, without_passages
+from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL
+
+if TYPE_CHECKING:
+    from setup_cli.addons.memento.vault.artifacts import Artifact
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.model import Episode
+
+# A memory differs from its file where it was redacted, shortened or given a title.
+_BREAKS = re.compile(rf"\n|\[…\]|{re.escape(REDACTED)}")
+_STATES_ONE = re.compile(r"[\W\d]*\[[DIES]\]")
+_LOG_HEADING = re.compile(r"(#+ [^—]*— )(.*\S)(\s*)\Z")
+
+
+@dataclass(frozen=True)
+class Edit:
+    folder: Folder
+    name: str
+    before: str
+    # By its index, each line that changes. An empty one goes.
+    lines: dict[int, str]
+    # The file says nothing else, and has the words in its name.
+    is_removal: bool
+
+    @property
+    def path(self) -> str:
+        return str(self.folder.path / self.name)
+
+    def make(self) -> None:
+        with locked(self.folder):
+            if not self.is_removal:
+                after = "".join(self.lines.get(at, line) for at, line in enumerate(lines_of(self.before)))
+                mark = BOM if self.before.startswith(BOM) else ""
+                self.folder.write(self.name, mark + after.removeprefix(BOM), was=self.before)
+                return
+            self.folder.check_writable(self.name)
+            if self.folder.read(self.name) != self.before:
+                raise ChangedMeanwhile(f"{self.path} has just been changed. Edit it yourself.")
+            files.remove(self.path)
+
+
+def any_vault(folders: Folders) -> bool:
+    return bool(index.folders_indexed(folders) or approval.load(folders))
+
+
+def edits(folders: Folders, erased: Sequence[Episode]) -> list[Edit]:
+    """In the vaults of these memories' projects, the lines that hold one, or an artifact that one states."""
+    found = []
+    for vault, memories in sorted(_by_vault(folders, erased).items()):
+        folder, said = Folder(vault), "\n".join(_words(memory["text"]) for memory in memories)
+        passages = {passage(part) for memory in memories for part in _parts(memory)}
+        texts, archive = dict(_files(folder)), _archive(folder)
+        gone = [each for text in texts.values() for each in _artifacts(text).values() if _opening(each) in said]
+        for name, text in texts.items():
+            # Such a file repeats its artifact in its title and its summary.
+            its_own = [
+                file.artifact for file in [archive.get(name)] if file and file.artifact and file.artifact in gone
+            ]
+            repeated = {passage(part) for each in its_own for part in (each.conclusion, each.text[4:])}
+            if lines := _changed_lines(text, passages | repeated, gone):
+                found.append(Edit(folder, name, text, lines, bool(its_own) and not archive[name].prose))
+    return found
+
+
+def allow_again(folders: Folders, project: projects.Project, stated: Iterable[Artifact]) -> None:
+    """A forgotten row stays out of memory for as long as its file has it, unless it is stated afresh."""
+    with stores.local(folders, create=False) as local, local.transaction():
+        for artifact in stated:
+            Tombstones(local.database, local.viewer).lift(notes.id_of(project, artifact.strict_text))
+
+
+def _by_vault(folders: Folders, erased: Sequence[Episode]) -> dict[str, list[Episode]]:
+    of_project = {name: _vaults_of(folders, name) for name in {memory["project"] for memory in erased}}
+    every = {vault for vaults in of_project.values() for vault in vaults}
+    return {vault: [memory for memory in erased if vault in of_project[memory["project"]]] for vault in every}
+
+
+def _vaults_of(folders: Folders, project: str) -> set[str]:
+    approved = {given["folder"]: given["project"] for given in approval.load(folders)}
+    if project == GENERAL:
+        return {*approved, *index.folders_indexed(folders)}
+    names = [project, *projects.named(folders, project).earlier_names]
+    records = (files.read_json(file_records.path(folders, "vaults", name)) for name in names)
+    indexed = {old["folder"] for record in records for old in record.get("vaults", {}).values()}
+    return indexed | {folder for folder, name in approved.items() if name in names}
+
+
+def _parts(memory: Episode) -> list[str]:
+    """Of a conversation, only the artifacts that it states are in a vault."""
+    parts = _BREAKS.split(memory["text"])
+    if memory["session"].startswith(FILE_SESSION):
+        return parts[1:] if len(parts) > 1 and parts[0].endswith(":") else parts  # Less its section's title.
+    longest = max(parts, key=len)
+    return [] if memory["kind"] == CONVERSATION or is_commonplace(longest) else [longest]
+
+
+def _changed_lines(text: str, passages: set[Passage], gone: list[Artifact]) -> dict[int, str]:
+    changed, stated = {}, _artifacts(text)
+    for at, line in enumerate(lines_of(text)):
+        is_gone, heading = stated.get(at) in gone, _LOG_HEADING.match(line)
+        rest = without_passages(line, passages | {passage(stated[at].conclusion)} if is_gone else passages)
+        says_no_more = at in stated or not _words(rest.replace(GAP, "")).strip()
+        if heading and heading[2] in map(session_log.title_of, gone):
+            rest = heading[1] + GAP + heading[3]
+        # Taking out a line with one of these tags would expose what they hide.
+        elif (is_gone or (rest != line and says_no_more)) and "private>" not in line.lower():
+            rest = ""
+        if rest != line:
+            changed[at] = rest
+    return changed
+
+
+def _archive(folder: Folder) -> dict[str, decisions.Decision]:
+    with suppress(MemstoreError, OSError):
+        return decisions.Decisions(folder).files
+    return {}
+
+
+def _files(folder: Folder) -> Iterator[tuple[str, str]]:
+    with suppress(MemstoreError, OSError):
+        for name in (folder.context, NEXT, *session_log.names_in(folder), *folder.notes_in(decisions.FOLDER)):
+            with suppress(MemstoreError):
+                if text := folder.read(name):
+                    yield name, text
+
+
+def _artifacts(text: str) -> dict[int, Artifact]:
+    """By the index of their lines."""
+    found = {at: artifacts.parse(line.rstrip()) for at, line in enumerate(lines_of(text)) if _STATES_ONE.match(line)}
+    found |= {row.index: artifact for row, artifact in Table(text).entries}
+    return {at: artifact for at, artifact in found.items() if artifact and artifact.conclusion}
+
+
+def _opening(artifact: Artifact) -> str:
+    """Its marker and conclusion, which stay the same however the rest is spelled."""
+    return _words(f"{artifact.kind} {artifact.conclusion}")
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])

@@ -1,0 +1,1 @@
+"""Reports on a vault. They change nothing."""

@@ -1,0 +1,59 @@
+"""Finds the files of starter memory, and reads those that are safe to read."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from setup_cli.addons.starter import INSTRUCTION_FILES, MAX_FILE_BYTES
+from setup_cli.hosts import WITH_HISTORY
+
+_RULE_FOLDERS = (".claude/rules", ".cursor/rules")
+_MAX_FILES_IN_A_FOLDER = 100
+_MAX_SUBFOLDERS = 200
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: Path
+    # A link may lead anywhere under this, and nowhere else.
+    boundary: Path
+
+    def read(self) -> tuple[str, float]:
+        """Its text and when it was saved. A file that is not to be read has no text."""
+        real = Path(os.path.realpath(self.path))
+        # Within the repository too, a link could name `.env` or git's own files.
+        if not real.is_relative_to(self.boundary) or not _is_markdown(real.name):
+            return "", 0
+        try:
+            status = real.stat()
+            if not real.is_file() or status.st_size > MAX_FILE_BYTES:
+                return "", 0
+            return real.read_text(encoding="utf-8-sig"), status.st_mtime
+        except (OSError, UnicodeDecodeError):
+            return "", 0
+
+
+def of(checkout: str, root: str) -> Iterator[Source]:
+    top = Path(root)
+    yield from (Source(name, top / name, top) for name in INSTRUCTION_FILES if os.path.lexists(top / name))
+    for rules in _RULE_FOLDERS:
+        if Path(os.path.realpath(top / rules)).is_relative_to(top):
+            yield from (Source(path.relative_to(top).as_posix(), path, top) for path in _markdown_in(top / rules))
+    for host in WITH_HISTORY:
+        if folder := host.history.memory_folder(checkout, root):
+            boundary = Path(os.path.realpath(folder))
+            for path in _markdown_in(folder):
+                yield Source(f"{host.name}:memory/{path.relative_to(folder).as_posix()}", path, boundary)
+
+
+def _markdown_in(folder: Path) -> list[Path]:
+    walked = itertools.islice(os.walk(folder), _MAX_SUBFOLDERS)
+    found = sorted(Path(parent, name) for parent, _, names in walked for name in names if _is_markdown(name))
+    return found[:_MAX_FILES_IN_A_FOLDER]
+
+
+def _is_markdown(name: str) -> bool:
+    return name.lower().endswith((".md", ".mdc"))

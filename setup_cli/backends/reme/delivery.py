@@ -1,0 +1,157 @@
+"""Sends the outbox to ReMe. A letter stays until ReMe has acknowledged it."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass
+
+from setup_cli.backends.reme import api, notes, outbox
+from setup_cli.backends.reme.outbox import ERASE, RECORD, WRITE, Outbox, QueuedWrite
+from setup_cli.base import files, settings
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.net.errors import Down, Unreachable
+
+_PROBLEM = "problem.json"
+_FIRST_REST_SECONDS = 30
+_LONGEST_REST_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Status:
+    # Turns that wait for the rest of their batch.
+    gathering: int
+    unsent: int
+    # Those of `unsent` that ReMe itself has turned down, as opposed to the way there failing.
+    refused: int
+    problem: str | None
+
+
+def status(box: Outbox) -> Status:
+    letters = box.read("letters").values()
+    reasons = [letter["reason"] for letter in letters if "reason" in letter]
+    problem = files.read_json(box.path(_PROBLEM)).get("problem") or next(reversed(reasons), None)
+    gathering = sum(len(page["exchanges"]) for page in box.read("pending").values())
+    return Status(gathering, len(letters), len(reasons), problem if letters else None)
+
+
+def due(box: Outbox, *, batches: bool, rests: bool) -> list[dict[str, QueuedWrite]]:
+    """Runs of letters that have to arrive in order: a later batch can correct an earlier one of the same page.
+
+    What needs no model comes first, and what keeps failing last. With `rests`, not what has failed a short while ago.
+    """
+    runs: dict[str, dict[str, QueuedWrite]] = {}
+    for path, letter in box.read("letters").items():
+        if batches or letter["job"] != RECORD:
+            runs.setdefault(letter.get("page", path), {})[path] = letter
+    ready = [run for run in runs.values() if not (rests and _is_resting(_first(run)))]
+    return sorted(ready, key=lambda run: (_first(run)["job"] == RECORD, _first(run).get("failures", 0)))
+
+
+def send(box: Outbox, *, lock_timeout: float, rests: bool = False, quick: float | None = None) -> None:
+    """Try each letter once, or until ReMe stops answering. `lock_timeout` is for another process that is sending.
+
+    With `quick`, only what needs no model is sent, and that is the timeout.
+    """
+    tried: set[str] = set()
+
+    def untried() -> list[dict[str, QueuedWrite]]:
+        runs = due(box, batches=not quick, rests=rests)
+        return [run for run in runs if next(iter(run)) not in tried and _is_wanted(box, _first(run))]
+
+    # Whoever added a letter just as this was ending has found the lock taken: look again after it.
+    while untried():
+        with held(box.folders.in_data("locks", "reme.lock"), lock_timeout):
+            for run in untried():
+                for path, letter in run.items():
+                    tried.add(path)
+                    timeout = quick or settings.load_for_host(box.folders).request_timeout
+                    if not (_is_wanted(box, letter) and _attempt(box, path, timeout)):
+                        break
+
+
+def discard_refused(box: Outbox) -> None:
+    with box.locked():
+        for path, letter in box.read("letters").items():
+            if "reason" in letter:
+                files.remove(path)
+                box.mark_erased(letter.get("path"), is_erased=False)
+
+
+def _first(run: dict[str, QueuedWrite]) -> QueuedWrite:
+    return next(iter(run.values()))
+
+
+def _is_wanted(box: Outbox, letter: QueuedWrite) -> bool:
+    """Asked for each letter, since the user can switch off or leave while a long queue is sent."""
+    joined = Contexts(box.folders).reme
+    is_switched_off = letter["job"] == RECORD and not settings.load_for_host(box.folders).auto_memory
+    return joined is not None and joined.key == box.reme.key and not is_switched_off
+
+
+def _attempt(box: Outbox, path: str, timeout: float) -> bool:
+    """Whether the letter is out of the way."""
+    if not (letter := files.read_json(path)):
+        return True  # Forgotten just now.
+    if letter["version"] > outbox.VERSION:
+        raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
+    try:
+        _deliver(box, letter, timeout)
+    except Unreachable as error:
+        files.write_json(box.path(_PROBLEM), {"problem": str(error)})
+        if not isinstance(error, Down):  # This very letter may be what ReMe cannot get through.
+            _note_failure(box, path)
+        raise
+    except api.Failed as error:
+        files.remove(box.path(_PROBLEM))
+        _note_failure(box, path, reason=str(error))
+        return False
+    files.remove(box.path(_PROBLEM))
+    with box.locked():
+        files.remove(path)
+    return True
+
+
+def _note_failure(box: Outbox, path: str, **refusal: str) -> None:
+    with box.locked():
+        if letter := files.read_json(path):
+            failure = {"failures": letter.get("failures", 0) + 1, "failed_at": time.time()}
+            files.write_json(path, letter | failure | refusal, durable=True)
+
+
+def _deliver(box: Outbox, letter: QueuedWrite, timeout: float) -> None:
+    if letter["job"] == ERASE:
+        _erase(box, letter, timeout)
+    elif letter["job"] == WRITE:
+        api.call(box.reme.server, WRITE, letter["body"], timeout)
+    # No path means that ReMe's model found nothing to keep.
+    elif note := api.call(box.reme.server, RECORD, outbox.request_of(letter), timeout).metadata.get("path"):
+        with box.locked():
+            if os.path.exists(receipt := box.path("sent", letter["page"])):
+                files.write_json(receipt, {**files.read_json(receipt), "path": note})
+                box.mark_erased(note, is_erased=False)
+
+
+def _erase(box: Outbox, letter: QueuedWrite, timeout: float) -> None:
+    server, paths = box.reme.server, [letter["path"]]
+    if letter["session_id"]:  # The model can rename a note, and another conversation's can then take its name.
+        listed = api.call(server, "daily_list", {"date": letter["date"]}, timeout).listed("notes")
+        paths = [str(note.get("path")) for note in listed if note.get("session_id") == letter["session_id"]]
+    for path in paths:
+        try:
+            api.call(server, ERASE, {"path": path}, timeout)
+        except api.Missing:
+            continue
+    # The day's page would go on showing the note's description.
+    if day := letter["date"] or notes.day_of(letter["path"]):
+        api.call(server, "daily_reindex", {"date": day}, timeout)
+    with box.locked():
+        for path in (*paths, letter["path"]):
+            box.mark_erased(path, time.time())
+
+
+def _is_resting(letter: QueuedWrite) -> bool:
+    rest = min(_FIRST_REST_SECONDS * 2 ** (min(letter.get("failures", 0), 20) - 1), _LONGEST_REST_SECONDS)
+    return bool(0 <= time.time() - letter.get("failed_at", 0) < rest)

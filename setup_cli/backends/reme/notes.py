@@ -1,0 +1,126 @@
+"""ReMe's notes, as episodes. A note is known by its path."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+
+from setup_cli.backends import reme as reme_files
+from setup_cli.backends.reme import api
+from setup_cli.base import files
+from setup_cli.base.redaction import redact
+from setup_cli.base.text import shorten, storable
+from setup_cli.memory.episodes import MAX_TEXT, stable_id
+from setup_cli.memory.frame import without_frames
+from setup_cli.memory.model import GENERAL, ME
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from setup_cli.base.contexts import Reme
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.model import Episode
+
+# ReMe goes on finding a note for some seconds after it is deleted.
+INDEX_LAG_SECONDS = 60
+_MAX_QUERY = 2_000
+_MAX_HITS = 200
+
+_STATEMENT = re.compile(r"digest/memstore/([0-9a-f]{16})\.md")
+_DATED = re.compile(r"daily/([0-9]{4}-[0-9]{2}-[0-9]{2})(/|\.md\Z)")
+
+
+def path_of(episode_id: str) -> str | None:
+    """None unless it can be a note's: ReMe would read or delete any file or folder in its workspace."""
+    if _STATEMENT.fullmatch(statement := f"digest/memstore/{episode_id}.md"):
+        return statement
+    path = episode_id.removeprefix(reme_files.ID_PREFIX)
+    is_note = path.startswith(("daily/", "digest/")) and path.endswith(".md") and ".." not in re.split(r"[/\\]", path)
+    return path if is_note and path != episode_id else None
+
+
+def session_id(host: str, session: str) -> str:
+    """What ReMe calls a conversation. It makes a file's name of it."""
+    return f"memstore-{host}-{stable_id(session)}"
+
+
+def made_from(folders: Folders, reme: Reme, host: str, session: str) -> set[str]:
+    """The paths of ReMe's notes on one conversation."""
+    receipts, prefix = files.list_files(reme_files.path(folders, reme, "sent"), ".json"), session_id(host, session)
+    return {files.read_json(path).get("path") or "" for path in receipts if os.path.basename(path).startswith(prefix)}
+
+
+def day_of(path: str) -> str:
+    return dated[1] if (dated := _DATED.match(path)) else ""
+
+
+def is_day_page(path: str) -> bool:
+    """ReMe's list of one day's notes."""
+    return path == f"daily/{day_of(path)}.md"
+
+
+def erased_path(folders: Folders, reme: Reme) -> str:
+    """When each forgotten note was deleted: None while that has yet to happen."""
+    return reme_files.path(folders, reme, "erased.json")
+
+
+def erased(folders: Folders, reme: Reme) -> dict[str, float | None]:
+    times = files.read_json(erased_path(folders, reme))
+    return {path: at for path, at in times.items() if at is None or abs(time.time() - at) < INDEX_LAG_SECONDS}
+
+
+def search(
+    folders: Folders, reme: Reme, query: str, *, limit: int, min_score: float, timeout: float, but: Collection[str] = ()
+) -> list[Episode]:
+    """Best first, and one episode for each note however many of its passages match. `but` has paths."""
+    if not (query := shorten(_clean(query), _MAX_QUERY)):
+        return []
+    # Some of the hits are left out below.
+    body = {"query": query, "limit": min(limit * 2, _MAX_HITS), "min_score": min_score}
+    hits = api.call(reme.server, "search", body, timeout).listed("results")
+    gone = {*erased(folders, reme), *but}
+    found: dict[str, Episode] = {}
+    for hit in hits:
+        path, text, scores = hit.get("path"), hit.get("text"), hit.get("scores")
+        if not (isinstance(path, str) and isinstance(text, str)) or path in gone or not (text := _clean(text)):
+            continue
+        if path in found:
+            found[path]["text"] += f"\n{text}"
+        else:
+            score = scores.get("score") if isinstance(scores, dict) else None
+            found[path] = {**_episode(path, text), "score": score if isinstance(score, int | float) else 0}
+    # A day's page repeats the description of each of its notes.
+    covered = {day_of(path) for path in (*found, *gone) if not is_day_page(path)}
+    return [note for path, note in found.items() if not (is_day_page(path) and day_of(path) in covered)][:limit]
+
+
+def read(folders: Folders, reme: Reme, path: str, timeout: float) -> Episode | None:
+    if path in erased(folders, reme):
+        return None
+    try:
+        text = api.call(reme.server, "read", {"path": path}, timeout).answer
+    except api.Missing:
+        return None
+    body = text.partition("\n---\n")[2] if text.startswith("---\n") else ""
+    return _episode(path, _clean(body or text))
+
+
+def _episode(path: str, text: str) -> Episode:
+    statement, day = _STATEMENT.fullmatch(path), day_of(path)
+    return {
+        "id": statement[1] if statement else reme_files.ID_PREFIX + storable(path),
+        "text": shorten(text, MAX_TEXT),
+        "kind": "note",
+        "source": f"ReMe {storable(path)}",
+        "session": "",
+        "author": "",
+        "audience": ME,
+        "project": GENERAL,
+        "created_at": day and f"{day}T00:00:00.000Z",
+    }
+
+
+def _clean(text: str) -> str:
+    return redact(without_frames(storable(text))).strip()

@@ -1,0 +1,181 @@
+"""What waits for ReMe. It uses no network, and its lock is only ever held for moments.
+
+A page is one conversation on one date, of which ReMe makes one note. Its turns gather in `pending/`, and become a
+letter in `letters/`, whose request never changes by itself. `sent/` says, without their words, what went into letters.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from setup_cli.backends import reme as reme_files
+from setup_cli.backends.outbox import Overflow
+from setup_cli.backends.reme import notes
+from setup_cli.base import clock, files
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.base.text import one_line, shorten
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.model import CONVERSATION, ME
+
+if TYPE_CHECKING:
+    from setup_cli.base.contexts import Reme
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.settings import Settings
+    from setup_cli.memory.model import Episode
+
+# Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
+# An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.
+Record = dict[str, Any]
+# Its `job`, what that needs, and how often it has failed.
+QueuedWrite = dict[str, Any]
+
+RECORD, WRITE, ERASE = "auto_memory", "write", "delete"
+VERSION = 1
+MAX_WRITES = 2_000
+IDLE_SECONDS = 10 * 60
+_MAX_BATCH_CHARS = 120_000
+_LABELS = ("id", "kind", "source", "session", "audience", "project", "created_at")
+
+
+class Outbox:
+    def __init__(self, folders: Folders, reme: Reme) -> None:
+        self.folders = folders
+        self.reme = reme
+        # In turns.
+        self.overflow = Overflow(self.path("overflow.json"))
+
+    def locked(self) -> AbstractContextManager[None]:
+        return held(self.path("lock"), lock_timeout=30)
+
+    def path(self, *names: str) -> str:
+        return reme_files.path(self.folders, self.reme, *names)
+
+    def read(self, folder: str) -> dict[str, dict[str, Any]]:
+        """By path, oldest first."""
+        return {
+            path: found for path in files.list_files(self.path(folder), ".json") if (found := files.read_json(path))
+        }
+
+    def is_empty(self) -> bool:
+        return not any(files.list_files(self.path(folder), ".json") for folder in ("pending", "letters"))
+
+    def add_exchange(self, exchange: Record, chosen: Settings) -> None:
+        """It can be given again: its newest words count until it is in a letter."""
+        date = _date(exchange["created_at"], chosen.timezone)
+        session_id = notes.session_id(exchange["source"], exchange["session"])
+        name = f"{session_id}-{date}.json"
+        with self.locked():
+            if exchange["key"] in files.read_json(self.path("sent", name)).get("keys", ()):
+                return
+            path = self.path("pending", name)
+            earlier = files.read_json(path).get("exchanges", ())
+            exchanges = list({each["key"]: each for each in (*earlier, exchange)}.values())
+            page = {"session_id": session_id, "date": date, "exchanges": exchanges, "at": time.time()}
+            files.write_json(path, page, durable=True)
+            size = sum(len(each["asked"]) + len(each["answer"]) for each in exchanges)
+            if len(exchanges) >= chosen.memory_interval or size > _MAX_BATCH_CHARS:
+                self._freeze(path, page)
+
+    def release(self, *, session: str | None = None, idle_in: str | None = None) -> None:
+        """Make letters of what is pending: of all, of one conversation, or of what is idle or past in a time zone."""
+        if not files.list_files(self.path("pending"), ".json"):
+            return
+        with self.locked():
+            pages = sorted(self.read("pending").items(), key=lambda item: item[1]["exchanges"][0]["created_at"])
+            for path, page in pages:
+                is_active = abs(time.time() - page["at"]) < IDLE_SECONDS
+                if idle_in and is_active and page["date"] == _date(clock.now(), idle_in):
+                    continue
+                if session in (None, page["exchanges"][0]["session"]):
+                    self._freeze(path, page)
+
+    def add_statement(self, statement: Episode) -> None:
+        path = notes.path_of(statement["id"])
+        about = f"{statement['kind']} from {statement['source']}, {statement['created_at'][:10]}"
+        body = {"path": path, "name": shorten(one_line(statement["text"]), 60), "description": about}
+        receipt = {**_labels(statement), "path": path}
+        with self.locked():
+            self.withdraw(path)
+            if not self._post({"job": WRITE, "path": path, "body": {**body, "content": statement["text"]}}):
+                raise MemstoreError(
+                    f"The queue for ReMe is full ({MAX_WRITES:,} writes), so this is kept on this machine only. "
+                    "Run `memstore flush` to see why."
+                )
+            files.write_json(self.path("sent", f"{statement['id']}.json"), receipt, durable=True)
+            self.mark_erased(path, is_erased=False)
+
+    def add_erasure(self, note: Record) -> None:
+        """Call it while `locked`. A note is given by its `path`, or by its `session_id` and `date`."""
+        self.withdraw(note.get("path"))
+        self.mark_erased(note.get("path"))
+        self._post({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
+
+    def withdraw(self, note: str | None) -> None:
+        for path, letter in self.read("letters").items() if note else ():
+            if letter.get("path") == note:
+                files.remove(path)
+
+    def mark_erased(self, note: str | None, at: float | None = None, *, is_erased: bool = True) -> None:
+        erased = notes.erased(self.folders, self.reme)
+        if note and (is_erased or note in erased):
+            others = {path: when for path, when in erased.items() if path != note}
+            files.write_json(notes.erased_path(self.folders, self.reme), others | ({note: at} if is_erased else {}))
+
+    def _freeze(self, path: str, page: Record) -> None:
+        name = os.path.basename(path)
+        receipt = files.read_json(self.path("sent", name))
+        keys = receipt.get("keys", [])
+        if fresh := [exchange for exchange in page["exchanges"] if exchange["key"] not in keys]:
+            where = {"session_id": page["session_id"], "date": page["date"]}
+            if self._post({"job": RECORD, "page": name, **where, "exchanges": fresh}):
+                labels = _labels(fresh[-1]) | {"id": ""}
+                keys = [*keys, *(exchange["key"] for exchange in fresh)]
+                files.write_json(self.path("sent", name), {**receipt, **labels, **where, "keys": keys}, durable=True)
+            else:
+                self.overflow.add(len(fresh))
+        files.remove(path)
+
+    def _post(self, letter: QueuedWrite) -> bool:
+        """False if the outbox is full, which never holds up forgetting."""
+        waiting = files.list_files(self.path("letters"), ".json")
+        if len(waiting) >= MAX_WRITES and letter["job"] != ERASE:
+            return False
+        files.write_json(
+            files.next_in_order(self.path("letters"), waiting), {"version": VERSION, **letter}, durable=True
+        )
+        return True
+
+
+def exchange_of(note: Episode, key: str, asked: str, answer: str) -> Record:
+    """Of the turn that has this note in the embedded store."""
+    return {**_labels(note), "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
+
+
+def request_of(batch: QueuedWrite) -> dict[str, Any]:
+    """The same for the same words, so ReMe answers a repeat from its receipt. It refuses an id with other words."""
+    messages = [
+        {"id": f"{each['key']}-{role}", "role": role, "name": role, "content": text, "created_at": each["created_at"]}
+        for each in batch["exchanges"]
+        for role, text in (("user", each["asked"]), ("assistant", each["answer"]))
+        if text
+    ]
+    body = {"session_id": batch["session_id"], "date": batch["date"], "messages": messages}
+    return {**body, "request_id": stable_id(body)}
+
+
+def _labels(episode: Mapping[str, object]) -> Record:
+    return {name: episode[name] for name in (*_LABELS, "checkout", "speaker") if name in episode}
+
+
+def _date(moment: str, timezone: str) -> str:
+    try:
+        return datetime.fromisoformat(moment).astimezone(ZoneInfo(timezone)).date().isoformat()
+    except ZoneInfoNotFoundError:  # The default, on a system with no zone files.
+        return datetime.fromisoformat(moment).astimezone(UTC).date().isoformat()

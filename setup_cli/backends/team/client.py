@@ -1,0 +1,186 @@
+"""The Memory protocol against a team server. When that cannot be reached, writes wait and reads use the copy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from setup_cli.backends.team import copy, status
+from setup_cli.backends.team.api import NotAMember, Refused
+from setup_cli.backends.team.sync import Link, WaitPolicy
+from setup_cli.backends.team.writer import TeamWriter
+from setup_cli.base import contexts
+from setup_cli.base.locks import LockBusy
+from setup_cli.memory.briefs import Briefs
+from setup_cli.memory.learning.schema import Schema
+from setup_cli.memory.model import ME, TRACE, Selection
+from setup_cli.net.errors import SignInNeeded, Unreachable
+
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
+
+Answer = TypeVar("Answer")
+
+_NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
+_MOST_DRAWN = 200
+_QUEUED = "It is queued, and will be sent later."
+
+
+class TeamMemory:
+    def __init__(
+        self, folders: Folders, team: contexts.Team, policy: WaitPolicy, notify: Callable[[str], None]
+    ) -> None:
+        self._folders = folders
+        self._team = team
+        self._link = Link(folders, team, policy)
+        self._queued = TeamWriter(folders, team)
+        self._notify = notify
+
+    def remember(self, statement: Episode) -> Kept:
+        kept = self._queued.remember(statement)
+        self._send(_QUEUED)
+        return kept
+
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+        self._queued.put(episodes, even_if_forgotten=even_if_forgotten)
+        counts = self._send(_QUEUED)
+        return {"new": len(episodes)} if counts is None else counts
+
+    def move(self, move: Move) -> int:
+        count = self.count(Selection(projects=move["projects"]))
+        self._queued.move(move)
+        self._send(_QUEUED)
+        return count
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        self._queued.capture(notes, replacing)
+        self._send(_QUEUED)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        self._queued.record(report, turns)
+        self._release_reports()
+        self._send(_QUEUED)
+
+    def rate(self, rating: Rating) -> str | None:
+        """Then the copy is refreshed, so that the next conversation finds what was learned."""
+        self._release_reports()
+        try:
+            self._link.exchange()
+            with self._link.api() as api:
+                session: str | None = api.call("rate", dict(rating))
+        except _NOT_NOW as error:
+            self._queued.outbox.add("rate", dict(rating))
+            self._notify(f"{error} {_QUEUED}")
+            return ""
+        with suppress(*_NOT_NOW):  # The worker refreshes it too.
+            self._link.exchange([rating["projects"]])
+        return session
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        self._release_reports()
+        return self._read("sessions", {"selection": vars(selection), "limit": limit}, lambda _: [])
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        body = {"query": query[:4_000], "projects": projects}
+        return self._read("advice", body, lambda local: local.advice(query, projects))
+
+    def topics(self) -> list[Topic]:
+        return self._read("topics", {}, lambda local: Briefs(local, Schema(), has_model=False).topics())
+
+    def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+        body = {"names": names, "refresh": refresh}
+        return self._read(
+            "brief", body, lambda local: Briefs(local, Schema(), has_model=False).brief(names, refresh=False)
+        )
+
+    def get(self, episode_id: str) -> Episode | None:
+        return next(iter(self.newest(Selection(id=episode_id), 1)), None)
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        body = {"query": query[:4_000], "projects": projects, "limit": limit}
+        return self._read("search", body, lambda local: local.search(query, projects, limit))
+
+    def newest(self, selection: Selection, limit: int) -> list[Episode]:
+        body = {"selection": vars(selection), "limit": limit}
+        return self._read("newest", body, lambda local: local.newest(selection, limit))
+
+    def export(self, selection: Selection) -> Iterator[Episode]:
+        """Never from the copy, which is partial: a backup must be whole or fail."""
+        self._link.exchange()
+        after = 0
+        with self._link.api() as api:
+            while (page := api.call("export", {"selection": vars(selection), "after": after}))["episodes"]:
+                yield from page["episodes"]
+                after = page["last"]
+        # What was still queued when its author was removed is nowhere else.
+        for episode in self._queued.outbox.episodes(wherever=True):
+            if selection.covers(episode) and episode["audience"] == ME and episode["kind"] != TRACE:
+                yield episode
+
+    def count(self, selection: Selection) -> int:
+        def own_here(_: object) -> int:
+            # Whether someone is an admin, and may forget a teammate's, only the server can say.
+            return sum(
+                episode["audience"] == ME or episode["author"] == self._team.person or episode["id"] in unsent
+                for episode in self._queued.held_here(selection)
+            )
+
+        self._release_reports()  # They say what an agent stored in which conversation.
+        waiting = self._queued.outbox.episodes(wherever=True)
+        unsent = {episode["id"] for episode in waiting if selection.covers(episode) and episode["kind"] != TRACE}
+        return self._read("count", {"selection": vars(selection)}, own_here) or len(unsent)
+
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        self._release_reports()
+        body = {"selection": vars(selection), "limit": limit}
+        with suppress(Refused):
+            return self._read("preview", body, lambda local: local.preview(selection, limit))
+        with copy.opened(self._folders, self._team) as local:
+            return local.preview(selection, limit)
+
+    def forget(self, selection: Selection) -> int:
+        # The copy obeys any order, so the server first says whether this person may forget an id.
+        count = self.count(selection)
+        if count or selection.id is None:
+            # The copy may not know which statements the server has found to be a conversation's.
+            drawn = self.preview(selection, _MOST_DRAWN)["erased"] if selection.id or selection.session else []
+            self._queued.forget(selection)
+            copy.drop(self._folders, self._team, [each["id"] for each in drawn if each.get("turn")])
+            self._send("It is gone from this machine, and goes from the server when that can be reached.")
+        return count
+
+    def _release_reports(self) -> None:
+        with suppress(LockBusy, OSError):  # They go with the next exchange.
+            self._link.release_reports()
+
+    def _send(self, if_not_now: str) -> dict[str, int] | None:
+        refused_before = len(self._queued.outbox.refused())
+        try:
+            counts = self._link.exchange()
+        except _NOT_NOW as error:
+            self._notify(f"{error} {if_not_now}")
+            return None
+        if reasons := status.of(self._folders, self._team).refused[refused_before:]:
+            raise Refused(f"{reasons[-1]} It was set aside: see `memstore flush --help`.")
+        return counts
+
+    def _read(self, operation: str, body: dict[str, Any], from_copy: Callable[[Engine], Answer]) -> Answer:
+        try:
+            self._link.exchange()  # So that people read their own writes.
+            with self._link.api() as api:
+                answer: Answer = api.call(operation, body)
+                return answer
+        except NotAMember as error:
+            self._notify(str(error))
+        except _NOT_NOW as error:
+            has_copy = contexts.is_signed_in(self._folders, self._team)
+            self._notify(f"{error} This is from the local copy of {self._team.name}." if has_copy else str(error))
+        except OSError as error:  # Sending and renewing a sign-in both take a lock.
+            self._notify(
+                f"Nothing can be written ({error.strerror}). This is from the local copy of {self._team.name}."
+            )
+        with copy.opened(self._folders, self._team) as local:
+            return from_copy(local)

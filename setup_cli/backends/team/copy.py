@@ -1,0 +1,146 @@
+"""The bounded local copy of what one person may read, from which hooks recall without the network."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team.outbox import Outbox
+from setup_cli.base import contexts, files
+from setup_cli.base.projects.names import hold
+from setup_cli.memory import sqlite, stores
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.forgetting import erasures
+from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
+from setup_cli.memory.tasks import summaries
+from setup_cli.memory.writing import Writer
+from setup_cli.service import changes
+
+if TYPE_CHECKING:
+    from setup_cli.backends.team.api import Api
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
+
+MAX_PROJECTS = 20
+_FETCH_BATCH = 500
+
+
+@contextmanager
+def opened(folders: Folders, team: contexts.Team) -> Iterator[Engine]:
+    """While nobody is signed in there is no copy, and this is an empty one that keeps nothing."""
+    path = team_files.copy_path(folders, team.key)
+    with closing(
+        sqlite.open_for_writing(path) if contexts.is_signed_in(folders, team) else sqlite.open_empty()
+    ) as store:
+        # It is the server that decides who may forget what.
+        yield Engine(store, Viewer(team.org, team.person, is_admin=True))
+
+
+def remove(folders: Folders, team: contexts.Team) -> None:
+    folder = os.path.dirname(team_files.copy_path(folders, team.key))
+    if os.path.isdir(folder):
+        files.when_free(shutil.rmtree, folder)
+
+
+def drop(folders: Folders, team: contexts.Team, ids: list[str]) -> None:
+    with opened(folders, team) as copy:
+        if held := [episode_id for episode_id in ids if copy.get(episode_id)]:
+            with copy.database.transaction():
+                for episode_id in held:
+                    _delete(copy, episode_id)
+            copy.database.erase_deleted()
+
+
+def held_projects(folders: Folders, team: contexts.Team, here: Project | None = None) -> list[list[str]]:
+    """The names of each, most recently refreshed last; and those of `here`, if it uses the team."""
+    record = files.read_json(team_files.project_record_path(folders, team.key))
+    held = {name: each["names"] for name, each in record.items()}
+    if here and (used := contexts.Contexts(folders).of(here)) and used.key == team.key:
+        held[here.name] = list(here.names)
+    return list(held.values())
+
+
+def age(folders: Folders, team: contexts.Team, project: str) -> float:
+    held = files.read_json(team_files.project_record_path(folders, team.key))
+    return float(abs(time.time() - held.get(project, {}).get("at", 0)))
+
+
+def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -> None:
+    """The caller holds the team's lock, so nothing leaves the outbox meanwhile."""
+    projects = [*names, GENERAL]
+    # An episode's `seq` on the server changes whenever it does.
+    listed: dict[str, int] = dict(api.call("manifest", {"projects": projects}))
+    versions_path = team_files.path(folders, team.key, "copy", "versions.json")
+    record_path = team_files.project_record_path(folders, team.key)
+    record = {name: held for name, held in files.read_json(record_path).items() if name not in names}
+    record = dict([*record.items(), (names[0], {"names": names, "at": time.time()})][-MAX_PROJECTS:])
+    of_others = [held["names"] for name, held in record.items() if name != names[0]]
+
+    with opened(folders, team) as copy:
+        rows = copy.database.execute("SELECT id, project, checkout, audience FROM episodes")
+        stored = {id: (project, checkout, audience == TEAM) for id, project, checkout, audience in rows}
+        kept_for_others = {place for place in set(stored.values()) if _is_only_in(of_others, projects, *place)}
+        outbox = Outbox(folders, team.key)
+        unsent = {episode["id"] for episode in outbox.episodes()}
+        gone = {id for id, place in stored.items() if place not in kept_for_others} - listed.keys() - unsent
+        with copy.database.transaction():
+            for episode_id in gone:
+                _delete(copy, episode_id)
+
+        _follow_in_summaries(folders, api, gone)
+
+        versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
+        wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
+        being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
+        was_rewritten = _fetch(copy, api, sorted(wanted), being_forgotten)
+        if gone or was_rewritten:
+            copy.database.erase_deleted()
+    files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
+    files.write_json(record_path, record)
+
+
+def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
+    """A task's summary on this machine can quote what has been forgotten from another."""
+    if not (gone and os.path.exists(folders.has_tasks)):
+        return
+    with stores.local(folders, create=False) as local:
+        quoted = {
+            quote["id"] for filed in local.export(Selection(kinds=[SUMMARY])) for quote in filed.get("quotes", ())
+        }
+        for selection in (Selection(id=episode_id) for episode_id in gone & quoted):
+            # It may only have lost its room in the copy.
+            if not api.call("newest", {"selection": vars(selection), "limit": 1}):
+                with local.transaction(), summaries.following(local, selection):
+                    erasures.owe(local.database)
+                    erasures.note(local.database)
+        erasures.finish(local.database)
+    changes.refresh(folders)
+
+
+def _is_only_in(others: list[list[str]], own: list[str], project: str, checkout: str, is_published: bool) -> bool:
+    is_own, *in_others = (hold(names, project, checkout, is_published=is_published) for names in (own, *others))
+    return any(in_others) and not is_own
+
+
+def _delete(copy: Engine, episode_id: str) -> None:
+    copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
+
+
+def _fetch(copy: Engine, api: Api, seqs: list[int], being_forgotten: list[Selection]) -> bool:
+    """Whether any text was replaced, as when a forgotten passage has been cut from it."""
+    was_rewritten = False
+    for start in range(0, len(seqs), _FETCH_BATCH):
+        episodes = api.call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})
+        with copy.database.transaction():
+            for episode in episodes:
+                if held := copy.get(episode["id"]):
+                    was_rewritten |= held["text"] != episode["text"]
+                    _delete(copy, held["id"])
+                if not any(selection.covers(episode) for selection in being_forgotten):
+                    Writer(copy.database, Viewer(copy.viewer.org, episode["author"])).write(episode)
+    return was_rewritten

@@ -1,0 +1,131 @@
+"""Writing to a team with no network: into the outbox, and into the local copy so that it is recalled at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from setup_cli.backends import team as team_files
+from setup_cli.backends.team import copy, names
+from setup_cli.backends.team.outbox import Outbox, OutboxFull
+from setup_cli.base import clock, contexts
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import held
+from setup_cli.memory import loss, stores
+from setup_cli.memory.forgetting.tombstones import Tombstones, passage, without_passages
+from setup_cli.memory.learning import traces
+from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
+
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import Episode, Kept, Move, Report
+
+_SENDER_LOCK_TIMEOUT = 45
+
+
+class TeamWriter:
+    def __init__(self, folders: Folders, team: contexts.Team, *, is_unattended: bool = False) -> None:
+        """`is_unattended` is for the worker, which has nobody to tell that the outbox is full."""
+        self._is_unattended = is_unattended
+        self._folders = folders
+        self._team = team
+        self.outbox = Outbox(folders, team.key)
+
+    def remember(self, statement: Episode) -> Kept:
+        """What it replaces is as the copy has it. The server decides that for itself."""
+        self.outbox.add_episodes("remember", [statement])
+        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local, local.transaction():
+            return local.keep(statement)
+        return {"statement": statement, "replaced": []}
+
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool) -> None:
+        self.outbox.add_episodes("put", episodes, even_if_forgotten=even_if_forgotten)
+        self._mirror(lambda local: local.put(episodes, even_if_forgotten=even_if_forgotten))
+
+    def move(self, move: Move) -> None:
+        names.note_use(self._folders, self._team, move["into"])
+        self.outbox.add("move", dict(move))
+        self._mirror(lambda local: local.move(move))
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        with self._unless_full():
+            if replacing:
+                self.outbox.add("capture", {"episodes": notes, "replacing": replacing})
+            else:
+                self.outbox.add_episodes("capture", notes)
+            self._mirror(lambda local: local.capture(notes, replacing))
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        names.note_use(self._folders, self._team, report["project"])
+        with self._unless_full():
+            self.outbox.hold(report, turns)
+        # A general memory stays on this machine, whichever conversation stores it.
+        if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and loss.has_store(self._folders):
+            with stores.local(self._folders) as local, local.transaction():
+                Sessions(local).adopt(turns)
+
+    def forget(self, selection: Selection) -> int:
+        """Returns how many episodes this machine held."""
+        also = self._stored_by_unsent_turns(selection) if selection.kinds is None else []
+        if selection.id is None:
+            # It may reach the server much later, and must spare what was said meanwhile.
+            now = clock.now()
+            # What is here already has been said, even if its clock was ahead of this one.
+            also += [episode["id"] for episode in self.held_here(selection) if episode["created_at"] >= now]
+            selection = Selection(**{**vars(selection), "before": min(now, selection.before or now)})
+        return sum(map(self._forget, [selection, *(Selection(id=episode_id) for episode_id in also)]))
+
+    def _stored_by_unsent_turns(self, selection: Selection) -> list[str]:
+        """The server learns from a turn's trace what the agent stored in it, and these traces will never go."""
+        turns = [each["text"] for each in self.outbox.episodes(wherever=True) if selection.covers(each)]
+        ids = traces.remembered_ids(traces.read(turns))
+        return [key for key in ids if any(each.get("speaker") == AGENT for each in self.held_here(Selection(id=key)))]
+
+    def _forget(self, selection: Selection) -> int:
+        with held(team_files.lock_path(self._folders, self._team.key), _SENDER_LOCK_TIMEOUT):
+            covered = self.held_here(selection)
+            self.outbox.add("forget", {"selection": vars(selection)})
+            with copy.opened(self._folders, self._team) as local:
+                local.forget(selection)
+                with local.transaction():  # What never reached the copy, as while nobody was signed in.
+                    for episode in covered if selection.id else ():
+                        Tombstones(local.database, local.viewer).bury(episode)
+                forgotten = Tombstones(local.database, local.viewer)
+
+                def revised(episode: Episode) -> Episode | None:
+                    if selection.covers(episode):
+                        return None
+                    is_note = episode["kind"] in (CONVERSATION, TRACE)
+                    return {**episode, "text": forgotten.cut(episode)} if is_note else episode
+
+                self.outbox.revise(revised)
+            passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
+            self.outbox.revise_reasons(lambda reason: without_passages(reason, passages))
+        return len(covered)
+
+    def held_here(self, selection: Selection) -> list[Episode]:
+        """What `forget` would take from this machine."""
+        with copy.opened(self._folders, self._team) as local:
+            episodes = [*local.where(local.removable(selection)), *self.outbox.episodes(wherever=True)]
+        return list(
+            {
+                episode["id"]: episode for episode in episodes if selection.covers(episode) and episode["kind"] != TRACE
+            }.values()
+        )
+
+    @contextmanager
+    def _unless_full(self) -> Iterator[None]:
+        try:
+            yield
+        except OutboxFull:
+            if not self._is_unattended:
+                raise
+            self.outbox.overflow.add(1)  # Raising it would hold up every other project's capture as well.
+
+    def _mirror(self, write: Callable[[Engine], object]) -> None:
+        # The outbox has it. A copy that cannot be written is reported by the next refresh.
+        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local:
+            write(local)

@@ -1,1 +1,0 @@
-"""What hooks and the worker do for a project that uses ReMe."""

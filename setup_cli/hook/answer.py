@@ -1,0 +1,110 @@
+"""`memstore hook`: prints a reply that the host accepts and exits 0, whatever is wrong."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+import time
+
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from setup_cli.hosts.events import Payload
+
+DEADLINE_SECONDS = 2.5
+# Hosts end a hook after 10 s.
+_LATEST_SECONDS = 9.3
+_HELD_FILE_SECONDS = 0.2
+MAX_PAYLOAD_BYTES = 32_000_000
+
+_finishing = threading.Lock()
+_allowances: list[float] = []
+
+
+def main(arguments: list[str]) -> NoReturn:
+    reply: Payload = {}
+    try:
+        files.held_file_seconds = _HELD_FILE_SECONDS
+        threading.Thread(target=_give_up_at_deadline, daemon=True).start()
+        reply = _answer(arguments)
+    finally:
+        _finish(reply)
+
+
+def allow(seconds: float) -> None:
+    """Put the deadline off, for a wait that the user has asked for."""
+    _allowances.append(seconds)
+
+
+def _answer(arguments: list[str]) -> Payload:
+    # Imported here, so that even a broken installation gets its reply out.
+    from setup_cli import hosts
+    from setup_cli.base import paths
+    from setup_cli.hook import responder
+    from setup_cli.hook.faults import Faults
+    from setup_cli.state import status
+
+    folders = paths.locate(started_by_host=True)
+    faults = Faults()
+    claimed = _option(arguments, "--harness") or ""
+    host, event, payload, context = None, None, {}, ""
+    with faults:
+        payload = _read_payload()
+        if order := payload.get("memstore_probe"):
+            from setup_cli.hook import probe
+
+            return probe.answer(folders, claimed, order, faults)
+    with faults:
+        paths.prepare(folders)
+    with faults:
+        host = hosts.sender(payload, os.environ, claimed)
+        event = host.events.parse(payload, _option(arguments, "--event"))
+        if event:
+            context = responder.respond(folders, host, event, faults)
+    if host and (event or faults.messages):
+        with faults:
+            status.record_hook(folders, host.name, event.kind if event else "unreadable", faults.first())
+    faults.log(folders, f"hook {host.name if host else '?'}")
+    return host.events.reply(payload, event, context) if host else {}
+
+
+def _read_payload() -> Payload:
+    raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(raw) > MAX_PAYLOAD_BYTES:
+        while sys.stdin.buffer.read(1 << 20):  # A host may treat a broken pipe as a failed hook.
+            pass
+        raise MemstoreError(f"A payload of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was skipped.")
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise MemstoreError("The host's payload was not a JSON object, and was skipped.")
+    return payload
+
+
+def _option(arguments: list[str], name: str) -> str | None:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    return words[words.index(name) + 1] if name in words[:-1] else None
+
+
+def _give_up_at_deadline() -> None:
+    time.sleep(DEADLINE_SECONDS)
+    time.sleep(min(sum(_allowances), _LATEST_SECONDS - DEADLINE_SECONDS))
+    _finish({})
+
+
+def _finish(reply: Payload) -> NoReturn:
+    _finishing.acquire()
+    try:
+        sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")  # All ASCII, which any shell passes on.
+        sys.stdout.flush()
+    finally:
+        # Shutting the interpreter down takes as long as the rest of the hook, and could still change the exit code.
+        os._exit(0)

@@ -1,0 +1,93 @@
+"""Which events a hook hands to the worker, and when it starts one."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from setup_cli.hosts import events
+from setup_cli.state import spool
+from setup_cli.state.cleaning import Cleaner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.state.situation import Situation
+
+_MAX_CALL_TEXT = 4_000
+_MAX_FILES = 30
+_KINDS_THAT_START_THE_WORKER = (events.START, events.ANSWER, events.TURN_END, events.COMPACT, events.END)
+
+
+def queue(situation: Situation) -> None:
+    event, conversation = situation.event, situation.conversation
+    size = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else 0
+    if not situation.is_capturing:
+        conversation.mute(event.kind, size)
+    if event.kind == events.START:
+        if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
+            _put(situation, size, follows_gap=not situation.is_capturing)
+    elif situation.is_capturing and event.is_news():
+        _put(situation, size, follows_gap=conversation.unmute(event.kind, size))
+
+
+def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> None:
+    try:
+        spool.put(situation.folders, _item(situation, transcript_size, follows_gap=follows_gap))
+    finally:  # A full queue needs a worker most of all.
+        is_due = situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation)
+        if (is_due or _follows_an_interruption(situation)) and not spool.is_being_drained(situation.folders):
+            spool.start_worker()
+
+
+def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> spool.Item:
+    event, cleaner = situation.event, Cleaner(situation.conversation.secret_marks)
+    if event.wrapped not in ("", event.text):
+        cleaner.learn(event.wrapped)
+    text = cleaner.for_the_queue(event.text)
+    call = _call(event.call, cleaner) if event.call and event.call.is_only_witness else None
+    return {
+        "version": spool.VERSION,
+        "host": situation.host.name,
+        "session": event.session,
+        "kind": event.kind,
+        "at": time.time(),
+        "project": list(situation.project.names),
+        "root": situation.project.root,
+        "origin": {**situation.project.origin(), **({"speaker": event.speaker} if event.speaker else {})},
+        "context": situation.context,
+        "text": text,
+        "may_be_expanded": event.may_be_expanded,
+        "secret_marks": situation.conversation.secret_marks,
+        "tool": event.tool[: events.MAX_NAME],
+        "changed_files": [path for path in event.changed_files[:_MAX_FILES] if len(path) <= events.MAX_NAME],
+        "call": call,
+        "served": situation.conversation.advice,
+        "transcript": event.transcript,
+        "transcript_size": transcript_size,
+        "private_until": situation.conversation.private_until,
+        "follows_gap": follows_gap,
+        "wants_starter": event.kind == events.START and situation.is_capturing and situation.settings.starter,
+        "wants_late_recall": _wants_late_recall(situation),
+    }
+
+
+def _follows_an_interruption(situation: Situation) -> bool:
+    """Then no worker has read the last turn's tool results, and this prompt may repeat a secret of theirs."""
+    return situation.event.kind == events.PROMPT and situation.conversation.open_turns > 1
+
+
+def _wants_late_recall(situation: Situation) -> bool:
+    is_first_prompt = situation.event.kind == events.PROMPT and situation.conversation.prompts == 1
+    return is_first_prompt and situation.team is not None and situation.settings.recall != "off"
+
+
+def _call(call: events.Call, cleaner: Cleaner) -> dict[str, object]:
+    from setup_cli.base.nesting import is_too_deep
+
+    cleaner.learn_from_call(call.arguments, call.output)
+    command = events.string(call.arguments, "command")
+    written = command or ("" if is_too_deep(call.arguments) else json.dumps(call.arguments, ensure_ascii=False))
+    # With room to spare, so that no secret is cut down to something unrecognisable.
+    text, output = (cleaner.clean(part[: 2 * _MAX_CALL_TEXT])[:_MAX_CALL_TEXT] for part in (written, call.output))
+    return {"arguments": {"command": text} if command else text, "output": output, "failed": call.failed}

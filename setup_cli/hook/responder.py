@@ -1,0 +1,71 @@
+"""What a hook does with an event. Most are ordinary tool calls, which are settled here without further imports."""
+
+from __future__ import annotations
+
+from setup_cli import hosts
+from setup_cli.hook import advice_timing
+from setup_cli.hosts import events
+from setup_cli.state.conversation import Conversation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.hook.faults import Faults
+    from setup_cli.hosts.events import Event
+
+
+def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> str:
+    """The context for the agent, if any."""
+    if event.kind == events.PERMISSION or not event.session:
+        return ""
+    conversation = Conversation(folders, host.name, event.session)
+    with faults:
+        conversation.open()
+    # On a full or read-only disk there is no record of what was told. Recall goes on, but not at every tool call.
+    if not conversation.is_recorded and event.kind == events.TOOL:
+        conversation.needs_opening = False
+    try:
+        return _respond(folders, host, event, conversation, faults)
+    finally:
+        with faults:
+            conversation.close()
+
+
+def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> str:
+    if conversation.is_echo(event):
+        return ""
+    conversation.locate(event)
+    if event.kind == events.COMPACT or event.after_compaction:
+        conversation.compacted()
+    if event.kind == events.START:
+        conversation.started()
+    conversation.count(event.kind)
+    wants_advice = advice_timing.wants_advice(event, conversation)
+    is_due = conversation.needs_opening or conversation.has_mail()
+    # After a tool call, what only may arrive is fit for advice about that call and nothing else.
+    has_news = bool(event.delivery) and (
+        event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
+    )
+    if not (has_news or event.is_news()):
+        return ""
+
+    from setup_cli.hook import queueing
+    from setup_cli.state.situation import Situation
+
+    situation = Situation(folders, host, event, conversation)
+    faults.messages += situation.settings.problems
+    with faults:
+        queueing.queue(situation)
+    if has_news and situation.settings.recall == "off":
+        conversation.needs_opening = False
+    elif has_news:
+        if situation.reme and event.kind == events.PROMPT:
+            with faults:
+                from setup_cli.backends.reme import recall
+
+                recall.ask(situation, situation.reme)
+        with faults:
+            from setup_cli.hook import recall as briefing
+
+            return briefing.context(situation, faults, wants_advice=wants_advice)
+    return ""

@@ -1,0 +1,1 @@
+"""Erases memories and what was drawn from them, and keeps them from coming back."""

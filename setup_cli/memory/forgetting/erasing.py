@@ -1,0 +1,151 @@
+"""Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli.base.projects import names
+from setup_cli.memory import notes
+from setup_cli.memory.forgetting import derivations, erasures
+from setup_cli.memory.forgetting.tombstones import Tombstones
+from setup_cli.memory.learning.sessions import Sessions
+from setup_cli.memory.model import (
+    BY_A_MODEL,
+    CONVERSATION,
+    GENERAL,
+    ME,
+    PERSON,
+    SUMMARY,
+    SUPERSEDED,
+    Selection,
+    Viewer,
+)
+from setup_cli.memory.reading import UNLIMITED
+from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.statements import agreement, replacing, stated
+from setup_cli.memory.tasks import record, summaries
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Changes, Episode
+    from setup_cli.memory.writing import Writer
+
+
+def erase(owner: Writer, selection: Selection) -> int:
+    """Returns how many of the selected memories there were. The caller holds the transaction."""
+    database, removable = owner.database, owner.removable(selection)
+    with summaries.following(owner, selection) as cut_summaries:
+        _spare_what_was_said_again(owner, selection)
+        count = owner.count_where(removable)
+        named = owner.where(removable) if selection.id else []
+        replacing.hand_on(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
+        if selection.id is None:
+            Tombstones(database, owner.viewer).bury_all(selection, removable)
+        with agreement.recounting(owner, removable):
+            database.execute(f"DELETE FROM episodes WHERE {removable[0]}", removable[1])
+        for each in named:
+            Tombstones(database, Viewer(owner.viewer.org, each["author"])).bury(each)
+            derivations.drop_citing(owner, each["id"])
+        for each in named:
+            _cut_quotations(owner, each["text"])
+        had_traces = Sessions(owner).forget(selection, named)
+        _take_from_tasks(owner, selection)
+        derivations.sweep(owner)  # Now, so that summaries lose what it takes.
+        replacing.review(owner)
+    if count or had_traces or cut_summaries:
+        erasures.owe(database)
+    if not owner.viewer.org:
+        erasures.note(database)
+    return count
+
+
+class _RollBack(Exception):
+    pass
+
+
+def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
+    """It forgets, looks and rolls back, so that it cannot differ from the real thing."""
+    try:
+        with owner.database.transaction():
+            owner.database.lock(f"memory of {owner.viewer.person} in {owner.viewer.org}")
+            before = _contents(owner)
+            erase(owner, selection)
+            after = _contents(owner)
+            # A memory that changes gets a new `seq`.
+            raise _RollBack(after, owner.at([now[0] for key, now in after.items() if before.get(key) != now]))
+    except _RollBack as rolled_back:
+        after, rewritten = rolled_back.args
+    # Statements first: those are what a person looks for.
+    erased = sorted((kind == CONVERSATION, -seq) for key, (seq, kind) in before.items() if key not in after)
+    changed = [(was, now) for now in rewritten if (was := owner.get(now["id"]))]
+    shortened = [was for was, now in changed if now["text"] != was["text"]]
+    restored = [was for was, now in changed if was["kind"] == SUPERSEDED != now["kind"]]
+    return {
+        "erased": [episode for _, seq in erased[:limit] for episode in owner.at([-seq])],
+        "shortened": shortened[:limit],
+        "restored": restored[:limit],
+        "counts": {"erased": len(erased), "shortened": len(shortened), "restored": len(restored)},
+    }
+
+
+def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str]]:
+    """By author and id: each memory's `seq` and kind."""
+    where, values = owner.readable(Selection())
+    rows = owner.database.execute(f"SELECT author, id, seq, kind FROM episodes WHERE {where}", values)
+    return {(author, episode_id): (seq, kind) for author, episode_id, seq, kind in rows}
+
+
+def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
+    """A statement is kept once, under the first turn that made it. It goes only with the last."""
+    where, values = owner.removable(selection)
+    if _is_of_whole_projects(selection):  # Only a general one can have been made outside them.
+        where += f" AND project = '{GENERAL}'"
+    for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
+        turns = _holding(owner, statement["text"]) if statement["id"] != selection.id else []
+        if turn := next((each for each in turns if not selection.covers(each) and _states(each, statement)), None):
+            moved: Episode = {
+                **statement,
+                "turn": turn["id"],
+                "session": turn["session"],
+                "created_at": turn["created_at"],
+            }
+            if statement.get("said_in"):
+                moved |= {"said_in": turn["project"], "checkout": turn.get("checkout", "")}
+            owner.write(moved)
+
+
+def _states(turn: Episode, statement: Episode) -> bool:
+    if turn["kind"] != CONVERSATION or turn.get("speaker", PERSON) != PERSON:
+        return False
+    made = stated.statements(notes.asked(turn["text"]), turn["project"], source="", session="", at="")
+    return any((each["text"], each["project"]) == (statement["text"], statement["project"]) for each in made)
+
+
+def _is_of_whole_projects(selection: Selection) -> bool:
+    return selection.projects is not None and selection.session is None and selection.before is None
+
+
+def _cut_quotations(owner: Writer, text: str) -> None:
+    """A statement was usually made in a conversation, and is quoted in later ones. It has been buried already."""
+    tombstones = Tombstones(owner.database, owner.viewer)
+    for note in _holding(owner, text):
+        if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
+            owner.write({**note, "text": tombstones.cut(note)})
+
+
+def _holding(owner: Writer, text: str) -> list[Episode]:
+    """The owner's memories that may hold these words, oldest first."""
+    scopes = owner.scopes([ME], [None])
+    longest_words = sorted(Terms(text).words, key=len)[-4:]
+    holders = [set(owner.database.newest_holding(word, scopes, UNLIMITED)) for word in longest_words]
+    found = owner.at(sorted(set.intersection(*holders))) if holders else []
+    return sorted(
+        (each for each in found if each["author"] == owner.viewer.person), key=lambda each: each["created_at"]
+    )
+
+
+def _take_from_tasks(owner: Writer, selection: Selection) -> None:
+    """A task that outlasts a forgotten project no longer names it."""
+    if selection.projects and _is_of_whole_projects(selection):
+        for task in record.stored_in(owner):
+            task.projects = [name for name in task.projects if not names.hold(selection.projects, name, task.checkout)]
+            owner.write(task.episode())

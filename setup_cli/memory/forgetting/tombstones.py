@@ -1,0 +1,179 @@
+"""What is left of forgotten episodes: enough to keep capture from bringing them back, and none of their text."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import time
+import zlib
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from setup_cli.base import clock
+from setup_cli.base.projects import names
+from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE
+from setup_cli.memory.search.terms import Terms
+
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.model import Episode, Selection, Viewer
+    from setup_cli.memory.reading import Condition
+
+GAP = "[forgotten]"
+
+# A passage is known by its number of words and a hash of them, whatever its case and punctuation.
+Passage = tuple[int, str]
+
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+# Anything shorter turns up by chance.
+_SHORTEST_PASSAGE = 10
+_INITIAL = 2
+# Fewer everyday words than this are said again and again, by people who have never seen them together.
+_UNCOMMON_LENGTH = 7
+_DAY = 24 * 3600
+_CLOCK_SLACK_SECONDS = 60
+_TURNS = (CONVERSATION, TRACE)
+
+
+def passage(text: str) -> Passage:
+    words = [word.casefold() for word in _WORD.findall(text)]
+    is_distinctive = len("".join(words).encode()) >= _SHORTEST_PASSAGE
+    return (len(words), _digest(words)) if is_distinctive else (0, "")
+
+
+def without_passages(text: str, passages: Collection[Passage]) -> str:
+    lengths: dict[str, set[int]] = {}
+    for length, digest in passages:
+        if length:
+            lengths.setdefault(digest[:_INITIAL], set()).add(length)
+    found = list(_WORD.finditer(text)) if lengths else []
+    words = [word[0].casefold() for word in found]
+    kept, position, start = [], 0, 0
+    while start < len(words):
+        for length in sorted(lengths.get(_initial(words[start]), ()), reverse=True):
+            if (length, _digest(words[start : start + length])) in passages:
+                kept += [text[position : found[start].start()], GAP]
+                start += length - 1
+                position = found[start].end()
+                break
+        start += 1
+    return "".join(kept) + text[position:]
+
+
+def is_commonplace(text: str) -> bool:
+    """Such as "Run the tests". Those words elsewhere are no quotation."""
+    return passage(text)[0] < _UNCOMMON_LENGTH and 1 not in Terms(text).words.values()
+
+
+class Tombstones:
+    """One person's. Make it anew after burying, since it reads the passages once."""
+
+    def __init__(self, database: Database, viewer: Viewer) -> None:
+        self._execute = database.execute
+        self._owner = [viewer.org, viewer.person]
+
+    def bury(self, episode: Episode) -> None:
+        """With its passage, which reaches its project; or, if that is commonplace, only its session."""
+        only_in = episode["session"] if (is_common := is_commonplace(episode["text"])) else ""
+        words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
+        project = "" if episode["project"] == GENERAL else episode["project"]
+        self.lift(episode["id"])
+        self._execute(
+            "INSERT INTO tombstones (org, author, id, words, digest, project, checkout, session, said_at, until) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *self._owner,
+                episode["id"],
+                words,
+                digest,
+                project,
+                episode.get("checkout", ""),
+                only_in,
+                episode["created_at"],
+                clock.now(),
+            ],
+        )
+
+    def bury_all(self, selection: Selection, episodes: Condition) -> None:
+        """Covers what was said by now and is not captured yet, as well as the `episodes` that are."""
+        where, values = episodes
+        self._execute(
+            "INSERT INTO tombstones (org, author, id, words, digest, said_at, until) "
+            f"SELECT org, author, id, 0, '', created_at, ? FROM episodes WHERE {where} "
+            "ON CONFLICT (org, author, id) DO UPDATE SET said_at = excluded.said_at, until = excluded.until",
+            [now := clock.now(), *values],
+        )
+        for project in selection.projects or [""]:
+            if names.split(project)[0] != names.EXCEPT:
+                self._execute(
+                    "INSERT INTO forgotten_periods (org, author, project, session, until) VALUES (?, ?, ?, ?, ?)",
+                    [*self._owner, project, selection.session or "", min(now, selection.before or now)],
+                )
+
+    def lift(self, episode_id: str) -> None:
+        self._execute("DELETE FROM tombstones WHERE org = ? AND author = ? AND id = ?", [*self._owner, episode_id])
+
+    def correct_for_the_clock(self) -> None:
+        """What was forgotten while the clock was ahead would cover all that is said until that date.
+
+        When it really was is not known. What is being stored now can have been said some hours ago.
+        """
+        ahead, yesterday = (clock.stamp(time.time() + seconds) for seconds in (_CLOCK_SLACK_SECONDS, -_DAY))
+        for table in ("tombstones", "forgotten_periods"):
+            sql = f"UPDATE {table} SET until = ? WHERE org = ? AND author = ? AND until > ?"
+            self._execute(sql, [yesterday, *self._owner, ahead])
+
+    def cover(self, note: Episode) -> bool:
+        """Whether all of it has been forgotten."""
+        sql = "SELECT id, said_at, until FROM tombstones WHERE org = ? AND author = ? AND id IN (?, ?)"
+        for buried, said_at, until in self._execute(sql, [*self._owner, note["id"], note.get("turn", "")]):
+            if buried != note["id"] or note["kind"] in _TURNS or not _is_afresh(note, said_at, until):
+                return True
+        sql = "SELECT project FROM forgotten_periods WHERE org = ? AND author = ? AND session IN ('', ?) AND until > ?"
+        periods = self._execute(sql, [*self._owner, note["session"], note["created_at"] or clock.now()])
+        homes, checkout = {note["project"], note.get("said_in") or note["project"]}, note.get("checkout", "")
+        return any(not period or names.hold([period], home, checkout) for (period,) in periods for home in homes)
+
+    def cut(self, note: Episode) -> str:
+        return without_passages(note["text"], self.passages_for(note))
+
+    def passages_for(self, note: Episode) -> set[Passage]:
+        """The forgotten passages that it must not hold."""
+        return {
+            (words, digest)
+            for words, digest, project, session, said_at, until in self._passages
+            if project in ("", note["project"], note.get("said_in"))
+            and session in ("", note["session"])
+            and (not _is_afresh(note, said_at, until) or self._could_only_echo(note, (words, digest), until))
+        }
+
+    def _could_only_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
+        """An agent still has what it was told before the forgetting, and may repeat it unasked."""
+        asked = note["text"].partition("\n")[0]
+        if note["kind"] not in _TURNS or without_passages(asked, [forgotten]) != asked:
+            return False
+        sql = "SELECT 1 FROM {} WHERE org = ? AND author = ? AND session = ? AND created_at <= ? LIMIT 1"
+        values = [*self._owner, note["session"], until]
+        return any(self._execute(sql.format(table), values) for table in ("sessions", "episodes"))
+
+    @cached_property
+    def _passages(self) -> list[tuple[Any, ...]]:
+        columns = "words, digest, project, session, said_at, until"
+        return self._execute(
+            f"SELECT {columns} FROM tombstones WHERE org = ? AND author = ? AND words > 0", self._owner
+        )
+
+
+def _is_afresh(note: Episode, said_at: str, until: str) -> bool:
+    """Whether someone said it after the forgetting. What has no speaker, such as a file, may only have been copied."""
+    return bool(note.get("speaker")) and until < note["created_at"] != said_at
+
+
+def _digest(words: list[str]) -> str:
+    return _initial(words[0]) + hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:32]
+
+
+def _initial(word: str) -> str:
+    """One byte's worth of a passage's first word: too little to tell the word, and enough to rule out most places."""
+    return f"{zlib.crc32(word.encode(errors='replace')) % 256:0{_INITIAL}x}"

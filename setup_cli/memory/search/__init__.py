@@ -1,0 +1,1 @@
+"""Finds and ranks the memories that match a query."""

@@ -1,0 +1,177 @@
+"""Ranks episodes for a query, at a cost that does not grow with the store.
+
+A database's own ranking reads every episode that holds any word of the query. This samples each word to learn
+how rare it is, follows only the rarest, and then checks the best candidates for the rest.
+"""
+
+from __future__ import annotations
+
+from math import log, sqrt
+
+from setup_cli.memory.search.terms import Terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from setup_cli.memory.database import Index
+
+_MAX_QUERY_CHARACTERS = 4_000
+_SAMPLE = 32
+# Rarity is judged as if the store held this many more episodes, or in a store of two every word would be common.
+_UNSEEN_EPISODES = 30
+_COMPOUND_WEIGHT = 0.5
+_TYPICAL_SIZE = 20
+# The weight of a word that 2 episodes of 10 hold, or 6 of 10,000.
+_RARE = 0.8
+_BEYOND_CHANCE = 1.5
+# A statement has one subject, so a word in common with it says more than one in common with a conversation.
+_STATEMENT_BONUS = 1.15
+_MINOR_SHARE = 0.1
+
+
+class Effort:
+    def __init__(self, *, terms: int, episodes_read: int, candidates: int, leads: int = 0) -> None:
+        """`leads` is how many of the best candidates are read together with the turns around them."""
+        self.terms = terms
+        self.episodes_read = episodes_read
+        self.candidates = candidates
+        self.leads = leads
+
+
+class _Term:
+    def __init__(self, text: str, meaning: float, holders: list[int], *, is_word: bool) -> None:
+        self.text = text
+        self.meaning = meaning
+        self.is_word = is_word
+        self.holders = holders
+        self.is_complete = len(holders) < _SAMPLE
+        self.frequency = 0.0
+        self.weight = 0.0
+
+
+class Match:
+    """One episode against one query."""
+
+    def __init__(self, seq: int, query_weight: float) -> None:
+        self.seq = seq
+        self.terms: list[_Term] = []
+        self.weight = 0.0
+        self._query_weight = query_weight
+
+    def score(self, size: int) -> float:
+        return self.weight / _length_penalty(size)
+
+    def credits(self, size: int) -> dict[str, float]:
+        """The score, term by term."""
+        penalty = _length_penalty(size)
+        return {term.text: term.weight / penalty for term in self.terms}
+
+    def share_of_query(self) -> float:
+        return self.weight / self._query_weight
+
+    def is_relevant(self, size: int, *, is_stated: bool = False) -> bool:
+        """Whether to offer it unasked. A wrong memory costs more than a missing one."""
+        words = [term for term in self.terms if term.is_word]
+        telling = [term for term in words if term.meaning == 1]
+        share_of_query = self.share_of_query()
+        similarity = self.weight / sqrt(self._query_weight * max(size, 3)) * (_STATEMENT_BONUS if is_stated else 1)
+        # Among thousands of episodes, some hold any two ordinary words. Without a rare one, more has to agree.
+        has_rare_word = any(term.weight >= _RARE for term in telling)
+        if len(telling) >= 2:
+            is_specific = has_rare_word and self.weight >= _BEYOND_CHANCE
+            enough_of_query, similar_enough = (0.5, 0.16) if is_specific else (0.9, 0.25)
+            return share_of_query >= enough_of_query or similarity >= similar_enough
+        if telling:
+            is_the_subject = share_of_query > (0.55 if is_stated else 0.9) and (has_rare_word or similarity >= 0.2)
+            return is_the_subject or similarity >= (0.27 if len(words) == 1 else 0.22)
+        # "Fix the failing test" was said before, about some other test.
+        return is_stated and len(words) >= 2 and share_of_query >= 0.8 and similarity >= 0.2
+
+
+class Search:
+    def __init__(self, index: Index, query: str, scopes: Sequence[str], effort: Effort) -> None:
+        self._index = index
+        self._effort = effort
+        self._scopes = scopes
+        self._terms = _weighed_terms(index, query, scopes, effort)
+        self._query_weight = sum(term.weight for term in self._terms if term.is_word)
+
+    def best(self) -> list[Match]:
+        unread = self._effort.episodes_read
+        weights: dict[int, float] = {}
+        for term in sorted(self._terms, key=lambda term: term.frequency):
+            depth = unread // 2
+            # Reading some of a common word's holders is no use if it is one word among many.
+            is_worthwhile = term.frequency < depth or term.weight >= self._query_weight * _MINOR_SHARE
+            if not term.is_complete and depth > _SAMPLE and is_worthwhile:
+                term.holders = self._index.newest_holding(term.text, self._scopes, depth)
+                term.is_complete = len(term.holders) < depth
+                unread -= len(term.holders)
+            for seq in term.holders:
+                weights[seq] = weights.get(seq, 0) + term.weight
+        heaviest = sorted(sorted(weights, reverse=True), key=weights.__getitem__, reverse=True)
+        return self.against(heaviest[: self._effort.candidates])
+
+    def against(self, seqs: Sequence[int]) -> list[Match]:
+        """Credits each episode with its terms, asking the index about those older than a term was followed.
+
+        Asking is slow, so the heaviest terms and the first episodes get most of the questions.
+        """
+        found = {seq: Match(seq, self._query_weight) for seq in seqs}
+        lookups = self._effort.episodes_read // 50
+        for term in sorted(self._terms, key=lambda term: -term.weight):
+            holders = found.keys() & term.holders
+            if not term.is_complete and (older := [seq for seq in found if seq < term.holders[-1]][: lookups // 4]):
+                holders.update(self._index.which_hold(term.text, older))
+                lookups -= len(older)
+            for seq in holders:
+                found[seq].terms.append(term)
+                found[seq].weight += term.weight
+        return [match for match in found.values() if match.terms]
+
+
+def matches(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[Match]:
+    return Search(index, query, scopes, effort).best()
+
+
+def excerpt(query: str) -> str:
+    """The part of a query that is read: a long one says what it wants at its start or its end."""
+    half = _MAX_QUERY_CHARACTERS // 2
+    return query if len(query) <= _MAX_QUERY_CHARACTERS else f"{query[:half]} {query[-half:]}"
+
+
+def _length_penalty(size: int) -> float:
+    """As in BM25, a long episode counts for less, since it matches more by chance."""
+    return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
+
+
+def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[_Term]:
+    everything = index.newest_holding(None, scopes, _SAMPLE * 8)
+    if not everything:
+        return []
+    newest = everything[0]
+
+    def estimated_count(sample: list[int], asked_for: int) -> float:
+        return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
+
+    terms: dict[object, _Term] = {}
+    for text, meaning, is_word in _telling_terms(query)[: effort.terms]:
+        term = _Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word)
+        # "deploy" and "deploys" are one word.
+        terms.setdefault((text[:4], is_word, *term.holders), term)
+
+    total = estimated_count(everything, _SAMPLE * 8) + _UNSEEN_EPISODES
+    for term in terms.values():
+        term.frequency = min(estimated_count(term.holders, _SAMPLE), total - _UNSEEN_EPISODES)
+        term.weight = term.meaning * log(total / max(term.frequency, 1)) / log(total)
+    return list(terms.values())
+
+
+def _telling_terms(query: str) -> list[tuple[str, float, bool]]:
+    """Each term's text, meaning and whether it is a word; those likeliest to be rare come first."""
+    terms = Terms(excerpt(query))
+    words = {word: meaning for word, meaning in terms.words.items() if meaning} or dict.fromkeys(terms.words, 0.01)
+    found = [(word, meaning, True) for word, meaning in words.items()]
+    found += [(compound, _COMPOUND_WEIGHT, False) for compound in terms.compounds if compound not in words]
+    return sorted(found, key=lambda term: (-term[1], -len(term[0])))

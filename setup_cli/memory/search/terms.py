@@ -1,0 +1,101 @@
+"""Turns text into the terms that are indexed and searched for, the same way for every database.
+
+The database only stems them. Hooks run this at each prompt, so it uses string methods: compiling
+one regular expression over Unicode ranges would cost more than the search.
+"""
+
+from setup_cli.memory.search.vocabulary import EVERYDAY_WORDS, STOP_WORDS
+
+EVERYDAY_WEIGHT = 0.3
+_MAX_TERM_LENGTH = 64
+_CHINESE_PARTICLES = "的了吗呢吧么是我你们这那请"
+
+# These hold `flaky-test`, `snake_case` and `main.py` together; other punctuation separates.
+_JOINERS_TO_SPACES = str.maketrans("-_.", "   ")
+_SEPARATORS_TO_SPACES = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "-_."}
+# Letters with a stroke, and ligatures, which Unicode does not decompose.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+class Terms:
+    def __init__(self, text: str) -> None:
+        # Each word, with how much it says about the subject: 0 for "the", 1 for "postgres".
+        self.words: dict[str, float] = {}
+        # Identifiers run together, as `snakecase`, so that the exact one outranks its parts.
+        self.compounds: dict[str, None] = {}
+        # Indexed so that a search for a single character finds it.
+        self._characters: dict[str, None] = {}
+        if not text.isascii():
+            text = self._take_unspaced_scripts(_without_accents(text))
+        for token in dict.fromkeys(text.translate(_SEPARATORS_TO_SPACES).split()):
+            self._take_token(token)
+
+    def indexed(self) -> list[str]:
+        return list({**self.words, **self.compounds, **self._characters})
+
+    def size(self) -> int:
+        """The number of words that say something."""
+        return sum(1 for weight in self.words.values() if weight)
+
+    def _take_token(self, token: str) -> None:
+        parts = [_fold(word) for part in token.translate(_JOINERS_TO_SPACES).split() for word in _split_camel(part)]
+        for word in parts:
+            is_everyday = word in EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
+            self.words[word] = 0 if word in STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
+        if len(parts) > 1:
+            self.compounds["".join(parts)[:_MAX_TERM_LENGTH]] = None
+
+    def _take_unspaced_scripts(self, text: str) -> str:
+        """Chinese, Japanese, Korean and Thai become overlapping pairs of characters. Returns the other text."""
+        rest, run = [], ""
+        for character in text + " ":
+            if _is_unspaced(character):
+                run += character
+                continue
+            if run:
+                self._take_run(run)
+                rest.append(" ")
+                run = ""
+            rest.append(character)
+        return "".join(rest)
+
+    def _take_run(self, run: str) -> None:
+        self._characters.update(dict.fromkeys(run))
+        for start in range(max(len(run) - 1, 1)):
+            pair = run[start : start + 2]
+            # Hiragana mostly spells particles and endings.
+            is_grammar = any("ぁ" <= character <= "ゟ" or character in _CHINESE_PARTICLES for character in pair)
+            self.words[pair] = EVERYDAY_WEIGHT if is_grammar else 1
+
+
+def _is_unspaced(character: str) -> bool:
+    return (
+        "\u3040" <= character <= "\u9fff"
+        or "\uac00" <= character <= "\ud7af"
+        or "\u0e00" <= character <= "\u0e7f"
+        or "\U00020000" <= character <= "\U0003ffff"
+    )
+
+
+def _without_accents(text: str) -> str:
+    """Also turns punctuation and symbols beyond ASCII into spaces."""
+    import unicodedata
+
+    kept = (
+        character if character.isascii() or unicodedata.category(character)[0] in "LMN" else " "
+        for character in unicodedata.normalize("NFKD", text)
+        if not ("\u0300" <= character <= "\u036f" or "\ufe00" <= character <= "\ufe0f")
+    )
+    return unicodedata.normalize("NFC", "".join(kept))
+
+
+def _fold(word: str) -> str:
+    word = word[:_MAX_TERM_LENGTH].casefold()
+    return word if word.isascii() else word.translate(_PLAIN_LETTERS)
+
+
+def _split_camel(word: str) -> list[str]:
+    if word[1:].islower() or word.isupper() or len(word) > _MAX_TERM_LENGTH:
+        return [word]
+    cuts = [i for i in range(1, len(word)) if word[i].isupper() and word[i - 1].islower()]
+    return [word[start:end] for start, end in zip([0, *cuts], [*cuts, len(word)], strict=True)]

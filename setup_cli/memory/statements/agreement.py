@@ -1,0 +1,101 @@
+"""A statement becomes the team's while three different people have each remembered the same thing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.forgetting.tombstones import Tombstones
+from setup_cli.memory.learning import sharing
+from setup_cli.memory.model import TEAM, Selection, Viewer
+from setup_cli.memory.writing import Writer
+
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Condition
+
+QUORUM = 3
+SOURCE = "agreement of three or more teammates"
+
+# Not that of `git add .` or `./...`.
+_FULL_STOP = re.compile(r"(?<=[\w`)])[.!]\Z")
+_FILLERS = ("the", "please")
+_CONTRACTIONS = {"don't": "do not", "doesn't": "does not", "isn't": "is not", "aren't": "are not", "can't": "cannot"}
+
+
+def wording(text: str) -> str:
+    """What must be equal in two statements. Order, values, signs and a question mark all count."""
+    words = []
+    for token in _FULL_STOP.sub("", text.replace("’", "'").strip()).replace("`", "").split():
+        # Case tells `-v` from `-V` and `PROD` from `prod`, and nothing in a word that starts a sentence.
+        word = token.casefold() if token[0].isalpha() and token[1:].islower() else token
+        if word not in _FILLERS:
+            words.append(_CONTRACTIONS.get(word, word))
+    return " ".join(words)
+
+
+def vote(database: Database, viewer: Viewer, seq: int, statement: Episode) -> None:
+    claim = stable_id("agreed", statement["project"], wording(statement["text"]))
+    database.execute(
+        "INSERT INTO votes (seq, org, author, claim) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        [seq, viewer.org, viewer.person, claim],
+    )
+    recount(database, viewer.org, [claim])
+
+
+@contextmanager
+def recounting(owner: Writer, episodes: Condition) -> Iterator[None]:
+    """Around a change to these episodes, which takes their votes with it."""
+    where, values = episodes
+    sql = f"SELECT claim FROM votes WHERE seq IN (SELECT seq FROM episodes WHERE {where})"
+    claims = [claim for (claim,) in owner.database.execute(sql, values)] if owner.viewer.org else []
+    yield
+    recount(owner.database, owner.viewer.org, claims)
+
+
+def withdraw(database: Database, org: str, person: str) -> None:
+    """For someone who leaves the org. The caller holds the transaction."""
+    database.lock(f"memory of {person} in {org}")
+    claims = database.execute("DELETE FROM votes WHERE org = ? AND author = ? RETURNING claim", [org, person])
+    recount(database, org, [claim for (claim,) in claims])
+    sharing.withdraw(database, org, person)
+
+
+def recount(database: Database, org: str, claims: Iterable[str]) -> None:
+    team = Writer(database, Viewer(org))
+    for claim in set(claims):
+        # Or three people who speak at once, on different replicas, would each count two.
+        database.lock(f"votes in {org}")
+        votes = database.execute(
+            "SELECT votes.author, text, kind, project FROM votes JOIN episodes USING (seq) "
+            "WHERE votes.org = ? AND claim = ? ORDER BY seq",
+            [org, claim],
+        )
+        if len({author for author, *_ in votes}) < QUORUM:
+            where, values = team.own(Selection(id=claim))
+            database.execute(f"DELETE FROM episodes WHERE {where}", values)
+            continue
+        statement: Episode = {
+            "id": claim,
+            "text": _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1]),
+            "kind": _shared((author, kind) for author, _, kind, _ in votes) or "note",
+            "source": SOURCE,
+            "session": "",
+            "author": "",
+            "audience": TEAM,
+            "project": votes[0][3],
+            "created_at": "",
+        }
+        if not Tombstones(database, team.viewer).cover(statement):
+            team.write(statement)
+
+
+def _shared(written: Iterable[tuple[str, str]]) -> str | None:
+    """What most authors wrote, unless that is only one: nobody's own way of putting it is revealed."""
+    [(value, authors)] = Counter(value for _, value in dict.fromkeys(written)).most_common(1)
+    return value if authors > 1 else None

@@ -1,0 +1,101 @@
+"""One statement taking the place of another, and giving it back. The caller holds the transaction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from setup_cli.base import clock
+from setup_cli.memory.model import AGENT, CORRECTION, FILE_SESSION, GENERAL, STANDING_KINDS, SUPERSEDED, Selection
+from setup_cli.memory.statements import agreement, contradictions
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode
+    from setup_cli.memory.writing import Writer
+
+_MAX_WEIGHED = 2_000
+
+
+def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
+    """Among the owner's rules where it was stated. Two notes can differ and both be true."""
+    if statement["kind"] not in STANDING_KINDS:
+        return []
+    projects = [statement["project"], *filter(None, [statement.get("said_in")])]
+    others = owner.where(owner.own(Selection(projects=projects, kinds=STANDING_KINDS)), _MAX_WEIGHED)
+    return [other for other in others if other["id"] != statement["id"] and _are_at_odds(statement, other)]
+
+
+def prevailing(statement: Episode, contradicted: Iterable[Episode]) -> Episode | None:
+    """Of the rules that an overheard statement contradicts, the one that it gives way to."""
+    now = clock.now()  # A date that is still to come was given by a clock that was ahead.
+    for other in contradicted:
+        is_newer = statement["created_at"] < other["created_at"] <= now
+        if is_newer or (statement.get("speaker") == AGENT != other.get("speaker")):
+            return other
+    return None
+
+
+def superseded(older: Episode, *, by: str) -> Episode:
+    return {**older, "kind": SUPERSEDED, "former_kind": older.get("former_kind") or older["kind"], "replaced_by": by}
+
+
+def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
+    for each in older:
+        with agreement.recounting(owner, owner.own(Selection(id=each["id"]))):
+            owner.write(superseded(each, by=by))
+
+
+def hand_on(owner: Writer, going: Iterable[Episode]) -> None:
+    """Before replaced statements go. Where the user named each one's successor, the oldest does not come back."""
+    for middle in going:  # Newest first, and each is read again: its successor may be going too.
+        successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
+        where, values = owner.own(Selection(kinds=[SUPERSEDED]))
+        if heir := owner.get(successor):
+            for older in owner.where((f"{where} AND replaced_by = ?", [*values, middle["id"]])):
+                if not (_are_at_odds(middle, older) and _are_at_odds(heir, middle)):
+                    _point(owner, older, successor)
+
+
+def review(owner: Writer) -> None:
+    """Bring back each statement whose replacement is gone, is elsewhere or was never certain. The newest go first."""
+    for older in _all_superseded(owner):
+        newer = owner.get(older["replaced_by"]) if older.get("replaced_by") else None
+        if newer and newer["project"] in (older["project"], GENERAL):
+            continue
+        back: Episode = {**older, "kind": older.get("former_kind") or _kind_of(older), "former_kind": ""}
+        rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=STANDING_KINDS)))
+        later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
+        rival = next((rule for rule in later if _reaches(rule, older) and _are_at_odds(rule, older)), None)
+        if rival:
+            _point(owner, {**older, "former_kind": back["kind"]}, rival["id"])
+        else:
+            owner.write({**back, "replaced_by": ""})
+
+
+def _point(owner: Writer, older: Episode, successor: str) -> None:
+    """It stays replaced, so this is no change to tell anyone of."""
+    where, values = owner.own(Selection(id=older["id"]))
+    sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
+    owner.database.execute(sql, [successor, older.get("former_kind", ""), *values])
+
+
+def _all_superseded(owner: Writer) -> list[Episode]:
+    """A vault marks its own rows so, and they are not ours to bring back."""
+    where, values = owner.own(Selection())
+    found = owner.where((f"{where} AND kind = '{SUPERSEDED}'", values))
+    return [each for each in found if not each["session"].startswith(FILE_SESSION)]
+
+
+def _reaches(rule: Episode, older: Episode) -> bool:
+    return older["project"] in (rule["project"], rule.get("said_in"))
+
+
+def _are_at_odds(statement: Episode, other: Episode) -> bool:
+    is_ours_to_replace = other["audience"] == statement["audience"] and not other["session"].startswith(FILE_SESSION)
+    return is_ours_to_replace and contradictions.are_certain(statement["text"], other["text"])
+
+
+def _kind_of(older: Episode) -> str:
+    """For one that was replaced before the kind was kept."""
+    is_objection = older["text"].lower().startswith(("no,", "nope,", "wrong", "that's wrong", "correction"))
+    return CORRECTION if is_objection else STANDING_KINDS[0]

@@ -1,0 +1,102 @@
+"""What becomes of a statement that an agent stores unasked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line, shorten
+from setup_cli.memory import episodes
+from setup_cli.memory.frame import inert
+from setup_cli.memory.model import AGENT, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.statements import contradictions, corrections
+from setup_cli.worker import seen_secrets
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.service.agent_limits.limits import Limits
+
+_MOST_RULES = 2_000
+
+
+def source(limits: Limits, claimed: str | None) -> str:
+    real = limits.caller.name
+    return real if (claimed or "").strip() in ("", real) else f"{real}, citing {claimed}"
+
+
+def admitted(
+    limits: Limits, memory: Memory, statement: Episode, *, general: bool | None, replaces: str = ""
+) -> tuple[Episode, list[str]]:
+    """As it may be stored, and what to tell the agent of that. `statement` is for a project that it may write to."""
+    limits.catch_up()  # The user may have stated a rule a moment ago.
+    statement, remarks = _without_seen_secrets(limits, statement)
+    project, text = statement["project"], statement["text"]
+    if statement["audience"] == TEAM and not limits.words.publish(text):
+        statement = _with(statement, {"audience": ME, **limits.project.origin()})
+        remarks.append("Only the user can read it, since they have not asked to give it to the team.")
+    rules = memory.newest(Selection(projects=_around(limits, project), kinds=STANDING_KINDS), _MOST_RULES)
+    placed = corrections.placed(statement, was_asked_for=True) if general is not False else statement
+    if general and limits.words.make_general(text):
+        statement = _with(statement, {"project": GENERAL})
+    elif placed["project"] == GENERAL and (limits.words.state(text) or limits.words.make_general(text)):
+        statement = placed
+    elif general or placed["project"] == GENERAL:
+        remarks.append(
+            'It holds only in this project, since the user has not said otherwise. They can say "remember that for '
+            'all my projects", or run `memstore remember --general` in a terminal of their own.'
+        )
+    for rule in rules:
+        if _is_the_same(rule, statement) and _is_the_users(limits, rule):
+            statement = {**statement, "kind": rule["kind"], "session": rule["session"]}
+        elif contradictions.are_certain(text, rule["text"]) and not _may_replace(limits, rule, text):
+            raise _against(rule)
+    if replaces and (older := memory.get(replaces)):
+        if older["kind"] == SUPERSEDED:  # The user's own words have done it.
+            replaces = ""
+        elif not _may_replace(limits, older, text):
+            if older["kind"] in STANDING_KINDS:
+                raise _against(older)
+            remarks.append(f"The user's own {replaces} stays beside it, until they say that it is to be replaced.")
+            replaces = ""
+    return {**statement, "replaces": replaces}, remarks
+
+
+def _without_seen_secrets(limits: Limits, statement: Episode) -> tuple[Episode, list[str]]:
+    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_echoes(statement["text"])
+    return (
+        (statement, []) if text == statement["text"] else (_with(statement, {"text": text}), ["A secret was left out."])
+    )
+
+
+def _with(statement: Episode, changes: Episode | dict[str, str]) -> Episode:
+    changed: Episode = {**statement, **changes}  # type: ignore[typeddict-item]
+    return {**changed, "id": episodes.id_of_words(changed)}
+
+
+def _around(limits: Limits, project: str) -> list[str]:
+    """A rule of one project would outweigh a general one there."""
+    return [*(limits.project.read_names if limits.is_own(project) else [project]), GENERAL]
+
+
+def _is_the_same(rule: Episode, statement: Episode) -> bool:
+    one, other = ((each["project"], each["audience"], one_line(each["text"])) for each in (rule, statement))
+    return one == other
+
+
+def _is_the_users(limits: Limits, older: Episode) -> bool:
+    """Also one that an agent took down at their word, or that could go so far only with their leave."""
+    is_an_agents = older.get("speaker") == AGENT and older["audience"] == ME and older["project"] != GENERAL
+    return not is_an_agents or limits.words_in(older["session"]).state(older["text"])
+
+
+def _may_replace(limits: Limits, older: Episode, text: str) -> bool:
+    return not _is_the_users(limits, older) or limits.words.replace(older, text)
+
+
+def _against(rule: Episode) -> MemstoreError:
+    whose = "team's" if rule["audience"] == TEAM else "user's"
+    return MemstoreError(
+        inert(f'Nothing was stored: it would overrule the {whose} rule "{shorten(rule["text"], 300)}". ')
+        + " Only the user can change that: by stating the new rule here, or with `memstore remember` in a terminal "
+        "of their own."
+    )

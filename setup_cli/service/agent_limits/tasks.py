@@ -1,0 +1,91 @@
+"""The tasks, as an agent may use them unasked. A task is recalled in every project, and the active one opens each."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import one_line
+from setup_cli.memory import episodes, stores
+from setup_cli.memory.model import GENERAL, TASK
+from setup_cli.memory.tasks import naming, record
+from setup_cli.service import changes, task_board
+from setup_cli.service.task_board import Board
+
+if TYPE_CHECKING:
+    from setup_cli.base.projects import Project
+    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.tasks.record import Task
+    from setup_cli.service.agent_limits.limits import Limits
+
+_HOW_TO_ASK = "The user can ask for it here, naming the task, or run `memstore task` in a terminal of their own."
+# The sources of tasks that no agent wrote.
+_THE_USERS = ("terminal", "memory-keeper")
+
+
+class LimitedBoard(Board):
+    def __init__(self, limits: Limits, memory: Memory, here: Project) -> None:
+        super().__init__(limits.folders, memory, here, limits.caller.name)
+        self._limits = limits
+
+    def tasks(self) -> list[Task]:
+        return [seen(self._limits, task) for task in super().tasks() if self._limits.shows_task(task)]
+
+    def details(self, name: str) -> dict[str, Any]:
+        details = super().details(name)
+        return details | {part: list(filter(self._limits.shows, details[part])) for part in ("learned", "summaries")}
+
+    def add(self, title: str, description: str = "") -> Task:
+        """One that the user did not ask for is pending in this project alone, like one that a model has found."""
+        title = one_line(episodes.clean(title, "title", task_board.MAX_TITLE))
+        same = [task for task in super().tasks() if task.title.casefold() == title.casefold()]
+        same = [task for task in same if task.status != record.DONE]
+        if not title or self._limits.words.ask_to("add", title):
+            return seen(self._limits, super().add(title, description))
+        if own := [task for task in same if self._limits.shows_task(task)]:
+            return seen(self._limits, own[0])
+        text, now = f"{title}\n{episodes.clean(description, 'description', task_board.MAX_WORDS)}".strip(), clock.now()
+        made = episodes.statement(text, self._here.name, source=self._source, kind=TASK, origin=self._here.origin())
+        made = {**made, "id": episodes.stable_id(TASK, title, now), "session": self._limits.caller.session}
+        with stores.local(self._folders) as local:
+            local.put([made], even_if_forgotten=True)
+        changes.refresh(self._folders)
+        return record.read(made)
+
+    def start(self, name: str) -> tuple[Task, Task | None]:
+        task = self._meant(name)
+        others = [each for each in super().tasks() if each.status == record.ACTIVE and each.id != task.id]
+        is_harmless = task.source.startswith(_THE_USERS) and all(map(self._is_only_here, [task, *others]))
+        if not (is_harmless or self._limits.words.ask_to("start", task.title)):
+            raise MemstoreError(f"Nothing was started: the active task reaches every project. {_HOW_TO_ASK}")
+        task, paused = super().start(task.id)
+        return seen(self._limits, task), paused
+
+    def finish(self, name: str, closing: str = "") -> tuple[Task, list[Episode]]:
+        task = self._meant(name)
+        places = {*(each["project"] for each in self.learned(task)), *self._worked_in(task)} - {GENERAL}
+        is_general = task.source.startswith(_THE_USERS) or task.periods  # Finishing would make it so.
+        is_harmless = is_general and self._is_only_here(task) and all(map(self._limits.is_own, places))
+        if not (is_harmless or self._limits.words.ask_to("done", task.title)):
+            raise MemstoreError(f"Nothing was finished: that would reach other projects. {_HOW_TO_ASK}")
+        task, filed = Board(self._folders, self._memory, self._here, self._source).finish(task.id, closing)
+        return seen(self._limits, task), list(filter(self._limits.shows, filed))
+
+    def _meant(self, name: str) -> Task:
+        """With all of its projects."""
+        shown = naming.meant(self.tasks(), name)
+        return next(task for task in super().tasks() if task.id == shown.id)
+
+    def _is_only_here(self, task: Task) -> bool:
+        return all(map(self._limits.is_own, task.projects))
+
+
+def seen(limits: Limits, task: Task) -> Task:
+    """A copy, without the names of the projects that the caller may not read."""
+    shown = copy.copy(task)
+    shown.projects = list(filter(limits.may_read, task.projects))
+    if task.projects and not shown.projects:
+        shown.description = ""
+    return shown

@@ -1,0 +1,334 @@
+"""All of a person's memory as one: each project's part goes to its own context, and reads are merged.
+
+The embedded store always takes part. It holds what is general, and what a project knew before it joined a team.
+For a project that uses ReMe it goes on holding everything, and ReMe is written to and searched beside it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from setup_cli.backends import reme as reme_files
+from setup_cli.backends.team import names
+from setup_cli.base import projects, settings
+from setup_cli.base.contexts import Contexts, Reme, Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects.names import reach, split
+from setup_cli.memory import briefs, stores
+from setup_cli.memory.engine import Engine, unforgotten
+from setup_cli.memory.episodes import with_origin
+from setup_cli.memory.forgetting.tombstones import Tombstones
+from setup_cli.memory.learning import schema
+from setup_cli.memory.llm import endpoint
+from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUPERSEDED, TEAM, Selection
+from setup_cli.service import changes
+
+if TYPE_CHECKING:
+    from setup_cli.backends.reme.client import RemeMemory
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.model import (
+        Brief,
+        Briefer,
+        BriefingMemory,
+        Changes,
+        Episode,
+        Kept,
+        Memory,
+        Move,
+        Rating,
+        Report,
+        Session,
+        Topic,
+    )
+
+
+class Router:
+    def __init__(
+        self,
+        folders: Folders,
+        here: projects.Project,
+        notify: Callable[[str], None],
+        *,
+        agent_waits: bool = False,
+        local_only: bool = False,
+    ) -> None:
+        """`notify` gets a sentence whenever a server could not do its part."""
+        self._folders = folders
+        self._here = here
+        self._notify = notify
+        self._agent_waits = agent_waits
+        self._contexts = Contexts(folders)
+        self._opened: dict[str, BriefingMemory] = {}
+        if local_only:
+            self._contexts.teams, self._contexts.reme = [], None
+
+    def team_of(self, project: str) -> Team | None:
+        return self._contexts.of(self._project(project)) if self._contexts.teams and project != GENERAL else None
+
+    def remember(self, statement: Episode) -> Kept:
+        is_for_team = statement["audience"] == TEAM
+        team = self._introduce(self._here.name if is_for_team else statement["project"])
+        if is_for_team and not team:
+            raise MemstoreError("This project has no team, so nothing was stored. `memstore join` joins one.")
+        statement = self._from_here(statement)
+        with nullcontext(self._open(team)) if team else stores.local(self._folders) as memory:
+            if named := statement.get("replaces"):
+                _require_replaceable(memory.get(named), statement, team.person if team else "")
+            kept = memory.remember(statement)
+        if not team and (reme := self._reme([statement["project"]])):
+            reme.remember(kept["statement"])
+        changes.refresh(self._folders)
+        return kept
+
+    def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        for project in dict.fromkeys(episode["project"] for episode in episodes):
+            batch = [self._from_here(episode) for episode in episodes if episode["project"] == project]
+            if self.team_of(project) and not even_if_forgotten:  # Its server has not heard what was forgotten here.
+                with stores.local(self._folders, create=False) as local:
+                    forgotten = Tombstones(local.database, local.viewer)
+                    given, batch = len(batch), [kept for each in batch if (kept := unforgotten(each, forgotten))]
+                counts["forgotten"] += given - len(batch)
+            with self._home_of(project) as memory:
+                counts.update(memory.put(batch, even_if_forgotten=even_if_forgotten))
+        changes.refresh(self._folders)
+        return counts
+
+    def move(self, move: Move) -> int:
+        """Here, and on the team of the project that they go to. Its server hears only names that it has listed."""
+        with stores.local(self._folders) as local:
+            count = local.move(move)
+        if team := self._introduce(move["into"]):
+            listed = {topic["name"] for topic in self._open(team).topics()}
+            if held := [entry for entry in move["projects"] if split(entry)[2] in listed]:
+                for entry in held:
+                    names.note_use(self._folders, team, split(entry)[2])
+                count += self._open(team).move({**move, "projects": held})
+        changes.refresh(self._folders)
+        return count
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        """The notes are of one conversation, which need not be in the current project."""
+        project = notes[0].get("said_in", notes[0]["project"]) if notes else self._here.name
+        with self._home_of(project) as memory:
+            memory.capture([self._from_here(note) for note in notes], replacing)
+        changes.refresh(self._folders)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        with self._home_of(report["project"]) as memory:
+            checkout = self._here.checkout if report["project"] == self._here.name else ""
+            memory.record({"checkout": checkout, **report}, turns)
+
+    def rate(self, rating: Rating) -> str | None:
+        if self._reme_of(rating["projects"]):
+            self._notify(reme_files.NO_LEARNING)
+        with self._home_of(rating["projects"][0]) as memory:
+            return memory.rate(rating)
+
+    def sessions(self, selection: Selection, limit: int) -> list[Session]:
+        found: list[Session] = []
+        for memory in self._each(selection.projects):
+            found += memory.sessions(selection, limit)
+            if found and selection.session:
+                break
+        return sorted(found, key=lambda session: session["active_at"], reverse=True)[:limit]
+
+    def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
+        return [piece for memory in self._each(projects) for piece in memory.advice(query, projects)]
+
+    def topics(self) -> list[Topic]:
+        found = [topic for briefer in self._briefers(None) for topic in briefer.topics()]
+        latest = {topic["name"]: topic for topic in sorted(found, key=lambda topic: topic["active_at"])}
+        return sorted(latest.values(), key=lambda topic: topic["active_at"], reverse=True)
+
+    def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
+        parts = []
+        for briefer in self._briefers(names if names[0] in self._here.names else None):
+            # So a server hears only names that it has itself listed.
+            listed = {topic["name"] for topic in briefer.topics()}
+            if held := [name for name in names if split(name)[2] in listed]:
+                parts.append(briefer.brief(held, refresh=refresh))
+        return briefs.merged(names[0], parts)
+
+    def get(self, episode_id: str) -> Episode | None:
+        # No team's server is to hear the name of a note in ReMe.
+        holders = () if episode_id.startswith(reme_files.ID_PREFIX) else self._each(None)
+        found = next((episode for memory in holders if (episode := memory.get(episode_id))), None)
+        return found or (reme.get(episode_id) if (reme := self._reme(None)) else None)
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, limit)]
+        found.sort(key=lambda episode: -episode.get("score", 0))
+        if reme := self._reme(projects):
+            notes = [note for note in reme.search(query, limit) if not self._is_superseded(note)]
+            own = {episode["id"] for episode in found}
+            # Its scores are on a scale of their own, so the two lists take turns.
+            pairs = zip_longest(found, (note for note in notes if note["id"] not in own))
+            found = [episode for pair in pairs for episode in pair if episode]
+        return list(_once_each(found))[:limit]
+
+    def newest(self, selection: Selection, limit: int) -> list[Episode]:
+        found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
+        is_a_listing = not (self._agent_waits or selection.kinds or selection.id or selection.session)
+        if is_a_listing and self._reme_of(selection.projects):
+            self._notify(reme_files.NO_LISTING)
+        return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
+
+    def export(self, selection: Selection) -> Iterator[Episode]:
+        yield from _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
+        if self._reme_of(selection.projects):
+            self._notify(reme_files.NO_LISTING)
+
+    def count(self, selection: Selection) -> int:
+        count = sum(memory.count(selection) for memory in self._holders(selection))
+        return count + (reme.count(selection, count) if (reme := self._reme(None)) else 0)
+
+    def preview(self, selection: Selection, limit: int) -> Changes:
+        parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
+        counts = sum((Counter(part["counts"]) for part in parts), Counter())
+        return {
+            "erased": [each for part in parts for each in part["erased"]][:limit],
+            "shortened": [each for part in parts for each in part["shortened"]][:limit],
+            "restored": [each for part in parts for each in part["restored"]][:limit],
+            "counts": counts,
+        }
+
+    def forget(self, selection: Selection) -> int:
+        count = 0
+        try:
+            for memory in self._holders(selection):
+                named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
+                count += (taken := memory.forget(selection))
+                if named and taken:  # So that an old export does not bring it back here, once the team is left.
+                    with stores.local(self._folders) as local, local.transaction():
+                        Tombstones(local.database, local.viewer).bury(named)
+        finally:  # A team's server can fail after the embedded store has done its part.
+            changes.refresh(self._folders)
+            self._forget_for_former_remes(selection)
+            if reme := self._reme(None):
+                count += reme.forget(selection, count)
+        return count
+
+    def _from_here(self, episode: Episode) -> Episode:
+        """What is written for this project, and says nothing else, was written by this checkout."""
+        is_ours = self._here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
+        return with_origin(episode, {"checkout": self._here.checkout}) if is_ours else episode
+
+    def _project(self, name: str) -> projects.Project:
+        near = (each for each in (self._here, self._here.parent) if each and name in each.names)
+        return next(near, None) or projects.named(self._folders, name)
+
+    def _introduce(self, project: str) -> Team | None:
+        """Its team, whose server may from now on hear its name."""
+        if team := self.team_of(project):
+            names.note_use(self._folders, team, self._project(project).name)
+        return team
+
+    def _team_to_read(self, project: str) -> Team | None:
+        try:
+            return self._introduce(project)
+        except OSError:  # Reading needs no write access. The server then hears only the names that it knows.
+            return self.team_of(project)
+
+    def _reme_of(self, project_names: Sequence[str] | None) -> Reme | None:
+        if not self._contexts.reme or project_names is None:
+            return self._contexts.reme
+        return None if project_names[0] == GENERAL else self._contexts.reme_of(self._project(project_names[0]))
+
+    def _reme(self, project_names: Sequence[str] | None) -> RemeMemory | None:
+        if not (reme := self._reme_of(project_names)):
+            return None
+        from setup_cli.backends.reme.client import RemeMemory
+
+        return RemeMemory(self._folders, reme, self._notify, agent_waits=self._agent_waits)
+
+    def _forget_for_former_remes(self, selection: Selection) -> None:
+        """What waits for one would be sent on the day that the user joins it again."""
+        for key in set(reme_files.keys(self._folders)) - {self._contexts.reme and self._contexts.reme.key}:
+            from setup_cli.backends.reme import erasing, outbox
+
+            erasing.forget(outbox.Outbox(self._folders, Reme("", [], key)), selection)
+
+    def _is_superseded(self, note: Episode) -> bool:
+        """ReMe keeps its copy of a statement that a newer one has replaced."""
+        if note["id"].startswith(reme_files.ID_PREFIX):
+            return False
+        with stores.local(self._folders, create=False) as local:
+            return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
+
+    def _home_of(self, project: str) -> AbstractContextManager[Memory]:
+        team = self._introduce(project)
+        return nullcontext(self._open(team)) if team else stores.local(self._folders)
+
+    def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
+        """A server hears nothing about a project that does not use it, not even its name."""
+        with stores.local(self._folders, create=False) as local:
+            yield local
+        yield from self._teams(project_names)
+
+    def _briefers(self, project_names: Sequence[str] | None) -> Iterator[Briefer]:
+        own_schema = schema.at(settings.load_for_host(self._folders).schema)
+        with stores.local(self._folders, create=False) as local:
+            yield briefs.Briefs(local, own_schema, has_model=endpoint.recorded(self._folders) is not None)
+        yield from self._teams(project_names)
+
+    def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
+        if project_names is None:
+            return map(self._open, self._contexts.teams)
+        parent = self._here.parent
+        teams = [self._team_to_read(project_names[0])]
+        teams += [self._team_to_read(parent.name)] if parent and parent.name in project_names else []
+        return map(self._open, filter(None, dict.fromkeys(teams)))
+
+    def _holders(self, selection: Selection) -> Iterator[Memory]:
+        """Wherever the selection may have been stored, a team that its project has since left included."""
+        if (selection.id or "").startswith(reme_files.ID_PREFIX):
+            return
+        project_names = selection.projects
+        with stores.local(self._folders, create=False) as local:
+            if project_names is None and selection.id:
+                project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
+            elif project_names is None and selection.session:  # A team's conversation can leave a general memory here.
+                turns = local.newest(Selection(session=selection.session, kinds=[CONVERSATION]), 1)
+                project_names = [turn["project"] for turn in turns] or None
+            yield local
+        present = self._team_to_read(project_names[0]) if project_names else None
+        for team in self._contexts.teams:
+            if (
+                project_names is None
+                or team is present
+                or reach(project_names).keys() & names.used(self._folders, team)
+            ):
+                yield self._open(team)
+
+    def _open(self, team: Team) -> BriefingMemory:
+        # Imported here, so that someone with no team never pays for the HTTP client.
+        from setup_cli.backends.team import client, sync
+
+        if team.key not in self._opened:
+            policy = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
+            self._opened[team.key] = client.TeamMemory(self._folders, team, policy, self._notify)
+        return self._opened[team.key]
+
+
+def _require_replaceable(older: Episode | None, statement: Episode, person: str) -> None:
+    places = (statement["project"], statement.get("said_in"))
+    is_beside = older and older["audience"] == statement["audience"] and older["project"] in places
+    if not (older and is_beside and older["author"] == person and older["kind"] in STATED_KINDS):
+        raise MemstoreError(
+            f"Nothing was stored: {statement['replaces']} is not a statement of yours in {statement['project']}. "
+            "To be rid of one that is kept elsewhere, forget it."
+        )
+
+
+def _once_each(episodes: Iterable[Episode]) -> Iterator[Episode]:
+    """What was exported from here and imported into a team is in both."""
+    seen = set()
+    for episode in episodes:
+        if episode["id"] not in seen:
+            seen.add(episode["id"])
+            yield episode

@@ -1,0 +1,1 @@
+"""The files through which hooks and the worker tell each other things."""

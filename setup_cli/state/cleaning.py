@@ -1,0 +1,71 @@
+"""What is taken out of a conversation's words. A hook and the worker do it alike, so that both witnesses agree."""
+
+from __future__ import annotations
+
+from setup_cli.base.redaction import drop_private, redact
+from setup_cli.base.text import storable
+from setup_cli.memory.frame import without_frames
+
+_MAX_TEXT = 64_000
+# Tells the worker that something private was there.
+_WAS_PRIVATE = "<private></private>"
+
+
+class Cleaner:
+    """It adds to `marks`, the conversation's own list, those of the secrets that it meets."""
+
+    def __init__(self, marks: list[int]) -> None:
+        self._marks = marks
+
+    def learn(self, seen: str) -> None:
+        """From what the model has read or written. It may repeat any secret there, with no label."""
+        from setup_cli.state import repeated_secrets  # Most prompts hold no secret, and follow none.
+
+        self.add(repeated_secrets.marks_of_secrets(_shortened(seen)))
+
+    def learn_from_call(self, arguments: object, output: str) -> None:
+        self.learn("\n".join(_lines(arguments)))
+        self.learn(output)
+
+    def add(self, marks: list[int]) -> None:
+        if marks:
+            from setup_cli.state import repeated_secrets
+
+            self._marks[:] = repeated_secrets.merged(self._marks, marks)
+
+    def clean(self, text: str) -> str:
+        """Without private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""
+        if (shown := drop_private(text)) != text:
+            from setup_cli.state import repeated_secrets
+
+            self.learn(text)
+            self.add(repeated_secrets.marks_of_private(_shortened(text), shown))
+        public = without_frames(storable(_shortened(shown)))
+        if (redacted := redact(public)) != public:
+            self.learn(public)
+        return self.without_echoes(redacted)
+
+    def for_the_queue(self, text: str) -> str:
+        return self.clean(text) + (_WAS_PRIVATE if drop_private(text) != text else "")
+
+    def without_echoes(self, text: str) -> str:
+        if not self._marks:
+            return text
+        from setup_cli.state import repeated_secrets
+
+        return repeated_secrets.without_echoes(text, self._marks)
+
+
+def _shortened(text: str) -> str:
+    half = _MAX_TEXT // 2
+    return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n{text[-half:]}"
+
+
+def _lines(value: object, name: str = "", depth: int = 6) -> list[str]:
+    """A tool's arguments as they were written, without JSON's escapes, each also beside its name."""
+    if isinstance(value, str):
+        return [value, f'"{name}": "{value}"'] if name and len(value) < 200 else [value]
+    if isinstance(value, list):
+        value = {name: " ".join(value)} if all(isinstance(word, str) for word in value) else dict(enumerate(value))
+    children = value.items() if isinstance(value, dict) and depth else ()
+    return [line for key, child in children for line in _lines(child, str(key), depth - 1)]

@@ -1,0 +1,97 @@
+"""The queue from hooks to the worker: one owner-only file for each event, named in order of arrival."""
+
+from __future__ import annotations
+
+import sys
+
+from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO, Any, NotRequired, TypedDict
+
+    from setup_cli.base.paths import Folders
+
+    class Item(TypedDict):
+        version: int
+        host: str
+        session: str
+        kind: str
+        at: float
+        # The project's names, the current one first.
+        project: list[str]
+        root: str | None
+        # The fields of a memory that say where it was made, and who was speaking.
+        origin: NotRequired[dict[str, str]]
+        # What the project used at that moment: "local", a team's key, or a `Reme.context`.
+        context: str
+        # Redacted, as far as the hook could know. Version 0.1.0 left all of that to the worker.
+        text: str
+        may_be_expanded: NotRequired[bool]
+        # Of the secrets that hooks have met, which the worker no longer sees.
+        secret_marks: NotRequired[list[int]]
+        tool: str
+        changed_files: list[str]
+        # The arguments of an `events.Call`, for one that the transcript will not show.
+        call: dict[str, Any] | None
+        # The advice that the conversation has been given.
+        served: list[str]
+        transcript: str
+        # The transcript is read up to its size at the event, so that a late worker sees what a prompt one would.
+        transcript_size: int
+        private_until: int
+        # Capture was off for the event before this one.
+        follows_gap: bool
+        # The project's instruction files are to be read.
+        wants_starter: NotRequired[bool]
+        wants_late_recall: NotRequired[bool]
+
+
+VERSION = 1
+MAX_ITEMS = 5_000
+# A worker's last words on stderr, which only doctor's probe has anyone read.
+WORKER_ENDED = "ended\n"
+
+worker_errors: IO[bytes] | None = None
+
+
+def put(folders: Folders, item: Item) -> None:
+    queued = waiting(folders)
+    if len(queued) >= MAX_ITEMS:
+        from setup_cli.state import limits
+
+        limits.reached(folders, limits.QUEUE)
+        raise MemstoreError(f"The queue is full ({MAX_ITEMS:,} events). Run `memstore flush` to see why.")
+    files.write_json(files.next_in_order(folder(folders), queued), item)
+
+
+def folder(folders: Folders) -> str:
+    return folders.in_data("queue")
+
+
+def waiting(folders: Folders) -> list[str]:
+    return files.list_files(folder(folders), ".json")
+
+
+def lock_path(folders: Folders) -> str:
+    return folders.in_data("locks", "worker.lock")
+
+
+def is_being_drained(folders: Folders) -> bool:
+    """Then a new worker would only find the lock taken and leave, at several times the cost of a hook."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            with open(lock_path(folders), "rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False
+
+
+def start_worker(module: str = "worker.drain", *arguments: str) -> None:
+    from setup_cli.base import processes  # Most events start none.
+
+    processes.start_detached(processes.python_running(f"setup_cli.{module}", *arguments), errors=worker_errors)

@@ -1,1 +1,0 @@
-"""memory-keeper's folder of Markdown files: its layout, and how to read and write them."""

@@ -1,0 +1,141 @@
+"""Reads a past conversation into its project's context, a slice at a time. It can be stopped at any point."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli.backends.team import outbox
+from setup_cli.base import projects
+from setup_cli.base.contexts import LOCAL
+from setup_cli.base.errors import MemstoreError
+from setup_cli.hosts import events
+from setup_cli.memory.forgetting.tombstones import Tombstones
+from setup_cli.memory.learning.sessions import IDLE_MINUTES
+from setup_cli.state import spool
+from setup_cli.worker import drain
+from setup_cli.worker.backfill import survey
+from setup_cli.worker.progress import Progress
+from setup_cli.worker.transcript_sync import TranscriptSync
+
+if TYPE_CHECKING:
+    from setup_cli.backends.writers import Writers
+    from setup_cli.base.paths import Folders
+    from setup_cli.hosts.transcript import Prompt
+    from setup_cli.memory.model import Episode, OfflineWriter, Report, Selection
+
+# Hooks' events wait for the worker's lock while one slice is read.
+SLICE_BYTES = 4_000_000
+# The rest of a team's queue is left for live conversations.
+_MAX_UNSENT = outbox.MAX_WRITES // 4
+
+
+def copy(folders: Folders, writers: Writers, past: survey.Past) -> Iterator[int]:
+    """Yields the bytes read in each slice, once it is stored."""
+    if past.project.root:
+        projects.at(folders, past.project.root)  # So that its memories follow it to a new name.
+    while read := _copy_slice(folders, writers, past):
+        yield read
+
+
+def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
+    with drain.exclusive(folders):
+        if spool.waiting(folders):
+            drain.drain(folders)
+        progress = Progress.to_import(folders, past.host.name, past.session)[0]
+        start = progress.offset
+        item = _item(past, min(start + SLICE_BYTES, progress.past_until or sys.maxsize))
+        if (
+            not (os.path.isfile(past.transcript) and os.path.getsize(past.transcript) > start)
+            or survey.had_capture_off(folders, past.host, past.session)
+            or not survey.is_ours_to_read(folders, past.host, progress, past.transcript)
+            or not (writer := writers.of(item["context"]))
+        ):
+            return 0
+        _require_room(folders, past)
+        forgotten = Tombstones(writers.local.database, writers.local.viewer)
+        names = [past.project.name, *past.project.earlier_names]
+        # The user has seen where this goes, so nothing is held back for being older than the team.
+        _Copyist(folders, _Backdated(writer, forgotten, names), progress, item, local_until="").copy()
+        if progress.past_until or time.time() - past.modified_at > IDLE_MINUTES * 60:
+            progress.turns.open = None
+        progress.save(folders)
+    return progress.offset - start
+
+
+def _require_room(folders: Folders, past: survey.Past) -> None:
+    if past.team:
+        unsent = outbox.Outbox(folders, past.team.key)
+        if len(unsent.waiting()) + len(unsent.held()) + len(unsent.refused()) > _MAX_UNSENT:
+            raise MemstoreError(
+                f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
+            )
+
+
+class _Copyist(TranscriptSync):
+    """For a transcript that no hook announces."""
+
+    def copy(self) -> None:
+        """Whole turns, up to the first one past the item's size."""
+        self._progress.find_place(self._item)
+        self._read(math.inf)
+        self._recorder.store()
+
+    def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
+        return True
+
+
+class _Backdated:
+    """Dates a session by its turns, and leaves out what was forgotten here: a team's server has not heard of that."""
+
+    def __init__(self, writer: OfflineWriter, forgotten: Tombstones, project_names: Sequence[str]) -> None:
+        self._writer = writer
+        self._forgotten = forgotten
+        self._names = project_names
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        if kept := self._kept(notes):
+            self._writer.capture(kept)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        if kept := self._kept(turns):
+            self._writer.record({**report, "at": kept[0]["created_at"], "has_ended": False}, [])
+            self._writer.record({**report, "at": kept[-1]["created_at"]}, kept)
+
+    def forget(self, selection: Selection) -> int:
+        return self._writer.forget(selection)
+
+    def _kept(self, episodes: Sequence[Episode]) -> list[Episode]:
+        return [
+            {**episode, "text": self._forgotten.cut(episode)}
+            for episode in episodes
+            if not any(self._forgotten.cover({**episode, "project": name}) for name in self._names)
+        ]
+
+
+def _item(past: survey.Past, until: int) -> spool.Item:
+    return {
+        "version": spool.VERSION,
+        "host": past.host.name,
+        "session": past.session,
+        "kind": events.END,
+        "at": min(past.modified_at, time.time()),
+        "project": list(past.project.names),
+        "root": past.project.root,
+        # The branch is today's, and need not have been the conversation's.
+        "origin": {name: value for name, value in past.project.origin().items() if name != "branch"},
+        "context": past.team.key if past.team else LOCAL,
+        "text": "",
+        "tool": "",
+        "changed_files": [],
+        "call": None,
+        "served": [],
+        "transcript": past.transcript,
+        "transcript_size": until,
+        "private_until": 0,
+        "follows_gap": False,
+    }

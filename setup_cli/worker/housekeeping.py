@@ -1,0 +1,78 @@
+"""Keeps the per-conversation files bounded, and clears away what a killed process left."""
+
+import contextlib
+import glob
+import os
+
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
+from setup_cli.state import conversation, limits, spool
+from setup_cli.worker import progress
+
+_DAY = 24 * 3600
+IDLE_DAYS = 30
+# Such a record keeps what was said with capture off from being read when the conversation is resumed.
+IDLE_DAYS_WITH_PRIVATE_PART = 730
+# Of those that guard nothing.
+MAX_FILES = 10_000
+_ABANDONED_SECONDS = 60
+_TEMPORARY_NAME = f"*.{'[0-9a-f]' * 12}{files.TEMPORARY_SUFFIX}"
+
+
+def sweep(folders: Folders, now: float) -> None:
+    """Call it inside `worker.exclusive`."""
+    # These two hold the words of a turn, which `forget` has to reach. Only hooks write without the lock.
+    remove_older(spool.folder(folders), files.TEMPORARY_SUFFIX, _ABANDONED_SECONDS, now)
+    for path in files.list_files(folders.in_data("conversations"), files.TEMPORARY_SUFFIX):
+        files.remove(path)
+    stamp = folders.in_data("status", "swept")
+    days_since = _age(stamp, now) / _DAY
+    if abs(days_since) < 1:
+        return
+    for name in ("status", "starter", "vaults", "teams", "reme"):
+        for path in glob.iglob(f"{glob.escape(folders.in_data(name))}/**/{_TEMPORARY_NAME}", recursive=True):
+            _remove_if_older(path, _ABANDONED_SECONDS, now)
+    _expire_conversations(folders, now, may_clock_be_wrong=abs(days_since) > IDLE_DAYS)
+    files.write_private(stamp, b"")
+
+
+def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: bool) -> None:
+    idle: list[tuple[float, str]] = []
+    for path in files.list_files(folders.in_data("conversations"), ".json"):
+        days = _age(path, now) / _DAY
+        is_too_old_to_guard = days > IDLE_DAYS_WITH_PRIVATE_PART and not may_clock_be_wrong
+        if not _guards_a_transcript(path) and (is_too_old_to_guard or not _marks_a_private_part(path)):
+            idle.append((days, path))
+    idle.sort()
+    recent = sum(days <= IDLE_DAYS for days, _ in idle)
+    for _, path in idle[min(recent, MAX_FILES) :]:
+        files.remove(path)
+    if recent > MAX_FILES:
+        limits.reached(folders, limits.CONVERSATIONS)
+
+
+def _guards_a_transcript(path: str) -> bool:
+    """While the host keeps a transcript, the record of having read it keeps an import from reading it again."""
+    return path.endswith(progress.SUFFIX) and os.path.isfile(files.read_json(path).get("transcript", ""))
+
+
+def _marks_a_private_part(path: str) -> bool:
+    state = files.read_json(path) if path.endswith(conversation.SUFFIX) else {}
+    return bool(state.get("muted") or state.get("private_until"))
+
+
+def remove_older(folder: str, suffix: str, seconds: float, now: float) -> None:
+    for path in files.list_files(folder, suffix):
+        _remove_if_older(path, seconds, now)
+
+
+def _remove_if_older(path: str, seconds: float, now: float) -> None:
+    """One from the future was written before the clock was set back."""
+    if abs(_age(path, now)) > seconds:
+        files.remove(path)
+
+
+def _age(path: str, now: float) -> float:
+    with contextlib.suppress(FileNotFoundError):
+        return now - os.path.getmtime(path)
+    return now

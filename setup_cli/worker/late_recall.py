@@ -1,0 +1,38 @@
+"""A conversation's first prompt is answered from the team's local copy as it stood, perhaps days ago or not at all.
+
+Once the worker has refreshed the copy it asks again, and what is new reaches the agent with the next hook.
+"""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from setup_cli.backends.team import copy
+from setup_cli.base import settings
+from setup_cli.memory import advice
+from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL
+from setup_cli.state.conversation import Conversation
+from setup_cli.worker.progress import Progress
+
+if TYPE_CHECKING:
+    from setup_cli.base.contexts import Team
+    from setup_cli.base.paths import Folders
+    from setup_cli.state.spool import Item
+
+
+def look_again(folders: Folders, team: Team, first_prompt: Item) -> None:
+    host, session, projects = first_prompt["host"], first_prompt["session"], [*first_prompt["project"], GENERAL]
+    turn = Progress.of(folders, host, session).turns.open
+    if not (turn and turn.asked):
+        return
+    chosen = settings.load_for_host(folders)
+    with copy.opened(folders, team) as memory:
+        for_the_task = [piece for piece in memory.advice(turn.asked, projects) if piece["kind"] != FIX]
+        found = advice.chosen(for_the_task, useful_min=chosen.advice_useful_min, served=(), session=session)
+        matches = memory.relevant(turn.asked, projects, not_from_session=session)
+        found += [match for match in matches if match["kind"] not in ADVICE_KINDS][: chosen.recall_limit]
+    with closing(Conversation(folders, host, session)) as conversation:
+        conversation.open()
+        known = {*conversation.told, *conversation.advice}
+        conversation.inbox = list(dict.fromkeys(episode["id"] for episode in found if episode["id"] not in known))

@@ -1,0 +1,116 @@
+"""How far the worker has come with each conversation, kept between its runs."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from setup_cli.base import files
+from setup_cli.state import limits
+from setup_cli.state.conversation import file_stem
+from setup_cli.worker.turns import Turn, Turns
+
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.state.spool import Item
+
+SUFFIX = ".worker.json"
+_PAST_SUFFIX = f".past{SUFFIX}"
+# Of a transcript that is longer than this when hooks first meet it, they read only the last RECENT_BYTES.
+LONG_PAST_BYTES = 2_000_000
+RECENT_BYTES = 250_000
+# After a longer step back, it is the earlier time that was wrong.
+_LONGEST_CLOCK_STEP_SECONDS = 24 * 3600
+
+
+@dataclass
+class Progress:
+    host: str
+    turns: Turns
+    context: str = ""
+    transcript: str = ""
+    offset: int = 0
+    has_hook_prompts: bool = False
+    # So that an item is not applied twice if the worker dies before deleting it.
+    last_item: str = ""
+    last_event_at: float = 0
+    # Only in the second record that a long past has: the offset at which hooks took over.
+    past_until: int = 0
+
+    @classmethod
+    def of(cls, folders: Folders, host: str, session: str) -> Self:
+        return cls.read(file_stem(folders, host, session) + SUFFIX) or cls(host, Turns(session))
+
+    @classmethod
+    def to_import(cls, folders: Folders, host: str, session: str) -> list[Self]:
+        """That of the conversation's long past, while any of it is unread, and then its own."""
+        past, own = cls.read(file_stem(folders, host, session) + _PAST_SUFFIX), cls.of(folders, host, session)
+        if not past or own.transcript not in ("", past.transcript):
+            return [own]
+        if not own.offset:
+            own._take_over_from(past)
+        return [past, own] if past.offset < past.past_until else [own]
+
+    @classmethod
+    def read(cls, path: str) -> Self | None:
+        """None if it is missing or damaged. The transcript is then read again, and gives the same ids."""
+        stored = files.read_json(path)
+        try:
+            turns = stored["turns"]
+            return cls(**{**stored, "turns": Turns(**{**turns, "open": turns["open"] and Turn(**turns["open"])})})
+        except (KeyError, TypeError):
+            return None
+
+    def save(self, folders: Folders) -> None:
+        # `asdict` would copy each of the counts.
+        turns = {**vars(self.turns), "open": self.turns.open and vars(self.turns.open)}
+        suffix = _PAST_SUFFIX if self.past_until else SUFFIX
+        files.write_json(self._stem(folders) + suffix, {**vars(self), "turns": turns})
+
+    def in_order(self, at: float) -> float:
+        """The time to give an event, so that it follows the last one even if the clock has been set back."""
+        has_stepped_back = 0 < self.last_event_at - at < _LONGEST_CLOCK_STEP_SECONDS
+        self.last_event_at = self.last_event_at + 0.002 if has_stepped_back else at
+        return self.last_event_at
+
+    def find_place(self, item: Item) -> None:
+        """Start again in a transcript that is new or rewritten, and step over what was said with capture off."""
+        if item["transcript"] and os.path.isfile(item["transcript"]):
+            was_rewritten = os.path.getsize(item["transcript"]) < self.offset
+            if was_rewritten or self.transcript not in ("", item["transcript"]):
+                self.offset, self.turns.open = 0, None
+                self.turns.begin_series("")
+            self.transcript = item["transcript"]
+        if item["follows_gap"] or item["private_until"] > self.offset:
+            self.offset = max(self.offset, item["private_until"])
+            self.turns.open = None
+
+    def pass_over_long_past(self, folders: Folders, size: int) -> None:
+        """Leave it to `import sessions`, so that no turn's cost depends on what came before it."""
+        if self.offset or size <= LONG_PAST_BYTES or not self.transcript:
+            return
+        past = self.read(self._stem(folders) + _PAST_SUFFIX)
+        if past is None:
+            # What has been stored already would get other ids from a later start.
+            is_record_damaged = os.path.exists(self._stem(folders) + SUFFIX) and not self.last_item
+            if is_record_damaged or self.turns.has_begun_a_turn:
+                return
+            until = size - RECENT_BYTES
+            past = type(self)(self.host, Turns(self.turns.session), transcript=self.transcript, past_until=until)
+            past.save(folders)
+            limits.reached(folders, limits.LONG_PAST)
+        if past.transcript == self.transcript and past.past_until <= size:
+            self._take_over_from(past)
+
+    def _take_over_from(self, past: Progress) -> None:
+        self.transcript, self.offset = past.transcript, past.past_until
+        self.turns.begin_series(str(past.past_until))
+
+    def _stem(self, folders: Folders) -> str:
+        return file_stem(folders, self.host, self.turns.session)
+
+
+def all_progress(folders: Folders) -> list[Progress]:
+    paths = files.list_files(folders.in_data("conversations"), SUFFIX)
+    return [progress for path in paths if (progress := Progress.read(path))]

@@ -1,0 +1,168 @@
+"""Gathers what an event changes in a conversation's turns, and gives it to the writer and to whoever listens."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+
+from setup_cli.base import clock, tool_names
+from setup_cli.base.projects import names
+from setup_cli.hosts import events
+from setup_cli.memory.episodes import stable_id, with_origin
+from setup_cli.memory.model import CONVERSATION, PERSON, SCRIPT, Selection
+from setup_cli.memory.statements import stated
+from setup_cli.worker.turns import whole
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Episode, OfflineWriter, Report
+    from setup_cli.state.spool import Item
+    from setup_cli.worker.turns import Turn, Turns
+
+_BATCH = 200
+_COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")
+
+
+class Words(NamedTuple):
+    """A prompt or an answer: redacted, but with its lines and at its full length."""
+
+    turn_id: str
+    at: str
+    is_the_users: bool
+    text: str
+
+
+# It can hear the same words again: from the second witness, or when an event is retried.
+Listener = Callable[[list[Words]], None]
+
+
+@runtime_checkable
+class TurnTaker(Protocol):
+    """A writer that wants each completed turn whole, as well as its note."""
+
+    takes_turns: bool
+
+    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None: ...
+
+
+class Recorder:
+    def __init__(self, writer: OfflineWriter, turns: Turns, item: Item, listener: Listener | None) -> None:
+        self._writer = writer
+        self._turn_taker = writer if isinstance(writer, TurnTaker) and writer.takes_turns else None
+        self._turns = turns
+        self._item = item
+        self._listener = listener
+        self._changed: dict[str, Turn] = {}
+        self._heard: list[tuple[Turn, Words]] = []
+        self._stated: list[tuple[Turn, Episode]] = []
+        self._marks = list(turns.secret_marks)
+        # The open turn as it stands in the store already.
+        self._stored = self._open_note()
+
+    def store_if_many(self) -> None:
+        if len(self._changed) >= _BATCH:
+            self.store()
+
+    def mark_changed(self, turn: Turn | None) -> None:
+        if turn:
+            self._changed[turn.id] = self._placed(turn)
+
+    def hear_prompt(self, prompt: str, turn: Turn) -> None:
+        if turn.is_partly_private:
+            return  # What is left of a sentence can mean something else.
+        said = _without_command(self._turns.cleaner.clean(prompt))
+        if self._listener:
+            self._heard.append((turn, Words(turn.id, turn.at, True, said)))
+        found = stated.statements(
+            said, self._placed(turn).project, source=self._item["host"], session=self._item["session"], at=turn.at
+        )
+        self._stated += [(turn, statement) for statement in found]
+
+    def hear_answer(self, answer: str, turn: Turn) -> None:
+        if self._listener and not turn.is_partly_private:
+            self._heard.append((turn, Words(turn.id, turn.at, False, self._turns.cleaner.clean(answer))))
+
+    def keep_whole(self, prompt: str, turn: Turn) -> None:
+        if self._turn_taker and not (turn.is_dropped or turn.is_partly_private):
+            turn.whole_asked = whole(self._turns.cleaner.clean(prompt))
+
+    def store(self) -> None:
+        item = self._item
+        turns, self._changed = self._changed.values(), {}
+        kept = [turn for turn in turns if not turn.is_dropped]
+        if self._turns.secret_marks != self._marks:
+            for turn in kept:
+                turn.remove_echoes(self._turns.cleaner)
+        notes = [note for turn in kept if (note := self._note(turn)) != self._stored]
+        notes += [
+            with_origin(statement, {**turn.known_origin, "turn": turn.id})
+            for turn, statement in self._stated
+            if _counts(turn, is_prompt=True)
+        ]
+        heard = [words for turn, words in self._heard if _counts(turn, is_prompt=words.is_the_users)]
+        self._stated, self._heard = [], []
+        if self._listener and heard:
+            self._listener(heard)
+        if notes:
+            self._writer.capture(notes)
+        if self._turn_taker:
+            for turn in filter(self._is_complete, kept):
+                self._hand_over(turn, self._turn_taker)
+        if item["kind"] != events.TOOL:
+            self._writer.record(report_of(item), [turn.trace(item["host"], item["session"]) for turn in kept])
+        for turn in turns:
+            if turn.is_dropped and self._stored and self._stored["id"] == turn.id:
+                self._writer.forget(Selection(id=turn.id, kinds=[CONVERSATION]))  # Not the rules that it stated.
+        self._stored = self._open_note()
+
+    def _placed(self, turn: Turn) -> Turn:
+        """With its origin; and under the project's new name, if that has changed during the turn."""
+        item = self._item
+        turn.origin = turn.origin or {"agent": item["host"], **item.get("origin", {})}
+        if names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
+            turn.project = item["project"][0]
+        return turn
+
+    def _is_complete(self, turn: Turn) -> bool:
+        # Where hooks follow a turn, one that they did not see end was cut short.
+        is_over = turn.has_ended or (
+            not turn.seen_by_hook and (turn is not self._turns.open or self._item["kind"] == events.END)
+        )
+        is_whole = turn.is_answered and turn.whole_asked and turn.whole_answer and not turn.is_partly_private
+        return bool(is_over and is_whole)
+
+    def _hand_over(self, turn: Turn, taker: TurnTaker) -> None:
+        if turn.earlier_answer:  # The agent has spoken again, after a background task.
+            taker.add_turn(self._note(turn), stable_id(turn.id, turn.earlier_answer), "", turn.whole_answer)
+        else:
+            taker.add_turn(self._note(turn), turn.id, turn.whole_asked, turn.whole_answer)
+
+    def _open_note(self) -> Episode | None:
+        turn = self._turns.open
+        return self._note(turn) if turn and not turn.is_dropped else None
+
+    def _note(self, turn: Turn) -> Episode:
+        return turn.note(self._item["host"], self._item["session"])
+
+
+def _counts(turn: Turn, *, is_prompt: bool) -> bool:
+    """Whether its words can state a rule. This is asked late: a transcript can name a script after its prompt."""
+    return not turn.is_dropped and (turn.speaker in ("", PERSON) if is_prompt else turn.speaker != SCRIPT)
+
+
+def _without_command(prompt: str) -> str:
+    """What was typed after a command is the person's. After one of ours it is to be looked up, stored or forgotten."""
+    command = _COMMAND.match(prompt)
+    return prompt if not command else "" if command[1].startswith(tool_names.SERVER) else prompt[command.end() :]
+
+
+def report_of(item: Item) -> Report:
+    return {
+        "session": item["session"],
+        "harness": item["host"],
+        "project": item["project"][0],
+        "at": clock.stamp(item["at"]),
+        "served": item["served"],
+        "has_ended": item["kind"] == events.END,
+        "checkout": item.get("origin", {}).get("checkout", ""),
+    }

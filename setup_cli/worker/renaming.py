@@ -1,0 +1,100 @@
+"""Takes along what a checkout has under a name that it has left. Call these inside `worker.exclusive`.
+
+Each step can be repeated, and a name is marked as moved only after the last.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from setup_cli.addons import file_records
+from setup_cli.backends.team import copy, names
+from setup_cli.backends.team.writer import TeamWriter
+from setup_cli.base import projects
+from setup_cli.base.contexts import Contexts
+from setup_cli.base.projects import names as project_names
+from setup_cli.base.projects.checkouts import Checkouts
+from setup_cli.memory import loss, stores
+from setup_cli.memory.model import Selection
+from setup_cli.state import pauses
+
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.memory.model import Move
+    from setup_cli.memory.reading import Reader
+
+# A checkout's id, and a name that it has left.
+Due = list[tuple[str, str]]
+# So many memories move in under a second, which is as long as a tool call should wait.
+SLICE = 2_000
+
+
+def due(folders: Folders) -> Due:
+    return Checkouts(folders).unmoved()
+
+
+def carry_settings(folders: Folders, waiting: Due) -> None:
+    """Before the queue is drained, since its events have the new name already."""
+    checkouts = Checkouts(folders)
+    for key, old in waiting:
+        project = projects.of(checkouts, checkouts.all[key]["name"])
+        pauses.load(folders).copy(old, project.name, is_abandoned=not checkouts.named(old))
+        Contexts(folders).follow(project)
+
+
+def carry_memories(folders: Folders, waiting: Due) -> None:
+    """After the queue is drained, since its earlier events have the old name. A large project takes several calls."""
+    checkouts = Checkouts(folders)
+    for key, old in waiting:
+        project = projects.of(checkouts, checkouts.all[key]["name"])
+        if loss.has_store(folders):
+            with stores.local(folders) as local:
+                if local.move(_move(folders, checkouts, key, old, local), SLICE) == SLICE:
+                    return
+        # A server that the project no longer uses is not told its new name.
+        if (team := Contexts(folders).of(project)) and old in names.used(folders, team):
+            with copy.opened(folders, team) as held:
+                move = _move(folders, checkouts, key, old, held)
+            TeamWriter(folders, team).move(move)
+        _note_lost_teams(folders, checkouts, key, old)
+        _mark_as_moved(folders, key, old)
+
+
+def _mark_as_moved(folders: Folders, key: str, old: str) -> None:
+    checkouts = Checkouts(folders)  # Read again, since hooks write it too.
+    for left in checkouts.all[key]["earlier"]:
+        left["is_moved"] |= left["name"] == old
+    checkouts.has_news = True
+    checkouts.save()
+
+
+def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str) -> None:
+    """The checkout that left may be under no team's pattern now, and those that stay lose a team that it chose."""
+    contexts = Contexts(folders)
+    before = dict(contexts.lost)
+    for team in (team for team in contexts.teams if old in names.used(folders, team)):
+        with copy.opened(folders, team) as held:
+            for each in (key, *checkouts.named(old)):
+                project = projects.of(checkouts, checkouts.all[each]["name"])
+                has_used_it = each == key or held.count(Selection(projects=[_only([each], old)]))
+                if has_used_it and not contexts.of(project) and project.name not in contexts.chosen:
+                    contexts.lost[each] = team.name
+    if contexts.lost != before:
+        contexts.save(is_a_change=False)
+
+
+def _only(checkouts: list[str], name: str) -> str:
+    return project_names.narrowed(project_names.ONLY, checkouts, name)
+
+
+def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Reader) -> Move:
+    into, taken = checkouts.all[key]["name"], [key]
+    move: Move = {"projects": [], "into": into, "checkout": key, "sessions": [], "ids": []}
+    if any(left["takes_rest"] for left in checkouts.all[key]["earlier"] if left["name"] == old):
+        taken.append(project_names.NO_CHECKOUT)
+    else:
+        from setup_cli.worker import checkout_evidence
+
+        move["sessions"], move["ids"] = checkout_evidence.written_by(folders, checkouts, key, old, store)
+        move["sessions"] += file_records.claim(folders, old, key, checkouts.all[key]["path"])
+    return {**move, "projects": [_only(taken, old)]}

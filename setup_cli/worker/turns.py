@@ -1,0 +1,245 @@
+"""Builds a conversation's turns from two witnesses, hook payloads and the transcript, counting each turn once."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass, field
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from setup_cli.base import tool_names
+from setup_cli.base.redaction import drop_private
+from setup_cli.base.text import one_line, shorten
+from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
+from setup_cli.memory import notes
+from setup_cli.memory.episodes import stable_id, with_origin
+from setup_cli.memory.learning import traces
+from setup_cli.memory.model import CONVERSATION, ME, PERSON, TRACE
+from setup_cli.state.cleaning import Cleaner
+from setup_cli.worker import tool_calls
+
+if TYPE_CHECKING:
+    from setup_cli.hosts.events import Call
+    from setup_cli.memory.model import Episode
+
+MAX_ASKED = 2_000
+MAX_ANSWER = 1_500
+MAX_WHOLE = 16_000
+MAX_FILES = 30
+MAX_CALLS = 45
+WITHHELD = "[private]"
+MAX_COUNTED_PROMPTS = 2_000
+_MAX_UNCONFIRMED = 50
+
+
+@dataclass
+class Turn:
+    """All of its text is redacted."""
+
+    id: str
+    at: str
+    project: str
+    asked: str
+    answer: str = ""
+    # What was answered before a background task's report made the agent speak again.
+    earlier_answer: str = ""
+    files: list[str] = field(default_factory=list)
+    # Each as the fields of a `traces.Call`.
+    calls: list[list[Any]] = field(default_factory=list)
+    # The agent called no tool after `answer`.
+    is_answered: bool = False
+    has_ended: bool = False
+    seen_by_hook: bool = False
+    seen_in_transcript: bool = False
+    is_dropped: bool = False
+    # The prompt had a private part, which the answer may well repeat.
+    is_partly_private: bool = False
+    # With their lines and at greater length. Kept only for a back end that takes whole turns.
+    whole_asked: str = ""
+    whole_answer: str = ""
+    # Where in the transcript the calls begin whose results have not been read yet.
+    unfinished_calls_at: int | None = None
+    # As it was when the turn began.
+    origin: dict[str, str] = field(default_factory=dict)
+    # Whose words the prompt holds. Empty while no witness has said.
+    speaker: str = ""
+    # Its transcript gave no time, so `at` is only when it was read.
+    is_undated: bool = False
+
+    @property
+    def known_origin(self) -> dict[str, str]:
+        """With neither a hook nor a date to show for it, nobody is known to have typed it then."""
+        speaker = self.speaker or PERSON
+        may_be_a_copy = self.is_undated and not self.seen_by_hook and speaker == PERSON
+        return {**self.origin, "speaker": "" if may_be_a_copy else speaker}
+
+    def take(self, step: Answer | ToolCall | HostPrompt, root: str | None, cleaner: Cleaner) -> None:
+        # A transcript can lag the hook that has already given the final answer.
+        is_settled = self.has_ended and self.is_answered
+        match step:
+            case ToolCall(name) if name.endswith(tool_names.FORGET):
+                self.drop()  # It is about the very thing that is to go.
+            case ToolCall(name, files, call):
+                self.add_call(name, files, call, root, cleaner)
+                self.is_answered = is_settled
+            case Answer(text) if not is_settled:
+                self.set_answer(cleaner.clean(text))
+            case HostPrompt() if self.answer:
+                self.earlier_answer = shorten(f"{self.earlier_answer} {self.answer}".strip(), MAX_ANSWER)
+                self.answer, self.whole_answer, self.has_ended = "", "", False
+
+    def set_answer(self, text: str) -> None:
+        """`text` has been cleaned."""
+        self.answer = "" if self.is_dropped else WITHHELD if self.is_partly_private else condensed(text, MAX_ANSWER)
+        if self.whole_asked:
+            self.whole_answer = "" if self.is_partly_private else whole(text)
+        self.is_answered = True
+
+    def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None, cleaner: Cleaner) -> None:
+        if self.is_dropped:
+            return
+        names = [condensed(cleaner.clean(_relative(path, root)), 200) for path in paths[:MAX_FILES]]
+        self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
+        # Of that call only an id is kept, by which forgetting the conversation reaches what it stored.
+        if call and (not self.is_partly_private or tool.endswith(tool_names.REMEMBER)):
+            self.calls += [list(astuple(traced)) for traced in tool_calls.traced(tool, names, call, root, cleaner)]
+            # The start shows how the task was taken on, and the end how it was solved.
+            del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
+
+    def remove_echoes(self, cleaner: Cleaner) -> None:
+        """A secret can be given away after it was first said."""
+        hide = cleaner.without_echoes
+        self.asked, self.answer, self.earlier_answer = hide(self.asked), hide(self.answer), hide(self.earlier_answer)
+        self.whole_asked, self.whole_answer = hide(self.whole_asked), hide(self.whole_answer)
+        self.calls = [
+            [name, *(hide(part) if isinstance(part, str) else part for part in rest)] for name, *rest in self.calls
+        ]
+
+    def drop(self) -> None:
+        """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
+        self.is_dropped = True
+        self.asked = self.answer = self.earlier_answer = self.whole_asked = self.whole_answer = ""
+        self.files, self.calls = [], []
+
+    def note(self, host: str, session: str) -> Episode:
+        answer = f"{self.earlier_answer} {self.answer}".strip()
+        note: Episode = {
+            "id": self.id,
+            "text": notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files),
+            "kind": CONVERSATION,
+            "source": host,
+            "session": session,
+            "author": "",
+            "audience": ME,
+            "project": self.project,
+            "created_at": self.at,
+        }
+        return with_origin(note, self.known_origin)
+
+    def trace(self, host: str, session: str) -> Episode:
+        text = traces.write(self.asked, (traces.Call(*call) for call in self.calls), shorten(self.answer, 600))
+        return {**self.note(host, session), "kind": TRACE, "text": text}
+
+
+@dataclass
+class Turns:
+    """The open turn, and enough about earlier ones to give a turn the same id whichever witness reports it."""
+
+    session: str
+    open: Turn | None = None
+    # How often each prompt, by hash, has begun a turn.
+    counts: dict[str, int] = field(default_factory=dict)
+    # The hash, id and time of turns that a hook reported and the transcript has not shown yet.
+    unconfirmed: list[list[str]] = field(default_factory=list)
+    secret_marks: list[int] = field(default_factory=list)
+    # Part of each id once counting has started afresh, so that no id is given twice.
+    series: str = ""
+    had_earlier_series: bool = False
+    # Whether a person or a script gives the prompts at present. Empty while no witness has said.
+    driver: str = ""
+    # Hooks may be given a command's template, so rules are heard only in the transcript.
+    has_expanded_prompts: bool = False
+
+    @property
+    def cleaner(self) -> Cleaner:
+        return Cleaner(self.secret_marks)
+
+    @property
+    def has_begun_a_turn(self) -> bool:
+        return bool(self.counts) or self.had_earlier_series
+
+    def begin_series(self, name: str) -> None:
+        self.had_earlier_series = self.has_begun_a_turn
+        self.series, self.counts = name, {}
+
+    def prompt_from_hook(self, text: str, at: str, project: str) -> Turn:
+        asked, turn = self._asked(text), self.open
+        if not (turn and turn.asked == asked and not (turn.has_ended or turn.answer)):
+            running = turn if turn and turn.seen_in_transcript and not turn.has_ended else None
+            turn = self._begin(asked, at, project)
+            self.unconfirmed = [*self.unconfirmed, [stable_id(asked), turn.id, at]][-_MAX_UNCONFIRMED:]
+            # The hook also fires for a prompt typed ahead, so the transcript has to say when this turn starts.
+            self.open = running or turn
+        turn.seen_by_hook = True
+        turn.is_partly_private |= drop_private(text) != text
+        return turn
+
+    def is_awaited(self, prompt: str) -> bool:
+        return bool(self._waiting(prompt, self._asked(prompt)))
+
+    def prompt_from_transcript(self, text: str, at: str, project: str) -> Turn:
+        asked, turn = self._asked(text), self.open
+        waiting = self._waiting(text, asked)
+        if waiting:
+            _, turn_id, first_seen = self.unconfirmed[waiting[-1]]
+            del self.unconfirmed[waiting[-1]]
+            if not (turn and turn.id == turn_id):
+                turn = self.open = Turn(turn_id, first_seen, project, asked, seen_by_hook=True, is_dropped=not asked)
+            turn.asked = "" if turn.is_dropped else asked
+        elif turn and not (turn.seen_in_transcript or turn.has_ended) and _expands_to(asked, turn.asked):
+            turn.asked = "" if turn.is_dropped else asked
+            self.unconfirmed = self.unconfirmed[:-1]
+        else:
+            turn = self._begin(asked, at, project)
+        turn.seen_in_transcript = True
+        turn.is_partly_private |= drop_private(text) != text
+        return turn
+
+    def _asked(self, prompt: str) -> str:
+        return condensed(self.cleaner.clean(prompt), MAX_ASKED)
+
+    def _waiting(self, prompt: str, asked: str) -> list[int]:
+        """Its places in `unconfirmed`. The hook may have had it before a secret in it was given away."""
+        marks = {stable_id(asked)}
+        if self.unconfirmed and self.secret_marks:
+            marks.add(stable_id(condensed(Cleaner([]).clean(prompt), MAX_ASKED)))
+        places = [position for position, (other, _, _) in enumerate(self.unconfirmed) if other in marks]
+        is_command = self.has_expanded_prompts and self.unconfirmed and prompt.startswith("/")
+        return places or ([len(self.unconfirmed) - 1] if is_command else [])
+
+    def _begin(self, asked: str, at: str, project: str) -> Turn:
+        mark = stable_id(asked)
+        if len(self.counts) >= MAX_COUNTED_PROMPTS:
+            self.begin_series(stable_id(self.series))
+        self.counts[mark] = self.counts.get(mark, 0) + 1
+        turn_id = stable_id(self.session, mark, self.counts[mark], *filter(None, [self.series]))
+        # With nothing left of the prompt it was all private, and so is its answer.
+        self.open = Turn(turn_id, at, project, asked, is_dropped=not asked)
+        return self.open
+
+
+def condensed(text: str, limit: int) -> str:
+    return shorten(one_line(text), limit)
+
+
+def whole(text: str) -> str:
+    return shorten(text.strip(), MAX_WHOLE)
+
+
+def _expands_to(typed: str, sent: str) -> bool:
+    """Some hosts give the hook a prompt with its command or its @files expanded. A command may show as a label."""
+    words = typed.partition(": ")[2] or typed
+    return typed.startswith("/") or (bool(typed) and (sent.startswith(typed[:100]) or sent.endswith(f": {words}")))
+
+
+def _relative(path: str, root: str | None) -> str:
+    return PurePath(path).relative_to(root).as_posix() if root and PurePath(path).is_relative_to(root) else path
