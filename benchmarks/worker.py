@@ -11,8 +11,8 @@ from pathlib import Path
 import transcripts
 
 from setup_cli.base.paths import Folders
+from setup_cli.service import run_worker
 from setup_cli.state import spool
-from setup_cli.worker import drain
 
 SHORT_MEGABYTES = 0.25
 WORST_ACCEPTED = 1.3
@@ -38,14 +38,14 @@ class Home:
         """The worker's CPU seconds and peak megabytes."""
         self.turns += 1
         before = transcripts.count_notes(self.folder)
-        with drain.exclusive(self.folders):  # So that the hooks leave the work to the process that is measured.
+        with spool.locked(self.folders):  # So that the hooks leave the work to the process that is measured.
             self.hook(session, "UserPromptSubmit", prompt=transcripts.prompt(self.turns))
             transcripts.add_turn(self.folder, session, self.turns)
             self.hook(session, "PostToolUse", tool_name="Bash", tool_input={"command": "rg post"})
             self.hook(session, "Stop", last_assistant_message=transcripts.ANSWER)
             if len(spool.waiting(self.folders)) != 2:
                 sys.exit("Only the prompt and the end of the turn should be queued")
-        cost = transcripts.cost_of([sys.executable, "-P", "-m", drain.__name__], self.folder)
+        cost = transcripts.cost_of([sys.executable, "-P", "-m", run_worker.__name__], self.folder)
         if spool.waiting(self.folders) or transcripts.count_notes(self.folder) <= before:
             sys.exit("The turn was not stored")
         return cost

@@ -9,8 +9,8 @@ from unittest import mock
 from setup_cli.base import paths
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
+from setup_cli.service import queue
 from setup_cli.state import spool
-from setup_cli.worker import drain
 
 SAMPLES = Path(__file__).with_name("samples")
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
@@ -162,8 +162,8 @@ def stored(user):
     with mock.patch.dict(os.environ, user.env):
         folders = paths.locate()
         if spool.waiting(folders):
-            with drain.exclusive(folders):
-                drain.drain(folders)
+            with spool.locked(folders):
+                queue.drain(folders)
         with stores.local(folders, create=False) as memory:
             return list(memory.export(Selection()))
 

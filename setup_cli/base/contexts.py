@@ -41,6 +41,11 @@ class Team:
     def name(self) -> str:
         return f"{self.server.partition('://')[2]}/{self.org}"
 
+    @property
+    def context(self) -> str:
+        """What a queued event is marked with."""
+        return self.key
+
     def fit(self, project: Project) -> int:
         return _fit(self.patterns, project)
 
@@ -62,12 +67,14 @@ class Reme:
 
     @property
     def context(self) -> str:
-        """What a queued event is marked with."""
         return f"{REME}:{self.key}"
 
     @property
     def is_remote(self) -> bool:
         return self.server.startswith("https:")
+
+
+Joined = Team | Reme
 
 
 class Contexts:
@@ -77,7 +84,7 @@ class Contexts:
         self.teams = [Team(**team) for team in stored.get("teams", ())]
         self.reme = Reme(**stored[REME]) if stored.get(REME) else None
         if folders.move:  # A folder that one covers has moved with the home folder.
-            for context in filter(None, (*self.teams, self.reme)):
+            for context in self.joined:
                 context.patterns = list(dict.fromkeys([*context.patterns, *map(folders.move.path, context.patterns)]))
         # From `context use`: a project's name, and LOCAL or a context's name. It outranks the patterns.
         self.chosen: dict[str, str] = stored.get("chosen", {})
@@ -106,12 +113,29 @@ class Contexts:
         is_a_teams = any(team.fit(project) for team in self.teams)
         return self.reme if _fit(self.reme.patterns, project) and not is_a_teams else None
 
+    def used_by(self, project: Project) -> Joined | None:
+        """The team or the ReMe that the project uses. None if it is local."""
+        return self.of(project) or self.reme_of(project)
+
     def name_of(self, project: Project) -> str:
-        context = self.of(project) or self.reme_of(project)
-        return context.name if context else LOCAL
+        joined = self.used_by(project)
+        return joined.name if joined else LOCAL
+
+    def team_key_of(self, project: Project) -> str:
+        """Where the memories of a project's files go: to its team, or else to the embedded store."""
+        team = self.of(project)
+        return team.key if team else LOCAL
+
+    @property
+    def joined(self) -> list[Joined]:
+        return [*self.teams, *filter(None, [self.reme])]
 
     def with_key(self, key: str) -> Team | None:
         return next((team for team in self.teams if team.key == key), None)
+
+    def hide_joined(self) -> None:
+        """Make every project local, in this object alone. It must not be saved afterwards."""
+        self.teams, self.reme = [], None
 
     def add(self, team: Team) -> None:
         """Replaces an earlier entry for the same server and org."""

@@ -87,6 +87,20 @@ def remove(path: str | os.PathLike[str]) -> None:
         pass
 
 
+def age(path: str, now: float) -> float:
+    """Seconds since it was written. A missing file is as old as can be."""
+    try:
+        return now - os.path.getmtime(path)
+    except FileNotFoundError:
+        return now
+
+
+def remove_if_older(path: str, seconds: float, now: float) -> None:
+    """One from the future goes too: it was written before the clock was set back."""
+    if abs(age(path, now)) > seconds:
+        remove(path)
+
+
 def nearest_existing(path: str) -> str:
     parent = os.path.dirname(path)
     return path if os.path.exists(path) or parent == path else nearest_existing(parent)

@@ -27,3 +27,7 @@ def without_spans(text: str, opening: str, closing: str) -> str:
 def storable(text: str) -> str:
     """Without NUL and lone surrogates, which JSON can carry and databases refuse."""
     return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"

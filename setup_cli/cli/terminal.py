@@ -129,10 +129,6 @@ def short_path(path: str | Path) -> str:
     return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
 
 
-def counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
 def _need_terminal(question: str, flag: str) -> None:
     if not can_ask():
         raise MemstoreError(f'There is no terminal to ask "{question}" Run it again with {flag}.')

@@ -147,7 +147,7 @@ def switches(folders: Folders) -> Iterator[Finding]:
 
 
 def paused(folders: Folders) -> Iterator[Finding]:
-    if pauses.load(folders).is_paused(projects.at(folders, os.getcwd(), remember=False).pause_names):
+    if pauses.Pauses(folders).is_paused(projects.at(folders, os.getcwd(), remember=False).pause_names):
         yield warn("paused", "Capture is paused here.", "Run `memstore resume`.")
     else:
         yield ok("paused", "Capture is not paused.")

@@ -10,14 +10,15 @@ from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
+from setup_cli.base.text import counted
 from setup_cli.doctor import salvage
 from setup_cli.hosts.config import Site
 from setup_cli.install.plan import Change
 from setup_cli.install.routes import changes
 from setup_cli.install.routes.routes import Route
 from setup_cli.memory import jsonl
+from setup_cli.service import queue
 from setup_cli.state import spool
-from setup_cli.worker import drain
 
 
 def reinstall(folders: Folders, site: Site, route: Route) -> list[str]:
@@ -31,7 +32,7 @@ def reinstall(folders: Folders, site: Site, route: Route) -> list[str]:
 def set_store_aside(folders: Folders) -> list[str]:
     # The name starts with the store's, so that `uninstall --purge` finds it.
     aside = f"{folders.database}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    with drain.exclusive(folders):
+    with spool.locked(folders):
         lines = [jsonl.line_of(episode) for episode in salvage.episodes(folders.database)]
         if lines:
             files.write_private(f"{aside}.jsonl", "".join(lines).encode(), durable=True)
@@ -50,8 +51,8 @@ def set_store_aside(folders: Folders) -> list[str]:
 
 def drain_queue(folders: Folders) -> list[str]:
     waiting = len(spool.waiting(folders))
-    drain.catch_up(folders)
-    return [f"Emptied the queue of its {waiting:,} event{'s' * (waiting != 1)}."] if waiting else []
+    queue.catch_up(folders)
+    return [f"Emptied the queue of its {counted(waiting, 'event')}."] if waiting else []
 
 
 def send_unsent(folders: Folders, team: Team) -> list[str]:
@@ -60,7 +61,7 @@ def send_unsent(folders: Folders, team: Team) -> list[str]:
     before = status.of(folders, team)
     sync.Link(folders, team, sync.TERMINAL).flush()
     sent = before.unsent - (len(status.of(folders, team).refused) - len(before.refused))
-    return [f"Sent {sent:,} waiting write{'s' * (sent != 1)} to {team.name}."] if sent > 0 else []
+    return [f"Sent {counted(sent, 'waiting write')} to {team.name}."] if sent > 0 else []
 
 
 def rebuild_copy(folders: Folders, team: Team) -> list[str]:

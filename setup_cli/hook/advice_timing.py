@@ -13,24 +13,9 @@ if TYPE_CHECKING:
 
 SECONDS_BETWEEN_ASKS = 30
 
-_STEP_ENDING_WORDS = frozenset(
-    (
-        "commit",
-        "push",
-        "build",
-        "test",
-        "check",
-        "make",
-        "pytest",
-        "jest",
-        "vitest",
-        "tox",
-        "nox",
-        "rspec",
-        "tsc",
-        "mvn",
-    )
-)
+_STEP_ENDING_WORDS = frozenset({
+    "commit", "push", "build", "test", "check", "make", "pytest", "jest", "vitest", "tox", "nox", "rspec", "tsc", "mvn",
+})  # fmt: skip
 _ONLY_LOOKING = ("ls", "cat", "grep", "rg", "find", "cd", "echo", "head", "tail", "sed")
 _TASK_LIST_TOOLS = ("todo", "taskupdate", "update_plan")
 _NAMES_THE_STEP = 0.2

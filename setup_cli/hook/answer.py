@@ -6,10 +6,10 @@ import json
 import os
 import sys
 import threading
-import time
 
 from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
+from setup_cli.state import deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +17,10 @@ if TYPE_CHECKING:
 
     from setup_cli.hosts.events import Payload
 
-DEADLINE_SECONDS = 2.5
-# Hosts end a hook after 10 s.
-_LATEST_SECONDS = 9.3
 _HELD_FILE_SECONDS = 0.2
 MAX_PAYLOAD_BYTES = 32_000_000
 
 _finishing = threading.Lock()
-_allowances: list[float] = []
 
 
 def main(arguments: list[str]) -> NoReturn:
@@ -35,11 +31,6 @@ def main(arguments: list[str]) -> NoReturn:
         reply = _answer(arguments)
     finally:
         _finish(reply)
-
-
-def allow(seconds: float) -> None:
-    """Put the deadline off, for a wait that the user has asked for."""
-    _allowances.append(seconds)
 
 
 def _answer(arguments: list[str]) -> Payload:
@@ -95,8 +86,7 @@ def _option(arguments: list[str], name: str) -> str | None:
 
 
 def _give_up_at_deadline() -> None:
-    time.sleep(DEADLINE_SECONDS)
-    time.sleep(min(sum(_allowances), _LATEST_SECONDS - DEADLINE_SECONDS))
+    deadline.wait()
     _finish({})
 
 

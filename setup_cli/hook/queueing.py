@@ -67,8 +67,8 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> s
         "transcript_size": transcript_size,
         "private_until": situation.conversation.private_until,
         "follows_gap": follows_gap,
-        "wants_starter": event.kind == events.START and situation.is_capturing and situation.settings.starter,
         "wants_late_recall": _wants_late_recall(situation),
+        **spool.wishes(situation.settings, is_opening=event.kind == events.START and situation.is_capturing),
     }
 
 

@@ -59,13 +59,13 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     if has_news and situation.settings.recall == "off":
         conversation.needs_opening = False
     elif has_news:
-        if situation.reme and event.kind == events.PROMPT:
+        if situation.joined and event.kind == events.PROMPT:
             with faults:
-                from setup_cli.backends.reme import recall
+                from setup_cli import backends
 
-                recall.ask(situation, situation.reme)
+                backends.ask(situation)
         with faults:
-            from setup_cli.hook import recall as briefing
+            from setup_cli.hook import recall
 
-            return briefing.context(situation, faults, wants_advice=wants_advice)
+            return recall.context(situation, faults, wants_advice=wants_advice)
     return ""

@@ -10,40 +10,14 @@ from pathlib import Path
 from setup_cli.base import files, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.hook import probe
-from setup_cli.hosts import HOSTS
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editors.editor import Unfit
 from setup_cli.memory import loss
+from setup_cli.state import spool
+from setup_cli.state.data_files import DATA_FILES
 
-_PAUSES = "pauses.json"
-_QUEUE = "queue"
-_CONTEXTS = "contexts.json"
-_MODEL = "model.json"
-_FILES = (
-    "settings-cache.json",
-    "checkouts.json",
-    "forgetting.json",
-    "projects.json",
-    "has-tasks",
-    _PAUSES,
-    _CONTEXTS,
-    _MODEL,
-)
-_HEX = "[0-9a-f]"
-# What memstore calls its files in each folder.
-_FOLDERS = {
-    _QUEUE: ["[0-9]" * 20 + "-*.json*"],
-    "conversations": [f"{host.name}-*.{writer}.json*" for host in HOSTS for writer in ("hooks", "worker", "open")],
-    "starter": [f"{_HEX * 16}.json*"],
-    "vaults": [f"{_HEX * 16}*", "approved.json*"],
-    "insights": [f"{_HEX * 16}*"],
-    "reme": [f"{_HEX * 16}*"],
-    "status": ["swept*", "limits.json*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)],
-    "sign-ins": [f"*-{_HEX * 8}.json*", "pending.json*", "surroundings.json*"],
-    "teams": [_HEX * 16],
-    "logs": ["memstore.log*"],
-    "locks": ["worker.lock", "model.lock", "insights.lock", "reme.lock"],
-}
+_FOLDERS = {name: entry.patterns for name, entry in DATA_FILES.items() if entry.patterns}
+_FILES = [name for name, entry in DATA_FILES.items() if not (entry.patterns or entry.may_stay)]
 
 
 def tidy(folders: paths.Folders) -> None:
@@ -105,12 +79,12 @@ def _unfinished(name: str) -> list[Path]:
 
 
 def _holds_user_data(folders: paths.Folders) -> bool:
-    settings = (folders.config_file, *map(folders.in_data, (_PAUSES, _CONTEXTS, _MODEL)))
-    queued = any(path.is_file() for path in Path(folders.in_data(_QUEUE)).rglob("*"))
-    joined = any(
-        any(Path(folders.in_data(name)).glob(ours)) for name in ("sign-ins", "teams") for ours in _FOLDERS[name]
+    places = [(Path(folders.in_data(name)), entry) for name, entry in DATA_FILES.items() if entry.holds_user_data]
+    found = (
+        any(any(path.glob(ours)) for ours in entry.patterns) if entry.patterns else path.exists()
+        for path, entry in places
     )
-    return bool(_databases(folders)) or queued or joined or any(Path(path).exists() for path in settings)
+    return bool(_databases(folders) or spool.waiting(folders)) or os.path.exists(folders.config_file) or any(found)
 
 
 def _databases(folders: paths.Folders) -> list[Path]:

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 from setup_cli.base import projects, tool_names
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import shorten, storable
-from setup_cli.mcp import open_session, tools
+from setup_cli.mcp import tools
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.mcp.session_calls import SessionCalls, SessionRules
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
-from setup_cli.memory.statements import corrections
+from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits import statements
+from setup_cli.service.remember import remember
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import BriefingMemory, Episode
@@ -118,7 +119,7 @@ class Calls:
         return result("Forgotten.", {"forgotten": 1})
 
     def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
-        general, replaces = arguments.get("general"), arguments.get("replaces", "").strip()
+        general, replaces = arguments.get("general"), arguments.get("replaces", "")
         project = GENERAL if general and not self.limits else (self.project or projects.NONE).name
         claimed = arguments.get("source")
         source = statements.source(self.limits, claimed) if self.limits else claimed or self.client
@@ -127,16 +128,9 @@ class Calls:
             arguments["text"], project, source=source, kind=arguments.get("kind"), audience=audience, origin=origin
         )
         episode["session"] = self._session(arguments) if audience == ME else ""
-        if self.limits:
-            episode, remarks = statements.admitted(
-                self.limits, self.memory, episode, general=general, replaces=replaces
-            )
-            remark = " ".join([remark, *remarks])
-        else:
-            episode = corrections.placed(episode, was_asked_for=True) if general is None else episode
-            episode["replaces"] = replaces
-        kept = self.memory.remember(episode)
-        episode, project = kept["statement"], episode["project"]
+        kept, remarks = remember(self.memory, episode, self.limits, general=general, replaces=replaces)
+        remark = " ".join([remark, *remarks])
+        episode, project = kept["statement"], kept["statement"]["project"]
         for older in kept["replaced"]:
             remark += " " + inert(f'Tell the user that it replaces "{shorten(older["text"], 300)}".')
         stored = {"id": episode["id"], "project": project, "audience": audience}
@@ -148,7 +142,7 @@ class Calls:
     def _session(self, arguments: Arguments) -> str:
         if given := self.session or arguments.get("session_id"):
             return episodes.clean(given, "session_id", 200)
-        return open_session.only_one_in(self.memory, self.project or projects.NONE) if self.session is None else ""
+        return reported_sessions.only_one_in(self.memory, self.project or projects.NONE) if self.session is None else ""
 
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
         return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))

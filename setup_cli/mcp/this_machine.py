@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from setup_cli.base import clock, log, paths, projects, settings, tool_names
 from setup_cli.base.errors import MemstoreError
@@ -14,15 +15,18 @@ from setup_cli.mcp import calls, results, task_calls, tools, wire
 from setup_cli.mcp.session_calls import SessionRules
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
-from setup_cli.service import forgetting, unfinished
+from setup_cli.service import queue
 from setup_cli.service.agent_limits import callers
 from setup_cli.service.agent_limits.limits import KEPT_TO, Limits
+from setup_cli.service.agent_limits.memory import LimitedMemory
 from setup_cli.service.agent_limits.tasks import LimitedBoard
-from setup_cli.service.agent_limits.view import LimitedRouter
-from setup_cli.service.router import Router
+from setup_cli.service.forget import Forgetting
+from setup_cli.service.memory import open_memory
 from setup_cli.service.task_board import Board
 from setup_cli.state import pauses
-from setup_cli.worker import drain
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Memory
 
 
 def call(
@@ -47,17 +51,16 @@ def call(
         if limits and project:
             project = _allowed(limits, project, tool["name"], notices)
         here = project or projects.NONE
-        memory = Router(folders, here, notices.append, agent_waits=True, local_only=local_only)
-        unfinished.finish(folders, here, memory)
+        memory = open_memory(folders, here, notices.append, agent_waits=True, local_only=local_only)
         has_team = bool(project and memory.team_of(project.name))
         forget = functools.partial(_forget, folders, memory, notices)
         if tool["name"] in tool_names.TASKS:
             # What was said a moment ago belongs to the task too.
-            drain.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
+            queue.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
             board = LimitedBoard(limits, memory, here) if limits else Board(folders, memory, here, client)
             result: results.Result = getattr(task_calls, tool["name"])(board, arguments)
         else:
-            seen = LimitedRouter(limits, here, notices.append) if limits else memory
+            seen = LimitedMemory(memory, limits, here, notices.append) if limits else memory
             session = None if meta is None else string(meta, wire.SESSION_KEY) or (caller.session if caller else "")
             rules = _session_rules(folders)
             on_memory = calls.Calls(seen, project, has_team, client, forget, rules, limits, session)
@@ -101,18 +104,19 @@ def _session_rules(folders: paths.Folders) -> SessionRules:
     chosen = settings.load_for_host(folders)
 
     def may_capture(project: projects.Project, since: str) -> bool:
-        known, paused = (*project.pause_names, *projects.named(folders, project.name).pause_names), pauses.load(folders)
+        known, paused = (
+            (*project.pause_names, *projects.named(folders, project.name).pause_names),
+            pauses.Pauses(folders),
+        )
         return chosen.capture and not (paused.is_paused(known) or paused.touch(known, since, clock.now()))
 
     return SessionRules(may_capture, chosen.advice_useful_min)
 
 
-def _forget(folders: paths.Folders, memory: Router, notices: list[str], selection: Selection) -> int:
-    from setup_cli.service.leftovers import Leftovers
-
-    leftovers = Leftovers(folders, memory, selection)
+def _forget(folders: paths.Folders, memory: Memory, notices: list[str], selection: Selection) -> int:
+    forgetting = Forgetting(folders, memory, selection)
     restored = memory.preview(selection, 5)["restored"]
-    if count := forgetting.forget(folders, memory, selection):
+    if count := forgetting.run():
         notices += [inert(f"Tell the user that this holds again: {shorten(each['text'], 300)}") for each in restored]
-        notices += [f"Tell the user: {notice}" for notice in leftovers.notices()]
+        notices += [f"Tell the user: {notice}" for notice in forgetting.notices()]
     return count

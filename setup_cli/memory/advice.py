@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from setup_cli.base.projects import names
-from setup_cli.memory.model import ADVICE_KINDS, FILE_SESSION, ME, TEAM
+from setup_cli.memory.frame import Section, recalled
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, FILE_SESSION, ME, TEAM
 from setup_cli.memory.search import ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from setup_cli.memory.frame import Frame
+    from setup_cli.memory.frame import Frame, Sections
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
 
@@ -55,11 +56,10 @@ def chosen(found: Sequence[Episode], *, useful_min: float, served: Collection[st
     ]
 
 
-def add_to(frame: Frame, pieces: Sequence[Episode], *, max_chars: int, share: float = 1) -> list[str]:
-    """Returns the ids of those that fitted."""
+def sections(frame: Frame, pieces: Sequence[Episode], *, max_chars: int, share: float = 1) -> Sections:
     read = [piece for piece in pieces if piece["session"].startswith(FILE_SESSION)]
-    told = frame.add_section(HEADING, [each for each in pieces if each not in read], max_chars=max_chars, share=share)
-    return told + frame.add_section(FILES_HEADING, read, max_chars=max_chars, share=share)
+    for heading, theirs in ((HEADING, [piece for piece in pieces if piece not in read]), (FILES_HEADING, read)):
+        yield Section(heading, recalled(theirs, ADVICE, max_chars), frame.room * share)
 
 
 def _usefulness(match: ranking.Match) -> float:

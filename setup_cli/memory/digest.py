@@ -49,7 +49,7 @@ def _content(folders: Folders) -> bytes:
     others = [kind for kind in STATED_KINDS if kind not in STANDING_KINDS]
     try:
         with stores.local(folders, create=False) as memory:
-            rules.read([memory], [GENERAL]).add_to(frame, 0.6)
+            frame.fit(rules.read([memory], [GENERAL]).sections(frame.room * 0.6))
             episodes = memory.newest(Selection(projects=[GENERAL], kinds=others), _MAX_OTHERS)
             frame.add_section("Other memories, newest first:", episodes, max_chars=600)
     except MemstoreError as error:

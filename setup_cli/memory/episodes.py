@@ -59,6 +59,24 @@ def indexable(name: str, what: str) -> str:
     return name
 
 
+def new(
+    key: str, text: str, kind: str, *, source: str, project: str, created_at: str, session: str = "", checkout: str = ""
+) -> Episode:
+    """A private episode, of parts that have been redacted already."""
+    made: Episode = {
+        "id": key,
+        "text": text,
+        "kind": kind,
+        "source": source,
+        "session": session,
+        "author": "",
+        "audience": ME,
+        "project": project,
+        "created_at": created_at,
+    }
+    return {**made, "checkout": checkout} if checkout else made
+
+
 def statement(
     text: str,
     project: str,
@@ -71,17 +89,9 @@ def statement(
     """Something to remember. Its id comes from its words, so saying it twice keeps it once."""
     if not (text := clean(text)):
         raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
-    made: Episode = {
-        "id": "",
-        "text": text,
-        "kind": kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note"),
-        "source": clean(source, "source", MAX_LABEL),
-        "session": "",
-        "author": "",
-        "audience": audience,
-        "project": project,
-        "created_at": clock.now(),
-    }
+    kind = kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note")
+    made = new("", text, kind, source=clean(source, "source", MAX_LABEL), project=project, created_at=clock.now())
+    made["audience"] = audience
     return with_origin({**made, "id": id_of_words(made)}, origin or {})
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from setup_cli.base.projects import names
-from setup_cli.memory.frame import fitting
+from setup_cli.memory.frame import Section, fitting, recalled
 from setup_cli.memory.model import ME, STANDING_KINDS, TEAM, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from setup_cli.memory.frame import Frame
+    from setup_cli.memory.frame import Recalled, Sections
     from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.reading import Reader
 
+# The reason that their records give.
+RULE = "rule"
 # Of an opening's room.
 SHARE = 0.45
 _HEADINGS = {
@@ -41,28 +43,28 @@ class Rules:
         )
         self._unread = unread
 
-    def chosen(self, room: float) -> tuple[list[Episode], list[Episode], int]:
-        """Those that fit, those that were read and do not, and how many in all do not.
+    def chosen(self, room: float) -> tuple[list[Recalled], list[Episode], int]:
+        """Return the rules that fit, those that were read and do not, and how many in all do not.
 
         The user's own go first, but leave the team a third of the room.
         """
         room -= _RESERVED_BYTES
         at_least = _fitting(self._teams, room / 3)
-        own = _fitting([*at_least, *self._own], room)[len(at_least) :]
-        shown = _fitting([*own, *self._teams], room)
-        left_out = [rule for rule in (*self._own, *self._teams) if rule not in shown]
+        own = fitting([*at_least, *_fitting(self._own, room)], room)[len(at_least) :]
+        shown = fitting([*own, *_fitting(self._teams, room)], room)
+        ids = {record.mark for record in shown}
+        left_out = [rule for rule in (*self._own, *self._teams) if rule["id"] not in ids]
         return shown, left_out, len(left_out) + self._unread
 
-    def add_to(self, frame: Frame, share: float, *, skip: Collection[str] = ()) -> list[Episode]:
-        """Returns those that were added."""
-        shown, _, missing = self.chosen(frame.room * share)
-        fresh = sorted((rule for rule in shown if rule["id"] not in skip), key=_time, reverse=True)
+    def sections(self, room: float, *, skip: Collection[str] = ()) -> Sections:
+        shown, _, missing = self.chosen(room)
+        fresh = sorted(
+            (each for each in shown if each.mark not in skip), key=lambda each: _time(each.memory), reverse=True
+        )
         for whose, heading in _HEADINGS.items():
-            theirs = [rule for rule in fresh if rule["audience"] == whose]
-            frame.add_section(heading, theirs, max_chars=_MAX_CHARS, with_ids=False)
+            yield Section(heading, [record for record in fresh if record.memory["audience"] == whose])
         if missing and (fresh or not skip):
-            frame.add(f"{missing:,} more rule(s) did not fit. Search memory for those on your subject before you act.")
-        return fresh
+            yield f"{missing:,} more rule(s) did not fit. Search memory for those on your subject before you act."
 
 
 def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
@@ -84,8 +86,8 @@ def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
     return Rules([(weight(rule), rule) for rule in found])
 
 
-def _fitting(rules: list[Episode], room: float) -> list[Episode]:
-    return fitting(rules, room, max_chars=_MAX_CHARS, with_ids=False)
+def _fitting(rules: list[Episode], room: float) -> list[Recalled]:
+    return fitting(recalled(rules, RULE, _MAX_CHARS, with_ids=False), room)
 
 
 def _time(rule: Episode) -> str:

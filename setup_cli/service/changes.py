@@ -1,28 +1,32 @@
-"""The files that show memory as text, or say what it holds."""
+"""Announces a change of the embedded store to all that shows it elsewhere."""
 
 import os
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from setup_cli.base import files, log, settings
+from setup_cli import addons
+from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.memory import digest, sqlite
+from setup_cli.memory import digest, sqlite, stores
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import GENERAL, TASK, Selection, Viewer
 from setup_cli.memory.reading import Reader
 
 
-def refresh(folders: Folders) -> None:
-    """Call it after memory has changed."""
+def announce(folders: Folders) -> None:
     digest.refresh(folders)
     with suppress(MemstoreError, OSError):  # It only decides which tools are listed.
         _mark_tasks(folders)
-    try:
-        if root := settings.load_for_host(folders).insights_root:
-            from setup_cli.addons.keeper import copy
+    addons.after_change(folders)
 
-            copy.refresh(folders, root)
-    except Exception as error:  # The memory is stored, and the next change tries the copy again.
-        log.write(folders, "insights", log.describe(error))
+
+@contextmanager
+def to_the_store(folders: Folders) -> Iterator[Engine]:
+    """A transaction on the embedded store, which is announced once it has been committed."""
+    with stores.local(folders) as local, local.transaction():
+        yield local
+    announce(folders)
 
 
 def _mark_tasks(folders: Folders) -> None:

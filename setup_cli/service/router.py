@@ -1,7 +1,6 @@
 """All of a person's memory as one: each project's part goes to its own context, and reads are merged.
 
 The embedded store always takes part. It holds what is general, and what a project knew before it joined a team.
-For a project that uses ReMe it goes on holding everything, and ReMe is written to and searched beside it.
 """
 
 from __future__ import annotations
@@ -9,13 +8,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from setup_cli.backends import reme as reme_files
+from setup_cli import backends
 from setup_cli.backends.team import names
 from setup_cli.base import projects, settings
-from setup_cli.base.contexts import Contexts, Reme, Team
+from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, stores
@@ -24,11 +22,11 @@ from setup_cli.memory.episodes import with_origin
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
-from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, TEAM, Selection
 from setup_cli.service import changes
 
 if TYPE_CHECKING:
-    from setup_cli.backends.reme.client import RemeMemory
+    from setup_cli.backends.contract import RoutedMemory
     from setup_cli.base.paths import Folders
     from setup_cli.memory.model import (
         Brief,
@@ -46,32 +44,42 @@ if TYPE_CHECKING:
     )
 
 
-class Router:
+def routed(
+    folders: Folders,
+    here: projects.Project,
+    notify: Callable[[str], None],
+    *,
+    agent_waits: bool = False,
+    local_only: bool = False,
+) -> RoutedMemory:
+    """`notify` gets a sentence whenever a server could not do its part."""
+    router = _Router(folders, here, notify, agent_waits=agent_waits)
+    if local_only:
+        router.contexts.hide_joined()
+    return backends.extended(folders, router, notify, agent_waits=agent_waits)
+
+
+class _Router:
     def __init__(
-        self,
-        folders: Folders,
-        here: projects.Project,
-        notify: Callable[[str], None],
-        *,
-        agent_waits: bool = False,
-        local_only: bool = False,
+        self, folders: Folders, here: projects.Project, notify: Callable[[str], None], *, agent_waits: bool
     ) -> None:
-        """`notify` gets a sentence whenever a server could not do its part."""
+        self.contexts = Contexts(folders)
         self._folders = folders
         self._here = here
         self._notify = notify
         self._agent_waits = agent_waits
-        self._contexts = Contexts(folders)
         self._opened: dict[str, BriefingMemory] = {}
-        if local_only:
-            self._contexts.teams, self._contexts.reme = [], None
+
+    def project_named(self, name: str) -> projects.Project:
+        near = (each for each in (self._here, self._here.parent) if each and name in each.names)
+        return next(near, None) or projects.named(self._folders, name)
 
     def team_of(self, project: str) -> Team | None:
-        return self._contexts.of(self._project(project)) if self._contexts.teams and project != GENERAL else None
+        return self.contexts.of(self.project_named(project)) if self.contexts.teams and project != GENERAL else None
 
     def remember(self, statement: Episode) -> Kept:
         is_for_team = statement["audience"] == TEAM
-        team = self._introduce(self._here.name if is_for_team else statement["project"])
+        team = self._use_team(self._here.name if is_for_team else statement["project"])
         if is_for_team and not team:
             raise MemstoreError("This project has no team, so nothing was stored. `memstore join` joins one.")
         statement = self._from_here(statement)
@@ -79,9 +87,7 @@ class Router:
             if named := statement.get("replaces"):
                 _require_replaceable(memory.get(named), statement, team.person if team else "")
             kept = memory.remember(statement)
-        if not team and (reme := self._reme([statement["project"]])):
-            reme.remember(kept["statement"])
-        changes.refresh(self._folders)
+        changes.announce(self._folders)
         return kept
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
@@ -95,20 +101,20 @@ class Router:
                 counts["forgotten"] += given - len(batch)
             with self._home_of(project) as memory:
                 counts.update(memory.put(batch, even_if_forgotten=even_if_forgotten))
-        changes.refresh(self._folders)
+        changes.announce(self._folders)
         return counts
 
     def move(self, move: Move) -> int:
         """Here, and on the team of the project that they go to. Its server hears only names that it has listed."""
         with stores.local(self._folders) as local:
             count = local.move(move)
-        if team := self._introduce(move["into"]):
+        if team := self._use_team(move["into"]):
             listed = {topic["name"] for topic in self._open(team).topics()}
             if held := [entry for entry in move["projects"] if split(entry)[2] in listed]:
                 for entry in held:
                     names.note_use(self._folders, team, split(entry)[2])
                 count += self._open(team).move({**move, "projects": held})
-        changes.refresh(self._folders)
+        changes.announce(self._folders)
         return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
@@ -116,7 +122,7 @@ class Router:
         project = notes[0].get("said_in", notes[0]["project"]) if notes else self._here.name
         with self._home_of(project) as memory:
             memory.capture([self._from_here(note) for note in notes], replacing)
-        changes.refresh(self._folders)
+        changes.announce(self._folders)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self._home_of(report["project"]) as memory:
@@ -124,8 +130,6 @@ class Router:
             memory.record({"checkout": checkout, **report}, turns)
 
     def rate(self, rating: Rating) -> str | None:
-        if self._reme_of(rating["projects"]):
-            self._notify(reme_files.NO_LEARNING)
         with self._home_of(rating["projects"][0]) as memory:
             return memory.rate(rating)
 
@@ -155,37 +159,22 @@ class Router:
         return briefs.merged(names[0], parts)
 
     def get(self, episode_id: str) -> Episode | None:
-        # No team's server is to hear the name of a note in ReMe.
-        holders = () if episode_id.startswith(reme_files.ID_PREFIX) else self._each(None)
-        found = next((episode for memory in holders if (episode := memory.get(episode_id))), None)
-        return found or (reme.get(episode_id) if (reme := self._reme(None)) else None)
+        return next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, limit)]
         found.sort(key=lambda episode: -episode.get("score", 0))
-        if reme := self._reme(projects):
-            notes = [note for note in reme.search(query, limit) if not self._is_superseded(note)]
-            own = {episode["id"] for episode in found}
-            # Its scores are on a scale of their own, so the two lists take turns.
-            pairs = zip_longest(found, (note for note in notes if note["id"] not in own))
-            found = [episode for pair in pairs for episode in pair if episode]
         return list(_once_each(found))[:limit]
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
-        is_a_listing = not (self._agent_waits or selection.kinds or selection.id or selection.session)
-        if is_a_listing and self._reme_of(selection.projects):
-            self._notify(reme_files.NO_LISTING)
         return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        yield from _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
-        if self._reme_of(selection.projects):
-            self._notify(reme_files.NO_LISTING)
+        return _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
 
     def count(self, selection: Selection) -> int:
-        count = sum(memory.count(selection) for memory in self._holders(selection))
-        return count + (reme.count(selection, count) if (reme := self._reme(None)) else 0)
+        return sum(memory.count(selection) for memory in self._holders(selection))
 
     def preview(self, selection: Selection, limit: int) -> Changes:
         parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
@@ -207,10 +196,7 @@ class Router:
                     with stores.local(self._folders) as local, local.transaction():
                         Tombstones(local.database, local.viewer).bury(named)
         finally:  # A team's server can fail after the embedded store has done its part.
-            changes.refresh(self._folders)
-            self._forget_for_former_remes(selection)
-            if reme := self._reme(None):
-                count += reme.forget(selection, count)
+            changes.announce(self._folders)
         return count
 
     def _from_here(self, episode: Episode) -> Episode:
@@ -218,50 +204,20 @@ class Router:
         is_ours = self._here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
         return with_origin(episode, {"checkout": self._here.checkout}) if is_ours else episode
 
-    def _project(self, name: str) -> projects.Project:
-        near = (each for each in (self._here, self._here.parent) if each and name in each.names)
-        return next(near, None) or projects.named(self._folders, name)
-
-    def _introduce(self, project: str) -> Team | None:
-        """Its team, whose server may from now on hear its name."""
+    def _use_team(self, project: str) -> Team | None:
+        """Return the project's team, and record that the project uses it."""
         if team := self.team_of(project):
-            names.note_use(self._folders, team, self._project(project).name)
+            names.note_use(self._folders, team, self.project_named(project).name)
         return team
 
     def _team_to_read(self, project: str) -> Team | None:
         try:
-            return self._introduce(project)
+            return self._use_team(project)
         except OSError:  # Reading needs no write access. The server then hears only the names that it knows.
             return self.team_of(project)
 
-    def _reme_of(self, project_names: Sequence[str] | None) -> Reme | None:
-        if not self._contexts.reme or project_names is None:
-            return self._contexts.reme
-        return None if project_names[0] == GENERAL else self._contexts.reme_of(self._project(project_names[0]))
-
-    def _reme(self, project_names: Sequence[str] | None) -> RemeMemory | None:
-        if not (reme := self._reme_of(project_names)):
-            return None
-        from setup_cli.backends.reme.client import RemeMemory
-
-        return RemeMemory(self._folders, reme, self._notify, agent_waits=self._agent_waits)
-
-    def _forget_for_former_remes(self, selection: Selection) -> None:
-        """What waits for one would be sent on the day that the user joins it again."""
-        for key in set(reme_files.keys(self._folders)) - {self._contexts.reme and self._contexts.reme.key}:
-            from setup_cli.backends.reme import erasing, outbox
-
-            erasing.forget(outbox.Outbox(self._folders, Reme("", [], key)), selection)
-
-    def _is_superseded(self, note: Episode) -> bool:
-        """ReMe keeps its copy of a statement that a newer one has replaced."""
-        if note["id"].startswith(reme_files.ID_PREFIX):
-            return False
-        with stores.local(self._folders, create=False) as local:
-            return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
-
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
-        team = self._introduce(project)
+        team = self._use_team(project)
         return nullcontext(self._open(team)) if team else stores.local(self._folders)
 
     def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
@@ -278,7 +234,7 @@ class Router:
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
         if project_names is None:
-            return map(self._open, self._contexts.teams)
+            return map(self._open, self.contexts.teams)
         parent = self._here.parent
         teams = [self._team_to_read(project_names[0])]
         teams += [self._team_to_read(parent.name)] if parent and parent.name in project_names else []
@@ -286,8 +242,6 @@ class Router:
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
-        if (selection.id or "").startswith(reme_files.ID_PREFIX):
-            return
         project_names = selection.projects
         with stores.local(self._folders, create=False) as local:
             if project_names is None and selection.id:
@@ -297,7 +251,7 @@ class Router:
                 project_names = [turn["project"] for turn in turns] or None
             yield local
         present = self._team_to_read(project_names[0]) if project_names else None
-        for team in self._contexts.teams:
+        for team in self.contexts.teams:
             if (
                 project_names is None
                 or team is present
@@ -307,11 +261,12 @@ class Router:
 
     def _open(self, team: Team) -> BriefingMemory:
         # Imported here, so that someone with no team never pays for the HTTP client.
-        from setup_cli.backends.team import client, sync
+        from setup_cli.backends.team import sync
+        from setup_cli.backends.team.memory import TeamMemory
 
         if team.key not in self._opened:
             policy = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
-            self._opened[team.key] = client.TeamMemory(self._folders, team, policy, self._notify)
+            self._opened[team.key] = TeamMemory(self._folders, team, policy, self._notify)
         return self._opened[team.key]
 
 

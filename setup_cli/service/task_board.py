@@ -139,13 +139,12 @@ class Board:
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Engine, list[Task]]]:
-        with stores.local(self._folders) as local, local.transaction():
+        with changes.to_the_store(self._folders) as local:
             tasks = _stored(local)
             for task in tasks:  # Settles a second active task for good.
                 if task.periods:
                     _save(local, task)
             yield local, tasks
-        changes.refresh(self._folders)
 
 
 def _stored(local: Engine) -> list[Task]:

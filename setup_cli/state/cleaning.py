@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from setup_cli.base.redaction import drop_private, redact
-from setup_cli.base.text import storable
-from setup_cli.memory.frame import without_frames
+from setup_cli.base.text import storable, without_spans
+from setup_cli.memory import frame
 
 _MAX_TEXT = 64_000
 # Tells the worker that something private was there.
@@ -54,6 +54,11 @@ class Cleaner:
         from setup_cli.state import repeated_secrets
 
         return repeated_secrets.without_echoes(text, self._marks)
+
+
+def without_frames(text: str) -> str:
+    """Remove what was recalled, by us or by ReMe's own plugin, so that it is not stored again."""
+    return without_spans(without_spans(text, frame.BEGIN, frame.END), "<reme-context", "</reme-context>")
 
 
 def _shortened(text: str) -> str:

@@ -56,7 +56,7 @@ class Conversation:
         self.told: list[str] = []
         # The ids of what the worker has found, for the next hook to deliver.
         self.inbox: list[str] = []
-        # The files in which ReMe's answers to the last prompts will be.
+        # The files in which a back end's answers to the last prompts will be.
         self.awaited: list[str] = []
         # The advice given, and the usefulness of what nearly was.
         self.advice: list[str] = []

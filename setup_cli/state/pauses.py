@@ -65,7 +65,3 @@ class Pauses:
 
     def _save(self) -> None:
         files.write_json(self._path, {"version": 1, "pauses": self._pauses}, durable=True)
-
-
-def load(folders: Folders) -> Pauses:
-    return Pauses(folders)

@@ -1,10 +1,11 @@
-"""Everything that a hook knows about the event in hand."""
+"""Everything that a hook knows about the event in hand. Back ends and add-ons get it too."""
 
 from __future__ import annotations
 
-from setup_cli.addons import starter
 from setup_cli.base import projects, settings
-from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.contexts import LOCAL, Contexts, Team
+from setup_cli.memory.frame import Frame
+from setup_cli.memory.model import ADVICE, GENERAL
 from setup_cli.state import pauses
 
 TYPE_CHECKING = False
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.hosts import Host
     from setup_cli.hosts.events import Event
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Reader
     from setup_cli.state.conversation import Conversation
 
 
@@ -24,14 +25,21 @@ class Situation:
         self.conversation = conversation
         self.settings = settings.load_for_host(folders)
         self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
-        contexts = Contexts(folders)
-        self.team = contexts.of(self.project)
-        self.lost_team = contexts.lost_by(self.project)
-        self.reme = contexts.reme_of(self.project)
-        # As a queued event has it.
-        self.context = self.team.key if self.team else self.reme.context if self.reme else LOCAL
-        self.is_capturing = self.settings.capture and not pauses.load(folders).is_paused(self.project.pause_names)
+        # The names under which its memories are recalled.
+        self.names = (*self.project.read_names, GENERAL)
+        self.contexts = Contexts(folders)
+        self.joined = self.contexts.used_by(self.project)
+        self.team = self.joined if isinstance(self.joined, Team) else None
+        self.context = self.joined.context if self.joined else LOCAL
+        self.is_capturing = self.settings.capture and not pauses.Pauses(folders).is_paused(self.project.pause_names)
+        # Recall opens the stores, and fills the frame.
+        self.readers: list[Reader] = []
+        self.frame = Frame(min(host.events.CONTEXT_LIMIT, self.settings.context_max_chars))
 
-    def is_loaded(self, episode: Episode) -> bool:
-        """Whether it is from a file that the host has given the model already."""
-        return starter.is_loaded(episode, self.host, self.project.root)
+    def told(self) -> list[str]:
+        """The marks of what the conversation has been told, in this frame too. Advice is apart."""
+        fresh = (record.mark for record in self.frame.told if record.mark and record.reason != ADVICE)
+        return [*self.conversation.told, *fresh]
+
+    def advised(self) -> list[str]:
+        return [*self.conversation.advice, *(record.mark for record in self.frame.told if record.reason == ADVICE)]

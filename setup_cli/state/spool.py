@@ -9,11 +9,17 @@ from setup_cli.base.errors import MemstoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from typing import IO, Any, NotRequired, TypedDict
 
     from setup_cli.base.paths import Folders
+    from setup_cli.base.settings import Settings
 
-    class Item(TypedDict):
+    class Wishes(TypedDict):
+        # The project's instruction files are to be read.
+        wants_starter: NotRequired[bool]
+
+    class Item(Wishes):
         version: int
         host: str
         session: str
@@ -43,8 +49,6 @@ if TYPE_CHECKING:
         private_until: int
         # Capture was off for the event before this one.
         follows_gap: bool
-        # The project's instruction files are to be read.
-        wants_starter: NotRequired[bool]
         wants_late_recall: NotRequired[bool]
 
 
@@ -54,6 +58,11 @@ MAX_ITEMS = 5_000
 WORKER_ENDED = "ended\n"
 
 worker_errors: IO[bytes] | None = None
+
+
+def wishes(chosen: Settings, *, is_opening: bool) -> Wishes:
+    """What an item asks of add-ons. The hook decides, since its environment can switch one off."""
+    return {"wants_starter": is_opening and chosen.starter}
 
 
 def put(folders: Folders, item: Item) -> None:
@@ -78,6 +87,13 @@ def lock_path(folders: Folders) -> str:
     return folders.in_data("locks", "worker.lock")
 
 
+def locked(folders: Folders, lock_timeout: float = 125) -> AbstractContextManager[None]:
+    """Be the one process that drains the queue. Draining uses no network, so nobody waits long for this."""
+    from setup_cli.base.locks import held
+
+    return held(lock_path(folders), lock_timeout)
+
+
 def is_being_drained(folders: Folders) -> bool:
     """Then a new worker would only find the lock taken and leave, at several times the cost of a hook."""
     if sys.platform != "win32":
@@ -91,7 +107,7 @@ def is_being_drained(folders: Folders) -> bool:
     return False
 
 
-def start_worker(module: str = "worker.drain", *arguments: str) -> None:
+def start_worker(module: str = "service.run_worker", *arguments: str) -> None:
     from setup_cli.base import processes  # Most events start none.
 
     processes.start_detached(processes.python_running(f"setup_cli.{module}", *arguments), errors=worker_errors)

@@ -1,12 +1,12 @@
 """Keeps the per-conversation files bounded, and clears away what a killed process left."""
 
-import contextlib
 import glob
 import os
 
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
 from setup_cli.state import conversation, limits, spool
+from setup_cli.state.data_files import DATA_FILES
 from setup_cli.worker import progress
 
 _DAY = 24 * 3600
@@ -20,18 +20,19 @@ _TEMPORARY_NAME = f"*.{'[0-9a-f]' * 12}{files.TEMPORARY_SUFFIX}"
 
 
 def sweep(folders: Folders, now: float) -> None:
-    """Call it inside `worker.exclusive`."""
+    """Call it inside `spool.locked`."""
     # These two hold the words of a turn, which `forget` has to reach. Only hooks write without the lock.
-    remove_older(spool.folder(folders), files.TEMPORARY_SUFFIX, _ABANDONED_SECONDS, now)
+    for path in files.list_files(spool.folder(folders), files.TEMPORARY_SUFFIX):
+        files.remove_if_older(path, _ABANDONED_SECONDS, now)
     for path in files.list_files(folders.in_data("conversations"), files.TEMPORARY_SUFFIX):
         files.remove(path)
     stamp = folders.in_data("status", "swept")
-    days_since = _age(stamp, now) / _DAY
+    days_since = files.age(stamp, now) / _DAY
     if abs(days_since) < 1:
         return
-    for name in ("status", "starter", "vaults", "teams", "reme"):
+    for name in (name for name, entry in DATA_FILES.items() if entry.is_swept):
         for path in glob.iglob(f"{glob.escape(folders.in_data(name))}/**/{_TEMPORARY_NAME}", recursive=True):
-            _remove_if_older(path, _ABANDONED_SECONDS, now)
+            files.remove_if_older(path, _ABANDONED_SECONDS, now)
     _expire_conversations(folders, now, may_clock_be_wrong=abs(days_since) > IDLE_DAYS)
     files.write_private(stamp, b"")
 
@@ -39,7 +40,7 @@ def sweep(folders: Folders, now: float) -> None:
 def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: bool) -> None:
     idle: list[tuple[float, str]] = []
     for path in files.list_files(folders.in_data("conversations"), ".json"):
-        days = _age(path, now) / _DAY
+        days = files.age(path, now) / _DAY
         is_too_old_to_guard = days > IDLE_DAYS_WITH_PRIVATE_PART and not may_clock_be_wrong
         if not _guards_a_transcript(path) and (is_too_old_to_guard or not _marks_a_private_part(path)):
             idle.append((days, path))
@@ -59,20 +60,3 @@ def _guards_a_transcript(path: str) -> bool:
 def _marks_a_private_part(path: str) -> bool:
     state = files.read_json(path) if path.endswith(conversation.SUFFIX) else {}
     return bool(state.get("muted") or state.get("private_until"))
-
-
-def remove_older(folder: str, suffix: str, seconds: float, now: float) -> None:
-    for path in files.list_files(folder, suffix):
-        _remove_if_older(path, seconds, now)
-
-
-def _remove_if_older(path: str, seconds: float, now: float) -> None:
-    """One from the future was written before the clock was set back."""
-    if abs(_age(path, now)) > seconds:
-        files.remove(path)
-
-
-def _age(path: str, now: float) -> float:
-    with contextlib.suppress(FileNotFoundError):
-        return now - os.path.getmtime(path)
-    return now

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 
 from setup_cli.backends.team import copy
 from setup_cli.base import settings
+from setup_cli.base.contexts import Contexts
 from setup_cli.memory import advice
 from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL
 from setup_cli.state.conversation import Conversation
 from setup_cli.worker.progress import Progress
 
 if TYPE_CHECKING:
-    from setup_cli.base.contexts import Team
     from setup_cli.base.paths import Folders
     from setup_cli.state.spool import Item
 
 
-def look_again(folders: Folders, team: Team, first_prompt: Item) -> None:
+def look_again(folders: Folders, first_prompt: Item) -> None:
     host, session, projects = first_prompt["host"], first_prompt["session"], [*first_prompt["project"], GENERAL]
     turn = Progress.of(folders, host, session).turns.open
-    if not (turn and turn.asked):
+    if not (turn and turn.asked and (team := Contexts(folders).with_key(first_prompt["context"]))):
         return
     chosen = settings.load_for_host(folders)
     with copy.opened(folders, team) as memory:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from setup_cli.base import clock, tool_names
 from setup_cli.base.projects import names
@@ -15,25 +15,13 @@ from setup_cli.memory.statements import stated
 from setup_cli.worker.turns import whole
 
 if TYPE_CHECKING:
+    from setup_cli.addons.contract import Listener
     from setup_cli.memory.model import Episode, OfflineWriter, Report
     from setup_cli.state.spool import Item
     from setup_cli.worker.turns import Turn, Turns
 
 _BATCH = 200
 _COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")
-
-
-class Words(NamedTuple):
-    """A prompt or an answer: redacted, but with its lines and at its full length."""
-
-    turn_id: str
-    at: str
-    is_the_users: bool
-    text: str
-
-
-# It can hear the same words again: from the second witness, or when an event is retried.
-Listener = Callable[[list[Words]], None]
 
 
 @runtime_checkable
@@ -46,14 +34,15 @@ class TurnTaker(Protocol):
 
 
 class Recorder:
-    def __init__(self, writer: OfflineWriter, turns: Turns, item: Item, listener: Listener | None) -> None:
+    def __init__(self, writer: OfflineWriter, turns: Turns, item: Item, listeners: Sequence[Listener]) -> None:
         self._writer = writer
         self._turn_taker = writer if isinstance(writer, TurnTaker) and writer.takes_turns else None
         self._turns = turns
         self._item = item
-        self._listener = listener
+        self._listeners = listeners
         self._changed: dict[str, Turn] = {}
-        self._heard: list[tuple[Turn, Words]] = []
+        # Each text, with whether it is a prompt.
+        self._heard: list[tuple[Turn, str, bool]] = []
         self._stated: list[tuple[Turn, Episode]] = []
         self._marks = list(turns.secret_marks)
         # The open turn as it stands in the store already.
@@ -71,16 +60,16 @@ class Recorder:
         if turn.is_partly_private:
             return  # What is left of a sentence can mean something else.
         said = _without_command(self._turns.cleaner.clean(prompt))
-        if self._listener:
-            self._heard.append((turn, Words(turn.id, turn.at, True, said)))
+        if self._listeners:
+            self._heard.append((turn, said, True))
         found = stated.statements(
             said, self._placed(turn).project, source=self._item["host"], session=self._item["session"], at=turn.at
         )
         self._stated += [(turn, statement) for statement in found]
 
     def hear_answer(self, answer: str, turn: Turn) -> None:
-        if self._listener and not turn.is_partly_private:
-            self._heard.append((turn, Words(turn.id, turn.at, False, self._turns.cleaner.clean(answer))))
+        if self._listeners and not turn.is_partly_private:
+            self._heard.append((turn, self._turns.cleaner.clean(answer), False))
 
     def keep_whole(self, prompt: str, turn: Turn) -> None:
         if self._turn_taker and not (turn.is_dropped or turn.is_partly_private):
@@ -99,10 +88,10 @@ class Recorder:
             for turn, statement in self._stated
             if _counts(turn, is_prompt=True)
         ]
-        heard = [words for turn, words in self._heard if _counts(turn, is_prompt=words.is_the_users)]
+        heard = [text for turn, text, is_prompt in self._heard if _counts(turn, is_prompt=is_prompt)]
         self._stated, self._heard = [], []
-        if self._listener and heard:
-            self._listener(heard)
+        for listener in self._listeners if heard else ():
+            listener(heard)
         if notes:
             self._writer.capture(notes)
         if self._turn_taker:

@@ -1,4 +1,4 @@
-"""Takes along what a checkout has under a name that it has left. Call these inside `worker.exclusive`.
+"""Takes along what a checkout has under a name that it has left. Call these inside `spool.locked`.
 
 Each step can be repeated, and a name is marked as moved only after the last.
 """
@@ -38,7 +38,7 @@ def carry_settings(folders: Folders, waiting: Due) -> None:
     checkouts = Checkouts(folders)
     for key, old in waiting:
         project = projects.of(checkouts, checkouts.all[key]["name"])
-        pauses.load(folders).copy(old, project.name, is_abandoned=not checkouts.named(old))
+        pauses.Pauses(folders).copy(old, project.name, is_abandoned=not checkouts.named(old))
         Contexts(folders).follow(project)
 
 

@@ -19,14 +19,14 @@ from setup_cli.worker.recorder import Recorder, report_of
 from setup_cli.worker.transcript_file import OVERSIZED, TranscriptFile
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
+    from setup_cli.addons.contract import Listener
     from setup_cli.base.paths import Folders
     from setup_cli.hosts.transcript import HostPrompt, Step
     from setup_cli.memory.model import OfflineWriter
     from setup_cli.state.spool import Item
     from setup_cli.worker.progress import Progress
-    from setup_cli.worker.recorder import Listener
     from setup_cli.worker.turns import Turn
 
 _LAG_SECONDS = 3
@@ -42,7 +42,7 @@ class TranscriptSync:
         progress: Progress,
         item: Item,
         local_until: str,
-        listener: Listener | None = None,
+        listeners: Sequence[Listener] = (),
     ) -> None:
         """Turns from before `local_until` were said before the project had its present context."""
         self._folders = folders
@@ -54,11 +54,11 @@ class TranscriptSync:
         self._speaker = item.get("origin", {}).get("speaker", "")
         self._local_until = local_until
         self._format = hosts.named(item["host"]).transcript
-        self._pauses = pauses.load(folders)
+        self._pauses = pauses.Pauses(folders)
         if self._turns.open and progress.context != item["context"]:
             self._turns.open.drop()  # It stays where it began, as far as it got.
         progress.context = item["context"]
-        self._recorder = Recorder(writer, progress.turns, self._item, listener)
+        self._recorder = Recorder(writer, progress.turns, self._item, listeners)
 
     def update(self) -> None:
         item = self._item

@@ -10,10 +10,10 @@ from setup_cli.base import tool_names
 from setup_cli.base.redaction import drop_private
 from setup_cli.base.text import one_line, shorten
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
-from setup_cli.memory import notes
+from setup_cli.memory import episodes, notes
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.learning import traces
-from setup_cli.memory.model import CONVERSATION, ME, PERSON, TRACE
+from setup_cli.memory.model import CONVERSATION, PERSON, TRACE
 from setup_cli.state.cleaning import Cleaner
 from setup_cli.worker import tool_calls
 
@@ -122,21 +122,14 @@ class Turn:
 
     def note(self, host: str, session: str) -> Episode:
         answer = f"{self.earlier_answer} {self.answer}".strip()
-        note: Episode = {
-            "id": self.id,
-            "text": notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files),
-            "kind": CONVERSATION,
-            "source": host,
-            "session": session,
-            "author": "",
-            "audience": ME,
-            "project": self.project,
-            "created_at": self.at,
-        }
+        text = notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files)
+        note = episodes.new(
+            self.id, text, CONVERSATION, source=host, session=session, project=self.project, created_at=self.at
+        )
         return with_origin(note, self.known_origin)
 
-    def trace(self, host: str, session: str) -> Episode:
-        text = traces.write(self.asked, (traces.Call(*call) for call in self.calls), shorten(self.answer, 600))
+    def trace(self, host: str, session: str, max_answer: int = 600) -> Episode:
+        text = traces.write(self.asked, (traces.Call(*call) for call in self.calls), shorten(self.answer, max_answer))
         return {**self.note(host, session), "kind": TRACE, "text": text}
 
 

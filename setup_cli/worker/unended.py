@@ -73,6 +73,6 @@ def _may_have_been_off(folders: Folders, item: Item, until: float, now: float) -
         now < until  # The clock has been set back, so the times below prove nothing.
         or bool(hooks_record.get("muted"))
         or hooks_record.get("private_until", 0) > item["private_until"]
-        or pauses.load(folders).touch(item["project"], clock.stamp(item["at"]), clock.stamp(until))
+        or pauses.Pauses(folders).touch(item["project"], clock.stamp(item["at"]), clock.stamp(until))
         or (os.path.exists(folders.config_file) and os.path.getmtime(folders.config_file) > item["at"])
     )

@@ -58,7 +58,7 @@ def test_a_removed_member(joined, problems):
 def test_unsent_and_refused_work_shows_from_any_project(joined, problems, folders, monkeypatch, tmp_path):
     outbox = Outbox(folders, Contexts(folders).teams[0].key)
     outbox.add("remember", {"episodes": []})
-    outbox.set_aside({}, "It is too large.")
+    outbox.refused.add({"reason": "It is too large."})
     monkeypatch.chdir(tmp_path)
     found = problems()
     assert found.keys() == {"unsent", "refused"}

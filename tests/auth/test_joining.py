@@ -169,7 +169,9 @@ def test_leaving_discards_work_only_when_told_to(run, joined, user, folders, org
         run("logout")
         queue_a_write(folders)
     else:
-        Outbox(folders, team.key).set_aside({"operation": "remember", "body": {"episodes": []}}, "Too large.")
+        Outbox(folders, team.key).refused.add(
+            {"operation": "remember", "body": {"episodes": []}, "reason": "Too large."}
+        )
     before = status.of(folders, team)
     assert "has not received 1 write" in run("context", "remove", "acme", expect=1)
     after = status.of(folders, team)

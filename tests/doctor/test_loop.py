@@ -11,7 +11,7 @@ import pytest
 
 from setup_cli.doctor import memory_checks
 from setup_cli.memory.sqlite import library
-from setup_cli.worker import drain
+from setup_cli.state import spool
 from tests.agent import Agent, texts
 from tests.cli.install.machine import tree, write
 
@@ -23,7 +23,7 @@ if sys.argv[1] == "hook":
 from setup_cli.main import main
 main()
 """
-IN_THE_WORKER = "import sys\nif 'setup_cli.worker.drain' in sys.orig_argv:\n    "
+IN_THE_WORKER = "import sys\nif 'setup_cli.service.run_worker' in sys.orig_argv:\n    "
 FAULTS = {
     "could not hand it to a worker": "import subprocess; subprocess.Popen = None",
     "the worker cannot start (ModuleNotFoundError": IN_THE_WORKER + "sys.modules['sqlite3'] = None",
@@ -83,7 +83,7 @@ def test_a_queue_that_takes_nothing(machine):
 
 def test_a_worker_that_hangs(machine, monkeypatch):
     monkeypatch.setattr(memory_checks, "_BUSY_SECONDS", 0.1)
-    with drain.exclusive(machine.folders):
+    with spool.locked(machine.folders):
         assert machine.check().statuses == {"queue": "fail"}
     assert not machine.check().problems
 

@@ -9,7 +9,6 @@ import pytest
 
 from setup_cli.doctor import memory_checks
 from setup_cli.state import spool, status
-from setup_cli.worker import drain
 from tests.cli.install.machine import write
 
 
@@ -105,7 +104,7 @@ def test_a_newer_store_is_not_taken_for_a_damaged_one(machine):
 
 
 def test_a_stuck_queue_is_drained(machine):
-    with drain.exclusive(machine.folders):
+    with spool.locked(machine.folders):
         waiting = queue_a_turn(machine)
     assert not machine.check().problems
     os.utime(waiting[0], (0, 0))

@@ -9,15 +9,15 @@ import pytest
 from setup_cli.base import files, paths, projects
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, Selection
-from setup_cli.service import forgetting
-from setup_cli.service.router import Router
+from setup_cli.service.forget import Forgetting
+from setup_cli.service.router import routed
 from tests.agent import files_holding
 from tests.hosts.support import install, uninstall
 
 
 @pytest.fixture
 def memory():
-    return Router(paths.locate(), projects.NONE, pytest.fail)
+    return routed(paths.locate(), projects.NONE, pytest.fail)
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def remember(memory, text, project=GENERAL):
 
 
 def forget(memory, episode_id):
-    assert forgetting.forget(paths.locate(), memory, Selection(id=episode_id)) == 1
+    assert Forgetting(paths.locate(), memory, Selection(id=episode_id)).run() == 1
 
 
 def test_without_aider_there_is_no_file(memory, digest):

@@ -181,7 +181,7 @@ def test_what_was_forgotten_in_a_team_stays_so_after_leaving_it(member):
 KILLED_AT = """
 import os, signal, sys
 from setup_cli import main
-from setup_cli.service import forgetting
+from setup_cli.service import forget
 from setup_cli.memory import sqlite
 setattr({owner}, {name!r}, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 sys.argv = ["memstore", "forget", "--project", ".", "--yes"]
@@ -192,9 +192,9 @@ main.main()
 @pytest.mark.parametrize(
     ("owner", "name"),
     [
-        ("forgetting.housekeeping", "sweep"),
+        ("forget.housekeeping", "sweep"),
         ("sqlite.SQLiteDatabase", "erase_deleted"),
-        ("forgetting", "_drop_from_open_turns"),
+        ("forget", "_drop_from_open_turns"),
     ],
 )
 def test_a_kill_half_way_is_finished_by_the_next_run_which_spares_what_came_since(user, owner, name):

@@ -17,8 +17,8 @@ from pathlib import Path
 from setup_cli.base import files, paths
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
+from setup_cli.service.run_worker import main as work
 from setup_cli.state import spool
-from setup_cli.worker import drain
 
 FOLDERS = paths.locate()
 DATA = Path(FOLDERS.data)
@@ -55,7 +55,7 @@ def run_worker(break_at=None, how=None):
 
         try:
             before_each_write(step)
-            drain.main(FOLDERS)
+            work(FOLDERS)
         finally:
             os._exit(0)
     os.close(writing)
@@ -73,7 +73,7 @@ def restore(snapshot):
 
 def after_the_next_conversation_starts(start):
     spool.put(FOLDERS, start)
-    drain.main(FOLDERS)
+    work(FOLDERS)
     for timer in set(threading.enumerate()) - {threading.current_thread()}:
         timer.join()
     with stores.local(FOLDERS) as memory:

@@ -12,7 +12,7 @@ from setup_cli.base import files, paths
 from setup_cli.cli.app import app
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
-from setup_cli.state import pauses
+from setup_cli.state import pauses, spool
 from setup_cli.worker import drain
 from setup_cli.worker.backfill import copying
 from tests.agent import HOSTS, Agent, stored, texts, transcript_rows
@@ -131,7 +131,7 @@ def test_a_teams_share_is_announced_and_a_lost_folder_stays_local(member):
 
 def catch_up(user, minutes):
     stored(user)
-    with drain.exclusive(paths.locate()):
+    with spool.locked(paths.locate()):
         drain.finish_unended(paths.locate(), time.time() + minutes * 60)
 
 
@@ -162,7 +162,7 @@ def test_catching_up_stops_where_capture_was_switched_off(user, how):
     agent = Agent(user, "claude")
     agent.ask("Why?")
     if how == "pause":
-        pauses.load(paths.locate()).start(None)
+        pauses.Pauses(paths.locate()).start(None)
     elif how == "setting":
         user.run("config", "set", "capture", "off")
     else:

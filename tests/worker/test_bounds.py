@@ -12,7 +12,7 @@ from setup_cli.cli.memory.import_sessions import import_sessions
 from setup_cli.doctor import memory_checks
 from setup_cli.memory.engine import Engine
 from setup_cli.state import cleaning, spool
-from setup_cli.worker import drain, housekeeping, progress, transcript_file, transcript_sync, turns
+from setup_cli.worker import housekeeping, progress, transcript_file, transcript_sync, turns
 from tests.agent import files_holding, stored, texts, transcript_rows
 
 
@@ -145,7 +145,7 @@ def test_the_oldest_conversations_files_go_when_there_are_too_many(user, agent_o
     for age, agent in enumerate(agents):
         agent.fire("tool")
         os.utime(next(user.data.glob(f"conversations/*{agent.session}*")), (0, time.time() - 100 * age))
-    with drain.exclusive(paths.locate()):
+    with spool.locked(paths.locate()):
         housekeeping.sweep(paths.locate(), time.time())
     assert set(os.listdir(user.data / "conversations")) == {f"claude-{each.session}.hooks.json" for each in agents[:2]}
     assert "too many conversations' files" in reported()

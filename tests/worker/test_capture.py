@@ -10,7 +10,7 @@ import pytest
 
 from setup_cli.base import paths
 from setup_cli.state import spool
-from setup_cli.worker import drain, housekeeping
+from setup_cli.worker import housekeeping
 from tests.agent import HOSTS, SAMPLES, Agent, files_holding, stored, texts, transcript_rows
 from tests.support import make_repo
 
@@ -84,7 +84,7 @@ def test_a_worker_that_comes_late_keeps_the_same_notes(user, host):
     user.run("pause")
     user.run("resume")
     agent = Agent(user, host)
-    with drain.exclusive(paths.locate()):
+    with spool.locked(paths.locate()):
         agent.turn("One?", "First.")
         agent.turn("Two?", "Second.")
         for path in spool.waiting(paths.locate()):  # Every event arrives twice as well.
@@ -357,7 +357,7 @@ def test_old_conversations_files_go_unless_they_guard_something_private_or_a_tra
     muted.turn("Whisper?")
     user.run("flush")
     gone.transcript.unlink()
-    with drain.exclusive(paths.locate()):
+    with spool.locked(paths.locate()):
         housekeeping.sweep(paths.locate(), time.time() + 31 * 24 * 3600)
     assert sorted(os.listdir(user.data / "conversations")) == [
         f"claude-{muted.session}.hooks.json",

@@ -16,6 +16,7 @@ from setup_cli.base import files, paths
 from setup_cli.doctor import memory_checks
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
+from setup_cli.service import run_worker
 from setup_cli.state import limits, spool, status
 from setup_cli.worker import drain, housekeeping
 from tests.agent import HOSTS, Agent, stored, texts, transcript_rows
@@ -120,9 +121,9 @@ def test_twenty_conversations_at_once_are_stored_and_leave_no_process(user, wait
 
 
 def test_a_worker_that_is_held_up_ends_by_itself_and_says_so(user, agent_of):
-    assert drain.DEADLINE_SECONDS < 60
+    assert run_worker.DEADLINE_SECONDS < 60
     agent_of("claude").turn("One?")
-    program = "from setup_cli.worker import drain as w; w.DEADLINE_SECONDS = 0.1; w.main(w.paths.locate())"
+    program = "from setup_cli.service import run_worker as w; w.DEADLINE_SECONDS = 0.1; w.main(w.paths.locate())"
     with stores.local(paths.locate()) as memory, memory.transaction():
         assert subprocess.run([sys.executable, "-c", program], env=user.env).returncode == 1
     assert limits.recent(paths.locate()) == [limits.DEADLINE]
@@ -134,7 +135,7 @@ def test_no_worker_starts_for_a_tool_call_or_while_one_is_at_work(agent_of, work
     agent = agent_of(host)
     agent.ask("One?")
     agent.fire("tool")
-    with drain.exclusive(paths.locate()):
+    with spool.locked(paths.locate()):
         agent.fire("stop")
     assert not workers_started
     agent.fire("end")
@@ -193,7 +194,7 @@ def test_what_is_dated_in_the_future_still_expires(user, agent_of, set_clock):
     status.record_hook(folders, "claude", "prompt", "A warning.")
     files.write_private(f"{spool.folder(folders)}/left.tmp", b"not redacted")
     set_clock(-400 * DAY)
-    with drain.exclusive(folders):
+    with spool.locked(folders):
         drain.finish_unended(folders, time.time())
         housekeeping.sweep(folders, time.time())
     status.record_hook(folders, "claude", "stop", None)
@@ -212,7 +213,7 @@ def test_a_leap_forward_costs_no_note_and_lets_nothing_private_out(user, agent_o
         patch.setenv("MEMSTORE_CAPTURE", "off")
         muted.turn("Whisper?")
     stored(user)
-    with drain.exclusive(folders):
+    with spool.locked(folders):
         housekeeping.sweep(folders, time.time())
         housekeeping.sweep(folders, time.time() + 3000 * DAY)
     assert not list(user.data.glob("conversations/cursor-*"))

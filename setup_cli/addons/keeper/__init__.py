@@ -1,1 +1,1 @@
-"""memory-keeper's folder and the embedded store: the import from one, and the Markdown copy of the other."""
+"""memory-keeper's folder of Markdown files: the import from one, and a copy of the store in its layout."""

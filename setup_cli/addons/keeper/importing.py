@@ -15,8 +15,7 @@ from setup_cli.memory import episodes, stores
 from setup_cli.memory.forgetting import erasures
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.model import CORRECTION, GENERAL, INSIGHT, ME, STATED_KINDS, SUMMARY, TASK, Selection
-from setup_cli.memory.tasks import record, summaries
-from setup_cli.service import changes
+from setup_cli.memory.tasks import naming, record, summaries
 
 if TYPE_CHECKING:
     from setup_cli.addons.keeper.records import Entry
@@ -51,7 +50,6 @@ def run(folders: Folders, tree: Tree, chosen: Mapping[str, str]) -> Outcome:
             local.drop_all_but(Selection(session=session), kept)
         erasures.note(local.database)  # So that the Markdown copy drops them too.
         projects.expect(folders, [name for name in plan.outcome.projects if name.startswith(projects.BY_FOLDER_NAME)])
-    changes.refresh(folders)
     return plan.outcome
 
 
@@ -96,7 +94,7 @@ class _Plan:
             named = [self._matcher.of_name(repo, theirs.cwd) for repo in theirs.repos]
             task.projects = list(filter(None, dict.fromkeys(named or [self._matcher.of_cwd(theirs.cwd)])))
             self.outcome.projects.update(task.projects)
-            for slug in (layout.keepers_slug(theirs.title), layout.slug(theirs.title)):
+            for slug in (layout.keepers_slug(theirs.title), naming.slug_of(theirs.title)):
                 self._by_slug.setdefault(slug, task)
             if known := here.get(task_id):  # What was done here since stands.
                 task.status, task.periods = known.status, known.periods

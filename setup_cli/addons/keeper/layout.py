@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from setup_cli.memory.tasks.naming import MAX_SLUG
+
 INDEX = "INDEX.md"
 SUMMARY = "_summary.md"
 INSIGHTS = "insights.md"
@@ -14,15 +16,7 @@ BEHAVIOR = f"{CONFIG}/behavior.md"
 # memory-keeper has no place for an insight that belongs to no project.
 GENERAL = "_general"
 
-# At four bytes each, with a suffix, within any file system's limit.
-_MAX_NAME = 50
 _TAKEN = re.compile(rf"{CONFIG}|index\.md|(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
-
-
-def slug(title: str) -> str:
-    """In any script. Empty only for a title with no letter or digit."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
-    return "-".join(words)[:_MAX_NAME].rstrip("-")
 
 
 def keepers_slug(title: str) -> str:
@@ -32,5 +26,5 @@ def keepers_slug(title: str) -> str:
 
 def folder_name(name: str) -> str:
     """One folder on any system, which is not hidden and not one of the layout's own."""
-    safe = re.sub(r"[^\w. -]+", "-", unicodedata.normalize("NFC", name)).lstrip("._- ")[:_MAX_NAME].rstrip(".- ")
+    safe = re.sub(r"[^\w. -]+", "-", unicodedata.normalize("NFC", name)).lstrip("._- ")[:MAX_SLUG].rstrip(".- ")
     return f"x-{safe}".rstrip("-") if not safe or _TAKEN.fullmatch(safe) else safe

@@ -1,1 +1,1 @@
-"""What hooks and the worker do with a project's vault of reasoning artifacts."""
+"""A project's vault of reasoning artifacts, in Memento OS's format: `vault/` reads and writes its files."""

@@ -13,15 +13,14 @@ from typing import TYPE_CHECKING, TypedDict
 from setup_cli.addons.memento import notes
 from setup_cli.addons.memento.vault import artifacts
 from setup_cli.base import clock, files
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import ME
 
 if TYPE_CHECKING:
     from setup_cli.addons.memento.vault.artifacts import Artifact
     from setup_cli.base.paths import Folders
     from setup_cli.base.projects import Project
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode
     from setup_cli.state.spool import Item
 
 # Past this the oldest are given up. Their artifacts stay in the store.
@@ -64,27 +63,25 @@ class Backlog:
             files.remove(self._path)
 
 
-def put_by(store: Engine, project: Project, item: Item, stated: list[Artifact]) -> list[Stated]:
-    """Each has the id that the index will give its row, so it is never there twice."""
-    episodes: list[Episode] = [
-        {
-            "id": notes.id_of(project, artifact.strict_text),
-            "text": artifact.strict_text,
-            "kind": artifacts.KINDS[artifact.kind],
-            "source": item["host"],
-            "session": item["session"],
-            "author": "",
-            "audience": ME,
-            "project": project.name,
-            "checkout": project.checkout,
-            "created_at": clock.stamp(item["at"]),
-        }
+def put_aside(store: Engine, project: Project, item: Item, stated: list[Artifact]) -> list[Stated]:
+    """Keep the artifacts in the store. Each has the id that the index will give its row, so it is never there twice."""
+    kept = [
+        episodes.new(
+            notes.id_of(project, artifact.strict_text),
+            artifact.strict_text,
+            artifacts.KINDS[artifact.kind],
+            source=item["host"],
+            session=item["session"],
+            project=project.name,
+            checkout=project.checkout,
+            created_at=clock.stamp(item["at"]),
+        )
         for artifact in stated
     ]
-    store.capture(episodes)
+    store.capture(kept)
     return [
         {"id": episode["id"], "priority": artifact.priority, "day": str(artifact.day) if artifact.day else None}
-        for episode, artifact in zip(episodes, stated, strict=True)
+        for episode, artifact in zip(kept, stated, strict=True)
     ]
 
 

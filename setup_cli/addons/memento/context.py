@@ -16,15 +16,17 @@ from setup_cli.addons.memento.vault.rows import Row
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
-from setup_cli.memory.frame import Frame, inert
+from setup_cli.memory import episodes
+from setup_cli.memory.frame import Recalled, Section, inert
 
 if TYPE_CHECKING:
     from setup_cli.addons.memento.approval import Vault
-    from setup_cli.memory.reading import Reader
+    from setup_cli.memory.frame import Sections
     from setup_cli.state.situation import Situation
 
 _SHARE = 0.6
 _MAX_ROWS = 100
+_BYTES_FOR_THE_COUNT = 39
 _HOW_TO_STATE = (
     "To file a lasting conclusion in the project's vault, state it on a line of its own: `[D] <decision> — invalidates "
     "if <trigger>` (or [I] for an insight), `[E] <error> — fix: <how>` or `[S] <idea> — activates when <condition>`, "
@@ -36,22 +38,22 @@ _NOT_APPROVED = (
 )
 
 
-def add(frame: Frame, vault: Vault, situation: Situation, readers: list[Reader]) -> list[str]:
+def sections(vault: Vault, situation: Situation) -> Sections:
     """A row whose memory has been forgotten can still be in the file, and is left out."""
-    project = situation.project
+    project, frame = situation.project, situation.frame
     folder, today, floor = Folder(vault.folder), date.today(), frame.room * (1 - _SHARE)
     context = survey.read(folder, folder.path)
     if not vault.is_approved:
-        frame.add(_NOT_APPROVED)
+        yield _NOT_APPROVED
     elif situation.is_capturing and vault.is_kept_by_hooks:
-        frame.add(_HOW_TO_STATE)
+        yield _HOW_TO_STATE
         if problem := Backlog(situation.folders, vault.folder).problem:
-            frame.add(_shown(f"Some artifacts wait to be filed, because: {problem}", 400))
+            yield _shown(f"Some artifacts wait to be filed, because: {problem}", 400)
     if context.failure:
-        frame.add(_shown(f"The vault cannot be read: {context.failure}", 400))
+        yield _shown(f"The vault cannot be read: {context.failure}", 400)
     entries = [(row, artifact) for row, artifact in context.table.public.entries if not artifact.is_retired]
     ids = [notes.id_of(project, artifact.text) for _, artifact in entries]
-    forgotten = {key for reader in readers for key in reader.forgotten_among(ids)}
+    forgotten = {key for reader in situation.readers for key in reader.forgotten_among(ids)}
     entries = [entry for entry, key in zip(entries, ids, strict=True) if key not in forgotten]
     prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
     prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
@@ -62,32 +64,29 @@ def add(frame: Frame, vault: Vault, situation: Situation, readers: list[Reader])
     seeds = [entry for entry in rest if entry[1].kind == "S" and entry not in due]
     name = vault.label(CONTEXT) if vault.root == project.root else os.path.join(vault.folder, CONTEXT)
 
-    def tell(heading: str, chosen: list[tuple[Row, Artifact]], share: float) -> list[str]:
-        lines = [_line(row, artifact, held, today) for row, artifact in chosen[:_MAX_ROWS]]
-        count = _add_section(frame, _shown(heading, 300), lines, (frame.room - floor) * share, len(chosen))
-        return [notes.id_of(project, artifact.text) for _, artifact in chosen[:count]]
+    def record(key: str, text: str, line: str) -> Recalled:
+        return Recalled(
+            episodes.new(key, text, "note", source=name, project=project.name, created_at=""), "vault", line
+        )
 
-    told = tell(f"Critical and volatile reasoning artifacts in {name}:", prominent, 0.75)
-    steps = _next_steps(folder, vault.root)
-    _add_section(frame, f"The vault's {NEXT} says:", steps, (frame.room - floor) * 0.6, len(steps))
-    told += tell(f"Ready or stale in {name}:", due, 0.8)
+    def section(heading: str, records: list[Recalled], total: int, share: float) -> Sections:
+        yield (found := Section(heading, records, (frame.room - floor) * share - _BYTES_FOR_THE_COUNT))
+        if 0 < len(found.told) < total:
+            yield f"- and {total - len(found.told)} more in the file"
+
+    def rows(heading: str, chosen: list[tuple[Row, Artifact]], share: float) -> Sections:
+        records = [
+            record(notes.id_of(project, artifact.text), artifact.text, _line(row, artifact, held, today))
+            for row, artifact in chosen[:_MAX_ROWS]
+        ]
+        return section(_shown(heading, 300), records, len(chosen), share)
+
+    yield from rows(f"Critical and volatile reasoning artifacts in {name}:", prominent, 0.75)
+    steps = [record("", step, step) for step in _next_steps(folder, vault.root)]
+    yield from section(f"The vault's {NEXT} says:", steps, len(steps), 0.6)
+    yield from rows(f"Ready or stale in {name}:", due, 0.8)
     to_raise = "Seeds, to raise with the user if their condition is met:"
-    return told + tell(to_raise if vault.is_approved else f"Seeds in {name}:", seeds, 1)
-
-
-def _add_section(frame: Frame, heading: str, lines: list[str], room: float, total: int) -> int:
-    """Returns how many of the lines fitted."""
-    room -= len(heading.encode()) + 40
-    count = 0
-    for line in lines:
-        room -= len(line.encode()) + 1
-        if room < 0:
-            break
-        count += 1
-    if count:
-        for line in (heading, *lines[:count], *([f"- and {total - count} more in the file"] if total > count else [])):
-            frame.add(line)
-    return count
+    yield from rows(to_raise if vault.is_approved else f"Seeds in {name}:", seeds, 1)
 
 
 def _line(row: Row, artifact: Artifact, held: list[Artifact], today: date) -> str:

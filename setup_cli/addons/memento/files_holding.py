@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from setup_cli.addons import file_records
+from setup_cli.addons.contract import FilesHolding, Writers, naming
 from setup_cli.addons.memento import approval, index, notes
 from setup_cli.addons.memento.vault import NEXT, artifacts, decisions, session_log
 from setup_cli.addons.memento.vault.folder import ChangedMeanwhile, Folder
@@ -28,20 +29,20 @@ from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL
 if TYPE_CHECKING:
     from setup_cli.addons.memento.vault.artifacts import Artifact
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.model import Episode, Memory, Selection
 
+_MOST_COMPARED = 10_000
 # A memory differs from its file where it was redacted, shortened or given a title.
 _BREAKS = re.compile(rf"\n|\[…\]|{re.escape(REDACTED)}")
 _STATES_ONE = re.compile(r"[\W\d]*\[[DIES]\]")
 _LOG_HEADING = re.compile(r"(#+ [^—]*— )(.*\S)(\s*)\Z")
 
 
-@dataclass(frozen=True)
-class Edit:
+@dataclass
+class VaultEdit:
     folder: Folder
     name: str
     before: str
-    # By its index, each line that changes. An empty one goes.
     lines: dict[int, str]
     # The file says nothing else, and has the words in its name.
     is_removal: bool
@@ -63,11 +64,37 @@ class Edit:
             files.remove(self.path)
 
 
-def any_vault(folders: Folders) -> bool:
-    return bool(index.folders_indexed(folders) or approval.load(folders))
+class InVaults(FilesHolding):
+    edits: list[VaultEdit]
+
+    def __init__(self, folders: Folders, memory: Memory, selection: Selection) -> None:
+        self._folders = folders
+        self._problems: list[str] = []
+        has_vault = index.folders_indexed(folders) or approval.load(folders)  # With none, no server is asked.
+        self.edits = edits_for(folders, memory.preview(selection, _MOST_COMPARED)["erased"] if has_vault else [])
+
+    def make_edits(self) -> None:
+        """A file that cannot be edited stays in `edits`, and does not stop the rest."""
+        wanted, self.edits = self.edits, []
+        for edit in wanted:
+            try:
+                edit.make()
+            except (MemstoreError, OSError) as error:
+                self.edits.append(edit)
+                self._problems.append(str(error))
+
+    def read_again(self, writers: Writers) -> None:
+        """Index every vault again: an edited row was a memory too."""
+        for root in index.roots_indexed(self._folders):
+            index.refresh(self._folders, writers, projects.at(self._folders, root, remember=False))
+
+    def notices(self) -> Iterator[str]:
+        yield from self._problems
+        if self.edits:
+            yield naming("A vault still holds it, until you edit", [edit.path for edit in self.edits])
 
 
-def edits(folders: Folders, erased: Sequence[Episode]) -> list[Edit]:
+def edits_for(folders: Folders, erased: Sequence[Episode]) -> list[VaultEdit]:
     """In the vaults of these memories' projects, the lines that hold one, or an artifact that one states."""
     found = []
     for vault, memories in sorted(_by_vault(folders, erased).items()):
@@ -82,7 +109,7 @@ def edits(folders: Folders, erased: Sequence[Episode]) -> list[Edit]:
             ]
             repeated = {passage(part) for each in its_own for part in (each.conclusion, each.text[4:])}
             if lines := _changed_lines(text, passages | repeated, gone):
-                found.append(Edit(folder, name, text, lines, bool(its_own) and not archive[name].prose))
+                found.append(VaultEdit(folder, name, text, lines, bool(its_own) and not archive[name].prose))
     return found
 
 

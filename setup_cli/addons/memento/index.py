@@ -1,4 +1,4 @@
-"""Keeps the store's copy of a vault up to date with its files. Call it inside `worker.exclusive`.
+"""Keeps the store's copy of a vault up to date with its files. Call it inside `spool.locked`.
 
 Hooks, `vault add` and `import memento` all come here and share one record for a project, so none doubles another.
 """
@@ -12,22 +12,22 @@ from datetime import date
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from setup_cli.addons import file_records
-from setup_cli.addons.memento import notes
+from setup_cli.addons.memento import approval, notes
 from setup_cli.addons.memento.vault import decisions, survey
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.base import clock, files
-from setup_cli.base.contexts import LOCAL
+from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import FILE_SESSION, ME
+from setup_cli.memory.model import FILE_SESSION
 
 if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
     from setup_cli.addons.memento.approval import Vault
-    from setup_cli.backends.writers import Writers
     from setup_cli.base.paths import Folders
     from setup_cli.base.projects import Project
-    from setup_cli.memory.model import Episode
 
 # A part reaches a team's server in one request.
 _NOTES_IN_A_PART = 30
@@ -139,26 +139,22 @@ class Index:
         )
         if old and old["context"] != self._context:
             self._withdraw({name: old})
-        saved_at = min(max(os.path.getmtime(os.path.join(vault.folder, name)), 0), time.time())
-        episodes: list[Episode] = [
-            {
-                "id": notes.id_of(self._project, note.text),
-                "text": note.text,
-                "kind": note.kind,
-                "source": shorten(redact(storable(label)), 200),
-                "session": session,
-                "author": "",
-                "audience": ME,
-                "project": self._project.name,
-                "checkout": self._project.checkout,
-                "created_at": clock.parse(str(note.day))
-                if note.day and note.day < date.today()
-                else clock.stamp(saved_at),
-            }
+        saved_at = clock.stamp(min(max(os.path.getmtime(os.path.join(vault.folder, name)), 0), time.time()))
+        stored = [
+            episodes.new(
+                notes.id_of(self._project, note.text),
+                note.text,
+                note.kind,
+                source=shorten(redact(storable(label)), 200),
+                session=session,
+                project=self._project.name,
+                checkout=self._project.checkout,
+                created_at=clock.parse(str(note.day)) if note.day and note.day < date.today() else saved_at,
+            )
             for note in found
         ]
         if writer := self._writers.of(self._context):
-            writer.capture(episodes, replacing=session)
+            writer.capture(stored, replacing=session)
         return {"digest": digest, "session": session, "context": self._context}
 
     def _withdraw(self, parts: dict[str, Part]) -> None:
@@ -173,6 +169,11 @@ class Index:
         paths = [folder.path / name for name in (folder.context, *folder.notes_in(decisions.FOLDER))]
         found = [(str(path), path.stat()) for path in paths if path.exists()]
         return stable_id(self._context, [(path, stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in found])
+
+
+def refresh(folders: Folders, writers: Writers, project: Project) -> None:
+    """Index the vault that the project has now."""
+    Index(folders, writers, project, Contexts(folders).team_key_of(project)).follow(approval.vault_of(folders, project))
 
 
 def folders_indexed(folders: Folders) -> set[str]:

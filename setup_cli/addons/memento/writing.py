@@ -40,7 +40,7 @@ class Writer:
         files_holding.allow_again(self._folders, self._project, stated)
         if problem := self._attempt(step := self._step(), stated):
             with stores.local(self._folders) as store:
-                step["stated"] = backlog.put_by(store, self._project, self._item, stated)
+                step["stated"] = backlog.put_aside(store, self._project, self._item, stated)
             self._backlog.add(step, problem)
 
     def gather(self) -> None:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from setup_cli.addons.starter import INSTRUCTION_FILES, MAX_FILE_BYTES
-from setup_cli.hosts import WITH_HISTORY
+from setup_cli.hosts import WITH_HISTORY, instruction_files
 
 _RULE_FOLDERS = (".claude/rules", ".cursor/rules")
 _MAX_FILES_IN_A_FOLDER = 100
@@ -29,7 +28,7 @@ class Source:
             return "", 0
         try:
             status = real.stat()
-            if not real.is_file() or status.st_size > MAX_FILE_BYTES:
+            if not real.is_file() or status.st_size > instruction_files.MAX_BYTES:
                 return "", 0
             return real.read_text(encoding="utf-8-sig"), status.st_mtime
         except (OSError, UnicodeDecodeError):
@@ -38,7 +37,7 @@ class Source:
 
 def of(checkout: str, root: str) -> Iterator[Source]:
     top = Path(root)
-    yield from (Source(name, top / name, top) for name in INSTRUCTION_FILES if os.path.lexists(top / name))
+    yield from (Source(name, top / name, top) for name in instruction_files.NAMES if os.path.lexists(top / name))
     for rules in _RULE_FOLDERS:
         if Path(os.path.realpath(top / rules)).is_relative_to(top):
             yield from (Source(path.relative_to(top).as_posix(), path, top) for path in _markdown_in(top / rules))

@@ -6,11 +6,11 @@ import os
 import time
 from dataclasses import dataclass
 
+from setup_cli.backends.outbox import QueuedWrite
 from setup_cli.backends.reme import api, notes, outbox
-from setup_cli.backends.reme.outbox import ERASE, RECORD, WRITE, Outbox, QueuedWrite
+from setup_cli.backends.reme.outbox import ERASE, RECORD, WRITE, Outbox
 from setup_cli.base import files, settings
 from setup_cli.base.contexts import Contexts
-from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.net.errors import Down, Unreachable
 
@@ -93,10 +93,8 @@ def _is_wanted(box: Outbox, letter: QueuedWrite) -> bool:
 
 def _attempt(box: Outbox, path: str, timeout: float) -> bool:
     """Whether the letter is out of the way."""
-    if not (letter := files.read_json(path)):
+    if not (letter := box.waiting.read(path)):
         return True  # Forgotten just now.
-    if letter["version"] > outbox.VERSION:
-        raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
     try:
         _deliver(box, letter, timeout)
     except Unreachable as error:

@@ -11,9 +11,10 @@ from setup_cli.backends.reme import api
 from setup_cli.base import files
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import MAX_TEXT, stable_id
-from setup_cli.memory.frame import without_frames
-from setup_cli.memory.model import GENERAL, ME
+from setup_cli.memory.model import GENERAL
+from setup_cli.state.cleaning import without_frames
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,17 +110,9 @@ def read(folders: Folders, reme: Reme, path: str, timeout: float) -> Episode | N
 
 def _episode(path: str, text: str) -> Episode:
     statement, day = _STATEMENT.fullmatch(path), day_of(path)
-    return {
-        "id": statement[1] if statement else reme_files.ID_PREFIX + storable(path),
-        "text": shorten(text, MAX_TEXT),
-        "kind": "note",
-        "source": f"ReMe {storable(path)}",
-        "session": "",
-        "author": "",
-        "audience": ME,
-        "project": GENERAL,
-        "created_at": day and f"{day}T00:00:00.000Z",
-    }
+    key = statement[1] if statement else reme_files.ID_PREFIX + storable(path)
+    source, at = f"ReMe {storable(path)}", day and f"{day}T00:00:00.000Z"
+    return episodes.new(key, shorten(text, MAX_TEXT), "note", source=source, project=GENERAL, created_at=at)
 
 
 def _clean(text: str) -> str:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from setup_cli.backends import reme as reme_files
-from setup_cli.backends.outbox import Overflow
+from setup_cli.backends.outbox import Overflow, Queue, QueuedWrite
 from setup_cli.backends.reme import notes
 from setup_cli.base import clock, files
 from setup_cli.base.errors import MemstoreError
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
 # An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.
 Record = dict[str, Any]
-# Its `job`, what that needs, and how often it has failed.
-QueuedWrite = dict[str, Any]
 
 RECORD, WRITE, ERASE = "auto_memory", "write", "delete"
 VERSION = 1
@@ -48,6 +46,8 @@ class Outbox:
     def __init__(self, folders: Folders, reme: Reme) -> None:
         self.folders = folders
         self.reme = reme
+        # Each write has its `job`, what that needs, and how often it has failed.
+        self.waiting = Queue(self.path("letters"), VERSION)
         # In turns.
         self.overflow = Overflow(self.path("overflow.json"))
 
@@ -144,12 +144,9 @@ class Outbox:
 
     def _post(self, letter: QueuedWrite) -> bool:
         """False if the outbox is full, which never holds up forgetting."""
-        waiting = files.list_files(self.path("letters"), ".json")
-        if len(waiting) >= MAX_WRITES and letter["job"] != ERASE:
+        if len(self.waiting.paths()) >= MAX_WRITES and letter["job"] != ERASE:
             return False
-        files.write_json(
-            files.next_in_order(self.path("letters"), waiting), {"version": VERSION, **letter}, durable=True
-        )
+        self.waiting.add(letter)
         return True
 
 

@@ -8,15 +8,15 @@ from zlib import crc32
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.base import files
-from setup_cli.hook import answer as main
+from setup_cli.memory.frame import Section, recalled
 from setup_cli.memory.model import SUPERSEDED
-from setup_cli.state import spool
+from setup_cli.state import deadline, spool
 from setup_cli.state.cleaning import Cleaner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.base.contexts import Reme
-    from setup_cli.memory.frame import Frame
+    from setup_cli.memory.frame import Sections
     from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
     from setup_cli.state.situation import Situation
@@ -25,6 +25,7 @@ _MAX_AWAITED = 3
 
 
 def ask(situation: Situation, reme: Reme) -> None:
+    """Start a lookup for the prompt, and wait a moment for its answer."""
     folders, conversation, chosen = situation.folders, situation.conversation, situation.settings
     # ReMe logs each query, so it gets no prompt that the user has kept from capture.
     if not (chosen.auto_recall and situation.is_capturing and (chosen.recall == "every" or conversation.prompts == 1)):
@@ -40,7 +41,7 @@ def ask(situation: Situation, reme: Reme) -> None:
     if reme_files.is_slow(folders, reme):
         return
     seconds = min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS)
-    main.allow(seconds)
+    deadline.extend(seconds)
     conversation.close()
     try:
         if not _appears(answer, seconds):
@@ -49,21 +50,24 @@ def ask(situation: Situation, reme: Reme) -> None:
         conversation.open()
 
 
-def add(frame: Frame, readers: list[Reader], situation: Situation, skip: set[str]) -> list[str]:
-    """The notes in every answer that has come, this prompt's first. Returns what the agent has now been told."""
+def answers(situation: Situation) -> Sections:
+    """The notes in every answer that has come, this prompt's first. The answers' files are deleted."""
+    skip, room = set(situation.told()), situation.frame.room
     conversation = situation.conversation
     arrived = [path for path in reversed(conversation.awaited) if os.path.exists(path)]
     conversation.awaited = [path for path in conversation.awaited if path not in arrived]
     fresh: dict[str, Episode] = {}
     for path in arrived:
         for note in files.read_json(path).get("notes", ()):
-            if _mark(note) not in skip and (current := _as_it_stands(note, readers)):
+            if _mark(note) not in skip and (current := _as_it_stands(note, situation.readers)):
                 fresh.setdefault(note["id"], current)
         files.remove(path)
     notes = list(fresh.values())[: situation.settings.recall_limit]
-    max_chars = min(max(int(frame.room * 0.7) // max(len(notes), 1) - 150, 200), 2_000)
-    told = frame.add_section("From ReMe, which holds all projects together:", notes, max_chars=max_chars, share=0.8)
-    return [_mark(fresh[note_id]) for note_id in told]
+    max_chars = min(max(int(room * 0.7) // max(len(notes), 1) - 150, 200), 2_000)
+    records = list(recalled(notes, "ReMe", max_chars))
+    for record in records:
+        record.mark = _mark(record.memory)
+    yield Section("From ReMe, which holds all projects together:", records, room * 0.8)
 
 
 def _as_it_stands(note: Episode, readers: list[Reader]) -> Episode | None:
@@ -81,9 +85,9 @@ def _mark(note: Episode) -> str:
 
 
 def _appears(path: str, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
+    until = time.monotonic() + seconds
     while not os.path.exists(path):
-        if time.monotonic() >= deadline:
+        if time.monotonic() >= until:
             return False
         time.sleep(0.005)
     return True

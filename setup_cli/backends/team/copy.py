@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
+from setup_cli import addons
 from setup_cli.backends import team as team_files
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
@@ -19,7 +20,6 @@ from setup_cli.memory.forgetting import erasures
 from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.writing import Writer
-from setup_cli.service import changes
 
 if TYPE_CHECKING:
     from setup_cli.backends.team.api import Api
@@ -119,7 +119,7 @@ def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
                     erasures.owe(local.database)
                     erasures.note(local.database)
         erasures.finish(local.database)
-    changes.refresh(folders)
+    addons.after_change(folders)
 
 
 def _is_only_in(others: list[list[str]], own: list[str], project: str, checkout: str, is_published: bool) -> bool:

@@ -1,6 +1,7 @@
 """How the exchange with a team's server stands."""
 
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import files
 from setup_cli.base.contexts import Team
 from setup_cli.base.paths import Folders
+from setup_cli.base.text import counted
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,18 @@ class Status:
 
 def of(folders: Folders, team: Team) -> Status:
     outbox = Outbox(folders, team.key)
-    reasons = [str(files.read_json(path).get("reason")) for path in outbox.refused()]
+    reasons = [str(files.read_json(path).get("reason")) for path in outbox.refused.paths()]
     problem = files.read_json(_path(folders, team)).get("problem")
-    return Status(len(outbox.waiting()), reasons, problem, outbox.overflow.count())
+    return Status(len(outbox.waiting.paths()), reasons, problem, outbox.overflow.count())
+
+
+def work_kept(folders: Folders, team: Team, until: str) -> Iterator[str]:
+    """Sentences on the writes that stay on this machine when their author goes."""
+    found = of(folders, team)
+    if found.unsent:
+        yield f"Not sent to {team.org}: {counted(found.unsent, 'write')}, kept {until}."
+    if found.refused:
+        yield f"Refused by {team.org}: {counted(len(found.refused), 'write')}, kept on this machine."
 
 
 def record_failure(folders: Folders, team: Team, problem: str, *, wait: float = 0, server_asked: bool = False) -> None:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from setup_cli.auth.session import Session
 from setup_cli.backends import team as team_files
-from setup_cli.backends.team import copy, names, outbox, status
+from setup_cli.backends.outbox import QueuedWrite
+from setup_cli.backends.team import copy, names, status
 from setup_cli.backends.team.api import Api, Busy, NotAMember, Refused
-from setup_cli.backends.team.outbox import Outbox, QueuedWrite
+from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
 from setup_cli.base.locks import held
 from setup_cli.net.errors import SignInNeeded, Unreachable
@@ -81,14 +82,14 @@ class Link:
         status.record_success(folders, team)
 
     def release_reports(self) -> None:
-        if self._outbox.held():
+        if self._outbox.held.paths():
             with held(team_files.lock_path(self._folders, self._team.key), self._policy.lock_timeout):
                 self._outbox.release(everything=True)
 
     def flush(self, projects: Sequence[Sequence[str]] = ()) -> None:
         """An exchange that also takes the reports which are not due yet."""
         self.release_reports()
-        if self._outbox.held():  # There was no room for them.
+        if self._outbox.held.paths():  # There was no room for them.
             self.exchange()
             self.release_reports()
         self.exchange(projects)
@@ -98,14 +99,14 @@ class Link:
         deadline = time.monotonic() + self._policy.lock_timeout
         counts: Counter[str] = Counter()
         least_pause = 0.1
-        while projects or self._outbox.waiting():
+        while projects or self._outbox.waiting.paths():
             try:
                 with (
                     held(team_files.lock_path(self._folders, self._team.key), self._policy.lock_timeout),
                     self.api() as api,
                 ):
-                    for path in self._outbox.waiting():
-                        counts += self._send(api, outbox.read(path))
+                    for path in self._outbox.waiting.paths():
+                        counts += self._send(api, self._outbox.waiting.read(path))
                         files.remove(path)
                         deadline = time.monotonic() + self._policy.lock_timeout
                     for project in projects:
@@ -122,7 +123,7 @@ class Link:
 
     def _send(self, api: Api, letter: QueuedWrite) -> Counter[str]:
         if "body" not in letter:
-            self._outbox.set_aside(letter, "A queued file was damaged.")
+            self._outbox.refused.add({**letter, "reason": "A queued file was damaged."})
             return Counter()
         try:
             answer = api.call(letter["operation"], letter["body"])
@@ -134,7 +135,7 @@ class Link:
             elif len(episodes) > 1 and not letter["body"].get("replacing"):  # Only the one at fault is to be set aside.
                 singly = ({**letter, "body": {**letter["body"], "episodes": [episode]}} for episode in episodes)
                 return sum((self._send(api, each) for each in singly), Counter())
-            self._outbox.set_aside(letter, str(refusal))
+            self._outbox.refused.add({**letter, "reason": str(refusal)})
             return Counter()
 
 

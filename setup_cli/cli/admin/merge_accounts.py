@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from setup_cli.base.errors import UsageError
+from setup_cli.base.text import counted
 from setup_cli.cli.admin.connection import Json, existing_database, on_database
 from setup_cli.cli.options import AsJson, ServersDatabase, Yes
-from setup_cli.cli.terminal import confirm_or_exit, counted, say, show, show_json, succeed, warn
+from setup_cli.cli.terminal import confirm_or_exit, say, show, show_json, succeed, warn
 
 
 def merge(

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from setup_cli.base.text import counted
 from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site
@@ -78,7 +79,7 @@ def print_kept(plans: Plans) -> None:
 def print_dropped_backups(plans: Plans) -> None:
     if dropped := sum(plan.dropped_backups for plan in plans.values()):
         bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
-        deleted = terminal.counted(dropped, "old one")
+        deleted = counted(dropped, "old one")
         terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
 
 

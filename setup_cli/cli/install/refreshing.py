@@ -28,10 +28,10 @@ def refresh_installed_hosts() -> None:
 def _bring_store_up_to_date(folders: Folders) -> None:
     """Or the first conversation would meet it as the last version left it. Doctor reports a store that fails."""
     from setup_cli.memory import stores
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
 
     with suppress(MemstoreError, OSError), stores.local(folders, create=False):
-        drain.catch_up(folders)
+        queue.catch_up(folders)
 
 
 def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:

@@ -18,9 +18,9 @@ def uninstall(
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
     from setup_cli.cli.install import plan_screen, wiring
-    from setup_cli.cli.team import leaving
     from setup_cli.install import footprint
     from setup_cli.install.routes import changes, routes
+    from setup_cli.service import leave
 
     machine = wiring.Wiring()
     folders, data = machine.folders, terminal.short_path(machine.folders.data)
@@ -44,7 +44,7 @@ def uninstall(
         plan_screen.print_summary({route.host: preview(folders, machine.site, route)})
     if purge:
         terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
-        leaving.warn_of_purge(folders)
+        leave.warn_of_purge(folders, terminal)
     if not yes:
         terminal.confirm_or_exit("Go ahead?", default=not purge)
     done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
@@ -72,10 +72,10 @@ def uninstall(
 
 
 def _purge(folders: Folders) -> None:
-    from setup_cli.cli.team import leaving
     from setup_cli.install import footprint
+    from setup_cli.service import leave
 
-    leaving.before_purge(folders)
+    leave.before_purge(folders, terminal)
     footprint.purge(folders)
     terminal.succeed("Deleted all memories, settings and backups.")
     if os.path.exists(folders.server_database):

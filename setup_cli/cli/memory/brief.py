@@ -28,12 +28,12 @@ def brief(
     as_json: AsJson = False,
 ) -> None:
     """Say where a subject stands, with sources. With no name, list the subjects."""
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
 
     if refresh and not name:
         raise UsageError("Name the brief to refresh, such as: memstore brief . --refresh")
     folders = paths.locate()
-    drain.catch_up(folders, to_write=False)
+    queue.catch_up(folders, to_write=False)
     here = projects.at(folders, os.getcwd(), remember=False)
     memory = open_memory(folders, here)
     if not name:

@@ -9,14 +9,14 @@ import typer
 from setup_cli.base import clock, paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.lines import lines_of
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import counted, one_line, shorten
 from setup_cli.cli.memory.memories import describe, open_memory
 from setup_cli.cli.options import Yes
-from setup_cli.cli.terminal import confirm, confirm_or_exit, counted, say, short_path, warn
+from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
-    from setup_cli.addons.memento.files_holding import Edit
+    from setup_cli.addons.contract import Edit
     from setup_cli.memory.model import Changes, Episode
 
 _MOST_SHOWN = 20
@@ -41,8 +41,8 @@ def forget(
 
     Give one id, or any of --session, --project and --before; together they narrow the choice.
     """
-    from setup_cli.service import forgetting
-    from setup_cli.service.leftovers import Leftovers
+    from setup_cli.service import queue
+    from setup_cli.service.forget import Forgetting
 
     conditions = [value for value in (session, project, before) if value is not None]
     if bool(memory_id) == bool(conditions) or not all(value.strip() for value in conditions):
@@ -53,27 +53,28 @@ def forget(
     memory = open_memory(folders, named or projects.at(folders, os.getcwd(), remember=False))
     selection = Selection(id=memory_id, session=session, projects=names, before=before and _moment(before))
 
-    count = forgetting.count(folders, memory, selection)
+    queue.catch_up(folders)
+    count = memory.count(selection)
     if not count and memory_id and memory.get(memory_id):
         raise MemstoreError("That memory is the team's. Only its author or an admin can forget it.")
     if not count:
         which = f"has the id {memory_id}" if memory_id else "matches"
         raise MemstoreError(f"No memory {which}. `memstore list --all-projects` shows what there is.")
-    changes, leftovers = memory.preview(selection, _MOST_SHOWN), Leftovers(folders, memory, selection)
+    changes, forgetting = memory.preview(selection, _MOST_SHOWN), Forgetting(folders, memory, selection)
     if not yes:
-        _show_preview(changes, leftovers.in_vaults)
+        _show_preview(changes, forgetting.edits)
         where = "" if memory_id or session else f" in {names[0] if names else 'all projects'}"
         confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False)
-        if leftovers.in_vaults and edit_vault is None:
+        if forgetting.edits and edit_vault is None:
             edit_vault = confirm("Edit the vault's files as shown?", default=False, flag="--edit-vault or --keep-vault")
-    in_vaults = {edit.path for edit in leftovers.in_vaults}
-    count = forgetting.forget(folders, memory, selection, leftovers if edit_vault and in_vaults else None)
+    in_vaults = {edit.path for edit in forgetting.edits}
+    count = forgetting.run(edit_files=bool(edit_vault))
     say(f"Forgot {counted(count, 'memory', 'memories')}.")
     for restored in changes["restored"]:
         say(f"This holds again: {shorten(one_line(restored['text']), 300)}")
-    for path in sorted(in_vaults - {edit.path for edit in leftovers.in_vaults}):
+    for path in sorted(in_vaults - {edit.path for edit in forgetting.edits}):
         say(f"{'Took it out of' if os.path.exists(path) else 'Deleted'} {short_path(path)}.")
-    warn(*leftovers.notices())
+    warn(*forgetting.notices())
 
 
 def say_briefly(episode: "Episode") -> None:

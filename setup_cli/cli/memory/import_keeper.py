@@ -11,8 +11,9 @@ import typer
 from setup_cli.base import paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.text import counted
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import confirm, counted, say, short_path, show_json, warn
+from setup_cli.cli.terminal import confirm, say, short_path, show_json, warn
 
 if TYPE_CHECKING:
     from setup_cli.addons.keeper.importing import Outcome
@@ -33,6 +34,7 @@ def import_keeper(
 ) -> None:
     """Import from memory-keeper. It takes insights, summaries, tasks and corrections, and nothing twice."""
     from setup_cli.addons.keeper import importing, tree
+    from setup_cli.service import changes
 
     place = Path(os.path.abspath(os.path.expanduser(root))) if root else tree.configured_root()
     if not place.is_dir():
@@ -44,6 +46,7 @@ def import_keeper(
     paths.prepare(folders)
     projects.at(folders, os.getcwd())
     outcome = importing.run(folders, found, dict(_chosen(folders, pair) for pair in project or ()))
+    changes.announce(folders)
     if as_json:
         show_json({**vars(outcome), "root": str(place), "projects": sorted(outcome.projects)})
     _tell(folders, place, outcome)

@@ -1,15 +1,16 @@
 """`memstore import memento`."""
 
 import os
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from setup_cli.base import paths, projects, shell
+from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import counted
 from setup_cli.cli.memory import vault_places
-from setup_cli.cli.terminal import confirm, counted, say, short_path, show, warn
+from setup_cli.cli.terminal import confirm, say, short_path, show, warn
 
 if TYPE_CHECKING:
     from setup_cli.addons.memento.importing import Destination
@@ -79,7 +80,6 @@ def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Proj
 
 def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
     """Whether all of it stays on this machine."""
-    from setup_cli.base.contexts import Contexts
     from setup_cli.memory.model import GENERAL
 
     teams = [Contexts(folders).of(place.project) for place in found]
@@ -96,22 +96,18 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
 def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]") -> None:
     from setup_cli.addons.memento import approval
     from setup_cli.addons.memento.index import Index
-    from setup_cli.backends.writers import Writers
-    from setup_cli.base.contexts import LOCAL
+    from setup_cli.service import queue
     from setup_cli.state import spool
-    from setup_cli.worker import drain
 
     paths.prepare(folders)
     names = [place.project.name for place in found]
     projects.expect(folders, [name for name in names if name.startswith(projects.BY_FOLDER_NAME)])
-    contexts = [vault_places.context_of(folders, place.project) for place in found]
-    with drain.exclusive(folders), Writers(folders) as writers:
+    contexts = [Contexts(folders).team_key_of(place.project) for place in found]
+    with queue.writing(folders) as writers, spool.locked(folders):
         tallies = [
             Index(folders, writers, place.project, context).bring_in(place.vault, place.context.folder)
             for place, context in zip(found, contexts, strict=True)
         ]
-    with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-        drain.catch_up(folders)
     if set(contexts) != {LOCAL}:
         spool.start_worker()  # It sends what is queued.
     total = counted(sum(tally.notes for tally in tallies), "memory", "memories")

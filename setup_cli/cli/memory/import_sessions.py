@@ -3,7 +3,6 @@
 import re
 import time
 from collections import Counter
-from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +11,9 @@ import typer
 from setup_cli import hosts
 from setup_cli.base import log, paths
 from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.text import counted
 from setup_cli.cli.options import Yes
-from setup_cli.cli.terminal import can_ask, confirm, counted, progress_bar, say, short_path, show, warn
+from setup_cli.cli.terminal import can_ask, confirm, progress_bar, say, short_path, show, warn
 
 if TYPE_CHECKING:
     from setup_cli.worker.backfill.survey import Past, Survey
@@ -33,7 +33,7 @@ def import_sessions(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
 ) -> None:
     """Import the agents' past conversations. Each goes into its own project, and none twice."""
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
     from setup_cli.worker.backfill import survey
 
     folders, moment = paths.locate(), _moment(since)
@@ -41,7 +41,7 @@ def import_sessions(
     if other := next((host for host in chosen if host not in hosts.WITH_HISTORY), None):
         names = ", ".join(host.name for host in hosts.WITH_HISTORY)
         raise UsageError(f"{other.title}'s conversations cannot be imported. Choose from: {names}.")
-    drain.catch_up(folders)
+    queue.catch_up(folders)
     found = survey.take(folders, chosen, moment)
     _preview(found)
     if not found.waiting:
@@ -91,17 +91,11 @@ def _preview(found: "Survey") -> None:
 
 
 def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
-    from setup_cli.worker import drain
-
-    paths.prepare(folders)
     try:
         imported, failed = _copy_all(folders, waiting)
     except KeyboardInterrupt:
         say("Stopped. What was imported is kept, and `memstore import sessions` goes on from there.")
         raise
-    finally:
-        with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-            drain.catch_up(folders)
     say(f"Imported {counted(imported, 'conversation')}.")
     _send(folders, waiting)
     if failed:
@@ -109,12 +103,12 @@ def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
 
 
 def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[str]]:
-    from setup_cli.backends.writers import Writers
+    from setup_cli.service import queue
     from setup_cli.worker.backfill import copying
 
     imported, failed = 0, []
     total = sum(past.unread_bytes for past in waiting)
-    with Writers(folders) as writers, progress_bar("Importing", total) as advance:
+    with queue.writing(folders) as writers, progress_bar("Importing", total) as advance:
         for past in waiting:
             try:
                 read = 0

@@ -16,11 +16,11 @@ from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.memory import episodes, loss, overview
 from setup_cli.memory.model import AGENT, GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
-from setup_cli.memory.statements import corrections
-from setup_cli.service import unfinished
-from setup_cli.service.router import Router
+from setup_cli.service import memory as service
+from setup_cli.service.remember import remember as keep
 
 if TYPE_CHECKING:
+    from setup_cli.backends.contract import RoutedMemory
     from setup_cli.memory.model import Episode
     from setup_cli.service.agent_limits.limits import Limits
 
@@ -60,12 +60,9 @@ def remember(
     origin = {**here.origin(), "speaker": PERSON}
     project, source = GENERAL if general and not limits else here.name, source or ("" if limits else "terminal")
     episode = episodes.statement(words, project, source=source, kind=kind, audience=audience, origin=origin)
-    if limits:
-        episode = _as_an_agents(limits, memory, episode, general=general, replaces=replaces.strip())
-    else:
-        episode = corrections.placed(episode, was_asked_for=True) if general is None else episode
-        episode["replaces"] = replaces.strip()
-    kept = memory.remember(episode)
+    episode = _as_an_agents(limits, memory, episode) if limits else episode
+    kept, remarks = keep(memory, episode, limits, general=general, replaces=replaces)
+    warn(*remarks)
     episode, audience = kept["statement"], episode["audience"]
     if as_json:
         show_json({**episode, **({"replaced": kept["replaced"]} if kept["replaced"] else {})})
@@ -156,11 +153,8 @@ def show_tasks(tasks: list[dict[str, Any]]) -> None:
         show(f"{task['status']:<8} {task['title']}\n", (f"{'':<8} {facts}".rstrip(), "dim"))
 
 
-def open_memory(folders: paths.Folders, here: projects.Project) -> Router:
-    """It first finishes what an earlier run has left: a project's change of name, or forgetting that was killed."""
-    memory = Router(folders, here, functools.cache(warn))  # Once is enough for each notice.
-    unfinished.finish(folders, here, memory)
-    return memory
+def open_memory(folders: paths.Folders, here: projects.Project) -> RoutedMemory:
+    return service.open_memory(folders, here, functools.cache(warn))  # Once is enough for each notice.
 
 
 def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tuple[Limits | None, projects.Project]:
@@ -178,23 +172,17 @@ def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tupl
     return limits, caller.project
 
 
-def _as_an_agents(
-    limits: Limits, memory: Router, statement: Episode, *, general: bool | None, replaces: str
-) -> Episode:
-    from setup_cli.mcp import open_session
+def _as_an_agents(limits: Limits, memory: RoutedMemory, statement: Episode) -> Episode:
+    from setup_cli.service import reported_sessions
     from setup_cli.service.agent_limits import statements
 
     name = limits.caller.name
-    session = limits.caller.session or open_session.only_one_in(memory, limits.project, name)
+    session = limits.caller.session or reported_sessions.only_one_in(memory, limits.project, name)
     source = episodes.clean(statements.source(limits, statement["source"]), "source", episodes.MAX_LABEL)
-    statement = {**statement, "source": source, "session": session, "agent": name, "speaker": AGENT}
-    statement, remarks = statements.admitted(limits, memory, statement, general=general, replaces=replaces)
-    for remark in remarks:
-        warn(remark)
-    return {**statement, "session": ""} if statement["audience"] == TEAM else statement
+    return {**statement, "source": source, "session": session, "agent": name, "speaker": AGENT}
 
 
-def _memory_and_scope(all_projects: bool) -> tuple[Router, tuple[str, ...] | None]:
+def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...] | None]:
     folders = paths.locate()
     if loss.is_gone(folders):
         warn("The store that held your memories has been emptied or deleted. Run `memstore doctor`.")

@@ -7,8 +7,9 @@ import typer
 
 from setup_cli.base import paths, settings
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import counted
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import counted, say, show, show_json
+from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.llm import embedded, endpoint
 
 app = typer.Typer(help="Let a language model improve the memory on this machine.", no_args_is_help=True)
@@ -72,10 +73,10 @@ def status(as_json: AsJson = False) -> None:
 @app.command()
 def run() -> None:
     """Do the queued work now."""
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
 
     folders = paths.locate()
-    drain.catch_up(folders)
+    queue.catch_up(folders)
     outcome = embedded.work_now(folders)
     say(f"{counted(outcome.done, 'job')} done.")
     if outcome.problems:

@@ -18,7 +18,7 @@ def pause(project: Annotated[bool, typer.Option("--project", help="Only in this 
     if project:
         projects.at(folders, os.getcwd())
         name = _settled_here(folders).name
-    pauses.load(folders).start(name)
+    pauses.Pauses(folders).start(name)
     say(f"Capture is paused {_where(name)}. `memstore resume` starts it again.")
 
 
@@ -26,7 +26,7 @@ def resume() -> None:
     """Take notes again. What was said meanwhile stays out."""
     folders = paths.locate()
     here = _settled_here(folders)
-    paused = pauses.load(folders)
+    paused = pauses.Pauses(folders)
     ended = paused.end([None, here.name])
     say("The pause is over." if ended else "Capture was not paused here.")
     for name in paused.active():
@@ -39,9 +39,9 @@ def resume() -> None:
 def _settled_here(folders: paths.Folders) -> projects.Project:
     """Checkouts that have left a name first take its pauses with them, as those are now."""
     if not (here := projects.named(folders, os.getcwd())).is_settled:
-        from setup_cli.worker import drain
+        from setup_cli.service import queue
 
-        drain.catch_up(folders)
+        queue.catch_up(folders)
     return here
 
 

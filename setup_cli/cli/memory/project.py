@@ -10,11 +10,11 @@ from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.projects import names
 from setup_cli.base.projects.checkouts import Checkouts
-from setup_cli.base.text import one_line
+from setup_cli.base.text import counted, one_line
 from setup_cli.cli.memory.forget import say_briefly
 from setup_cli.cli.memory.memories import open_memory
 from setup_cli.cli.options import AsJson, Yes
-from setup_cli.cli.terminal import confirm_or_exit, counted, say, short_path, show, show_json, succeed, warn
+from setup_cli.cli.terminal import confirm_or_exit, say, short_path, show, show_json, succeed, warn
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, ME, Selection
 
@@ -52,12 +52,12 @@ def merge(
 
     It is for what memstore cannot know: a fork, or a folder from another machine.
     """
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
 
     folders = paths.locate()
     paths.prepare(folders)
     here = projects.at(folders, os.getcwd())
-    drain.catch_up(folders)
+    queue.catch_up(folders)
     memory = open_memory(folders, here)
     listed = {topic["name"] for topic in memory.topics()} | {projects.NONE.name}
     old, new = (_name(folders, given, listed) for given in (project, into))
@@ -80,7 +80,7 @@ def merge(
     for key in moving:
         checkouts.rename(key, new)
     checkouts.save()
-    drain.catch_up(folders)
+    queue.catch_up(folders)
     memory = open_memory(folders, projects.at(folders, os.getcwd()))
     memory.move({"projects": [old], "into": new, "checkout": "", "sessions": [], "ids": []})
     succeed(f"{old} is now {'part of ' if is_a_merge else ''}{new}.")

@@ -10,16 +10,16 @@ import typer
 from setup_cli import hosts
 from setup_cli.base import clock, paths, projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.text import one_line
+from setup_cli.base.text import counted, one_line
 from setup_cli.cli.memory.memories import limits_of_this_shell, open_memory
 from setup_cli.cli.options import AllProjects, AsJson, Limit
-from setup_cli.cli.terminal import counted, say, show, show_json
+from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory import episodes
 from setup_cli.memory.model import ADVICE_KINDS, Selection
 
 if TYPE_CHECKING:
+    from setup_cli.backends.contract import RoutedMemory
     from setup_cli.memory.model import Session
-    from setup_cli.service.router import Router
 
 
 def outcome(
@@ -76,11 +76,11 @@ def sessions(
             show("\n".join(f"  {line}" for line in turn.splitlines()))
 
 
-def _caught_up(*, to_write: bool) -> tuple[Router, projects.Project]:
-    from setup_cli.worker import drain
+def _caught_up(*, to_write: bool) -> tuple[RoutedMemory, projects.Project]:
+    from setup_cli.service import queue
 
     folders = paths.locate()
-    drain.catch_up(folders, to_write=to_write)
+    queue.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=False)
     return open_memory(folders, here), here
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli.base import paths, projects
-from setup_cli.base.text import storable
+from setup_cli.base.text import counted, storable
 from setup_cli.cli.memory.memories import limits_of_this_shell, open_memory, show_memories, show_tasks, typed_or_piped
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import counted, say, show, show_json
+from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
@@ -96,14 +96,14 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
 
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
+    from setup_cli.service import queue
     from setup_cli.service.task_board import Board
-    from setup_cli.worker import drain
 
     folders = paths.locate()
     if to_write:
         paths.prepare(folders)
     if with_queue:
-        drain.catch_up(folders, to_write=to_write)
+        queue.catch_up(folders, to_write=to_write)
     here = projects.at(folders, os.getcwd(), remember=to_write)
     limits, here = limits_of_this_shell(folders, here) if to_write else (None, here)
     if limits:

@@ -18,8 +18,9 @@ import typer
 from setup_cli.base import files, paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import counted
 from setup_cli.cli.memory.memories import open_memory
-from setup_cli.cli.terminal import counted, say
+from setup_cli.cli.terminal import say
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.statements import replacing
@@ -102,9 +103,8 @@ def import_jsonl(
         while batch := list(itertools.islice(episodes, _BATCH)):
             counts.update(memory.put(batch, even_if_forgotten=forgotten_too), read=len(batch))
             imported_projects.update(episode["project"] for episode in batch)
-    with stores.local(folders) as local, local.transaction():
+    with changes.to_the_store(folders) as local:
         replacing.review(local)  # Only now is it known which replacements came too.
-    changes.refresh(folders)
     old = counts["read"] - counts["new"] - counts["forgotten"]
     already = f"; {old:,} more {'was' if old == 1 else 'were'} here already" if old else ""
     say(f"Imported {counted(counts['new'], 'memory', 'memories')}{already}.")

@@ -68,19 +68,14 @@ def surveyed(path: str | None) -> "Survey":
 
 def index() -> None:
     """In a sandbox the store is read-only. The files hold it all, and the next hook's worker indexes them."""
-    from setup_cli.addons.memento import approval
-    from setup_cli.addons.memento.index import Index
-    from setup_cli.backends.writers import Writers
-    from setup_cli.worker import drain
+    from setup_cli.addons.memento import index as vault_index
+    from setup_cli.service import queue
+    from setup_cli.state import spool
 
     with suppress(MemstoreError, OSError):
         folders, project, _ = here()
-        vault = approval.vault_of(folders, project)
-        paths.prepare(folders)
-        with drain.exclusive(folders, lock_timeout=10), Writers(folders) as writers:
-            Index(folders, writers, project, context_of(folders, project)).follow(vault)
-        with suppress(MemstoreError):  # A hook's worker leaves if it finds the lock taken.
-            drain.catch_up(folders)
+        with queue.writing(folders) as writers, spool.locked(folders, lock_timeout=10):
+            vault_index.refresh(folders, writers, project)
 
 
 def allow_again(artifact: "Artifact") -> None:
@@ -89,10 +84,3 @@ def allow_again(artifact: "Artifact") -> None:
     with suppress(MemstoreError, OSError):
         folders, project, _ = here()
         files_holding.allow_again(folders, project, [artifact])
-
-
-def context_of(folders: paths.Folders, project: projects.Project) -> str:
-    from setup_cli.base.contexts import LOCAL, Contexts
-
-    team = Contexts(folders).of(project)
-    return team.key if team else LOCAL

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.text import counted
 from setup_cli.cli.memory import vault_places
 from setup_cli.cli.options import AsJson
-from setup_cli.cli.terminal import counted, say, short_path, show, show_json, warn
+from setup_cli.cli.terminal import say, short_path, show, show_json, warn
 
 if TYPE_CHECKING:
     from setup_cli.addons.memento.vault.survey import Survey

@@ -50,7 +50,7 @@ def join(
 def logout(server: Server = None) -> None:
     """Sign out, and remove this machine's copy of the team's memory."""
     from setup_cli.auth import sign_ins
-    from setup_cli.cli.team import leaving, reme
+    from setup_cli.service import leave
 
     folders = paths.locate()
     signed_in = [sign_in.server for sign_in in sign_ins.everywhere(folders)]
@@ -61,12 +61,12 @@ def logout(server: Server = None) -> None:
         raise MemstoreError(f"You are signed in to {' and '.join(signed_in)}. Name one: `memstore logout SERVER`.")
     joined_reme = contexts.Contexts(folders).reme
     if joined_reme and known in ([], [joined_reme.server]):  # It has no sign-in to end, so this stops using it.
-        reme.leave(folders, joined_reme, keep_unsent=True)
+        leave.leave(folders, joined_reme, terminal, keep_unsent=True)
         return
     if not known:
         terminal.say("You are not signed in to any server.")
     for address in known:
-        leaving.sign_out(folders, address)
+        leave.sign_out(folders, address, terminal)
 
 
 def whoami(as_json: AsJson = False) -> None:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from setup_cli.base import paths, projects
-from setup_cli.base.contexts import LOCAL, REME, Contexts, Reme, Team, is_signed_in
+from setup_cli.base.contexts import LOCAL, REME, Contexts, Joined, Reme, is_signed_in
 from setup_cli.base.errors import MemstoreError
+from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
 
@@ -51,14 +52,14 @@ def use(
     """Choose this project's context."""
     from setup_cli.backends.reme import NO_PROJECTS
     from setup_cli.backends.team import sync
-    from setup_cli.worker import drain
+    from setup_cli.service import queue
 
     folders = paths.locate()
     team = _named(Contexts(folders), name.strip().lower())
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
     if not projects.named(folders, os.getcwd()).is_settled:
-        drain.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+        queue.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
     contexts, choice = Contexts(folders), team.name if team else LOCAL
     is_a_change = contexts.name_of(project) != choice
     contexts.choose(project, choice)
@@ -83,21 +84,18 @@ def remove(
     ] = False,
 ) -> None:
     """Leave a team, or ReMe, on this machine. Its projects become local."""
-    from setup_cli.cli.team import leaving, reme
+    from setup_cli.service import leave
 
     folders = paths.locate()
     if not (team := _named(Contexts(folders), name.strip().lower())):
         raise MemstoreError("The local context cannot be removed. `memstore context list` shows the teams.")
-    if isinstance(team, Reme):
-        reme.leave(folders, team, discard_unsent=discard_unsent)
-    else:
-        leaving.leave(folders, team, discard_unsent=discard_unsent)
+    leave.leave(folders, team, terminal, discard_unsent=discard_unsent)
 
 
-def _named(contexts: Contexts, name: str) -> Team | Reme | None:
+def _named(contexts: Contexts, name: str) -> Joined | None:
     if name == LOCAL:
         return None
-    short_names: dict[Team | Reme, str] = {team: team.org for team in contexts.teams}
+    short_names: dict[Joined, str] = {team: team.org for team in contexts.teams}
     if contexts.reme:
         short_names[contexts.reme] = REME
     meant = [each for each, short in short_names.items() if name.rpartition("://")[2] in (each.name.lower(), short)]

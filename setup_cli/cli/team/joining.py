@@ -14,8 +14,9 @@ from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Team
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
-from setup_cli.cli.team import inheriting, leaving, project_choice, reme, signing_in
+from setup_cli.cli.team import project_choice, reme, signing_in
 from setup_cli.net import addresses
+from setup_cli.service import former_accounts, leave
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ class Joining:
         if not self._coverage and not any(self._named_org in (None, org) for org in earlier_orgs):
             project_choice.require_an_answer(self._project, yes=self._yes, by_token=bool(self._token))
         who = signing_in.ensure(self._folders, self.server, self._token, device=self._device)
-        inheriting.take_contexts(self._folders, self.server, who)
+        former_accounts.take_contexts(self._folders, self.server, who)
         self._pending = pending.load(self._folders, self.server)
-        leaving.remove_others(self._folders, self.server, who.id)
+        leave.remove_others(self._folders, self.server, who.id, terminal)
         if self._pending and self._pending.person != who.id:
             self._forget_pending()
         # Not at every login, or `context remove` would never last.
@@ -94,7 +95,7 @@ class Joining:
             contexts = Contexts(self._folders)
             contexts.add(Team(self.server, org, who.id, who.email, []))
             contexts.save()
-        inheriting.take_unsent(self._folders, self.server, who)
+        former_accounts.take_unsent(self._folders, self.server, who)
 
     def _remembered_server(self) -> str:
         if known := pending.load(self._folders) or Contexts(self._folders).of(self._project):
@@ -178,7 +179,7 @@ class Joining:
             if chosen == coverage.only(self._project):
                 contexts.note_chooser(projects.at(self._folders, os.getcwd()))
             contexts.save()
-        inheriting.take_unsent(self._folders, self.server, who)
+        former_accounts.take_unsent(self._folders, self.server, who)
         if self._pending and self._pending.org == org:
             self._forget_pending()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.auth import coverage
 from setup_cli.auth.coverage import Coverage
-from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme, Team
+from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Joined
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import Project
 from setup_cli.cli import terminal
@@ -35,7 +35,7 @@ def choose(project: Project, org: str, *, yes: bool, by_token: bool) -> Coverage
     return offers[terminal.select(f"Which projects use {org}?", list(offers), flag="--projects")]
 
 
-def describe(contexts: Contexts, team: Team | Reme) -> str:
+def describe(contexts: Contexts, team: Joined) -> str:
     given = coverage.of(contexts, team)
     return "all projects" if EVERY_PROJECT in given else ", ".join(map(terminal.short_path, given)) or "no project yet"
 

@@ -1,25 +1,20 @@
-"""Joining, flushing and leaving ReMe."""
+"""Joining ReMe."""
 
 import os
-import shutil
-from contextlib import suppress
 
 from setup_cli.auth.coverage import Coverage
 from setup_cli.backends import reme as reme_files
-from setup_cli.backends.reme import api, delivery
-from setup_cli.backends.reme.outbox import Outbox
+from setup_cli.backends.reme import api
 from setup_cli.base import paths, projects, settings
 from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.base.settings import reme_plugin as plugin_settings
 from setup_cli.cli.team.project_choice import describe
-from setup_cli.cli.terminal import counted, say, short_path, succeed, warn
+from setup_cli.cli.terminal import short_path
 from setup_cli.hosts.claude import reme_plugin
 from setup_cli.net import addresses, environment
 from setup_cli.net.errors import Foreign, Unreachable
-from setup_cli.worker import drain
 
 _PROBE_SECONDS = 10
 
@@ -70,68 +65,6 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
     elif reme_plugin.recording():
         details.append(f"ReMe's own plugin is recording too, so turns would be stored twice. {reme_plugin.SWITCH_OFF}")
     return details
-
-
-def flush(folders: Folders, reme: Reme, *, discard_refused: bool = False) -> str | None:
-    """Why work is left, if any is."""
-    box, chosen = Outbox(folders, reme), settings.load_for_host(folders)
-    if discard_refused:
-        delivery.discard_refused(box)
-    box.release()
-    if chosen.auto_memory and not box.is_empty():
-        say("Sending ReMe what is waiting. Its model can take minutes.")
-    problem = None
-    try:
-        delivery.send(box, lock_timeout=chosen.request_timeout + 5)
-    except LockBusy:
-        problem = "It is still busy with what was sent before; try again later."
-    except MemstoreError as error:
-        problem = str(error)
-    found = delivery.status(box)
-    if not found.unsent:
-        if missed := box.overflow.take():
-            warn(f"While its queue was full, ReMe missed {counted(missed, 'turn')}.")
-        return None
-    why = problem or found.problem or "Try again."
-    if not chosen.auto_memory and not problem:
-        why = "auto_memory is off; `memstore config set auto_memory on` lets them go."
-    elif found.refused and not problem:
-        why += " Each is tried again later; `memstore flush --refused discard` deletes those that it has turned down."
-    return f"{counted(found.unsent, 'write')} still queued for ReMe. {why}"
-
-
-def send_before_leaving(folders: Folders, reme: Reme) -> int:
-    """Returns how many writes are left. A ReMe that hangs is given only `shutdown_timeout`."""
-    box = Outbox(folders, reme)
-    with suppress(MemstoreError, OSError):
-        drain.catch_up(folders)
-    box.release()
-    if not box.is_empty():
-        with suppress(MemstoreError):  # What is left gets reported.
-            api.health(reme.server, settings.load_for_host(folders).shutdown_timeout)
-            flush(folders, reme)
-    return delivery.status(box).unsent
-
-
-def leave(folders: Folders, reme: Reme, *, keep_unsent: bool = False, discard_unsent: bool = False) -> None:
-    unsent = send_before_leaving(folders, reme)
-    if unsent and not (keep_unsent or discard_unsent):
-        raise MemstoreError(
-            f"{reme.name} was not removed, since it has not received {counted(unsent, 'write')}.\n"
-            "`memstore flush` tries again and says why; --discard-unsent leaves and deletes that work."
-        )
-    contexts = Contexts(folders)
-    contexts.remove({reme.name}, projects.known(folders))
-    contexts.save()
-    # The rest says what was sent, which `forget` needs should the user come back.
-    for name in ("lookups", *(("pending", "letters") if discard_unsent else ())):
-        shutil.rmtree(reme_files.path(folders, reme, name), ignore_errors=True)
-    succeed(f"memstore no longer uses {reme.name}. Its projects are local now.")
-    if unsent and discard_unsent:
-        warn(f"Deleted without being sent: {counted(unsent, 'write')}.")
-    elif unsent:
-        warn(f"Not sent: {counted(unsent, 'write')}, kept until `memstore join {reme.server}`.")
-    say("  What ReMe holds stays there.")
 
 
 def _import_settings(folders: Folders, server: str) -> list[str]:

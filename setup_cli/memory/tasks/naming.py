@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from typing import Any
 
-from setup_cli.addons.keeper import layout
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.tasks.record import ACTIVE, DONE, PENDING, Task
 
+# At four bytes each, with a suffix, within any file system's limit.
+MAX_SLUG = 50
+
+
+def slug_of(title: str) -> str:
+    """In any script. Empty only for a title with no letter or digit."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
+    return "-".join(words)[:MAX_SLUG].rstrip("-")
+
 
 def slug(task: Task) -> str:
-    return layout.slug(task.title) or task.id
+    return slug_of(task.title) or task.id
 
 
 def in_order(tasks: list[Task]) -> list[Task]:
@@ -23,7 +33,7 @@ def meant(tasks: list[Task], name: str) -> Task:
         if active := [task for task in tasks if task.status == ACTIVE]:
             return active[0]
         raise MemstoreError("No task is active. Name one: `memstore task list` shows them.")
-    given = layout.slug(name)
+    given = slug_of(name)
     found = [task for task in tasks if name in (task.id, task.title) or given == slug(task)] or [
         task for task in tasks if given and all(word in task.title.lower() for word in given.split("-"))
     ]

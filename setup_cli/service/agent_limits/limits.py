@@ -11,10 +11,10 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import names
 from setup_cli.memory.model import CONVERSATION, GENERAL, ME, TASK, Selection
 from setup_cli.memory.tasks import record
+from setup_cli.service import queue
 from setup_cli.service.agent_limits.words import Words
-from setup_cli.service.router import Router
+from setup_cli.service.router import routed
 from setup_cli.state import spool
-from setup_cli.worker import drain
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
@@ -44,7 +44,7 @@ class Limits:
         if not session:
             return Words([])
         self.catch_up()
-        memory = Router(self.folders, self.project, lambda notice: None, agent_waits=True)
+        memory = routed(self.folders, self.project, lambda notice: None, agent_waits=True)
         selection = Selection(session=session, projects=self.project.names, kinds=[CONVERSATION])
         return Words(memory.newest(selection, _MOST_TURNS)[::-1])
 
@@ -52,8 +52,8 @@ class Limits:
         """The current prompt is still in the queue. If it cannot be stored now, it asks for nothing."""
         with suppress(MemstoreError, OSError):
             while spool.waiting(self.folders):
-                with drain.exclusive(self.folders, _LOCK_TIMEOUT):
-                    drain.drain(self.folders)
+                with spool.locked(self.folders, _LOCK_TIMEOUT):
+                    queue.drain(self.folders)
 
     def is_own(self, name: str) -> bool:
         return name in names.reach(self.project.names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Any
 
+from setup_cli import addons
 from setup_cli.base import clock
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import one_line
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 _HOW_TO_ASK = "The user can ask for it here, naming the task, or run `memstore task` in a terminal of their own."
 # The sources of tasks that no agent wrote.
-_THE_USERS = ("terminal", "memory-keeper")
+_THE_USERS = ("terminal", *addons.IMPORT_SOURCES)
 
 
 class LimitedBoard(Board):
@@ -51,7 +52,7 @@ class LimitedBoard(Board):
         made = {**made, "id": episodes.stable_id(TASK, title, now), "session": self._limits.caller.session}
         with stores.local(self._folders) as local:
             local.put([made], even_if_forgotten=True)
-        changes.refresh(self._folders)
+        changes.announce(self._folders)
         return record.read(made)
 
     def start(self, name: str) -> tuple[Task, Task | None]:

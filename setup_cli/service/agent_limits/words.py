@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from setup_cli import addons
 from setup_cli.base import projects
 from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
@@ -60,7 +61,7 @@ _TASK_VERBS = {
     "start": "start|begin|resume|switch to|work on|activate",
     "done": "finish(?:ed)?|close|done|wrap up",
 }
-_OF_MEMORIES = r"\b(?:memstore|memory|memories|jsonl|keeper|memento|vault|projects)\b|\bproject (?:into|with|to)\b"
+_OF_MEMORIES = rf"\b(?:memstore|memory|memories|jsonl|{'|'.join(addons.WORDS)}|projects)\b|\bproject (?:into|with|to)\b"
 _ALL_TASKS = rf"{_TASK_COMMAND}|\b(?:my|our|your|open|all|which|what|pending|list(?: the)?) tasks\b"
 _YES = r"(?:(?:yes|yep|yeah|y|sure|ok|okay|please|do|it|go ahead|thanks)\b\W*)+$"
 

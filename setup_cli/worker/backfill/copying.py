@@ -43,7 +43,7 @@ def copy(folders: Folders, writers: Writers, past: survey.Past) -> Iterator[int]
 
 
 def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
-    with drain.exclusive(folders):
+    with spool.locked(folders):
         if spool.waiting(folders):
             drain.drain(folders)
         progress = Progress.to_import(folders, past.host.name, past.session)[0]
@@ -70,7 +70,7 @@ def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
 def _require_room(folders: Folders, past: survey.Past) -> None:
     if past.team:
         unsent = outbox.Outbox(folders, past.team.key)
-        if len(unsent.waiting()) + len(unsent.held()) + len(unsent.refused()) > _MAX_UNSENT:
+        if len(unsent.waiting.paths()) + len(unsent.held.paths()) + len(unsent.refused.paths()) > _MAX_UNSENT:
             raise MemstoreError(
                 f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
             )

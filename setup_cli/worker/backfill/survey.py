@@ -90,7 +90,7 @@ def is_ours_to_read(folders: Folders, host: Host, progress: Progress, transcript
 
 
 def _has_news(folders: Folders, host: Host, progress: Progress, path: Path, project: Project) -> bool:
-    paused = pauses.load(folders)
+    paused = pauses.Pauses(folders)
     rows = TranscriptFile(str(path), progress.offset).rows(progress.past_until or math.inf)
     return any(
         isinstance(step, Prompt)

@@ -10,7 +10,8 @@ from setup_cli.base import clock, paths, projects
 from setup_cli.base.settings import config_file
 from setup_cli.memory import episodes, stores
 from setup_cli.memory.model import GENERAL, Selection
-from setup_cli.service.router import Router
+from setup_cli.service import changes
+from setup_cli.service.router import routed
 from setup_cli.service.task_board import Board
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "keeper"
@@ -36,7 +37,7 @@ class Desk:
         return projects.at(self.folders, str(self.home / name))
 
     def memory(self, name="app"):
-        return Router(self.folders, self.project(name), print)
+        return routed(self.folders, self.project(name), print)
 
     def board(self, name="app"):
         return Board(self.folders, self.memory(name), self.project(name), "terminal")
@@ -80,7 +81,9 @@ class Desk:
         }
 
     def import_all(self, **chosen):
-        return importing.run(self.folders, tree.read(self.root), chosen)
+        outcome = importing.run(self.folders, tree.read(self.root), chosen)
+        changes.announce(self.folders)
+        return outcome
 
     def keep_a_copy(self):
         config_file.write(self.folders.config_file, "insights_root", str(self.root))

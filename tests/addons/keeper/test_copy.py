@@ -117,7 +117,7 @@ def test_a_failure_blocks_no_write_and_is_made_up_later(desk, tmp_path):
     with open(log.path(desk.folders)) as file:
         assert "copy is behind" in file.read()
     (desk.root / "app").unlink()
-    changes.refresh(desk.folders)
+    changes.announce(desk.folders)
     assert "Quokka one" in desk.read(APP)
 
 
@@ -139,7 +139,7 @@ def test_a_turn_reads_no_memory_and_touches_no_file(desk, monkeypatch):
     monkeypatch.setattr(Reader, "at", lambda _, seqs: read.append(seqs) or [])
     with stores.local(desk.folders) as local:
         local.capture([episodes.statement("Asked: hello", "app", source="claude", kind="conversation")])
-    changes.refresh(desk.folders)
+    changes.announce(desk.folders)
     assert (read, desk.root.exists(), os.path.exists(log.path(desk.folders))) == ([[]], False, False)
 
 

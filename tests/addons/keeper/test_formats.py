@@ -11,6 +11,7 @@ from setup_cli.addons.keeper.records import Entry, Problem, Task
 from setup_cli.base import times
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.lines import lines_of
+from setup_cli.memory.tasks import naming
 from tests.addons.keeper.conftest import ID, SAMPLE, STORE, texts
 from tests.fuzzing import fuzz
 
@@ -105,7 +106,7 @@ def test_code_is_not_a_heading_and_an_open_fence_hides_no_entry():
 
 @pytest.mark.parametrize(("title", "slug"), [(".NET upgrade!", "net-upgrade"), ("Новая задача", "новая-задача")])
 def test_a_slug_has_no_stray_dash_and_is_in_any_script(title, slug):
-    assert layout.slug(title) == slug
+    assert naming.slug_of(title) == slug
 
 
 @fuzz(100)

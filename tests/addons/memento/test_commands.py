@@ -135,7 +135,7 @@ def test_the_files_that_hold_a_forgotten_text_are_found(user, run):
 
     def holding(text):
         memory = episodes.statement(text, str(user.repo), source="test")
-        return sorted(edit.name for edit in files_holding.edits(paths.locate(), [memory]))
+        return sorted(edit.name for edit in files_holding.edits_for(paths.locate(), [memory]))
 
     assert holding("Asked: Now? Answer: [S] Shard -- activates when big") == ["Decisions/Shard.md", "_context.md"]
     assert holding(next(text for text in texts(user) if "queues" in text)) == ["Decisions/Why.md"]

@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from setup_cli.base import paths
-from setup_cli.worker import drain, renaming
+from setup_cli.service import queue
+from setup_cli.worker import renaming
 from tests.agent import stored
 from tests.backends.team.support import join, on_server
 from tests.base.projects.conftest import STARTER
@@ -233,7 +234,7 @@ def test_a_large_project_moves_in_slices_and_reads_whole_meanwhile(work, user, m
     assert [each["project"] for each in stored(user)].count(STARTER) == 3
     opening = work.agent(checkout).start()
     assert all(rule in opening for rule in rules)
-    drain.catch_up(paths.locate())
+    queue.catch_up(paths.locate())
     assert {each["project"] for each in stored(user)} == {"example.com/me/app"}
 
 

@@ -11,7 +11,7 @@ from setup_cli.hook import advice_timing
 from setup_cli.hosts import events
 from setup_cli.state import conversation, spool
 from setup_cli.state.cleaning import Cleaner
-from setup_cli.worker import drain, tool_calls
+from setup_cli.worker import tool_calls
 from tests.agent import SAMPLES, Agent, context_of, files_holding, stored
 from tests.mcp.test_tools import call
 from tests.memory.learning.test_advice import SIMILAR, TASK
@@ -69,7 +69,7 @@ def test_a_trace_is_the_same_wherever_the_reads_of_the_transcript_end(user, host
     piecemeal.transcript.write_bytes(whole.transcript.read_bytes())
     folders = paths.locate()
     paths.prepare(folders)
-    with drain.exclusive(folders):
+    with spool.locked(folders):
         piecemeal.fire("compact")
         [path] = spool.waiting(folders)
         item = files.read_json(path)
@@ -235,7 +235,7 @@ def test_on_a_team_the_trace_waits_five_minutes_or_for_the_end_and_advice_serves
     wait_until(lambda: live_server.db.execute("SELECT 1 FROM episodes WHERE text LIKE '%had not been run%'"))
     assert traces() == 0
 
-    [oldest, *_] = outbox.Outbox(member.folders, member.team.key).held()
+    [oldest, *_] = outbox.Outbox(member.folders, member.team.key).held.paths()
     with open(oldest) as file:
         letter = json.load(file)
     with open(oldest, "w") as file:

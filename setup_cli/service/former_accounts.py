@@ -1,19 +1,18 @@
 """After a merge on the server, this machine's work under a person's former accounts becomes their one account's."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 
 from setup_cli.auth import pending
 from setup_cli.auth.account import Account
 from setup_cli.backends import team as team_files
 from setup_cli.backends.team import copy, names
+from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import files
 from setup_cli.base.contexts import Contexts, Team
-from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
-from setup_cli.worker import drain
+from setup_cli.service import queue
 
 _LOCK_TIMEOUT = 45
 
@@ -25,8 +24,7 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
     contexts = Contexts(folders)
     if not (theirs := [team for team in contexts.teams if team.server == server and team.person in who.former_ids]):
         return
-    with suppress(MemstoreError, OSError):  # Saving the contexts keeps what is not captured by then from the team.
-        drain.catch_up(folders)
+    queue.catch_up_if_possible(folders)  # Saving the contexts keeps what is not captured by then from the team.
     for team in theirs:
         copy.remove(folders, team)  # It names the former author.
         team.person, team.email = who.id, who.email
@@ -48,9 +46,9 @@ def _move_queue(folders: Folders, former: Team, team: Team) -> None:
     with held(team_files.lock_path(folders, team.key), _LOCK_TIMEOUT):
         for name in names.used(folders, former):
             names.note_use(folders, team, name)
-        for part in ("outbox", "held", "refused"):
-            folder = team_files.path(folders, team.key, part)
-            for path in files.list_files(team_files.path(folders, former.key, part), ".json"):
-                files.make_private_folder(folder)
-                # A letter's name starts with its time, so the two queues fall into order.
-                files.replace(path, os.path.join(folder, os.path.basename(path)))
+        old, new = Outbox(folders, former.key), Outbox(folders, team.key)
+        for source, target in ((old.waiting, new.waiting), (old.held, new.held), (old.refused, new.refused)):
+            for path in source.paths():
+                files.make_private_folder(target.folder)
+                # A write's name starts with its time, so the two queues fall into order.
+                files.replace(path, os.path.join(target.folder, os.path.basename(path)))

@@ -157,7 +157,7 @@ class TeamMemory:
             self._link.release_reports()
 
     def _send(self, if_not_now: str) -> dict[str, int] | None:
-        refused_before = len(self._queued.outbox.refused())
+        refused_before = len(self._queued.outbox.refused.paths())
         try:
             counts = self._link.exchange()
         except _NOT_NOW as error:

@@ -3,42 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from setup_cli.backends import reme
 from setup_cli.base import projects
-from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.model import GENERAL, TASK
 from setup_cli.memory.tasks import record
 from setup_cli.service.agent_limits import tasks
-from setup_cli.service.router import Router
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from setup_cli.memory.model import Brief, Episode, Selection, Session, Topic
+    from setup_cli.memory.model import Brief, BriefingMemory, Episode, Selection, Session, Topic
     from setup_cli.service.agent_limits.limits import Limits
 
 
-class LimitedRouter(Router):
-    """Every read goes through one of these methods, so a tool cannot forget to ask."""
+class LimitedMemory:
+    """Every read goes through one of these methods, so a tool cannot forget to ask. Writes pass through."""
 
-    def __init__(self, limits: Limits, here: projects.Project, notify: Callable[[str], None]) -> None:
-        super().__init__(limits.folders, here, notify, agent_waits=True)
+    def __init__(
+        self, inner: BriefingMemory, limits: Limits, here: projects.Project, notify: Callable[[str], None]
+    ) -> None:
+        self._inner = inner
         self._limits = limits
+        self._here = here
+        self._notify = notify
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inner, name)
 
     def get(self, episode_id: str) -> Episode | None:
-        if not (episode := super().get(episode_id)):
+        if not (episode := self._inner.get(episode_id)):
             return None
-        # ReMe's notes have no project, and a search in any project that uses it finds them.
-        is_remes = episode_id.startswith(reme.ID_PREFIX) and Contexts(self._folders).reme_of(self._here)
-        if not (is_remes or self._limits.shows(episode)):
+        if not self._limits.shows(episode):
             raise MemstoreError(self._limits.notice("That memory is another project's"))
         return self._seen(episode)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        found = [each for names in self._within(projects) for each in Router.search(self, query, names, limit)]
+        found = [each for names in self._within(projects) for each in self._inner.search(query, names, limit)]
         if projects is None and not self._limits.reads_everything:
             found.sort(key=lambda episode: -episode.get("score", 0))
         return self._shown(found)[:limit]
@@ -46,12 +48,12 @@ class LimitedRouter(Router):
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = []
         for names in self._within(selection.projects):
-            found += super().newest(type(selection)(**{**vars(selection), "projects": names}), limit)
+            found += self._inner.newest(type(selection)(**{**vars(selection), "projects": names}), limit)
         return self._shown(sorted(found, key=lambda episode: episode["created_at"], reverse=True))[:limit]
 
     def topics(self) -> list[Topic]:
         """A subject has no date, and is no project."""
-        every = super().topics()
+        every = self._inner.topics()
         shown = [topic for topic in every if not topic["active_at"] or self._limits.may_read(topic["name"])]
         if len(shown) < len(every):
             self._say_that_it_is_narrowed()
@@ -59,7 +61,7 @@ class LimitedRouter(Router):
 
     def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
         """A subject's brief draws on every project, and so does its summary."""
-        whole = super().brief(names, refresh=refresh)
+        whole = self._inner.brief(names, refresh=refresh)
         sections = {heading: list(filter(self._limits.shows, found)) for heading, found in whole["sections"].items()}
         if sections == whole["sections"] and (names[0] in self._here.names or self._cites_only_shown(whole)):
             return whole
@@ -68,7 +70,7 @@ class LimitedRouter(Router):
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
         """For the tools that go on with one, and so write to it."""
-        found = super().sessions(selection, limit)
+        found = self._inner.sessions(selection, limit)
         if not all(self._limits.may_write(session["project"]) for session in found):
             raise MemstoreError(self._limits.notice("That session is another project's", of_a_write=True))
         return found
@@ -93,7 +95,7 @@ class LimitedRouter(Router):
         return record.with_state({**episode, "text": task.words}, task)
 
     def _cites_only_shown(self, brief: Brief) -> bool:
-        cited = [Router.get(self, source) for point in brief["summary"] for source in point["sources"]]
+        cited = [self._inner.get(source) for point in brief["summary"] for source in point["sources"]]
         return self._limits.reads_everything or all(each and self._limits.shows(each) for each in cited)
 
     def _say_that_it_is_narrowed(self) -> None:

@@ -1,4 +1,4 @@
-"""Brings a project's starter memory up to date with its files."""
+"""Brings a project's starter memory up to date with its files, when a conversation starts."""
 
 from __future__ import annotations
 
@@ -8,16 +8,18 @@ import time
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from setup_cli.addons import file_records
-from setup_cli.addons.starter import INSTRUCTION_FILES, pieces, sources
+from setup_cli.addons.starter import pieces, sources
 from setup_cli.base import clock, files, projects
 from setup_cli.base.contexts import LOCAL
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
+from setup_cli.hosts import instruction_files
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import FILE_SESSION, ME
+from setup_cli.memory.model import FILE_SESSION
 
 if TYPE_CHECKING:
-    from setup_cli.backends.writers import Writers
+    from setup_cli.addons.contract import Writers
     from setup_cli.base.paths import Folders
     from setup_cli.memory.model import Episode
     from setup_cli.state.spool import Item
@@ -37,9 +39,9 @@ class Version(TypedDict):
     checkout: NotRequired[str]
 
 
-def refresh(folders: Folders, writers: Writers, item: Item) -> None:
+def after_event(folders: Folders, writers: Writers, item: Item) -> None:
     root, context, project = item["root"], item["context"], item["project"][0]
-    if not (root and os.path.isdir(root) and (writer := writers.of(context))):
+    if not (item.get("wants_starter") and root and os.path.isdir(root) and (writer := writers.of(context))):
         return
     record, checkout = file_records.path(folders, "starter", project), item.get("origin", {}).get("checkout", "")
     known: dict[str, Version] = files.read_json(record)
@@ -56,7 +58,7 @@ def refresh(folders: Folders, writers: Writers, item: Item) -> None:
     instructions: set[str] = set()
     for name, source in found.items():
         text, saved_at = source.read()
-        if name in INSTRUCTION_FILES:
+        if name in instruction_files.NAMES:
             text = "" if text in instructions else text
             instructions.add(text)
         old, digest = known.get(name), stable_id(text)
@@ -88,18 +90,16 @@ def _notes(text: str, name: str, project: str, version: Version, saved_at: float
     notes: list[Episode] = []
     size = 0
     for kind, piece in dict.fromkeys(pieces.split(text)):
-        note: Episode = {
-            "id": stable_id(version["session"], version["digest"], piece),
-            "text": piece,
-            "kind": kind,
-            "source": shorten(redact(storable(name)), 200),
-            "session": version["session"],
-            "author": "",
-            "audience": ME,
-            "project": project,
-            "created_at": clock.stamp(min(max(saved_at, 0), time.time())),
-            "checkout": version.get("checkout", ""),
-        }
+        note = episodes.new(
+            stable_id(version["session"], version["digest"], piece),
+            piece,
+            kind,
+            source=shorten(redact(storable(name)), 200),
+            session=version["session"],
+            project=project,
+            created_at=clock.stamp(min(max(saved_at, 0), time.time())),
+        )
+        note["checkout"] = version.get("checkout", "")
         size += len(json.dumps(note))
         if len(notes) == _MAX_NOTES or size > _MAX_BYTES:
             break

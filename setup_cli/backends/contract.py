@@ -1,0 +1,73 @@
+"""What the worker and the service need of a back end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from setup_cli.base.paths import Folders
+
+if TYPE_CHECKING:
+    from setup_cli.base.contexts import Contexts, Team
+    from setup_cli.base.projects import Project
+    from setup_cli.memory.engine import Engine
+    from setup_cli.memory.model import BriefingMemory, OfflineWriter
+    from setup_cli.state.spool import Item
+
+    class RoutedMemory(BriefingMemory, Protocol):
+        """All of a person's memory as one."""
+
+        contexts: Contexts
+
+        def project_named(self, name: str) -> Project: ...
+
+        def team_of(self, project: str) -> Team | None: ...
+
+
+# What to do with the writes that a server has refused.
+Verdict = Literal["retry", "discard"]
+
+
+class Voice(Protocol):
+    """How long work talks to the user as it goes. `cli.terminal` is one."""
+
+    def say(self, *parts: str | tuple[str, str]) -> None: ...
+
+    def succeed(self, message: str) -> None: ...
+
+    def warn(self, *messages: str) -> None: ...
+
+    def can_ask(self) -> bool: ...
+
+
+class Backend:
+    """The embedded store, which has nothing to send and cannot be left. The others override every member."""
+
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+
+    def writer(self, local: Callable[[], Engine]) -> OfflineWriter:
+        """Where the worker writes, with no network. `local` opens the embedded store."""
+        return local()
+
+    def send(self, handled: list[Item]) -> list[Item]:
+        """In the background, after a drain: send what is due. Returns the events for which a copy was refreshed."""
+        return []
+
+    def flush(self, voice: Voice, here: Project | None = None, refused: Verdict | None = None) -> str | None:
+        """Send everything now, however long that takes. Returns why work is left, if any is."""
+        return None
+
+    def send_before_leaving(self, voice: Voice) -> int:
+        """Make one short try, and return how many writes are left."""
+        return 0
+
+    def why_unsent(self) -> str:
+        """The end of the message that refuses to leave, with the next step."""
+        return ""
+
+    def clear(self, voice: Voice, unsent: int, *, discard_unsent: bool) -> None:
+        """Once it has been left: delete its files, and say what stays."""
+
+    def warn_of_purge(self, voice: Voice) -> None:
+        """Say what `uninstall --purge` would lose, and what it would leave."""

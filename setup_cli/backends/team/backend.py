@@ -1,0 +1,116 @@
+"""A team's server, as the worker and the service use it. The HTTP client is imported only to send."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from setup_cli.backends import team as team_files
+from setup_cli.backends.contract import Backend, Verdict, Voice
+from setup_cli.backends.team import copy, status
+from setup_cli.backends.team.outbox import Outbox
+from setup_cli.backends.team.writer import TeamWriter
+from setup_cli.base import files
+from setup_cli.base.contexts import Team
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import LockBusy, held
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
+from setup_cli.base.text import counted
+from setup_cli.hosts import events
+from setup_cli.memory.engine import Engine
+from setup_cli.state import spool
+
+if TYPE_CHECKING:
+    from setup_cli.state.spool import Item
+
+_REFRESH_SECONDS = 60
+
+
+class TeamBackend(Backend):
+    def __init__(self, folders: Folders, team: Team) -> None:
+        super().__init__(folders)
+        self._team = team
+        self._outbox = Outbox(folders, team.key)
+
+    def writer(self, local: Callable[[], Engine]) -> TeamWriter:
+        return TeamWriter(self._folders, self._team, is_unattended=True)
+
+    def send(self, handled: list[Item]) -> list[Item]:
+        if self._outbox.held.paths():
+            with suppress(LockBusy), held(team_files.lock_path(self._folders, self._team.key), lock_timeout=20):
+                self._outbox.release(everything=False)
+        due = [item for item in handled if item["context"] == self._team.key and self._wants_fresh_copy(item)]
+        if due or self._outbox.waiting.paths():
+            from setup_cli.backends.team import sync
+
+            with suppress(MemstoreError):  # The link has recorded it for doctor, and the work stays queued.
+                sync.Link(self._folders, self._team, sync.WORKER).exchange(sorted({tuple(i["project"]) for i in due}))
+                return due
+        return []
+
+    def flush(self, voice: Voice, here: Project | None = None, refused: Verdict | None = None) -> str | None:
+        from setup_cli.backends.team import sync
+
+        folders, team, box = self._folders, self._team, self._outbox
+        if refused == "retry":
+            box.waiting.take_all(box.refused)
+        elif refused == "discard":
+            box.discard_refused()
+        problem = None
+        try:
+            sync.Link(folders, team, sync.FLUSH).flush(copy.held_projects(folders, team, here))
+        except MemstoreError as error:
+            problem = str(error)
+        found = status.of(folders, team)
+        if unsent := found.unsent or (len(box.held.paths()) if problem else 0):
+            return f"{counted(unsent, 'write')} still queued for {team.name}. {problem or 'Try again.'}"
+        if missed := box.overflow.take():
+            voice.warn(f"While its queue was full, {team.name} missed {counted(missed, 'write')}.")
+        if problem:
+            voice.warn(f"The local copy of {team.name} was not refreshed. {problem}")
+        if found.refused:
+            count = counted(len(found.refused), "write")
+            return f"{count} set aside. {found.refused[-1]} Use --refused retry, or --refused discard."
+        return None
+
+    def send_before_leaving(self, voice: Voice) -> int:
+        from setup_cli.backends.team import sync
+
+        with suppress(MemstoreError):  # What is left gets reported.
+            sync.Link(self._folders, self._team, sync.TERMINAL).flush()
+        return self._unsent()
+
+    def why_unsent(self) -> str:
+        found = status.of(self._folders, self._team)
+        why = found.refused[-1] if found.refused else found.problem or "Run `memstore flush` to see why."
+        return f" {why}\n`memstore flush --refused retry` tries again"
+
+    def clear(self, voice: Voice, unsent: int, *, discard_unsent: bool) -> None:
+        team = self._team
+        copy.remove(self._folders, team)
+        # A write that came just now is kept, for the day that this person joins again.
+        is_emptied = discard_unsent or not self._unsent()
+        if is_emptied and os.path.isdir(folder := team_files.path(self._folders, team.key)):
+            files.when_free(shutil.rmtree, folder)
+        voice.succeed(f"Removed {team.name}, and this machine's copy of its memory. Its projects are local now.")
+        if unsent:
+            voice.warn(f"Deleted without being sent: {counted(unsent, 'write')}.")
+        voice.warn(*status.work_kept(self._folders, team, f"until {team.email} joins again"))
+        voice.say("  What the server holds stays there, and only an admin can end your membership.")
+
+    def warn_of_purge(self, voice: Voice) -> None:
+        if waiting := len(self._outbox.waiting.paths()) + len(self._outbox.refused.paths()):
+            lead = f"Not yet sent to {self._team.name}: {counted(waiting, 'write')}."
+            voice.say((f"{lead} What cannot be sent now is lost.", "red"))
+
+    def _wants_fresh_copy(self, item: Item) -> bool:
+        is_opening = item["kind"] == events.START or item.get("wants_late_recall")
+        return bool(is_opening) or copy.age(self._folders, self._team, item["project"][0]) > _REFRESH_SECONDS
+
+    def _unsent(self) -> int:
+        undrained = sum(files.read_json(path).get("context") == self._team.key for path in spool.waiting(self._folders))
+        return len(self._outbox.waiting.paths()) + len(self._outbox.refused.paths()) + undrained

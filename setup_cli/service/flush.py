@@ -1,0 +1,26 @@
+"""Stores and sends everything that waits."""
+
+import functools
+import os
+
+from setup_cli import backends
+from setup_cli.backends.contract import Verdict, Voice
+from setup_cli.base import projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.base.text import counted
+from setup_cli.service import queue
+from setup_cli.service.memory import open_memory
+from setup_cli.state import spool
+
+
+def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
+    """Raises if anything is left."""
+    try:
+        queue.catch_up(folders)
+    except (MemstoreError, OSError) as error:
+        raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
+    here = projects.at(folders, os.getcwd(), remember=False)
+    open_memory(folders, here, functools.cache(voice.warn))
+    if left := [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]:
+        raise MemstoreError("\n".join(left))

@@ -1,0 +1,102 @@
+"""Forgetting, which has to reach the queue, the worker's own files and the user's as well as the store."""
+
+from __future__ import annotations
+
+import glob
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from setup_cli import addons
+from setup_cli.addons.contract import Edit, FilesHolding, naming
+from setup_cli.backends.writers import Writers
+from setup_cli.base import paths
+from setup_cli.base.errors import MemstoreError
+from setup_cli.memory import stores
+from setup_cli.memory.forgetting.tombstones import Tombstones, without_passages
+from setup_cli.memory.model import Selection
+from setup_cli.service import changes, queue
+from setup_cli.state import forgetting, spool
+from setup_cli.worker import housekeeping
+from setup_cli.worker.progress import all_progress
+
+if TYPE_CHECKING:
+    from setup_cli.memory.model import Memory
+
+
+class Forgetting:
+    """Making one changes nothing. It finds the user's own files that hold the memories too."""
+
+    def __init__(self, folders: paths.Folders, memory: Memory, selection: Selection) -> None:
+        self._folders = folders
+        self._memory = memory
+        self._selection = selection
+        self._holding = addons.files_holding(folders, memory, selection)
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Those that would take the memories out of the user's files, and have not been made."""
+        return [edit for holding in self._holding for edit in holding.edits]
+
+    def run(self, *, edit_files: bool = False) -> int:
+        """Forget, and return how many memories went. Files are edited only if the user has agreed."""
+        folders, editing = self._folders, [holding for holding in self._holding if edit_files and holding.edits]
+        paths.prepare(folders)
+        with spool.locked(folders):
+            finish(folders, self._memory)
+            forgetting.begin(folders, self._selection, edits_files=bool(editing))
+            forgotten = _forget(folders, self._memory, self._selection, editing)
+        if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
+            spool.start_worker()
+        return forgotten
+
+    def notices(self) -> Iterator[str]:
+        """After `run`: where the memories may still be."""
+        for holding in self._holding:
+            yield from holding.notices()
+        if set_aside := glob.glob(f"{glob.escape(self._folders.database)}.damaged-*"):
+            yield naming("What is left of a damaged store may still hold it, until you delete", set_aside)
+
+
+def finish(folders: paths.Folders, memory: Memory) -> None:
+    """Forget what a killed run had begun to. Call it inside `spool.locked`."""
+    if order := forgetting.unfinished(folders):
+        selection, edits_files = order
+        _forget(folders, memory, selection, addons.files_holding(folders, memory, selection) if edits_files else ())
+    forgetting.end(folders)
+
+
+def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editing: Sequence[FilesHolding]) -> int:
+    try:
+        queue.drain(folders)
+        housekeeping.sweep(folders, time.time())
+        for holding in editing:  # First, since only the memories say which lines are meant.
+            holding.make_edits()
+        forgotten = memory.forget(selection)
+    except MemstoreError:  # The user is told, so it is not done again behind their back.
+        forgetting.end(folders)
+        _drop_from_open_turns(folders, selection)
+        raise
+    _drop_from_open_turns(folders, selection)
+    if editing:
+        with Writers(folders) as writers:
+            for holding in editing:
+                holding.read_again(writers)
+            writers.local.database.erase_deleted()
+        changes.announce(folders)
+    forgetting.end(folders)
+    return forgotten
+
+
+def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
+    """Drop each turn under way that holds it. The embedded store has the tombstones, wherever it was kept."""
+    with stores.local(folders, create=False) as local:
+        forgotten = Tombstones(local.database, local.viewer)
+        for progress in all_progress(folders):
+            if turn := progress.turns.open:
+                note = turn.note(progress.host, progress.turns.session)
+                text = f"{note['text']}\n{turn.trace(progress.host, progress.turns.session)['text']}"
+                text += f"\n{turn.whole_asked}\n{turn.whole_answer}"
+                if selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
+                    turn.drop()
+                    progress.save(folders)

@@ -1,0 +1,42 @@
+"""Opens a person's memory, for a command, a tool call or the worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from setup_cli.base.errors import CannotWrite
+from setup_cli.base.locks import LockBusy
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
+from setup_cli.service.router import routed
+from setup_cli.state import forgetting, spool
+
+if TYPE_CHECKING:
+    from setup_cli.backends.contract import RoutedMemory
+
+_LOCK_TIMEOUT = 2
+
+
+def open_memory(
+    folders: Folders,
+    here: Project,
+    notify: Callable[[str], None],
+    *,
+    agent_waits: bool = False,
+    local_only: bool = False,
+) -> RoutedMemory:
+    """It first finishes what an earlier run has left: a project's change of name, or forgetting that was killed."""
+    memory = routed(folders, here, notify, agent_waits=agent_waits, local_only=local_only)
+    if not here.is_settled or forgetting.is_unfinished(folders):
+        from setup_cli.service import forget, queue
+
+        # A reader that cannot write goes on without. Whoever has the lock for longer is doing this very work.
+        with suppress(CannotWrite, OSError, LockBusy):
+            with spool.locked(folders, _LOCK_TIMEOUT):
+                queue.drain(folders)
+                forget.finish(folders, memory)
+            if queue.has_work(folders):  # A hook that finds the lock taken starts no worker.
+                spool.start_worker()
+    return memory

@@ -1,0 +1,54 @@
+"""Drains the hooks' queue, for whoever needs memory to be up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from setup_cli.backends.writers import Writers
+from setup_cli.base import paths
+from setup_cli.base.errors import CannotWrite, MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.service import changes
+from setup_cli.state import spool
+from setup_cli.worker import drain as worker
+from setup_cli.worker import renaming
+
+
+def has_work(folders: Folders) -> bool:
+    return bool(spool.waiting(folders) or renaming.due(folders))
+
+
+def catch_up(folders: Folders, *, to_write: bool = True) -> None:
+    """For a command whose answer has to include what is still queued. One that only reads needs no write access."""
+    try:
+        while has_work(folders):  # A hook's worker leaves if it finds the lock taken.
+            with spool.locked(folders):
+                drain(folders)
+    except (CannotWrite, OSError):
+        if to_write:
+            raise
+
+
+def catch_up_if_possible(folders: Folders) -> None:
+    with suppress(MemstoreError, OSError):  # The events stay queued, and doctor says why.
+        catch_up(folders)
+
+
+def drain(folders: Folders) -> list[spool.Item]:
+    """Call it inside `spool.locked`."""
+    handled = worker.drain(folders)
+    changes.announce(folders)
+    return handled
+
+
+@contextmanager
+def writing(folders: Folders) -> Iterator[Writers]:
+    """For an import that writes as the worker does, and takes `spool.locked` for it. The queue is drained after."""
+    paths.prepare(folders)
+    try:
+        with Writers(folders) as writers:
+            yield writers
+    finally:
+        changes.announce(folders)
+        catch_up_if_possible(folders)

@@ -1,0 +1,90 @@
+"""The process that a hook starts. It drains the queue, talks to the servers that were joined, and ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from setup_cli import backends
+from setup_cli.base import log, paths, projects
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.locks import LockBusy
+from setup_cli.base.paths import Folders
+from setup_cli.memory.llm import embedded
+from setup_cli.service import changes, queue
+from setup_cli.state import forgetting, limits, spool
+from setup_cli.worker import drain, housekeeping
+
+DEADLINE_SECONDS = 50
+# Only where the user has set a model, whose one answer can take 90 s.
+_MODEL_DEADLINE_SECONDS = 120
+
+
+def main(folders: Folders) -> None:
+    os.chdir(folders.data)  # Not to hold on to the repository's folder.
+    with _ending_within(folders, DEADLINE_SECONDS):
+        if (handled := _work_off_the_queue(folders)) is None:
+            return
+        if forgetting.is_unfinished(folders):
+            from setup_cli.service.memory import open_memory
+
+            open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
+        for backend in reversed(backends.every(folders)):  # The last sends in a process of its own, so waits for none.
+            for item in backend.send(handled):
+                if item.get("wants_late_recall"):
+                    from setup_cli.worker import late_recall
+
+                    with suppress(MemstoreError):  # Doctor reports a copy that cannot be read.
+                        late_recall.look_again(folders, item)
+    with _ending_within(folders, _MODEL_DEADLINE_SECONDS):
+        embedded.work_in_background(folders)
+        changes.announce(folders)
+
+
+def _work_off_the_queue(folders: Folders) -> list[spool.Item] | None:
+    """Return the events that were handled. None if another worker has the lock, and so does the rest."""
+    handled: list[spool.Item] = []
+    try:
+        # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
+        while queue.has_work(folders):
+            with spool.locked(folders, lock_timeout=0):
+                handled += queue.drain(folders)
+                drain.finish_unended(folders, time.time())
+                housekeeping.sweep(folders, time.time())
+    except LockBusy:
+        return handled or None
+    except (MemstoreError, OSError):
+        pass  # `drain` has recorded the cause.
+    return handled
+
+
+@contextmanager
+def _ending_within(folders: Folders, seconds: float) -> Iterator[None]:
+    """End the process if the block takes longer. Every write is atomic and can be repeated, so that is safe."""
+
+    def give_up() -> None:
+        try:
+            limits.reached(folders, limits.DEADLINE)
+        finally:
+            os._exit(1)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+if __name__ == "__main__":
+    _folders = paths.locate(started_by_host=True)
+    try:
+        main(_folders)
+    except Exception as _error:
+        log.write(_folders, "worker", log.describe(_error))
+    os.chdir(os.sep)  # Windows deletes no folder that a process is in.
+    sys.stderr.write(spool.WORKER_ENDED)
