@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from setup_cli.base.projects.text_file import read
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -113,17 +115,6 @@ def normalise_remote(url: str) -> str:
         host, _, path = url.rpartition("@")[2].partition(":")
     path = path.partition("?")[0].strip("/")
     return f"{host}/{path}".rstrip("/").removesuffix(".git").lower()
-
-
-def read(path: str, limit: int = 1_000_000) -> str:
-    """Empty if it cannot be read."""
-    try:
-        if not os.path.isfile(path):  # Opening a pipe would wait.
-            return ""
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read(limit)).removeprefix("\ufeff")
-    except (OSError, ValueError):
-        return ""
 
 
 def _rewritten(url: str, settings: list[tuple[str, str, str, str]]) -> str:

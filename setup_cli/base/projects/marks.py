@@ -9,7 +9,7 @@ import os
 import sys
 from zlib import crc32
 
-from setup_cli.base.projects import git
+from setup_cli.base.projects import git, text_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _FILES_READ = 300
 
 def of(place: git.Place, before: Marks) -> Marks:
     if place.git_folder:
-        first_entry = git.read(os.path.join(place.git_folder, "logs", "HEAD"), 400).partition("\n")[0]
+        first_entry = text_file.read(os.path.join(place.git_folder, "logs", "HEAD"), 400).partition("\n")[0]
         born = _date(os.path.join(place.git_folder, "description"))
         marks: Marks = {"born": born, "log": crc32(os.fsencode(first_entry)) if first_entry else None}
     else:

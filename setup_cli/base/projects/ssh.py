@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from setup_cli.base.projects.git import read
+from setup_cli.base.projects.text_file import read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import sys
 
 from setup_cli.base import files
 from setup_cli.base.errors import CannotWrite, MemstoreError
@@ -31,6 +32,7 @@ _NOT_TEXT = "some of its text is not UTF-8"
 _SIGNS_OF_DAMAGE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
 _REFUSED_WRITES = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR_SHM", "SQLITE_IOERR_WRITE")
 _ROWS_AT_ONCE = 1_000
+_UNLOCKED_TRIES = 5
 
 
 class Damaged(MemstoreError):
@@ -147,6 +149,49 @@ class SQLiteDatabase:
             )
 
 
+class UnlockedDatabase(SQLiteDatabase):
+    """Reads a store beside which nothing can be written: on a full or read-only disk, or in an agent's sandbox.
+
+    It cannot make the file in which SQLite's readers announce themselves, so a writer outside the sandbox may change
+    the store during a statement. That statement is run again.
+    """
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
+        for _ in range(_UNLOCKED_TRIES):
+            try:
+                rows = super().execute(sql, parameters)
+                if self._state() == self._opened_as:
+                    return rows
+            except MemstoreError:
+                if self._state() == self._opened_as:
+                    raise
+            self._connection.close()
+            self._connection = self._connect(0)
+        raise MemstoreError(f"Another program keeps changing the store {self.path}. Try again.")
+
+    def _connect(self, lock_timeout: float) -> sqlite3.Connection:
+        self._opened_as = self._state()
+        # An immutable file's log is ignored. Without locks, SQLite keeps the log's index in memory.
+        how = f"vfs={'win32' if sys.platform == 'win32' else 'unix'}-none" if self._opened_as[1] else "immutable=1"
+        address = read_only_address(self.path)
+        connection = sqlite3.connect(f"{address}&{how}", uri=True, isolation_level=None, check_same_thread=False)
+        for statement in ("PRAGMA locking_mode = EXCLUSIVE", *self._views):
+            connection.execute(statement)
+        return connection
+
+    def _state(self) -> list[tuple[int, int] | None]:
+        return [_size_and_time(self.path), _size_and_time(f"{self.path}-wal")]
+
+
+def _size_and_time(path: str) -> tuple[int, int] | None:
+    """None for a file that is missing or empty."""
+    try:
+        found = os.stat(path)
+    except FileNotFoundError:
+        return None
+    return (found.st_size, found.st_mtime_ns) if found.st_size else None
+
+
 def open_for_writing(path: str, lock_timeout: float = _WRITER_LOCK_TIMEOUT) -> SQLiteDatabase:
     """Creates the store, or brings it up to date. Where nothing can be written it still opens, and writes fail."""
     if not os.path.exists(path):
@@ -196,8 +241,6 @@ def _open(path: str, lock_timeout: float) -> SQLiteDatabase:
         # A journal holds the other half of an unfinished write, which only a writer can undo.
         if not isinstance(error, CannotWrite) or os.path.exists(f"{path}-journal"):
             raise
-        from setup_cli.memory.sqlite.unlocked import UnlockedDatabase
-
         return UnlockedDatabase(path, lock_timeout)
     return database
 

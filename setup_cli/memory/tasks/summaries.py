@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.episodes import stable_id
@@ -14,10 +14,15 @@ from setup_cli.memory.model import ME, SUMMARY, Selection
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Quote
     from setup_cli.memory.tasks.record import Task
-    from setup_cli.memory.writing import Writer
 
 HEADING = " (task summary)"
 _MAX_QUOTED = 30
+
+
+class _Store(Protocol):
+    def get(self, episode_id: str) -> Episode | None: ...
+    def export(self, selection: Selection) -> Iterator[Episode]: ...
+    def write(self, episode: Episode) -> int: ...
 
 
 def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], at: str) -> Episode:
@@ -45,7 +50,7 @@ def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], 
 
 
 @contextmanager
-def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
+def following(owner: _Store, selection: Selection) -> Iterator[list[str]]:
     """Around forgetting: a line goes if its memory goes or is cut. Gives the ids of the summaries that changed."""
     before = {
         cited: source["text"]

@@ -9,8 +9,7 @@ from contextlib import closing
 import pytest
 
 from setup_cli.memory import sqlite
-from setup_cli.memory.sqlite import disks
-from setup_cli.memory.sqlite.unlocked import UnlockedDatabase
+from setup_cli.memory.sqlite import UnlockedDatabase, disks
 from tests.agent import Agent, context_of
 
 FACT = "The ibis queue is drained nightly"
