@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from setup_cli.base import clock, nesting, times
+from setup_cli.base import clock, dates, nesting
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import storable
 from setup_cli.memory import episodes, first_format
@@ -141,6 +141,6 @@ def _time(record: dict[str, Any], name: str = "created_at") -> str:
         with suppress(ValueError):
             return clock.parse(spelled.upper())
     try:
-        return times.read(spelled)
+        return dates.parse_time(spelled)
     except MemstoreError as error:
         raise MemstoreError(f'Its "{name}" cannot be used. {error}') from error

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from setup_cli.addons.keeper import marked
-from setup_cli.base import times
+from setup_cli.base import dates
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.lines import lines_of
 from setup_cli.base.text import one_line
@@ -19,8 +19,8 @@ _STATUSES = {
 _HEADING = re.compile(r" {0,3}##(?:\s(.*)|$)", re.DOTALL)
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _DASHES = "-‐‑‒–—―−"
-_DATED = re.compile(rf"(?<![\w/.:])(?P<date>{times.PATTERN.pattern})[)\]]?$", re.IGNORECASE)
-_DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>(?>{times.PATTERN.pattern}))(?!\w)", re.IGNORECASE)
+_DATED = re.compile(rf"(?<![\w/.:])(?P<date>{dates.TIME_PATTERN})[)\]]?$", re.IGNORECASE)
+_DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>(?>{dates.TIME_PATTERN}))(?!\w)", re.IGNORECASE)
 _MEANT_AS_A_DATE = re.compile(rf" [{_DASHES}]+ (?P<date>(?=.*\d:\d\d|\d+[-/.]\d+[-/.]\d{{4}}|\d{{4}}[-/]\d)[^—–]+)$")
 _LONGEST_DATE = 70
 _TAG = re.compile(r"[_*]\((repo|cwd|from task):(.*)\)[_*]", re.IGNORECASE)
@@ -99,7 +99,7 @@ def entry_lines(entry: Entry) -> list[str]:
     first, _, rest = entry.text.partition("\n")
     is_whole = len(first) <= _MAX_TOPIC and first == one_line(first) and not first.endswith(_CUT)
     return [
-        f"## {first if is_whole else one_line(first)[: _MAX_TOPIC - 1] + _CUT} — {times.written(entry.at)}",
+        f"## {first if is_whole else one_line(first)[: _MAX_TOPIC - 1] + _CUT} — {dates.format_time(entry.at)}",
         *([f"- **type**: {one_line(entry.tags['type'])}"] if "type" in entry.tags else ()),
         *_body(rest if is_whole else entry.text),
         *(f"_({name}: {one_line(value)})_" for name, value in entry.tags.items() if name != "type"),
@@ -111,7 +111,7 @@ def task_lines(task: Task) -> list[str]:
         f"## {one_line(task.title)}",
         f"- **Status**: {task.status}",
         f"- **Repos**: {', '.join(task.repos)}".rstrip(),
-        f"- **Captured**: {times.written(task.at)}",
+        f"- **Captured**: {dates.format_time(task.at)}",
         *_body(task.description),
     ]
 
@@ -175,7 +175,7 @@ def _date_in(heading: str) -> re.Match[str] | None:
 def _entry(section: _Section) -> Entry:
     topic, at, tags, body = section.heading, "", {}, []
     if found := _date_in(topic):
-        topic, at = topic[: found.start("date")].rstrip(" (["), times.read(found["date"])
+        topic, at = topic[: found.start("date")].rstrip(" (["), dates.parse_time(found["date"])
         topic = topic.rstrip(f"{_DASHES}|,:").rstrip() + section.heading[found.end() :]
     for line in section.body:
         if tag := _TAG.fullmatch(line.strip()):
@@ -206,7 +206,7 @@ def _task(section: _Section) -> Task | Problem:
             task.status = status
         elif name == "captured":
             try:
-                task.at = times.read(value)
+                task.at = dates.parse_time(value)
             except MemstoreError as error:
                 return Problem(number, str(error))
         elif name == "cwd":

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from setup_cli.addons.keeper import layout, marked, records, tree
 from setup_cli.addons.keeper.records import Entry, Problem, Task
-from setup_cli.base import times
+from setup_cli.base import dates
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.lines import lines_of
 from setup_cli.memory.tasks import naming
@@ -118,7 +118,7 @@ def test_any_text_is_read_or_reported(text):
     assert all(map(str.strip, records.paragraphs(text)))
     assert re.fullmatch(r"[^\W_][\w. -]*", layout.folder_name(text))
     try:
-        assert len(times.read(text)) == len(AT)
+        assert len(dates.parse_time(text)) == len(AT)
     except MemstoreError as error:
         assert "YYYY-MM-DD" in str(error)
 
