@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.memory import shared_steps
+from setup_cli.memory import shared_schema
 from setup_cli.memory.postgres.migrations import STEPS
 
 _CONNECT_TIMEOUT = 10
@@ -44,7 +44,7 @@ class PostgresDatabase:
             if version > len(STEPS):
                 raise MemstoreError("The database was written by a newer memstore. Upgrade memstore to open it.")
             for number, step in enumerate(STEPS[version:], version + 1):
-                shared_steps.run(self, step)
+                shared_schema.run(self, step)
                 self.execute("INSERT INTO engine_versions VALUES (?)", [number])
 
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:

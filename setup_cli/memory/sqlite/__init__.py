@@ -111,12 +111,12 @@ class SQLiteDatabase:
         return bool(self._views)
 
     def migrate(self) -> None:
-        from setup_cli.memory import shared_steps
+        from setup_cli.memory import shared_schema
         from setup_cli.memory.sqlite.migrations import STEPS
 
         with self.transaction():
             for step in STEPS[self.version() :]:
-                shared_steps.run(self, step)
+                shared_schema.run(self, step)
             self.execute(f"PRAGMA user_version = {len(STEPS)}")
 
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
