@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting.tombstones import Tombstones
-from setup_cli.memory.learning import evidence, lessons, policy, rows, sharing, traces
-from setup_cli.memory.learning.rows import OF_A_SESSION
+from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
     from setup_cli.memory.writing import Writer
+
+OF_A_SESSION = "org = ? AND author = ? AND session = ?"
+# Advice is learned from the first turn, which sets the task, and this many of the last.
+_MAX_TURNS_READ = 200
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,14 @@ class Conclusions:
             return Snapshot(self._rated_turns(session), reward or 0.0, reason, served, *marks)
         return None
 
+    def turns(self, session: str, until: str | None = None) -> list[str]:
+        """Return the trace of each turn, oldest first."""
+        sql = f"SELECT created_at, seq, text FROM traces WHERE {OF_A_SESSION} AND created_at <= ? ORDER BY"
+        values = [*self._whose, session, until or "9999"]
+        first = self._execute(f"{sql} created_at, seq LIMIT 1", values)
+        last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*values, _MAX_TURNS_READ])
+        return [text for _, _, text in sorted({*first, *last})]
+
     def advice(self, session: str) -> Episode | None:
         return self._owner.get(_advice_id(session, ADVICE, 0))
 
@@ -162,7 +173,7 @@ class Conclusions:
     def _rated_turns(self, session: str) -> list[str]:
         """A rating says nothing of the work that comes after it."""
         rated_at = self._execute(f"SELECT rated_at FROM sessions WHERE {OF_A_SESSION}", [*self._whose, session])
-        return rows.turns(self._owner, session, until=rated_at[0][0] if rated_at else None)
+        return self.turns(session, until=rated_at[0][0] if rated_at else None)
 
 
 def _advice_id(session: str, kind: str, position: int) -> str:

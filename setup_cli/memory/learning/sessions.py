@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from setup_cli.base import clock
 from setup_cli.memory.forgetting.tombstones import Tombstones, passage, without_passages
-from setup_cli.memory.learning import rows, traces
-from setup_cli.memory.learning.conclusions import Conclusions
-from setup_cli.memory.learning.rows import OF_A_SESSION
+from setup_cli.memory.learning import traces
+from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
 
 if TYPE_CHECKING:
@@ -102,7 +101,7 @@ class Sessions:
             session["advice"] = dict(
                 self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {OF_A_SESSION}", key)
             )
-            session["trace"] = rows.turns(self._owner, session["session"]) if selection.session else []
+            session["trace"] = self._conclusions.turns(session["session"]) if selection.session else []
         return found
 
     def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
@@ -116,7 +115,7 @@ class Sessions:
         if selection.id is None:
             touched.update(row[0] for row in self._execute(f"SELECT session FROM sessions WHERE {where}", values))
         for session in touched:
-            is_empty = not rows.turns(self._owner, session)
+            is_empty = not self._conclusions.turns(session)
             if is_empty:
                 self._execute(f"UPDATE sessions SET reward = NULL WHERE {OF_A_SESSION}", [*self._whose, session])
             self._conclusions.learn(session)

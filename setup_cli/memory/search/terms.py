@@ -4,7 +4,34 @@ The database only stems them. Hooks run this at each prompt, so it uses string m
 one regular expression over Unicode ranges would cost more than the search.
 """
 
-from setup_cli.memory.search.vocabulary import EVERYDAY_WORDS, STOP_WORDS
+# English words that say little about a prompt's subject. A small store cannot tell which those are.
+_STOP_WORDS = frozenset(
+    """
+    a about above after again all also am an and any anything are aren as at be because been before being below between
+    both but by can cannot could couldn d did didn do does doesn doing don down during each else even ever every few for
+    from further had hadn has hasn have haven having he hello her here hers hey hi him his how i if in into is isn it
+    its itself just let ll m may maybe me might more most much must my myself no nor not now of off ok okay on once only
+    or other our ours out over own please re really s same shall she should shouldn so some something still such sure t
+    than thank thanks that the their theirs them then there these they this those through to too under until up us ve
+    very was wasn we were weren what when where whether which while who whom whose why will with without won would
+    wouldn yeah yes yet you your yours
+    """.split()  # noqa: SIM905
+)
+_EVERYDAY_WORDS = frozenset(
+    """
+    add added adding ahead always another answer answered answers app ask asked back bad best better bit broken bug bugs
+    call called carry case change changed changes check class clean code come continue correct create created current
+    day delete different done easier easy edit end error errors example explain fail failed failing fails file files
+    find fine first fix fixed folder function functions get gets getting give go goes going good got great happen help
+    figure sort
+    helper helpers idea implement instead issue keep know last left like line lines list little long look looks made
+    make makes many mean method missing module modules move name need needs never new next null object old one open page
+    part point problem project put quick read refactor remember remind remove rename repo rest return returns right run
+    running runs say says see seems set short show simple simplify small start stop summarize take tell test tests thing
+    things think time today try two type undefined understand update updated use used user uses using value variable
+    walk want way well work working works write wrong
+    """.split()  # noqa: SIM905
+)
 
 EVERYDAY_WEIGHT = 0.3
 _MAX_TERM_LENGTH = 64
@@ -40,8 +67,8 @@ class Terms:
     def _take_token(self, token: str) -> None:
         parts = [_fold(word) for part in token.translate(_JOINERS_TO_SPACES).split() for word in _split_camel(part)]
         for word in parts:
-            is_everyday = word in EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
-            self.words[word] = 0 if word in STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
+            is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
+            self.words[word] = 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
         if len(parts) > 1:
             self.compounds["".join(parts)[:_MAX_TERM_LENGTH]] = None
 
