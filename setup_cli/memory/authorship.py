@@ -41,7 +41,7 @@ def count_episodes(database: Database, person: str) -> int:
 def hand_over(database: Database, org: str, former: str, heir: str) -> None:
     """The caller holds the transaction."""
     for person in sorted((former, heir)):
-        database.lock(f"memory of {person} in {org}")
+        Writer(database, Viewer(org, person)).lock()
     claims = database.execute("SELECT claim FROM votes WHERE org = ? AND author IN (?, ?)", [org, former, heir])
     moved = database.execute("SELECT seq FROM episodes WHERE org = ? AND author = ?", [org, former])
     _keep_votes(database, org, former, heir)

@@ -67,7 +67,7 @@ class Briefs:
 
     def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
         sections = self.sections(names)
-        key = [self._reader.viewer.org, self._reader.viewer.person, names[0]]
+        key = [*self._reader.key, names[0]]
         stored = self._reader.database.execute(
             f"SELECT summary, written_at, is_wanted FROM briefs WHERE {OF_A_BRIEF} AND NOT EXISTS "
             "(SELECT 1 FROM derivations WHERE org = ? AND author = ? AND product = 'brief' AND name = ? "

@@ -43,7 +43,7 @@ class Engine(Writer):
 
     def keep(self, statement: Episode) -> Kept:
         """`remember` with no vote and no transaction, as the local copy of a team needs it."""
-        self._tombstones.lift(statement["id"])
+        self.tombstones().lift(statement["id"])
         published = self.get(statement["id"]) if statement["audience"] == TEAM else None
         if published and published["kind"] != SUPERSEDED:  # A teammate may have published these very words.
             return {"statement": published, "replaced": []}
@@ -55,13 +55,13 @@ class Engine(Writer):
         found = {each["id"]: each for each in (*named, *replacing.contradicted_by(self, statement))}
         replaced = [each for each in found.values() if each["id"] != statement["id"]]
         replacing.replace(self, replaced, by=statement["id"])
-        self._replace(statement)
+        agreement.write(self, statement)
         return {"statement": self.where(self.own(Selection(id=statement["id"])))[0], "replaced": replaced}
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
         counts = {"new": 0, "forgotten": 0}
         with self.transaction():
-            tombstones = self._tombstones
+            tombstones = self.tombstones()
             tombstones.correct_for_the_clock()
             for episode in episodes:
                 known = self.get(episode["id"])
@@ -72,16 +72,19 @@ class Engine(Writer):
                 tombstones.lift(kept["id"])
                 counts["new"] += not known
                 if not (known and _outlasts(known, kept)):
-                    self._replace(kept)
+                    agreement.write(self, kept)
         return counts
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         with self.transaction():
-            tombstones = self._tombstones
+            tombstones = self.tombstones()
             tombstones.correct_for_the_clock()
             for note in notes:
                 if kept := unforgotten(note, tombstones):
-                    (self._overhear if note["kind"] != CONVERSATION and replacing is None else self._replace)(kept)
+                    if note["kind"] != CONVERSATION and replacing is None:
+                        self._overhear(kept)
+                    else:
+                        agreement.write(self, kept)
             if replacing:
                 self.drop_all_but(Selection(session=replacing), {note["id"] for note in notes})
 
@@ -117,24 +120,16 @@ class Engine(Writer):
         with self.transaction():
             return moving.move(self, move, most)
 
-    @property
-    def _tombstones(self) -> Tombstones:
-        return Tombstones(self.database, self.viewer)
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self.database.transaction():
             # A retry can reach another replica while the first try is still running.
-            self.database.lock(f"memory of {self.viewer.person} in {self.viewer.org}")
+            self.lock()
             yield
             derivations.sweep(self)
 
     def is_outdated(self, statement: Episode) -> bool:
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
-
-    def _replace(self, episode: Episode) -> None:
-        with agreement.recounting(self, self.own(Selection(id=episode["id"]))):
-            self.write(episode)
 
     def _in_place_of(self, twin: Episode | None, statement: Episode) -> Episode:
         if not twin:
@@ -152,14 +147,14 @@ class Engine(Writer):
         if twin and (twin["kind"] != SUPERSEDED or statement["created_at"] <= twin["created_at"]):
             self._also_heard(twin, statement)
             return
-        self._tombstones.lift(statement["id"])
+        self.tombstones().lift(statement["id"])
         statement = self._in_place_of(twin, statement)
         contradicted = replacing.contradicted_by(self, statement)
         if stronger := replacing.prevailing(statement, contradicted):
             statement = replacing.superseded(statement, by=stronger["id"])
         else:
             replacing.replace(self, contradicted, by=statement["id"])
-        self._replace(statement)
+        agreement.write(self, statement)
 
     def _also_heard(self, twin: Episode, statement: Episode) -> None:
         """It is now this checkout's too; and the user's own, if only an agent had stored it."""

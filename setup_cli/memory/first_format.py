@@ -47,8 +47,7 @@ def upgrade(database: Database) -> None:
         for episode in owner.where(owner.own(Selection(kinds=[TASK, SUMMARY]))):
             if (converted := with_fields(episode)) != episode:
                 owner.write(converted)
-        where, values = owner.own(Selection(kinds=STANDING_KINDS))
-        for rule in owner.where((where, values)):
+        for rule in owner.where(owner.own(Selection(kinds=STANDING_KINDS))):
             sql = "UPDATE episodes SET weight = ? WHERE org = ? AND author = ? AND id = ?"
             database.execute(sql, [rule_order.weight(rule), org, author, rule["id"]])
         replacing.review(owner)

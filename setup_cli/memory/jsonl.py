@@ -13,8 +13,9 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import storable
 from setup_cli.memory import episodes, first_format
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
-from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, ME, SPEAKERS, STATED_KINDS
+from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, SPEAKERS, STATED_KINDS
 from setup_cli.memory.tasks.record import STATES
+from setup_cli.memory.writing import new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -72,17 +73,9 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
     source, session, created_at = _label(record, "source"), _name(record, "session"), _time(record)
     # Another tool's ids, such as 1 and 2, would overwrite each other from one file to the next.
     has_our_id = "audience" in record and isinstance(record.get("id"), str) and ID_PATTERN.fullmatch(record["id"])
-    episode: Episode = {
-        "id": record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at),
-        "text": text,
-        "kind": _name(record, "kind").lower() or "note",
-        "source": source or "import",
-        "session": session,
-        "author": "",
-        "audience": ME,
-        "project": project,
-        "created_at": created_at,
-    }
+    episode_id = record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at)
+    kind = _name(record, "kind").lower() or "note"
+    episode = new_episode(episode_id, kind, text, project, source=source or "import", session=session, at=created_at)
     return first_format.with_fields({**episode, **_extras(record)} if has_our_id else episode)  # type: ignore[typeddict-item]
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def move(owner: Writer, order: Move, most: int) -> int:
     """Returns how many moved; if that is `most`, call it again. What is published stays, for teammates' sake."""
-    execute, whose = owner.database.execute, [owner.viewer.org, owner.viewer.person]
+    execute = owner.database.execute
     projects, into = order["projects"], order["into"]
     _claim(owner, order)
     where, values = owner.own_private(Selection(projects=projects))
@@ -35,7 +35,7 @@ def move(owner: Writer, order: Move, most: int) -> int:
         return most
     filed, more = in_projects(projects)
     for table in ("sessions", "traces", "tombstones"):
-        execute(f"UPDATE {table} SET project = ? WHERE org = ? AND author = ? AND {filed}", [into, *whose, *more])
+        execute(f"UPDATE {table} SET project = ? WHERE org = ? AND author = ? AND {filed}", [into, *owner.key, *more])
     for task in record.stored_in(owner) if not owner.viewer.org else ():
         moved = (into if names.hold(projects, name, task.checkout) else name for name in task.projects)
         task.projects = list(dict.fromkeys(moved))

@@ -50,6 +50,8 @@ class Reader:
     def __init__(self, database: Database, viewer: Viewer) -> None:
         self.database = database
         self.viewer = viewer
+        # The values for `org = ? AND author = ?`.
+        self.key = (viewer.org, viewer.person)
 
     def get(self, episode_id: str) -> Episode | None:
         return next(iter(self.newest(Selection(id=episode_id), 1)), None)
@@ -129,21 +131,19 @@ class Reader:
 
     def last_session(self, projects: Sequence[str], *, other_than: Sequence[str], of_any_sort: bool) -> str | None:
         """Without `of_any_sort`, neither a script's nor one that a clock which was ahead has dated."""
-        candidates, tomorrow = [], clock.stamp(time.time() + _DAY)
+        before = None if of_any_sort else clock.stamp(time.time() + _DAY)
+        not_scripted = "" if of_any_sort else f" AND speaker <> '{SCRIPT}'"
+        candidates = []
         for project in names.one_at_a_time(projects):
-            where, values = self.own(
-                Selection(projects=project, kinds=[CONVERSATION], before=None if of_any_sort else tomorrow)
-            )
-            where += f" AND session NOT IN ('', {_marks(other_than)})" + (
-                "" if of_any_sort else f" AND speaker <> '{SCRIPT}'"
-            )
+            where, values = self.own(Selection(projects=project, kinds=[CONVERSATION], before=before))
+            where += f" AND session NOT IN ('', {_marks(other_than)}){not_scripted}"
             sql = f"SELECT created_at, session FROM episodes WHERE {where} ORDER BY created_at DESC, seq DESC LIMIT 1"
             candidates += self.database.execute(sql, [*values, *other_than])
         return str(max(candidates)[1]) if candidates else None
 
     def forgotten_among(self, ids: Sequence[str]) -> set[str]:
         sql = f"SELECT id FROM tombstones WHERE org = ? AND author = ? AND id IN ({_marks(ids) or 'NULL'})"
-        return {key for (key,) in self.database.execute(sql, [self.viewer.org, self.viewer.person, *ids])}
+        return {key for (key,) in self.database.execute(sql, [*self.key, *ids])}
 
     def readable(self, selection: Selection) -> Condition:
         return _narrowed(f"org = ? AND (author = ? OR {_PUBLISHED})", self.viewer, selection, unless=_PUBLISHED)

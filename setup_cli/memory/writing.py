@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from setup_cli.base import clock
 from setup_cli.memory import advice
 from setup_cli.memory.episodes import id_of_words, stable_id
+from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.model import (
     ADVICE_KINDS,
     EXTRAS,
     FILE_SESSION,
     LISTS,
+    ME,
     PROCEDURE,
     STATED_KINDS,
     SUMMARY,
@@ -32,6 +34,13 @@ _WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "c
 
 
 class Writer(Reader):
+    def lock(self) -> None:
+        """Make other writers of this person's memory wait until the transaction ends."""
+        self.database.lock(f"memory of {self.viewer.person} in {self.viewer.org}")
+
+    def tombstones(self) -> Tombstones:
+        return Tombstones(self.database, self.viewer)
+
     def write(self, episode: Episode) -> int:
         """Returns its `seq`, which changes whenever the episode does: local copies go by that.
 
@@ -53,7 +62,7 @@ class Writer(Reader):
         derived = (terms.size(), rule_order.weight(episode), _wording(episode))
         [(seq,)] = self.database.execute(
             f"INSERT INTO episodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) RETURNING seq",
-            [self.viewer.org, self.viewer.person, episode["id"], *derived, changed_at, *content],
+            [*self.key, episode["id"], *derived, changed_at, *content],
         )
         self.index(seq, episode, terms)
         return int(seq)
@@ -85,6 +94,31 @@ class Writer(Reader):
         for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
             if episode_id not in kept:
                 self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
+
+
+def new_episode(
+    episode_id: str,
+    kind: str,
+    text: str,
+    project: str,
+    *,
+    source: str = "",
+    session: str = "",
+    at: str = "",
+    audience: str = ME,
+) -> Episode:
+    """Build an episode of these very values: nothing is redacted or dated."""
+    return {
+        "id": episode_id,
+        "text": text,
+        "kind": kind,
+        "source": source,
+        "session": session,
+        "author": "",
+        "audience": audience,
+        "project": project,
+        "created_at": at,
+    }
 
 
 def _column(episode: Episode, name: str) -> object:

@@ -25,9 +25,6 @@ class Matcher:
         self._known = projects.known(folders)
         self._at_cwd: dict[str, projects.Project | None] = {}
 
-    def _is_chosen(self, name: str) -> bool:
-        return name.lower() in self._chosen
-
     def of_name(self, name: str, cwd: str = "") -> str:
         name = name.lower()
         if name in self._chosen:
@@ -70,7 +67,7 @@ class Matcher:
         cwd = entry.tags.get("cwd", "")
         names = [entry.tags.get("repo", "").lower(), *reversed(_parts(cwd))]
         full = next((name for name in names if name == folder or name.endswith(f"-{folder}")), "")
-        return self.of_name(full, cwd) if full and not self._is_chosen(folder) else ""
+        return self.of_name(full, cwd) if full and folder not in self._chosen else ""
 
     def _checkout(self, cwd: str) -> projects.Project | None:
         if cwd not in self._at_cwd:

@@ -31,13 +31,10 @@ class Tree:
         return not (self.entries or self.summaries or self.tasks)
 
 
-def settings_file() -> Path:
-    return Path.home() / ".claude" / "memory-keeper.local.md"
-
-
 def configured_root() -> Path:
     """The settings file can hold API keys, so nothing else of it leaves this function."""
-    path, remedy = settings_file(), "Name the folder: memstore import keeper ROOT"
+    path = Path.home() / ".claude" / "memory-keeper.local.md"
+    remedy = "Name the folder: memstore import keeper ROOT"
     if not path.is_file():
         raise MemstoreError(f"There is no {path}, which says where memory-keeper's files are. {remedy}")
     try:

@@ -116,9 +116,8 @@ def _birth(folder: str) -> int | None:
         if sys.platform == "linux":
             # One that is older than the root is from a container's image, and is born again when it is written to.
             made = _birth_on_linux(folder)
-            is_from_an_image = (made or 0) < (_birth_on_linux("/") or 0) and os.stat(folder).st_dev == os.stat(
-                "/"
-            ).st_dev
+            is_older = (made or 0) < (_birth_on_linux("/") or 0)
+            is_from_an_image = is_older and os.stat(folder).st_dev == os.stat("/").st_dev
             return None if is_from_an_image else made
         return int(getattr(os.stat(folder), "st_birthtime", 0) * _SECOND) or None
     except (OSError, ValueError, ImportError, AttributeError):  # The last two are for a Python or a libc with no statx.

@@ -43,10 +43,6 @@ def drop_private(text: str) -> str:
     return "".join(kept)
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
-    return sorted([*known_by_shape(text), *known_by_context(text)])
-
-
 def known_by_shape(text: str) -> list[tuple[int, int]]:
     spans = []
     if clues.has_key(text):
@@ -81,7 +77,7 @@ def known_by_context(text: str) -> list[tuple[int, int]]:
 def _replace_secrets(text: str) -> str:
     kept: list[str] = []
     position = 0
-    for start, end in _spans(text):
+    for start, end in sorted([*known_by_shape(text), *known_by_context(text)]):
         if start > position or not kept:
             kept += [text[position:start], REDACTED]
         position = max(position, end)

@@ -18,7 +18,7 @@ _OF_A_PRODUCT = "org = ? AND author = ? AND product = ? AND name = ?"
 
 
 def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None:
-    key = [owner.viewer.org, owner.viewer.person, product, name]
+    key = [*owner.key, product, name]
     owner.database.execute(f"DELETE FROM derivations WHERE {_OF_A_PRODUCT}", key)
     for seq in sources:
         sql = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
@@ -32,7 +32,7 @@ def citation(ids: Iterable[str]) -> str:
 def drop_citing(owner: Reader, episode_id: str) -> None:
     """For facts that came without their links: those imported, and those in the local copy of a team."""
     sql = "DELETE FROM episodes WHERE org = ? AND author = ? AND source LIKE ?"
-    owner.database.execute(sql, [owner.viewer.org, owner.viewer.person, citation([f"%{episode_id}%"])])
+    owner.database.execute(sql, [*owner.key, citation([f"%{episode_id}%"])])
 
 
 def sweep(reader: Reader) -> None:

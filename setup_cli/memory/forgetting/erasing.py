@@ -39,7 +39,7 @@ def erase(owner: Writer, selection: Selection) -> int:
         named = owner.where(removable) if selection.id else []
         replacing.hand_on(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
         if selection.id is None:
-            Tombstones(database, owner.viewer).bury_all(selection, removable)
+            owner.tombstones().bury_all(selection, removable)
         with agreement.recounting(owner, removable):
             database.execute(f"DELETE FROM episodes WHERE {removable[0]}", removable[1])
         for each in named:
@@ -66,7 +66,7 @@ def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
     """It forgets, looks and rolls back, so that it cannot differ from the real thing."""
     try:
         with owner.database.transaction():
-            owner.database.lock(f"memory of {owner.viewer.person} in {owner.viewer.org}")
+            owner.lock()
             before = _contents(owner)
             erase(owner, selection)
             after = _contents(owner)
@@ -126,7 +126,7 @@ def _is_of_whole_projects(selection: Selection) -> bool:
 
 def _cut_quotations(owner: Writer, text: str) -> None:
     """A statement was usually made in a conversation, and is quoted in later ones. It has been buried already."""
-    tombstones = Tombstones(owner.database, owner.viewer)
+    tombstones = owner.tombstones()
     for note in _holding(owner, text):
         if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
             owner.write({**note, "text": tombstones.cut(note)})

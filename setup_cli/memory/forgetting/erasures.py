@@ -6,19 +6,20 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from setup_cli.memory.learning import policy
+
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
 
 _ERASURE, _IDENTITY, _OWED = "last erasure", "identity", "erasure owed"
-_SET = "INSERT INTO policies (org, name, value) VALUES ('', ?, ?) ON CONFLICT (org, name) DO"
 
 
 def note(database: Database) -> None:
-    database.execute(f"{_SET} UPDATE SET value = excluded.value", [_ERASURE, os.urandom(8).hex()])
+    policy.store(database, "", _ERASURE, os.urandom(8).hex())
 
 
 def owe(database: Database) -> None:
-    database.execute(f"{_SET} NOTHING", [_OWED, "yes"])
+    policy.store(database, "", _OWED, "yes")
 
 
 def finish(database: Database) -> None:
@@ -35,7 +36,8 @@ def last(database: Database) -> str:
 def identity(database: Database) -> str:
     """Tells this store from another machine's, and from an earlier one here, whose memories it has not forgotten."""
     if not _value(database, _IDENTITY):
-        database.execute(f"{_SET} NOTHING", [_IDENTITY, os.urandom(4).hex()])
+        sql = "INSERT INTO policies (org, name, value) VALUES ('', ?, ?) ON CONFLICT (org, name) DO NOTHING"
+        database.execute(sql, [_IDENTITY, os.urandom(4).hex()])
     return _value(database, _IDENTITY)
 
 

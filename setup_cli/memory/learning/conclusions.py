@@ -6,12 +6,12 @@ The caller holds the transaction.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
-from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, ME, TEAM, Selection
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
+from setup_cli.memory.writing import new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
@@ -50,21 +50,18 @@ class Conclusions:
     def __init__(self, owner: Writer) -> None:
         self._owner = owner
         self._execute = owner.database.execute
-        self._whose = [owner.viewer.org, owner.viewer.person]
 
     def draw(self, session: str) -> None:
         """A rating can come before the last of the trace, or after the end, so this follows every change."""
-        [(has_ended, reward)] = self._execute(
-            f"SELECT has_ended, reward FROM sessions WHERE {OF_A_SESSION}", [*self._whose, session]
-        )
+        [(has_ended, reward)] = self._select("has_ended, reward", "sessions", session)
         if reward is not None:
             self.learn(session)
         if has_ended or reward is not None:
             self._judge(session, reward or 0)
 
     def learn(self, session: str) -> None:
-        sql = f"SELECT project, checkout, source, created_at, reward, reason FROM sessions WHERE {OF_A_SESSION}"
-        for project, checkout, harness, created_at, reward, reason in self._execute(sql, [*self._whose, session]):
+        columns = "project, checkout, source, created_at, reward, reason"
+        for project, checkout, harness, created_at, reward, reason in self._select(columns, "sessions", session):
             viewer, database = self._owner.viewer, self._owner.database
             lesson = None
             if reward and policy.Policy(database, viewer.org).learning != policy.OFF:
@@ -72,43 +69,35 @@ class Conclusions:
             distilled = self._distilled(session)
             origin = f"your {harness or 'earlier'} session rated {'good' if lesson and lesson.is_good else 'bad'}"
             texts = [(ADVICE, distilled or lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
-            advice: list[Episode] = [
-                {
-                    "id": _advice_id(session, kind, position),
-                    "text": text,
-                    "kind": kind,
-                    "source": origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else ""),
-                    "session": session,
-                    "author": "",
-                    "audience": ME,
-                    "project": project,
-                    "created_at": created_at,
-                    "checkout": checkout,
-                }
-                for position, (kind, text) in enumerate(texts)
-                if text
-            ]
+            advice: list[Episode] = []
+            for position, (kind, text) in enumerate(texts):
+                if text:
+                    advice_id = _advice_id(session, kind, position)
+                    source = origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else "")
+                    piece = new_episode(advice_id, kind, text, project, source=source, session=session, at=created_at)
+                    advice.append({**piece, "checkout": checkout})
             evidence.replace(self._owner, Selection(session=session), advice)
             if viewer.org:
                 # Advice that its author has forgotten, or that is retired, counts toward nothing.
                 sharing.offer(database, viewer, session, project, lesson if self.advice(session) else None)
 
     def snapshot(self, session: str) -> Snapshot | None:
-        key = [*self._whose, session]
-        served = sorted(name for (name,) in self._execute(f"SELECT advice FROM advice_uses WHERE {OF_A_SESSION}", key))
-        for reward, reason, *marks in self._execute(
-            f"SELECT reward, reason, distilled, judged FROM sessions WHERE {OF_A_SESSION}", key
-        ):
+        served = sorted(self.verdicts(session))
+        for reward, reason, *marks in self._select("reward, reason, distilled, judged", "sessions", session):
             return Snapshot(self._rated_turns(session), reward or 0.0, reason, served, *marks)
         return None
 
     def turns(self, session: str, until: str | None = None) -> list[str]:
         """Return the trace of each turn, oldest first."""
         sql = f"SELECT created_at, seq, text FROM traces WHERE {OF_A_SESSION} AND created_at <= ? ORDER BY"
-        values = [*self._whose, session, until or "9999"]
+        values = [*self._owner.key, session, until or "9999"]
         first = self._execute(f"{sql} created_at, seq LIMIT 1", values)
         last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*values, _MAX_TURNS_READ])
         return [text for _, _, text in sorted({*first, *last})]
+
+    def verdicts(self, session: str) -> dict[str, str]:
+        """Return the verdict on each piece of advice that the session was given, by id."""
+        return dict(self._select("advice, verdict", "advice_uses", session))
 
     def advice(self, session: str) -> Episode | None:
         return self._owner.get(_advice_id(session, ADVICE, 0))
@@ -118,8 +107,7 @@ class Conclusions:
         if self._is_as(session, seen):
             self._mark(session, "distilled", seen.version)
             if advice := self.advice(session):
-                forgotten = Tombstones(self._owner.database, self._owner.viewer)
-                self._owner.write({**advice, "text": forgotten.cut({**advice, "text": text})})
+                self._owner.write({**advice, "text": self._owner.tombstones().cut({**advice, "text": text})})
                 self.learn(session)
 
     def overrule(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
@@ -131,14 +119,13 @@ class Conclusions:
                     self._give_verdict(session, advice, verdict)
 
     def _judge(self, session: str, reward: float) -> None:
-        key = [*self._whose, session]
-        uses = self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {OF_A_SESSION}", key)
+        uses = self.verdicts(session)
         now = self.snapshot(session) if uses else None
         if not now or now.is_judged:
             return
         self._mark(session, "judged", "")
         trace = traces.read(now.turns)
-        for advice_id, earlier in uses:
+        for advice_id, earlier in uses.items():
             if not (advice := self._owner.get(advice_id)):
                 continue
             verdict = "helped" if reward > 0 else "failed" if reward < 0 else "applied"
@@ -148,11 +135,14 @@ class Conclusions:
 
     def _give_verdict(self, session: str, advice: Episode, verdict: str) -> None:
         sql = f"UPDATE advice_uses SET verdict = ? WHERE {OF_A_SESSION} AND advice = ?"
-        self._execute(sql, [verdict, *self._whose, session, advice["id"]])
+        self._execute(sql, [verdict, *self._owner.key, session, advice["id"]])
         if advice["kind"] in ADVICE_KINDS and advice["audience"] == TEAM:
             sharing.rebuild(self._owner.database, self._owner.viewer.org, [advice["project"]])
         elif advice["kind"] in ADVICE_KINDS:
             self.learn(advice["session"])
+
+    def _select(self, columns: str, table: str, session: str) -> list[tuple[Any, ...]]:
+        return self._execute(f"SELECT {columns} FROM {table} WHERE {OF_A_SESSION}", [*self._owner.key, session])
 
     def _is_as(self, session: str, seen: Snapshot) -> bool:
         now = self.snapshot(session)
@@ -160,19 +150,19 @@ class Conclusions:
 
     def _mark(self, session: str, column: str, version: str) -> None:
         sql = f"UPDATE sessions SET {column} = ? WHERE {OF_A_SESSION} AND {column} <> ?"
-        self._execute(sql, [version, *self._whose, session, version])
+        self._execute(sql, [version, *self._owner.key, session, version])
 
     def _distilled(self, session: str) -> str:
         """The model's wording of the session's advice, if that still holds."""
         now, advice = self.snapshot(session), self.advice(session)
         if now and now.is_distilled and advice:
-            return Tombstones(self._owner.database, self._owner.viewer).cut(advice)
+            return self._owner.tombstones().cut(advice)
         self._mark(session, "distilled", "")
         return ""
 
     def _rated_turns(self, session: str) -> list[str]:
         """A rating says nothing of the work that comes after it."""
-        rated_at = self._execute(f"SELECT rated_at FROM sessions WHERE {OF_A_SESSION}", [*self._whose, session])
+        rated_at = self._select("rated_at", "sessions", session)
         return self.turns(session, until=rated_at[0][0] if rated_at else None)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.model import ADVICE_KINDS, Selection
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
     for piece in advice:
         helped, failed = _record(owner, piece["id"])
         is_retired = failed >= FAILURES_TO_RETIRE and failed > helped
-        if not (is_retired or Tombstones(owner.database, owner.viewer).cover(piece)):
+        if not (is_retired or owner.tombstones().cover(piece)):
             record = f"; helped {helped} of {helped + failed} times" if helped + failed else ""
             owner.write({**piece, "source": piece["source"] + record})
             kept.add(piece["id"])

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.base import clock
-from setup_cli.memory.forgetting.tombstones import Tombstones, passage, without_passages
+from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.writing import new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Rating, Report, Session
@@ -30,38 +31,29 @@ class Sessions:
     def __init__(self, owner: Writer) -> None:
         self._owner = owner
         self._execute = owner.database.execute
-        self._whose = [owner.viewer.org, owner.viewer.person]
         self._conclusions = Conclusions(owner)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         """Opens the session, or goes on with it even if it had ended."""
         session, checkout = report["session"], report.get("checkout", "")
-        tombstones = Tombstones(self._owner.database, self._owner.viewer)
+        key, tombstones = [*self._owner.key, session], self._owner.tombstones()
         for turn in (turn for turn in turns if not tombstones.cover(turn)):
             self._execute(
-                "INSERT INTO traces (org, author, session, id, project, checkout, created_at, text) "
+                "INSERT INTO traces (org, author, session, project, checkout, id, created_at, text) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, id, author) DO UPDATE SET text = excluded.text",
-                [
-                    *self._whose,
-                    session,
-                    turn["id"],
-                    report["project"],
-                    checkout,
-                    turn["created_at"],
-                    tombstones.cut(turn),
-                ],
+                [*key, report["project"], checkout, turn["id"], turn["created_at"], tombstones.cut(turn)],
             )
         self.adopt(turns)
         self._open(session, report["project"], report["harness"], report["at"], checkout)
         self._execute(
             f"UPDATE sessions SET has_ended = ?, active_at = ? WHERE {OF_A_SESSION} AND active_at <= ?",
-            [int(report["has_ended"]), report["at"], *self._whose, session, report["at"]],
+            [int(report["has_ended"]), report["at"], *key, report["at"]],
         )
         for advice in report["served"]:
             self._execute(
                 "INSERT INTO advice_uses (org, author, session, advice, verdict) VALUES (?, ?, ?, ?, '') "
                 "ON CONFLICT DO NOTHING",
-                [*self._whose, session, advice],
+                [*key, advice],
             )
         self._conclusions.draw(session)
         self.end_idle()
@@ -76,18 +68,18 @@ class Sessions:
             if not (latest := self._execute(sql, [*values, rating["at"]])):
                 return None
             session = latest[0][0]
-        said = _as_note(rating["reason"], session, rating["projects"][0], "")
-        reason = Tombstones(self._owner.database, self._owner.viewer).cut(said)
+        said = new_episode("", TRACE, rating["reason"], rating["projects"][0], session=session)
+        reason = self._owner.tombstones().cut(said)
         self._execute(
             f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {OF_A_SESSION}",
-            [rating["reward"], reason, rating["at"], *self._whose, session],
+            [rating["reward"], reason, rating["at"], *self._owner.key, session],
         )
         self._conclusions.draw(session)
         return session
 
     def end_idle(self) -> None:
         sql = "UPDATE sessions SET has_ended = 1 WHERE org = ? AND author = ? AND has_ended = 0 AND active_at < ?"
-        for (session,) in self._execute(f"{sql} RETURNING session", [*self._whose, idle_since()]):
+        for (session,) in self._execute(f"{sql} RETURNING session", [*self._owner.key, idle_since()]):
             self._conclusions.draw(session)
 
     def newest(self, selection: Selection, limit: int) -> list[Session]:
@@ -96,11 +88,8 @@ class Sessions:
         sql = f"SELECT {', '.join(_FIELDS)} FROM sessions WHERE {where} ORDER BY active_at DESC LIMIT ?"
         found: list[Any] = [dict(zip(_FIELDS, row, strict=True)) for row in self._execute(sql, [*values, limit])]
         for session in found:
-            key = [*self._whose, session["session"]]
             session["has_ended"] = bool(session["has_ended"])
-            session["advice"] = dict(
-                self._execute(f"SELECT advice, verdict FROM advice_uses WHERE {OF_A_SESSION}", key)
-            )
+            session["advice"] = self._conclusions.verdicts(session["session"])
             session["trace"] = self._conclusions.turns(session["session"]) if selection.session else []
         return found
 
@@ -117,10 +106,10 @@ class Sessions:
         for session in touched:
             is_empty = not self._conclusions.turns(session)
             if is_empty:
-                self._execute(f"UPDATE sessions SET reward = NULL WHERE {OF_A_SESSION}", [*self._whose, session])
+                self._execute(f"UPDATE sessions SET reward = NULL WHERE {OF_A_SESSION}", [*self._owner.key, session])
             self._conclusions.learn(session)
             for table in ("sessions", "advice_uses") if is_empty else ():
-                self._execute(f"DELETE FROM {table} WHERE {OF_A_SESSION}", [*self._whose, session])
+                self._execute(f"DELETE FROM {table} WHERE {OF_A_SESSION}", [*self._owner.key, session])
         return bool(touched)
 
     def adopt(self, turns: Sequence[Episode]) -> None:
@@ -136,18 +125,15 @@ class Sessions:
 
     def _cut(self, named: Sequence[Episode]) -> set[str]:
         touched, passages = set(), {passage(episode["text"]) for episode in named}
-        tombstones = Tombstones(self._owner.database, self._owner.viewer)
+        tombstones = self._owner.tombstones()
         for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
             own = "org = ? AND author = ?"
             sql = f"SELECT {key}, {column}, session, project, created_at FROM {table} WHERE {own}"
-            for name, text, session, *place in self._execute(sql, self._whose):
-                if (
-                    without_passages(text, passages)
-                    != text
-                    != (rest := tombstones.cut(_as_note(text, session, *place)))
-                ):
+            for name, text, session, project, at in self._execute(sql, self._owner.key):
+                note = new_episode("", TRACE, text, project, session=session, at=at)
+                if without_passages(text, passages) != text and (rest := tombstones.cut(note)) != text:
                     sql = f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?"
-                    self._execute(sql, [rest, *self._whose, name])
+                    self._execute(sql, [rest, *self._owner.key, name])
                     touched.add(session)
         return touched
 
@@ -157,19 +143,5 @@ class Sessions:
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (org, author, session) "
             "DO UPDATE SET source = coalesce(nullif(sessions.source, ''), excluded.source), "
             "checkout = coalesce(nullif(sessions.checkout, ''), excluded.checkout)",
-            [*self._whose, session, project, checkout, harness, at, at],
+            [*self._owner.key, session, project, checkout, harness, at, at],
         )
-
-
-def _as_note(text: str, session: str, project: str, at: str) -> Episode:
-    return {
-        "id": "",
-        "text": text,
-        "kind": TRACE,
-        "source": "",
-        "session": session,
-        "author": "",
-        "audience": ME,
-        "project": project,
-        "created_at": at,
-    }

@@ -11,7 +11,7 @@ from setup_cli.memory.learning import evidence, policy
 from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
 from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.writing import Writer
+from setup_cli.memory.writing import Writer, new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
@@ -100,14 +100,6 @@ def _piece(project: str, topic: str, parts: list[tuple[str, str, int]]) -> Episo
     lines = [f"Task: {topic}"] if topic else []
     lines += [f"Steps that worked: {'; '.join(steps)}"] if steps else []
     lines += [f"Pitfall: {text} failed" for role, text, _ in parts if role == _PITFALL][:MAX_STEPS]
-    return {
-        "id": stable_id("team advice", project, topic),
-        "text": "\n".join(lines),
-        "kind": ADVICE,
-        "source": f"rated sessions of {min(people for _, _, people in parts)} teammates",
-        "session": "",
-        "author": "",
-        "audience": TEAM,
-        "project": project,
-        "created_at": "",
-    }
+    advice_id = stable_id("team advice", project, topic)
+    source = f"rated sessions of {min(people for _, _, people in parts)} teammates"
+    return new_episode(advice_id, ADVICE, "\n".join(lines), project, source=source, audience=TEAM)

@@ -10,7 +10,7 @@ from setup_cli.base.text import shorten
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting import derivations
-from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
+from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
@@ -53,11 +53,11 @@ def _goals(rules: Rules, org: str, source: str) -> list[str]:
     return [one.goal for one in rules.schema(org).extract if fnmatchcase(source.casefold(), one.source.casefold())]
 
 
-def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
+def _prepare(owner: Engine, rules: Rules, project: str, session: str, source: str) -> Work | None:
     rows = owner.database.execute(
         "SELECT seq FROM episodes WHERE org = ? AND author = ? AND project = ? AND session = ? AND source = ? "
         f"AND {_UNREAD} ORDER BY created_at, seq LIMIT {_NOTES_AT_ONCE}",
-        [owner.viewer.org, owner.viewer.person, *target],
+        [*owner.key, project, session, source],
     )
     seqs = [seq for (seq,) in rows]
     shown = {note["id"]: note for note in sorted(owner.at(seqs), key=lambda note: note["created_at"])}
@@ -72,7 +72,7 @@ def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
         for seq in seqs:
             owner.database.execute("INSERT INTO extracted (seq) VALUES (?) ON CONFLICT DO NOTHING", [seq])
 
-    goals = _goals(rules, owner.viewer.org, target[-1])
+    goals = _goals(rules, owner.viewer.org, source)
     fact = replies.record(
         text=replies.text(400),
         kind=replies.one_of((INSIGHT, TASK, CORRECTION)),
@@ -100,7 +100,7 @@ def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list
         "kind": kind,
         "source": derivations.citation(note["id"] for note in cited),
     }
-    tombstones = Tombstones(owner.database, owner.viewer)
+    tombstones = owner.tombstones()
     if GAP in tombstones.cut(fact) or tombstones.cover(fact):
         return
     fact = corrections.placed(fact, was_asked_for=False)

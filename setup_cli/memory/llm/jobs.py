@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory.episodes import stable_id
 
@@ -28,15 +28,11 @@ class Work:
     store: Callable[[Any], None]
 
 
-class Preparer(Protocol):
-    def __call__(self, owner: Engine, rules: Rules, *target: str) -> Work | None:
-        """None if there turns out to be nothing to ask."""
-
-
 @dataclass(frozen=True)
 class Job:
     kind: str
-    prepare: Preparer
+    # Takes the owner, the rules and the parts of `target`. Returns None if there is nothing to ask after all.
+    prepare: Callable[..., Work | None]
     org: str
     author: str
     target: tuple[str, ...]

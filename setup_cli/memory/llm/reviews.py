@@ -44,8 +44,8 @@ def pending(database: Database, rules: Rules) -> Iterator[Job]:
             yield Job(kind, prepare, org, author, (session,))
 
 
-def _distil(owner: Engine, rules: Rules, *target: str) -> Work | None:
-    conclusions, [session] = Conclusions(owner), target
+def _distil(owner: Engine, rules: Rules, session: str) -> Work | None:
+    conclusions = Conclusions(owner)
     seen = conclusions.snapshot(session)
     if not seen or seen.is_distilled or not conclusions.advice(session):
         return None
@@ -86,8 +86,8 @@ def _refuse_inventions(prose: list[str], trace: traces.Trace, whole: str) -> Non
             raise replies.BadReply("The model's advice named a command or an address that is not in the session.")
 
 
-def _judge(owner: Engine, rules: Rules, *target: str) -> Work | None:
-    conclusions, [session] = Conclusions(owner), target
+def _judge(owner: Engine, rules: Rules, session: str) -> Work | None:
+    conclusions = Conclusions(owner)
     seen = conclusions.snapshot(session)
     if not seen or seen.is_judged:
         return None

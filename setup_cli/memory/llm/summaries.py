@@ -31,9 +31,8 @@ def pending(database: Database, rules: Rules) -> Iterator[Job]:
         yield Job(KIND, _prepare, org, author, (name,))
 
 
-def _prepare(owner: Engine, rules: Rules, *target: str) -> Work | None:
-    execute, [name] = owner.database.execute, target
-    key = [owner.viewer.org, owner.viewer.person, name]
+def _prepare(owner: Engine, rules: Rules, name: str) -> Work | None:
+    execute, key = owner.database.execute, [*owner.key, name]
     if not (wanted := execute(f"SELECT names FROM briefs WHERE {OF_A_BRIEF} AND is_wanted = 1", key)):
         return None
     sections = Briefs(owner, rules.schema(owner.viewer.org), has_model=True).sections(json.loads(wanted[0][0]))

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import TEAM, Selection, Viewer
-from setup_cli.memory.writing import Writer
+from setup_cli.memory.writing import Writer, new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
@@ -58,9 +57,15 @@ def recounting(owner: Writer, episodes: Condition) -> Iterator[None]:
     recount(owner.database, owner.viewer.org, claims)
 
 
+def write(owner: Writer, episode: Episode) -> None:
+    """Write an episode, and recount the claim that its earlier version voted for."""
+    with recounting(owner, owner.own(Selection(id=episode["id"]))):
+        owner.write(episode)
+
+
 def withdraw(database: Database, org: str, person: str) -> None:
     """For someone who leaves the org. The caller holds the transaction."""
-    database.lock(f"memory of {person} in {org}")
+    Writer(database, Viewer(org, person)).lock()
     claims = database.execute("DELETE FROM votes WHERE org = ? AND author = ? RETURNING claim", [org, person])
     recount(database, org, [claim for (claim,) in claims])
     sharing.withdraw(database, org, person)
@@ -80,18 +85,10 @@ def recount(database: Database, org: str, claims: Iterable[str]) -> None:
             where, values = team.own(Selection(id=claim))
             database.execute(f"DELETE FROM episodes WHERE {where}", values)
             continue
-        statement: Episode = {
-            "id": claim,
-            "text": _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1]),
-            "kind": _shared((author, kind) for author, _, kind, _ in votes) or "note",
-            "source": SOURCE,
-            "session": "",
-            "author": "",
-            "audience": TEAM,
-            "project": votes[0][3],
-            "created_at": "",
-        }
-        if not Tombstones(database, team.viewer).cover(statement):
+        text = _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1])
+        kind = _shared((author, kind) for author, _, kind, _ in votes) or "note"
+        statement = new_episode(claim, kind, text, votes[0][3], source=SOURCE, audience=TEAM)
+        if not team.tombstones().cover(statement):
             team.write(statement)
 
 

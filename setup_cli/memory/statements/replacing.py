@@ -41,8 +41,7 @@ def superseded(older: Episode, *, by: str) -> Episode:
 
 def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
     for each in older:
-        with agreement.recounting(owner, owner.own(Selection(id=each["id"]))):
-            owner.write(superseded(each, by=by))
+        agreement.write(owner, superseded(each, by=by))
 
 
 def hand_on(owner: Writer, going: Iterable[Episode]) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import TypedDict
 
 from setup_cli.addons.memento.reports import lint, stats
@@ -32,7 +32,9 @@ def findings(vault: Survey, today: date) -> list[Finding]:
             found.append(("unreadable", context.name, str(error)))
     for folder in dict.fromkeys([vault.root, *(context.folder.path for context in vault.contexts)]):
         waiting = Folder(folder).notes_in("_inbox")
-        found += [("inbox", _name(vault, folder / name), "Waiting to be filed.") for name in waiting]
+        found += [
+            ("inbox", survey.relative_name(folder / name, vault.root), "Waiting to be filed.") for name in waiting
+        ]
     if errors := lint.count(lint.report(vault, strict=False), lint.ERROR):
         found.append(("lint", ".", f"`memstore vault lint` finds {errors} violation(s)."))
     return [{"check": check, "file": file, "message": message} for check, file, message in found]
@@ -51,10 +53,8 @@ def _of_context(vault: Survey, context: Context, today: date) -> Iterator[tuple[
             yield "ready", f"{row.name} {artifact.conclusion}: {why}."
         if artifact.is_prominent and not archive.of(artifact):
             yield "missing", f"{row.name} is {artifact.priority}, and has no file in {decisions.FOLDER}/."
-    keys, texts = (
-        {artifact.key for artifact in held},
-        "\n".join(other.table.text for other in vault.contexts).casefold(),
-    )
+    keys = {artifact.key for artifact in held}
+    texts = "\n".join(other.table.text for other in vault.contexts).casefold()
     for file in archive.files.values():
         is_cited = (file.artifact and file.artifact.key in keys) or PurePosixPath(file.name).stem.casefold() in texts
         if not (is_cited or file.has_left_the_table):
@@ -87,7 +87,3 @@ def _of_files(vault: Survey, context: Context, today: date) -> Iterator[tuple[st
         yield "long", f"{NEXT} should have under {_MAX_NEXT_LINES} lines."
     if (days := (today - stats.updated_on(*found)).days) > staleness.MONTH:
         yield "stale", f"{NEXT} was last updated {days} days ago."
-
-
-def _name(vault: Survey, path: Path) -> str:
-    return path.relative_to(vault.root).as_posix() if path.is_relative_to(vault.root) else str(path)

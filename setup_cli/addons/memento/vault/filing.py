@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import TypeVar
 
 from setup_cli.addons.memento.vault import CAP, decisions, markdown, session_log, staleness, survey
 from setup_cli.addons.memento.vault.artifacts import EMBEDDED, NOISE, RESOLVED, SETTLED, SUPERSEDED, VOLATILE, Artifact
@@ -17,6 +19,7 @@ from setup_cli.base.errors import MemstoreError
 # A priority that is not here is never evicted: critical, or one whose meaning is unknown.
 _EVICTION_ORDER = {SUPERSEDED: 0, RESOLVED: 0, NOISE: 1, EMBEDDED: 2, SETTLED: 2, VOLATILE: 3}
 _ATTEMPTS = 5
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -70,13 +73,11 @@ def set_priority(folder: Folder, number: int, priority: str, today: date) -> Non
         _retrying(lambda: _set_priority(folder, number, priority, today))
 
 
-def _retrying(change: Callable[[], Outcome | None]) -> Outcome:
+def _retrying(change: Callable[[], Result]) -> Result:
     for _ in range(_ATTEMPTS - 1):
-        try:
-            return change() or Outcome()
-        except ChangedMeanwhile:
-            continue
-    return change() or Outcome()
+        with suppress(ChangedMeanwhile):
+            return change()
+    return change()
 
 
 def _completed(artifact: Artifact, today: date) -> Artifact:

@@ -42,9 +42,8 @@ def why_stale(artifact: Artifact, today: date) -> str:
         return "noise"
     if artifact.kind == "S":
         return f"dormant for {days} days" if days > QUARTER else ""
-    return (
-        f"{artifact.priority} for {days} days" if days > (MONTH if artifact.priority == VOLATILE else QUARTER) else ""
-    )
+    limit = MONTH if artifact.priority == VOLATILE else QUARTER
+    return f"{artifact.priority} for {days} days" if days > limit else ""
 
 
 def is_unused(artifact: Artifact, today: date) -> bool:

@@ -86,12 +86,15 @@ def table_in(folder: Folder) -> Table:
 
 
 def read(folder: Folder, root: Path) -> Context:
-    path = folder.path / folder.context
-    name = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
+    name = relative_name(folder.path / folder.context, root)
     try:
         return Context(folder, name, table_in(folder), "")
     except MemstoreError as error:
         return Context(folder, name, Table(""), str(error))
+
+
+def relative_name(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
 
 
 def next_file(folder: Folder, root: str | Path) -> tuple[Path, str] | None:
