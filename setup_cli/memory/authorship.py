@@ -1,17 +1,13 @@
 """Hands all that one person has in an org to another, when their two accounts become one."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from setup_cli.memory.database import Database
 from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.statements import agreement
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
 
 # Every table with an `author` column; a test compares this with the schema. Where an author has one row of a thing,
 # it gives the columns that name the thing, and the value that is greater in the row to keep when both have one.

@@ -1,19 +1,14 @@
 """Which project is meant by one of memory-keeper's folder names."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.addons.keeper import layout
+from setup_cli.addons.keeper.records import Entry
 from setup_cli.base import projects
+from setup_cli.base.paths import Folders
 from setup_cli.memory.model import GENERAL
-
-if TYPE_CHECKING:
-    from setup_cli.addons.keeper.records import Entry
-    from setup_cli.base.paths import Folders
 
 
 class Matcher:

@@ -3,15 +3,10 @@
 Deleting an episode sets `source` to NULL in its derivations. The caller holds the transaction.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from setup_cli.memory.model import BY_A_MODEL
-
-if TYPE_CHECKING:
-    from setup_cli.memory.reading import Reader
+from setup_cli.memory.reading import Reader
 
 FACT, BRIEF = "fact", "brief"
 _OF_A_PRODUCT = "org = ? AND author = ? AND product = ? AND name = ?"

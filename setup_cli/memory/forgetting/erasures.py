@@ -1,15 +1,10 @@
 """Marks of forgetting: one that changes each time, so that a copy can tell without comparing everything; and one
 that stands from the commit until the text has left the database's files, in case the process is killed in between."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
+from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
 
 _ERASURE, _IDENTITY, _OWED = "last erasure", "identity", "erasure owed"
 

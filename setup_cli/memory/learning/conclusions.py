@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING, Any
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
-from setup_cli.memory.writing import new_episode
+from setup_cli.memory.writing import Writer, new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
-    from setup_cli.memory.writing import Writer
 
 OF_A_SESSION = "org = ? AND author = ? AND session = ?"
 # Advice is learned from the first turn, which sets the task, and this many of the last.

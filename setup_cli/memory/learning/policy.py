@@ -1,13 +1,7 @@
 """What an org's admins have set. The embedded store is the org with no name."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from setup_cli.memory.database import Database
 from setup_cli.memory.learning import schema
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
 
 # No advice is learned; each person's advice is their own; or it is also shared, past the evidence bar.
 OFF, OWN, ON = "off", "own", "on"

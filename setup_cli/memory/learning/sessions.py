@@ -11,11 +11,10 @@ from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
-from setup_cli.memory.writing import new_episode
+from setup_cli.memory.writing import Writer, new_episode
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode, Rating, Report, Session
-    from setup_cli.memory.writing import Writer
 
 IDLE_MINUTES = 30
 

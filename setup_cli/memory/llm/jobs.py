@@ -1,17 +1,13 @@
 """What every kind of job has in common. A job is pending for as long as the store lacks its result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
-
-if TYPE_CHECKING:
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.learning.schema import Schema
-    from setup_cli.memory.llm.chat import Question
+from setup_cli.memory.learning.schema import Schema
+from setup_cli.memory.llm.chat import Question
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,9 @@
 """What runners share through the database: who has a job, when a failed one is due again, and the day's cost."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
+from setup_cli.memory.database import Database
 
 # In the place of a job's key: while this waits, every job does.
 ENDPOINT = "endpoint"

@@ -1,12 +1,12 @@
 """Two readings of a finished session: its advice, distilled, and the verdicts on the advice that it was given."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base.text import shorten
+from setup_cli.memory.database import Database
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning import lessons, traces
 from setup_cli.memory.learning.conclusions import Conclusions
 from setup_cli.memory.learning.sessions import idle_since
@@ -14,10 +14,6 @@ from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work
 from setup_cli.memory.model import ADVICE
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.engine import Engine
 
 _MAX_TRACE = 8_000
 _OF_THE_SESSION = "t.org = s.org AND t.author = s.author AND t.session = s.session"

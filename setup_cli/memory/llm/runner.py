@@ -1,22 +1,17 @@
 """Works through the pending jobs of one database. Several runners can share it. No call holds a transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from setup_cli.base import log
+from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.llm import chat, facts, replies, reviews, summaries
+from setup_cli.memory.llm.endpoint import Endpoint
+from setup_cli.memory.llm.jobs import Job, Rules
 from setup_cli.memory.llm.ledger import ENDPOINT, Ledger, today
 from setup_cli.memory.model import Viewer
 from setup_cli.net.errors import Unreachable
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.llm.endpoint import Endpoint
-    from setup_cli.memory.llm.jobs import Job, Rules
 
 CAP_REACHED = "The day's cap on tokens leaves no room for some work, which waits until tomorrow (UTC)."
 

@@ -1,23 +1,19 @@
 """The summary at the top of a brief. Each reader has their own, made from what they may read."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.base.text import shorten
 from setup_cli.memory.briefs import OF_A_BRIEF, Briefs
+from setup_cli.memory.database import Database
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
 from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
 from setup_cli.memory.model import Selection
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.engine import Engine
 
 KIND = "brief"
 _INSTRUCTIONS = (
