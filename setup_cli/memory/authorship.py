@@ -43,7 +43,7 @@ def hand_over(database: Database, org: str, former: str, heir: str) -> None:
     _keep_votes(database, org, former, heir)
     for table, rule in TABLES.items():
         if rule:
-            _drop_doubles(database, table, *rule, org, former, heir)
+            _drop_duplicates(database, table, *rule, org, former, heir)
         database.execute(f"UPDATE {table} SET author = ? WHERE org = ? AND author = ?", [heir, org, former])
 
     owner = Writer(database, Viewer(org, heir))
@@ -68,7 +68,7 @@ def _keep_votes(database: Database, org: str, former: str, heir: str) -> None:
         database.execute("UPDATE votes SET seq = ? WHERE seq = ?", [later, earlier])
 
 
-def _drop_doubles(database: Database, table: str, key: str, rank: str, org: str, former: str, heir: str) -> None:
+def _drop_duplicates(database: Database, table: str, key: str, rank: str, org: str, former: str, heir: str) -> None:
     def ranks(person: str) -> dict[tuple[object, ...], Any]:
         rows = database.execute(f"SELECT {key}, {rank} FROM {table} WHERE org = ? AND author = ?", [org, person])
         return {tuple(row[:-1]): row[-1] for row in rows}

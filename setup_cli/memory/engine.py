@@ -47,11 +47,15 @@ class Engine(Writer):
         published = self.get(statement["id"]) if statement["audience"] == TEAM else None
         if published and published["kind"] != SUPERSEDED:  # A teammate may have published these very words.
             return {"statement": published, "replaced": []}
-        twin = self.twin_of(statement)
+        duplicate = self.find_duplicate(statement)
         named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
-        if twin and twin["kind"] != SUPERSEDED and statement.get("speaker") == AGENT != twin.get("speaker"):
-            statement = {**twin, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
-        statement = self._in_place_of(twin, statement)
+        if (
+            duplicate
+            and duplicate["kind"] != SUPERSEDED
+            and statement.get("speaker") == AGENT != duplicate.get("speaker")
+        ):
+            statement = {**duplicate, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
+        statement = self._merged_with(duplicate, statement)
         found = {each["id"]: each for each in (*named, *replacing.contradicted_by(self, statement))}
         replaced = [each for each in found.values() if each["id"] != statement["id"]]
         replacing.replace(self, replaced, by=statement["id"])
@@ -71,7 +75,7 @@ class Engine(Writer):
                     continue
                 tombstones.lift(kept["id"])
                 counts["new"] += not known
-                if not (known and _outlasts(known, kept)):
+                if not (known and _is_newer_than_import(known, kept)):
                     agreement.write(self, kept)
         return counts
 
@@ -82,7 +86,7 @@ class Engine(Writer):
             for note in notes:
                 if kept := unforgotten(note, tombstones):
                     if note["kind"] != CONVERSATION and replacing is None:
-                        self._overhear(kept)
+                        self._capture_statement(kept)
                     else:
                         agreement.write(self, kept)
             if replacing:
@@ -131,24 +135,24 @@ class Engine(Writer):
     def is_outdated(self, statement: Episode) -> bool:
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
 
-    def _in_place_of(self, twin: Episode | None, statement: Episode) -> Episode:
-        if not twin:
+    def _merged_with(self, duplicate: Episode | None, statement: Episode) -> Episode:
+        if not duplicate:
             return {**statement, "id": self.free_id(statement["id"])}
-        checkouts = dict.fromkeys(f"{twin.get('checkout', '')} {statement.get('checkout', '')}".split())
-        return {**statement, "id": twin["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
+        checkouts = dict.fromkeys(f"{duplicate.get('checkout', '')} {statement.get('checkout', '')}".split())
+        return {**statement, "id": duplicate["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
 
-    def _overhear(self, statement: Episode) -> None:
+    def _capture_statement(self, statement: Episode) -> None:
         """A statement found in a conversation. It may be known already, or be older than one that contradicts it."""
         same = self.get(statement["id"])  # A vault's row has an id of its own.
         is_same = same and (same["project"], same["text"]) == (statement["project"], statement["text"])
-        twin = same if is_same else self.twin_of(statement)
-        if GAP in statement["text"] or (twin and twin["session"].startswith(FILE_SESSION)):
+        duplicate = same if is_same else self.find_duplicate(statement)
+        if GAP in statement["text"] or (duplicate and duplicate["session"].startswith(FILE_SESSION)):
             return
-        if twin and (twin["kind"] != SUPERSEDED or statement["created_at"] <= twin["created_at"]):
-            self._also_heard(twin, statement)
+        if duplicate and (duplicate["kind"] != SUPERSEDED or statement["created_at"] <= duplicate["created_at"]):
+            self._merge_repeat(duplicate, statement)
             return
         self.tombstones().lift(statement["id"])
-        statement = self._in_place_of(twin, statement)
+        statement = self._merged_with(duplicate, statement)
         contradicted = replacing.contradicted_by(self, statement)
         if stronger := replacing.prevailing(statement, contradicted):
             statement = replacing.superseded(statement, by=stronger["id"])
@@ -156,9 +160,9 @@ class Engine(Writer):
             replacing.replace(self, contradicted, by=statement["id"])
         agreement.write(self, statement)
 
-    def _also_heard(self, twin: Episode, statement: Episode) -> None:
+    def _merge_repeat(self, duplicate: Episode, statement: Episode) -> None:
         """It is now this checkout's too; and the user's own, if only an agent had stored it."""
-        changed = self._in_place_of(twin, {**twin, "checkout": statement.get("checkout", "")})
+        changed = self._merged_with(duplicate, {**duplicate, "checkout": statement.get("checkout", "")})
         if statement.get("speaker") == PERSON:
             changed["speaker"] = PERSON
         moving.rewrite(self, changed)
@@ -173,7 +177,7 @@ def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False)
     return {**note, "text": text}
 
 
-def _outlasts(known: Episode, imported: Episode) -> bool:
+def _is_newer_than_import(known: Episode, imported: Episode) -> bool:
     """An old export must not take back what has since been published, replaced or moved."""
     has_changed_since = known.get("changed_at", "") > (imported.get("changed_at") or imported["created_at"] or "9")
     return known["audience"] != imported["audience"] or (has_changed_since and known["text"] == imported["text"])

@@ -39,7 +39,7 @@ _OF_ITS_SESSION = (
 
 def upgrade(database: Database) -> None:
     """A step of both schemas, once the new columns are there."""
-    _work_out_origins(database)
+    _infer_origins(database)
     # What was forgotten stays so. From now on it can be stated afresh.
     database.execute("UPDATE tombstones SET until = ?", [clock.now()])
     for org, author in database.execute("SELECT DISTINCT org, author FROM episodes"):
@@ -76,7 +76,7 @@ def with_fields(episode: Episode) -> Episode:
     return episode
 
 
-def _work_out_origins(database: Database) -> None:
+def _infer_origins(database: Database) -> None:
     """An overheard statement has the very date of its turn. One with a session and no such turn is an agent's."""
     for statement in (
         f"UPDATE episodes SET agent = source WHERE kind = '{CONVERSATION}' AND session <> ''",

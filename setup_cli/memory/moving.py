@@ -22,7 +22,7 @@ def move(owner: Writer, order: Move, most: int) -> int:
     """Returns how many moved; if that is `most`, call it again. What is published stays, for teammates' sake."""
     execute = owner.database.execute
     projects, into = order["projects"], order["into"]
-    _claim(owner, order)
+    _assign_checkout(owner, order)
     where, values = owner.own_private(Selection(projects=projects))
     seqs = [seq for (seq,) in execute(f"SELECT seq FROM episodes WHERE {where} ORDER BY seq LIMIT ?", [*values, most])]
     with agreement.recounting(owner, (where, values)):
@@ -41,7 +41,7 @@ def move(owner: Writer, order: Move, most: int) -> int:
         task.projects = list(dict.fromkeys(moved))
         owner.write(task.episode())
     if owner.viewer.org:
-        sharing.follow_sessions(owner.database, owner.viewer, into)
+        sharing.move_with_sessions(owner.database, owner.viewer, into)
     replacing.review(owner)
     return len(seqs)
 
@@ -66,7 +66,7 @@ def rewrite(owner: Writer, episode: Episode) -> None:
         agreement.vote(owner.database, owner.viewer, seq, episode)
 
 
-def _claim(owner: Writer, order: Move) -> None:
+def _assign_checkout(owner: Writer, order: Move) -> None:
     whole = list(names.reach(order["projects"]))
     chosen = [Selection(projects=whole, session=each) for each in order["sessions"]]
     changes = [(table, owner.own(each)) for each in chosen for table in ("sessions", "traces")]
@@ -86,8 +86,8 @@ def _move_one(owner: Writer, episode: Episode, projects: Sequence[str], into: st
         moved["id"] = owner.free_id(episode["id"])
         moved["checkout"] = " ".join(one for one in checkouts if one in leaving)
     # Two of one rule would have to be forgotten twice.
-    twin = owner.twin_of(moved) if episode["kind"] in STANDING_KINDS else None
-    if twin and twin["kind"] in STANDING_KINDS:
+    duplicate = owner.find_duplicate(moved) if episode["kind"] in STANDING_KINDS else None
+    if duplicate and duplicate["kind"] in STANDING_KINDS:
         owner.drop_all_but(Selection(id=moved["id"]), set())
-        moved = {**twin, "checkout": f"{twin.get('checkout', '')} {moved.get('checkout', '')}".strip()}
+        moved = {**duplicate, "checkout": f"{duplicate.get('checkout', '')} {moved.get('checkout', '')}".strip()}
     rewrite(owner, moved)

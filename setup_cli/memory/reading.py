@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     Condition = tuple[str, list[object]]
 
 _COLUMNS = ", ".join((*FIELDS, *EXTRAS))
-_WHILE_THE_AGENT_WAITS = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
+_HOOK_EFFORT = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
 _BATCH = 500
 _DAY = 24 * 3600
 UNLIMITED = 2**31 - 1
@@ -89,14 +89,14 @@ class Reader:
     def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
         """The id and `seq` of what belongs in a local copy. Rules, other statements and notes each have their room."""
         where, values = self.readable(Selection(projects=projects))
-        rooms = (
+        quotas = (
             ("IN", STANDING_KINDS, "weight DESC, ", COPIED_RULES),
             ("NOT IN", (*STANDING_KINDS, CONVERSATION), "", COPIED_STATEMENTS),
             ("IN", (CONVERSATION,), "", COPIED_NOTES),
         )
         return [
             (episode_id, seq)
-            for test, kinds, first, limit in rooms
+            for test, kinds, first, limit in quotas
             for episode_id, seq in self.database.execute(
                 f"SELECT id, seq FROM episodes WHERE {where} AND kind {test} ({_marks(kinds)}) "
                 f"ORDER BY {first}created_at DESC LIMIT ?",
@@ -119,14 +119,14 @@ class Reader:
 
         An episode earns its place by its own words. Its context only decides the order.
         """
-        search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _WHILE_THE_AGENT_WAITS)
+        search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _HOOK_EFFORT)
         # One that would not pass even as the shortest of statements need not be read.
-        hopeful = [match for match in search.best() if match.is_relevant(0, is_stated=True)]
-        possible = self._candidates(hopeful, projects)
+        promising = [match for match in search.best() if match.is_relevant(0, is_stated=True)]
+        possible = self._candidates(promising, projects)
         kept = [each for each in possible if each.is_relevant and each.episode["session"] != not_from_session]
-        bar = max((each.own_score for each in kept), default=0) * _SHARE_OF_BEST
-        kept = [each for each in kept if each.own_score >= bar]
-        ranked = self._in_context(prompt, search, kept, _WHILE_THE_AGENT_WAITS.leads) if kept else []
+        threshold = max((each.own_score for each in kept), default=0) * _SHARE_OF_BEST
+        kept = [each for each in kept if each.own_score >= threshold]
+        ranked = self._in_context(prompt, search, kept, _HOOK_EFFORT.leads) if kept else []
         return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
 
     def last_session(self, projects: Sequence[str], *, other_than: Sequence[str], of_any_sort: bool) -> str | None:
@@ -178,12 +178,12 @@ class Reader:
         They only keep a search quick. Two can collide, so what the index finds is checked by `readable`.
         """
         readers = [TEAM if audience == TEAM else f"person {self.viewer.person}" for audience in audiences]
-        shelves = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
-        return [f"s{crc32(shelf.encode(errors='replace'))}" for shelf in shelves]
+        labels = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
+        return [f"s{crc32(label.encode(errors='replace'))}" for label in labels]
 
     def _searched_scopes(self, projects: Sequence[str] | None) -> list[str]:
-        shelves: Sequence[str | None] = [None] if projects is None else list(names.reach(projects))
-        return self.scopes((ME, TEAM) if self.viewer.org else (ME,), shelves)
+        labels: Sequence[str | None] = [None] if projects is None else list(names.reach(projects))
+        return self.scopes((ME, TEAM) if self.viewer.org else (ME,), labels)
 
     def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
         if not matches:
@@ -201,7 +201,7 @@ class Reader:
         from setup_cli.memory.search import neighbours
 
         turns = neighbours.leading_turns(candidates, leads)
-        runs = [neighbours.run_around(self.database, self.viewer.org, turn) for turn in turns]
+        runs = [neighbours.nearby_turns(self.database, self.viewer.org, turn) for turn in turns]
         unread = {seq for run in runs for seq in run}.difference(candidate.seq for candidate in candidates)
         beside = self._candidates(search.against(sorted(unread)), None)
         return neighbours.ranked(query, candidates + beside, runs)

@@ -58,7 +58,7 @@ class Writer(Reader):
                 return int(stored[0])
             changed_at = changed_at if changed_at > (stored[1] or stored[2]) else clock.now()
             self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0]])
-        terms = Terms(_content(episode))
+        terms = Terms(_indexed_text(episode))
         derived = (terms.size(), rule_order.weight(episode), _wording(episode))
         [(seq,)] = self.database.execute(
             f"INSERT INTO episodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) RETURNING seq",
@@ -69,24 +69,26 @@ class Writer(Reader):
 
     def index(self, seq: int, episode: Episode, terms: Terms | None = None) -> None:
         """Files it under the viewer's scopes, in place of any others."""
-        terms = terms or Terms(_content(episode))
-        shelves = [episode["project"], None]
+        terms = terms or Terms(_indexed_text(episode))
+        labels = [episode["project"], None]
         if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
-            shelves.append(advice.shelf(episode["project"]))
+            labels.append(advice.shelf(episode["project"]))
         if episode["kind"] != SUPERSEDED:
-            self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], shelves))
+            self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], labels))
 
-    def twin_of(self, statement: Episode) -> Episode | None:
+    def find_duplicate(self, statement: Episode) -> Episode | None:
         """The viewer's statement with these words in this project, which may have been made under another name."""
         words, (own, values) = id_of_words(statement), self.own(Selection())
         tests = ("wording = '' AND id = ?", "wording <> '' AND wording = ?")
-        return next((twin for test in tests for twin in self.where((f"{own} AND {test}", [*values, words]), 1)), None)
+        return next(
+            (duplicate for test in tests for duplicate in self.where((f"{own} AND {test}", [*values, words]), 1)), None
+        )
 
-    def free_id(self, wish: str) -> str:
+    def free_id(self, wanted: str) -> str:
         """The id that some words give may belong to a memory that has been changed or moved since."""
-        while self.where(self.own(Selection(id=wish)), 1):
-            wish = stable_id(wish)
-        return wish
+        while self.where(self.own(Selection(id=wanted)), 1):
+            wanted = stable_id(wanted)
+        return wanted
 
     def drop_all_but(self, among: Selection, kept: set[str]) -> None:
         """For what is out of date. Unlike forgetting, it leaves no tombstone."""
@@ -132,7 +134,7 @@ def _wording(episode: Episode) -> str:
     return words if is_stated and (words := id_of_words(episode)) != episode["id"] else ""
 
 
-def _content(episode: Episode) -> str:
+def _indexed_text(episode: Episode) -> str:
     """Without the labels of advice and summaries, which would match any prompt that says "task"."""
     if episode["kind"] == SUMMARY:
         return episode["text"].replace(summaries.HEADING, "", 1)

@@ -37,7 +37,7 @@ def ids_by_start(lines: list[str]) -> dict[int, str]:
 def without_ours(text: str) -> str:
     lines = lines_of(text)
     for block in reversed(list(_blocks(lines))):
-        lines[block.start : block.end + 1] = _theirs_and_new(lines[block.start : block.end], block.hashes, [], "\n")
+        lines[block.start : block.end + 1] = _merge_lines(lines[block.start : block.end], block.hashes, [], "\n")
     return "".join(lines)
 
 
@@ -69,7 +69,7 @@ def _revise(lines: list[str], block: _Block, store: str, entry: Sequence[str], n
         if not block.hashes:  # It is remembered anew, after the notes that the person made on it before.
             new = [*old, newline, *new]
     else:
-        new = _theirs_and_new(old, block.hashes, entry, newline)
+        new = _merge_lines(old, block.hashes, entry, newline)
     if not "".join(new).strip():
         lines[start - (start > 0 and not lines[start - 1].strip()) : block.end + 1] = []
         return
@@ -78,7 +78,7 @@ def _revise(lines: list[str], block: _Block, store: str, entry: Sequence[str], n
     lines[start : block.end + 1] = [*new, _mark(block.id, store, entry) + newline]
 
 
-def _theirs_and_new(old: list[str], hashes: list[str], entry: Sequence[str], newline: str) -> list[str]:
+def _merge_lines(old: list[str], hashes: list[str], entry: Sequence[str], newline: str) -> list[str]:
     """The person's lines as they are, and each of ours as it should now be."""
     filled = [line + newline for line in entry if line.strip()]
     becomes: list[list[str]] = [[] for _ in hashes]

@@ -129,24 +129,24 @@ class Pages:
             earlier = projects.named(self._folders, current).earlier
             names = [current, *(left["name"] for _, left in earlier if left["takes_rest"])]
             same = next((self._projects[name] for name in names if name in self._projects), None)
-            wish = layout.GENERAL if project == GENERAL else self._short_name(current)
-            self._projects[project] = same or _free(self._root, wish, self._projects, current)
+            wanted = layout.GENERAL if project == GENERAL else self._short_name(current)
+            self._projects[project] = same or _free_name(self._root, wanted, self._projects, current)
         return self._projects[project]
 
     def _task_folder(self, task: record.Task) -> str:
         if task.id not in self._tasks:
             theirs = layout.keepers_slug(task.title)
             is_there = theirs and os.path.isdir(self._root / layout.TASKS / theirs)
-            wish = theirs if is_there else layout.folder_name(naming.slug(task))
-            self._tasks[task.id] = _free(self._root / layout.TASKS, wish, self._tasks, task.id)
+            wanted = theirs if is_there else layout.folder_name(naming.slug(task))
+            self._tasks[task.id] = _free_name(self._root / layout.TASKS, wanted, self._tasks, task.id)
         return self._tasks[task.id]
 
 
-def _free(parent: Path, wish: str, given: dict[str, str], owner: str) -> str:
+def _free_name(parent: Path, wanted: str, given: dict[str, str], owner: str) -> str:
     """A name that is nobody else's even where case does not count, spelled as the folder that is there already."""
-    if wish.casefold() in {name.casefold() for name in given.values()} or os.path.isfile(parent / wish):
-        wish = f"{wish}-{stable_id(owner)[:6]}"
-    return next((path.name for path in parent.glob("*") if path.name.casefold() == wish.casefold()), wish)
+    if wanted.casefold() in {name.casefold() for name in given.values()} or os.path.isfile(parent / wanted):
+        wanted = f"{wanted}-{stable_id(owner)[:6]}"
+    return next((path.name for path in parent.glob("*") if path.name.casefold() == wanted.casefold()), wanted)
 
 
 def _notes(folder: str) -> str:

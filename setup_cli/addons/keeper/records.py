@@ -85,7 +85,7 @@ def paragraphs(text: str) -> list[str]:
     """Of a free file, without our part. A heading goes with what follows it, and a title is left out."""
     lines = [line.rstrip() for line in lines_of(marked.without_ours(text))]
     found, headings = [], ""
-    untitled = re.sub(r"\A# .*", "", "\n".join(lines[_front(lines) :]).strip())
+    untitled = re.sub(r"\A# .*", "", "\n".join(lines[_front_matter_length(lines) :]).strip())
     for paragraph in re.split(r"\n{2,}", untitled):
         if all(line.startswith("#") for line in paragraph.strip().split("\n")):
             headings += f"{paragraph.strip()}\n"
@@ -137,7 +137,7 @@ def _field(line: str) -> tuple[str, str]:
     return (found[1].lower(), one_line(found[2])) if found else ("", "")
 
 
-def _front(lines: list[str]) -> int:
+def _front_matter_length(lines: list[str]) -> int:
     """How many lines of front matter there are."""
     return lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
 
@@ -145,7 +145,7 @@ def _front(lines: list[str]) -> int:
 def _sections(text: str) -> list[_Section | Problem]:
     lines = [line.rstrip() for line in lines_of(text)]
     found: list[_Section | Problem] = []
-    current, is_fenced, front, ours = None, False, _front(lines), marked.ids_by_start(lines)
+    current, is_fenced, front, ours = None, False, _front_matter_length(lines), marked.ids_by_start(lines)
     if any(map(_HEADING.match, lines[:front])):  # Those were rules between entries.
         front = 0
     for index, line in enumerate(lines[front:], start=front):

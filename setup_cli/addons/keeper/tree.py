@@ -74,9 +74,9 @@ def read(root: Path) -> Tree:
                 if file in (layout.INSIGHTS, layout.NOTES, layout.SUMMARY):
                     raise MemstoreError("Its folder is inside another, so it names no project. Move that to the top.")
             elif name.lower() == layout.PENDING:
-                tree.tasks = _sound(tree, name, records.tasks(_read(root / name)))
+                tree.tasks = _without_problems(tree, name, records.tasks(_read(root / name)))
             elif name.lower() == layout.BEHAVIOR or (folder and file in (layout.INSIGHTS, layout.NOTES)):
-                tree.entries[name] = _sound(tree, name, records.entries(_read(root / name)))
+                tree.entries[name] = _without_problems(tree, name, records.entries(_read(root / name)))
             elif folder and file == layout.SUMMARY:
                 tree.summaries[name] = records.paragraphs(_read(root / name))
             elif name.lower() != layout.INDEX.lower():
@@ -86,7 +86,7 @@ def read(root: Path) -> Tree:
     return tree
 
 
-def _sound(tree: Tree, name: str, found: Iterable[Record | Problem]) -> list[Record]:
+def _without_problems(tree: Tree, name: str, found: Iterable[Record | Problem]) -> list[Record]:
     sound = []
     for record in found:
         if isinstance(record, Problem):

@@ -82,7 +82,7 @@ NONE = Project("(no folder)", ("(no folder)",))
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     """Without `remember`, a checkout that is new is not recorded. A change of name always is."""
     checkouts = Checkouts(folders)
-    project = _found(checkouts, os.path.realpath(folder))
+    project = _project_at(checkouts, os.path.realpath(folder))
     _save(checkouts, remember=remember)
     return project
 
@@ -94,8 +94,8 @@ def named(folders: Folders, name_or_folder: str) -> Project:
     """
     given, checkouts = os.path.expanduser(name_or_folder.strip()), Checkouts(folders)
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
-        checkouts.look_again(_found(checkouts, folder := os.path.realpath(given)).name)
-        project = _found(checkouts, folder)
+        checkouts.look_again(_project_at(checkouts, folder := os.path.realpath(given)).name)
+        project = _project_at(checkouts, folder)
     else:
         checkouts.look_again(name := given if checkouts.named(given) else normalise_remote(given))
         project = of(checkouts, name)
@@ -153,15 +153,15 @@ def _save(checkouts: Checkouts, *, remember: bool) -> None:
             pass  # Reading memory must work on a full disk; the next call writes it.
 
 
-def _found(checkouts: Checkouts, folder: str) -> Project:
+def _project_at(checkouts: Checkouts, folder: str) -> Project:
     place = git.Place(folder, checkouts.home)
     found_as, *aliases = place.names()
-    key = checkouts.see(place, found_as)
+    key = checkouts.update(place, found_as)
     project = of(checkouts, checkouts.all[key]["name"])
     project.root, project.folders, project.checkout = place.root, (place.path,), key
     project.aliases, project._found = tuple(aliases), (place, folder)
     if top := place.superproject():
-        project.parent = _found(checkouts, top)
+        project.parent = _project_at(checkouts, top)
     return project
 
 
@@ -169,8 +169,10 @@ def _project(name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], i
     earlier = [(key, left) for key, checkout in own.items() for left in checkout["earlier"]]
     entries = [name]
     for key, left in earlier[-_MAX_EARLIER:]:
-        entries.append(names.narrowed(names.ONLY, _taken(key, left, left["name"] in in_use), left["name"]))
-    if gone := [each for key, left in list(left_by.items())[-_MAX_EARLIER:] for each in _taken(key, left, True)]:
+        entries.append(names.narrowed(names.ONLY, _checkouts_moving(key, left, left["name"] in in_use), left["name"]))
+    if gone := [
+        each for key, left in list(left_by.items())[-_MAX_EARLIER:] for each in _checkouts_moving(key, left, True)
+    ]:
         entries.append(names.narrowed(names.EXCEPT, gone, name))
     paths = tuple(checkout["path"] for checkout in own.values())
     project = Project(name, tuple(dict.fromkeys(entries)), folders=paths)
@@ -178,6 +180,6 @@ def _project(name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], i
     return project
 
 
-def _taken(key: str, left: Earlier, is_in_use: bool) -> list[str]:
+def _checkouts_moving(key: str, left: Earlier, is_in_use: bool) -> list[str]:
     """The checkouts whose memories under an earlier name go with this one. Once moved, the rest is its next user's."""
     return [key, names.NO_CHECKOUT] if left["takes_rest"] and not (left["is_moved"] and is_in_use) else [key]

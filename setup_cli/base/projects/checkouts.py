@@ -55,7 +55,7 @@ class Checkouts:
         # The first format took every plain folder in the home folder for part of a repository there.
         self._home_name: str = stored.get("home_name", "")
         if not stored:
-            self._take_first_format(files.read_json(folders.in_data(_FIRST_FILE)))
+            self._read_first_format(files.read_json(folders.in_data(_FIRST_FILE)))
         is_restored = bool(stored) and marks.was_restored(folders.in_data("checkouts.json"))
         for checkout in self.all.values() if folders.move or is_restored else ():
             path = folders.move.path(checkout["path"])
@@ -67,26 +67,26 @@ class Checkouts:
         files.write_json(self._folders.in_data("checkouts.json"), stored, durable=self.has_news)
         files.remove(self._folders.in_data(_FIRST_FILE))
 
-    def see(self, place: git.Place, name: str) -> str:
+    def update(self, place: git.Place, name: str) -> str:
         """Bring the record of this checkout up to date, and return its id."""
         here = [key for key, each in self.all.items() if each["path"] == place.path]
         here.sort(key=lambda key: not self.all[key]["is_gone"])
-        now = marks.of(place, self.all[here[-1]]["marks"] if here else {})
+        now = marks.read(place, self.all[here[-1]]["marks"] if here else {})
         known = next((key for key in reversed(here) if self._is_at(self.all[key], now, name)), None)
         if here and (known != here[-1] or marks.is_another_repository(self.all[known]["marks"], now)):
-            now, self.has_news = marks.of(place, {}), True
+            now, self.has_news = marks.read(place, {}), True
         key = known or self._moved_to(place, now, name) or self._add(place.path, now, name)
         for other in here:
             if other != key and not self.all[other]["is_gone"]:
                 self._retire(other)
         checkout = self.all[key]
         self.has_changed |= (checkout["path"], checkout["marks"], checkout["is_gone"]) != (place.path, now, False)
-        self._follow(key, name, now)
+        self._follow_rename(key, name, now)
         checkout["path"], checkout["marks"], checkout["is_gone"] = place.path, now, False
         if not known:
             self.look_again(name)
             if self._home_name and not place.git_folder and homes.is_within(place.path, self.home):
-                checkout["earlier"].append(_leaving(self._home_name))
+                checkout["earlier"].append(_earlier_name(self._home_name))
                 self.has_news = True
         if self.expected and place.git_folder:
             self._claim_imports(checkout)
@@ -96,7 +96,7 @@ class Checkouts:
         """A checkout of this name may have got another remote since it was last used."""
         for key, checkout in self.named(name).items():
             if place := self._place_of(checkout):
-                self._follow(key, place.names()[0], marks.of(place, checkout["marks"]))
+                self._follow_rename(key, place.names()[0], marks.read(place, checkout["marks"]))
 
     def named(self, name: str) -> dict[str, Checkout]:
         return {key: checkout for key, checkout in self.all.items() if checkout["name"] == name}
@@ -120,7 +120,7 @@ class Checkouts:
         checkout["earlier"] = [left for left in checkout["earlier"] if left["name"] != name]
         # A path has one checkout at a time. A remote can have clones that go separate ways.
         takes_rest = old == checkout["path"] or self._has_one_heir(old, name)
-        checkout["earlier"].insert(0, {**_leaving(old), "takes_rest": takes_rest, "has_joined": has_joined})
+        checkout["earlier"].insert(0, {**_earlier_name(old), "takes_rest": takes_rest, "has_joined": has_joined})
         self.has_changed = self.has_news = True
 
     def _claim_imports(self, checkout: Checkout) -> None:
@@ -131,13 +131,13 @@ class Checkouts:
                 called_so = {each["name"] for each in live if short in short_names(each["name"], (each["path"],))}
                 if called_so == {checkout["name"]}:
                     self.expected.remove(name)
-                    checkout["earlier"].append({**_leaving(name), "takes_rest": True})
+                    checkout["earlier"].append({**_earlier_name(name), "takes_rest": True})
                     self.has_news = True
 
     def _has_one_heir(self, old: str, heir: str) -> bool:
         return not self.named(old) and all(self.all[key]["name"] == heir for key in self.that_left(old))
 
-    def _follow(self, key: str, found_as: str, now: marks.Marks) -> None:
+    def _follow_rename(self, key: str, found_as: str, now: marks.Marks) -> None:
         checkout = self.all[key]
         if checkout["found_as"] != found_as:
             checkout["found_as"], self.has_changed = found_as, True
@@ -149,13 +149,15 @@ class Checkouts:
         # A fresh clone of the same remote takes the old one's place. So did any folder in the first format, whose
         # one mark a restored backup changes.
         is_by_name = checkout["found_as"] == name and (name != checkout["path"] or set(checkout["marks"]) == {"born"})
-        return (is_by_name and not checkout["is_gone"]) or marks.are_of(checkout["marks"], now, checkout["path"])
+        return (is_by_name and not checkout["is_gone"]) or marks.is_same_checkout(
+            checkout["marks"], now, checkout["path"]
+        )
 
     def _place_of(self, checkout: Checkout) -> git.Place | None:
         """None if it is no longer where it was last seen."""
         path, known = checkout["path"], checkout["marks"]
         place = git.Place(path, self.home) if os.path.isdir(path) and not checkout["is_gone"] else None
-        is_there = place and place.path == path and self._is_at(checkout, marks.of(place, known), place.names()[0])
+        is_there = place and place.path == path and self._is_at(checkout, marks.read(place, known), place.names()[0])
         return place if is_there else None
 
     def _moved_to(self, place: git.Place, now: marks.Marks, name: str) -> str | None:
@@ -164,7 +166,7 @@ class Checkouts:
             old = checkout["path"]
             # Two clones that were made in one second have the same first entry in their logs.
             is_sure = checkout["found_as"] in (name, old, "") or checkout["marks"].get("born") == now.get("born")
-            is_alike = old != place.path and is_sure and marks.are_alike(checkout["marks"], now)
+            is_alike = old != place.path and is_sure and marks.is_moved_checkout(checkout["marks"], now)
             if is_alike and not self._place_of(checkout):
                 return key
         return None
@@ -192,12 +194,12 @@ class Checkouts:
             checkout["found_as"] = ""
             self.rename(key, f"{checkout['path']} (until {clock.now()[:10]}, {key[:4]})")
 
-    def _take_first_format(self, history: dict[str, Any]) -> None:
+    def _read_first_format(self, history: dict[str, Any]) -> None:
         self.expected = history.pop(BY_FOLDER_NAME, {}).get("names", [])[1:]
         for path, known in history.items():
             name, *earlier = known["names"]
             key = self._add(path, {"born": known["born"]} if known.get("born") else {}, name)
-            self.all[key]["earlier"] = [_leaving(old) for old in earlier]
+            self.all[key]["earlier"] = [_earlier_name(old) for old in earlier]
             if path == self.home and os.path.exists(os.path.join(path, ".git")):
                 self._home_name = name
         for checkout in self.all.values():
@@ -211,5 +213,5 @@ def short_names(name: str, places: tuple[str, ...]) -> list[str]:
     return [os.path.basename(path).lower() for path in (*places, name)]
 
 
-def _leaving(name: str) -> Earlier:
+def _earlier_name(name: str) -> Earlier:
     return {"name": name, "takes_rest": False, "has_joined": False, "is_fresh_start": False, "is_moved": False}

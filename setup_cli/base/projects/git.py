@@ -68,7 +68,7 @@ class Place:
             from setup_cli.base.projects import ssh
 
             alias, slash, path = name.partition("/")
-            return ssh.host_meant(alias, config) + slash + path
+            return ssh.resolve_alias(alias, config) + slash + path
         return name
 
     def _settings(self, path: str, depth: int = 0) -> Iterator[tuple[str, str, str, str]]:

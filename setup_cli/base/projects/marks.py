@@ -32,39 +32,39 @@ _FILES_KEPT = 8
 _FILES_READ = 300
 
 
-def of(place: git.Place, before: Marks) -> Marks:
+def read(place: git.Place, before: Marks) -> Marks:
     if place.git_folder:
         first_entry = text_file.read(os.path.join(place.git_folder, "logs", "HEAD"), 400).partition("\n")[0]
-        born = _date(os.path.join(place.git_folder, "description"))
+        born = _modified_at(os.path.join(place.git_folder, "description"))
         marks: Marks = {"born": born, "log": crc32(os.fsencode(first_entry)) if first_entry else None}
     else:
-        marks = {"made": _birth(place.path), "number": _number(place.path)}
+        marks = {"made": _birth(place.path), "number": _inode(place.path)}
     # A submodule's path is git's own folder, which has no files of the user's.
-    held = before.get("held") or (_files_in(place.path)[:_FILES_KEPT] if place.path != place.git_folder else [])
+    held = before.get("held") or (_file_marks(place.path)[:_FILES_KEPT] if place.path != place.git_folder else [])
     return {**marks, "held": held}
 
 
-def are_of(known: Marks, now: Marks, path: str) -> bool:
+def is_same_checkout(known: Marks, now: Marks, path: str) -> bool:
     """Whether the checkout that has these marks `now` is the one that was seen there. With nothing to go by, it is."""
     if made := known.get("made"):
         is_same = (now["made"] if "made" in now else _birth(path)) in (made, None)
-        is_same = is_same or _share("number", known, {"number": _number(path)})
+        is_same = is_same or _have_same("number", known, {"number": _inode(path)})
     else:
         is_same = not is_another_repository(known, now)
-    return is_same or not set(known.get("held", ())).isdisjoint(_files_in(path))
+    return is_same or not set(known.get("held", ())).isdisjoint(_file_marks(path))
 
 
 def is_another_repository(known: Marks, now: Marks) -> bool:
     was_one = bool(known.get("born") or known.get("log"))
-    return was_one and not (_is_same_date(known.get("born"), now.get("born")) or _share("log", known, now))
+    return was_one and not (_is_same_date(known.get("born"), now.get("born")) or _have_same("log", known, now))
 
 
-def are_alike(known: Marks, now: Marks) -> bool:
+def is_moved_checkout(known: Marks, now: Marks) -> bool:
     """Whether a checkout in another place is this one. That takes a mark that they share."""
     if known.get("log") and now.get("log"):
-        return _share("log", known, now)
+        return _have_same("log", known, now)
     has_its_files = not set(known.get("held", ())).isdisjoint(now.get("held", ()))
-    return has_its_files or _share("born", known, now) or _share("made", known, now)
+    return has_its_files or _have_same("born", known, now) or _have_same("made", known, now)
 
 
 def was_restored(path: str) -> bool:
@@ -73,7 +73,7 @@ def was_restored(path: str) -> bool:
     return status.st_ctime > status.st_mtime + 60
 
 
-def _share(mark: str, known: Marks, now: Marks) -> bool:
+def _have_same(mark: str, known: Marks, now: Marks) -> bool:
     return bool(known.get(mark)) and known.get(mark) == now.get(mark)
 
 
@@ -82,14 +82,14 @@ def _is_same_date(known: int | None, now: int | None) -> bool:
     return known is not None and now in (known, known - known % _SECOND)
 
 
-def _date(path: str) -> int | None:
+def _modified_at(path: str) -> int | None:
     try:
         return os.lstat(path).st_mtime_ns
     except OSError:
         return None
 
 
-def _files_in(folder: str) -> list[int]:
+def _file_marks(folder: str) -> list[int]:
     """Each by its number and its last change, which a copy cannot keep. Oldest first, as the least likely to change.
 
     What is hidden outlasts `rm -rf *`, so it is left out.
@@ -102,7 +102,7 @@ def _files_in(folder: str) -> list[int]:
     return [crc32(b"%d %d" % each) for each in sorted((status.st_ctime_ns, status.st_ino) for status in found)]
 
 
-def _number(folder: str) -> int:
+def _inode(folder: str) -> int:
     """Linux gives a deleted folder's number to the next one."""
     try:
         return 0 if sys.platform == "linux" else os.stat(folder).st_ino

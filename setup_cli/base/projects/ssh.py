@@ -19,7 +19,7 @@ _SAME_SERVICE = {
 _MAX_INCLUDES = 5
 
 
-def host_meant(alias: str, config: str) -> str:
+def resolve_alias(alias: str, config: str) -> str:
     host = next(_host_names(alias, config, os.path.dirname(config), 0), alias).replace("%h", alias)
     is_an_address = host == "localhost" or ":" in host or host.replace(".", "").isdecimal()
     # A real name with a tunnel or a fixed address behind it is still what teammates call the server.

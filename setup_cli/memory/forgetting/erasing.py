@@ -37,7 +37,9 @@ def erase(owner: Writer, selection: Selection) -> int:
         _spare_what_was_said_again(owner, selection)
         count = owner.count_where(removable)
         named = owner.where(removable) if selection.id else []
-        replacing.hand_on(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
+        replacing.relink_before_deleting(
+            owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1]))
+        )
         if selection.id is None:
             owner.tombstones().bury_all(selection, removable)
         with agreement.recounting(owner, removable):
@@ -48,7 +50,7 @@ def erase(owner: Writer, selection: Selection) -> int:
         for each in named:
             _cut_quotations(owner, each["text"])
         had_traces = Sessions(owner).forget(selection, named)
-        _take_from_tasks(owner, selection)
+        _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
         replacing.review(owner)
     if count or had_traces or cut_summaries:
@@ -100,7 +102,7 @@ def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
     if _is_of_whole_projects(selection):  # Only a general one can have been made outside them.
         where += f" AND project = '{GENERAL}'"
     for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
-        turns = _holding(owner, statement["text"]) if statement["id"] != selection.id else []
+        turns = _memories_holding(owner, statement["text"]) if statement["id"] != selection.id else []
         if turn := next((each for each in turns if not selection.covers(each) and _states(each, statement)), None):
             moved: Episode = {
                 **statement,
@@ -127,12 +129,12 @@ def _is_of_whole_projects(selection: Selection) -> bool:
 def _cut_quotations(owner: Writer, text: str) -> None:
     """A statement was usually made in a conversation, and is quoted in later ones. It has been buried already."""
     tombstones = owner.tombstones()
-    for note in _holding(owner, text):
+    for note in _memories_holding(owner, text):
         if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
             owner.write({**note, "text": tombstones.cut(note)})
 
 
-def _holding(owner: Writer, text: str) -> list[Episode]:
+def _memories_holding(owner: Writer, text: str) -> list[Episode]:
     """The owner's memories that may hold these words, oldest first."""
     scopes = owner.scopes([ME], [None])
     longest_words = sorted(Terms(text).words, key=len)[-4:]
@@ -143,7 +145,7 @@ def _holding(owner: Writer, text: str) -> list[Episode]:
     )
 
 
-def _take_from_tasks(owner: Writer, selection: Selection) -> None:
+def _remove_from_tasks(owner: Writer, selection: Selection) -> None:
     """A task that outlasts a forgotten project no longer names it."""
     if selection.projects and _is_of_whole_projects(selection):
         for task in record.stored_in(owner):

@@ -128,7 +128,7 @@ class Tombstones:
         """Whether all of it has been forgotten."""
         sql = "SELECT id, said_at, until FROM tombstones WHERE org = ? AND author = ? AND id IN (?, ?)"
         for buried, said_at, until in self._execute(sql, [*self._owner, note["id"], note.get("turn", "")]):
-            if buried != note["id"] or note["kind"] in _TURNS or not _is_afresh(note, said_at, until):
+            if buried != note["id"] or note["kind"] in _TURNS or not _is_said_anew(note, said_at, until):
                 return True
         sql = "SELECT project FROM forgotten_periods WHERE org = ? AND author = ? AND session IN ('', ?) AND until > ?"
         periods = self._execute(sql, [*self._owner, note["session"], note["created_at"] or clock.now()])
@@ -145,10 +145,10 @@ class Tombstones:
             for words, digest, project, session, said_at, until in self._passages
             if project in ("", note["project"], note.get("said_in"))
             and session in ("", note["session"])
-            and (not _is_afresh(note, said_at, until) or self._could_only_echo(note, (words, digest), until))
+            and (not _is_said_anew(note, said_at, until) or self._is_agents_echo(note, (words, digest), until))
         }
 
-    def _could_only_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
+    def _is_agents_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
         """An agent still has what it was told before the forgetting, and may repeat it unasked."""
         asked = note["text"].partition("\n")[0]
         if note["kind"] not in _TURNS or without_passages(asked, [forgotten]) != asked:
@@ -165,7 +165,7 @@ class Tombstones:
         )
 
 
-def _is_afresh(note: Episode, said_at: str, until: str) -> bool:
+def _is_said_anew(note: Episode, said_at: str, until: str) -> bool:
     """Whether someone said it after the forgetting. What has no speaker, such as a file, may only have been copied."""
     return bool(note.get("speaker")) and until < note["created_at"] != said_at
 

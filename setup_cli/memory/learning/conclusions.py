@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning import evidence, lessons, policy, sharing, traces
+from setup_cli.memory.learning import lessons, policy, sharing, traces, track_record
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
 from setup_cli.memory.writing import Writer, new_episode
 
@@ -50,7 +50,7 @@ class Conclusions:
         self._owner = owner
         self._execute = owner.database.execute
 
-    def draw(self, session: str) -> None:
+    def update(self, session: str) -> None:
         """A rating can come before the last of the trace, or after the end, so this follows every change."""
         [(has_ended, reward)] = self._select("has_ended, reward", "sessions", session)
         if reward is not None:
@@ -75,7 +75,7 @@ class Conclusions:
                     source = origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else "")
                     piece = new_episode(advice_id, kind, text, project, source=source, session=session, at=created_at)
                     advice.append({**piece, "checkout": checkout})
-            evidence.replace(self._owner, Selection(session=session), advice)
+            track_record.replace(self._owner, Selection(session=session), advice)
             if viewer.org:
                 # Advice that its author has forgotten, or that is retired, counts toward nothing.
                 sharing.offer(database, viewer, session, project, lesson if self.advice(session) else None)
@@ -101,17 +101,17 @@ class Conclusions:
     def advice(self, session: str) -> Episode | None:
         return self._owner.get(_advice_id(session, ADVICE, 0))
 
-    def distil(self, session: str, seen: Snapshot, text: str) -> None:
+    def store_distilled(self, session: str, seen: Snapshot, text: str) -> None:
         """Give the session's advice a model's wording, unless the session has changed since it was `seen`."""
-        if self._is_as(session, seen):
+        if self._is_unchanged(session, seen):
             self._mark(session, "distilled", seen.version)
             if advice := self.advice(session):
                 self._owner.write({**advice, "text": self._owner.tombstones().cut({**advice, "text": text})})
                 self.learn(session)
 
-    def overrule(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
+    def store_verdicts(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
         """Take a model's verdicts for the rules', unless the session has changed since it was `seen`."""
-        if self._is_as(session, seen):
+        if self._is_unchanged(session, seen):
             self._mark(session, "judged", seen.version)
             for advice_id, verdict in verdicts.items():
                 if advice := self._owner.get(advice_id):
@@ -143,7 +143,7 @@ class Conclusions:
     def _select(self, columns: str, table: str, session: str) -> list[tuple[Any, ...]]:
         return self._execute(f"SELECT {columns} FROM {table} WHERE {OF_A_SESSION}", [*self._owner.key, session])
 
-    def _is_as(self, session: str, seen: Snapshot) -> bool:
+    def _is_unchanged(self, session: str, seen: Snapshot) -> bool:
         now = self.snapshot(session)
         return now is not None and now.version == seen.version
 

@@ -60,13 +60,13 @@ def parse(text: str) -> Schema:
     except (ValueError, RecursionError) as error:
         raise MemstoreError(f"The schema is not valid TOML: {error}.") from error
     _table(document, "The schema", {"learning": dict, "extract": list, "subject": list}, all_needed=False)
-    bar = _table(document.get("learning", {}), "[learning]", {"people": int, "sessions": int}, all_needed=False)
-    if not all(FEWEST_PEOPLE <= count <= 1_000_000 for count in bar.values()):
+    minimum = _table(document.get("learning", {}), "[learning]", {"people": int, "sessions": int}, all_needed=False)
+    if not all(FEWEST_PEOPLE <= count <= 1_000_000 for count in minimum.values()):
         raise MemstoreError(f"[learning] needs numbers of {FEWEST_PEOPLE} or more: fewer would expose someone's trace.")
     extracts = [_table(one, "[[extract]]", {"source": str, "goal": str}) for one in document.get("extract", ())]
     subjects = [_table(one, "[[subject]]", {"name": str, "about": str}) for one in document.get("subject", ())]
     return Schema(
-        **bar, extract=tuple(Extract(**one) for one in extracts), subjects=tuple(Subject(**one) for one in subjects)
+        **minimum, extract=tuple(Extract(**one) for one in extracts), subjects=tuple(Subject(**one) for one in subjects)
     )
 
 

@@ -54,7 +54,7 @@ class Sessions:
                 "ON CONFLICT DO NOTHING",
                 [*key, advice],
             )
-        self._conclusions.draw(session)
+        self._conclusions.update(session)
         self.end_idle()
 
     def rate(self, rating: Rating) -> str | None:
@@ -73,13 +73,13 @@ class Sessions:
             f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {OF_A_SESSION}",
             [rating["reward"], reason, rating["at"], *self._owner.key, session],
         )
-        self._conclusions.draw(session)
+        self._conclusions.update(session)
         return session
 
     def end_idle(self) -> None:
         sql = "UPDATE sessions SET has_ended = 1 WHERE org = ? AND author = ? AND has_ended = 0 AND active_at < ?"
         for (session,) in self._execute(f"{sql} RETURNING session", [*self._owner.key, idle_since()]):
-            self._conclusions.draw(session)
+            self._conclusions.update(session)
 
     def newest(self, selection: Selection, limit: int) -> list[Session]:
         """With the trace, if one session is selected."""

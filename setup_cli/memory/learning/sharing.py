@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning import evidence, policy
+from setup_cli.memory.learning import policy, track_record
 from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
 from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
 from setup_cli.memory.search.terms import Terms
@@ -45,7 +45,7 @@ def withdraw(database: Database, org: str, person: str) -> None:
     rebuild(database, org, [project for (project,) in projects])
 
 
-def follow_sessions(database: Database, viewer: Viewer, project: str) -> None:
+def move_with_sessions(database: Database, viewer: Viewer, project: str) -> None:
     """After some of a person's sessions have moved into this project."""
     theirs = (
         "org = ? AND author = ? AND project <> ? "
@@ -64,23 +64,23 @@ def rebuild_all(database: Database, org: str) -> None:
 
 def rebuild(database: Database, org: str, projects: Iterable[str]) -> None:
     database.lock(f"votes in {org}")
-    rules = policy.Policy(database, org)
+    org_policy = policy.Policy(database, org)
     for project in set(projects):
-        advice = _advice(database, org, project, rules) if rules.learning == policy.ON else []
-        evidence.replace(Writer(database, Viewer(org)), Selection(projects=[project]), advice)
+        advice = _advice(database, org, project, org_policy) if org_policy.learning == policy.ON else []
+        track_record.replace(Writer(database, Viewer(org)), Selection(projects=[project]), advice)
 
 
-def _advice(database: Database, org: str, project: str, rules: policy.Policy) -> list[Episode]:
-    bar = rules.schema
+def _advice(database: Database, org: str, project: str, org_policy: policy.Policy) -> list[Episode]:
+    minimum = org_policy.schema
     shared = database.execute(
         "SELECT role, text, count(DISTINCT author) FROM lesson_parts WHERE org = ? AND project = ? GROUP BY role, text "
         "HAVING count(DISTINCT author) >= ? AND count(*) >= ? ORDER BY avg(position), text",
-        [org, project, bar.people, bar.sessions],
+        [org, project, minimum.people, minimum.sessions],
     )
     by_topic: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
     for role, text, people in shared:
         sql = "SELECT author, topic FROM lesson_parts WHERE org = ? AND project = ? AND role = ? AND text = ?"
-        by_topic[_common_words(database.execute(sql, [org, project, role, text]), bar.people)].append(
+        by_topic[_common_words(database.execute(sql, [org, project, role, text]), minimum.people)].append(
             (role, text, people)
         )
     return [_piece(project, topic, parts) for topic, parts in by_topic.items()]

@@ -14,7 +14,7 @@ from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
-from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
+from setup_cli.memory.llm.jobs import Job, Rules, Work, are_unchanged
 from setup_cli.memory.model import AGENT, CONVERSATION, CORRECTION, INSIGHT, ME, SCRIPT, TASK
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import corrections
@@ -65,7 +65,7 @@ def _prepare(owner: Engine, rules: Rules, project: str, session: str, source: st
         return None
 
     def store(reply: Any) -> None:
-        if not still_there(owner, seqs):
+        if not are_unchanged(owner, seqs):
             return
         for fact in reply["facts"]:
             _keep(owner, fact["kind"], fact["text"], [shown[cited] for cited in dict.fromkeys(fact["sources"])], seqs)
@@ -76,12 +76,12 @@ def _prepare(owner: Engine, rules: Rules, project: str, session: str, source: st
     fact = replies.record(
         text=replies.text(400),
         kind=replies.one_of((INSIGHT, TASK, CORRECTION)),
-        sources=replies.several(replies.one_of(shown), _NOTES_AT_ONCE, least=1),
+        sources=replies.list_of(replies.one_of(shown), _NOTES_AT_ONCE, least=1),
     )
     question = Question(
         _INSTRUCTIONS + (f" Keep only what serves these goals: {'; '.join(goals)}" if goals else ""),
         {"notes": [{"id": note["id"], "text": shorten(note["text"], 1_500)} for note in shown.values()]},
-        replies.record(facts=replies.several(fact, 8)),
+        replies.record(facts=replies.list_of(fact, 8)),
     )
     return Work(question, store)
 

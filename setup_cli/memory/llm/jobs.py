@@ -38,6 +38,6 @@ class Job:
         return stable_id(self.kind, self.org, self.author, *self.target)
 
 
-def still_there(owner: Engine, seqs: Collection[int]) -> bool:
+def are_unchanged(owner: Engine, seqs: Collection[int]) -> bool:
     """An episode's `seq` changes whenever it does."""
     return len(owner.at(list(seqs))) == len(seqs)

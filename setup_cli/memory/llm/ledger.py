@@ -38,7 +38,7 @@ class Ledger:
     def release(self, job: str) -> None:
         self._execute("DELETE FROM model_attempts WHERE job = ?", [job])
 
-    def put_off(self, job: str, problem: str) -> None:
+    def postpone(self, job: str, problem: str) -> None:
         attempts = self.attempts().get(job, 0) + 1
         delay = min(60 * 4 ** min(attempts - 1, 10), 3_600 if job == ENDPOINT else 7 * _DAY)
         self._execute(

@@ -23,7 +23,7 @@ def record(**fields: Shape) -> Shape:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def several(item: Shape, most: int, least: int = 0) -> Shape:
+def list_of(item: Shape, most: int, least: int = 0) -> Shape:
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 

@@ -46,27 +46,27 @@ def _distil(owner: Engine, rules: Rules, session: str) -> Work | None:
     if not seen or seen.is_distilled or not conclusions.advice(session):
         return None
     trace = traces.read(seen.turns)
-    ruled = lessons.lesson(trace, seen.reward, seen.reason)
+    lesson = lessons.lesson(trace, seen.reward, seen.reason)
     worked = list(dict.fromkeys(filter(None, (lessons.step_of(call) for call in trace.calls if not call.failed))))[-30:]
-    worked = worked if ruled.is_good else []
+    worked = worked if lesson.is_good else []
 
     def store(reply: Any) -> None:
         # The user's own words for the task stay, since later prompts are matched against them.
-        lines = [f"Task: {ruled.task} ({reply['task']})"]
+        lines = [f"Task: {lesson.task} ({reply['task']})"]
         if reply["steps"]:
             lines.append(f"Steps that worked: {'; '.join(dict.fromkeys(reply['steps']))}")
-        elif ruled.is_good and ruled.steps:
+        elif lesson.is_good and lesson.steps:
             raise replies.BadReply("The model's advice left out every step.")
         lines += [f"Pitfall: {pitfall}" for pitfall in dict.fromkeys(reply["pitfalls"]) if pitfall]
-        lines += [line for line in ruled.advice().split("\n") if line.startswith(("Pitfall", "Tried", "Why"))]
+        lines += [line for line in lesson.advice().split("\n") if line.startswith(("Pitfall", "Tried", "Why"))]
         lines += [f"Concluded: {reply['lesson']}"] if reply["lesson"] else []
         _refuse_inventions([reply["task"], reply["lesson"], *reply["pitfalls"]], trace, "\n".join(seen.turns))
-        conclusions.distil(session, seen, "\n".join(dict.fromkeys(lines)))
+        conclusions.store_distilled(session, seen, "\n".join(dict.fromkeys(lines)))
 
     shape = replies.record(
         task=replies.text(150),
-        steps=replies.several(replies.one_of(worked or [""]), lessons.MAX_STEPS if worked else 0, min(len(worked), 1)),
-        pitfalls=replies.several(replies.text(200), 2),
+        steps=replies.list_of(replies.one_of(worked or [""]), lessons.MAX_STEPS if worked else 0, min(len(worked), 1)),
+        pitfalls=replies.list_of(replies.text(200), 2),
         lesson=replies.text(250),
     )
     data = {"trace": shorten("\n".join(seen.turns), _MAX_TRACE), "rating": seen.reward, "reason": seen.reason}
@@ -90,14 +90,14 @@ def _judge(owner: Engine, rules: Rules, session: str) -> Work | None:
     given = {name: piece["text"] for name in seen.served if (piece := owner.get(name))}
     if not (given and seen.turns):
         with owner.transaction():
-            conclusions.overrule(session, seen, {})
+            conclusions.store_verdicts(session, seen, {})
         return None
 
     def store(reply: Any) -> None:
         trace = traces.read(seen.turns)
         for name, said in reply.items():  # Steps that are in the trace were taken, whatever the model says.
             said["applied"] |= lessons.was_applied(given[name], trace)
-        conclusions.overrule(session, seen, {name: _verdict(said, seen.reward) for name, said in reply.items()})
+        conclusions.store_verdicts(session, seen, {name: _verdict(said, seen.reward) for name, said in reply.items()})
 
     one = replies.record(applied=replies.BOOLEAN, effect=replies.one_of(("helped", "failed", "unclear")))
     shown = {name: shorten(text, 700) for name, text in given.items()}

@@ -45,9 +45,9 @@ class Runner:
                 has_room = self._do(job, outcome)
             except Exception as error:
                 outcome.problems.append(log.describe(error))
-                self.ledger.put_off(job.key, outcome.problems[-1])
+                self.ledger.postpone(job.key, outcome.problems[-1])
                 if isinstance(error, Unreachable):
-                    self.ledger.put_off(ENDPOINT, outcome.problems[-1])
+                    self.ledger.postpone(ENDPOINT, outcome.problems[-1])
                     break
             else:
                 self.ledger.release(job.key)

@@ -12,7 +12,7 @@ from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.llm import replies
 from setup_cli.memory.llm.chat import Question
-from setup_cli.memory.llm.jobs import Job, Rules, Work, still_there
+from setup_cli.memory.llm.jobs import Job, Rules, Work, are_unchanged
 from setup_cli.memory.model import Selection
 
 KIND = "brief"
@@ -45,13 +45,13 @@ def _prepare(owner: Engine, rules: Rules, name: str) -> Work | None:
         return None
 
     def store(reply: Any) -> None:
-        if still_there(owner, seqs):
+        if are_unchanged(owner, seqs):
             points = {one["text"]: {**one, "sources": sorted(set(one["sources"]))} for one in reply["points"]}
             summary = json.dumps([point for text, point in points.items() if text], ensure_ascii=False)
             derivations.link(owner, derivations.BRIEF, name, seqs)
             sql = f"UPDATE briefs SET summary = ?, written_at = ?, is_wanted = 0 WHERE {OF_A_BRIEF}"
             execute(sql, [summary, clock.now(), *key])
 
-    sources = replies.several(replies.one_of(one["id"] for one in shown), 6, least=1)
-    shape = replies.record(points=replies.several(replies.record(text=replies.text(400), sources=sources), 6, least=1))
+    sources = replies.list_of(replies.one_of(one["id"] for one in shown), 6, least=1)
+    shape = replies.record(points=replies.list_of(replies.record(text=replies.text(400), sources=sources), 6, least=1))
     return Work(Question(_INSTRUCTIONS, {"subject": name, "memories": shown}, shape), store)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.memory.model import CONVERSATION
-from setup_cli.memory.search.periods import Periods
+from setup_cli.memory.search.query_dates import QueryDates
 from setup_cli.memory.search.ranking import excerpt
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ class Candidate:
         self.is_relevant = match.is_relevant(size, is_stated=episode["kind"] != CONVERSATION)
 
 
-def run_around(database: Database, org: str, turn: Candidate) -> list[int]:
+def nearby_turns(database: Database, org: str, turn: Candidate) -> list[int]:
     """The `seq` of a turn and of those next to it, in order. Conversations interleave, so these are not adjacent."""
     episode = turn.episode
     # Appending '' keeps the planner to the index of sessions.
@@ -54,8 +54,8 @@ def leading_turns(candidates: list[Candidate], count: int) -> list[Candidate]:
 
 def ranked(query: str, candidates: list[Candidate], runs: list[list[int]]) -> list[tuple[float, Candidate]]:
     """Each with its score, best first."""
-    credits = _with_borrowed(candidates, runs)
-    periods = Periods(excerpt(query))
+    credits = _with_neighbours_credits(candidates, runs)
+    dates = QueryDates(excerpt(query))
     best: dict[object, float] = {}
     for candidate in candidates:
         best[_session(candidate)] = max(best.get(_session(candidate), 0), candidate.own_score)
@@ -63,13 +63,13 @@ def ranked(query: str, candidates: list[Candidate], runs: list[list[int]]) -> li
     def score(candidate: Candidate) -> float:
         words = sum(credits[candidate.seq].values()) * candidate.worth
         in_session = (1 - _SHARE_OF_SESSION) * words + _SHARE_OF_SESSION * best[_session(candidate)]
-        return in_session + periods.weight(candidate.episode["created_at"])
+        return in_session + dates.weight(candidate.episode["created_at"])
 
     scored = [(score(candidate), candidate) for candidate in candidates]
     return sorted(scored, key=lambda entry: (entry[0], entry[1].episode["created_at"], entry[1].seq), reverse=True)
 
 
-def _with_borrowed(candidates: list[Candidate], runs: list[list[int]]) -> dict[int, dict[str, float]]:
+def _with_neighbours_credits(candidates: list[Candidate], runs: list[list[int]]) -> dict[int, dict[str, float]]:
     """A word counts once, so a conversation gains nothing by repeating it."""
     own = {candidate.seq: candidate.credits for candidate in candidates}
     credits = {seq: dict(held) for seq, held in own.items()}

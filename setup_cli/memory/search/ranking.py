@@ -73,16 +73,16 @@ class Match:
     def is_relevant(self, size: int, *, is_stated: bool = False) -> bool:
         """Whether to offer it unasked. A wrong memory costs more than a missing one."""
         words = [term for term in self.terms if term.is_word]
-        telling = [term for term in words if term.meaning == 1]
+        meaningful = [term for term in words if term.meaning == 1]
         share_of_query = self.share_of_query()
         similarity = self.weight / sqrt(self._query_weight * max(size, 3)) * (_STATEMENT_BONUS if is_stated else 1)
         # Among thousands of episodes, some hold any two ordinary words. Without a rare one, more has to agree.
-        has_rare_word = any(term.weight >= _RARE for term in telling)
-        if len(telling) >= 2:
+        has_rare_word = any(term.weight >= _RARE for term in meaningful)
+        if len(meaningful) >= 2:
             is_specific = has_rare_word and self.weight >= _BEYOND_CHANCE
             enough_of_query, similar_enough = (0.5, 0.16) if is_specific else (0.9, 0.25)
             return share_of_query >= enough_of_query or similarity >= similar_enough
-        if telling:
+        if meaningful:
             is_the_subject = share_of_query > (0.55 if is_stated else 0.9) and (has_rare_word or similarity >= 0.2)
             return is_the_subject or similarity >= (0.27 if len(words) == 1 else 0.22)
         # "Fix the failing test" was said before, about some other test.
@@ -156,7 +156,7 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
         return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
 
     terms: dict[object, _Term] = {}
-    for text, meaning, is_word in _telling_terms(query)[: effort.terms]:
+    for text, meaning, is_word in _query_terms(query)[: effort.terms]:
         term = _Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word)
         # "deploy" and "deploys" are one word.
         terms.setdefault((text[:4], is_word, *term.holders), term)
@@ -168,7 +168,7 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
     return list(terms.values())
 
 
-def _telling_terms(query: str) -> list[tuple[str, float, bool]]:
+def _query_terms(query: str) -> list[tuple[str, float, bool]]:
     """Each term's text, meaning and whether it is a word; those likeliest to be rare come first."""
     terms = Terms(excerpt(query))
     words = {word: meaning for word, meaning in terms.words.items() if meaning} or dict.fromkeys(terms.words, 0.01)

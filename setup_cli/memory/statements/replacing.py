@@ -22,7 +22,7 @@ def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
         return []
     projects = [statement["project"], *filter(None, [statement.get("said_in")])]
     others = owner.where(owner.own(Selection(projects=projects, kinds=STANDING_KINDS)), _MAX_WEIGHED)
-    return [other for other in others if other["id"] != statement["id"] and _are_at_odds(statement, other)]
+    return [other for other in others if other["id"] != statement["id"] and _contradict(statement, other)]
 
 
 def prevailing(statement: Episode, contradicted: Iterable[Episode]) -> Episode | None:
@@ -44,15 +44,15 @@ def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
         agreement.write(owner, superseded(each, by=by))
 
 
-def hand_on(owner: Writer, going: Iterable[Episode]) -> None:
+def relink_before_deleting(owner: Writer, going: Iterable[Episode]) -> None:
     """Before replaced statements go. Where the user named each one's successor, the oldest does not come back."""
     for middle in going:  # Newest first, and each is read again: its successor may be going too.
         successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
         where, values = owner.own(Selection(kinds=[SUPERSEDED]))
         if heir := owner.get(successor):
             for older in owner.where((f"{where} AND replaced_by = ?", [*values, middle["id"]])):
-                if not (_are_at_odds(middle, older) and _are_at_odds(heir, middle)):
-                    _point(owner, older, successor)
+                if not (_contradict(middle, older) and _contradict(heir, middle)):
+                    _set_successor(owner, older, successor)
 
 
 def review(owner: Writer) -> None:
@@ -64,14 +64,14 @@ def review(owner: Writer) -> None:
         back: Episode = {**older, "kind": older.get("former_kind") or _kind_of(older), "former_kind": ""}
         rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=STANDING_KINDS)))
         later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
-        rival = next((rule for rule in later if _reaches(rule, older) and _are_at_odds(rule, older)), None)
+        rival = next((rule for rule in later if _reaches(rule, older) and _contradict(rule, older)), None)
         if rival:
-            _point(owner, {**older, "former_kind": back["kind"]}, rival["id"])
+            _set_successor(owner, {**older, "former_kind": back["kind"]}, rival["id"])
         else:
             owner.write({**back, "replaced_by": ""})
 
 
-def _point(owner: Writer, older: Episode, successor: str) -> None:
+def _set_successor(owner: Writer, older: Episode, successor: str) -> None:
     """It stays replaced, so this is no change to tell anyone of."""
     where, values = owner.own(Selection(id=older["id"]))
     sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
@@ -89,7 +89,7 @@ def _reaches(rule: Episode, older: Episode) -> bool:
     return older["project"] in (rule["project"], rule.get("said_in"))
 
 
-def _are_at_odds(statement: Episode, other: Episode) -> bool:
+def _contradict(statement: Episode, other: Episode) -> bool:
     is_ours_to_replace = other["audience"] == statement["audience"] and not other["session"].startswith(FILE_SESSION)
     return is_ours_to_replace and contradictions.are_certain(statement["text"], other["text"])
 

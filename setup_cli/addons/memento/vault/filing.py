@@ -36,12 +36,12 @@ class Outcome:
 
 def add(folder: Folder, artifact: Artifact, today: date) -> Outcome:
     with locked(folder):
-        return _retrying(lambda: _add(folder, [_completed(artifact, today)], today, is_asked_for=True))
+        return _retrying(lambda: _add(folder, [_with_defaults(artifact, today)], today, is_asked_for=True))
 
 
 def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
     """After a turn: all go to the session log, and the critical and volatile ones to the table."""
-    stated = [_completed(artifact, today) for artifact in stated]
+    stated = [_with_defaults(artifact, today) for artifact in stated]
     with locked(folder):
         try:
             _retrying(lambda: _log(folder, conversation, stated, today))
@@ -55,7 +55,7 @@ def gather(folder: Folder, conversation: str, today: date) -> None:
     with locked(folder):
         archive = Decisions(folder)
         waiting = [
-            _completed(artifact, today)
+            _with_defaults(artifact, today)
             for artifact in session_log.waiting(folder, conversation)
             if not (artifact.is_retired or (artifact.is_prominent and archive.of(artifact)))
         ]
@@ -80,7 +80,7 @@ def _retrying(change: Callable[[], Result]) -> Result:
     return change()
 
 
-def _completed(artifact: Artifact, today: date) -> Artifact:
+def _with_defaults(artifact: Artifact, today: date) -> Artifact:
     return replace(artifact, priority=artifact.priority or SETTLED, day=artifact.day or today)
 
 
@@ -122,11 +122,11 @@ def _add(folder: Folder, new: list[Artifact], today: date, *, is_asked_for: bool
             outcome.added.append(number)
             if artifact.is_prominent or filed:
                 archive.file(artifact, number, decisions.ACTIVE, project, today)
-    surplus = _surplus(table, today)
+    surplus = _to_evict(table, today)
     for row, artifact in surplus:
         status = SUPERSEDED if artifact.priority == SUPERSEDED else decisions.ARCHIVED
-        if twin := _twin(table, artifact, besides=[row for row, _ in surplus]):
-            artifact, status = twin, decisions.ACTIVE
+        if duplicate := _duplicate(table, artifact, besides=[row for row, _ in surplus]):
+            artifact, status = duplicate, decisions.ACTIVE
         outcome.evicted.append((row, archive.file(artifact, row.number, status, project, today, row.line)))
     outcome.rows = len(table.rows) - len(outcome.evicted)
     folder.write(folder.context, table.without([row for row, _ in outcome.evicted]), was=original.text)
@@ -138,13 +138,13 @@ def _says_the_same(held: Artifact, new: Artifact) -> bool:
     return is_same_trigger and held.expires == new.expires and not held.is_retired
 
 
-def _twin(table: Table, artifact: Artifact, besides: list[Row]) -> Artifact | None:
+def _duplicate(table: Table, artifact: Artifact, besides: list[Row]) -> Artifact | None:
     """A standing row with the same conclusion. The two share a file, which goes on describing that one."""
     others = (other for row, other in table.movable if row not in besides and not other.is_retired)
     return next((other for other in others if other.key == artifact.key), None)
 
 
-def _surplus(table: Table, today: date) -> list[tuple[Row, Artifact]]:
+def _to_evict(table: Table, today: date) -> list[tuple[Row, Artifact]]:
     """Within a priority, what has lain unused goes first, and then the oldest."""
     evictable = [(row, artifact) for row, artifact in table.movable if artifact.priority in _EVICTION_ORDER]
     evictable.sort(
@@ -165,7 +165,7 @@ def _set_priority(folder: Folder, number: int, priority: str, today: date) -> No
         raise MemstoreError(f"{folder.path / folder.context} has {how_many} #{number}. See `memstore vault lint`.")
     [(row, artifact)], archive = meant, Decisions(folder)
     artifact = replace(artifact, priority=priority)
-    owns_a_file = meant[0] in table.movable and not _twin(table, artifact, besides=[row])
+    owns_a_file = meant[0] in table.movable and not _duplicate(table, artifact, besides=[row])
     if owns_a_file and (artifact.is_prominent or archive.of(artifact)):
         status = SUPERSEDED if priority == SUPERSEDED else decisions.ACTIVE
         archive.file(artifact, number, status, _project(folder, table), today)

@@ -7,7 +7,7 @@ _SAME_MONTH = 0.7
 _SAME_DAY = 1.0
 
 
-class Periods:
+class QueryDates:
     def __init__(self, query: str) -> None:
         # Year, month and day as a stored time spells them. A year or day that was not given is empty.
         self._dates: set[tuple[str, str, str]] = set()
