@@ -27,7 +27,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 class Move:
-    """From the places where this home folder has been to where it is. False if it has been nowhere else."""
+    """Maps paths from the home folder's earlier places to its present one. False if it never moved."""
 
     def __init__(self, known_places: Sequence[str] = ()) -> None:
         home = current()
@@ -39,7 +39,7 @@ class Move:
         return bool(self.former)
 
     def path(self, recorded: str) -> str:
-        """Where that is now."""
+        """Return where a recorded path is now."""
         home = self._home_of(recorded)
         if home is None or home in self._now:
             return recorded

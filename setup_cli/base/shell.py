@@ -13,7 +13,7 @@ POWERSHELL_QUOTES = "'‘’‚‛"
 
 
 def find_powershell() -> str | None:
-    """Only in PATH's own folders: Windows would look in the current one first, which can be a stranger's repository."""
+    """Search only PATH: Windows would try the current folder first, which can be a stranger's repository."""
     folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
     names = [name + ".exe" * IS_POWERSHELL for name in ("pwsh", "powershell")]
     return next(filter(os.path.exists, (os.path.join(folder, name) for name in names for folder in folders)), None)
@@ -35,7 +35,7 @@ def line(*words: str) -> str:
 
 
 def path(file: str | Path) -> str:
-    """As an argument, with no user's name in it if it is in the home folder."""
+    """Quote a path as an argument, leaving the user's name out if it is in the home folder."""
     if not Path(file).is_relative_to(Path.home()):
         return word(str(file))
     inside = str(Path(file).relative_to(Path.home()))

@@ -1,4 +1,4 @@
-"""Where a subject stands: what its reader may read of it, and a model's summary of that if there is one."""
+"""Briefs: the memories on a subject that a reader may see, and a model's summary if there is one."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class Briefs:
 
 
 def arranged(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:
-    """The first of each section's kinds, newest first."""
+    """Group into sections, each cut to its limit and sorted newest first."""
     distinct = list({episode["id"]: episode for episode in episodes}.values())
     read = [each for each in distinct if each["kind"] == PROCEDURE and each["session"].startswith(FILE_SESSION)]
     sections = {

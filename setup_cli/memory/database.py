@@ -1,4 +1,4 @@
-"""What the engine needs of a database beyond plain SQL with `?` placeholders. Imported for types only."""
+"""What the engine needs of a database beyond plain SQL with `?` placeholders."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager

@@ -142,8 +142,8 @@ class Engine(Writer):
         return {**statement, "id": duplicate["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
 
     def _capture_statement(self, statement: Episode) -> None:
-        """A statement found in a conversation. It may be known already, or be older than one that contradicts it."""
-        same = self.get(statement["id"])  # A vault's row has an id of its own.
+        """Store a statement from a conversation. It may be known, or older than one that contradicts it."""
+        same = self.get(statement["id"])  # A memory read from a file has an id of its own.
         is_same = same and (same["project"], same["text"]) == (statement["project"], statement["text"])
         duplicate = same if is_same else self.find_duplicate(statement)
         if GAP in statement["text"] or (duplicate and duplicate["session"].startswith(FILE_SESSION)):
@@ -161,7 +161,7 @@ class Engine(Writer):
         agreement.write(self, statement)
 
     def _merge_repeat(self, duplicate: Episode, statement: Episode) -> None:
-        """It is now this checkout's too; and the user's own, if only an agent had stored it."""
+        """Add the checkout to a known statement, and make it the user's if the user has now said it."""
         changed = self._merged_with(duplicate, {**duplicate, "checkout": statement.get("checkout", "")})
         if statement.get("speaker") == PERSON:
             changed["speaker"] = PERSON
@@ -169,7 +169,7 @@ class Engine(Writer):
 
 
 def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False) -> Episode | None:
-    """Less its forgotten passages; None if nothing else is left. What `is_here` has not been forgotten as a whole."""
+    """Cut out forgotten passages; None if all is forgotten. A note that `is_here` skips the check of the whole."""
     may_quote = note["kind"] not in STATED_KINDS or note["session"].startswith(FILE_SESSION) or not is_here
     text = tombstones.cut(note) if may_quote else note["text"]
     if (not is_here and tombstones.cover(note)) or (GAP in text and not text.replace(GAP, "").strip(" .?!")):
@@ -178,6 +178,6 @@ def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False)
 
 
 def _is_newer_than_import(known: Episode, imported: Episode) -> bool:
-    """An old export must not take back what has since been published, replaced or moved."""
+    """Whether to keep `known`: an old export must not undo a later publishing, replacement or move."""
     has_changed_since = known.get("changed_at", "") > (imported.get("changed_at") or imported["created_at"] or "9")
     return known["audience"] != imported["audience"] or (has_changed_since and known["text"] == imported["text"])

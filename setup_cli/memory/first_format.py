@@ -38,7 +38,7 @@ _OF_ITS_SESSION = (
 
 
 def upgrade(database: Database) -> None:
-    """A step of both schemas, once the new columns are there."""
+    """Convert the stored rows. Both schemas run this once the new columns are there."""
     _infer_origins(database)
     # What was forgotten stays so. From now on it can be stated afresh.
     database.execute("UPDATE tombstones SET until = ?", [clock.now()])
@@ -54,7 +54,7 @@ def upgrade(database: Database) -> None:
 
 
 def with_fields(episode: Episode) -> Episode:
-    """Exports of that time have this form too."""
+    """Move a task's state or a summary's sources from its text into fields. Old exports need this too."""
     if episode["kind"] == TASK and "status" not in episode and (state := _STATE.search(episode["text"])):
         lines = [line.partition(": ") for line in state[2].split("\n")]
         return {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def move(owner: Writer, order: Move, most: int) -> int:
-    """Returns how many moved; if that is `most`, call it again. What is published stays, for teammates' sake."""
+    """Move up to `most` and return the count; call again if it is `most`. Published ones stay, for teammates."""
     execute = owner.database.execute
     projects, into = order["projects"], order["into"]
     _assign_checkout(owner, order)
@@ -67,6 +67,7 @@ def rewrite(owner: Writer, episode: Episode) -> None:
 
 
 def _assign_checkout(owner: Writer, order: Move) -> None:
+    """Give the order's checkout to its sessions and ids that have none."""
     whole = list(names.reach(order["projects"]))
     chosen = [Selection(projects=whole, session=each) for each in order["sessions"]]
     changes = [(table, owner.own(each)) for each in chosen for table in ("sessions", "traces")]

@@ -65,7 +65,7 @@ class Reader:
         return [episode_of(row) for row in self.database.execute(sql, [*condition[1], limit])]
 
     def heaviest(self, condition: Condition, limit: int) -> list[tuple[int, Episode]]:
-        """Each with its weight as a rule."""
+        """Return the weightiest rules first, each with its weight."""
         order = "weight DESC, created_at DESC, seq DESC"
         sql = f"SELECT {_COLUMNS}, weight FROM episodes WHERE {condition[0]} ORDER BY {order} LIMIT ?"
         return [(row[-1], episode_of(row)) for row in self.database.execute(sql, [*condition[1], limit])]
@@ -87,7 +87,7 @@ class Reader:
         return [episode_of(row) for row in rows], rows[-1][-1] if rows else after
 
     def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
-        """The id and `seq` of what belongs in a local copy. Rules, other statements and notes each have their room."""
+        """List the id and `seq` of what a local copy holds. Rules, other statements and notes each have a quota."""
         where, values = self.readable(Selection(projects=projects))
         quotas = (
             ("IN", STANDING_KINDS, "weight DESC, ", COPIED_RULES),
@@ -130,7 +130,7 @@ class Reader:
         return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
 
     def last_session(self, projects: Sequence[str], *, other_than: Sequence[str], of_any_sort: bool) -> str | None:
-        """Without `of_any_sort`, neither a script's nor one that a clock which was ahead has dated."""
+        """Find the latest session. Without `of_any_sort`, skip scripts' and those dated in the future."""
         before = None if of_any_sort else clock.stamp(time.time() + _DAY)
         not_scripted = "" if of_any_sort else f" AND speaker <> '{SCRIPT}'"
         candidates = []
@@ -149,11 +149,11 @@ class Reader:
         return _narrowed(f"org = ? AND (author = ? OR {_PUBLISHED})", self.viewer, selection, unless=_PUBLISHED)
 
     def own(self, selection: Selection) -> Condition:
-        """It also suits the tables of sessions and traces."""
+        """Select the viewer's own episodes, or sessions, or traces."""
         return _narrowed("org = ? AND author = ?", self.viewer, selection)
 
     def own_private(self, selection: Selection) -> Condition:
-        """With the general corrections that were made in the selected projects."""
+        """Select the viewer's private episodes, with general corrections made in the selected projects."""
         rest = Selection(**{**vars(selection), "projects": None})
         where, values = _narrowed(f"org = ? AND author = ? AND audience = '{ME}'", self.viewer, rest)
         if selection.projects is None:
@@ -162,7 +162,7 @@ class Reader:
         return f"{where} AND (({filed}) OR (project = '{GENERAL}' AND {said}))", [*values, *its_values, *more]
 
     def removable(self, selection: Selection) -> Condition:
-        """What is the team's goes only by its id, at the word of its author or an admin.
+        """Select what forgetting removes. A team memory goes only by id, for its author or an admin.
 
         A turn's id also selects the statements that were drawn from it.
         """

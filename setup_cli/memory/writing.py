@@ -42,7 +42,7 @@ class Writer(Reader):
         return Tombstones(self.database, self.viewer)
 
     def write(self, episode: Episode) -> int:
-        """Returns its `seq`, which changes whenever the episode does: local copies go by that.
+        """Store an episode and return its `seq`, which changes whenever it does: local copies go by that.
 
         An episode with no date keeps the one that it has, or else gets today's.
         """
@@ -68,7 +68,7 @@ class Writer(Reader):
         return int(seq)
 
     def index(self, seq: int, episode: Episode, terms: Terms | None = None) -> None:
-        """Files it under the viewer's scopes, in place of any others."""
+        """Index it under the viewer's scopes, in place of any others."""
         terms = terms or Terms(_indexed_text(episode))
         labels = [episode["project"], None]
         if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
@@ -85,13 +85,13 @@ class Writer(Reader):
         )
 
     def free_id(self, wanted: str) -> str:
-        """The id that some words give may belong to a memory that has been changed or moved since."""
+        """Return an unused id. The one that some words give may belong to a memory since changed or moved."""
         while self.where(self.own(Selection(id=wanted)), 1):
             wanted = stable_id(wanted)
         return wanted
 
     def drop_all_but(self, among: Selection, kept: set[str]) -> None:
-        """For what is out of date. Unlike forgetting, it leaves no tombstone."""
+        """Delete outdated episodes. Unlike forgetting, it leaves no tombstone."""
         where, values = self.own(among)
         for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
             if episode_id not in kept:
@@ -129,13 +129,13 @@ def _column(episode: Episode, name: str) -> object:
 
 
 def _wording(episode: Episode) -> str:
-    """What finds a statement by its words, where its id does not."""
+    """Return the key that finds a statement by its words; empty if its id does that."""
     is_stated = episode["kind"] in (*STATED_KINDS, SUPERSEDED) and not episode["session"].startswith(FILE_SESSION)
     return words if is_stated and (words := id_of_words(episode)) != episode["id"] else ""
 
 
 def _indexed_text(episode: Episode) -> str:
-    """Without the labels of advice and summaries, which would match any prompt that says "task"."""
+    """Strip the labels of advice and summaries, which would match any prompt that says "task"."""
     if episode["kind"] == SUMMARY:
         return episode["text"].replace(summaries.HEADING, "", 1)
     if episode["kind"] not in ADVICE_KINDS:

@@ -31,7 +31,7 @@ class Matcher:
         return found.pop() if len(found) == 1 else projects.BY_FOLDER_NAME + name
 
     def placed(self, project: str) -> str:
-        """For a project that an earlier import knew only by its folder's name."""
+        """Find the project, if an earlier import knew it only by its folder's name."""
         name = project.removeprefix(projects.BY_FOLDER_NAME)
         return project if name == project else self.of_name(name)
 
@@ -58,7 +58,7 @@ class Matcher:
         return self.of_name(parts[-1]) if (parts := _parts(cwd)) else ""
 
     def _hinted(self, folder: str, entry: Entry) -> str:
-        """memory-keeper also files `billing-api` under `api`."""
+        """Find the project that the entry's tags name. memory-keeper also files `billing-api` under `api`."""
         cwd = entry.tags.get("cwd", "")
         names = [entry.tags.get("repo", "").lower(), *reversed(_parts(cwd))]
         full = next((name for name in names if name == folder or name.endswith(f"-{folder}")), "")

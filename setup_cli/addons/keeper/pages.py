@@ -109,7 +109,7 @@ class Pages:
 
     @cached_property
     def _persons_own(self) -> set[str]:
-        """For a folder that has moved since it was imported."""
+        """The ids of the person's own records, for a folder that has moved since its import."""
         return set(identity.persons_own(tree.read(self._root)))
 
     @cached_property

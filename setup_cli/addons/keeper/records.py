@@ -82,7 +82,7 @@ def tasks(text: str) -> Iterator[Task | Problem]:
 
 
 def paragraphs(text: str) -> list[str]:
-    """Of a free file, without our part. A heading goes with what follows it, and a title is left out."""
+    """Split a free-form file, less our part and its title. A heading goes with what follows it."""
     lines = [line.rstrip() for line in lines_of(marked.without_ours(text))]
     found, headings = [], ""
     untitled = re.sub(r"\A# .*", "", "\n".join(lines[_front_matter_length(lines) :]).strip())
@@ -117,7 +117,7 @@ def task_lines(task: Task) -> list[str]:
 
 
 def _body(text: str) -> list[str]:
-    """A backslash keeps a line of someone's text from being read as part of the format."""
+    """Split into lines, with a backslash before any that would read as part of the format."""
     lines = [line.rstrip() for line in lines_of(text)]
     return [f"\\{line}" if _is_format(line) else line for line in lines]
 
@@ -138,7 +138,6 @@ def _field(line: str) -> tuple[str, str]:
 
 
 def _front_matter_length(lines: list[str]) -> int:
-    """How many lines of front matter there are."""
     return lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
 
 

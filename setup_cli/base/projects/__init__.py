@@ -80,7 +80,7 @@ NONE = Project("(no folder)", ("(no folder)",))
 
 
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
-    """Without `remember`, a checkout that is new is not recorded. A change of name always is."""
+    """Return the folder's project. A new checkout is recorded only with `remember`; a rename always is."""
     checkouts = Checkouts(folders)
     project = _project_at(checkouts, os.path.realpath(folder))
     _save(checkouts, remember=remember)
@@ -88,9 +88,9 @@ def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
 
 
 def named(folders: Folders, name_or_folder: str) -> Project:
-    """The project that a person or an agent means by a folder, a remote or a name.
+    """Return the project meant by a folder, a remote or a name.
 
-    Its other checkouts are looked at too, so that none is taken for part of it that has left since it was last used.
+    Its other checkouts are read again, since one may have left the project since it was last used.
     """
     given, checkouts = os.path.expanduser(name_or_folder.strip()), Checkouts(folders)
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):
@@ -130,7 +130,7 @@ def known(folders: Folders) -> list[Project]:
 
 
 def current_name(folders: Folders, name: str) -> str:
-    """Of the one project that has this name, or has had it."""
+    """Return today's name of the one project that has or had this name."""
     checkouts = Checkouts(folders)
     heirs = {checkouts.all[key]["name"] for key in checkouts.that_left(name)}
     return heirs.pop() if len(heirs) == 1 and not checkouts.named(name) else name
@@ -181,5 +181,5 @@ def _project(name: str, own: dict[str, Checkout], left_by: dict[str, Earlier], i
 
 
 def _checkouts_moving(key: str, left: Earlier, is_in_use: bool) -> list[str]:
-    """The checkouts whose memories under an earlier name go with this one. Once moved, the rest is its next user's."""
+    """Whose memories under an earlier name go with this checkout. Once moved, the rest is the name's next user's."""
     return [key, names.NO_CHECKOUT] if left["takes_rest"] and not (left["is_moved"] and is_in_use) else [key]

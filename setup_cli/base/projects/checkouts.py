@@ -93,7 +93,7 @@ class Checkouts:
         return key
 
     def look_again(self, name: str) -> None:
-        """A checkout of this name may have got another remote since it was last used."""
+        """Read the remotes of this project's checkouts again, and record any rename."""
         for key, checkout in self.named(name).items():
             if place := self._place_of(checkout):
                 self._follow_rename(key, place.names()[0], marks.read(place, checkout["marks"]))
@@ -105,7 +105,7 @@ class Checkouts:
         return {key: left for key, checkout in self.all.items() for left in checkout["earlier"] if left["name"] == name}
 
     def unmoved(self) -> list[tuple[str, str]]:
-        """A checkout's id with each name under which its memories still are."""
+        """List each checkout id and earlier name whose memories are still to be moved."""
         return [
             (key, left["name"]) for key, each in self.all.items() for left in each["earlier"] if not left["is_moved"]
         ]
@@ -124,7 +124,7 @@ class Checkouts:
         self.has_changed = self.has_news = True
 
     def _claim_imports(self, checkout: Checkout) -> None:
-        """Where several projects are called so, it is for the user to say whose they are."""
+        """Give the checkout what was imported under its folder's name, unless several projects are called so."""
         for short in short_names(checkout["name"], (checkout["path"],)):
             if (name := BY_FOLDER_NAME + short) in self.expected:
                 live = [each for each in self.all.values() if not each["is_gone"]]
@@ -161,7 +161,7 @@ class Checkouts:
         return place if is_there else None
 
     def _moved_to(self, place: git.Place, now: marks.Marks, name: str) -> str | None:
-        """The checkout that has these marks, and is no longer where it was. If it still is, this is a copy."""
+        """Find the checkout with these marks that has left its old place. If it is still there, this is a copy."""
         for key, checkout in self.all.items():
             old = checkout["path"]
             # Two clones that were made in one second have the same first entry in their logs.

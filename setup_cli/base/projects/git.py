@@ -1,4 +1,4 @@
-"""What git's own files say of a folder. Hooks ask at every event, so git itself is never run."""
+"""Reads a folder's remote and branch from git's files. Hooks ask at every event, so git is never run."""
 
 from __future__ import annotations
 

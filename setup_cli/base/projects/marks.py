@@ -1,4 +1,4 @@
-"""What tells a checkout from another that was made later in its place, and finds it again when it has moved.
+"""Fingerprints of a checkout: they tell it from a later one in its place, and find it again when it has moved.
 
 Nothing is written into it. Any one mark can change by itself, as when a backup is restored, so each sort has two.
 """
@@ -60,7 +60,7 @@ def is_another_repository(known: Marks, now: Marks) -> bool:
 
 
 def is_moved_checkout(known: Marks, now: Marks) -> bool:
-    """Whether a checkout in another place is this one. That takes a mark that they share."""
+    """Whether a checkout in another place is this one. They must share a mark."""
     if known.get("log") and now.get("log"):
         return _have_same("log", known, now)
     has_its_files = not set(known.get("held", ())).isdisjoint(now.get("held", ()))
@@ -90,9 +90,9 @@ def _modified_at(path: str) -> int | None:
 
 
 def _file_marks(folder: str) -> list[int]:
-    """Each by its number and its last change, which a copy cannot keep. Oldest first, as the least likely to change.
+    """Hash each file's inode and ctime, which no copy keeps. Oldest first, as the least likely to change.
 
-    What is hidden outlasts `rm -rf *`, so it is left out.
+    Hidden files outlast `rm -rf *`, so they are left out.
     """
     try:
         shown = sorted(name for name in os.listdir(folder) if not name.startswith("."))[:_FILES_READ]
@@ -103,7 +103,7 @@ def _file_marks(folder: str) -> list[int]:
 
 
 def _inode(folder: str) -> int:
-    """Linux gives a deleted folder's number to the next one."""
+    """0 on Linux, which reuses a deleted folder's inode."""
     try:
         return 0 if sys.platform == "linux" else os.stat(folder).st_ino
     except OSError:

@@ -29,7 +29,7 @@ def split(entry: str) -> tuple[str, list[str], str]:
 
 
 def reach(entries: Iterable[str]) -> dict[str, tuple[str, list[str]]]:
-    """Each name of which anything is meant, with ONLY or EXCEPT and the checkouts. A whole name excepts none."""
+    """Map each name that is meant to ONLY or EXCEPT and the checkouts. A whole name excepts none."""
     parts = [split(entry) for entry in entries]
     found = {}
     for name in dict.fromkeys(name for how, _, name in parts if how != EXCEPT):
@@ -47,7 +47,7 @@ def one_at_a_time(entries: Sequence[str]) -> list[list[str]]:
 
 
 def hold(entries: Iterable[str], project: str, checkout: str, *, is_published: bool = False) -> bool:
-    """Whether they mean a memory of this project. Its `checkout` can be several, with spaces between."""
+    """Whether the entries cover a memory of this project. `checkout` can be several, with spaces between."""
     how, checkouts = reach(entries).get(project, ("", []))
     if not how or is_published:
         return bool(how)

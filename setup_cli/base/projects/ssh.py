@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-# Their doors for SSH over port 443.
+# Their hosts for SSH over port 443.
 _SAME_SERVICE = {
     "ssh.github.com": "github.com",
     "altssh.gitlab.com": "gitlab.com",

@@ -47,7 +47,7 @@ class Settings:
 
 
 def load(folders: Folders) -> Settings:
-    """For a command, where a bad key or value is an error."""
+    """Load settings for a command, where a bad key or value is an error."""
     from setup_cli.base.settings import config_file
 
     stored, problems = config_file.read(folders.config_file)
@@ -58,9 +58,9 @@ def load(folders: Folders) -> Settings:
 
 
 def load_for_host(folders: Folders) -> Settings:
-    """For a host's children. What is bad is listed in `problems` and skipped.
+    """Load settings for a process that a host starts. Bad ones are skipped, and listed in `problems`.
 
-    A repository can set their environment, so there a variable can only turn things off.
+    A repository can set its environment, so there a variable can only turn things off.
     """
     return _combine(folders, *_read_through_cache(folders), environment_may_loosen=False)
 

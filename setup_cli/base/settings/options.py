@@ -95,7 +95,7 @@ class Zone(Option):
 
 
 class Fraction(Option):
-    """A bar: the higher, the less gets past it."""
+    """A threshold: the higher, the stricter."""
 
     expected = "a number from 0 to 1"
 

@@ -25,13 +25,13 @@ def citation(ids: Iterable[str]) -> str:
 
 
 def drop_citing(owner: Reader, episode_id: str) -> None:
-    """For facts that came without their links: those imported, and those in the local copy of a team."""
+    """Delete facts that cite the episode. Imported facts, and those in a team's copy, have no links."""
     sql = "DELETE FROM episodes WHERE org = ? AND author = ? AND source LIKE ?"
     owner.database.execute(sql, [*owner.key, citation([f"%{episode_id}%"])])
 
 
 def sweep(reader: Reader) -> None:
-    """In the reader's whole org, since a teammate's brief can rest on what this person published."""
+    """Delete what has lost a source, in the whole org: a teammate's brief can rest on this person's memory."""
     execute = reader.database.execute
     orphans = "SELECT DISTINCT org, author, product, name FROM derivations WHERE source IS NULL AND org = ?"
     while found := execute(f"{orphans} ORDER BY author, product, name", [reader.viewer.org]):

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 def erase(owner: Writer, selection: Selection) -> int:
-    """Returns how many of the selected memories there were. The caller holds the transaction."""
+    """Forget the selected memories, and return their number. The caller holds the transaction."""
     database, removable = owner.database, owner.removable(selection)
     with summaries.following(owner, selection) as cut_summaries:
         _spare_what_was_said_again(owner, selection)
@@ -65,7 +65,7 @@ class _RollBack(Exception):
 
 
 def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
-    """It forgets, looks and rolls back, so that it cannot differ from the real thing."""
+    """Forget and roll back, so that the preview cannot differ from the real thing."""
     try:
         with owner.database.transaction():
             owner.lock()
@@ -97,7 +97,7 @@ def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str]]:
 
 
 def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
-    """A statement is kept once, under the first turn that made it. It goes only with the last."""
+    """Refile each statement under a surviving turn that repeats it: it goes only with the last such turn."""
     where, values = owner.removable(selection)
     if _is_of_whole_projects(selection):  # Only a general one can have been made outside them.
         where += f" AND project = '{GENERAL}'"
@@ -127,7 +127,7 @@ def _is_of_whole_projects(selection: Selection) -> bool:
 
 
 def _cut_quotations(owner: Writer, text: str) -> None:
-    """A statement was usually made in a conversation, and is quoted in later ones. It has been buried already."""
+    """Cut a text that is buried already from the conversations, summaries and model output that quote it."""
     tombstones = owner.tombstones()
     for note in _memories_holding(owner, text):
         if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
@@ -146,7 +146,7 @@ def _memories_holding(owner: Writer, text: str) -> list[Episode]:
 
 
 def _remove_from_tasks(owner: Writer, selection: Selection) -> None:
-    """A task that outlasts a forgotten project no longer names it."""
+    """Remove a forgotten project's name from the tasks that remain."""
     if selection.projects and _is_of_whole_projects(selection):
         for task in record.stored_in(owner):
             task.projects = [name for name in task.projects if not names.hold(selection.projects, name, task.checkout)]

@@ -1,5 +1,8 @@
-"""Marks of forgetting: one that changes each time, so that a copy can tell without comparing everything; and one
-that stands from the commit until the text has left the database's files, in case the process is killed in between."""
+"""Two flags that forgetting sets.
+
+`note` changes a token, so that a copy can tell without comparing everything. `owe` stays set until `finish` has wiped
+the text from the database's files, in case the process is killed in between.
+"""
 
 import os
 
@@ -18,7 +21,7 @@ def owe(database: Database) -> None:
 
 
 def finish(database: Database) -> None:
-    """Outside a transaction."""
+    """Wipe deleted text if that is owed. Call it outside a transaction."""
     if _value(database, _OWED):
         database.erase_deleted()
         database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [_OWED])
@@ -29,7 +32,7 @@ def last(database: Database) -> str:
 
 
 def identity(database: Database) -> str:
-    """Tells this store from another machine's, and from an earlier one here, whose memories it has not forgotten."""
+    """Return the store's id, made on first use. Another store's memories are absent here, not forgotten."""
     if not _value(database, _IDENTITY):
         sql = "INSERT INTO policies (org, name, value) VALUES ('', ?, ?) ON CONFLICT (org, name) DO NOTHING"
         database.execute(sql, [_IDENTITY, os.urandom(4).hex()])

@@ -67,14 +67,14 @@ def is_commonplace(text: str) -> bool:
 
 
 class Tombstones:
-    """One person's. Make it anew after burying, since it reads the passages once."""
+    """One person's tombstones. It reads the passages once, so make a new one after `bury`."""
 
     def __init__(self, database: Database, viewer: Viewer) -> None:
         self._execute = database.execute
         self._owner = [viewer.org, viewer.person]
 
     def bury(self, episode: Episode) -> None:
-        """With its passage, which reaches its project; or, if that is commonplace, only its session."""
+        """Record the episode as forgotten, and its text too: in its project or, if commonplace, in its session."""
         only_in = episode["session"] if (is_common := is_commonplace(episode["text"])) else ""
         words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
         project = "" if episode["project"] == GENERAL else episode["project"]
@@ -96,7 +96,7 @@ class Tombstones:
         )
 
     def bury_all(self, selection: Selection, episodes: Condition) -> None:
-        """Covers what was said by now and is not captured yet, as well as the `episodes` that are."""
+        """Record the `episodes` as forgotten, and all that the selection covers but is not captured yet."""
         where, values = episodes
         self._execute(
             "INSERT INTO tombstones (org, author, id, words, digest, said_at, until) "
@@ -115,9 +115,10 @@ class Tombstones:
         self._execute("DELETE FROM tombstones WHERE org = ? AND author = ? AND id = ?", [*self._owner, episode_id])
 
     def correct_for_the_clock(self) -> None:
-        """What was forgotten while the clock was ahead would cover all that is said until that date.
+        """Move times of forgetting that lie in the future back to yesterday.
 
-        When it really was is not known. What is being stored now can have been said some hours ago.
+        A clock that was ahead would block all that is said until then. The true time is unknown, and what is being
+        stored now can be hours old.
         """
         ahead, yesterday = (clock.stamp(time.time() + seconds) for seconds in (_CLOCK_SLACK_SECONDS, -_DAY))
         for table in ("tombstones", "forgotten_periods"):
@@ -125,7 +126,7 @@ class Tombstones:
             self._execute(sql, [yesterday, *self._owner, ahead])
 
     def cover(self, note: Episode) -> bool:
-        """Whether all of it has been forgotten."""
+        """Whether the whole note has been forgotten."""
         sql = "SELECT id, said_at, until FROM tombstones WHERE org = ? AND author = ? AND id IN (?, ?)"
         for buried, said_at, until in self._execute(sql, [*self._owner, note["id"], note.get("turn", "")]):
             if buried != note["id"] or note["kind"] in _TURNS or not _is_said_anew(note, said_at, until):
@@ -139,7 +140,7 @@ class Tombstones:
         return without_passages(note["text"], self.passages_for(note))
 
     def passages_for(self, note: Episode) -> set[Passage]:
-        """The forgotten passages that it must not hold."""
+        """Return the forgotten passages that must be cut from the note."""
         return {
             (words, digest)
             for words, digest, project, session, said_at, until in self._passages
@@ -149,7 +150,7 @@ class Tombstones:
         }
 
     def _is_agents_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
-        """An agent still has what it was told before the forgetting, and may repeat it unasked."""
+        """Whether the agent repeated it unasked, in a session that began before the forgetting."""
         asked = note["text"].partition("\n")[0]
         if note["kind"] not in _TURNS or without_passages(asked, [forgotten]) != asked:
             return False

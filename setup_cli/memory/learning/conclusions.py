@@ -51,7 +51,7 @@ class Conclusions:
         self._execute = owner.database.execute
 
     def update(self, session: str) -> None:
-        """A rating can come before the last of the trace, or after the end, so this follows every change."""
+        """Learn and judge. Call it after every change: a rating can come before the last turn, or after the end."""
         [(has_ended, reward)] = self._select("has_ended, reward", "sessions", session)
         if reward is not None:
             self.learn(session)
@@ -110,7 +110,7 @@ class Conclusions:
                 self.learn(session)
 
     def store_verdicts(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:
-        """Take a model's verdicts for the rules', unless the session has changed since it was `seen`."""
+        """Replace the rule-based verdicts with a model's, unless the session has changed since it was `seen`."""
         if self._is_unchanged(session, seen):
             self._mark(session, "judged", seen.version)
             for advice_id, verdict in verdicts.items():
@@ -160,7 +160,7 @@ class Conclusions:
         return ""
 
     def _rated_turns(self, session: str) -> list[str]:
-        """A rating says nothing of the work that comes after it."""
+        """Return the turns up to the rating, which says nothing of later work."""
         rated_at = self._select("rated_at", "sessions", session)
         return self.turns(session, until=rated_at[0][0] if rated_at else None)
 

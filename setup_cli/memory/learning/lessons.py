@@ -93,7 +93,7 @@ def was_applied(advice: str, trace: Trace) -> bool:
 
 
 def _task(prompts: list[str]) -> str:
-    """A greeting or a command can come before the prompt that sets the task."""
+    """Pick the prompt that sets the task: a greeting or a command can come first."""
     return next(
         (prompt for prompt in prompts if len(prompt) > 15 and not prompt.startswith("/")), " ".join(prompts[:1])
     )

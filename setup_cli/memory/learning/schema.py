@@ -32,7 +32,7 @@ class Schema:
 
 
 def read(path: str) -> str:
-    """The text of a schema file that is sound."""
+    """Return a schema file's text, after checking it."""
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(MAX_CHARACTERS + 1)
@@ -43,7 +43,7 @@ def read(path: str) -> str:
 
 
 def at(path: str) -> Schema:
-    """The embedded store's, from its `schema` setting, which is empty for none."""
+    """Load the file that the `schema` setting names; an empty path gives the defaults."""
     try:
         return parse(read(path) if path else "")
     except OSError as error:

@@ -22,7 +22,7 @@ _FIELDS = ("session", "project", "source", "created_at", "active_at", "has_ended
 
 
 def idle_since() -> str:
-    """A session that was last active before this has ended."""
+    """Return the time before which an inactive session counts as ended."""
     return clock.stamp(time.time() - IDLE_MINUTES * 60)
 
 
@@ -33,7 +33,7 @@ class Sessions:
         self._conclusions = Conclusions(owner)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
-        """Opens the session, or goes on with it even if it had ended."""
+        """Store the turns and the report, opening or resuming the session, and update its advice."""
         session, checkout = report["session"], report.get("checkout", "")
         key, tombstones = [*self._owner.key, session], self._owner.tombstones()
         for turn in (turn for turn in turns if not tombstones.cover(turn)):
@@ -58,7 +58,7 @@ class Sessions:
         self.end_idle()
 
     def rate(self, rating: Rating) -> str | None:
-        """The session that was rated: the one named, or else the latest in the project. None if there is none."""
+        """Rate the named session, or else the project's latest. Returns that session, or None."""
         if session := rating["session"]:
             self._open(session, rating["projects"][0], "", rating["at"])
         else:
@@ -82,7 +82,7 @@ class Sessions:
             self._conclusions.update(session)
 
     def newest(self, selection: Selection, limit: int) -> list[Session]:
-        """With the trace, if one session is selected."""
+        """List sessions, with the trace if one session is selected."""
         where, values = self._owner.own(selection)
         sql = f"SELECT {', '.join(_FIELDS)} FROM sessions WHERE {where} ORDER BY active_at DESC LIMIT ?"
         found: list[Any] = [dict(zip(_FIELDS, row, strict=True)) for row in self._execute(sql, [*values, limit])]
@@ -93,7 +93,7 @@ class Sessions:
         return found
 
     def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
-        """Remove the selected turns, cut what was `named` and has been buried, and learn again. Says if any changed."""
+        """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""
         where, values = self._owner.own(Selection(**{**vars(selection), "kinds": None}))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
@@ -112,7 +112,7 @@ class Sessions:
         return bool(touched)
 
     def adopt(self, turns: Sequence[Episode]) -> None:
-        """A tool is not told which conversation calls it, so what it stored learns that from the traces."""
+        """Link what the remember tool stored to its turn. The tool is not told which conversation calls it."""
         for turn in turns:
             for memory_id in traces.remembered_ids(traces.read([turn["text"]])):
                 where, values = self._owner.own(Selection(id=memory_id, kinds=STATED_KINDS))

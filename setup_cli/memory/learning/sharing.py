@@ -21,7 +21,7 @@ _STEP, _PITFALL = "step", "pitfall"
 
 
 def offer(database: Database, viewer: Viewer, session: str, project: str, lesson: Lesson | None) -> None:
-    """Replace what one session counts toward."""
+    """Replace one session's contribution, and rebuild the team's advice."""
     owner = [viewer.org, viewer.person, session]
     had = database.execute("DELETE FROM lesson_parts WHERE org = ? AND author = ? AND session = ? RETURNING 1", owner)
     if lesson:
@@ -46,7 +46,7 @@ def withdraw(database: Database, org: str, person: str) -> None:
 
 
 def move_with_sessions(database: Database, viewer: Viewer, project: str) -> None:
-    """After some of a person's sessions have moved into this project."""
+    """Move the lessons of a person's sessions that have moved into this project."""
     theirs = (
         "org = ? AND author = ? AND project <> ? "
         "AND session IN (SELECT session FROM sessions WHERE org = ? AND author = ? AND project = ?)"

@@ -60,7 +60,7 @@ def read(turns: Iterable[str]) -> Trace:
 
 
 def of_our_tool(tool: str, output: str, *, failed: bool) -> Call:
-    """What memory returns must not go back into it, so only the id of what was stored is kept."""
+    """Record a call of our own tool. Only the stored id is kept: recalled text must not be captured again."""
     stored = _STORED_ID.search(output) if tool.endswith(REMEMBER) and not failed else None
     return Call(tool, "", stored[1] if stored else "", failed)
 

@@ -15,7 +15,7 @@ FAILURES_TO_RETIRE = 3
 
 
 def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
-    """Make `advice` all that the owner has in `among`. Each `source` gives the origin, and gains the record."""
+    """Make `advice` all that the owner has in `among`, adding each piece's track record to its `source`."""
     kept = set()
     for piece in advice:
         helped, failed = _record(owner, piece["id"])

@@ -53,7 +53,7 @@ def work_in_background(folders: Folders) -> None:
 
 
 def work_now(folders: Folders) -> Outcome:
-    """Everything, whatever back-off it is in."""
+    """Run every pending job, ignoring back-off."""
     if not (named := endpoint.recorded(folders)):
         raise MemstoreError("No model is set. `memstore model set --help` says how to set one.")
     environment.record(folders)
@@ -68,7 +68,7 @@ def work_now(folders: Folders) -> Outcome:
 
 
 def summarise_now(folders: Folders, names: Sequence[str]) -> list[str]:
-    """Returns what went wrong."""
+    """Write these briefs' summaries, and return what went wrong."""
     from setup_cli.memory.llm import summaries
 
     if not (named := endpoint.recorded(folders)):
@@ -79,7 +79,7 @@ def summarise_now(folders: Folders, names: Sequence[str]) -> list[str]:
 
 
 def state(folders: Folders) -> State | None:
-    """None while no model is set. It asks the endpoint nothing. A schema file that is not sound is an error."""
+    """Describe the model without calling it; None if none is set. A bad schema file is an error."""
     if not (named := endpoint.recorded(folders)):
         return None
     chosen = settings.load_for_host(folders)

@@ -22,7 +22,7 @@ class Endpoint:
 
 
 def named(model: str, url: str, daily_tokens: int, key: str = "") -> Endpoint:
-    """For a terminal and a server, whose environment can be believed. With no URL it is OpenRouter."""
+    """Build and check an endpoint; OpenRouter with no URL. It trusts the environment, so not for hooks."""
     from setup_cli.net.addresses import is_loopback
 
     url = _base(url.strip() or OPENROUTER)
@@ -39,7 +39,7 @@ def named(model: str, url: str, daily_tokens: int, key: str = "") -> Endpoint:
 
 
 def recorded(folders: Folders) -> Endpoint | None:
-    """The embedded store's. It never comes from the environment, which a repository can set for a hook."""
+    """Load the saved endpoint. Never from the environment, which a repository can set for a hook."""
     stored = files.read_json(_path(folders))
     try:
         return Endpoint(stored["url"], stored["model"], stored["key"], stored["daily_tokens"])

@@ -110,6 +110,6 @@ def _keep(owner: Engine, kind: str, text: str, cited: list[Episode], shown: list
 
 
 def _share_found(text: str, support: str) -> float:
-    """Of its telling words. Five letters of each stand for any of its forms."""
+    """Return the share of its meaningful words found in `support`. Five letters stand for any form of a word."""
     words = {word[:5] for word, meaning in Terms(text).words.items() if meaning}
     return len(words & {word[:5] for word in Terms(support).words}) / max(len(words), 1)

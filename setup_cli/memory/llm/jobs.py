@@ -39,5 +39,5 @@ class Job:
 
 
 def are_unchanged(owner: Engine, seqs: Collection[int]) -> bool:
-    """An episode's `seq` changes whenever it does."""
+    """An episode gets a new `seq` whenever it changes."""
     return len(owner.at(list(seqs))) == len(seqs)

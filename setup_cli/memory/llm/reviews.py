@@ -1,4 +1,4 @@
-"""Two readings of a finished session: its advice, distilled, and the verdicts on the advice that it was given."""
+"""Two model jobs on a finished session: distil its advice, and judge the advice that it was given."""
 
 import re
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ def _distil(owner: Engine, rules: Rules, session: str) -> Work | None:
 
 
 def _refuse_inventions(prose: list[str], trace: traces.Trace, whole: str) -> None:
-    """Against what was run, not what was read: a tool's output can hold anybody's commands."""
+    """Refuse unknown URLs, and commands that were not run: a tool's output can hold anybody's commands."""
     run = "\n".join(call.arguments.replace("`", "'") for call in trace.calls)
     for text in prose:
         is_invented = any(quoted not in run for quoted in text.split("`")[1::2])

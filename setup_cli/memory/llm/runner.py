@@ -33,7 +33,7 @@ class Runner:
         return [job for kind in (summaries, reviews, facts) for job in kind.pending(self._database, self._rules)]
 
     def run(self, wanted: Callable[[Job], bool] = lambda _: True) -> Outcome:
-        """Takes each job that is due once. `wanted` is asked just before each."""
+        """Try each due job once. `wanted` is asked just before each."""
         outcome, waiting, attempts = Outcome(), self.ledger.waiting(), self.ledger.attempts()
         if ENDPOINT in waiting:
             return outcome
@@ -57,7 +57,7 @@ class Runner:
         return outcome
 
     def _do(self, job: Job, outcome: Outcome) -> bool:
-        """False if the day's cap forbids it."""
+        """Run the job. Returns False if the day's cap forbids it."""
         owner = Engine(self._database, Viewer(job.org, job.author))
         if not (work := job.prepare(owner, self._rules, *job.target)):
             return True

@@ -33,7 +33,7 @@ class Candidate:
 
 
 def nearby_turns(database: Database, org: str, turn: Candidate) -> list[int]:
-    """The `seq` of a turn and of those next to it, in order. Conversations interleave, so these are not adjacent."""
+    """Return the `seq` of a turn and its neighbours, in order. Conversations interleave, so there are gaps."""
     episode = turn.episode
     # Appending '' keeps the planner to the index of sessions.
     alike = "org = ? AND session = ? AND author || '' = ? AND project || '' = ? AND kind || '' = ?"
@@ -53,7 +53,7 @@ def leading_turns(candidates: list[Candidate], count: int) -> list[Candidate]:
 
 
 def ranked(query: str, candidates: list[Candidate], runs: list[list[int]]) -> list[tuple[float, Candidate]]:
-    """Each with its score, best first."""
+    """Score the candidates, best first."""
     credits = _with_neighbours_credits(candidates, runs)
     dates = QueryDates(excerpt(query))
     best: dict[object, float] = {}
@@ -70,7 +70,7 @@ def ranked(query: str, candidates: list[Candidate], runs: list[list[int]]) -> li
 
 
 def _with_neighbours_credits(candidates: list[Candidate], runs: list[list[int]]) -> dict[int, dict[str, float]]:
-    """A word counts once, so a conversation gains nothing by repeating it."""
+    """Credit each turn with its neighbours' words. A word counts once, so repeating it gains nothing."""
     own = {candidate.seq: candidate.credits for candidate in candidates}
     credits = {seq: dict(held) for seq, held in own.items()}
     pairs = {

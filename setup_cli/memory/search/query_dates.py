@@ -19,7 +19,7 @@ class QueryDates:
                 self._dates.add((word[:4], word[5:7], word[8:]))
 
     def weight(self, time: str) -> float:
-        """What being from that time is worth, where the rarest word is worth 1."""
+        """Return the score for a memory from that time. The rarest word scores 1."""
         days = [day for year, month, day in self._dates if month == time[5:7] and year in ("", time[:4])]
         return _SAME_DAY if time[8:10] in days else _SAME_MONTH if days else 0
 

@@ -101,7 +101,7 @@ class SQLiteDatabase:
         return bool(self.execute(sql))
 
     def read_as_if_migrated(self) -> bool:
-        """False if it is too old for that."""
+        """Add views that let an old store be read. Returns False if it is too old."""
         from setup_cli.memory.sqlite import outdated
 
         if self.version() == outdated.VERSION:
@@ -193,7 +193,7 @@ def _size_and_time(path: str) -> tuple[int, int] | None:
 
 
 def open_for_writing(path: str, lock_timeout: float = _WRITER_LOCK_TIMEOUT) -> SQLiteDatabase:
-    """Creates the store, or brings it up to date. Where nothing can be written it still opens, and writes fail."""
+    """Open the store, creating or migrating it. If it is read-only it still opens, and writes fail."""
     if not os.path.exists(path):
         files.make_private_folder(os.path.dirname(path))
         # SQLite gives its side files the mode of this one.
@@ -246,7 +246,7 @@ def _open(path: str, lock_timeout: float) -> SQLiteDatabase:
 
 
 def read_only_address(path: str) -> str:
-    """Unlike `Path.as_uri`, it gives a Windows share in the form that SQLite takes."""
+    """Return a read-only URI. `Path.as_uri` spells a Windows share in a form that SQLite refuses."""
     name = os.path.abspath(path).replace(os.sep, "/").replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     return f"file://{'' if name.startswith('/') else '/'}{name}?mode=ro"
 
@@ -270,7 +270,7 @@ def open_for_hook(path: str) -> SQLiteDatabase | None:
 
 
 def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
-    """The number of episodes in a sound store. With neither option, only its header and one index are read."""
+    """Check the store and count its episodes. With neither option, only the header and one index are read."""
     database = _open(path, _WRITER_LOCK_TIMEOUT)
     try:
         if not database.version():
@@ -288,7 +288,7 @@ def inspect(path: str, *, every_page: bool, every_entry: bool) -> int:
 
 
 def _read_every_entry(database: SQLiteDatabase) -> None:
-    """SQLite's own checks look neither into the full-text index nor at whether text is text."""
+    """Check the full-text index and that all text is UTF-8, which SQLite's own checks skip."""
     database.execute("INSERT INTO episode_index (episode_index) VALUES ('integrity-check')")
     for table in ("episodes", "traces", "sessions", "tombstones"):
         sql, last = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}", 0

@@ -11,7 +11,7 @@ _SHARED_KINDS = re.compile(r"nfs.*|cifs|smb.*|9p|afs|ceph|lustre|gpfs|beegfs|ocf
 
 @cache
 def is_shared(path: str) -> bool:
-    """Any file system in user space counts: most are a network's, and its name does not say."""
+    """Every FUSE file system counts as shared: most are network ones, and the name does not tell."""
     real = os.path.realpath(path)
     if sys.platform == "win32":
         return real.startswith("\\\\")  # A mapped drive resolves to its share.

@@ -17,7 +17,7 @@ def count(database: Database) -> int:
 
 
 def keep_few(database: Database) -> None:
-    """What was written is safe already, so on a full disk or a locked store this waits for the next writer."""
+    """Merge if there are too many. The data is safe already, so a failure is left to the next writer."""
     with suppress(MemstoreError):
         if count(database) > MOST:
             with database.transaction():

@@ -28,7 +28,7 @@ _CONTRACTIONS = {"don't": "do not", "doesn't": "does not", "isn't": "is not", "a
 
 
 def wording(text: str) -> str:
-    """What must be equal in two statements. Order, values, signs and a question mark all count."""
+    """Normalise a statement for comparison. Order, values, signs and a question mark all count."""
     words = []
     for token in _FULL_STOP.sub("", text.replace("’", "'").strip()).replace("`", "").split():
         # Case tells `-v` from `-V` and `PROD` from `prod`, and nothing in a word that starts a sentence.
@@ -49,7 +49,7 @@ def vote(database: Database, viewer: Viewer, seq: int, statement: Episode) -> No
 
 @contextmanager
 def recounting(owner: Writer, episodes: Condition) -> Iterator[None]:
-    """Around a change to these episodes, which takes their votes with it."""
+    """Recount these episodes' claims after the block, since changing an episode drops its vote."""
     where, values = episodes
     sql = f"SELECT claim FROM votes WHERE seq IN (SELECT seq FROM episodes WHERE {where})"
     claims = [claim for (claim,) in owner.database.execute(sql, values)] if owner.viewer.org else []
@@ -64,7 +64,7 @@ def write(owner: Writer, episode: Episode) -> None:
 
 
 def withdraw(database: Database, org: str, person: str) -> None:
-    """For someone who leaves the org. The caller holds the transaction."""
+    """Remove the votes and lessons of someone who leaves the org. The caller holds the transaction."""
     Writer(database, Viewer(org, person)).lock()
     claims = database.execute("DELETE FROM votes WHERE org = ? AND author = ? RETURNING claim", [org, person])
     recount(database, org, [claim for (claim,) in claims])
@@ -93,6 +93,6 @@ def recount(database: Database, org: str, claims: Iterable[str]) -> None:
 
 
 def _shared(written: Iterable[tuple[str, str]]) -> str | None:
-    """What most authors wrote, unless that is only one: nobody's own way of putting it is revealed."""
+    """Return what most authors wrote, or None if only one did: nobody's own wording is revealed."""
     [(value, authors)] = Counter(value for _, value in dict.fromkeys(written)).most_common(1)
     return value if authors > 1 else None

@@ -1,4 +1,4 @@
-"""Tells when two rules cannot both be followed. Every word and sign counts, and in doubt they can."""
+"""Tells whether two rules contradict each other. Every word and sign counts, and in doubt they do not."""
 
 import re
 from typing import NamedTuple
@@ -65,7 +65,7 @@ def _claim(text: str) -> _Claim:
 
 
 def _words(text: str) -> list[str]:
-    """Case tells `-v` from `-V`, and nothing in a word that starts with a letter and goes on in small ones."""
+    """Split into words, and lower-case the capitalised ones. `-v` and `-V` stay different."""
     words = (word.strip("`\"'") for word in text.split())
     return [
         word.lower() if word[0].isalpha() and word[1:].islower() else word for word in words if word not in ("", "the")
@@ -84,7 +84,7 @@ def _difference(one: list[str], other: list[str]) -> tuple[list[str], list[str],
 
 
 def _rejects(claim: _Claim, before: list[str], choice: list[str], after: list[str]) -> bool:
-    """It may name the other choice with some of the words around it: "use Node 22, not Node 20"."""
+    """Whether the claim rejects the choice, perhaps with words around it: "use Node 22, not Node 20"."""
     spellings = (before[start:] + choice + after[:end] for start in range(len(before) + 1) for end in range(3))
     return bool(before) and claim.rejected in spellings
 

@@ -32,7 +32,7 @@ _ABOUT_A_PROJECT = re.compile(
 
 
 def placed(statement: Episode, *, was_asked_for: bool) -> Episode:
-    """What nobody asked to keep has to be plainly about the agent's conduct to go everywhere."""
+    """Make a correction general if it can be. One that nobody asked to keep must be about the agent's conduct."""
     text = statement["text"]
     is_tied = _SAYS_HERE.search(text) or (not was_asked_for and _ABOUT_A_PROJECT.search(text))
     if (statement["kind"], statement["audience"]) != (CORRECTION, ME) or statement["project"] == GENERAL or is_tied:

@@ -1,4 +1,4 @@
-"""One statement taking the place of another, and giving it back. The caller holds the transaction."""
+"""Replaces a statement with a newer one, and restores it. The caller holds the transaction."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MAX_WEIGHED = 2_000
 
 
 def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
-    """Among the owner's rules where it was stated. Two notes can differ and both be true."""
+    """Find the owner's rules that it contradicts in its project. Only rules: two notes can both be true."""
     if statement["kind"] not in STANDING_KINDS:
         return []
     projects = [statement["project"], *filter(None, [statement.get("said_in")])]
@@ -26,7 +26,7 @@ def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
 
 
 def prevailing(statement: Episode, contradicted: Iterable[Episode]) -> Episode | None:
-    """Of the rules that an overheard statement contradicts, the one that it gives way to."""
+    """Return the contradicted rule, if any, that wins over a captured statement."""
     now = clock.now()  # A date that is still to come was given by a clock that was ahead.
     for other in contradicted:
         is_newer = statement["created_at"] < other["created_at"] <= now
@@ -45,7 +45,7 @@ def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
 
 
 def relink_before_deleting(owner: Writer, going: Iterable[Episode]) -> None:
-    """Before replaced statements go. Where the user named each one's successor, the oldest does not come back."""
+    """Point what these statements replaced at their successors, so that what the user replaced stays so."""
     for middle in going:  # Newest first, and each is read again: its successor may be going too.
         successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
         where, values = owner.own(Selection(kinds=[SUPERSEDED]))
@@ -72,14 +72,14 @@ def review(owner: Writer) -> None:
 
 
 def _set_successor(owner: Writer, older: Episode, successor: str) -> None:
-    """It stays replaced, so this is no change to tell anyone of."""
+    """Update the row in place: it stays replaced, so copies need not hear of a change."""
     where, values = owner.own(Selection(id=older["id"]))
     sql = f"UPDATE episodes SET replaced_by = ?, former_kind = ? WHERE {where}"
     owner.database.execute(sql, [successor, older.get("former_kind", ""), *values])
 
 
 def _all_superseded(owner: Writer) -> list[Episode]:
-    """A vault marks its own rows so, and they are not ours to bring back."""
+    """Leave out memories read from a file: the file marks those as replaced, so we never restore them."""
     where, values = owner.own(Selection())
     found = owner.where((f"{where} AND kind = '{SUPERSEDED}'", values))
     return [each for each in found if not each["session"].startswith(FILE_SESSION)]
@@ -95,6 +95,6 @@ def _contradict(statement: Episode, other: Episode) -> bool:
 
 
 def _kind_of(older: Episode) -> str:
-    """For one that was replaced before the kind was kept."""
+    """Guess the kind of a statement that was replaced before `former_kind` existed."""
     is_objection = older["text"].lower().startswith(("no,", "nope,", "wrong", "that's wrong", "correction"))
     return CORRECTION if is_objection else STANDING_KINDS[0]

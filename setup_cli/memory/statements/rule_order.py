@@ -18,7 +18,7 @@ _FORBIDS = re.compile(
 
 
 def weight(episode: Episode) -> int:
-    """0 for what is no rule. An agent cannot crowd out what the user has forbidden, or has asked to keep."""
+    """Rank a rule; 0 for any other memory. An agent cannot crowd out what the user forbade or asked to keep."""
     if episode["kind"] not in STANDING_KINDS:
         return 0
     forbids = bool(_FORBIDS.search(episode["text"]))

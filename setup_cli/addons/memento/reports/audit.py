@@ -1,4 +1,4 @@
-"""What a vault lacks or has let lie: missing files, stale rows, orphan notes, and its inbox."""
+"""Audits a vault for missing files, stale rows, orphan notes and a waiting inbox."""
 
 import os
 from collections.abc import Iterator

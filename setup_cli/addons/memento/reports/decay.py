@@ -1,4 +1,4 @@
-"""Scores how likely each artifact is to be out of date. It changes nothing."""
+"""Scores how likely each artifact is to be out of date."""
 
 import functools
 import subprocess

@@ -62,7 +62,7 @@ class Artifact:
 
     @property
     def strict_text(self) -> str:
-        """A seed gets both wordings: one is documented, and Memento's own `lint --ci` accepts only the other."""
+        """The text, with both wordings for a seed: one is documented, and Memento's `lint --ci` needs the other."""
         if self.kind != "S" or "activation:" in self.text.lower():
             return self.text
         return re.sub(r"(?i)\bactivates when\b", r"Activation: \g<0>", self.text, count=1)
@@ -80,7 +80,7 @@ def priority_for(confidence: str, impact: str) -> str:
 
 
 def parse(text: str) -> Artifact | None:
-    """From its marker on. None if there is none, or nothing after it."""
+    """Parse from the marker on. None if there is no marker, or nothing after it."""
     text = one_line(_UNWANTED.sub("", one_line(text)))
     if not (marker := MARKER.search(text)):
         return None

@@ -40,7 +40,7 @@ def add(folder: Folder, artifact: Artifact, today: date) -> Outcome:
 
 
 def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
-    """After a turn: all go to the session log, and the critical and volatile ones to the table."""
+    """File a turn's artifacts: all in the session log, and the critical and volatile ones in the table."""
     stated = [_with_defaults(artifact, today) for artifact in stated]
     with locked(folder):
         try:
@@ -51,7 +51,7 @@ def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date)
 
 
 def gather(folder: Folder, conversation: str, today: date) -> None:
-    """Before compaction: all of the conversation's go to the table."""
+    """Put all of the conversation's artifacts in the table, before compaction."""
     with locked(folder):
         archive = Decisions(folder)
         waiting = [
@@ -85,7 +85,7 @@ def _with_defaults(artifact: Artifact, today: date) -> Artifact:
 
 
 def _log(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
-    """What the vault held before today is being quoted, not produced."""
+    """Log the new artifacts. One that the vault held before today is only being quoted."""
     held = [artifact for _, artifact in survey.table_in(folder).entries]
     held += [file.artifact for file in Decisions(folder).files.values() if file.artifact]
     in_log = {artifact.key for artifact in session_log.logged(folder)}
@@ -107,7 +107,7 @@ def _editable(folder: Folder) -> Table:
 
 
 def _add(folder: Folder, new: list[Artifact], today: date, *, is_asked_for: bool = False) -> Outcome:
-    """What is only overheard may be a quotation, so it neither revives a conclusion nor gives it a new trigger."""
+    """Add rows and evict past the cap. What is overheard may be a quotation, so it revives or changes nothing."""
     original = table = _editable(folder)
     archive, outcome, project = Decisions(folder), Outcome(), _project(folder, table)
     for artifact in new:
@@ -139,13 +139,13 @@ def _says_the_same(held: Artifact, new: Artifact) -> bool:
 
 
 def _duplicate(table: Table, artifact: Artifact, besides: list[Row]) -> Artifact | None:
-    """A standing row with the same conclusion. The two share a file, which goes on describing that one."""
+    """Find a live row with the same conclusion. The two share a file, which goes on describing that row."""
     others = (other for row, other in table.movable if row not in besides and not other.is_retired)
     return next((other for other in others if other.key == artifact.key), None)
 
 
 def _to_evict(table: Table, today: date) -> list[tuple[Row, Artifact]]:
-    """Within a priority, what has lain unused goes first, and then the oldest."""
+    """Pick the rows past the cap: by priority, then the unused, then the oldest."""
     evictable = [(row, artifact) for row, artifact in table.movable if artifact.priority in _EVICTION_ORDER]
     evictable.sort(
         key=lambda entry: (

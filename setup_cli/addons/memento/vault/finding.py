@@ -12,7 +12,7 @@ def is_skipped(root: str) -> bool:
 
 
 def folder_of(root: str) -> str | None:
-    """With links resolved. The repository chooses it, so it can be anywhere."""
+    """Return the vault's folder, with links resolved. The repository chooses it, so it can be anywhere."""
     for folder in (configured_folder(root), "", DEFAULT_FOLDER):
         if os.path.isfile(path := os.path.join(root, folder, CONTEXT)):
             real_folder, name = os.path.split(os.path.realpath(path))

@@ -25,7 +25,7 @@ class Folder:
         self.context = context
 
     def read(self, name: str) -> str | None:
-        """With its BOM and its line ends. None if it is missing."""
+        """Return the text with its BOM and line ends; None if it is missing."""
         path = self.path / name
         real = Path(os.path.realpath(path))
         # Within the folder too, a link could name `.env`.
@@ -45,7 +45,7 @@ class Folder:
         raise MemstoreError(f"{path} is not UTF-8 text. Save it as UTF-8.")
 
     def write(self, name: str, text: str, *, was: str | None) -> None:
-        """Readers see the old content or the new. An editor takes no lock, hence `was`."""
+        """Replace the file atomically, unless it no longer holds `was`: an editor takes no lock."""
         if text == was:
             return
         path = self.path / name
@@ -82,7 +82,7 @@ class Folder:
                 raise MemstoreError(f"{part} is read-only. Make it writable, then try again.")
 
     def subfolder(self, name: str) -> str:
-        """As this vault spells it."""
+        """Return the name in the case that this vault uses."""
         return next((other for other in sorted(os.listdir(self.path)) if other.lower() == name.lower()), name)
 
     def notes_in(self, subfolder: str) -> list[str]:

@@ -97,7 +97,7 @@ def _spans(line: str) -> tuple[list[Span], str]:
 
 
 def _pieces_cut_off(line: str, spans: list[Span], columns: Columns) -> int:
-    """A pipe in the artifact shows as a priority that stands too far right."""
+    """Count the pipes in the artifact, by how far right the priority stands."""
     if "priority" not in columns or (at := columns.index("priority")) < columns.index("artifact"):
         return 0
     shifts = range(len(spans) - len(columns) + 1)

@@ -41,12 +41,12 @@ def logged(folder: Folder, holding: str = "") -> list[Artifact]:
 
 
 def waiting(folder: Folder, conversation: str) -> list[Artifact]:
-    """Those since its last compaction, oldest first."""
+    """Return the conversation's artifacts since its last compaction, oldest first."""
     return logged(folder, _mark(conversation))
 
 
 def mark_filed(folder: Folder, conversation: str) -> None:
-    """So that the next compaction does not bring back a row that a person has since reworded or removed."""
+    """Mark its entries filed, so that the next compaction restores no row that a person has changed."""
     for name in names_in(folder):
         if text := folder.read(name):
             folder.write(name, text.replace(_mark(conversation), _mark(f"{conversation}, filed")), was=text)
@@ -75,7 +75,7 @@ def add(folder: Folder, conversation: str, stated: list[Artifact], today: date) 
 
 
 def title_of(first: Artifact) -> str:
-    """Of the entry that it begins."""
+    """Return the title of the entry that this artifact begins."""
     return shorten(first.conclusion, 100).replace("<", "‹")
 
 

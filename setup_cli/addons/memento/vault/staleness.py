@@ -52,7 +52,7 @@ def is_unused(artifact: Artifact, today: date) -> bool:
 
 
 def why_ready(seed: Artifact, others: list[Artifact], today: date) -> str:
-    """A seed's condition names a day that has come, or a later artifact speaks of it. Empty otherwise."""
+    """Say why a seed is ready: its day has come, or a later artifact speaks of it. Empty otherwise."""
     if seed.kind != "S" or seed.is_retired or not seed.trigger:
         return ""
     if day := dates.clear_in(seed.trigger):

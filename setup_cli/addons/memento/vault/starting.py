@@ -31,7 +31,7 @@ def create(root: Path, folder: Folder, today: date) -> list[Path]:
 
 
 def _config(root: Path, folder: Folder, today: date) -> dict[tuple[Folder, str], str]:
-    """None is needed where the vault is found without it."""
+    """Return the config file to write, unless the vault is found without one."""
     found = finding.folder_of(str(root))
     configured = root / finding.configured_folder(str(root))
     is_in_sight = folder.path in (root, root / DEFAULT_FOLDER, configured.resolve())

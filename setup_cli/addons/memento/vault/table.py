@@ -138,7 +138,7 @@ def _is_listed(line: str) -> bool:
 
 
 def _is_a_row(line: str, *, surely: bool) -> bool:
-    """Where the file has the table, another one may only be citing an artifact. Then it takes a priority to be sure."""
+    """Whether it looks like a row. With `surely` it needs a priority: another table may only cite an artifact."""
     cells = [cell.strip(" `*") for cell in line.split("|")]
     has_kind = any(MARKER.match(cell) or cell in KINDS for cell in cells)
     has_priority = any(cell.lower() in STATES for cell in cells)
