@@ -47,15 +47,11 @@ class Engine(Writer):
         published = self.get(statement["id"]) if statement["audience"] == TEAM else None
         if published and published["kind"] != SUPERSEDED:  # A teammate may have published these very words.
             return {"statement": published, "replaced": []}
-        duplicate = self.find_duplicate(statement)
+        known = self.find_duplicate(statement)
         named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
-        if (
-            duplicate
-            and duplicate["kind"] != SUPERSEDED
-            and statement.get("speaker") == AGENT != duplicate.get("speaker")
-        ):
-            statement = {**duplicate, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
-        statement = self._merged_with(duplicate, statement)
+        if known and known["kind"] != SUPERSEDED and statement.get("speaker") == AGENT != known.get("speaker"):
+            statement = {**known, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
+        statement = self._merged_with(known, statement)
         found = {each["id"]: each for each in (*named, *replacing.contradicted_by(self, statement))}
         replaced = [each for each in found.values() if each["id"] != statement["id"]]
         replacing.replace(self, replaced, by=statement["id"])
@@ -135,24 +131,24 @@ class Engine(Writer):
     def is_outdated(self, statement: Episode) -> bool:
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
 
-    def _merged_with(self, duplicate: Episode | None, statement: Episode) -> Episode:
-        if not duplicate:
+    def _merged_with(self, known: Episode | None, statement: Episode) -> Episode:
+        if not known:
             return {**statement, "id": self.free_id(statement["id"])}
-        checkouts = dict.fromkeys(f"{duplicate.get('checkout', '')} {statement.get('checkout', '')}".split())
-        return {**statement, "id": duplicate["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
+        checkouts = dict.fromkeys(f"{known.get('checkout', '')} {statement.get('checkout', '')}".split())
+        return {**statement, "id": known["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
 
     def _capture_statement(self, statement: Episode) -> None:
         """Store a statement from a conversation. It may be known, or older than one that contradicts it."""
         same = self.get(statement["id"])  # A memory read from a file has an id of its own.
         is_same = same and (same["project"], same["text"]) == (statement["project"], statement["text"])
-        duplicate = same if is_same else self.find_duplicate(statement)
-        if GAP in statement["text"] or (duplicate and duplicate["session"].startswith(FILE_SESSION)):
+        known = same if is_same else self.find_duplicate(statement)
+        if GAP in statement["text"] or (known and known["session"].startswith(FILE_SESSION)):
             return
-        if duplicate and (duplicate["kind"] != SUPERSEDED or statement["created_at"] <= duplicate["created_at"]):
-            self._merge_repeat(duplicate, statement)
+        if known and (known["kind"] != SUPERSEDED or statement["created_at"] <= known["created_at"]):
+            self._merge_repeat(known, statement)
             return
         self.tombstones().lift(statement["id"])
-        statement = self._merged_with(duplicate, statement)
+        statement = self._merged_with(known, statement)
         contradicted = replacing.contradicted_by(self, statement)
         if stronger := replacing.prevailing(statement, contradicted):
             statement = replacing.superseded(statement, by=stronger["id"])
@@ -160,9 +156,9 @@ class Engine(Writer):
             replacing.replace(self, contradicted, by=statement["id"])
         agreement.write(self, statement)
 
-    def _merge_repeat(self, duplicate: Episode, statement: Episode) -> None:
+    def _merge_repeat(self, known: Episode, statement: Episode) -> None:
         """Add the checkout to a known statement, and make it the user's if the user has now said it."""
-        changed = self._merged_with(duplicate, {**duplicate, "checkout": statement.get("checkout", "")})
+        changed = self._merged_with(known, {**known, "checkout": statement.get("checkout", "")})
         if statement.get("speaker") == PERSON:
             changed["speaker"] = PERSON
         moving.rewrite(self, changed)

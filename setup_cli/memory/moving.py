@@ -59,7 +59,7 @@ def rewrite(owner: Writer, episode: Episode) -> None:
     )
     seq = owner.write(episode)
     for fact in facts:
-        execute("INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)", [*fact, seq])
+        execute(derivations.INSERT, [*fact, seq])
     if was_read:
         execute("INSERT INTO extracted (seq) VALUES (?) ON CONFLICT DO NOTHING", [seq])
     if had_vote:
@@ -87,8 +87,8 @@ def _move_one(owner: Writer, episode: Episode, projects: Sequence[str], into: st
         moved["id"] = owner.free_id(episode["id"])
         moved["checkout"] = " ".join(one for one in checkouts if one in leaving)
     # Two of one rule would have to be forgotten twice.
-    duplicate = owner.find_duplicate(moved) if episode["kind"] in STANDING_KINDS else None
-    if duplicate and duplicate["kind"] in STANDING_KINDS:
-        owner.drop_all_but(Selection(id=moved["id"]), set())
-        moved = {**duplicate, "checkout": f"{duplicate.get('checkout', '')} {moved.get('checkout', '')}".strip()}
+    known = owner.find_duplicate(moved) if episode["kind"] in STANDING_KINDS else None
+    if known and known["kind"] in STANDING_KINDS:
+        owner.delete(owner.own(Selection(id=moved["id"])))
+        moved = {**known, "checkout": f"{known.get('checkout', '')} {moved.get('checkout', '')}".strip()}
     rewrite(owner, moved)

@@ -28,6 +28,7 @@ from setup_cli.memory.tasks import summaries
 
 if TYPE_CHECKING:
     from setup_cli.memory.model import Episode
+    from setup_cli.memory.reading import Condition
 
 _CONTENT = ("text", "kind", "source", "session", "audience", "project", *(n for n in EXTRAS if n != "changed_at"))
 _WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "created_at", *_CONTENT)
@@ -57,7 +58,7 @@ class Writer(Reader):
             if tuple(stored[2:]) == content:
                 return int(stored[0])
             changed_at = changed_at if changed_at > (stored[1] or stored[2]) else clock.now()
-            self.database.execute("DELETE FROM episodes WHERE seq = ?", [stored[0]])
+            self.delete(("seq = ?", [stored[0]]))
         terms = Terms(_indexed_text(episode))
         derived = (terms.size(), rule_order.weight(episode), _wording(episode))
         [(seq,)] = self.database.execute(
@@ -79,10 +80,10 @@ class Writer(Reader):
     def find_duplicate(self, statement: Episode) -> Episode | None:
         """The viewer's statement with these words in this project, which may have been made under another name."""
         words, (own, values) = id_of_words(statement), self.own(Selection())
-        tests = ("wording = '' AND id = ?", "wording <> '' AND wording = ?")
-        return next(
-            (duplicate for test in tests for duplicate in self.where((f"{own} AND {test}", [*values, words]), 1)), None
-        )
+        for test in ("wording = '' AND id = ?", "wording <> '' AND wording = ?"):
+            if found := self.where((f"{own} AND {test}", [*values, words]), 1):
+                return found[0]
+        return None
 
     def free_id(self, wanted: str) -> str:
         """Return an unused id. The one that some words give may belong to a memory since changed or moved."""
@@ -90,12 +91,15 @@ class Writer(Reader):
             wanted = stable_id(wanted)
         return wanted
 
+    def delete(self, condition: Condition) -> None:
+        self.database.execute(f"DELETE FROM episodes WHERE {condition[0]}", condition[1])
+
     def drop_all_but(self, among: Selection, kept: set[str]) -> None:
         """Delete outdated episodes. Unlike forgetting, it leaves no tombstone."""
         where, values = self.own(among)
         for seq, episode_id in self.database.execute(f"SELECT seq, id FROM episodes WHERE {where}", values):
             if episode_id not in kept:
-                self.database.execute("DELETE FROM episodes WHERE seq = ?", [seq])
+                self.delete(("seq = ?", [seq]))
 
 
 def new_episode(

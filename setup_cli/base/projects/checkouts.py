@@ -45,9 +45,9 @@ BY_FOLDER_NAME = "(folder) "
 
 class Checkouts:
     def __init__(self, folders: Folders) -> None:
-        self._folders = folders
+        self._file, self._first_file = folders.in_data("checkouts.json"), folders.in_data(_FIRST_FILE)
         self.home = os.path.realpath(homes.current())
-        stored = files.read_json(folders.in_data("checkouts.json"))
+        stored = files.read_json(self._file)
         self.has_changed = self.has_news = False
         self.all: dict[str, Checkout] = stored.get("checkouts", {})
         # Names that begin with BY_FOLDER_NAME, under which something has been imported that no repository has yet.
@@ -55,8 +55,8 @@ class Checkouts:
         # The first format took every plain folder in the home folder for part of a repository there.
         self._home_name: str = stored.get("home_name", "")
         if not stored:
-            self._read_first_format(files.read_json(folders.in_data(_FIRST_FILE)))
-        is_restored = bool(stored) and marks.was_restored(folders.in_data("checkouts.json"))
+            self._read_first_format(files.read_json(self._first_file))
+        is_restored = bool(stored) and marks.was_restored(self._file)
         for checkout in self.all.values() if folders.move or is_restored else ():
             path = folders.move.path(checkout["path"])
             if not checkout["is_gone"] and (path != checkout["path"] or (is_restored and "made" in checkout["marks"])):
@@ -64,8 +64,8 @@ class Checkouts:
 
     def save(self) -> None:
         stored = {"version": VERSION, "checkouts": self.all, "expected": self.expected, "home_name": self._home_name}
-        files.write_json(self._folders.in_data("checkouts.json"), stored, durable=self.has_news)
-        files.remove(self._folders.in_data(_FIRST_FILE))
+        files.write_json(self._file, stored, durable=self.has_news)
+        files.remove(self._first_file)
 
     def update(self, place: git.Place, name: str) -> str:
         """Bring the record of this checkout up to date, and return its id."""
@@ -148,10 +148,9 @@ class Checkouts:
     def _is_at(self, checkout: Checkout, now: marks.Marks, name: str) -> bool:
         # A fresh clone of the same remote takes the old one's place. So did any folder in the first format, whose
         # one mark a restored backup changes.
-        is_by_name = checkout["found_as"] == name and (name != checkout["path"] or set(checkout["marks"]) == {"born"})
-        return (is_by_name and not checkout["is_gone"]) or marks.is_same_checkout(
-            checkout["marks"], now, checkout["path"]
-        )
+        path, known = checkout["path"], checkout["marks"]
+        is_by_name = checkout["found_as"] == name and (name != path or set(known) == {"born"})
+        return (is_by_name and not checkout["is_gone"]) or marks.is_same_checkout(known, now, path)
 
     def _place_of(self, checkout: Checkout) -> git.Place | None:
         """None if it is no longer where it was last seen."""

@@ -20,12 +20,12 @@ class Place:
         """Both are real paths. The search stops below `home`, where a repository is one of dotfiles."""
         self._home = home
         self.root = next((top for top in self._upward(folder) if os.path.exists(os.path.join(top, ".git"))), folder)
-        own = os.path.join(self.root, ".git")
+        own = dot_git = os.path.join(self.root, ".git")
         if os.path.isfile(own):  # A worktree or a submodule.
             own = os.path.join(self.root, read(own).removeprefix("gitdir:").strip())
         self._own_folder = own
         common = os.path.join(own, read(os.path.join(own, "commondir")).strip())
-        self.git_folder = os.path.realpath(common) if os.path.exists(os.path.join(self.root, ".git")) else None
+        self.git_folder = os.path.realpath(common) if os.path.exists(dot_git) else None
         # The main checkout, which worktrees share.
         self.path = self.git_folder.removesuffix(os.sep + ".git") if self.git_folder else self.root
 

@@ -9,6 +9,7 @@ from setup_cli.memory.model import BY_A_MODEL
 from setup_cli.memory.reading import Reader
 
 FACT, BRIEF = "fact", "brief"
+INSERT = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
 _OF_A_PRODUCT = "org = ? AND author = ? AND product = ? AND name = ?"
 
 
@@ -16,8 +17,7 @@ def link(owner: Reader, product: str, name: str, sources: Iterable[int]) -> None
     key = [*owner.key, product, name]
     owner.database.execute(f"DELETE FROM derivations WHERE {_OF_A_PRODUCT}", key)
     for seq in sources:
-        sql = "INSERT INTO derivations (org, author, product, name, source) VALUES (?, ?, ?, ?, ?)"
-        owner.database.execute(sql, [*key, seq])
+        owner.database.execute(INSERT, [*key, seq])
 
 
 def citation(ids: Iterable[str]) -> str:
@@ -35,10 +35,9 @@ def sweep(reader: Reader) -> None:
     execute = reader.database.execute
     orphans = "SELECT DISTINCT org, author, product, name FROM derivations WHERE source IS NULL AND org = ?"
     while found := execute(f"{orphans} ORDER BY author, product, name", [reader.viewer.org]):
-        for org, author, product, name in found:
-            sources = execute(
-                f"DELETE FROM derivations WHERE {_OF_A_PRODUCT} RETURNING source", [org, author, product, name]
-            )
+        for key in found:
+            org, author, product, name = key
+            sources = execute(f"DELETE FROM derivations WHERE {_OF_A_PRODUCT} RETURNING source", key)
             if product == BRIEF:
                 execute("DELETE FROM briefs WHERE org = ? AND author = ? AND name = ?", [org, author, name])
                 continue

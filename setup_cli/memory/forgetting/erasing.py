@@ -37,13 +37,11 @@ def erase(owner: Writer, selection: Selection) -> int:
         _spare_what_was_said_again(owner, selection)
         count = owner.count_where(removable)
         named = owner.where(removable) if selection.id else []
-        replacing.relink_before_deleting(
-            owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1]))
-        )
+        replacing.relink(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
         if selection.id is None:
             owner.tombstones().bury_all(selection, removable)
         with agreement.recounting(owner, removable):
-            database.execute(f"DELETE FROM episodes WHERE {removable[0]}", removable[1])
+            owner.delete(removable)
         for each in named:
             Tombstones(database, Viewer(owner.viewer.org, each["author"])).bury(each)
             derivations.drop_citing(owner, each["id"])
@@ -140,9 +138,8 @@ def _memories_holding(owner: Writer, text: str) -> list[Episode]:
     longest_words = sorted(Terms(text).words, key=len)[-4:]
     holders = [set(owner.database.newest_holding(word, scopes, UNLIMITED)) for word in longest_words]
     found = owner.at(sorted(set.intersection(*holders))) if holders else []
-    return sorted(
-        (each for each in found if each["author"] == owner.viewer.person), key=lambda each: each["created_at"]
-    )
+    own = [each for each in found if each["author"] == owner.viewer.person]
+    return sorted(own, key=lambda each: each["created_at"])
 
 
 def _remove_from_tasks(owner: Writer, selection: Selection) -> None:

@@ -79,20 +79,11 @@ class Tombstones:
         words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
         project = "" if episode["project"] == GENERAL else episode["project"]
         self.lift(episode["id"])
+        scope = [project, episode.get("checkout", ""), only_in]
         self._execute(
             "INSERT INTO tombstones (org, author, id, words, digest, project, checkout, session, said_at, until) "
             "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                *self._owner,
-                episode["id"],
-                words,
-                digest,
-                project,
-                episode.get("checkout", ""),
-                only_in,
-                episode["created_at"],
-                clock.now(),
-            ],
+            [*self._owner, episode["id"], words, digest, *scope, episode["created_at"], clock.now()],
         )
 
     def bury_all(self, selection: Selection, episodes: Condition) -> None:

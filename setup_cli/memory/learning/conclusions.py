@@ -38,11 +38,11 @@ class Snapshot:
 
     @property
     def is_distilled(self) -> bool:
-        return bool(self.distilled) and self.distilled == self.version
+        return self.distilled == self.version
 
     @property
     def is_judged(self) -> bool:
-        return bool(self.judged) and self.judged == self.version
+        return self.judged == self.version
 
 
 class Conclusions:
@@ -135,9 +135,11 @@ class Conclusions:
     def _give_verdict(self, session: str, advice: Episode, verdict: str) -> None:
         sql = f"UPDATE advice_uses SET verdict = ? WHERE {OF_A_SESSION} AND advice = ?"
         self._execute(sql, [verdict, *self._owner.key, session, advice["id"]])
-        if advice["kind"] in ADVICE_KINDS and advice["audience"] == TEAM:
+        if advice["kind"] not in ADVICE_KINDS:
+            return
+        if advice["audience"] == TEAM:
             sharing.rebuild(self._owner.database, self._owner.viewer.org, [advice["project"]])
-        elif advice["kind"] in ADVICE_KINDS:
+        else:
             self.learn(advice["session"])
 
     def _select(self, columns: str, table: str, session: str) -> list[tuple[Any, ...]]:

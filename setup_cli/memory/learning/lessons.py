@@ -94,9 +94,8 @@ def was_applied(advice: str, trace: Trace) -> bool:
 
 def _task(prompts: list[str]) -> str:
     """Pick the prompt that sets the task: a greeting or a command can come first."""
-    return next(
-        (prompt for prompt in prompts if len(prompt) > 15 and not prompt.startswith("/")), " ".join(prompts[:1])
-    )
+    tasks = (prompt for prompt in prompts if len(prompt) > 15 and not prompt.startswith("/"))
+    return next(tasks, " ".join(prompts[:1]))
 
 
 def _failure(failed: Call, later: list[Call]) -> Failure:

@@ -38,9 +38,10 @@ class Question:
 
 def ask(endpoint: Endpoint, question: Question) -> tuple[object, int]:
     """The reply's content, and the tokens that it cost."""
-    body = {"model": endpoint.model, "messages": question.messages(), "max_tokens": MAX_REPLY_TOKENS}
+    base = {"model": endpoint.model, "messages": question.messages()}
+    body = {**base, "max_tokens": MAX_REPLY_TOKENS}
     strict = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": question.shape}}
-    plain = {"model": endpoint.model, "messages": question.messages(), "max_completion_tokens": MAX_REPLY_TOKENS}
+    plain = {**base, "max_completion_tokens": MAX_REPLY_TOKENS}
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     with Transport() as transport:
         # Some models refuse a response format, a temperature or `max_tokens`.

@@ -82,8 +82,7 @@ def recount(database: Database, org: str, claims: Iterable[str]) -> None:
             [org, claim],
         )
         if len({author for author, *_ in votes}) < QUORUM:
-            where, values = team.own(Selection(id=claim))
-            database.execute(f"DELETE FROM episodes WHERE {where}", values)
+            team.delete(team.own(Selection(id=claim)))
             continue
         text = _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1])
         kind = _shared((author, kind) for author, _, kind, _ in votes) or "note"

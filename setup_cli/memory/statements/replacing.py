@@ -44,8 +44,8 @@ def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
         agreement.write(owner, superseded(each, by=by))
 
 
-def relink_before_deleting(owner: Writer, going: Iterable[Episode]) -> None:
-    """Point what these statements replaced at their successors, so that what the user replaced stays so."""
+def relink(owner: Writer, going: Iterable[Episode]) -> None:
+    """Before these go, point what they replaced at their successors: what the user replaced stays so."""
     for middle in going:  # Newest first, and each is read again: its successor may be going too.
         successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
         where, values = owner.own(Selection(kinds=[SUPERSEDED]))

@@ -1,7 +1,5 @@
 """Where a project says that its vault is. Hooks ask in every project, so this is light."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.addons.memento.vault import CONFIG, CONTEXT, DEFAULT_FOLDER, SKIP
