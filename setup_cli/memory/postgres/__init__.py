@@ -24,13 +24,13 @@ class PostgresDatabase:
         self._connection = connection
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-        with _user_errors():
+        with _explaining():
             cursor = self._connection.execute(_numbered(sql), list(parameters))
             return cursor.fetchall() if cursor.rownumber is not None else []
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with _user_errors(), self._connection.transaction():
+        with _explaining(), self._connection.transaction():
             yield
 
     def lock(self, name: str) -> None:
@@ -90,7 +90,7 @@ class PostgresPool:
 
     @contextmanager
     def borrow(self, *, to_write: bool = False) -> Iterator[PostgresDatabase]:
-        with _user_errors():
+        with _explaining():
             connection = self._pool.getconn()
         try:
             yield PostgresDatabase(connection)
@@ -137,7 +137,7 @@ def _numbered(sql: str) -> bytes:
 
 
 @contextmanager
-def _user_errors() -> Iterator[None]:
+def _explaining() -> Iterator[None]:
     try:
         yield
     except psycopg.errors.ProgramLimitExceeded as error:

@@ -47,7 +47,7 @@ class SQLiteDatabase:
         try:
             self._connection = self._connect(lock_timeout)
         except sqlite3.Error as error:
-            raise _user_error(error, path) from error
+            raise _explained(error, path) from error
 
     def _connect(self, lock_timeout: float) -> sqlite3.Connection:
         return sqlite3.connect(self.path, timeout=lock_timeout, isolation_level=None, check_same_thread=False)
@@ -58,7 +58,7 @@ class SQLiteDatabase:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.DatabaseError as error:
-            raise _user_error(error, self.path) from error
+            raise _explained(error, self.path) from error
         except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged bytes.
             raise _damaged(self.path, _NOT_TEXT) from error
 
@@ -300,7 +300,7 @@ def _phrase(term: str) -> str:
     return 'terms : "' + term.replace('"', "") + '"'
 
 
-def _user_error(error: sqlite3.Error, path: str) -> MemstoreError:
+def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
     name = getattr(error, "sqlite_errorname", "")
     if str(error).startswith("Could not decode"):  # The rest of the message is the text itself.
         return _damaged(path, _NOT_TEXT)
