@@ -69,7 +69,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
             with ExitStack() as held:
                 for lock, path in sorted(host_locks.items()):
                     with _blaming(path):
-                        held.enter_context(locks.hosts(lock))
+                        locks.take_host_lock(lock, held)
                 _recover(folders, old.paths)
                 plan = planner(folders, owner, wanted)
                 if not plan.refusals:

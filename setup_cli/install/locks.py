@@ -3,12 +3,11 @@
 import errno
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
-from setup_cli.base import files, paths
+from setup_cli.base import paths
+from setup_cli.base.locks import LockBusy, held
 from setup_cli.install.editors.editor import Unfit
 
 OUR_DEADLINE_SECONDS = 60.0
@@ -25,29 +24,18 @@ def our_path(folders: paths.Folders) -> Path:
 
 @contextmanager
 def ours(folders: paths.Folders) -> Iterator[None]:
+    """Create memstore's folders, and hold the installer's lock."""
     paths.prepare(folders)
-    files.make_private_folder(folders.installer)
-    try:
-        held = filelock.FileLock(our_path(folders), mode=0o600).acquire(timeout=OUR_DEADLINE_SECONDS)
-    except filelock.Timeout:
-        raise Unfit("another memstore command is changing the agents' files; try again when it ends") from None
-    with held:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(held(str(our_path(folders)), OUR_DEADLINE_SECONDS))
+        except LockBusy:
+            raise Unfit("another memstore command is changing the agents' files; try again when it ends") from None
         yield
 
 
-@contextmanager
-def hosts(folder: Path) -> Iterator[None]:
-    """Hold a lock of the kind that exists as long as a folder does."""
-    held = _make(folder)
-    try:
-        yield
-    finally:
-        if held:
-            with suppress(FileNotFoundError):
-                folder.rmdir()
-
-
-def _make(folder: Path) -> bool:
+def take_host_lock(folder: Path, stack: ExitStack) -> None:
+    """Create the folder that a host uses as its lock, and remove it when `stack` closes."""
     deadline = time.monotonic() + HOST_DEADLINE_SECONDS
     while time.monotonic() < deadline:
         try:
@@ -59,8 +47,14 @@ def _make(folder: Path) -> bool:
             time.sleep(0.05)
         except OSError as error:
             if error.errno in _CANNOT_EXIST:  # Then the host cannot be holding it either.
-                return False
+                return
             raise
         else:
-            return True
+            stack.callback(_release, folder)
+            return
     raise Unfit(f"the agent is holding its lock, {folder}; close the agent and try again")
+
+
+def _release(folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        folder.rmdir()
