@@ -8,7 +8,7 @@ from typing import Any
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
-from setup_cli.doctor import entry_checks, loop, probes, wording
+from setup_cli.doctor import entry_checks, probes, wording
 from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import commands, plugin, spelling
 from setup_cli.hosts.finding import Finding, fail, ok, warn
@@ -23,7 +23,7 @@ _REINSTALL = "Install memstore again, the way you first did."
 Check = Callable[[Patient], Iterable[Finding]]
 
 
-def run(patient: Patient, proofs: loop.Proofs) -> list[Finding]:
+def run(patient: Patient, proofs: probes.Proofs) -> list[Finding]:
     """Each step needs the one before it: otherwise it would only report the same fault again."""
     findings = _run(patient, accepted=entry_checks.readable) or _run(patient, installed=entry_checks.installed)
     if any(finding.status != "ok" for finding in findings):
@@ -42,7 +42,7 @@ def allowed_by_host(patient: Patient) -> Iterable[Finding]:
     return patient.host.config.check(replace(patient.site, has_plugin=bool(patient.plugins)))
 
 
-def hook_runs(patient: Patient, proofs: loop.Proofs) -> Iterator[Finding]:
+def hook_runs(patient: Patient, proofs: probes.Proofs) -> Iterator[Finding]:
     platform = patient.site.platform
     handlers = {spelling.program_of(handler, platform): handler for handler in patient.handlers}
     for program, handler in [*handlers.items(), *((None, handler) for handler in _plugins_handlers(patient))]:

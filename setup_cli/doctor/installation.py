@@ -38,8 +38,7 @@ class Patient:
 
     @cached_property
     def plugins(self) -> list[Path]:
-        packaged = plugin.of(self.host)
-        return packaged.installed(self.site) if packaged else []
+        return routes.installed_plugins(self.site, self.host)
 
     @cached_property
     def plan(self) -> Plan:

@@ -1,23 +1,25 @@
 """Which hosts memstore is set up in, and by which route. Doctor repairs no others."""
 
+import os
 from collections.abc import Iterator
 
+from setup_cli.base import paths
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import belonging, entry_checks
+from setup_cli.doctor import entry_checks
 from setup_cli.doctor.installation import Patient
-from setup_cli.hosts import Host, commands
-from setup_cli.hosts.config import Site, repository_root
+from setup_cli.hosts import Host, commands, plugin, spelling
+from setup_cli.hosts.config import Site, dig, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
 from setup_cli.hosts.wanted import SharedFile
 from setup_cli.install import disk, presence, receipt
-from setup_cli.install.routes import routes
+from setup_cli.install.routes import bundle, routes
 from setup_cli.install.routes.routes import Route
 
 NOT_SET_UP = "set-up"
 
 
 def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
-    if belonging.other_memory(folders, site, host):  # A repair would give it this one's tools, beside that one's hooks.
+    if other_memory(folders, site, host):  # A repair would give it this one's tools, beside that one's hooks.
         return None
     route = routes.choose(folders, site, host)
     if route.kind == "beside" or _is_set_up(folders, site, route):
@@ -32,7 +34,7 @@ def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
 def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
     set_up = f"Run `memstore setup --harness {host.name}`"
     is_here = host.config.signs().found()
-    if other := belonging.other_memory(folders, site, host):
+    if other := other_memory(folders, site, host):
         yield warn(NOT_SET_UP, f"It is set up with another memory, in {other}.", f"To move it to this one: {set_up}.")
     elif (source := _copied_from(site, host)) and (path := host.config.hooks_file()):
         message = f"memstore's hooks were copied here from {source.title}, but {host.title} is not set up."
@@ -67,3 +69,32 @@ def _copied_from(site: Site, host: Host) -> Host | None:
     handlers = [handler for event in presence.stored_handlers(site, host).values() for handler in event]
     sources = set(map(entry_checks.written_for, handlers))
     return None if sources & {host, None} else next(iter(sources), None)
+
+
+def other_memory(folders: Folders, site: Site, host: Host) -> str | None:
+    """The data folder that the host's files name, unless it is this one."""
+    named = _memory(folders, site, host)
+    return named if named and os.path.realpath(named) != os.path.realpath(folders.data) else None
+
+
+def has_lost_its_folder(folders: Folders, site: Site, host: Host) -> bool:
+    """Setup leaves its receipt there. A hook may have made the folder again, but not that."""
+    is_gone = folders.chosen_by_variable and not os.path.exists(folders.installer)
+    return is_gone and _memory(folders, site, host) == folders.data
+
+
+def _memory(folders: Folders, site: Site, host: Host) -> str | None:
+    packaged = plugin.of(host)
+    if packaged and bundle.is_from_setup(packaged.folder()):
+        chosen = bundle.chosen_home(packaged.folder())
+    elif (entry := presence.stored_server(site, host)) and not commands.sets_variables(
+        spelling.server_line(entry) or ""
+    ):
+        chosen = str(dig(entry, "env", paths.HOME_VARIABLE) or "")
+    else:
+        return None
+    if "$" in chosen:  # For the host to fill in.
+        return None
+    if chosen:
+        return folders.move.path(os.path.abspath(os.path.expanduser(chosen)))
+    return paths.usual_data() if folders.chosen_by_variable else None

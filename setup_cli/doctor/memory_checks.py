@@ -7,17 +7,20 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
-from setup_cli.base import files, log, projects, settings
+from setup_cli.base import clock, files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import project_checks, repairs, salvage, trial_write, wording
+from setup_cli.doctor import project_checks, repairs, salvage, wording
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.memory import loss, sqlite
+from setup_cli.memory import episodes, loss, sqlite
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.llm import embedded
+from setup_cli.memory.model import Viewer
 from setup_cli.memory.sqlite import library
 from setup_cli.state import limits, pauses, spool, status
 
@@ -92,7 +95,7 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
         deep = deep or bool(status.worker_problem(folders))
         try:
             count = count_memories(folders.database, deep=deep)
-            trial_write.run(folders.database, _BUSY_SECONDS)
+            _try_writing(folders.database)
         except sqlite.Damaged:
             fix = "Run `memstore doctor --fix`: it sets the file aside and says how to recover it."
             damaged = fail("store", f"The store {folders.database} is damaged.", fix)
@@ -107,6 +110,34 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
         yield ok("store", f"{count:,} {'memory' if count == 1 else 'memories'} in {folders.database}.")
     else:
         yield ok("store", f"Empty so far, in {folders.data}.")
+
+
+class _RollBack(Exception):
+    pass
+
+
+def _try_writing(path: str) -> None:
+    """Write to the store and roll back, so that nothing is kept. Raises if it refuses the write."""
+    name = "(trial)"
+    with closing(sqlite.open_for_writing(path, _BUSY_SECONDS)) as database:
+        engine = Engine(database, Viewer())
+        try:
+            with suppress(_RollBack), engine.transaction():
+                engine.write(episodes.statement("A trial", name, source=name))
+                Sessions(engine).record(
+                    {
+                        "session": name,
+                        "harness": name,
+                        "project": name,
+                        "at": clock.now(),
+                        "served": [],
+                        "has_ended": False,
+                    },
+                    [],
+                )
+                raise _RollBack
+        except sqlite3.Error as error:
+            raise MemstoreError(f"The store {path} refuses writes ({error}). Restore it from a backup.") from error
 
 
 def lost_folder(folders: Folders) -> Finding:

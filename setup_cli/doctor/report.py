@@ -9,7 +9,7 @@ from typing import Any
 from setup_cli.base import shell
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import belonging, host_checks, installed_hosts, loop, memory_checks, team_checks, wording
+from setup_cli.doctor import host_checks, installed_hosts, memory_checks, probes, team_checks, wording
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
@@ -62,11 +62,11 @@ def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool =
     site = replace(site, read=cache(site.read))
     # Before any probe has opened the store: it is then as the last hook left it.
     checks = memory_checks.run(folders, deep=deep)
-    if any(belonging.has_lost_its_folder(folders, site, host) for host in hosts):
+    if any(installed_hosts.has_lost_its_folder(folders, site, host) for host in hosts):
         checks = [memory_checks.lost_folder(folders) if (f.id, f.status) == ("store", "ok") else f for f in checks]
     memory = Section(None, checks)
     with ThreadPoolExecutor() as pool:
-        found = list(pool.map(partial(_examine_host, folders, site, loop.Proofs()), hosts))
+        found = list(pool.map(partial(_examine_host, folders, site, probes.Proofs()), hosts))
     return Report([*(Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings), memory])
 
 
@@ -112,7 +112,7 @@ def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Sec
     return [*hosts, memory]
 
 
-def _examine_host(folders: Folders, site: Site, proofs: loop.Proofs, host: Host) -> list[Finding]:
+def _examine_host(folders: Folders, site: Site, proofs: probes.Proofs, host: Host) -> list[Finding]:
     def run() -> list[Finding]:
         patient = installed_hosts.patient(folders, site, host)
         return host_checks.run(patient, proofs) if patient else list(installed_hosts.why_not(folders, site, host))

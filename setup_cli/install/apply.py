@@ -60,7 +60,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
         if plan.refusals or not (plan.changes or plan.installation.paths):
             return plan
     with locks.ours(folders):
-        old = receipt.load(folders).installations.get(owner, Installation())
+        old = receipt.of_owner(folders, owner)
         host_locks = _host_locks(wanted, old)
         if planner is plan_removal and not (old.paths or planner(folders, owner, wanted).changes):
             # We are not in this host, so make no lock there. One that a killed run has left goes by being taken.

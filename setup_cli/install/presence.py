@@ -1,5 +1,6 @@
 """What of ours a host's files hold now."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.wanted import SharedFile
-from setup_cli.install import receipt
+from setup_cli.install import disk, receipt
 
 
 def stored_handlers(site: Site, host: Host) -> dict[str, list[Any]]:
@@ -39,3 +40,19 @@ def is_connected(site: Site, host: Host) -> bool:
 def is_installed(folders: Folders, site: Site, host: Host) -> bool:
     """Either sign is enough: a host can erase our entries, and a receipt can be lost."""
     return host.name in receipt.owners(folders) or is_connected(site, host) or bool(stored_server(site, host))
+
+
+def other_accounts(folders: Folders, host: Host) -> list[Path]:
+    """Return the settings folders of the host's other accounts that use this memory, or would once set up."""
+    variable, own = getattr(host.config, "FOLDER_VARIABLE", None), host.config.hooks_file()
+    if not (variable and own):
+        return []
+    hook_files = [Path(path) for path in receipt.of_owner(folders, host.name).shared if Path(path).name == own.name]
+    if not folders.chosen_by_variable and variable in os.environ:
+        value = os.environ.pop(variable)  # To learn the host's default folder.
+        try:
+            hook_files += filter(None, [host.config.hooks_file()])
+        finally:
+            os.environ[variable] = value
+    found = (path.parent for path in hook_files if disk.real(path.parent) != disk.real(own.parent))
+    return [folder for folder in dict.fromkeys(found) if folder.is_dir()]

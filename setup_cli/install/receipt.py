@@ -97,6 +97,10 @@ def owners(folders: Folders) -> list[str]:
     return sorted(load(folders).installations)
 
 
+def of_owner(folders: Folders, owner: str) -> Installation:
+    return load(folders).installations.get(owner, Installation())
+
+
 def load(folders: Folders) -> Receipt:
     """A damaged receipt counts as lost: our entries can still be recognised without it."""
     stored = files.read_json(_path(folders))

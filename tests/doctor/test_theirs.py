@@ -6,7 +6,7 @@ import re
 import pytest
 
 from setup_cli.base.tool_names import FORGET, PRE_APPROVED
-from setup_cli.doctor import loop, probes
+from setup_cli.doctor import probes
 from tests.cli.install.machine import HOOK_FILES, add_program, write
 
 CLAUDE, CODEX, GEMINI, CURSOR, COPILOT = (f"home/{path}" for path in HOOK_FILES.values())
@@ -20,7 +20,7 @@ SYSTEM = "etc/gemini-cli/settings.json"
 def no_probes(monkeypatch, machine):
     """These faults are all in files. The probes have tests of their own."""
     monkeypatch.setattr(probes, "hook", lambda *_: {"data": machine.folders.data})
-    monkeypatch.setattr(loop.Proofs, "fault", lambda *_: None)
+    monkeypatch.setattr(probes.Proofs, "fault", lambda *_: None)
     monkeypatch.setattr(probes, "server_tools", lambda _: [*PRE_APPROVED, FORGET])
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from setup_cli.doctor import entry_checks, host_checks, loop
+from setup_cli.doctor import entry_checks, host_checks, probes
 from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import named
 from setup_cli.install import presence
@@ -19,7 +19,7 @@ def set_up(machine, route):
 
 
 def probe(machine, name, kind="settings"):
-    return list(host_checks.hook_runs(set_up(machine, Route(named(name), kind)), loop.Proofs()))
+    return list(host_checks.hook_runs(set_up(machine, Route(named(name), kind)), probes.Proofs()))
 
 
 @pytest.fixture

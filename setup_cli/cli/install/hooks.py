@@ -1,6 +1,8 @@
 """`memstore hooks`: one host's hooks, MCP entry and skills. It never asks, and the host need not be present."""
 
+from collections.abc import Iterator
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +11,7 @@ from setup_cli import hosts
 from setup_cli.base.errors import UsageError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
+from setup_cli.hosts.config import Site, repository_root
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
 
@@ -101,10 +104,9 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
 def list_hosts(as_json: AsJson = False) -> None:
     """Show which agents are here, and which are set up."""
     from setup_cli.cli.install import plan_screen, wiring
-    from setup_cli.install.routes import overview
 
     site = wiring.Wiring().site
-    rows = [(host, row) for host in hosts.HOSTS for row in overview.rows(site, host)]
+    rows = [(host, row) for host in hosts.HOSTS for row in _status_rows(site, host)]
     if as_json:
         terminal.show_json({"harnesses": [row for _, row in rows]})
         return
@@ -115,3 +117,27 @@ def list_hosts(as_json: AsJson = False) -> None:
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
         terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
+
+
+def _status_rows(site: Site, host: hosts.Host) -> Iterator[dict[str, Any]]:
+    """Yield a row for the user's own files, and one for this repository if it has our hooks."""
+    from setup_cli.hosts import project, templates
+    from setup_cli.install import presence
+    from setup_cli.install.routes import routes
+
+    connected = presence.is_connected(site, host)
+    plugins = [] if connected else routes.installed_plugins(site, host)
+    row = {
+        "harness": host.name,
+        "detected": host.config.signs().found(),
+        "installed": connected or bool(plugins),
+        "scope": "user",
+        "plugin": bool(plugins),
+        "file": str(plugins[0] if plugins else presence.main_file(site, host)),
+        "events": templates.hook_events(host.name) if plugins else list(presence.stored_handlers(site, host)),
+    }
+    yield row
+    root, committed = repository_root(), project.of(host)
+    if committed and root != Path.home().resolve() and (events := routes.project_events(site, host, root)):
+        file = str(committed.hooks_file(root))
+        yield row | {"installed": True, "scope": "project", "plugin": False, "file": file, "events": events}

@@ -12,7 +12,7 @@ from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.plan_screen import Plans
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
-from setup_cli.install import accounts
+from setup_cli.install import presence
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
 from setup_cli.install.routes import changes, routes
@@ -69,7 +69,7 @@ class Wiring:
 
     def print_second_accounts(self, plans: Plans) -> None:
         for host in changed(plans):
-            if others := accounts.others(self.folders, host):
+            if others := presence.other_accounts(self.folders, host):
                 variable = host.config.FOLDER_VARIABLE  # type: ignore[attr-defined]
                 variables = {variable: Path(os.path.abspath(os.environ[variable]))} if os.environ.get(variable) else {}
                 variables[paths.HOME_VARIABLE] = Path.home() / f".memstore-{host.name}-2"

@@ -10,7 +10,6 @@ from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import OwnFile, WantedFile
 from setup_cli.install import apply, disk, locks, plan, receipt
 from setup_cli.install.plan import Plan, Refusal
-from setup_cli.install.receipt import Installation
 from setup_cli.install.routes import routes
 from setup_cli.install.routes.routes import Route
 
@@ -121,7 +120,7 @@ def _foreign(site: Site, route: Route, paths: Iterable[Path]) -> set[Path]:
 
 def _disown_foreign_files(folders: Folders, site: Site, route: Route) -> None:
     """A host can install a marketplace's plugin in the very folder where we had put the skills."""
-    recorded = receipt.load(folders).installations.get(route.owner, Installation())
+    recorded = receipt.of_owner(folders, route.owner)
     if foreign := _foreign(site, route, map(Path, recorded.own)):
         with locks.ours(folders):
             own = {path: record for path, record in recorded.own.items() if Path(path) not in foreign}
@@ -133,7 +132,7 @@ def _escapes(folders: Folders, route: Route, wanted: list[WantedFile]) -> list[R
     if not route.root or not project.of(route.host):
         return []
     root = disk.real(route.root)
-    recorded = receipt.load(folders).installations.get(route.owner, Installation()).paths
+    recorded = receipt.of_owner(folders, route.owner).paths
     for path in dict.fromkeys([*(file.path for file in wanted), *recorded]):
         target = disk.real(path)
         if root not in target.parents or ".git" in (part.lower() for part in target.relative_to(root).parts):

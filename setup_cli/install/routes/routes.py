@@ -79,10 +79,14 @@ def in_project(host: Host, root: Path) -> Route:
     return Route(host, "project", root)
 
 
+def installed_plugins(site: Site, host: Host) -> list[Path]:
+    packaged = plugin.of(host)
+    return packaged.installed(site) if packaged else []
+
+
 def from_marketplace(site: Site, host: Host) -> list[Path]:
     """The plugins that the host's own commands or an admin installed. They are not ours to change."""
-    packaged = plugin.of(host)
-    return [folder for folder in packaged.installed(site) if not bundle.is_from_setup(folder)] if packaged else []
+    return [folder for folder in installed_plugins(site, host) if not bundle.is_from_setup(folder)]
 
 
 def for_user(host: Host) -> list[Route]:
