@@ -43,8 +43,7 @@ class Patient:
     @cached_property
     def plan(self) -> Plan:
         """Empty for a repository's files, and for a plugin that setup has never been run beside."""
-        is_ours = any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(self.host))
-        if self.route.root or not is_ours:
+        if self.route.root or not routes.is_installed(self.folders, self.site, self.host):
             return Plan(self.route.owner)
         return changes.plan_install(self.folders, self.site, self.route)
 
@@ -88,8 +87,8 @@ class Patient:
     def server(self) -> dict[str, Any] | None:
         """As the host starts it. A word for the home folder that this host does not know stays as it is."""
         stored = presence.stored_server(self.site, self.host)
-        wanted = [file for file in self.host.config.wanted(self.site) if isinstance(file, SharedFile)]
-        kept = [commands.in_common_shape(each.value).get("command") for file in wanted for each in file.entries]
+        entries = [each for file in Route(self.host).shared_files(self.site) for each in file.entries]
+        kept = [commands.in_common_shape(each.value).get("command") for each in entries]
         if stored and stored["command"] in kept:
             return stored | {"command": spelling.server_file(stored["command"])}
         return stored
@@ -108,18 +107,18 @@ class Patient:
     def repairable(self, finding: Finding) -> Finding:
         """The finding with `--fix` as its remedy, if setup's plan would change something and harm nothing."""
         if self.route.root:
-            return replace(finding, fix=f"Run `memstore hooks install {self.route.flags}`.")
-        if not self.plan.changes:
+            fix = f"Run `memstore hooks install {self.route.flags}`."
+        elif not self.plan.changes:
             return finding
-        if self.plan.refusals:
-            return replace(finding, fix="Correct the file that cannot be changed, then run `memstore doctor --fix`.")
-        if any(self.wrapped_hooks()):
-            return replace(finding, fix="Undo the longer hook command, then run `memstore doctor --fix`.")
-        if self._would_move_others():
-            return replace(
-                finding, fix=f"Edit it by hand. {self.host.title} then asks you to trust the hooks after it again."
-            )
-        return replace(finding, fix=wording.FIX, mend=self._reinstall)
+        elif self.plan.refusals:
+            fix = "Correct the file that cannot be changed, then run `memstore doctor --fix`."
+        elif any(self.wrapped_hooks()):
+            fix = "Undo the longer hook command, then run `memstore doctor --fix`."
+        elif self._would_move_others():
+            fix = f"Edit it by hand. {self.host.title} then asks you to trust the hooks after it again."
+        else:
+            return replace(finding, fix=wording.FIX, mend=self._reinstall)
+        return replace(finding, fix=fix)
 
     def _reinstall(self) -> list[str]:
         return repairs.reinstall(self.folders, self.site, self.route)
@@ -127,20 +126,15 @@ class Patient:
     def _would_move_others(self) -> bool:
         """Where trust goes by position, a placeholder can stand in for a group, but not for one handler in a group."""
         planned = {change.path: change for change in self.plan.changes}
-        for file in self.host.config.wanted(self.site):
-            if not (isinstance(file, SharedFile) and file.path in planned):
-                continue
-            if any(isinstance(each, Item) and each.placeholder for each in file.entries):
-                before, after = (
-                    [
-                        (spot.keys, handler)
-                        for _, spot, handler in inspection.handlers(
-                            file.path, Document(file.syntax, text or b"").values
-                        )
-                        if not commands.is_our_handler(handler)
-                    ]
-                    for text in (planned[file.path].before, planned[file.path].after)
-                )
-                if any(place not in after for place in before):
+        for file in Route(self.host).shared_files(self.site):
+            if file.path in planned and any(isinstance(each, Item) and each.placeholder for each in file.entries):
+                after = _others_in(file, planned[file.path].after)
+                if any(place not in after for place in _others_in(file, planned[file.path].before)):
                     return True
         return False
+
+
+def _others_in(file: SharedFile, content: bytes | None) -> list[Any]:
+    """The handlers that are not ours, each with its position."""
+    found = inspection.handlers(file.path, Document(file.syntax, content or b"").values)
+    return [(spot.keys, handler) for _, spot, handler in found if not commands.is_our_handler(handler)]

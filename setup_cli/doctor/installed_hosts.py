@@ -10,7 +10,6 @@ from setup_cli.doctor.installation import Patient
 from setup_cli.hosts import Host, commands, plugin, spelling
 from setup_cli.hosts.config import Site, dig, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
-from setup_cli.hosts.wanted import SharedFile
 from setup_cli.install import disk, presence, receipt
 from setup_cli.install.routes import bundle, routes
 from setup_cli.install.routes.routes import Route
@@ -50,15 +49,14 @@ def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
 def _is_set_up(folders: Folders, site: Site, route: Route) -> bool:
     if not (routes.is_present(folders, site, route) and route.host.config.signs().found()):
         return False
-    recorded = receipt.load(folders).installations.get(route.owner)
-    if recorded:
-        wanted, written = [disk.real(file.path) for file in route.wanted(site)], set(map(disk.real, recorded.paths))
+    if written := set(map(disk.real, receipt.of_owner(folders, route.owner).paths)):
+        wanted = [disk.real(file.path) for file in route.wanted(site)]
         # A host can make its main file only after setup has written the others.
-        if set(wanted[:1]) <= written or (written and written <= set(wanted)):
+        if set(wanted[:1]) <= written or written <= set(wanted):
             return True
     # The receipt is lost, or is for another of the host's folders, so only the files can tell.
     if route.kind == "settings":
-        shared = [site.read(file.path) for file in route.wanted(site) if isinstance(file, SharedFile)]
+        shared = [site.read(file.path) for file in route.shared_files(site)]
         has_entries = presence.is_connected(site, route.host) or any(map(commands.stored_server, shared))
         return has_entries and not _copied_from(site, route.host)
     return route.wanted(site)[0].path.exists()
@@ -84,12 +82,10 @@ def has_lost_its_folder(folders: Folders, site: Site, host: Host) -> bool:
 
 
 def _memory(folders: Folders, site: Site, host: Host) -> str | None:
-    packaged = plugin.of(host)
+    packaged, entry = plugin.of(host), presence.stored_server(site, host)
     if packaged and bundle.is_from_setup(packaged.folder()):
         chosen = bundle.chosen_home(packaged.folder())
-    elif (entry := presence.stored_server(site, host)) and not commands.sets_variables(
-        spelling.server_line(entry) or ""
-    ):
+    elif entry and not commands.sets_variables(spelling.server_line(entry) or ""):
         chosen = str(dig(entry, "env", paths.HOME_VARIABLE) or "")
     else:
         return None

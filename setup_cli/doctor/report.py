@@ -28,6 +28,10 @@ class Section:
     subject: str = "Memory"
 
     @property
+    def title(self) -> str:
+        return self.host.title if self.host else self.subject
+
+    @property
     def problems(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status != "ok"]
 

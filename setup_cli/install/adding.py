@@ -5,8 +5,8 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Entry, Item, Member, Required
 from setup_cli.install import ownership
-from setup_cli.install.editors.document import MISSING, Document
-from setup_cli.install.editors.editor import Location, Unfit, describe
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import MISSING, Location, Unfit, describe
 from setup_cli.install.ownership import Claim
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from setup_cli.hosts.wanted import Entry, Item, Member
-from setup_cli.install.editors.document import MISSING, Document
-from setup_cli.install.editors.editor import Location
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import MISSING, Location
 from setup_cli.install.receipt import Written
 
 Claim = Member | Item
@@ -19,14 +19,6 @@ def is_plain(value: Any) -> bool:
 def recorded_claims(written: Sequence[Written], known: Sequence[Entry]) -> list[Claim]:
     """What an earlier install wrote, also as the user or the host may have changed it since."""
     return [_recorded_claim(each, known) for each in written if each.kind != "required"]
-
-
-def wanted_claims(document: Document, entries: Sequence[Entry], *, recorded: bool, installed: bool) -> list[Claim]:
-    """A plain value that we have no record of is the user's, unless the record itself has been lost."""
-    claims = [entry for entry in entries if isinstance(entry, Claim)]
-    telling = [claim for claim in claims if not is_plain(claim.value) or (isinstance(claim, Item) and claim.names_us)]
-    record_lost = not recorded and (installed or find(document, telling))
-    return claims if record_lost else telling
 
 
 def find(document: Document, claims: Sequence[Claim]) -> dict[Location, Claim]:

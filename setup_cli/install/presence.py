@@ -37,11 +37,6 @@ def is_connected(site: Site, host: Host) -> bool:
     return any(entry.value in listed(site.read(file.path), *entry.path) for entry in entries)
 
 
-def is_installed(folders: Folders, site: Site, host: Host) -> bool:
-    """Either sign is enough: a host can erase our entries, and a receipt can be lost."""
-    return host.name in receipt.owners(folders) or is_connected(site, host) or bool(stored_server(site, host))
-
-
 def other_accounts(folders: Folders, host: Host) -> list[Path]:
     """Return the settings folders of the host's other accounts that use this memory, or would once set up."""
     variable, own = getattr(host.config, "FOLDER_VARIABLE", None), host.config.hooks_file()

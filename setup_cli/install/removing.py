@@ -9,8 +9,8 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Entry, Item, Required
 from setup_cli.install import ownership
-from setup_cli.install.editors.document import MISSING, Document
-from setup_cli.install.editors.editor import Location
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import MISSING, Location
 from setup_cli.install.editors.parsing import open_editor
 from setup_cli.install.ownership import Claim
 from setup_cli.install.receipt import Origin, Written
@@ -62,7 +62,7 @@ def remove(
             document.respell(location, *single)
 
 
-def remove_required(document: Document, required: Sequence[Required | Written], origin: Origin) -> None:
+def remove_required(document: Document, required: Sequence[Written], origin: Origin) -> None:
     """A required key stays once the user has put something in the file that may depend on it."""
     draft = copy(document)
     present = [each.path for each in required if document.get(each.path) == each.value]
@@ -77,7 +77,7 @@ def remove_required(document: Document, required: Sequence[Required | Written], 
 
 def holds_only(document: Document, blank: str) -> bool:
     """Whether nothing has been added to `blank` but what any entry needs around it."""
-    started = open_editor(document.syntax, blank).started()
+    started = open_editor(document.syntax, blank).with_top_level()
     return not document.values and "".join(document.text.split()) == "".join(started.split())
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
-from setup_cli.hosts.wanted import Entry, Item, Member, Required, SharedFile
+from setup_cli.hosts.wanted import Entry, Item, Member, SharedFile
 from setup_cli.install import adding, ownership, removing
-from setup_cli.install.editors.document import MISSING, Document
-from setup_cli.install.ownership import Claim
+from setup_cli.install.editors.document import Document
+from setup_cli.install.editors.editor import MISSING
+from setup_cli.install.ownership import Claim, is_plain
 from setup_cli.install.receipt import Origin, SharedRecord, Written
 
 
@@ -46,10 +47,8 @@ def with_entries(file: SharedFile, content: bytes | None, history: History) -> t
     placed = adding.add(document, file.entries, claims)
     removing.remove(document, claims, history.written, history.origin, keep=placed)
 
-    origin = removing.survey(original, file.entries)
-    if not existed:
-        link_target = os.path.realpath(file.path) if file.path.is_symlink() else None
-        origin = Origin(link_target=link_target)
+    link_target = os.path.realpath(file.path) if file.path.is_symlink() else None
+    origin = removing.survey(original, file.entries) if existed else Origin(link_target=link_target)
     written = [_written(entry) for entry in file.entries if not _is_users(original, entry)]
     written += [each for each in history.written if each.kind == "required" and each not in written]
     host_lock = str(file.host_lock) if file.host_lock else None
@@ -71,10 +70,11 @@ def snippet(file: SharedFile) -> str:
 
 
 def _claims(document: Document, file: SharedFile, history: History) -> list[Claim]:
-    wanted = ownership.wanted_claims(
-        document, file.entries, recorded=bool(history.record), installed=history.receipt_lost
-    )
-    return ownership.recorded_claims(history.written, history.known) + wanted
+    """What recognises our entries. An unrecorded plain value is the user's, unless the record has been lost."""
+    wanted = [entry for entry in file.entries if isinstance(entry, Claim)]
+    evident = [each for each in wanted if not is_plain(each.value) or (isinstance(each, Item) and each.names_us)]
+    record_lost = not history.record and (history.receipt_lost or ownership.find(document, evident))
+    return ownership.recorded_claims(history.written, history.known) + (wanted if record_lost else evident)
 
 
 def _strip(document: Document, file: SharedFile, history: History, spared: Sequence[Written] = ()) -> bool:
@@ -84,10 +84,8 @@ def _strip(document: Document, file: SharedFile, history: History, spared: Seque
         return True
     keep = ownership.find(document, ownership.recorded_claims(spared, ()))
     removing.remove(document, claims, history.written, origin, keep)
-    if history.record:
-        removing.remove_required(document, [each for each in history.written if each.kind == "required"], origin)
-    else:
-        removing.remove_required(document, [entry for entry in file.entries if isinstance(entry, Required)], origin)
+    written = history.written if history.record else map(_written, file.entries)
+    removing.remove_required(document, [each for each in written if each.kind == "required"], origin)
 
     if not removing.holds_only(document, origin.blank or ""):
         return True

@@ -65,7 +65,7 @@ def install(
         machine.print_second_accounts(plans)
     changed = wiring.changed(plans)
     if dry_run:
-        wiring.print_dry_run(plans)
+        plan_screen.print_dry_run(plans)
     elif machine.root:
         steps = [committed.TRUST for host in changed if (committed := project.of(host))]
         commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if changed else []
@@ -74,8 +74,7 @@ def install(
         findings = [finding for host in changed for finding in host.config.check(machine.site)]
         fixes = [f"{found.message} {found.fix}" if found.status == "fail" else found.fix for found in findings]
         machine.print_steps_left(changed, filter(None, fixes))
-    machine.print_refusals(plans)
-    wiring.exit_if_refused(plans)
+    machine.exit_if_install_refused(plans)
 
 
 @app.command()
@@ -93,7 +92,7 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
     if scope is Scope.user:
         machine.print_plugins_left(chosen)
     if dry_run:
-        wiring.print_dry_run(plans)
+        plan_screen.print_dry_run(plans)
     else:
         footprint.tidy(machine.folders)
     wiring.print_removal_refusals(plans)

@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from setup_cli.base.text import counted
 from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site
-from setup_cli.install import backups, diff
+from setup_cli.install import diff
 from setup_cli.install.plan import Change, Plan
 from setup_cli.install.routes import routes
 
@@ -46,28 +46,16 @@ def print_approval(site: Site, plans: Plans) -> None:
         terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
 
 
-def print_diff(plans: Plans) -> None:
+def print_dry_run(plans: Plans) -> None:
     text = "".join(diff.unified(change) for plan in plans.values() if not plan.refusals for change in plan.changes)
     if not sys.stdout.isatty():
         # Tabs and line ends as they are, for a program to read.
         sys.stdout.write(text)
         sys.stdout.flush()
-        return
-    for line in text.splitlines():
-        terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
-
-
-def print_refusals(plans: Plans, *, retry: Callable[[routes.Route], str], by_hand: str) -> None:
-    """`retry` gives the command to run again, and `by_hand` introduces our entries."""
-    for host, plan in plans.items():
-        for refusal in plan.refusals:
-            terminal.say()
-            terminal.say(terminal.MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
-            terminal.say_marked(("  ", ""), abbreviate(refusal.describe()))
-            terminal.say(f"  Correct that, then run `{retry(routes.of_owner(plan.owner))}`.")
-            if refusal.snippet:
-                terminal.say(f"  {by_hand}\n")
-                terminal.say(refusal.snippet.rstrip())
+    else:
+        for line in text.splitlines():
+            terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
+    terminal.say("This was a dry run: nothing was written.")
 
 
 def print_kept(plans: Plans) -> None:
@@ -76,21 +64,9 @@ def print_kept(plans: Plans) -> None:
             terminal.warn(f"Kept {terminal.short_path(path)}, which you have edited.")
 
 
-def print_dropped_backups(plans: Plans) -> None:
-    if dropped := sum(plan.dropped_backups for plan in plans.values()):
-        bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
-        deleted = counted(dropped, "old one")
-        terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
-
-
 def titles(hosts: list[Host]) -> str:
     *others, last = (host.title for host in hosts)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def abbreviate(message: str) -> str:
-    """With the home folder as ~, wherever a path starts with it."""
-    return f" {message}".replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")[1:]
 
 
 def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
@@ -102,19 +78,17 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
             is_nested = len(above) > 1 and above[0].parent.name == "commands"
             ours = above[is_nested] if above else None
             bundles.setdefault((change.after is None, ours), []).append(change)
-    bundled = [change for bundle in bundles.values() if len(bundle) > 1 for change in bundle]
+    groups = [bundle for bundle in bundles.values() if len(bundle) > 1]
     for change in plan.changes:
-        if change not in bundled:
+        if not any(change in group for group in groups):
             yield _verb(change), terminal.short_path(change.path), change.purpose
-    for bundle in (bundle for bundle in bundles.values() if len(bundle) > 1):
-        folder = Path(os.path.commonpath([change.path for change in bundle]))
+    for group in groups:
+        folder = Path(os.path.commonpath([change.path for change in group]))
+        purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in group)
         # A folder that also holds other people's skills is not what gets added or deleted.
-        shares_folder = "memstore" not in folder.name and all(
-            change.purpose in ("skill", "command") for change in bundle
-        )
-        purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in bundle)
+        shares_folder = "memstore" not in folder.name and purposes.keys() <= {"skills", "commands"}
         name = os.sep + ("memstore-*" if shares_folder else "")
-        yield _verb(bundle[0]), terminal.short_path(folder) + name, ", ".join(purposes)
+        yield _verb(group[0]), terminal.short_path(folder) + name, ", ".join(purposes)
 
 
 def _verb(change: Change) -> str:

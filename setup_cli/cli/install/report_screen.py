@@ -14,9 +14,9 @@ _LEAST_TITLE_WIDTH = 13
 
 
 def print_report(report: Report, line: Callable[..., None], *, fix_warnings: bool = True) -> None:
-    width = max([_LEAST_TITLE_WIDTH, *(len(title_of(section)) + 2 for section in report.sections)])
+    width = max([_LEAST_TITLE_WIDTH, *(len(section.title) + 2 for section in report.sections)])
     for section in report.sections:
-        title, shown = title_of(section), _shown(section)
+        title, shown = section.title, _shown(section)
         findings = [found for found in section.findings if found.id in shown or found.status != "ok"]
         # Neighbours with the same fix share it.
         for finding, next_fix in zip_longest(findings, [found.fix for found in findings[1:]]):
@@ -41,10 +41,6 @@ def print_changes(changes: list[str], line: Callable[..., None]) -> None:
     if not changes:
         line("There was nothing that memstore could repair.")
     line()
-
-
-def title_of(section: Section) -> str:
-    return section.host.title if section.host else section.subject
 
 
 def _shown(section: Section) -> list[str]:

@@ -49,15 +49,14 @@ def setup(
 
 
 def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
-    from setup_cli.cli.install import wiring
+    from setup_cli.cli.install import plan_screen, wiring
     from setup_cli.install.routes import changes
 
     machine = wiring.Wiring(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
     _summarise(machine, plans, in_full=True)
-    wiring.print_dry_run(plans)
-    machine.print_refusals(plans)
-    wiring.exit_if_refused(plans)
+    plan_screen.print_dry_run(plans)
+    machine.exit_if_install_refused(plans)
 
 
 def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
@@ -94,8 +93,7 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
     plans |= machine.run(changes.install, wiring.accepted(plans))
 
     is_healthy = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
-    machine.print_refusals(plans)
-    wiring.exit_if_refused(plans)
+    machine.exit_if_install_refused(plans)
     if not is_healthy:
         raise typer.Exit(1)
 

@@ -12,7 +12,7 @@ from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.plan_screen import Plans
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
-from setup_cli.install import presence
+from setup_cli.install import backups, presence
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
 from setup_cli.install.routes import changes, routes
@@ -37,11 +37,14 @@ class Wiring:
     def run(self, step: Step, hosts: Iterable[Host]) -> Plans:
         """One of the steps in `plugins.changes`. No host is changed unless there is a route for each."""
         plans = {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
-        plan_screen.print_dropped_backups(plans)
+        if dropped := sum(plan.dropped_backups for plan in plans.values()):
+            bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
+            deleted = terminal.counted(dropped, "old one")
+            terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
         return plans
 
     def is_installed(self, host: Host) -> bool:
-        return any(routes.is_present(self.folders, self.site, route) for route in routes.for_user(host))
+        return routes.is_installed(self.folders, self.site, host)
 
     def helped_by_plugin(self, plans: Plans) -> list[Host]:
         """The hosts whose settings are read-only, and that would take the plugin."""
@@ -54,11 +57,12 @@ class Wiring:
             and not changes.plan_install(self.folders, self.site, Route(host, "plugin")).refusals
         ]
 
-    def print_refusals(self, plans: Plans) -> None:
+    def exit_if_install_refused(self, plans: Plans) -> None:
         print_install_refusals(plans)
         for host in self.helped_by_plugin(plans):
             command = f"memstore setup --plugin --harness {host.name}"
             terminal.say(f"\n`{command}` sets up {host.title} without changing that file.")
+        exit_if_refused(plans)
 
     def print_routes(self, plans: Plans) -> None:
         for host in accepted(plans):
@@ -82,9 +86,9 @@ class Wiring:
 
     def print_plugins_left(self, hosts: Iterable[Host]) -> bool:
         """Those from a marketplace, which only the host can remove. Returns whether there are any."""
-        left = {host: plugin.of(host) for host in hosts if routes.from_marketplace(self.site, host)}
-        for host, packaged in left.items():
-            if packaged:
+        left = [host for host in hosts if routes.from_marketplace(self.site, host)]
+        for host in left:
+            if packaged := plugin.of(host):
                 terminal.warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
         return bool(left)
 
@@ -98,7 +102,7 @@ class Wiring:
             terminal.say()
             terminal.say(("Left for you to do", "bold"))
             for number, step in enumerate(steps, 1):
-                terminal.say_marked((f"  {number}. ", ""), plan_screen.abbreviate(step))
+                terminal.say_marked((f"  {number}. ", ""), _abbreviate(step))
 
 
 def accepted(plans: Plans) -> list[Host]:
@@ -109,27 +113,34 @@ def changed(plans: Plans) -> list[Host]:
     return [host for host in accepted(plans) if plans[host].changes]
 
 
-def print_dry_run(plans: Plans) -> None:
-    plan_screen.print_diff(plans)
-    terminal.say("This was a dry run: nothing was written.")
-
-
 def print_install_refusals(plans: Plans) -> None:
-    plan_screen.print_refusals(
-        plans,
-        retry=lambda route: f"memstore hooks install {route.flags}",
-        by_hand="To set it up by hand, merge this into that file:",
-    )
+    _print_refusals(plans, "install", "To set it up by hand, merge this into that file:")
 
 
 def print_removal_refusals(plans: Plans) -> None:
-    plan_screen.print_refusals(
-        plans,
-        retry=lambda route: f"memstore hooks uninstall {route.flags}".removesuffix(" --plugin"),
-        by_hand="To do it by hand, take this out of that file:",
-    )
+    _print_refusals(plans, "uninstall", "To do it by hand, take this out of that file:")
+
+
+def _print_refusals(plans: Plans, command: str, by_hand: str) -> None:
+    for host, plan in plans.items():
+        for refusal in plan.refusals:
+            flags = routes.of_owner(plan.owner).flags
+            if command == "uninstall":
+                flags = flags.removesuffix(" --plugin")
+            terminal.say()
+            terminal.say(terminal.MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
+            terminal.say_marked(("  ", ""), _abbreviate(refusal.describe()))
+            terminal.say(f"  Correct that, then run `memstore hooks {command} {flags}`.")
+            if refusal.snippet:
+                terminal.say(f"  {by_hand}\n")
+                terminal.say(refusal.snippet.rstrip())
 
 
 def exit_if_refused(plans: Plans) -> None:
     if any(plan.refusals for plan in plans.values()):
         raise typer.Exit(1)
+
+
+def _abbreviate(message: str) -> str:
+    """With the home folder as ~, wherever a path starts with it."""
+    return f" {message}".replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")[1:]

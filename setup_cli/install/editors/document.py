@@ -5,10 +5,8 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Syntax
 from setup_cli.install import disk
-from setup_cli.install.editors.editor import Editor, Location, Unfit, describe
+from setup_cli.install.editors.editor import MISSING, Editor, Location, Unfit, describe, value_at
 from setup_cli.install.editors.parsing import SIZE_LIMITS, open_editor, parse
-
-MISSING: Any = object()
 
 
 class Document:
@@ -34,7 +32,7 @@ class Document:
         return self._editor_for(location).spelling(location)
 
     def get(self, location: Location) -> Any:
-        return _get(self.values, location)
+        return value_at(self.values, location)
 
     def require(self, location: Location, kind: type) -> None:
         if not isinstance(self.get(location), kind):
@@ -47,7 +45,7 @@ class Document:
         if self.get(parent) in (MISSING, None):
             self.put(parent, [value] if isinstance(key, int) else {key: value})
         elif self.get(location) is MISSING:
-            if (started := self._editor.started()) != self._editor.text:
+            if (started := self._editor.with_top_level()) != self._editor.text:
                 self._editor = open_editor(self.syntax, started)
             self._edit(self._editor_for(location).insert(location, value), location, value)
         else:
@@ -87,7 +85,7 @@ class Document:
         # A TOML table that has no header of its own vanishes with its last key.
         emptied = {location[:length] for location in self._edited for length in range(1, len(location))}
         for location in sorted(emptied, key=len, reverse=True):
-            if _get(expected, location) == {} and _get(actual, location) is MISSING:
+            if value_at(expected, location) == {} and value_at(actual, location) is MISSING:
                 expected = _with(expected, location, MISSING)
         return bool(actual == expected)
 
@@ -103,20 +101,11 @@ class Document:
         self._edited += (location,)
 
 
-def _get(value: Any, location: Location) -> Any:
-    for key in location:
-        if isinstance(key, int):
-            value = value[key] if isinstance(value, list) and key < len(value) else MISSING
-        else:
-            value = value.get(key, MISSING) if isinstance(value, dict) else MISSING
-    return value
-
-
 def _with(container: Any, location: Location, value: Any) -> Any:
     if not location:
         return value
     key, changed = location[0], container.copy()
-    child = _with(_get(container, (key,)), location[1:], value)
+    child = _with(value_at(container, (key,)), location[1:], value)
     if child is MISSING:
         del changed[key]
     elif isinstance(key, int):

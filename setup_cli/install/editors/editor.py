@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 Location = tuple[str | int, ...]
 
+MISSING: Any = object()
 NESTING_LIMIT = 100
 NEWLINE = re.compile(r"\r\n|\n|\r")
 
@@ -31,10 +32,14 @@ class Editor(Protocol):
 
     text: str
 
+    def __init__(self, text: str) -> None:
+        self.text = text
+
     def parse(self) -> Any: ...
 
-    def started(self) -> str:
-        """The text, with a top-level table if it had none."""
+    def with_top_level(self) -> str:
+        """The text, with a top-level table if the format needs one and it has none."""
+        return self.text
 
     def line(self, location: Location) -> int | None:
         """Where a value stands. Raises `Unfit` if a key on the way there is ambiguous."""
@@ -50,6 +55,15 @@ class Editor(Protocol):
     def replace(self, location: Location, value: Any) -> str: ...
 
     def delete(self, location: Location) -> str: ...
+
+
+def value_at(value: Any, location: Location) -> Any:
+    for key in location:
+        if isinstance(key, int):
+            value = value[key] if isinstance(value, list) and key < len(value) else MISSING
+        else:
+            value = value.get(key, MISSING) if isinstance(value, dict) else MISSING
+    return value
 
 
 def newline_of(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from setup_cli.hosts.wanted import Json
 from setup_cli.install.editors import brackets
 from setup_cli.install.editors.brackets import Brackets, Part
-from setup_cli.install.editors.editor import Location, Unfit, describe, end_of, line_at, newline_of
+from setup_cli.install.editors.editor import Editor, Location, Unfit, describe, end_of, line_at, newline_of
 
 # No group is possessive: Python 3.11.2, which Debian 12 ships, gets those wrong.
 # The bounds keep the matcher's stack small on a large file.
@@ -24,7 +24,7 @@ _TIGHT_FIRST_KEY = re.compile(rf"\s*\{{{_STRING}:\S")
 _DECODER = json.JSONDecoder()
 
 
-class JsonEditor:
+class JsonEditor(Editor):
     def __init__(self, text: str, dialect: Json) -> None:
         self.text = text
         self._dialect = dialect
@@ -40,7 +40,7 @@ class JsonEditor:
         except ValueError as error:
             raise Unfit("it holds a number that is too long to read") from error
 
-    def started(self) -> str:
+    def with_top_level(self) -> str:
         if not self._is_empty:
             return self.text
         newline = newline_of(self.text)

@@ -12,17 +12,14 @@ from tomlkit.exceptions import TOMLKitError
 
 from setup_cli.base import toml_text
 from setup_cli.install.editors import brackets
-from setup_cli.install.editors.editor import Location, Unfit, describe, line_at, newline_of
+from setup_cli.install.editors.editor import Editor, Location, Unfit, describe, line_at, newline_of
 from setup_cli.install.editors.toml_outline import Outline, Statement
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _TOMLKIT_LIMIT = 256 * 2**10
 
 
-class TomlEditor:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
+class TomlEditor(Editor):
     def parse(self) -> Any:
         try:
             return toml_text.loads(self.text, parse_float=_comparable_float)
@@ -35,9 +32,6 @@ class TomlEditor:
             with suppress(TOMLKitError, ValueError):
                 return tomlkit.parse(self.text).unwrap()
         raise Unfit(f"it is not valid TOML: {reason[0].lower()}{reason[1:]}", line)
-
-    def started(self) -> str:
-        return self.text
 
     def line(self, location: Location) -> int | None:
         if part := self._outline.values.get(location):

@@ -15,12 +15,14 @@ from setup_cli.install.editors.brackets import Brackets, Part
 from setup_cli.install.editors.editor import (
     NESTING_LIMIT,
     NEWLINE,
+    Editor,
     Location,
     TooDeep,
     Unfit,
     describe,
     line_at,
     newline_of,
+    value_at,
 )
 from setup_cli.install.editors.yaml_outline import Node, outline
 
@@ -33,10 +35,7 @@ _ENDLESS_BRACKETS = re.compile(rf"(?:[\[{{]\s*+){{{NESTING_LIMIT + 2}}}")
 _QUOTES_NO_VALUE = ("expected ", "could not find expected ", "found character ", "found duplicate key ")
 
 
-class YamlEditor:
-    def __init__(self, text: str) -> None:
-        self.text = text
-
+class YamlEditor(Editor):
     def parse(self) -> Any:
         if _ENDLESS_BRACKETS.search(self.text):
             raise TooDeep
@@ -50,9 +49,6 @@ class YamlEditor:
             mark = getattr(error, "problem_mark", None)
             raise Unfit(f"it is not valid YAML: {_explain(error)}", mark.line + 1 if mark else None) from error
         return {} if values is None and self._root.style == "empty" else values
-
-    def started(self) -> str:
-        return self.text
 
     def line(self, location: Location) -> int | None:
         node = self._find(location)
@@ -87,7 +83,7 @@ class YamlEditor:
         if node.head != node.lead:
             raise Unfit(f"{describe(location)} has an anchor or a tag", self.line(location))
         before, after = self.text[: node.lead], self.text[self._last(node) :]
-        if node.style in ("plain", "quoted", "lines") and value == [self._value(location)]:
+        if node.style in ("plain", "quoted", "lines") and value == [value_at(self.parse(), location)]:
             return self._in_brackets(node, value)
         if around.style == "block" and not around.is_list and _is_nested(value):
             text = before + after
@@ -127,12 +123,6 @@ class YamlEditor:
         if node is None:
             raise Unfit(f"{describe(location)} is merged in from elsewhere in the file")
         return node
-
-    def _value(self, location: Location) -> Any:
-        value = self.parse()
-        for key in location:
-            value = value[key]
-        return value
 
     def _spelled_from(self, node: Node) -> int:
         return node.lead - 1 if isinstance(node.key, str) else node.value_start

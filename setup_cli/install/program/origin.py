@@ -6,13 +6,12 @@ import re
 import sys
 import tomllib
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from setup_cli.base import shell
-from setup_cli.install.program.source_files import DISTRIBUTION
+from setup_cli.install.program.source_files import direct_url
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def find() -> Origin | None:
     environment = Path(sys.prefix)
     if (environment / "receipt").is_file():
         return of_script(environment)
-    link = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
+    link = direct_url()
     if link.get("dir_info", {}).get("editable"):
         return None
     source = link.get("url", "")

@@ -1,7 +1,9 @@
 """The files from the top of the repository that the running program needs."""
 
+import json
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 from setup_cli.base.errors import MemstoreError
 
@@ -24,3 +26,8 @@ def read(name: str) -> str:
     if text is None:
         raise MemstoreError(f"This copy of memstore has lost its {name}. Install it again.")
     return text
+
+
+def direct_url() -> dict[str, Any]:
+    """The installer's record of where this package came from."""
+    return dict(json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}"))

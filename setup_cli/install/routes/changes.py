@@ -16,8 +16,8 @@ from setup_cli.install.routes.routes import Route
 
 def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
     wanted = route.wanted(site)
-    if refusals := _escapes(folders, route, wanted):
-        return Plan(route.owner, refusals=refusals)
+    if refused := _refuse_escaping_link(folders, route, wanted):
+        return refused
     # The new route takes these over.
     taken = {file.path for file in wanted if isinstance(file, OwnFile)}
     retired = [_without(_plan_one_removal(folders, site, old), taken) for old in _replaced(folders, site, route)]
@@ -25,7 +25,7 @@ def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
     for old in retired:
         # The old route's entries go, but a file that the new route has entries in stays.
         old.changes = [replace(each, after=each.after or b"") if each.path in shared else each for each in old.changes]
-    return _joined(plan.plan_install(folders, route.owner, wanted), retired)
+    return _joined(plan.plan_install(folders, route.owner, wanted), *retired)
 
 
 def install(folders: Folders, site: Site, route: Route) -> Plan:
@@ -33,11 +33,8 @@ def install(folders: Folders, site: Site, route: Route) -> Plan:
     replaced = _replaced(folders, site, route)
     if (replaced or route.root) and (planned := plan_install(folders, site, route)).refusals:
         return replace(planned, changes=[])
-    wanted = route.wanted(site)
-    done = apply.install(folders, route.owner, wanted)
-    if done.refusals:
-        return done
-    return _joined(done, [_remove_one(folders, site, old) for old in replaced])
+    done = apply.install(folders, route.owner, route.wanted(site))
+    return done if done.refusals else _joined(done, *(_remove_one(folders, site, old) for old in replaced))
 
 
 class RemovalPreview:
@@ -50,24 +47,21 @@ class RemovalPreview:
     def __call__(self, folders: Folders, site: Site, route: Route) -> Plan:
         """For the user's scope, this covers whichever route was taken."""
         in_scope = _in_scope(folders, site, route)
-        first, *others = (_plan_one_removal(folders, site, each, self._gone) for each in in_scope)
+        planned = _joined(*(_plan_one_removal(folders, site, each, self._gone) for each in in_scope))
+        planned = _without(planned, self._deleted)
         self._gone.update(each.owner for each in in_scope)
-        planned = _without(_joined(first, others), self._deleted)
         self._deleted.update(change.path for change in planned.changes if change.after is None)
         return planned
 
 
 def remove(folders: Folders, site: Site, route: Route) -> Plan:
-    first, *others = (_remove_one(folders, site, each) for each in _in_scope(folders, site, route))
-    return _joined(first, others)
+    return _joined(*(_remove_one(folders, site, each) for each in _in_scope(folders, site, route)))
 
 
 def _in_scope(folders: Folders, site: Site, route: Route) -> list[Route]:
-    if route.root:
-        return [route]
     # Removing the default route also finds what has outlived both the receipt and the hooks.
-    default, *others = routes.for_user(route.host)
-    return [*(other for other in others if routes.is_present(folders, site, other)), default]
+    last = route if route.root else Route(route.host)
+    return [*_replaced(folders, site, last), last]
 
 
 def _replaced(folders: Folders, site: Site, route: Route) -> list[Route]:
@@ -77,8 +71,8 @@ def _replaced(folders: Folders, site: Site, route: Route) -> list[Route]:
 
 def _plan_one_removal(folders: Folders, site: Site, route: Route, gone: Collection[str] = ()) -> Plan:
     wanted = _removable(folders, site, route)
-    if refusals := _escapes(folders, route, wanted):
-        return Plan(route.owner, refusals=refusals)
+    if refused := _refuse_escaping_link(folders, route, wanted):
+        return refused
     planned = plan.plan_removal(folders, route.owner, wanted, gone)
     touched = [*planned.kept, *(change.path for change in planned.changes)]
     return _without(planned, _foreign(site, route, touched))
@@ -86,8 +80,8 @@ def _plan_one_removal(folders: Folders, site: Site, route: Route, gone: Collecti
 
 def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
     wanted = _removable(folders, site, route)
-    if refusals := _escapes(folders, route, wanted):
-        return Plan(route.owner, refusals=refusals)
+    if refused := _refuse_escaping_link(folders, route, wanted):
+        return refused
     _disown_foreign_files(folders, site, route)
     was_recorded = route.owner in receipt.owners(folders)
     done = apply.remove(folders, route.owner, wanted)
@@ -127,17 +121,18 @@ def _disown_foreign_files(folders: Folders, site: Site, route: Route) -> None:
             receipt.save(folders, receipt.load(folders).with_installation(route.owner, replace(recorded, own=own)))
 
 
-def _escapes(folders: Folders, route: Route, wanted: list[WantedFile]) -> list[Refusal]:
-    """A repository can bring links, and following one would let it choose which of the user's files we change."""
+def _refuse_escaping_link(folders: Folders, route: Route, wanted: list[WantedFile]) -> Plan | None:
+    """Refuse a link that leads out of a repository: it could otherwise choose which of the user's files we change."""
     if not route.root or not project.of(route.host):
-        return []
+        return None
     root = disk.real(route.root)
     recorded = receipt.of_owner(folders, route.owner).paths
     for path in dict.fromkeys([*(file.path for file in wanted), *recorded]):
         target = disk.real(path)
         if root not in target.parents or ".git" in (part.lower() for part in target.relative_to(root).parts):
-            return [Refusal(path, None, f"a link leads from it to {target}, outside the repository's own files", "")]
-    return []
+            reason = f"a link leads from it to {target}, outside the repository's own files"
+            return Plan(route.owner, refusals=[Refusal(path, None, reason, "")])
+    return None
 
 
 def _without(planned: Plan, paths: set[Path]) -> Plan:
@@ -145,15 +140,13 @@ def _without(planned: Plan, paths: set[Path]) -> Plan:
     return replace(planned, changes=changes, kept=[path for path in planned.kept if path not in paths])
 
 
-def _joined(first: Plan, others: list[Plan]) -> Plan:
+def _joined(first: Plan, *others: Plan) -> Plan:
+    """Add the other plans to `first`, and return it."""
     for other in others:
         # Two routes can have a file of ours in common, which goes with the first.
         other = _without(other, {change.path for change in first.changes if change.after is None} | set(first.kept))
-        first = replace(
-            first,
-            changes=first.changes + other.changes,
-            refusals=first.refusals + other.refusals,
-            kept=first.kept + other.kept,
-            dropped_backups=first.dropped_backups + other.dropped_backups,
-        )
+        first.changes += other.changes
+        first.refusals += other.refusals
+        first.kept += other.kept
+        first.dropped_backups += other.dropped_backups
     return first

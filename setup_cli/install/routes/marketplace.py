@@ -1,7 +1,5 @@
 """The marketplace that `plugin build` writes: a plugin for each host, and one for ChatGPT."""
 
-import json
-from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -11,6 +9,7 @@ from setup_cli.base.files import read_json
 from setup_cli.hosts import HOSTS, chatgpt, plugin
 from setup_cli.hosts.config import dig, listed
 from setup_cli.hosts.wanted import OwnFile
+from setup_cli.install.program import source_files
 from setup_cli.install.routes import bundle
 
 
@@ -28,7 +27,7 @@ def own_source(folder: Path) -> dict[str, str]:
     """Where this program came from. A marketplace inside a checkout finds that by itself, wherever it is cloned."""
     if is_checkout(folder):
         return {}
-    origin = json.loads(metadata.distribution("memstore-cli").read_text("direct_url.json") or "{}")
+    origin = source_files.direct_url()
     url = urlsplit(origin.get("url", ""))
     if origin.get("vcs_info", {}).get("vcs") == "git":
         # In an SSH address the name is the account; anywhere else it may be a token.
@@ -49,7 +48,12 @@ def differences(folder: Path, wanted: list[OwnFile]) -> dict[Path, bytes | None]
 
 
 def write(folder: Path, changes: dict[Path, bytes | None]) -> None:
-    _refuse_strangers(folder, changes)
+    """Make the changes, unless one would touch a file that no earlier build wrote."""
+    for path in filter(Path.exists, changes):
+        if not _is_built(folder, path):
+            raise MemstoreError(
+                f"{path} is not from an earlier build, so nothing was written. Move it, or use another folder."
+            )
     for path, content in changes.items():
         path.unlink(missing_ok=True)
         if content is not None:
@@ -58,14 +62,6 @@ def write(folder: Path, changes: dict[Path, bytes | None]) -> None:
     for parent in sorted({parent for path in changes for parent in path.parents if folder in parent.parents})[::-1]:
         if parent.is_dir() and not any(parent.iterdir()):
             parent.rmdir()
-
-
-def _refuse_strangers(folder: Path, changes: dict[Path, bytes | None]) -> None:
-    for path in filter(Path.exists, changes):
-        if not _is_built(folder, path):
-            raise MemstoreError(
-                f"{path} is not from an earlier build, so nothing was written. Move it, or use another folder."
-            )
 
 
 def _is_built(folder: Path, path: Path) -> bool:

@@ -50,14 +50,16 @@ class Route:
         if self.kind == "settings" or not (packaged := plugin.of(self.host)):
             return self.host.config.wanted(site)
         approvals = packaged.approvals(site) or []
-        if self.kind == "beside":
-            return [*approvals, *(self._needing_sh(site, packaged) if site.platform == "win32" else ())]
-        return [*packaged.placed(bundle.for_this_machine(packaged, site)), *approvals]
+        if self.kind != "beside":
+            return [*packaged.placed(bundle.for_this_machine(packaged, site)), *approvals]
+        if site.platform != "win32":
+            return [*approvals]
+        # What a marketplace's plugin cannot start without sh goes in the user's settings.
+        covered = self.host.config.hooks_file() if packaged.WINDOWS_KEY else None
+        return [*approvals, *(file for file in Route(self.host).shared_files(site) if file.path != covered)]
 
-    def _needing_sh(self, site: Site, packaged: plugin.HostPlugin) -> list[SharedFile]:
-        """In the user's settings, what a marketplace's plugin cannot start on Windows."""
-        shared = [file for file in self.host.config.wanted(site) if isinstance(file, SharedFile)]
-        return [file for file in shared if not (packaged.WINDOWS_KEY and file.path == self.host.config.hooks_file())]
+    def shared_files(self, site: Site) -> list[SharedFile]:
+        return [file for file in self.wanted(site) if isinstance(file, SharedFile)]
 
 
 def choose(folders: Folders, site: Site, host: Host, *, as_plugin: bool = False) -> Route:
@@ -95,13 +97,18 @@ def for_user(host: Host) -> list[Route]:
 
 
 def is_present(folders: Folders, site: Site, route: Route) -> bool:
-    """By the receipt or by the files: either can be lost."""
-    if route.kind == "settings":
-        return presence.is_installed(folders, site, route.host)
+    """Whether the receipt or the files show the route: a host can erase our entries, and a receipt can be lost."""
     if route.owner in receipt.owners(folders):
         return True
+    if route.kind == "settings":
+        return presence.is_connected(site, route.host) or bool(presence.stored_server(site, route.host))
     packaged = plugin.of(route.host)
     return bool(route.kind == "plugin" and packaged and bundle.is_from_setup(packaged.folder()))
+
+
+def is_installed(folders: Folders, site: Site, host: Host) -> bool:
+    """Whether any of the routes for all of the user's projects is in use."""
+    return any(is_present(folders, site, route) for route in for_user(host))
 
 
 def project_events(site: Site, host: Host, root: Path) -> list[str]:

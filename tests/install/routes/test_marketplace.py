@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from setup_cli.install.program import source_files
 from setup_cli.install.routes import marketplace
 from tests.cli.install.machine import NAMES, read, tree, write
 
@@ -81,7 +82,7 @@ def test_someone_else_s_files_are_never_replaced(cli, tmp_path, name):
 def test_the_source_is_where_the_program_came_from(tmp_path, monkeypatch, url, source):
     origin = {"url": url} | ({"vcs_info": {"vcs": "git"}} if url.endswith(".git") else {})
     installed = SimpleNamespace(read_text=lambda name: json.dumps(origin))
-    monkeypatch.setattr(marketplace.metadata, "distribution", lambda name: installed)
+    monkeypatch.setattr(source_files, "distribution", lambda name: installed)
     assert marketplace.own_source(tmp_path) == source
 
 
