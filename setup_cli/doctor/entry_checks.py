@@ -101,9 +101,8 @@ def _wrapped(patient: Patient) -> Iterator[Finding]:
 
 def _doubled(patient: Patient) -> Iterator[Finding]:
     for path, events in patient.wanted_hooks.items():
-        own = [
-            (event, spot) for event, spot, each in patient.ours_in(path) if written_for(each) in (patient.host, None)
-        ]
+        ours = patient.ours_in(path)
+        own = [(event, at) for event, at, each in ours if written_for(each) in (patient.host, None)]
         counts = Counter(event for event, _ in own)
         if twice := [event for event in events if counts[event] > 1]:
             message = f"memstore's hook for {', '.join(twice)} is there more than once."
@@ -113,8 +112,7 @@ def _doubled(patient: Patient) -> Iterator[Finding]:
 def _copied(patient: Patient) -> Iterator[Finding]:
     for path, events in patient.wanted_hooks.items():
         for event, spot, handler in patient.ours_in(path):
-            if event in events and (source := written_for(handler)) not in (patient.host, None):
-                assert source
+            if event in events and (source := written_for(handler)) and source is not patient.host:
                 yield patient.repairable(warn("copied", f"this hook was copied from {source.title}.", _BY_HAND, spot))
                 break
 

@@ -1,7 +1,7 @@
 """The checks that every host gets, and their order. What is particular to one is in its own `config.check`."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
 from setup_cli.doctor import entry_checks, probes, wording
 from setup_cli.doctor.installation import Patient
+from setup_cli.doctor.wording import run_checks
 from setup_cli.hosts import commands, plugin, spelling
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.install.routes import bundle
@@ -20,22 +21,17 @@ SLOW_SECONDS = 1.0
 
 _REINSTALL = "Install memstore again, the way you first did."
 
-Check = Callable[[Patient], Iterable[Finding]]
-
 
 def run(patient: Patient, proofs: probes.Proofs) -> list[Finding]:
     """Each step needs the one before it: otherwise it would only report the same fault again."""
-    findings = _run(patient, accepted=entry_checks.readable) or _run(patient, installed=entry_checks.installed)
+    findings = run_checks(patient, accepted=entry_checks.readable)
+    findings = findings or run_checks(patient, installed=entry_checks.installed)
     if any(finding.status != "ok" for finding in findings):
         return findings
-    findings += _run(patient, current=entry_checks.current, enabled=allowed_by_host)
+    findings += run_checks(patient, current=entry_checks.current, enabled=allowed_by_host)
     if not any(finding.id == "launcher" for finding in findings):
-        findings += _run(patient, hook=partial(hook_runs, proofs=proofs), mcp=server_answers)
-    return findings + _run(patient, **{"last-hook": last_hook})
-
-
-def _run(patient: Patient, **checks: Check) -> list[Finding]:
-    return [found for name, check in checks.items() for found in wording.gathered(name, partial(check, patient))]
+        findings += run_checks(patient, hook=partial(hook_runs, proofs=proofs), mcp=server_answers)
+    return findings + run_checks(patient, **{"last-hook": last_hook})
 
 
 def allowed_by_host(patient: Patient) -> Iterable[Finding]:
@@ -120,8 +116,7 @@ def _plugins_handlers(patient: Patient) -> Iterator[Any]:
 def _plugins_servers(patient: Patient) -> Iterator[dict[str, Any]]:
     for folder in patient.plugins:
         if patient.site.platform == "win32":
-            yield from filter(
-                None, (commands.stored_server(patient.site.read(folder / n)) for n in plugin.SERVER_FILES)
-            )
+            stored = (commands.stored_server(patient.site.read(folder / name)) for name in plugin.SERVER_FILES)
+            yield from filter(None, stored)
         elif (launcher := folder / plugin.LAUNCHER).is_file():
             yield {"command": "sh", "args": [str(launcher), "mcp"]}

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from setup_cli.base import clock, files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import project_checks, repairs, salvage, wording
+from setup_cli.doctor.wording import run_checks
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import episodes, loss, sqlite
 from setup_cli.memory.engine import Engine
@@ -36,25 +37,16 @@ _AS_ADMINISTRATOR = "as administrator" if sys.platform == "win32" else "under su
 
 
 def run(folders: Folders, *, deep: bool) -> list[Finding]:
-    checks: dict[str, Callable[[Folders], Iterator[Finding]]] = {
-        "disk": disk,
-        "sqlite": sqlite_library,
-        "store": partial(store, deep=deep),
-        "settings": switches,
-        "paused": paused,
-        "queue": queue,
-        "limits": limits_reached,
-        "model": model,
-    }
-    findings: list[Finding] = []
-    for name, check in checks.items():
-        # The store cannot be judged with a SQLite that cannot open it.
-        if not (name in ("store", "model") and any(f.id == "sqlite" and f.status == "fail" for f in findings)):
-            findings += wording.gathered(name, partial(check, folders))
+    findings = run_checks(folders, disk=disk, sqlite=sqlite_library)
+    # The store cannot be judged with a SQLite that cannot open it.
+    can_open = findings[-1].status == "ok"
+    if can_open:
+        findings += run_checks(folders, store=partial(store, deep=deep))
+    findings += run_checks(folders, settings=switches, paused=paused, queue=queue, limits=limits_reached)
+    if can_open:
+        findings += run_checks(folders, model=model)
     # A store or a copy that cannot be read has its own check.
-    return findings + [
-        each for each in wording.gathered("rules", partial(project_checks.run, folders)) if each.status != "fail"
-    ]
+    return findings + [each for each in run_checks(folders, rules=project_checks.run) if each.status != "fail"]
 
 
 def sqlite_library(folders: Folders) -> Iterator[Finding]:

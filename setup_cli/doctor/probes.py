@@ -75,7 +75,7 @@ def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None =
 
 
 def timed_server_tools(entry: dict[str, Any], *, enough: float) -> tuple[list[str], float]:
-    """With the best of three times, unless one is quick `enough`: a busy moment is not a slow server."""
+    """Return the tools and the best of three times, unless one is quick `enough`: the machine may just be busy."""
     times: list[float] = []
     while True:
         started = time.monotonic()
@@ -96,12 +96,9 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
     variables = entry["env"] if isinstance(entry.get("env"), dict) else {}
     # A value with `$` is one for the host to fill in.
     env = {name: str(value) for name, value in variables.items() if "$" not in str(value)}
+    command = [entry["command"], *map(str, listed(entry, "args"))]
     try:
-        result = rpc.converse(
-            [entry["command"], *map(str, listed(entry, "args"))],
-            messages,
-            _bare_env() | path_to(entry["command"]) | env,
-        )
+        result = rpc.converse(command, messages, _bare_env() | path_to(entry["command"]) | env)
     except MemstoreError as error:
         raise MemstoreError(wording.without(str(error), env.values())) from None
     return [dig(tool, "name") for tool in listed(result, "tools")]

@@ -68,10 +68,10 @@ def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool =
     checks = memory_checks.run(folders, deep=deep)
     if any(installed_hosts.has_lost_its_folder(folders, site, host) for host in hosts):
         checks = [memory_checks.lost_folder(folders) if (f.id, f.status) == ("store", "ok") else f for f in checks]
-    memory = Section(None, checks)
     with ThreadPoolExecutor() as pool:
         found = list(pool.map(partial(_examine_host, folders, site, probes.Proofs()), hosts))
-    return Report([*(Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings), memory])
+    sections = [Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings]
+    return Report([*sections, Section(None, checks)])
 
 
 def examine_machine(folders: Folders, site: Site | None = None, *, deep: bool = False) -> Report:
@@ -80,8 +80,8 @@ def examine_machine(folders: Folders, site: Site | None = None, *, deep: bool = 
         return Report([Section(None, [fail("sandbox", message, sandbox.ASK_THE_USER)])])
     with ThreadPoolExecutor() as pool:
         team = pool.submit(team_checks.run, folders, deep=deep)
-        *hosts, memory = _examine_agents(folders, site, deep)
-    return Report([*hosts, memory, Section(None, team.result(), "Context")])
+        sections = _examine_agents(folders, site, deep)
+    return Report([*sections, Section(None, team.result(), "Context")])
 
 
 def repair_machine(folders: Folders, site: Site | None = None) -> Report:

@@ -37,9 +37,8 @@ def episodes(path: str) -> Iterator["Episode"]:
     # Only the first way sees the write-ahead log, and only the second gets past a damaged page that leads to others.
     found = _rows(path, "episodes", _COLUMNS) or _rows(path, "episodes", ", ".join(FIELDS))
     for row in chain(found, _rows_page_by_page(path)):
-        row = tuple(
-            "" if value is None and at >= len(FIELDS) else value for at, value in enumerate(row)
-        )  # Of an older format.
+        # An older format has no extras.
+        row = tuple("" if value is None and at >= len(FIELDS) else value for at, value in enumerate(row))
         # No stored text has a NUL: it stands where the file was cut short or wiped, and "port 80" may have been 8080.
         is_whole = all(isinstance(value, str) and "\0" not in value for value in row)
         with suppress(ValueError, RecursionError):  # Of a damaged list.

@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import REDACTED, redact
@@ -15,6 +17,8 @@ from setup_cli.hosts.wanted import Json, Toml
 from setup_cli.install import disk
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import Unfit
+
+T = TypeVar("T")
 
 DAY = 24 * 3600
 FIX = "Run `memstore doctor --fix`."
@@ -33,12 +37,15 @@ def gathered(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
     return [finished(finding) for finding in findings]
 
 
+def run_checks(subject: T, **checks: Callable[[T], Iterable[Finding]]) -> list[Finding]:
+    return [found for name, check in checks.items() for found in gathered(name, partial(check, subject))]
+
+
 def from_error(check: str, error: MemstoreError | OSError) -> Finding:
     """One of our errors is its cause followed by the next step."""
     if isinstance(error, OSError):
-        return fail(
-            check, f"{error.filename or 'The system reports'}: {error.strerror}.", "Correct that, and check again."
-        )
+        message = f"{error.filename or 'The system reports'}: {error.strerror}."
+        return fail(check, message, "Correct that, and check again.")
     cause, *rest = re.split(r"\. |; (?![^(]*\))", str(error), maxsplit=1)
     step = rest[0] if rest else "check again later."
     return fail(check, f"{cause.rstrip('.')}.", step[:1].upper() + step[1:])

@@ -23,11 +23,8 @@ def find() -> Path:
         *(Path(folder, PROGRAM) for folder in os.get_exec_path() if os.path.isabs(folder)),
         running.resolve(),
     ]
-    usable = [
-        path
-        for path in candidates
-        if path.name == PROGRAM and os.access(path, os.X_OK) and path.resolve() == running.resolve()
-    ]
+    programs = [path for path in candidates if path.name == PROGRAM and os.access(path, os.X_OK)]
+    usable = [path for path in programs if path.resolve() == running.resolve()]
     if not usable:
         raise MemstoreError(f"There is no `memstore` program for agents to start. Install it with {shell.INSTALLER}.")
     chosen = next((path for path in usable if path.is_symlink()), usable[0])

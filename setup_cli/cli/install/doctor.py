@@ -23,7 +23,7 @@ def doctor(
         terminal.show_json(report.as_json())
     else:
         if report.changes is not None:
-            report_screen.print_changes(report.changes, terminal.show)
+            report_screen.print_changes(report.changes)
         report_screen.print_report(report, terminal.show)
     if not report.ok:
         raise typer.Exit(1)

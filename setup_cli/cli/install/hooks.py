@@ -15,7 +15,8 @@ from setup_cli.hosts.config import Site, repository_root
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
 
-NAMES = ", ".join(host.name for host in hosts.HOSTS)
+_NAMES = [host.name for host in hosts.HOSTS]
+NAMES = ", ".join(_NAMES)
 
 
 class Scope(StrEnum):
@@ -24,11 +25,7 @@ class Scope(StrEnum):
 
 
 def harness_option(purpose: str) -> Any:
-    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=_names)
-
-
-def _names() -> list[str]:
-    return [host.name for host in hosts.HOSTS]
+    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=lambda: _NAMES)
 
 
 Harnesses = Annotated[list[str], harness_option(NAMES)]
@@ -60,7 +57,7 @@ def install(
     machine.print_routes(plans)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
-    plan_screen.print_approval(machine.site, plans)
+    machine.print_approval(plans)
     if not machine.root:
         machine.print_second_accounts(plans)
     changed = wiring.changed(plans)

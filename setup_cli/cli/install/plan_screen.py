@@ -8,10 +8,8 @@ from pathlib import Path
 from setup_cli.base.text import counted
 from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
-from setup_cli.hosts.config import Site
 from setup_cli.install import diff
 from setup_cli.install.plan import Change, Plan
-from setup_cli.install.routes import routes
 
 Plans = dict[Host, Plan]
 
@@ -34,16 +32,6 @@ def print_summary(plans: Plans) -> None:
             heading = (title.ljust(TITLE_WIDTH), "bold")
             terminal.say(heading, (verb.ljust(verb_width), "dim"), f" {path.ljust(path_width)}  ", (purpose, "dim"))
             title = ""
-
-
-def print_approval(site: Site, plans: Plans) -> None:
-    hosts = [host for host, plan in plans.items() if plan.changes and not plan.refusals and host.config.mcp_file()]
-    asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(site)]
-    if asking:
-        terminal.say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
-    if len(asking) < len(hosts):
-        subject = "In the other agents they" if asking else "memstore's tools"
-        terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
 
 
 def print_dry_run(plans: Plans) -> None:

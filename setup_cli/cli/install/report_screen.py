@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import zip_longest
 
-from setup_cli.cli.terminal import MARKS, wrapped
+from setup_cli.cli.terminal import MARKS, show, wrapped
 from setup_cli.doctor.report import Report, Section
 
 # The first of these that a healthy section has speaks for it.
@@ -30,17 +30,17 @@ def print_report(report: Report, line: Callable[..., None], *, fix_warnings: boo
             title = ""
 
 
-def print_changes(changes: list[str], line: Callable[..., None]) -> None:
-    """A change's further lines are commands to copy, so they are never wrapped."""
+def print_changes(changes: list[str]) -> None:
+    """Print what `--fix` did. A change's further lines are commands to copy, so they are never wrapped."""
     for change in changes:
         sentence, *commands = change.splitlines()
         for number, text in enumerate(wrapped(sentence, 2)):
-            line("  " if number else ("• ", "cyan"), text)
+            show("  " if number else ("• ", "cyan"), text)
         for command in commands:
-            line("  ", (command, "bold"))
+            show("  ", (command, "bold"))
     if not changes:
-        line("There was nothing that memstore could repair.")
-    line()
+        show("There was nothing that memstore could repair.")
+    show()
 
 
 def _shown(section: Section) -> list[str]:

@@ -105,7 +105,7 @@ def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
     if in_full:
         plan_screen.print_summary(plans)
         terminal.say()
-        plan_screen.print_approval(machine.site, plans)
+        machine.print_approval(plans)
     elif wiring.accepted(plans):
         terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
     plan_screen.print_kept(plans)

@@ -71,6 +71,17 @@ class Wiring:
             elif host in self.as_plugin and not plugin.of(host):
                 terminal.say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
 
+    def print_approval(self, plans: Plans) -> None:
+        hosts = [host for host in changed(plans) if host.config.mcp_file()]
+        asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(self.site)]
+        if asking:
+            terminal.say(
+                f"memstore's tools are not pre-approved in {plan_screen.titles(asking)}: allow them when asked."
+            )
+        if len(asking) < len(hosts):
+            subject = "In the other agents they" if asking else "memstore's tools"
+            terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
+
     def print_second_accounts(self, plans: Plans) -> None:
         for host in changed(plans):
             if others := presence.other_accounts(self.folders, host):

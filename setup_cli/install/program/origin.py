@@ -51,12 +51,10 @@ def find() -> Origin | None:
 def of_script(environment: Path) -> Origin:
     lines = os.fsdecode((environment / "receipt").read_bytes()).split("\n")
     receipt = {name: value for name, _, value in (line.partition("=") for line in lines)}
-    source, extras, sha256, server, folder = (
-        receipt.get(name, "") for name in ("source", "extras", "sha256", "server", "bin")
-    )
-    source = os.path.expanduser(source)
-    commands = Path(folder).expanduser() if folder else None
-    return Origin(shell.INSTALLER, environment, source, _names(extras), sha256, server, commands)
+    source, extras = os.path.expanduser(receipt.get("source", "")), _names(receipt.get("extras", ""))
+    sha256, server = receipt.get("sha256", ""), receipt.get("server", "")
+    folder = Path(receipt["bin"]).expanduser() if receipt.get("bin") else None
+    return Origin(shell.INSTALLER, environment, source, extras, sha256, server, folder)
 
 
 def _of_uv(environment: Path, source: str) -> Origin | None:
@@ -66,15 +64,9 @@ def _of_uv(environment: Path, source: str) -> Origin | None:
     tool = tomllib.loads(receipt.read_text(encoding="utf-8"))["tool"]
     ours, *others = tool["requirements"]
     # One that came from a path or a URL must not be looked up by its name.
-    named = [other for other in others if other.keys() <= {"name", "specifier"}]
-    return Origin(
-        "uv",
-        environment,
-        source,
-        ours.get("extras", []),
-        bin=Path(tool["entrypoints"][0]["install-path"]).parent,
-        companions=tuple(other["name"] + other.get("specifier", "") for other in named),
-    )
+    added = tuple(each["name"] + each.get("specifier", "") for each in others if each.keys() <= {"name", "specifier"})
+    folder = Path(tool["entrypoints"][0]["install-path"]).parent
+    return Origin("uv", environment, source, ours.get("extras", []), bin=folder, companions=added)
 
 
 def _of_pipx(environment: Path, source: str) -> Origin | None:

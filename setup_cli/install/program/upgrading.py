@@ -42,11 +42,8 @@ def upgrade(current: Origin, source: str | None, more_extras: list[str]) -> tupl
 def renew_launcher(current: Origin) -> None:
     """An earlier version's install.sh has written it. One outside this home folder may be another's."""
     root = current.environment.parent
-    if (
-        current.installer == "install.sh"
-        and current.bin
-        and all(each.is_relative_to(Path.home()) for each in (root, current.bin))
-    ):
+    is_at_home = current.bin and all(each.is_relative_to(Path.home()) for each in (root, current.bin))
+    if current.installer == "install.sh" and is_at_home:
         script.run(script.plain(), {"LAUNCHER_ONLY": "1", "INSTALL_DIR": str(current.bin), "PROGRAM_DIR": str(root)})
 
 
