@@ -23,7 +23,7 @@ _MENTIONS_OUR_HOOK = re.compile(r"""\bmemstore['"]? +hook +--harness\b""")
 
 
 @dataclass(frozen=True, eq=False)
-class Patient:
+class HostInstallation:
     folders: Folders
     site: Site
     route: Route

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from setup_cli.base import paths
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import entry_checks
-from setup_cli.doctor.installation import Patient
+from setup_cli.doctor.installation import HostInstallation
 from setup_cli.hosts import Host, commands, plugin, spelling
 from setup_cli.hosts.config import Site, dig, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
@@ -17,20 +17,20 @@ from setup_cli.install.routes.routes import Route
 NOT_SET_UP = "set-up"
 
 
-def patient(folders: Folders, site: Site, host: Host) -> Patient | None:
+def find(folders: Folders, site: Site, host: Host) -> HostInstallation | None:
     if other_memory(folders, site, host):  # A repair would give it this one's tools, beside that one's hooks.
         return None
     route = routes.choose(folders, site, host)
     if route.kind == "beside" or _is_set_up(folders, site, route):
-        return Patient(folders, site, route)
+        return HostInstallation(folders, site, route)
     root = repository_root()
     # With the home folder as the root, the project's files would be the user's own.
     if routes.project_events(site, host, root) and not presence.stored_handlers(site, host):
-        return Patient(folders, site, Route(host, "project", root))
+        return HostInstallation(folders, site, Route(host, "project", root))
     return None
 
 
-def why_not(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
+def why_not_set_up(folders: Folders, site: Site, host: Host) -> Iterator[Finding]:
     set_up = f"Run `memstore setup --harness {host.name}`"
     is_here = host.config.signs().found()
     if other := other_memory(folders, site, host):
@@ -71,17 +71,17 @@ def _copied_from(site: Site, host: Host) -> Host | None:
 
 def other_memory(folders: Folders, site: Site, host: Host) -> str | None:
     """The data folder that the host's files name, unless it is this one."""
-    named = _memory(folders, site, host)
+    named = _data_folder(folders, site, host)
     return named if named and os.path.realpath(named) != os.path.realpath(folders.data) else None
 
 
 def has_lost_its_folder(folders: Folders, site: Site, host: Host) -> bool:
     """Setup leaves its receipt there. A hook may have made the folder again, but not that."""
     is_gone = folders.chosen_by_variable and not os.path.exists(folders.installer)
-    return is_gone and _memory(folders, site, host) == folders.data
+    return is_gone and _data_folder(folders, site, host) == folders.data
 
 
-def _memory(folders: Folders, site: Site, host: Host) -> str | None:
+def _data_folder(folders: Folders, site: Site, host: Host) -> str | None:
     packaged, entry = plugin.of(host), presence.stored_server(site, host)
     if packaged and bundle.is_from_setup(packaged.folder()):
         chosen = bundle.chosen_home(packaged.folder())

@@ -42,7 +42,7 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
     can_open = findings[-1].status == "ok"
     if can_open:
         findings += run_checks(folders, store=partial(store, deep=deep))
-    findings += run_checks(folders, settings=switches, paused=paused, queue=queue, limits=limits_reached)
+    findings += run_checks(folders, settings=capture_and_recall, paused=paused, queue=queue, limits=limits_reached)
     if can_open:
         findings += run_checks(folders, model=model)
     # A store or a copy that cannot be read has its own check.
@@ -155,7 +155,7 @@ def count_memories(path: str, *, deep: bool) -> int:
     return sqlite.inspect(path, every_page=deep or os.path.getsize(path) <= READ_WHOLE_UP_TO, every_entry=deep)
 
 
-def switches(folders: Folders) -> Iterator[Finding]:
+def capture_and_recall(folders: Folders) -> Iterator[Finding]:
     try:
         chosen = settings.load(folders)
     except MemstoreError as error:

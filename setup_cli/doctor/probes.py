@@ -70,7 +70,7 @@ def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None =
             raise MemstoreError("it finds no memstore program that runs")
         words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
         assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
-        raise MemstoreError(wording.without(rpc.last_words(done.stderr, done.returncode), assigned))
+        raise MemstoreError(wording.hide(rpc.last_words(done.stderr, done.returncode), assigned))
     return answer
 
 
@@ -100,7 +100,7 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
     try:
         result = rpc.converse(command, messages, _bare_env() | path_to(entry["command"]) | env)
     except MemstoreError as error:
-        raise MemstoreError(wording.without(str(error), env.values())) from None
+        raise MemstoreError(wording.hide(str(error), env.values())) from None
     return [dig(tool, "name") for tool in listed(result, "tools")]
 
 
@@ -110,58 +110,58 @@ def _bare_env() -> dict[str, str]:
     return inherited | {"HOME": str(Path.home()), "PATH": system}
 
 
-class Proofs:
+class RoundTrips:
     """Agents whose hooks start the same program in the same way share one probe."""
 
     def __init__(self) -> None:
-        self._one_at_a_time = threading.Lock()
-        self._faults: dict[str, str | None] = {}
+        self._lock = threading.Lock()
+        self._failures: dict[str, str | None] = {}
 
-    def fault(self, folders: Folders, command: list[str], env: dict[str, str]) -> str | None:
+    def failure(self, folders: Folders, command: list[str], env: dict[str, str]) -> str | None:
         """Where the probe was lost, as a clause; None if it came back."""
         start = " ".join(command).rpartition(" hook")[0]
-        with self._one_at_a_time:
-            if start not in self._faults:
+        with self._lock:
+            if start not in self._failures:
                 try:
-                    _prove(folders, command, env)
-                    self._faults[start] = None
+                    _round_trip(folders, command, env)
+                    self._failures[start] = None
                 except (MemstoreError, OSError) as error:
-                    self._faults[start] = str(error)
-        return self._faults[start]
+                    self._failures[start] = str(error)
+        return self._failures[start]
 
 
-def _prove(folders: Folders, command: list[str], env: dict[str, str]) -> None:
-    with _scratch(folders) as own:
-        name = os.path.basename(own.data)
+def _round_trip(folders: Folders, command: list[str], env: dict[str, str]) -> None:
+    with _scratch_memory(folders) as scratch:
+        name = os.path.basename(scratch.data)
         if problem := hook(command, env, {"step": probe.SAY, "name": name}).get("problem"):
             raise MemstoreError(f"the hook could not hand it to a worker ({problem})")
-        _wait_for_worker(own)
-        if spool.waiting(own) or os.path.exists(log.path(own)):
-            raise MemstoreError(f"the worker did not store it ({_last_logged(own)})")
+        _wait_for_worker(scratch)
+        if spool.waiting(scratch) or os.path.exists(log.path(scratch)):
+            raise MemstoreError(f"the worker did not store it ({_last_logged(scratch)})")
         answer = hook(command, env, {"step": probe.ASK, "name": name})
         if probe.FACT not in answer.get("told", ""):
             raise MemstoreError(f"the next hook did not recall it ({answer.get('problem') or 'it found nothing'})")
 
 
 @contextmanager
-def _scratch(folders: Folders) -> Iterator[Folders]:
+def _scratch_memory(folders: Folders) -> Iterator[Folders]:
     for folder in probe.leftovers(folders):
         with suppress(OSError):
             if abs(time.time() - os.path.getmtime(folder)) > _ABANDONED_SECONDS:
                 shutil.rmtree(folder)
-    own = probe.scratch(folders, probe.new_name())
-    missing = disk.missing_folders(Path(own.data))
+    scratch = probe.scratch(folders, probe.new_name())
+    missing = disk.missing_folders(Path(scratch.data))
     files.make_private_folder(folders.data)
-    files.make_private_folder(own.data)
+    files.make_private_folder(scratch.data)
     try:
-        yield own
+        yield scratch
     finally:
-        files.when_free(shutil.rmtree, own.data)
+        files.when_free(shutil.rmtree, scratch.data)
         disk.remove_empty_folders(missing)
 
 
-def _wait_for_worker(own: Folders) -> None:
-    errors, deadline = Path(own.in_data(probe.WORKER_ERRORS)), time.monotonic() + rpc.DEADLINE_SECONDS
+def _wait_for_worker(scratch: Folders) -> None:
+    errors, deadline = Path(scratch.in_data(probe.WORKER_ERRORS)), time.monotonic() + rpc.DEADLINE_SECONDS
     if not errors.exists():
         raise MemstoreError("the hook ignored it, as one from another version of memstore would")
     while spool.WORKER_ENDED.strip().encode() not in (said := errors.read_bytes()).splitlines():
@@ -173,7 +173,7 @@ def _wait_for_worker(own: Folders) -> None:
         time.sleep(0.02)
 
 
-def _last_logged(own: Folders) -> str:
-    path = Path(log.path(own))
+def _last_logged(scratch: Folders) -> str:
+    path = Path(log.path(scratch))
     lines = path.read_text("utf-8").splitlines() if path.exists() else []
     return lines[-1].partition(": ")[2].rstrip(".") if lines else "it gave no reason"

@@ -61,7 +61,7 @@ class Report:
         return {"ok": self.ok, "checks": checks} | ({} if self.changes is None else {"changes": self.changes})
 
 
-def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool = False) -> Report:
+def check_hosts(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool = False) -> Report:
     """Check these hosts, and the memory that they share. A host that is not on this machine is left out."""
     site = replace(site, read=cache(site.read))
     # Before any probe has opened the store: it is then as the last hook left it.
@@ -69,40 +69,42 @@ def examine(folders: Folders, site: Site, hosts: Sequence[Host], *, deep: bool =
     if any(installed_hosts.has_lost_its_folder(folders, site, host) for host in hosts):
         checks = [memory_checks.lost_folder(folders) if (f.id, f.status) == ("store", "ok") else f for f in checks]
     with ThreadPoolExecutor() as pool:
-        found = list(pool.map(partial(_examine_host, folders, site, probes.Proofs()), hosts))
+        found = list(pool.map(partial(_check_host, folders, site, probes.RoundTrips()), hosts))
     sections = [Section(host, findings) for host, findings in zip(hosts, found, strict=True) if findings]
     return Report([*sections, Section(None, checks)])
 
 
-def examine_machine(folders: Folders, site: Site | None = None, *, deep: bool = False) -> Report:
+def check_machine(folders: Folders, site: Site | None = None, *, deep: bool = False) -> Report:
     if name := sandbox.around(folders):
         message = f"{name} lets memstore read, but not write, so nothing can be checked from here."
         return Report([Section(None, [fail("sandbox", message, sandbox.ASK_THE_USER)])])
     with ThreadPoolExecutor() as pool:
         team = pool.submit(team_checks.run, folders, deep=deep)
-        sections = _examine_agents(folders, site, deep)
+        sections = _check_all_hosts(folders, site, deep)
     return Report([*sections, Section(None, team.result(), "Context")])
 
 
 def repair_machine(folders: Folders, site: Site | None = None) -> Report:
-    report = examine_machine(folders, site, deep=True)
+    report = check_machine(folders, site, deep=True)
     changes: list[str] = []
     failures: list[Finding] = []
     for stage in range(max(_LATER_STAGES.values()) + 1):
         problems = [found for section in report.sections for found in section.problems]
-        mends = {found.mend: found.id for found in problems if found.mend and _LATER_STAGES.get(found.id, 0) == stage}
-        for mend, check in mends.items():
+        repairs = {found.mend: found.id for found in problems if found.mend and _LATER_STAGES.get(found.id, 0) == stage}
+        for repair, check in repairs.items():
             try:
-                changes += map(wording.safe, mend())
+                changes += map(wording.redacted, repair())
             except (MemstoreError, OSError) as error:
                 found = wording.from_error("repair", error)
-                failures.append(wording.finished(replace(found, message=f"The {check} repair failed: {found.message}")))
-        if mends:
-            report = examine_machine(folders, site)
+                failures.append(
+                    wording.for_display(replace(found, message=f"The {check} repair failed: {found.message}"))
+                )
+        if repairs:
+            report = check_machine(folders, site)
     return Report([*report.sections, *([Section(None, failures, "Repair")] if failures else [])], changes)
 
 
-def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Section]:
+def _check_all_hosts(folders: Folders, site: Site | None, deep: bool) -> list[Section]:
     try:
         site = site or sites.current(folders)
     except MemstoreError:
@@ -110,15 +112,19 @@ def _examine_agents(folders: Folders, site: Site | None, deep: bool) -> list[Sec
         mode = "" if shell.IS_POWERSHELL else ", or give it back its mode with `chmod +x`"
         lost = fail("launcher", message, f"Run {shell.INSTALLER} again{mode}.")
         return [Section(None, [lost, *memory_checks.run(folders, deep=deep)])]
-    *hosts, memory = examine(folders, site, HOSTS, deep=deep).sections
+    *hosts, memory = check_hosts(folders, site, HOSTS, deep=deep).sections
     if all(finding.id == installed_hosts.NOT_SET_UP for section in hosts for finding in section.findings):
         memory.findings.append(fail("setup", "No agent is connected to this memory.", "Run `memstore setup`."))
     return [*hosts, memory]
 
 
-def _examine_host(folders: Folders, site: Site, proofs: probes.Proofs, host: Host) -> list[Finding]:
+def _check_host(folders: Folders, site: Site, round_trips: probes.RoundTrips, host: Host) -> list[Finding]:
     def run() -> list[Finding]:
-        patient = installed_hosts.patient(folders, site, host)
-        return host_checks.run(patient, proofs) if patient else list(installed_hosts.why_not(folders, site, host))
+        installation = installed_hosts.find(folders, site, host)
+        return (
+            host_checks.run(installation, round_trips)
+            if installation
+            else list(installed_hosts.why_not_set_up(folders, site, host))
+        )
 
     return wording.gathered("installed", run)

@@ -34,7 +34,7 @@ def gathered(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
         findings.extend(run())
     except (MemstoreError, OSError) as error:
         findings.append(from_error(check, error))
-    return [finished(finding) for finding in findings]
+    return [for_display(finding) for finding in findings]
 
 
 def run_checks(subject: T, **checks: Callable[[T], Iterable[Finding]]) -> list[Finding]:
@@ -51,8 +51,8 @@ def from_error(check: str, error: MemstoreError | OSError) -> Finding:
     return fail(check, f"{cause.rstrip('.')}.", step[:1].upper() + step[1:])
 
 
-def safe(text: str) -> str:
-    text = without(text, (value for name, value in os.environ.items() if _SECRET_NAME.search(name)))
+def redacted(text: str) -> str:
+    text = hide(text, (value for name, value in os.environ.items() if _SECRET_NAME.search(name)))
     text = re.sub(r"(?<=://)[^/\s]*@", "", text)
     text = re.sub(r"(://[^\s?#]*)[?#]\S*", r"\1", text)
     for home in sorted({str(Path.home()), os.path.realpath(Path.home())} - {os.sep}, key=len, reverse=True):
@@ -60,7 +60,7 @@ def safe(text: str) -> str:
     return redact(text)
 
 
-def without(text: str, values: Iterable[str]) -> str:
+def hide(text: str, values: Iterable[str]) -> str:
     for value in sorted(values, key=len, reverse=True):
         if len(value) >= _SHORTEST_SECRET:
             text = text.replace(value, REDACTED)
@@ -74,9 +74,9 @@ def ago(moment: float) -> str:
     return "just now"
 
 
-def finished(finding: Finding) -> Finding:
+def for_display(finding: Finding) -> Finding:
     message = f"{_place(finding.at)}: {finding.message}" if finding.at else finding.message
-    return replace(finding, message=safe(message), fix=finding.fix and safe(finding.fix), at=None)
+    return replace(finding, message=redacted(message), fix=finding.fix and redacted(finding.fix), at=None)
 
 
 def _place(spot: Spot) -> str:

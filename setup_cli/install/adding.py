@@ -86,20 +86,20 @@ def _update(document: Document, location: Location, value: Any, earlier: list[An
         for key, child in value.items():
             _update(document, (*location, key), child, _children(earlier, key))
         for key in [key for key in present if key not in value]:
-            _withdraw(document, (*location, key), _children(earlier, key))
+            _drop_earlier(document, (*location, key), _children(earlier, key))
     elif _is_one_table(present) and _is_one_table(value):
         _update(document, (*location, 0), value[0], _children(earlier, 0))
     else:
         document.put(location, value)
 
 
-def _withdraw(document: Document, location: Location, earlier: list[Any]) -> None:
+def _drop_earlier(document: Document, location: Location, earlier: list[Any]) -> None:
     present = document.get(location)
     if present in earlier:
         document.delete(location)
     elif earlier and isinstance(present, dict):
         for key in present:
-            _withdraw(document, (*location, key), _children(earlier, key))
+            _drop_earlier(document, (*location, key), _children(earlier, key))
 
 
 def _is_one_table(value: Any) -> bool:

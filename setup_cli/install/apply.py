@@ -36,7 +36,7 @@ class _Failed(Exception):
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _working_on(path: Path) -> Iterator[None]:
     try:
         yield
     except (Unfit, OSError) as error:
@@ -45,7 +45,7 @@ def _blaming(path: Path) -> Iterator[None]:
 
 def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
     try:
-        with _blaming(Path(folders.installer)):
+        with _working_on(Path(folders.installer)):
             plan = _run_locked(folders, owner, wanted, planner)
     except _Failed as failed:
         to_paste = next((file for file in wanted if file.path == failed.path), None)
@@ -68,7 +68,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
         try:
             with ExitStack() as held:
                 for lock, path in sorted(host_locks.items()):
-                    with _blaming(path):
+                    with _working_on(path):
                         locks.take_host_lock(lock, held)
                 _recover(folders, old.paths)
                 plan = planner(folders, owner, wanted)
@@ -79,7 +79,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
                     plan.dropped_backups = backups.trim(folders, spared=[change.path for change in plan.changes])
         finally:
             with suppress(OSError):
-                _remove_vacant_folders(folders)
+                _remove_empty_folders(folders)
     return plan
 
 
@@ -89,7 +89,7 @@ def _recover(folders: Folders, recorded: list[Path]) -> None:
         for unfinished in files.list_files(folder, files.TEMPORARY_SUFFIX):
             files.remove(unfinished)
     for path in recorded:
-        with _blaming(path):
+        with _working_on(path):
             writing.recover(path, backups.newest(folders, path))
 
 
@@ -110,7 +110,7 @@ def _commit(folders: Folders, plan: Plan, wanted: Sequence[WantedFile]) -> None:
     try:
         receipt.save(folders, before.with_installation(plan.owner, plan.installation.including(old)))
         for change in plan.changes:
-            with _blaming(change.path):
+            with _working_on(change.path):
                 if change.before is not None and change.is_shared:
                     backups.keep(folders, change.path, change.before)
                 like = disk.status(change.path)
@@ -147,7 +147,7 @@ def _named_after_us(path: Path) -> list[Path]:
     return [folder for folder in nearest[:depth] if folder.is_dir()]
 
 
-def _remove_vacant_folders(folders: Folders) -> None:
+def _remove_empty_folders(folders: Folders) -> None:
     current = receipt.load(folders)
     disk.remove_empty_folders(current.created_folders)
     receipt.save(folders, replace(current, created_folders=list(filter(os.path.isdir, current.created_folders))))

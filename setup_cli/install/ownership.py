@@ -36,12 +36,12 @@ def handlers_key(group: Any) -> str | None:
 def _recorded_claim(written: Written, known: Sequence[Entry]) -> Claim:
     kind = Member if written.kind == "member" else Item
     tables = [entry for entry in known if isinstance(entry, Claim) and not is_plain(entry.value)]
-    kin = [entry for entry in tables if isinstance(entry, kind) and entry.path[:-1] == written.path[:-1]]
+    siblings = [entry for entry in tables if isinstance(entry, kind) and entry.path[:-1] == written.path[:-1]]
 
     def is_ours(value: Any) -> bool:
         if is_plain(written.value) or is_plain(value):
             return bool(value == written.value)
-        return value == written.value or any(entry.is_ours(value) for entry in kin)
+        return value == written.value or any(entry.is_ours(value) for entry in siblings)
 
     if kind is Member:
         return Member(written.path, written.value, is_ours)

@@ -19,7 +19,7 @@ from setup_cli.install.receipt import Origin, Written
 _BARE = re.compile(r":?(\{\}|\[\]|null|Null|NULL|~|)")
 
 
-def survey(document: Document, entries: Sequence[Entry]) -> Origin:
+def origin_of(document: Document, entries: Sequence[Entry]) -> Origin:
     """Describe a document that holds nothing of ours."""
     found: dict[str, str | None] = {}
     for location in _containers(map(_inside, entries)):

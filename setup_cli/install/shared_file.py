@@ -48,7 +48,7 @@ def with_entries(file: SharedFile, content: bytes | None, history: History) -> t
     removing.remove(document, claims, history.written, history.origin, keep=placed)
 
     link_target = os.path.realpath(file.path) if file.path.is_symlink() else None
-    origin = removing.survey(original, file.entries) if existed else Origin(link_target=link_target)
+    origin = removing.origin_of(original, file.entries) if existed else Origin(link_target=link_target)
     written = [_written(entry) for entry in file.entries if not _is_users(original, entry)]
     written += [each for each in history.written if each.kind == "required" and each not in written]
     host_lock = str(file.host_lock) if file.host_lock else None

@@ -68,7 +68,7 @@ class Machine:
         return {name: content for name, content in everything.items() if "/memstore/installed-hosts" not in name}
 
     def check(self, **options):
-        return Result(report.examine_machine(self.folders, self.site, **options))
+        return Result(report.check_machine(self.folders, self.site, **options))
 
     def fix(self):
         return Result(report.repair_machine(self.folders, self.site))

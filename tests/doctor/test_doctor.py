@@ -84,4 +84,4 @@ def test_what_a_broken_server_prints_is_safe_to_paste(machine, user):
 def test_safe(monkeypatch, text, shown):
     monkeypatch.setenv("HOME", "/home/dev")
     monkeypatch.setenv("MEMSTORE_TOKEN", "plum-pudding")
-    assert wording.safe(text.format(home="/home/dev")) == shown.format(home="/home/dev")
+    assert wording.redacted(text.format(home="/home/dev")) == shown.format(home="/home/dev")

@@ -20,7 +20,7 @@ SYSTEM = "etc/gemini-cli/settings.json"
 def no_probes(monkeypatch, machine):
     """These faults are all in files. The probes have tests of their own."""
     monkeypatch.setattr(probes, "hook", lambda *_: {"data": machine.folders.data})
-    monkeypatch.setattr(probes.Proofs, "fault", lambda *_: None)
+    monkeypatch.setattr(probes.RoundTrips, "failure", lambda *_: None)
     monkeypatch.setattr(probes, "server_tools", lambda _: [*PRE_APPROVED, FORGET])
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from setup_cli.doctor import entry_checks, host_checks, probes
-from setup_cli.doctor.installation import Patient
+from setup_cli.doctor.installation import HostInstallation
 from setup_cli.hosts import named
 from setup_cli.install import presence
 from setup_cli.install.routes import changes, routes
@@ -15,11 +15,11 @@ from setup_cli.install.routes.routes import Route
 def set_up(machine, route):
     site = replace(machine.site, platform="win32")
     assert not changes.install(machine.folders, site, route).refusals
-    return Patient(machine.folders, site, route)
+    return HostInstallation(machine.folders, site, route)
 
 
 def probe(machine, name, kind="settings"):
-    return list(host_checks.hook_runs(set_up(machine, Route(named(name), kind)), probes.Proofs()))
+    return list(host_checks.hook_runs(set_up(machine, Route(named(name), kind)), probes.RoundTrips()))
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_setup_adds_what_a_marketplace_s_plugin_cannot_start(machine, name, fold
     route = routes.choose(machine.folders, machine.site, named(name))
     assert route.kind == "beside"
 
-    patient = set_up(machine, route)
+    installation = set_up(machine, route)
 
-    assert presence.stored_server(patient.site, route.host)
-    assert bool(patient.handlers) == needs_hooks
-    assert [found.status for found in entry_checks.current(patient)] == ["ok"]
+    assert presence.stored_server(installation.site, route.host)
+    assert bool(installation.handlers) == needs_hooks
+    assert [found.status for found in entry_checks.current(installation)] == ["ok"]

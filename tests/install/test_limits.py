@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from setup_cli.base import paths
 from setup_cli.hosts.wanted import Json, SharedFile, Toml, Yaml
 from setup_cli.install import apply
-from setup_cli.install.editors import folding, parsing
+from setup_cli.install.editors import large_value, parsing
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import Unfit
 from setup_cli.install.shared_file import with_entries
@@ -68,7 +68,7 @@ def spelled(values, newline="\n"):
 def test_a_large_value_beside_our_entry_or_around_it(key, newline):
     parsing._recent.clear()
     values = {"é": 1, key: PROJECTS, "user": "Zoë"}
-    assert parsing.parse(Json(), spelled(values, newline)).fold.key == key
+    assert parsing.parse(Json(), spelled(values, newline)).large.key == key
 
     installed = round_trip(shared(Path("state.json"), server(), syntax=Json()), spelled(values, newline))
 
@@ -97,7 +97,7 @@ def test_any_value_can_be_the_large_one(data, large):
     expected = Document(file.syntax, round_trip(file, original)).values
     parsing._recent.clear()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(folding, "LARGE", large)
+        patch.setattr(large_value, "LARGE", large)
         try:
             assert Document(file.syntax, original).values == values
             assert Document(file.syntax, round_trip(file, original)).values == expected

@@ -15,10 +15,10 @@ def doctor(
 ) -> None:
     """Check that memory works, and say what to fix."""
     from setup_cli.cli.install import report_screen
-    from setup_cli.doctor.report import examine_machine, repair_machine
+    from setup_cli.doctor.report import check_machine, repair_machine
 
     folders = paths.locate()
-    report = repair_machine(folders) if fix else examine_machine(folders, deep=deep)
+    report = repair_machine(folders) if fix else check_machine(folders, deep=deep)
     if as_json:
         terminal.show_json(report.as_json())
     else:

@@ -78,11 +78,11 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
 
     machine = wiring.Wiring(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
-    if not yes and terminal.can_ask() and (stuck := machine.helped_by_plugin(plans)):
-        question = f"The settings of {plan_screen.titles(stuck)} are read-only. Install as a plugin instead?"
+    if not yes and terminal.can_ask() and (read_only := machine.helped_by_plugin(plans)):
+        question = f"The settings of {plan_screen.titles(read_only)} are read-only. Install as a plugin instead?"
         if terminal.confirm(question, default=True):
-            machine.as_plugin.update(stuck)
-            plans |= machine.run(changes.plan_install, stuck)
+            machine.as_plugin.update(read_only)
+            plans |= machine.run(changes.plan_install, read_only)
     _summarise(machine, plans, in_full=bool(wiring.changed(plans)))
     if wiring.changed(plans):
         terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
@@ -92,9 +92,9 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
             terminal.confirm_or_exit("Go ahead?", default=True)
     plans |= machine.run(changes.install, wiring.accepted(plans))
 
-    is_healthy = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
+    passed = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
     machine.exit_if_install_refused(plans)
-    if not is_healthy:
+    if not passed:
         raise typer.Exit(1)
 
 
@@ -115,9 +115,9 @@ def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
 def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:
     """Doctor's report on what was installed, and what is left to do. Returns whether no check failed."""
     from setup_cli.cli.install import report_screen, wiring
-    from setup_cli.doctor.report import examine
+    from setup_cli.doctor.report import check_hosts
 
-    report = examine(machine.folders, machine.site, wiring.accepted(plans))
+    report = check_hosts(machine.folders, machine.site, wiring.accepted(plans))
     terminal.say()
     report_screen.print_report(report, terminal.say, fix_warnings=False)
     if report.ok and wiring.changed(plans):

@@ -16,7 +16,7 @@ class Document:
         self.syntax = syntax
         self._bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         parsed = parse(syntax, content)
-        self._editor, self.values, self._fold = parsed.editor, parsed.values, parsed.fold
+        self._editor, self.values, self._large = parsed.editor, parsed.values, parsed.large
         self._original = content
         self._edited: tuple[Location, ...] = ()
         self.require((), dict)
@@ -68,8 +68,8 @@ class Document:
             content = self._bom + self._editor.text.encode()
         except UnicodeEncodeError as error:
             raise Unfit("a path that memstore would write in it is not UTF-8") from error
-        if self._fold:
-            content = self._fold.open(content)
+        if self._large:
+            content = self._large.put_back(content)
         # Or it could not be read again to take our entries out.
         if len(content) > (limit := SIZE_LIMITS[type(self.syntax)]):
             raise Unfit(f"with memstore's entries it would be larger than {disk.describe_size(limit)}")
@@ -90,9 +90,9 @@ class Document:
         return bool(actual == expected)
 
     def _editor_for(self, location: Location) -> Editor:
-        if self._fold and location[:1] in ((), (self._fold.key,)):
-            text = self._editor.text.replace(self._fold.stand_in.decode(), self._fold.spelling.decode(), 1)
-            self._editor, self._fold = open_editor(self.syntax, text), None
+        if self._large and location[:1] in ((), (self._large.key,)):
+            text = self._editor.text.replace(self._large.stand_in.decode(), self._large.spelling.decode(), 1)
+            self._editor, self._large = open_editor(self.syntax, text), None
         return self._editor
 
     def _edit(self, text: str, location: Location, value: Any) -> None:

@@ -9,10 +9,10 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.install import disk
-from setup_cli.install.editors import folding, syntax_hints
+from setup_cli.install.editors import large_value, syntax_hints
 from setup_cli.install.editors.editor import NESTING_LIMIT, Editor, TooDeep, Unfit
-from setup_cli.install.editors.folding import Fold
 from setup_cli.install.editors.json_editor import JsonEditor
+from setup_cli.install.editors.large_value import LargeValue
 from setup_cli.install.editors.toml_editor import TomlEditor
 
 # Each is what its parser reads in a few seconds.
@@ -26,7 +26,7 @@ class Parsed:
     editor: Editor
     values: Any
     # The editor's text has a stand-in for this value.
-    fold: Fold | None = None
+    large: LargeValue | None = None
 
 
 # One setup reads a file some twenty times. A search beats a dict here, which would hash megabytes each time.
@@ -52,7 +52,7 @@ def parse(syntax: Syntax, content: bytes) -> Parsed:
     if outcome is None:
         bare = content.removeprefix(codecs.BOM_UTF8)
         try:
-            outcome = _parse_folded(syntax, bare) or _parse_whole(syntax, bare)
+            outcome = _parse_around_large(syntax, bare) or _parse_whole(syntax, bare)
         except Unfit as error:
             outcome = error
         _recent.append((syntax, content, outcome))
@@ -61,18 +61,18 @@ def parse(syntax: Syntax, content: bytes) -> Parsed:
     return outcome
 
 
-def _parse_folded(syntax: Syntax, content: bytes) -> Parsed | None:
-    if not isinstance(syntax, Json) or len(content) <= folding.LARGE:
+def _parse_around_large(syntax: Syntax, content: bytes) -> Parsed | None:
+    if not isinstance(syntax, Json) or len(content) <= large_value.LARGE:
         return None
-    known = {each.fold for _, _, each in _recent.copy() if isinstance(each, Parsed) and each.fold}
-    fold = next((fold for fold in known if fold.spelling in content), None)
-    if not fold and (fold := folding.find(content)):
-        _check_nesting([fold.value])
-    if fold:
+    known = {each.large for _, _, each in _recent.copy() if isinstance(each, Parsed) and each.large}
+    large = next((large for large in known if large.spelling in content), None)
+    if not large and (large := large_value.find(content)):
+        _check_nesting([large.value])
+    if large:
         with suppress(Unfit):
-            parsed = _parse_whole(syntax, fold.close(content))
-            if fold.stands_in(parsed.values):
-                return Parsed(parsed.editor, parsed.values | {fold.key: fold.value}, fold)
+            parsed = _parse_whole(syntax, large.take_out(content))
+            if large.stands_in(parsed.values):
+                return Parsed(parsed.editor, parsed.values | {large.key: large.value}, large)
     return None
 
 
@@ -86,7 +86,7 @@ def _parse_whole(syntax: Syntax, content: bytes) -> Parsed:
     except RecursionError:
         raise TooDeep from None
     except Unfit as error:
-        raise syntax_hints.named(error, editor.text, lambda text: open_editor(syntax, text).parse()) from None
+        raise syntax_hints.explain(error, editor.text, lambda text: open_editor(syntax, text).parse()) from None
     _check_nesting(values)
     return Parsed(editor, values)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from setup_cli.install.editors.editor import Unfit, line_at
 
 # Each pattern, what belongs in its place, and what to tell the user.
-_SLIPS = (
+_TYPOS = (
     (r"(?m)^```.*", "", "it is still inside the ``` lines of a Markdown page"),
     ("\xa0", " ", "a no-break space stands where a plain space belongs"),
     ("[“”]", '"', "curly quotes stand where straight ones belong"),
@@ -18,11 +18,11 @@ _SLIPS = (
 )
 
 
-def named(error: Unfit, text: str, parse: Callable[[str], object]) -> Unfit:
+def explain(error: Unfit, text: str, parse: Callable[[str], object]) -> Unfit:
     """The slip without which the text would parse; otherwise the error as it is."""
     if conflict := re.search("(?m)^<<<<<<<", text):
         return Unfit("it holds a merge conflict", line_at(text, conflict.start()))
-    for pattern, correction, reason in _SLIPS:
+    for pattern, correction, reason in _TYPOS:
         corrected, count = re.subn(pattern, correction, text)
         if count:
             with suppress(Unfit, RecursionError):

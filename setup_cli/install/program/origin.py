@@ -27,7 +27,7 @@ class Origin:
     # The command's folder, where the installer has recorded it.
     bin: Path | None = None
     # The packages that the user added with `uv tool install --with`.
-    companions: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
 
 
 def find() -> Origin | None:
@@ -66,7 +66,7 @@ def _of_uv(environment: Path, source: str) -> Origin | None:
     # One that came from a path or a URL must not be looked up by its name.
     added = tuple(each["name"] + each.get("specifier", "") for each in others if each.keys() <= {"name", "specifier"})
     folder = Path(tool["entrypoints"][0]["install-path"]).parent
-    return Origin("uv", environment, source, ours.get("extras", []), bin=folder, companions=added)
+    return Origin("uv", environment, source, ours.get("extras", []), bin=folder, added=added)
 
 
 def _of_pipx(environment: Path, source: str) -> Origin | None:

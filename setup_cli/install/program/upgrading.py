@@ -51,10 +51,10 @@ def _by_tool_manager(current: Origin, command: Path, choices: dict[str, str]) ->
     manager = shutil.which(current.installer)
     if not manager:
         raise MemstoreError(f"{current.installer} installed memstore, but is not on PATH. Add it, then try again.")
-    requirement = _rehearse(choices)
+    requirement = _trial_install(choices)
     if current.installer == "uv":
         arguments = ["tool", "install", "--compile-bytecode", "--reinstall-package", DISTRIBUTION]
-        arguments += [f"--with={companion}" for companion in current.companions]
+        arguments += [f"--with={package}" for package in current.added]
         places = {"UV_TOOL_DIR": str(current.environment.parent), "UV_TOOL_BIN_DIR": str(command.parent)}
     else:
         arguments = ["install", "--force"]
@@ -65,7 +65,7 @@ def _by_tool_manager(current: Origin, command: Path, choices: dict[str, str]) ->
         raise MemstoreError(f"{current.installer} failed for the reason above. Fix that, then try again.")
 
 
-def _rehearse(choices: dict[str, str]) -> str:
+def _trial_install(choices: dict[str, str]) -> str:
     """uv and pipx replace a tool in place, so the new version first has to work elsewhere. Returns its requirement."""
     with tempfile.TemporaryDirectory() as folder:
         script.run(script.plain(), choices | {"INSTALL_DIR": folder, "PROGRAM_DIR": folder}, quiet=True)

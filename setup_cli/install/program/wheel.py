@@ -16,7 +16,7 @@ from setup_cli.install.program import source_files
 _STEM = f"memstore_cli-{__version__}"
 _INFO = f"{_STEM}.dist-info"
 # What Python, editors and developers leave among the code.
-_LITTER = ("__pycache__/*", "*.py[co]", ".env*", ".DS_Store", ".*.sw?", "*~", "*.orig", "*.rej")
+_LEFT_OUT = ("__pycache__/*", "*.py[co]", ".env*", ".DS_Store", ".*.sw?", "*~", "*.orig", "*.rej")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _code(packages: list[str]) -> list[tuple[str, bytes]]:
         (path.relative_to(source_files.ROOT).as_posix(), path.read_bytes())
         for package in packages
         for path in (source_files.ROOT / package).rglob("*")
-        if not any(map(path.match, _LITTER)) and path.is_file()
+        if not any(map(path.match, _LEFT_OUT)) and path.is_file()
     )
 
 

@@ -20,12 +20,12 @@ def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
         return refused
     # The new route takes these over.
     taken = {file.path for file in wanted if isinstance(file, OwnFile)}
-    retired = [_without(_plan_one_removal(folders, site, old), taken) for old in _replaced(folders, site, route)]
+    removals = [_without(_plan_one_removal(folders, site, old), taken) for old in _replaced(folders, site, route)]
     shared = {file.path for file in wanted} - taken
-    for old in retired:
+    for old in removals:
         # The old route's entries go, but a file that the new route has entries in stays.
         old.changes = [replace(each, after=each.after or b"") if each.path in shared else each for each in old.changes]
-    return _joined(plan.plan_install(folders, route.owner, wanted), *retired)
+    return _joined(plan.plan_install(folders, route.owner, wanted), *removals)
 
 
 def install(folders: Folders, site: Site, route: Route) -> Plan:
@@ -75,14 +75,14 @@ def _plan_one_removal(folders: Folders, site: Site, route: Route, gone: Collecti
         return refused
     planned = plan.plan_removal(folders, route.owner, wanted, gone)
     touched = [*planned.kept, *(change.path for change in planned.changes)]
-    return _without(planned, _foreign(site, route, touched))
+    return _without(planned, _in_marketplace(site, route, touched))
 
 
 def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
     wanted = _removable(folders, site, route)
     if refused := _refuse_escaping_link(folders, route, wanted):
         return refused
-    _disown_foreign_files(folders, site, route)
+    _forget_marketplace_files(folders, site, route)
     was_recorded = route.owner in receipt.owners(folders)
     done = apply.remove(folders, route.owner, wanted)
     if route.root and not was_recorded:
@@ -96,7 +96,7 @@ def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
 
 def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
     wanted = route.wanted(site)
-    foreign = _foreign(site, route, [file.path for file in wanted])
+    foreign = _in_marketplace(site, route, [file.path for file in wanted])
     wanted = [file for file in wanted if file.path not in foreign]
     if not route.root or route.owner in receipt.owners(folders):
         return wanted
@@ -106,16 +106,16 @@ def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
     return [file for file in wanted if file.path not in needed]
 
 
-def _foreign(site: Site, route: Route, paths: Iterable[Path]) -> set[Path]:
+def _in_marketplace(site: Site, route: Route, paths: Iterable[Path]) -> set[Path]:
     """Those that are part of a plugin from a marketplace."""
     folders = routes.from_marketplace(site, route.host)
     return {path for path in paths if any(folder in path.parents for folder in folders)}
 
 
-def _disown_foreign_files(folders: Folders, site: Site, route: Route) -> None:
+def _forget_marketplace_files(folders: Folders, site: Site, route: Route) -> None:
     """A host can install a marketplace's plugin in the very folder where we had put the skills."""
     recorded = receipt.of_owner(folders, route.owner)
-    if foreign := _foreign(site, route, map(Path, recorded.own)):
+    if foreign := _in_marketplace(site, route, map(Path, recorded.own)):
         with locks.ours(folders):
             own = {path: record for path, record in recorded.own.items() if Path(path) not in foreign}
             receipt.save(folders, receipt.load(folders).with_installation(route.owner, replace(recorded, own=own)))

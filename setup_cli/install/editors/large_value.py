@@ -18,17 +18,17 @@ _DECODER = json.JSONDecoder(parse_constant=int)
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class LargeValue:
     key: str
     value: Any
     spelling: bytes
     # A list of one random text, on as many lines as the value has: line numbers in messages stay true.
     stand_in: bytes
 
-    def close(self, content: bytes) -> bytes:
+    def take_out(self, content: bytes) -> bytes:
         return content.replace(self.spelling, self.stand_in, 1)
 
-    def open(self, content: bytes) -> bytes:
+    def put_back(self, content: bytes) -> bytes:
         return content.replace(self.stand_in, self.spelling, 1)
 
     def stands_in(self, values: Any) -> bool:
@@ -36,7 +36,7 @@ class Fold:
         return isinstance(values, dict) and values.get(self.key) == json.loads(self.stand_in)
 
 
-def find(content: bytes) -> Fold | None:
+def find(content: bytes) -> LargeValue | None:
     """The first large top-level value that is strict JSON. Whether the rest is valid is for the caller to learn."""
     with suppress(ValueError, RecursionError):
         text, end = content.decode(), 0
@@ -44,7 +44,7 @@ def find(content: bytes) -> Fold | None:
             value, end = _DECODER.raw_decode(text, member.end())
             if end - member.end() > LARGE:
                 spelling = content[len(text[: member.end()].encode()) : len(content) - len(text[end:].encode())]
-                return Fold(json.loads(member[1]), value, spelling, _stand_in(spelling))
+                return LargeValue(json.loads(member[1]), value, spelling, _stand_in(spelling))
     return None
 
 
