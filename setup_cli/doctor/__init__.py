@@ -1,1 +1,1 @@
-"""Small named checks. Each returns findings with their fix; none prints, and only `mending` changes anything."""
+"""Small named checks. Each returns findings with their fix; none prints, and only a repair changes anything."""

@@ -19,7 +19,7 @@ _BY_HAND = "Correct it by hand."
 
 
 def readable(installation: HostInstallation) -> Iterator[Finding]:
-    """Each file is parsed as its host parses it."""
+    """Report each file that its host cannot parse."""
     for file in installation.shared_files:
         if installation.route.root or any(refusal.path == file.path for refusal in installation.plan.refusals):
             try:

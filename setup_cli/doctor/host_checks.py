@@ -23,7 +23,7 @@ _REINSTALL = "Install memstore again, the way you first did."
 
 
 def run(installation: HostInstallation, round_trips: probes.RoundTrips) -> list[Finding]:
-    """Each step needs the one before it: otherwise it would only report the same fault again."""
+    """Run the checks, and skip those that would only report an earlier one's fault again."""
     findings = run_checks(installation, accepted=entry_checks.readable)
     findings = findings or run_checks(installation, installed=entry_checks.installed)
     if any(finding.status != "ok" for finding in findings):
@@ -99,7 +99,7 @@ def last_hook(installation: HostInstallation) -> Iterator[Finding]:
 
 
 def _plugins_handlers(installation: HostInstallation) -> Iterator[Any]:
-    """One for each plugin whose hooks can start on this system."""
+    """Yield a handler for each plugin whose hooks can start on this system."""
     arguments, packaged = ["hook", "--harness", installation.host.name], plugin.of(installation.host)
     for folder in installation.plugins:
         if installation.site.platform != "win32":

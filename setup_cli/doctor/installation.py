@@ -42,7 +42,7 @@ class HostInstallation:
 
     @cached_property
     def plan(self) -> Plan:
-        """Empty for a repository's files, and for a plugin that setup has never been run beside."""
+        """What setup would change. Empty for a repository's files, and for a plugin that setup has never been run beside."""
         if self.route.root or not routes.is_installed(self.folders, self.site, self.host):
             return Plan(self.route.owner)
         return changes.plan_install(self.folders, self.site, self.route)
@@ -73,19 +73,19 @@ class HostInstallation:
 
     @property
     def server_files(self) -> list[Path]:
-        """Those that should have our MCP entry."""
+        """The files that should have our MCP entry."""
         return [
             file.path for file in self.shared_files if any(commands.is_our_server(each.value) for each in file.entries)
         ]
 
     @property
     def handlers(self) -> list[Any]:
-        """Of the user's own file alone: doctor runs these, and it runs nothing that a repository names."""
+        """Our handlers in the user's own file. Doctor runs these, so none comes from a repository."""
         return [handler for event in presence.stored_handlers(self.site, self.host).values() for handler in event]
 
     @cached_property
     def server(self) -> dict[str, Any] | None:
-        """As the host starts it. A word for the home folder that this host does not know stays as it is."""
+        """Our MCP entry as the host starts it. The home folder is filled in only if this host knows that spelling."""
         stored = presence.stored_server(self.site, self.host)
         entries = [each for file in Route(self.host).shared_files(self.site) for each in file.entries]
         kept = [commands.in_common_shape(each.value).get("command") for each in entries]
@@ -105,7 +105,7 @@ class HostInstallation:
                     yield event, spot
 
     def repairable(self, finding: Finding) -> Finding:
-        """The finding with `--fix` as its remedy, if setup's plan would change something and harm nothing."""
+        """Return the finding with `--fix` as its remedy, if setup's plan would change something and harm nothing."""
         if self.route.root:
             fix = f"Run `memstore hooks install {self.route.flags}`."
         elif not self.plan.changes:
@@ -124,7 +124,7 @@ class HostInstallation:
         return repairs.reinstall(self.folders, self.site, self.route)
 
     def _would_move_others(self) -> bool:
-        """Where trust goes by position, a placeholder can stand in for a group, but not for one handler in a group."""
+        """Whether the plan moves a hook that is trusted by position. A placeholder keeps only a group's place."""
         planned = {change.path: change for change in self.plan.changes}
         for file in Route(self.host).shared_files(self.site):
             if file.path in planned and any(isinstance(each, Item) and each.placeholder for each in file.entries):

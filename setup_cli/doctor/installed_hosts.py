@@ -1,4 +1,4 @@
-"""Which hosts memstore is set up in, and by which route. Doctor repairs no others."""
+"""Which hosts are set up with this memory (MEMSTORE_HOME allows several), and how. Doctor repairs no others."""
 
 import os
 from collections.abc import Iterator
@@ -76,7 +76,7 @@ def other_memory(folders: Folders, site: Site, host: Host) -> str | None:
 
 
 def has_lost_its_folder(folders: Folders, site: Site, host: Host) -> bool:
-    """Setup leaves its receipt there. A hook may have made the folder again, but not that."""
+    """Whether the host's MEMSTORE_HOME lacks setup's receipt. A hook may have made the folder again, but not that."""
     is_gone = folders.chosen_by_variable and not os.path.exists(folders.installer)
     return is_gone and _data_folder(folders, site, host) == folders.data
 

@@ -83,7 +83,7 @@ def disk(folders: Folders) -> Iterator[Finding]:
 def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
     had_memories, count = loss.had_memories(folders), 0
     if loss.has_store(folders):
-        # The worker goes where a quick look does not.
+        # The worker reads pages that a quick check skips.
         deep = deep or bool(status.worker_problem(folders))
         try:
             count = count_memories(folders.database, deep=deep)
@@ -214,7 +214,7 @@ def _stays_locked(folders: Folders) -> bool:
 
 
 def _refuses_writes(path: str) -> bool:
-    """One that is missing will be made when it is needed."""
+    """Try a write. A missing path passes: it is made when it is needed."""
     try:
         if path.endswith(".lock"):
             os.close(os.open(path, os.O_RDWR))

@@ -1,4 +1,4 @@
-"""Runs the commands that are stored in a host's files, with as little environment as any host would give them."""
+"""Runs the hook and MCP commands in a host's files, with as little environment as any host would give them."""
 
 import json
 import os
@@ -33,7 +33,7 @@ _PYTHON_GAVE_UP = re.compile(rb"Traceback|Fatal Python error|No module named|Err
 
 
 def hook_command(handler: Any, platform: str) -> list[str] | None:
-    """How the host starts a handler. None if that takes PowerShell, and there is none."""
+    """Return the command that the host runs for a handler. None if that takes PowerShell, and there is none."""
     if platform != "win32":
         return ["/bin/sh", "-c", commands.hook_line(handler)]
     if listed(handler, "args"):
@@ -43,13 +43,13 @@ def hook_command(handler: Any, platform: str) -> list[str] | None:
 
 
 def path_to(program: str | None) -> dict[str, str]:
-    """For a program that is named without its folder: a PATH that has it, as a host's has if the terminal's does."""
+    """Return a PATH that finds a program named without its folder, as a host's does if the terminal's does."""
     found = shutil.which(program) if program and program == os.path.basename(program) else None
     return {"PATH": os.pathsep.join([os.path.dirname(found), _bare_env()["PATH"]])} if found else {}
 
 
 def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None = None) -> dict[str, Any]:
-    """What the hook says about itself, after carrying out an order for `capture.probe`."""
+    """Run the hook with an order for `hook.probe`, and return its answer."""
     try:
         done = subprocess.run(
             command,
@@ -111,14 +111,14 @@ def _bare_env() -> dict[str, str]:
 
 
 class RoundTrips:
-    """Agents whose hooks start the same program in the same way share one probe."""
+    """Tests that a hook captures a fact and a later one recalls it. Hosts with the same command share one test."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._failures: dict[str, str | None] = {}
 
     def failure(self, folders: Folders, command: list[str], env: dict[str, str]) -> str | None:
-        """Where the probe was lost, as a clause; None if it came back."""
+        """Return where the probe was lost, as a clause; None if it came back."""
         start = " ".join(command).rpartition(" hook")[0]
         with self._lock:
             if start not in self._failures:

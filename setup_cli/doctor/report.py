@@ -15,7 +15,7 @@ from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
 from setup_cli.install import site as sites
 
-# The queue drains into sound stores, and only then are its writes waiting for a team.
+# Stores are repaired first, then the queue drains into them, then its writes go to a team.
 _LATER_STAGES = {"queue": 1, "unsent": 2}
 
 

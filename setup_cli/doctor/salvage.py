@@ -48,7 +48,7 @@ def episodes(path: str) -> Iterator["Episode"]:
 
 
 def _can_be_imported(episode: "Episode") -> bool:
-    """One bad line would make the import refuse the whole file."""
+    """Check it first: one bad line would make the import refuse the whole file."""
     [found] = jsonl.read(io.StringIO(jsonl.line_of(episode)), str)
     return episode["audience"] in (ME, TEAM) and not isinstance(found, str)
 
@@ -58,7 +58,7 @@ def forgotten(path: str) -> dict[str, list[Row]]:
 
 
 def keep_forgotten(folders: Folders, found: dict[str, list[Row]]) -> None:
-    """Carry the tombstones over to the new store, or capture and imports would bring back what they stand for."""
+    """Copy the tombstones to the new store, or capture and imports would bring back what was forgotten."""
     for table, rows in found.items():
         with stores.local(folders) as memory, memory.transaction():
             names = [name for (name,) in memory.database.execute("SELECT name FROM pragma_table_info(?)", [table])]
@@ -90,7 +90,7 @@ def _last_number(store: sqlite3.Connection, table: str, guess: int) -> int:
 
 
 def _rows_page_by_page(path: str) -> Iterator[Row]:
-    """Needs neither the file's header nor the pages that lead to the rows.
+    """Read rows without the file's header or the pages that lead to them.
 
     A copy gets a new first page, which lists one table. SQLite is told that each page of rows in turn is that table.
     """

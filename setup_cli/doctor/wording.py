@@ -1,4 +1,4 @@
-"""Makes a finding fit to show: with the line that it is about, and safe to paste in a bug report."""
+"""Collects findings for display: with the line that each is about, and safe to paste in a bug report."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _SHORTEST_SECRET = 8
 
 
 def gathered(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    """A check that cannot run is a finding, and does not keep the others from running."""
+    """Run a check. An error becomes a finding, so that the other checks still run."""
     findings: list[Finding] = []
     try:
         findings.extend(run())
@@ -42,7 +42,7 @@ def run_checks(subject: T, **checks: Callable[[T], Iterable[Finding]]) -> list[F
 
 
 def from_error(check: str, error: MemstoreError | OSError) -> Finding:
-    """One of our errors is its cause followed by the next step."""
+    """Split an error into a finding's message and fix. Ours state the cause, then the next step."""
     if isinstance(error, OSError):
         message = f"{error.filename or 'The system reports'}: {error.strerror}."
         return fail(check, message, "Correct that, and check again.")

@@ -11,7 +11,7 @@ from setup_cli.install.ownership import Claim
 
 
 def add(document: Document, entries: Sequence[Entry], claims: Sequence[Claim]) -> set[Location]:
-    """Returns where the entries now stand."""
+    """Add or update the entries, and return their locations."""
     for entry in entries:
         if isinstance(entry, Item) and entry.or_single and isinstance(single := document.get(entry.path), str):
             document.put(entry.path, [single])

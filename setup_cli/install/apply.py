@@ -1,4 +1,4 @@
-"""Carries out a plan: all of one owner's files change, or none."""
+"""Makes a plan, carries it out and returns it. All of one owner's files change or, with a refusal, none."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -20,12 +20,10 @@ Planner = Callable[[Folders, str, Sequence[WantedFile]], Plan]
 
 
 def install(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
-    """Returns what was done: with refusals, there are no changes."""
     return _run(folders, owner, wanted, plan_install)
 
 
 def remove(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
-    """Returns what was done: with refusals, there are no changes."""
     return _run(folders, owner, wanted, plan_removal)
 
 
@@ -55,7 +53,7 @@ def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Pl
 
 def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
     if not locks.our_path(folders).parent.exists():
-        # Even the lock would be a trace, where there turns out to be nothing to do.
+        # With nothing to do, leave no trace, not even the lock.
         plan = planner(folders, owner, wanted)
         if plan.refusals or not (plan.changes or plan.installation.paths):
             return plan
@@ -63,7 +61,7 @@ def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], plan
         old = receipt.of_owner(folders, owner)
         host_locks = _host_locks(wanted, old)
         if planner is plan_removal and not (old.paths or planner(folders, owner, wanted).changes):
-            # We are not in this host, so make no lock there. One that a killed run has left goes by being taken.
+            # We are not in this host, so make no lock there. Taking one that a killed run left removes it.
             host_locks = {lock: path for lock, path in host_locks.items() if lock.exists()}
         try:
             with ExitStack() as held:
@@ -100,7 +98,7 @@ def _host_locks(wanted: Sequence[WantedFile], old: Installation) -> dict[Path, P
 
 
 def _commit(folders: Folders, plan: Plan, wanted: Sequence[WantedFile]) -> None:
-    """The receipt goes first and covers both states, so that a run that is killed can be finished or undone."""
+    """Write the changes. The receipt goes first and covers both states, so a killed run can be finished or undone."""
     before = receipt.load(folders)
     old = before.installations.get(plan.owner, Installation())
     made = [folder for change in plan.changes for folder in disk.missing_folders(change.path)]

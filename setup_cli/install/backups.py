@@ -23,7 +23,7 @@ def keep(folders: Folders, path: Path, content: bytes) -> None:
 
 
 def newest(folders: Folders, path: Path) -> Path:
-    """It need not exist."""
+    """The path of the newest copy, which need not exist."""
     first, latest = _copies(folders, path)
     return latest if latest.exists() else first
 

@@ -47,7 +47,7 @@ def describe_size(size: int) -> str:
 
 
 def missing_folders(path: Path) -> list[Path]:
-    """Those that writing to `path` would create, outermost first."""
+    """The folders that writing to `path` would create, outermost first."""
     return [folder for folder in reversed(real(path).parents) if not os.path.lexists(folder)]
 
 

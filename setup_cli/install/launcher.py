@@ -12,7 +12,7 @@ PROGRAM = program_file(sys.platform)
 
 
 def find() -> Path:
-    """A link to the running program if there is one, since the environment behind a link is what gets replaced."""
+    """Return the running program, by a link if there is one: an upgrade replaces what is behind the link."""
     running = Path(sys.argv[0])
     if running.resolve().name != PROGRAM and running.name != PROGRAM:
         # Windows' launchers leave their ending out of argv.

@@ -8,16 +8,17 @@ from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import MISSING, Location
 from setup_cli.install.receipt import Written
 
+# An entry whose `is_ours` recognises it in a file.
 Claim = Member | Item
 
 
 def is_plain(value: Any) -> bool:
-    """A plain value, such as an allow rule, does not show who wrote it. A hook or a server names our program."""
+    """Whether it cannot show who wrote it, like an allow rule. A hook or a server names our program."""
     return not isinstance(value, dict)
 
 
 def recorded_claims(written: Sequence[Written], known: Sequence[Entry]) -> list[Claim]:
-    """What an earlier install wrote, also as the user or the host may have changed it since."""
+    """Claims for what an earlier install wrote, even if the user or the host has changed it since."""
     return [_recorded_claim(each, known) for each in written if each.kind != "required"]
 
 

@@ -74,7 +74,7 @@ def plan_install(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> 
 
 
 def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile], gone: Collection[str] = ()) -> Plan:
-    """`gone` are owners that will have been removed by then, and so hold on to nothing."""
+    """`gone` are owners that will have been removed by then, so nothing is kept for them."""
     planner = _Planner(folders, owner, wanted, gone)
     for file in (*wanted, *planner.recorded_only()):
         planner.remove(file)
@@ -164,7 +164,7 @@ class _Planner:
         self.plan.changes.append(Change(file.path, file.purpose, before, after, isinstance(file, SharedFile)))
 
     def _is_planned_by_another_name(self, file: WantedFile, after: bytes | None) -> bool:
-        """A host can read two files, of which the user has made one a link to the other."""
+        """Whether the plan has this change already, under a link: a host can read two names of one file."""
         same = self._identity if isinstance(file, SharedFile) else self._real
         return any(each.after == after and same(each.path) == same(file.path) for each in self.plan.changes)
 

@@ -1,4 +1,4 @@
-"""What of ours a host's files hold now."""
+"""Finds memstore's entries in a host's files, and the host's other accounts."""
 
 import os
 from pathlib import Path

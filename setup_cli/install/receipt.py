@@ -34,7 +34,7 @@ class Origin:
     blank: str | None = None
     # The containers and placeholders on our paths, with the spelling of those that were empty or null.
     found: dict[str, str | None] = field(default_factory=dict)
-    # Of the values, where we added a required key.
+    # A hash of the values, if we added a required key.
     digest: str | None = None
     # The spelling and value of each single text that we made a list of.
     singles: dict[str, list[str]] = field(default_factory=dict)
@@ -76,7 +76,7 @@ class Installation:
         return [Path(path) for path in (*self.shared, *self.own)]
 
     def including(self, old: "Installation") -> "Installation":
-        """A record that is true whichever of the files have been written yet."""
+        """Merge with `old`, into a record that is true whichever files have been written yet."""
         shared = {path: record.including(old.shared.get(path, record)) for path, record in self.shared.items()}
         own = {path: record.including(old.own.get(path, record)) for path, record in self.own.items()}
         return Installation(old.shared | shared, old.own | own, self.places or old.places)
@@ -102,7 +102,7 @@ def of_owner(folders: Folders, owner: str) -> Installation:
 
 
 def load(folders: Folders) -> Receipt:
-    """A damaged receipt counts as lost: our entries can still be recognised without it."""
+    """Read the receipt. A damaged one counts as empty: our entries can be recognised without it."""
     stored = files.read_json(_path(folders))
     try:
         if stored["version"] > VERSION:
@@ -129,7 +129,7 @@ def _moved(receipt: Receipt, move: homes.Move) -> Receipt:
     is_a_copy = bool(move.originals())
 
     def ours(paths: Iterable[str]) -> dict[str, str]:
-        """From each path to where it is now."""
+        """Map each path to where it is now."""
         return {path: move.path(path) for path in paths if not is_a_copy or move.is_at_home(move.path(path))}
 
     def moved_record(record: SharedRecord) -> SharedRecord:

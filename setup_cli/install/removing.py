@@ -1,4 +1,4 @@
-"""Takes our entries out of a document, and notes beforehand what that must lead back to."""
+"""Takes our entries out of a document, and records what it was like without them."""
 
 import hashlib
 import json
@@ -63,7 +63,7 @@ def remove(
 
 
 def remove_required(document: Document, required: Sequence[Written], origin: Origin) -> None:
-    """A required key stays once the user has put something in the file that may depend on it."""
+    """Remove the required keys, unless the user has since added something that may depend on them."""
     draft = copy(document)
     present = [each.path for each in required if document.get(each.path) == each.value]
     for path in present:
@@ -120,7 +120,7 @@ def _inside(entry: Entry | Written) -> Location:
 
 
 def _containers(locations: Iterable[Location]) -> list[Location]:
-    """All that enclose these locations, innermost first."""
+    """The containers around these locations, innermost first."""
     enclosing = dict.fromkeys(location[:length] for location in locations for length in range(len(location)))
     return sorted(enclosing, key=len, reverse=True)
 

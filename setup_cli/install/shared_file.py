@@ -20,7 +20,7 @@ class History:
     """What is known about one file, apart from its content."""
 
     record: SharedRecord | None
-    # Of other owners, whose own file is a link to this one.
+    # The records of other owners whose file is a link to this one.
     neighbours: Sequence[SharedRecord]
     # All that the owner wants, in any file: their `is_ours` also knows the entries that are no longer wanted.
     known: Sequence[Entry]
@@ -95,7 +95,7 @@ def _strip(document: Document, file: SharedFile, history: History, spared: Seque
 
 
 def _is_in_dotfiles(path: Path, origin: Origin) -> bool:
-    """A file that we made, and that the user has since linked to, is theirs to keep."""
+    """Whether the user has linked a file that we made. It is then theirs to keep."""
     if path.is_symlink() and origin.link_target != os.path.realpath(path):
         return True
     return path.exists() and path.stat().st_nlink > 1

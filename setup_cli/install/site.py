@@ -1,4 +1,4 @@
-"""This installation as the hosts' configs see it."""
+"""Builds the `Site` that hosts' configs take: our launcher, its variables, and a reader of settings files."""
 
 from contextlib import suppress
 from pathlib import Path

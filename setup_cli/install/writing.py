@@ -12,7 +12,7 @@ from setup_cli.install.editors.editor import Unfit
 
 
 def change(path: Path, before: bytes | None, after: bytes | None, like: os.stat_result | None) -> None:
-    """None stands for no file. The new one gets the mode and owner in `like`."""
+    """Replace `before` with `after`; None is no file. The new file gets the mode and owner in `like`."""
     target = disk.real(path)
     if after is None:
         _expect(target, before)
@@ -83,7 +83,7 @@ def _copy_attributes(target: Path, staged: Path, like: os.stat_result) -> None:
 
 
 def _replace_hard_linked(target: Path, before: bytes, after: bytes) -> None:
-    """Only a write in place reaches the file's other names. The host sees a whole stand-in while that goes on."""
+    """Write in place, to reach the file's other names. Meanwhile the host sees a complete copy."""
     aside = _set_aside(target)
     os.link(target, aside)
     try:

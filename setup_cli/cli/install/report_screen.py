@@ -1,4 +1,4 @@
-"""Doctor's findings on screen: one line for whatever is healthy, and each problem with its fix."""
+"""Doctor's findings on screen: one line for whatever works, and each problem with its fix."""
 
 from collections.abc import Callable
 from itertools import zip_longest
@@ -6,7 +6,7 @@ from itertools import zip_longest
 from setup_cli.cli.terminal import MARKS, show, wrapped
 from setup_cli.doctor.report import Report, Section
 
-# The first of these that a healthy section has speaks for it.
+# A section with no problem shows the first of these that it has.
 _HEADLINES = ("last-hook", "store", "installed")
 # These are shown whatever else is wrong.
 _ALWAYS = ("context", "sign-in", "token", "server", "reme")

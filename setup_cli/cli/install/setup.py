@@ -113,7 +113,7 @@ def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
 
 
 def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:
-    """Doctor's report on what was installed, and what is left to do. Returns whether no check failed."""
+    """Run doctor, offer imports, and print what is left to do. Returns whether no check failed."""
     from setup_cli.cli.install import report_screen, wiring
     from setup_cli.doctor.report import check_hosts
 

@@ -35,7 +35,7 @@ class Wiring:
         return routes.choose(self.folders, self.site, host, as_plugin=host in self.as_plugin)
 
     def run(self, step: Step, hosts: Iterable[Host]) -> Plans:
-        """One of the steps in `plugins.changes`. No host is changed unless there is a route for each."""
+        """Run a step from `routes.changes` for each host. None is changed unless there is a route for each."""
         plans = {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
         if dropped := sum(plan.dropped_backups for plan in plans.values()):
             bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
@@ -96,7 +96,7 @@ class Wiring:
                 )
 
     def print_plugins_left(self, hosts: Iterable[Host]) -> bool:
-        """Those from a marketplace, which only the host can remove. Returns whether there are any."""
+        """Warn of plugins from a marketplace, which only the host can remove. Returns whether there are any."""
         left = [host for host in hosts if routes.from_marketplace(self.site, host)]
         for host in left:
             if packaged := plugin.of(host):
@@ -153,5 +153,5 @@ def exit_if_refused(plans: Plans) -> None:
 
 
 def _abbreviate(message: str) -> str:
-    """With the home folder as ~, wherever a path starts with it."""
+    """Write the home folder as ~ wherever a path starts with it."""
     return f" {message}".replace(f" {Path.home()}{os.sep}", f" ~{os.sep}")[1:]

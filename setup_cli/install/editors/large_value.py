@@ -32,7 +32,7 @@ class LargeValue:
         return content.replace(self.stand_in, self.spelling, 1)
 
     def stands_in(self, values: Any) -> bool:
-        """Whether these are the values of a text in which the stand-in took this value's place, and no other."""
+        """Whether `values` have the stand-in under this key. `take_out` may have matched another place."""
         return isinstance(values, dict) and values.get(self.key) == json.loads(self.stand_in)
 
 

@@ -1,4 +1,4 @@
-"""Names the slip behind a syntax error, where the parser's own words point at a line that looks right."""
+"""Names the typo behind a syntax error, where the parser's own words point at a line that looks right."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _TYPOS = (
 
 
 def explain(error: Unfit, text: str, parse: Callable[[str], object]) -> Unfit:
-    """The slip without which the text would parse; otherwise the error as it is."""
+    """Return an error that names the typo, if correcting one makes the text parse; otherwise `error`."""
     if conflict := re.search("(?m)^<<<<<<<", text):
         return Unfit("it holds a merge conflict", line_at(text, conflict.start()))
     for pattern, correction, reason in _TYPOS:

@@ -55,7 +55,7 @@ class YamlEditor(Editor):
         return line_at(self.text, node.start) if node else None
 
     def spelling(self, location: Location) -> str | None:
-        """A member's starts at its colon, because null can be written as nothing."""
+        """A member's spelling starts at its colon, because null can be written as nothing."""
         node = self._find(location)
         if node is None or node.style == "block" or (node.style == "empty" and not location):
             return None
@@ -201,7 +201,7 @@ def _block(value: Any) -> list[str]:
 
 
 def _flow(value: Any) -> str:
-    """JSON is YAML."""
+    """Spell a value on one line, as JSON where it needs quotes: JSON is YAML."""
     is_plain = isinstance(value, str) and _NEEDS_NO_QUOTES.fullmatch(value)
     return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
 
@@ -217,7 +217,7 @@ def _explain(error: Exception) -> str:
 
 
 def _limit_aliases(root: nodes.Node | None) -> None:
-    """A few lines of aliases can stand for more values than could ever be merged or compared."""
+    """Refuse aliases that expand to more values than could ever be merged or compared."""
     pending = [root]
     for _ in range(_MAX_VALUES):
         if not pending:

@@ -40,7 +40,7 @@ def upgrade(current: Origin, source: str | None, more_extras: list[str]) -> tupl
 
 
 def renew_launcher(current: Origin) -> None:
-    """An earlier version's install.sh has written it. One outside this home folder may be another's."""
+    """Rewrite the launcher that an earlier install.sh wrote. One outside this home folder may be another's."""
     root = current.environment.parent
     is_at_home = current.bin and all(each.is_relative_to(Path.home()) for each in (root, current.bin))
     if current.installer == "install.sh" and is_at_home:
@@ -66,7 +66,7 @@ def _by_tool_manager(current: Origin, command: Path, choices: dict[str, str]) ->
 
 
 def _trial_install(choices: dict[str, str]) -> str:
-    """uv and pipx replace a tool in place, so the new version first has to work elsewhere. Returns its requirement."""
+    """Install in a temporary folder first, as uv and pipx replace a tool in place. Returns the requirement."""
     with tempfile.TemporaryDirectory() as folder:
         script.run(script.plain(), choices | {"INSTALL_DIR": folder, "PROGRAM_DIR": folder}, quiet=True)
         tried = origin.of_script(next(Path(folder).glob("env.*")))

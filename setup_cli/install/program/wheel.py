@@ -61,7 +61,7 @@ def _descriptions(project: dict[str, Any]) -> dict[str, str]:
 
 
 def _metadata(project: dict[str, Any]) -> Iterator[str]:
-    """From pyproject.toml: the installed metadata varies with the build tool, and goes stale in a checkout."""
+    """Build METADATA from pyproject.toml: the installed one varies by build tool, and goes stale in a checkout."""
     yield "Metadata-Version: 2.4"
     yield f"Name: {project['name']}"
     yield f"Version: {__version__}"

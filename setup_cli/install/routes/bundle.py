@@ -12,7 +12,7 @@ _PROGRAM, _HOME = "program", "home"
 
 
 def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str], direct: Site | None = None) -> list[OwnFile]:
-    """`settings` tell the launcher where the program is, or where to get it."""
+    """The plugin's files. `settings` tell the launcher where the program is, or where to get it."""
     for value in settings.values():
         if "\n" in value:
             raise MemstoreError(f"A plugin cannot name {value!r}, which has a line break. Use another folder.")
@@ -41,6 +41,6 @@ def chosen_home(folder: Path) -> str:
 
 
 def is_from_setup(folder: Path) -> bool:
-    """A marketplace's plugin never names the program."""
+    """Whether setup wrote this plugin. A marketplace's never names the program."""
     settings = folder / plugin.LAUNCHER_SETTINGS
     return settings.is_file() and settings.read_bytes().startswith(f"{_PROGRAM}=".encode())

@@ -29,7 +29,7 @@ def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
 
 
 def install(folders: Folders, site: Site, route: Route) -> Plan:
-    """Returns what was done. The new route goes in before the old one goes out, so memory is never off."""
+    """Install the route, then remove those it replaces, so that memory is never off. Returns what was done."""
     replaced = _replaced(folders, site, route)
     if (replaced or route.root) and (planned := plan_install(folders, site, route)).refusals:
         return replace(planned, changes=[])
@@ -107,13 +107,13 @@ def _removable(folders: Folders, site: Site, route: Route) -> list[WantedFile]:
 
 
 def _in_marketplace(site: Site, route: Route, paths: Iterable[Path]) -> set[Path]:
-    """Those that are part of a plugin from a marketplace."""
+    """The paths that are part of a plugin from a marketplace."""
     folders = routes.from_marketplace(site, route.host)
     return {path for path in paths if any(folder in path.parents for folder in folders)}
 
 
 def _forget_marketplace_files(folders: Folders, site: Site, route: Route) -> None:
-    """A host can install a marketplace's plugin in the very folder where we had put the skills."""
+    """Drop a marketplace's files from the receipt: a host can install its plugin where we had put the skills."""
     recorded = receipt.of_owner(folders, route.owner)
     if foreign := _in_marketplace(site, route, map(Path, recorded.own)):
         with locks.ours(folders):

@@ -35,7 +35,7 @@ class Route:
 
     @property
     def flags(self) -> str:
-        """Of `memstore hooks install`."""
+        """The flags of `memstore hooks install` for this route."""
         return f"--harness {self.host.name}" + {"plugin": " --plugin", "project": " --scope project"}.get(self.kind, "")
 
     def pre_approves(self, site: Site) -> bool:
