@@ -49,13 +49,8 @@ def installed(installation: HostInstallation) -> Iterator[Finding]:
 
 
 def current(installation: HostInstallation) -> Iterator[Finding]:
-    findings = [
-        *_plugin_and_hooks(installation),
-        *_wrapped(installation),
-        *_doubled(installation),
-        *_copied(installation),
-        *launcher(installation),
-    ]
+    checks = (_plugin_and_hooks, _wrapped, _doubled, _copied, launcher)
+    findings = [finding for check in checks for finding in check(installation)]
     # Any of those is a difference from the plan too, and says more.
     yield from findings or _out_of_date(installation)
 
@@ -94,17 +89,11 @@ def _missing(installation: HostInstallation) -> Iterator[tuple[str, Path]]:
 
 
 def _plugin_and_hooks(installation: HostInstallation) -> Iterator[Finding]:
-    if (
-        installation.plugins
-        and installation.handlers
-        and not (installation.route.kind == "beside" and installation.wanted_hooks)
-    ):
-        message = (
-            f"The plugin in {installation.plugins[0]} and setup's hooks are both installed, so each hook runs twice."
-        )
-        yield installation.repairable(
-            warn("plugin", message, f"Take the hooks out of {installation.host.config.hooks_file()}.")
-        )
+    plugins, hooks_file = installation.plugins, installation.host.config.hooks_file()
+    needs_both = installation.route.kind == "beside" and installation.wanted_hooks
+    if plugins and installation.handlers and not needs_both:
+        message = f"The plugin in {plugins[0]} and setup's hooks are both installed, so each hook runs twice."
+        yield installation.repairable(warn("plugin", message, f"Take the hooks out of {hooks_file}."))
 
 
 def _wrapped(installation: HostInstallation) -> Iterator[Finding]:
@@ -127,23 +116,22 @@ def _copied(installation: HostInstallation) -> Iterator[Finding]:
     for path, events in installation.wanted_hooks.items():
         for event, spot, handler in installation.ours_in(path):
             if event in events and (source := written_for(handler)) and source is not installation.host:
-                yield installation.repairable(
-                    warn("copied", f"this hook was copied from {source.title}.", _BY_HAND, spot)
-                )
+                message = f"this hook was copied from {source.title}."
+                yield installation.repairable(warn("copied", message, _BY_HAND, spot))
                 break
 
 
 def _out_of_date(installation: HostInstallation) -> Iterator[Finding]:
-    absent = [change.path for change in installation.plan.changes if change.before is None]
-    if absent:
+    plan = installation.plan
+    if absent := [change.path for change in plan.changes if change.before is None]:
         others = f", as are {len(absent) - 1} more of memstore's files" if absent[1:] else ""
         yield installation.repairable(warn("current", f"it is missing{others}.", wording.FIX, Spot(absent[0])))
-    for change in installation.plan.changes:
+    for change in plan.changes:
         if change.before is not None:
             pairs = zip(change.before.split(b"\n"), (change.after or b"").split(b"\n"), strict=False)
             line = next((number for number, (old, new) in enumerate(pairs, 1) if old != new), None)
             message = "memstore's part was edited, or is from another version."
             yield installation.repairable(warn("current", message, wording.FIX, Spot(change.path, line=line)))
-    if not (installation.plan.changes or installation.plan.refusals):
-        kept = "".join(f" {path} has your edits, and is left alone." for path in installation.plan.kept)
+    if not (plan.changes or plan.refusals):
+        kept = "".join(f" {path} has your edits, and is left alone." for path in plan.kept)
         yield ok("current", f"Every file is up to date.{kept}")

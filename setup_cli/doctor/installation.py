@@ -10,6 +10,7 @@ from typing import Any
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import repairs, wording
 from setup_cli.hosts import Host, commands, inspection, plugin, spelling
+from setup_cli.hosts.commands import is_our_server
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.finding import Finding, Spot
 from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
@@ -42,7 +43,7 @@ class HostInstallation:
 
     @cached_property
     def plan(self) -> Plan:
-        """What setup would change. Empty for a repository's files, and for a plugin that setup has never been run beside."""
+        """What setup would change. Empty for a repository's files, and for a plugin that setup never ran beside."""
         if self.route.root or not routes.is_installed(self.folders, self.site, self.host):
             return Plan(self.route.owner)
         return changes.plan_install(self.folders, self.site, self.route)
@@ -74,9 +75,7 @@ class HostInstallation:
     @property
     def server_files(self) -> list[Path]:
         """The files that should have our MCP entry."""
-        return [
-            file.path for file in self.shared_files if any(commands.is_our_server(each.value) for each in file.entries)
-        ]
+        return [file.path for file in self.shared_files if any(is_our_server(each.value) for each in file.entries)]
 
     @property
     def handlers(self) -> list[Any]:
@@ -88,8 +87,8 @@ class HostInstallation:
         """Our MCP entry as the host starts it. The home folder is filled in only if this host knows that spelling."""
         stored = presence.stored_server(self.site, self.host)
         entries = [each for file in Route(self.host).shared_files(self.site) for each in file.entries]
-        kept = [commands.in_common_shape(each.value).get("command") for each in entries]
-        if stored and stored["command"] in kept:
+        wanted = [commands.in_common_shape(each.value).get("command") for each in entries]
+        if stored and stored["command"] in wanted:
             return stored | {"command": spelling.server_file(stored["command"])}
         return stored
 

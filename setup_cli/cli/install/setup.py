@@ -142,10 +142,8 @@ def _choose(*, ask: bool) -> list[Host]:
         raise MemstoreError(_nothing_found())
     if not ask:
         return found
-    ticked = terminal.checklist(
-        "Which agents should share a memory?", {host.name: host.title for host in found}, flag="--yes"
-    )
-    if not ticked:
+    choices = {host.name: host.title for host in found}
+    if not (ticked := terminal.checklist("Which agents should share a memory?", choices, flag="--yes")):
         raise MemstoreError("No agent was chosen, so nothing was changed.")
     return named(ticked)
 
