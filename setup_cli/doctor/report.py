@@ -96,9 +96,8 @@ def repair_machine(folders: Folders, site: Site | None = None) -> Report:
                 changes += map(wording.redacted, repair())
             except (MemstoreError, OSError) as error:
                 found = wording.from_error("repair", error)
-                failures.append(
-                    wording.for_display(replace(found, message=f"The {check} repair failed: {found.message}"))
-                )
+                message = f"The {check} repair failed: {found.message}"
+                failures.append(wording.for_display(replace(found, message=message)))
         if repairs:
             report = check_machine(folders, site)
     return Report([*report.sections, *([Section(None, failures, "Repair")] if failures else [])], changes)
@@ -120,11 +119,8 @@ def _check_all_hosts(folders: Folders, site: Site | None, deep: bool) -> list[Se
 
 def _check_host(folders: Folders, site: Site, round_trips: probes.RoundTrips, host: Host) -> list[Finding]:
     def run() -> list[Finding]:
-        installation = installed_hosts.find(folders, site, host)
-        return (
-            host_checks.run(installation, round_trips)
-            if installation
-            else list(installed_hosts.why_not_set_up(folders, site, host))
-        )
+        if installation := installed_hosts.find(folders, site, host):
+            return host_checks.run(installation, round_trips)
+        return list(installed_hosts.why_not_set_up(folders, site, host))
 
     return wording.gathered("installed", run)
