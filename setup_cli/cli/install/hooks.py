@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,7 +11,9 @@ from setup_cli import hosts
 from setup_cli.base.errors import UsageError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
-from setup_cli.hosts.config import Site, repository_root
+
+if TYPE_CHECKING:
+    from setup_cli.hosts.config import Site
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
 
@@ -115,9 +117,10 @@ def list_hosts(as_json: AsJson = False) -> None:
         terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
 
 
-def _status_rows(site: Site, host: hosts.Host) -> Iterator[dict[str, Any]]:
+def _status_rows(site: "Site", host: hosts.Host) -> Iterator[dict[str, Any]]:
     """Yield a row for the user's own files, and one for this repository if it has our hooks."""
     from setup_cli.hosts import project, templates
+    from setup_cli.hosts.config import repository_root
     from setup_cli.install import presence
     from setup_cli.install.routes import routes
 
