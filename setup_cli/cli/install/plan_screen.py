@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from setup_cli.base.text import counted
 from setup_cli.cli import terminal
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.install import diff

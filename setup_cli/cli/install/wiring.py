@@ -7,6 +7,7 @@ from pathlib import Path
 import typer
 
 from setup_cli.base import paths, shell
+from setup_cli.base.text import counted
 from setup_cli.cli import terminal
 from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.plan_screen import Plans
@@ -39,7 +40,7 @@ class Wiring:
         plans = {route.host: step(self.folders, self.site, route) for route in list(map(self.route, hosts))}
         if dropped := sum(plan.dropped_backups for plan in plans.values()):
             bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
-            deleted = terminal.counted(dropped, "old one")
+            deleted = counted(dropped, "old one")
             terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
         return plans
 
