@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from setup_cli.addons.contract import FilesHolding, Listener, Writers
     from setup_cli.base.paths import Folders
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.model import Memory, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Memory
+    from setup_cli.state.queued_event import Item
     from setup_cli.state.situation import Situation
-    from setup_cli.state.spool import Item
 
 ADDONS = {
     "memento": ("opening", "on_words", "after_event", "files_holding"),
@@ -27,8 +28,9 @@ ADDONS = {
 }
 # What users call them, when they ask an agent to import.
 WORDS = ("keeper", "memento", "vault")
+FROM_KEEPER = "memory-keeper"
 # How the source begins of what was imported from another tool.
-IMPORT_SOURCES = ("memory-keeper",)
+IMPORT_SOURCES = (FROM_KEEPER,)
 
 
 def opening(situation: Situation) -> Sections:

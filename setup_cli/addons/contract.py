@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import OfflineWriter
+    from setup_cli.memory.types import OfflineWriter
 
 # It gets prompts and answers, redacted but whole. It can hear the same words twice, as when an event is retried.
 Listener = Callable[[list[str]], None]

@@ -6,26 +6,27 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from setup_cli.base.paths import Folders
+from setup_cli.memory.types import BriefingMemory, OfflineWriter
 
 if TYPE_CHECKING:
     from setup_cli.base.contexts import Contexts, Team
     from setup_cli.base.projects import Project
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import BriefingMemory, OfflineWriter
-    from setup_cli.state.spool import Item
-
-    class RoutedMemory(BriefingMemory, Protocol):
-        """All of a person's memory as one."""
-
-        contexts: Contexts
-
-        def project_named(self, name: str) -> Project: ...
-
-        def team_of(self, project: str) -> Team | None: ...
+    from setup_cli.state.queued_event import Item
 
 
 # What to do with the writes that a server has refused.
 Verdict = Literal["retry", "discard"]
+
+
+class RoutedMemory(BriefingMemory, Protocol):
+    """All of a person's memory as one."""
+
+    contexts: Contexts
+
+    def project_named(self, name: str) -> Project: ...
+
+    def team_of(self, project: str) -> Team | None: ...
 
 
 class Voice(Protocol):

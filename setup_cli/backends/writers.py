@@ -11,7 +11,7 @@ from setup_cli.memory import stores
 from setup_cli.memory.engine import Engine
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import OfflineWriter
+    from setup_cli.memory.types import OfflineWriter
 
 
 class Writers(ExitStack):

@@ -57,7 +57,7 @@ class Move:
         home = self._home_of(os.path.realpath(path)) if self.former else None
         return home if home in self.originals() else None
 
-    def is_an_original_s(self, folder: str) -> bool:
+    def belongs_to_original(self, folder: str) -> bool:
         """Whether it is in an original, or is where one keeps its memories or settings."""
         theirs = [record[name] for record in map(record_in, self.originals()) if record for name in ("data", "config")]
         return bool(self.original_with(folder)) or os.path.realpath(folder) in map(os.path.realpath, theirs)

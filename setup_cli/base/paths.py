@@ -111,7 +111,7 @@ def _after_a_move(recorded: dict[str, Any], move: homes.Move) -> Folders:
     if move.originals():
         found.config = found.config if move.is_at_home(found.config) else defaults.config
         # Through a link or a variable that was copied too, even the default can be the original's.
-        free = (folder for folder in (found.data, defaults.data) if not move.is_an_original_s(folder))
+        free = (folder for folder in (found.data, defaults.data) if not move.belongs_to_original(folder))
         found.data = next(free, _in_home(".memstore"))
     return found
 

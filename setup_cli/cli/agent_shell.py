@@ -59,7 +59,7 @@ def _require_the_users_word(folders: paths.Folders, verb: str) -> None:
     from setup_cli.base import projects
     from setup_cli.cli.memory.memories import limits_of_this_shell
 
-    limits, _ = limits_of_this_shell(folders, projects.at(folders, os.getcwd(), remember=False))
+    limits, _ = limits_of_this_shell(folders, projects.here(folders))
     if limits and not limits.words.ask_to_move_memories(verb):
         raise MemstoreError(
             f"Nothing was done: the user has not asked to {verb} memories or their project. {ASK_THE_USER}"

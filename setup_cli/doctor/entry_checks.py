@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from setup_cli.doctor import wording
+from setup_cli.doctor import finding_text
 from setup_cli.doctor.installation import HostInstallation
 from setup_cli.hosts import HOSTS, Host, commands, spelling
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
 from setup_cli.install import disk, presence
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 _BY_HAND = "Correct it by hand."
 
@@ -24,7 +24,7 @@ def readable(installation: HostInstallation) -> Iterator[Finding]:
         if installation.route.root or any(refusal.path == file.path for refusal in installation.plan.refusals):
             try:
                 Document(file.syntax, disk.read(file.path) or b"")
-            except Unfit as error:
+            except CannotEdit as error:
                 fix = f"Correct that: until then {installation.host.title} uses nothing in the file."
                 yield fail("accepted", f"{error.reason}.", fix, Spot(file.path, line=error.line))
 
@@ -125,13 +125,13 @@ def _out_of_date(installation: HostInstallation) -> Iterator[Finding]:
     plan = installation.plan
     if absent := [change.path for change in plan.changes if change.before is None]:
         others = f", as are {len(absent) - 1} more of memstore's files" if absent[1:] else ""
-        yield installation.repairable(warn("current", f"it is missing{others}.", wording.FIX, Spot(absent[0])))
+        yield installation.repairable(warn("current", f"it is missing{others}.", finding_text.FIX, Spot(absent[0])))
     for change in plan.changes:
         if change.before is not None:
             pairs = zip(change.before.split(b"\n"), (change.after or b"").split(b"\n"), strict=False)
             line = next((number for number, (old, new) in enumerate(pairs, 1) if old != new), None)
             message = "memstore's part was edited, or is from another version."
-            yield installation.repairable(warn("current", message, wording.FIX, Spot(change.path, line=line)))
+            yield installation.repairable(warn("current", message, finding_text.FIX, Spot(change.path, line=line)))
     if not (plan.changes or plan.refusals):
         kept = "".join(f" {path} has your edits, and is left alone." for path in plan.kept)
         yield ok("current", f"Every file is up to date.{kept}")

@@ -8,9 +8,9 @@ from typing import Any
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
-from setup_cli.doctor import entry_checks, probes, wording
+from setup_cli.doctor import entry_checks, finding_text, probes
+from setup_cli.doctor.finding_text import run_checks
 from setup_cli.doctor.installation import HostInstallation
-from setup_cli.doctor.wording import run_checks
 from setup_cli.hosts import commands, plugin, spelling
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.install.routes import bundle
@@ -89,11 +89,11 @@ def last_hook(installation: HostInstallation) -> Iterator[Finding]:
     if installation.host.config.hooks_file() is None:
         return
     last = status.last_hook(installation.folders, installation.host.name)
-    if last.get("warning") and time.time() - last["warned_at"] < wording.DAY:
+    if last.get("warning") and time.time() - last["warned_at"] < finding_text.DAY:
         fix = f"If it happens again, see the log in {installation.folders.in_data('logs')}."
-        yield warn("last-hook", f"A hook warned {wording.ago(last['warned_at'])}: {last['warning']}", fix)
+        yield warn("last-hook", f"A hook warned {finding_text.ago(last['warned_at'])}: {last['warning']}", fix)
     elif "at" in last:
-        yield ok("last-hook", f"Working. Last hook {wording.ago(last['at'])} (event: {last['event']}).")
+        yield ok("last-hook", f"Working. Last hook {finding_text.ago(last['at'])} (event: {last['event']}).")
     else:
         yield ok("last-hook", "Ready. No hook has fired yet.")
 

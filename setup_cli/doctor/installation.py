@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import repairs, wording
+from setup_cli.doctor import finding_text, repairs
 from setup_cli.hosts import Host, commands, inspection, plugin, spelling
 from setup_cli.hosts.commands import is_our_server
 from setup_cli.hosts.config import Site, dig
@@ -116,7 +116,7 @@ class HostInstallation:
         elif self._would_move_others():
             fix = f"Edit it by hand. {self.host.title} then asks you to trust the hooks after it again."
         else:
-            return replace(finding, fix=wording.FIX, mend=self._reinstall)
+            return replace(finding, fix=finding_text.FIX, mend=self._reinstall)
         return replace(finding, fix=fix)
 
     def _reinstall(self) -> list[str]:

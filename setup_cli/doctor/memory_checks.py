@@ -14,8 +14,8 @@ from functools import partial
 from setup_cli.base import clock, files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import project_checks, repairs, salvage, wording
-from setup_cli.doctor.wording import run_checks
+from setup_cli.doctor import finding_text, project_checks, repairs, salvage
+from setup_cli.doctor.finding_text import run_checks
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import episodes, loss, sqlite
 from setup_cli.memory.engine import Engine
@@ -94,7 +94,7 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
             yield replace(damaged, mend=partial(_replace_store, folders))
             return
     if (replaced_at := loss.replaced_at(folders)) or (had_memories and not count):
-        since = f" A new one was started {wording.ago(replaced_at)}." if replaced_at else ""
+        since = f" A new one was started {finding_text.ago(replaced_at)}." if replaced_at else ""
         message = f"The store {folders.database} held memories, and something else has emptied or deleted it.{since}"
         fix = "Restore it from a backup if you have one. Then, or to go on without, run `memstore doctor --fix`."
         yield replace(fail("store", message, fix), mend=partial(_accept_loss, folders, count))
@@ -170,7 +170,7 @@ def capture_and_recall(folders: Folders) -> Iterator[Finding]:
 
 
 def paused(folders: Folders) -> Iterator[Finding]:
-    if pauses.Pauses(folders).is_paused(projects.at(folders, os.getcwd(), remember=False).pause_names):
+    if pauses.Pauses(folders).is_paused(projects.here(folders).pause_names):
         yield warn("paused", "Capture is paused here.", "Run `memstore resume`.")
     else:
         yield ok("paused", "Capture is not paused.")
@@ -183,12 +183,12 @@ def queue(folders: Folders) -> Iterator[Finding]:
         since = os.path.getmtime(waiting[0])
     drain = partial(repairs.drain_queue, folders)
     if waiting and (problem := status.worker_problem(folders)):
-        cause = wording.from_error("queue", MemstoreError(problem)).message
+        cause = finding_text.from_error("queue", MemstoreError(problem)).message
         fix = "Correct that, then run `memstore doctor --fix`."
         yield replace(fail("queue", f"Conversations are waiting to be stored: {cause}", fix), mend=drain)
     elif abs(time.time() - since) > _STUCK_SECONDS:
-        message = f"The queue is stuck: its oldest event came {wording.ago(since)}, and no worker has stored it."
-        yield replace(fail("queue", message, wording.FIX), mend=drain)
+        message = f"The queue is stuck: its oldest event came {finding_text.ago(since)}, and no worker has stored it."
+        yield replace(fail("queue", message, finding_text.FIX), mend=drain)
     elif _stays_locked(folders):
         message = f"Another memstore process has kept the queue to itself for {_BUSY_SECONDS} seconds, so events wait."
         yield fail("queue", message, "Let a running import finish. If there is none, end that process.")
@@ -200,7 +200,7 @@ def limits_reached(folders: Folders) -> Iterator[Finding]:
     for limit in limits.recent(folders):
         yield warn("limits", *limits.NOTICES[limit])
     full_log = log.full_path(folders)
-    if os.path.exists(full_log) and abs(time.time() - os.path.getmtime(full_log)) < wording.DAY:
+    if os.path.exists(full_log) and abs(time.time() - os.path.getmtime(full_log)) < finding_text.DAY:
         yield warn("limits", "The log has filled up in the last day.", f"See which fault recurs in {full_log}.")
 
 

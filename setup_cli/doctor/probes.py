@@ -19,7 +19,7 @@ from setup_cli import __version__
 from setup_cli.base import files, log, shell
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import wording
+from setup_cli.doctor import finding_text
 from setup_cli.hook import probe
 from setup_cli.hosts import commands, rpc
 from setup_cli.hosts.config import dig, listed
@@ -70,7 +70,7 @@ def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None =
             raise MemstoreError("it finds no memstore program that runs")
         words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
         assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
-        raise MemstoreError(wording.hide(rpc.last_words(done.stderr, done.returncode), assigned))
+        raise MemstoreError(finding_text.hide(rpc.last_words(done.stderr, done.returncode), assigned))
     return answer
 
 
@@ -100,7 +100,7 @@ def server_tools(entry: dict[str, Any]) -> list[str]:
     try:
         result = rpc.converse(command, messages, _bare_env() | path_to(entry["command"]) | env)
     except MemstoreError as error:
-        raise MemstoreError(wording.hide(str(error), env.values())) from None
+        raise MemstoreError(finding_text.hide(str(error), env.values())) from None
     return [dig(tool, "name") for tool in listed(result, "tools")]
 
 

@@ -22,7 +22,7 @@ _NAMED = 3
 
 
 def run(folders: Folders) -> Iterator[Finding]:
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     stores = {folders.database: Viewer()}
     if team := Contexts(folders).of(here):
         stores[team_files.copy_path(folders, team.key)] = Viewer(team.org, team.person)

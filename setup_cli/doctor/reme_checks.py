@@ -10,7 +10,7 @@ from setup_cli.base import settings
 from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import wording
+from setup_cli.doctor import finding_text
 from setup_cli.hosts.claude import reme_plugin
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.net.errors import Down
@@ -40,7 +40,7 @@ def _health(reme: Reme) -> Finding:
         fix = "Start it with `reme start`; what waits for it is sent then."
         return fail("reme", f"ReMe cannot be reached at {reme.server}.", fix)
     except MemstoreError as error:
-        return wording.from_error("reme", error)
+        return finding_text.from_error("reme", error)
     if is_healthy:
         return ok("reme", f"ReMe {version} answers, and is healthy.")
     return fail("reme", f"ReMe {version} answers, but reports that it is not healthy.", _SEE_ITS_LOG)
@@ -53,7 +53,7 @@ def _recall(folders: Folders, reme: Reme, chosen: settings.Settings) -> Iterator
     except api.Failed as error:
         yield fail("reme-recall", str(error), _SEE_ITS_LOG)
     except MemstoreError as error:
-        yield wording.from_error("reme-recall", error)
+        yield finding_text.from_error("reme-recall", error)
     else:
         if reme_files.is_slow(folders, reme):
             message = f"ReMe's last search outlasted recall_timeout ({chosen.recall_timeout:g} s), so notes come late."

@@ -68,7 +68,7 @@ def rebuild_copy(folders: Folders, team: Team) -> list[str]:
     """The copy holds nothing of its own: a write stays in the outbox until the server has it."""
     from setup_cli.backends.team import sync
 
-    wanted = copy.held_projects(folders, team, projects.at(folders, os.getcwd(), remember=False))
+    wanted = copy.held_projects(folders, team, projects.here(folders))
     with held(team_files.lock_path(folders, team.key), sync.TERMINAL.lock_timeout):
         copy.remove(folders, team)
     try:

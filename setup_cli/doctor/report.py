@@ -9,7 +9,7 @@ from typing import Any
 from setup_cli.base import shell
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import host_checks, installed_hosts, memory_checks, probes, team_checks, wording
+from setup_cli.doctor import finding_text, host_checks, installed_hosts, memory_checks, probes, team_checks
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
@@ -93,11 +93,11 @@ def repair_machine(folders: Folders, site: Site | None = None) -> Report:
         repairs = {found.mend: found.id for found in problems if found.mend and _LATER_STAGES.get(found.id, 0) == stage}
         for repair, check in repairs.items():
             try:
-                changes += map(wording.redacted, repair())
+                changes += map(finding_text.redacted, repair())
             except (MemstoreError, OSError) as error:
-                found = wording.from_error("repair", error)
+                found = finding_text.from_error("repair", error)
                 message = f"The {check} repair failed: {found.message}"
-                failures.append(wording.for_display(replace(found, message=message)))
+                failures.append(finding_text.for_display(replace(found, message=message)))
         if repairs:
             report = check_machine(folders, site)
     return Report([*report.sections, *([Section(None, failures, "Repair")] if failures else [])], changes)
@@ -123,4 +123,4 @@ def _check_host(folders: Folders, site: Site, round_trips: probes.RoundTrips, ho
             return host_checks.run(installation, round_trips)
         return list(installed_hosts.why_not_set_up(folders, site, host))
 
-    return wording.gathered("installed", run)
+    return finding_text.run_check("installed", run)

@@ -16,7 +16,7 @@ from setup_cli.memory.model import EXTRAS, FIELDS, ME, TEAM
 from setup_cli.memory.reading import episode_of
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 Row = tuple[Any, ...]
 

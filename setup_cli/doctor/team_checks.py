@@ -15,7 +15,7 @@ from setup_cli.backends.team import status
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import memory_checks, repairs, wording
+from setup_cli.doctor import finding_text, memory_checks, repairs
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.memory import sqlite
 from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
@@ -27,12 +27,12 @@ _DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 
 def run(folders: Folders, *, deep: bool) -> list[Finding]:
-    return wording.gathered("context", partial(_all, folders, deep))
+    return finding_text.run_check("context", partial(_all, folders, deep))
 
 
 def _all(folders: Folders, deep: bool) -> Iterator[Finding]:
     contexts = Contexts(folders)
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     if current := contexts.of(here):
         yield from _connection(folders, current)
     elif reme := contexts.reme_of(here):
@@ -57,13 +57,13 @@ def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
         found = standing.of(folders, team.server)
     yield ok("context", f"This project uses {team.name}.")
     if isinstance(found.problem, SignInNeeded):
-        yield wording.from_error("sign-in", found.problem)
+        yield finding_text.from_error("sign-in", found.problem)
         return
     until = time.strftime(", until %Y-%m-%d", time.localtime(found.until)) if found.until else ""
     yield ok("sign-in", f"Signed in as {found.email or team.email}{until}.")
     is_locked_out = isinstance(found.problem, KeyringUnavailable)
     if trouble := probing.result():
-        yield replace(wording.from_error("token", trouble), status="fail" if is_locked_out else "warn")
+        yield replace(finding_text.from_error("token", trouble), status="fail" if is_locked_out else "warn")
     else:
         yield ok("token", f"The token is {standing.PLACES[found.kept_in or 'file']}.")
     if not (trouble and is_locked_out):
@@ -72,7 +72,7 @@ def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
 
 def _server(found: "Standing", team: Team) -> Iterator[Finding]:
     if found.problem:
-        yield wording.from_error("server", found.problem)
+        yield finding_text.from_error("server", found.problem)
         return
     if team.org in found.roles:
         runs = f"runs memstore {found.version}" if found.version else "answers"
@@ -115,7 +115,7 @@ def _copy(folders: Folders, team: Team, deep: bool) -> Iterator[Finding]:
         count = memory_checks.count_memories(path, deep=deep)
     except sqlite.Damaged:
         damaged = fail(
-            "copy", f"The local copy of {team.name} is damaged, so hooks recall nothing from it.", wording.FIX
+            "copy", f"The local copy of {team.name} is damaged, so hooks recall nothing from it.", finding_text.FIX
         )
         yield replace(damaged, mend=partial(repairs.rebuild_copy, folders, team))
     else:

@@ -8,7 +8,7 @@ from setup_cli.hosts import events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
     from setup_cli.state.conversation import Conversation
 
 SECONDS_BETWEEN_ASKS = 30

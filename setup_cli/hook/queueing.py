@@ -12,6 +12,7 @@ from setup_cli.state.cleaning import Cleaner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from setup_cli.state.queued_event import Item
     from setup_cli.state.situation import Situation
 
 _MAX_CALL_TEXT = 4_000
@@ -40,7 +41,7 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
             spool.start_worker()
 
 
-def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> spool.Item:
+def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> Item:
     event, cleaner = situation.event, Cleaner(situation.conversation.secret_marks)
     if event.wrapped not in ("", event.text):
         cleaner.learn(event.wrapped)

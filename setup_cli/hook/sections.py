@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.base.projects import Project
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
 _REPLACED_LATELY_SECONDS = 2 * 24 * 3600

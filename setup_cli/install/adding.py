@@ -6,7 +6,7 @@ from typing import Any
 from setup_cli.hosts.wanted import Entry, Item, Member, Required
 from setup_cli.install import ownership
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import MISSING, Location, Unfit, describe
+from setup_cli.install.editors.editor import MISSING, CannotEdit, Location, describe
 from setup_cli.install.ownership import Claim
 
 
@@ -46,7 +46,7 @@ def _add_member(document: Document, member: Member, claims: Sequence[Claim]) -> 
         _update(document, member.path, member.value, [claim.value for claim in claims])
     elif present != member.value and not member.is_ours(present):
         reason = f"{describe(member.path)} is already there, and is not memstore's"
-        raise Unfit(reason, document.line(member.path))
+        raise CannotEdit(reason, document.line(member.path))
 
 
 def _add_item(document: Document, item: Item, ours: list[Location], earlier: list[Any]) -> Location:
@@ -74,7 +74,7 @@ def _check_name_is_free(document: Document, item: Item, key: str, items: list[An
     for index, other in enumerate(items):
         if isinstance(other, dict) and other.get(key) == item.value[key]:
             reason = f"{describe(item.path)} already lists a {item.value[key]}, which is not memstore's"
-            raise Unfit(reason, document.line((*item.path, index)))
+            raise CannotEdit(reason, document.line((*item.path, index)))
 
 
 def _update(document: Document, location: Location, value: Any, earlier: list[Any]) -> None:

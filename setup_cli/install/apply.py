@@ -11,7 +11,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import backups, disk, locks, receipt, writing
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal
 from setup_cli.install.receipt import Installation
 from setup_cli.memory import digest
@@ -28,7 +28,7 @@ def remove(folders: Folders, owner: str, wanted: Sequence[WantedFile]) -> Plan:
 
 
 class _Failed(Exception):
-    def __init__(self, path: Path, error: Unfit | OSError) -> None:
+    def __init__(self, path: Path, error: CannotEdit | OSError) -> None:
         self.path = path
         self.error = error
 
@@ -37,7 +37,7 @@ class _Failed(Exception):
 def _working_on(path: Path) -> Iterator[None]:
     try:
         yield
-    except (Unfit, OSError) as error:
+    except (CannotEdit, OSError) as error:
         raise _Failed(path, error) from error
 
 
@@ -52,12 +52,12 @@ def _run(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Pl
 
 
 def _run_locked(folders: Folders, owner: str, wanted: Sequence[WantedFile], planner: Planner) -> Plan:
-    if not locks.our_path(folders).parent.exists():
+    if not locks.installer_lock_path(folders).parent.exists():
         # With nothing to do, leave no trace, not even the lock.
         plan = planner(folders, owner, wanted)
         if plan.refusals or not (plan.changes or plan.installation.paths):
             return plan
-    with locks.ours(folders):
+    with locks.installer_lock(folders):
         old = receipt.of_owner(folders, owner)
         host_locks = _host_locks(wanted, old)
         if planner is plan_removal and not (old.paths or planner(folders, owner, wanted).changes):
@@ -129,7 +129,7 @@ def _roll_back(folders: Folders, begun: list[tuple[Change, os.stat_result | None
             # Anything else is the old content still, or another program's newer work.
             if disk.read(change.path) == change.after:
                 writing.change(change.path, change.after, change.before, like)
-        except (Unfit, OSError):
+        except (CannotEdit, OSError):
             stuck.append(str(change.path))
     if stuck:
         raise MemstoreError(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from setup_cli.base import files
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 SIZE_LIMIT = 64 * 2**20
 
@@ -36,9 +36,9 @@ def read(path: Path, size_limit: int = SIZE_LIMIT) -> bytes | None:
     if found is None:
         return None
     if not stat.S_ISREG(found.st_mode):
-        raise Unfit("it is not a regular file")
+        raise CannotEdit("it is not a regular file")
     if found.st_size > size_limit:
-        raise Unfit(f"it is larger than {describe_size(size_limit)}")
+        raise CannotEdit(f"it is larger than {describe_size(size_limit)}")
     return files.when_free(path.read_bytes)
 
 
@@ -54,12 +54,12 @@ def missing_folders(path: Path) -> list[Path]:
 def check_writable(path: Path) -> None:
     target = real(path)
     if target.exists() and not _is_writable(target):
-        raise Unfit("it is read-only")
+        raise CannotEdit("it is read-only")
     folder = next(folder for folder in target.parents if os.path.lexists(folder))
     if not folder.is_dir():
-        raise Unfit(f"{folder} is not a folder")
+        raise CannotEdit(f"{folder} is not a folder")
     if not _is_writable(folder):
-        raise Unfit(f"the folder {folder} is read-only")
+        raise CannotEdit(f"the folder {folder} is read-only")
 
 
 def remove_empty_folders(folders: Iterable[str | Path]) -> None:

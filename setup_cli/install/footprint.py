@@ -11,7 +11,7 @@ from setup_cli.base import files, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.hook import probe
 from setup_cli.install import disk, locks, receipt
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.memory import loss
 from setup_cli.state import spool
 from setup_cli.state.data_files import DATA_FILES
@@ -25,14 +25,14 @@ def tidy(folders: paths.Folders) -> None:
     with _explaining():
         installer = Path(folders.installer)
         if installer.exists():
-            with locks.ours(folders):
+            with locks.installer_lock(folders):
                 current = receipt.load(folders)
                 if current.installations:
                     return
                 disk.remove_empty_folders(current.created_folders)
-                for path in set(installer.iterdir()) - {locks.our_path(folders)}:
+                for path in set(installer.iterdir()) - {locks.installer_lock_path(folders)}:
                     _delete(path)
-            _delete(locks.our_path(folders))
+            _delete(locks.installer_lock_path(folders))
             disk.remove_empty_folders([installer])
         if not any(map(os.path.exists, paths.records(folders))):
             # We never wrote here, or were killed while we made or deleted the record.
@@ -64,7 +64,7 @@ def purge(folders: paths.Folders) -> None:
         for name in replaced_whole:
             doomed += [*_unfinished(name), Path(name)]
         for path in doomed:
-            if not folders.move.is_an_original_s(str(path.parent)):
+            if not folders.move.belongs_to_original(str(path.parent)):
                 _delete(path)
         disk.remove_empty_folders([*inner, *created, *_named_after_us(folders)])
 
@@ -102,7 +102,7 @@ def _delete(path: Path) -> None:
 def _explaining() -> Iterator[None]:
     try:
         yield
-    except Unfit as error:
+    except CannotEdit as error:
         raise MemstoreError(f"Could not clear up: {error.reason}.") from error
     except OSError as error:
         raise MemstoreError(f"Could not delete {error.filename}: {error.strerror}. Delete it by hand.") from error

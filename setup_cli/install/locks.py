@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setup_cli.base import paths
 from setup_cli.base.locks import LockBusy, held
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 OUR_DEADLINE_SECONDS = 60.0
 # A host refreshes a lock that it holds. The deadline is longer, so that a dead one is always outwaited.
@@ -18,19 +18,19 @@ HOST_DEADLINE_SECONDS = 15.0
 _CANNOT_EXIST = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.EROFS)
 
 
-def our_path(folders: paths.Folders) -> Path:
+def installer_lock_path(folders: paths.Folders) -> Path:
     return Path(folders.installer, "lock")
 
 
 @contextmanager
-def ours(folders: paths.Folders) -> Iterator[None]:
+def installer_lock(folders: paths.Folders) -> Iterator[None]:
     """Create memstore's folders, and hold the installer's lock."""
     paths.prepare(folders)
     with ExitStack() as stack:
         try:
-            stack.enter_context(held(str(our_path(folders)), OUR_DEADLINE_SECONDS))
+            stack.enter_context(held(str(installer_lock_path(folders)), OUR_DEADLINE_SECONDS))
         except LockBusy:
-            raise Unfit("another memstore command is changing the agents' files; try again when it ends") from None
+            raise CannotEdit("another memstore command is changing the agents' files; try again when it ends") from None
         yield
 
 
@@ -52,7 +52,7 @@ def take_host_lock(folder: Path, stack: ExitStack) -> None:
         else:
             stack.callback(_release, folder)
             return
-    raise Unfit(f"the agent is holding its lock, {folder}; close the agent and try again")
+    raise CannotEdit(f"the agent is holding its lock, {folder}; close the agent and try again")
 
 
 def _release(folder: Path) -> None:

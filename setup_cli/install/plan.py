@@ -11,7 +11,7 @@ from setup_cli.base.paths import Folders
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
 from setup_cli.install import disk, receipt, shared_file
 from setup_cli.install.editors import parsing
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.receipt import Installation, OwnRecord, SharedRecord
 
 
@@ -81,9 +81,9 @@ def plan_removal(folders: Folders, owner: str, wanted: Sequence[WantedFile], gon
     return planner.plan
 
 
-def refusal(path: Path, error: Unfit | OSError, file: WantedFile | None) -> Refusal:
+def refusal(path: Path, error: CannotEdit | OSError, file: WantedFile | None) -> Refusal:
     snippet = shared_file.snippet(file) if isinstance(file, SharedFile) else ""
-    if isinstance(error, Unfit):
+    if isinstance(error, CannotEdit):
         return Refusal(path, error.line, error.reason, snippet)
     return Refusal(path, None, (error.strerror or str(error)).lower(), snippet)
 
@@ -148,7 +148,7 @@ class _Planner:
         try:
             before = _read(file)
             after = None if before is None else shared_file.without_entries(file, before, history)
-        except (Unfit, OSError):
+        except (CannotEdit, OSError):
             # A broken file that we never wrote to is no reason to stay installed.
             if history.record or b"memstore" in (before or b""):
                 raise
@@ -159,7 +159,7 @@ class _Planner:
         if before == after or self._is_planned_by_another_name(file, after):
             return
         if original := self._move.original_with(str(file.path)):
-            raise Unfit(f"a link leads from it into {original}, the home folder that this one was copied from")
+            raise CannotEdit(f"a link leads from it into {original}, the home folder that this one was copied from")
         disk.check_writable(file.path)
         self.plan.changes.append(Change(file.path, file.purpose, before, after, isinstance(file, SharedFile)))
 
@@ -172,7 +172,7 @@ class _Planner:
     def _refusing(self, file: WantedFile) -> Iterator[None]:
         try:
             yield
-        except (Unfit, OSError) as error:
+        except (CannotEdit, OSError) as error:
             self.plan.refusals.append(refusal(file.path, error, file))
 
     def _history(self, file: SharedFile) -> shared_file.History:
@@ -194,7 +194,7 @@ class _Planner:
         return any(_digest(content) in each.digests for each in self._own_records(file.path, [self.old, *self._others]))
 
     def _is_unrecorded(self, file: OwnFile) -> bool:
-        with suppress(Unfit, OSError):
+        with suppress(CannotEdit, OSError):
             return _read(file) == file.content and not self._own_records(file.path, [self.old, *self._others])
         return False
 

@@ -10,7 +10,7 @@ from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.install import launcher
 from setup_cli.install.editors import parsing
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 _SYNTAXES: dict[str, list[Syntax]] = {".toml": [Toml()], ".yaml": [Yaml()], ".yml": [Yaml()]}
 # Strict first: the large files are, and the plan then shares that one reading of them.
@@ -24,7 +24,7 @@ def current(folders: Folders, *, during_setup: bool = False) -> Site:
 
 def _read(path: Path) -> dict[str, Any]:
     for syntax in _SYNTAXES.get(path.suffix, _ANY_JSON):
-        with suppress(Unfit, OSError):
+        with suppress(CannotEdit, OSError):
             values: dict[str, Any] = Document(syntax, parsing.read(path, syntax) or b"").values
             return values
     # The plan for the same file names the fault.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from setup_cli.base import files
 from setup_cli.install import disk
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 
 def change(path: Path, before: bytes | None, after: bytes | None, like: os.stat_result | None) -> None:
@@ -57,7 +57,7 @@ def _set_aside(target: Path) -> Path:
 
 def _expect(target: Path, content: bytes | None) -> None:
     if disk.read(target) != content:
-        raise Unfit("another program changed it just now; try again")
+        raise CannotEdit("another program changed it just now; try again")
 
 
 def _stage(target: Path, content: bytes, like: os.stat_result | None) -> None:
@@ -69,7 +69,7 @@ def _stage(target: Path, content: bytes, like: os.stat_result | None) -> None:
         file.flush()
         os.fsync(file.fileno())
     if staged.read_bytes() != content:
-        raise Unfit("it did not read back as it was written")
+        raise CannotEdit("it did not read back as it was written")
 
 
 def _copy_attributes(target: Path, staged: Path, like: os.stat_result) -> None:

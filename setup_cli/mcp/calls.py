@@ -21,7 +21,7 @@ from setup_cli.service.agent_limits import statements
 from setup_cli.service.remember import remember
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import BriefingMemory, Episode
+    from setup_cli.memory.types import BriefingMemory, Episode
     from setup_cli.service.agent_limits.limits import Limits
 
 _MAX_RESULT_BYTES = 40_000

@@ -20,7 +20,7 @@ from setup_cli.service.reported_sessions import Said, Session, cleaned, has_priv
 from setup_cli.state import repeated_secrets
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.types import Episode, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 _DEFAULT_CHARS = 4_000

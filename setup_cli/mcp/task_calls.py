@@ -8,7 +8,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.tasks import naming, record
-from setup_cli.service.task_board import Board
+from setup_cli.service.tasks import Board
 
 _MAX_BYTES = 12_000
 _MOST_LEARNED = 30

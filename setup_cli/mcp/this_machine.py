@@ -22,11 +22,11 @@ from setup_cli.service.agent_limits.memory import LimitedMemory
 from setup_cli.service.agent_limits.tasks import LimitedBoard
 from setup_cli.service.forget import Forgetting
 from setup_cli.service.memory import open_memory
-from setup_cli.service.task_board import Board
+from setup_cli.service.tasks import Board
 from setup_cli.state import pauses
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory
+    from setup_cli.memory.types import Memory
 
 
 def call(

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from setup_cli.memory.frame import Frame, Sections
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
 
 HEADING = "Advice from earlier work. Follow it unless the evidence here contradicts it:"
 # Whoever wrote the repository wrote these.

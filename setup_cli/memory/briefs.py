@@ -24,8 +24,8 @@ from setup_cli.memory.model import (
 
 if TYPE_CHECKING:
     from setup_cli.memory.learning.schema import Schema
-    from setup_cli.memory.model import Brief, Briefer, Episode, Topic
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Brief, Briefer, Episode, Topic
 
 HERE = "."
 # Each with its kinds, and how many it shows.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import CannotWrite
 from setup_cli.memory import advice, moving
-from setup_cli.memory.forgetting import derivations, erasing, erasures
+from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
@@ -27,7 +27,7 @@ from setup_cli.memory.statements import agreement, replacing
 from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Changes, Episode, Kept, Move, Rating, Report, Session
+    from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
 
 _MAX_CHECKOUTS = 20
 
@@ -113,7 +113,7 @@ class Engine(Writer):
     def forget(self, selection: Selection) -> int:
         with self.transaction():
             count = erasing.erase(self, selection)
-        erasures.finish(self.database)
+        erasure_flags.finish(self.database)
         return count
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:

@@ -15,7 +15,7 @@ from setup_cli.base.text import one_line, storable
 from setup_cli.memory.model import ME, ORIGIN
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 MAX_TEXT = 32_000
 MAX_LABEL = 1_000
@@ -60,9 +60,18 @@ def indexable(name: str, what: str) -> str:
 
 
 def new(
-    key: str, text: str, kind: str, *, source: str, project: str, created_at: str, session: str = "", checkout: str = ""
+    key: str,
+    text: str,
+    kind: str,
+    project: str,
+    *,
+    source: str = "",
+    session: str = "",
+    at: str = "",
+    audience: str = ME,
+    checkout: str = "",
 ) -> Episode:
-    """A private episode, of parts that have been redacted already."""
+    """Build an episode of these very values: nothing is redacted or dated."""
     made: Episode = {
         "id": key,
         "text": text,
@@ -70,9 +79,9 @@ def new(
         "source": source,
         "session": session,
         "author": "",
-        "audience": ME,
+        "audience": audience,
         "project": project,
-        "created_at": created_at,
+        "created_at": at,
     }
     return {**made, "checkout": checkout} if checkout else made
 
@@ -90,8 +99,7 @@ def statement(
     if not (text := clean(text)):
         raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
     kind = kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note")
-    made = new("", text, kind, source=clean(source, "source", MAX_LABEL), project=project, created_at=clock.now())
-    made["audience"] = audience
+    made = new("", text, kind, project, source=clean(source, "source", MAX_LABEL), at=clock.now(), audience=audience)
     return with_origin({**made, "id": id_of_words(made)}, origin or {})
 
 

@@ -26,7 +26,7 @@ from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode, Quote
+    from setup_cli.memory.types import Episode, Quote
 
 _STATE = re.compile(r"\nStatus: (pending|active|done)((?:\n(?:Project|Active): .*)*)\Z")
 _CITATION = re.compile(r" \(id ([0-9a-f]{16}), ([\dT:-]{16})(?:, session (….{1,8}))?\)\Z")

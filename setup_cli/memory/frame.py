@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 BEGIN = "=== memstore: recalled"
 END = "=== end of memstore memory ==="

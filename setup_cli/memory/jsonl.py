@@ -15,10 +15,9 @@ from setup_cli.memory import episodes, first_format
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, SPEAKERS, STATED_KINDS
 from setup_cli.memory.tasks.record import STATES
-from setup_cli.memory.writing import new_episode
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 MAX_LINE = 1_000_000
 _MAX_LISTED = 10_000
@@ -75,7 +74,7 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
     has_our_id = "audience" in record and isinstance(record.get("id"), str) and ID_PATTERN.fullmatch(record["id"])
     episode_id = record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at)
     kind = _name(record, "kind").lower() or "note"
-    episode = new_episode(episode_id, kind, text, project, source=source or "import", session=session, at=created_at)
+    episode = episodes.new(episode_id, text, kind, project, source=source or "import", session=session, at=created_at)
     return first_format.with_fields({**episode, **_extras(record)} if has_our_id else episode)  # type: ignore[typeddict-item]
 
 

@@ -6,186 +6,8 @@ from setup_cli.base.projects import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import NotRequired, Protocol, TypedDict
-
-    class Quote(TypedDict):
-        """The memory that a line of a summary quotes. It may be on a team's server, so this says what selects it."""
-
-        line: int
-        id: str
-        session: str
-        created_at: str
-
-    class Episode(TypedDict):
-        """One remembered thing. This is also its form in JSON output and in exports. Empty extras are left out."""
-
-        # It stays the same when the memory is changed or moved.
-        id: str
-        text: str
-        kind: str
-        source: str
-        session: str
-        author: str
-        audience: str
-        project: str
-        created_at: str
-        changed_at: NotRequired[str]
-        # Where it came from. A statement that several checkouts have made has all their ids, with spaces between.
-        checkout: NotRequired[str]
-        branch: NotRequired[str]
-        folder: NotRequired[str]
-        agent: NotRequired[str]
-        # One of SPEAKERS.
-        speaker: NotRequired[str]
-        # The turn in which a statement was overheard or stored.
-        turn: NotRequired[str]
-        # The project in which a general correction was made.
-        said_in: NotRequired[str]
-        # Of a SUPERSEDED statement.
-        replaced_by: NotRequired[str]
-        former_kind: NotRequired[str]
-        # Of a task. The last period has no end while it is active.
-        status: NotRequired[str]
-        worked_in: NotRequired[list[str]]
-        periods: NotRequired[list[list[str]]]
-        # Of a summary.
-        quotes: NotRequired[list[Quote]]
-        # In search results only: higher is better.
-        score: NotRequired[float]
-        # On its way to the store only: the id of the statement that it is to replace.
-        replaces: NotRequired[str]
-
-    class Kept(TypedDict):
-        statement: Episode
-        replaced: list[Episode]
-
-    class Changes(TypedDict):
-        """What forgetting would do. The lists are as things stand before it, and only `counts` is never cut short."""
-
-        erased: list[Episode]
-        # They lose a passage or a line.
-        shortened: list[Episode]
-        # Replaced statements that hold again.
-        restored: list[Episode]
-        counts: dict[str, int]
-
-    class Move(TypedDict):
-        """Memories that go to another project."""
-
-        projects: list[str]
-        into: str
-        # Those of these sessions and with these ids that name no checkout are first marked as this one's.
-        checkout: str
-        sessions: list[str]
-        ids: list[str]
-
-    class Report(TypedDict):
-        """News of a session. The turns of its trace travel beside it, each in the shape of an episode."""
-
-        session: str
-        harness: str
-        project: str
-        at: str
-        # The ids of the advice that it has been given.
-        served: list[str]
-        has_ended: bool
-        checkout: NotRequired[str]
-
-    class Rating(TypedDict):
-        # None for the latest in these projects.
-        session: str | None
-        projects: list[str]
-        reward: float
-        reason: str
-        at: str
-
-    class Session(TypedDict):
-        session: str
-        project: str
-        source: str
-        created_at: str
-        active_at: str
-        has_ended: bool
-        reward: float | None
-        reason: str
-        # The id of each piece that it was given, and the verdict on it.
-        advice: dict[str, str]
-        trace: list[str]
-
-    class Topic(TypedDict):
-        """Something that there is a brief on: a project, or a subject from the schema, which says what it is about."""
-
-        name: str
-        about: str
-        active_at: str
-
-    class Point(TypedDict):
-        text: str
-        # The ids of episodes.
-        sources: list[str]
-
-    class Brief(TypedDict):
-        name: str
-        # A model's, and empty without one.
-        summary: list[Point]
-        summarised_at: str
-        summary_is_queued: bool
-        sections: dict[str, list[Episode]]
-
-    class Briefer(Protocol):
-        def topics(self) -> list[Topic]: ...
-
-        def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
-            """On one subject, or on a project under all its names. It never waits for a model."""
-
-    class OfflineWriter(Protocol):
-        """What the worker needs of a back end."""
-
-        def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
-            """Store what nobody asked to keep, by id, less whatever has been forgotten.
-
-            With `replacing`, the notes become all that there is under that session: a file's new version.
-            """
-
-        def record(self, report: Report, turns: Sequence[Episode]) -> None: ...
-
-        def forget(self, selection: Selection) -> int: ...
-
-    class Memory(OfflineWriter, Protocol):
-        def remember(self, statement: Episode) -> Kept:
-            """Store what has just been said. The same words in the same project stay one memory."""
-
-        def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
-            """Store imported episodes, replacing by id. Counts those that were "new", and those left "forgotten"."""
-
-        def get(self, episode_id: str) -> Episode | None: ...
-
-        def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-            """Best first, in these projects or, for None, in all."""
-
-        def newest(self, selection: Selection, limit: int) -> list[Episode]: ...
-
-        def export(self, selection: Selection) -> Iterator[Episode]:
-            """Every selected episode of the user's own, in the order stored."""
-
-        def count(self, selection: Selection) -> int:
-            """How many episodes `forget` would remove."""
-
-        def preview(self, selection: Selection, limit: int) -> Changes: ...
-
-        def move(self, move: Move) -> int: ...
-
-        def rate(self, rating: Rating) -> str | None:
-            """The session that was rated; None if there is none, and "" if that is not known yet."""
-
-        def sessions(self, selection: Selection, limit: int) -> list[Session]: ...
-
-        def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
-            """Candidates, each with its usefulness as its score."""
-
-    class BriefingMemory(Memory, Briefer, Protocol):
-        pass
+    from collections.abc import Mapping, Sequence
+    from typing import Any
 
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
@@ -220,8 +42,7 @@ INSIGHT = "insight"
 TASK = "task"
 # What a finished task leaves in a project.
 SUMMARY = "summary"
-# The source of what was imported from memory-keeper begins with this.
-FROM_KEEPER = "memory-keeper"
+SUMMARY_HEADING = " (task summary)"
 # In the source of every episode whose words are a model's.
 BY_A_MODEL = "by a model"
 # What was read from a file has this, and then something that names the file, as its session.
@@ -256,7 +77,7 @@ class Selection:
         self.kinds = kinds
         self.before = before
 
-    def covers(self, episode: Episode) -> bool:
+    def covers(self, episode: Mapping[str, Any]) -> bool:
         """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
         is_private = episode["audience"] == ME
         is_named = self.id == episode["id"] or (is_private and self.id in (None, episode.get("turn")))

@@ -14,7 +14,7 @@ from setup_cli.memory.statements import agreement, replacing
 from setup_cli.memory.tasks import record
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Move
+    from setup_cli.memory.types import Episode, Move
     from setup_cli.memory.writing import Writer
 
 

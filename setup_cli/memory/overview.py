@@ -9,7 +9,7 @@ from setup_cli.memory.model import INSIGHT, STATED_KINDS, SUMMARY, Selection
 from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import BriefingMemory
+    from setup_cli.memory.types import BriefingMemory
 
 
 def of(memory: BriefingMemory, projects: Sequence[str] | None, limit: int) -> dict[str, Any]:

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.search.neighbours import Candidate
+    from setup_cli.memory.types import Episode
 
     Condition = tuple[str, list[object]]
 

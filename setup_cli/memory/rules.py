@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from setup_cli.memory.frame import Recalled, Sections
-    from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode, Memory
 
 # The reason that their records give.
 RULE = "rule"

@@ -14,21 +14,20 @@ from setup_cli.memory.model import (
     EXTRAS,
     FILE_SESSION,
     LISTS,
-    ME,
     PROCEDURE,
     STATED_KINDS,
     SUMMARY,
+    SUMMARY_HEADING,
     SUPERSEDED,
     Selection,
 )
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import rule_order
-from setup_cli.memory.tasks import summaries
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Condition
+    from setup_cli.memory.types import Episode
 
 _CONTENT = ("text", "kind", "source", "session", "audience", "project", *(n for n in EXTRAS if n != "changed_at"))
 _WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "created_at", *_CONTENT)
@@ -102,31 +101,6 @@ class Writer(Reader):
                 self.delete(("seq = ?", [seq]))
 
 
-def new_episode(
-    episode_id: str,
-    kind: str,
-    text: str,
-    project: str,
-    *,
-    source: str = "",
-    session: str = "",
-    at: str = "",
-    audience: str = ME,
-) -> Episode:
-    """Build an episode of these very values: nothing is redacted or dated."""
-    return {
-        "id": episode_id,
-        "text": text,
-        "kind": kind,
-        "source": source,
-        "session": session,
-        "author": "",
-        "audience": audience,
-        "project": project,
-        "created_at": at,
-    }
-
-
 def _column(episode: Episode, name: str) -> object:
     value = episode.get(name) or ""
     return json.dumps(value) if value and name in LISTS else value
@@ -141,7 +115,7 @@ def _wording(episode: Episode) -> str:
 def _indexed_text(episode: Episode) -> str:
     """Strip the labels of advice and summaries, which would match any prompt that says "task"."""
     if episode["kind"] == SUMMARY:
-        return episode["text"].replace(summaries.HEADING, "", 1)
+        return episode["text"].replace(SUMMARY_HEADING, "", 1)
     if episode["kind"] not in ADVICE_KINDS:
         return episode["text"]
     return "\n".join(line.partition(": ")[2] or line for line in episode["text"].split("\n"))

@@ -15,7 +15,7 @@ from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import Db
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 
 class _PrivateOnly(Engine):

@@ -16,7 +16,7 @@ from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
+    from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 
 
 class MemberMemory:

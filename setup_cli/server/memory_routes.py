@@ -17,7 +17,7 @@ from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import AppState, Db
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Move, Rating, Report
+    from setup_cli.memory.types import Episode, Move, Rating, Report
 
 router = APIRouter(prefix="/api/orgs/{org}/memory")
 

@@ -1,7 +1,6 @@
 """Stores and sends everything that waits."""
 
 import functools
-import os
 
 from setup_cli import backends
 from setup_cli.backends.contract import Verdict, Voice
@@ -20,7 +19,7 @@ def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
         queue.catch_up(folders)
     except (MemstoreError, OSError) as error:
         raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     open_memory(folders, here, functools.cache(voice.warn))
     if left := [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]:
         raise MemstoreError("\n".join(left))

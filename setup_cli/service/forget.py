@@ -21,7 +21,7 @@ from setup_cli.worker import housekeeping
 from setup_cli.worker.progress import all_progress
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory
+    from setup_cli.memory.types import Memory
 
 
 class Forgetting:

@@ -11,6 +11,7 @@ from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.service import changes
 from setup_cli.state import spool
+from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain as worker
 from setup_cli.worker import renaming
 
@@ -35,7 +36,7 @@ def catch_up_if_possible(folders: Folders) -> None:
         catch_up(folders)
 
 
-def drain(folders: Folders) -> list[spool.Item]:
+def drain(folders: Folders) -> list[Item]:
     """Call it inside `spool.locked`."""
     handled = worker.drain(folders)
     changes.announce(folders)

@@ -8,7 +8,7 @@ from setup_cli.memory.model import TEAM
 from setup_cli.memory.statements import corrections
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Kept, Memory
+    from setup_cli.memory.types import Episode, Kept, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 

@@ -23,7 +23,7 @@ from setup_cli.state.cleaning import without_frames
 from setup_cli.worker.turns import MAX_ANSWER, MAX_ASKED, Turn, condensed
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.types import Episode, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 # Of the ids that start_session gives.

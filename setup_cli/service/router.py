@@ -28,7 +28,7 @@ from setup_cli.service import changes
 if TYPE_CHECKING:
     from setup_cli.backends.contract import RoutedMemory
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import (
+    from setup_cli.memory.types import (
         Brief,
         Briefer,
         BriefingMemory,

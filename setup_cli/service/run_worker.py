@@ -17,6 +17,7 @@ from setup_cli.base.paths import Folders
 from setup_cli.memory.llm import embedded
 from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, limits, spool
+from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
 
 DEADLINE_SECONDS = 50
@@ -45,9 +46,9 @@ def main(folders: Folders) -> None:
         changes.announce(folders)
 
 
-def _work_off_the_queue(folders: Folders) -> list[spool.Item] | None:
+def _work_off_the_queue(folders: Folders) -> list[Item] | None:
     """Return the events that were handled. None if another worker has the lock, and so does the rest."""
-    handled: list[spool.Item] = []
+    handled: list[Item] = []
     try:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
         while queue.has_work(folders):

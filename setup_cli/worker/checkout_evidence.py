@@ -22,8 +22,8 @@ from setup_cli.worker.transcript_file import TranscriptFile
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.base.projects.checkouts import Checkout, Checkouts
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
     from setup_cli.worker.progress import Progress
 
 _HEADER_ROWS = 200

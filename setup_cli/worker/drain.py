@@ -14,14 +14,15 @@ from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.state import spool, status
+from setup_cli.state.queued_event import Item
 from setup_cli.worker import renaming, unended
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.transcript_sync import TranscriptSync
 
 
-def drain(folders: Folders) -> list[spool.Item]:
+def drain(folders: Folders) -> list[Item]:
     """Empty the queue, and return its events. If the store fails, the rest stays queued and doctor learns why."""
-    handled: list[spool.Item] = []
+    handled: list[Item] = []
     try:
         with Writers(folders) as writers:
             while True:
@@ -40,11 +41,11 @@ def drain(folders: Folders) -> list[spool.Item]:
     return handled
 
 
-def _handle(folders: Folders, path: str, writers: Writers) -> spool.Item | None:
+def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:
     stored = files.read_json(path)
     if isinstance(version := stored.get("version"), int) and version > spool.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
-    item = cast("spool.Item", stored)
+    item = cast(Item, stored)
     # One bad item must not block the rest. The conversation's next event reads the same transcript.
     with _discarding_if_bad(folders, path, "an event"):
         progress = Progress.of(folders, item["host"], item["session"])

@@ -18,7 +18,7 @@ from setup_cli.worker.progress import Progress
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 
 def look_again(folders: Folders, first_prompt: Item) -> None:

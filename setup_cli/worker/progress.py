@@ -13,7 +13,7 @@ from setup_cli.worker.turns import Turn, Turns
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".worker.json"
 _PAST_SUFFIX = f".past{SUFFIX}"

@@ -16,8 +16,8 @@ from setup_cli.worker.turns import whole
 
 if TYPE_CHECKING:
     from setup_cli.addons.contract import Listener
-    from setup_cli.memory.model import Episode, OfflineWriter, Report
-    from setup_cli.state.spool import Item
+    from setup_cli.memory.types import Episode, OfflineWriter, Report
+    from setup_cli.state.queued_event import Item
     from setup_cli.worker.turns import Turn, Turns
 
 _BATCH = 200

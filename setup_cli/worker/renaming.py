@@ -20,8 +20,8 @@ from setup_cli.state import pauses
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Move
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Move
 
 # A checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]

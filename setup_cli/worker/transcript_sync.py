@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from setup_cli.addons.contract import Listener
     from setup_cli.base.paths import Folders
     from setup_cli.hosts.transcript import HostPrompt, Step
-    from setup_cli.memory.model import OfflineWriter
-    from setup_cli.state.spool import Item
+    from setup_cli.memory.types import OfflineWriter
+    from setup_cli.state.queued_event import Item
     from setup_cli.worker.progress import Progress
     from setup_cli.worker.turns import Turn
 

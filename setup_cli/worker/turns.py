@@ -19,7 +19,7 @@ from setup_cli.worker import tool_calls
 
 if TYPE_CHECKING:
     from setup_cli.hosts.events import Call
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
@@ -123,9 +123,7 @@ class Turn:
     def note(self, host: str, session: str) -> Episode:
         answer = f"{self.earlier_answer} {self.answer}".strip()
         text = notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files)
-        note = episodes.new(
-            self.id, text, CONVERSATION, source=host, session=session, project=self.project, created_at=self.at
-        )
+        note = episodes.new(self.id, text, CONVERSATION, self.project, source=host, session=session, at=self.at)
         return with_origin(note, self.known_origin)
 
     def trace(self, host: str, session: str, max_answer: int = 600) -> Episode:

@@ -21,7 +21,7 @@ from setup_cli.worker.transcript_sync import TranscriptSync
 if TYPE_CHECKING:
     from setup_cli.backends.writers import Writers
     from setup_cli.base.paths import Folders
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".open.json"
 _QUIET_SECONDS = 60

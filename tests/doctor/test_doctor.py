@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from setup_cli.doctor import wording
+from setup_cli.doctor import finding_text
 from tests.cli.install.machine import NAMES, add_agents, merge, screen, tree, write
 from tests.support import MEMSTORE
 
@@ -84,4 +84,4 @@ def test_what_a_broken_server_prints_is_safe_to_paste(machine, user):
 def test_safe(monkeypatch, text, shown):
     monkeypatch.setenv("HOME", "/home/dev")
     monkeypatch.setenv("MEMSTORE_TOKEN", "plum-pudding")
-    assert wording.redacted(text.format(home="/home/dev")) == shown.format(home="/home/dev")
+    assert finding_text.redacted(text.format(home="/home/dev")) == shown.format(home="/home/dev")

@@ -15,7 +15,7 @@ from setup_cli.main import main
 from tests.support import MEMSTORE
 
 # Once here, and not in each child.
-for _module in ("app", "install.wiring", "install.report_screen"):
+for _module in ("app", "install.installer", "install.report_screen"):
     import_module(f"setup_cli.cli.{_module}")
 import_module("setup_cli.service.leave")
 import_module("setup_cli.doctor.report")

@@ -232,7 +232,7 @@ def test_a_live_host_lock_is_a_refusal_and_a_stale_one_is_cleared(folder, monkey
 
 def test_our_own_lock_has_a_deadline(folder, monkeypatch):
     monkeypatch.setattr(locks, "OUR_DEADLINE_SECONDS", 0.1)
-    with locks.ours(paths.locate()):
+    with locks.installer_lock(paths.locate()):
         (refusal,) = apply.install(paths.locate(), "agent", whole_host(folder)).refusals
     assert "another memstore command" in refusal.reason
 

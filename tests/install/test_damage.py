@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from setup_cli.hosts.wanted import Json, Required, Toml, Yaml
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz
 from tests.install import homes
@@ -51,7 +51,7 @@ def test_a_damaged_file_is_refused_or_comes_back_to_the_byte(file, files, data):
     original = data.draw(damaged(files))
     try:
         installed, record = with_entries(file, original, history(file))
-    except Unfit as refusal:
+    except CannotEdit as refusal:
         assert refusal.reason.isprintable()
     else:
         assert with_entries(file, installed, history(file, record))[0] == installed
@@ -70,7 +70,7 @@ def test_a_damaged_file_is_refused_or_comes_back_to_the_byte(file, files, data):
     ids=["fence", "conflict", "crash", "utf-16"],
 )
 def test_a_slip_in_any_syntax_is_named(syntax, clean, slip, reason, line):
-    with pytest.raises(Unfit, match=reason) as refused:
+    with pytest.raises(CannotEdit, match=reason) as refused:
         Document(syntax, slip(clean.decode()).encode())
     assert refused.value.line == (line or clean.count(b"\n") + 1)
 
@@ -90,6 +90,6 @@ def test_a_slip_in_any_syntax_is_named(syntax, clean, slip, reason, line):
     ],
 )
 def test_a_character_that_looks_right_is_named(syntax, text, reason, line):
-    with pytest.raises(Unfit, match=reason) as refused:
+    with pytest.raises(CannotEdit, match=reason) as refused:
         Document(syntax, text.encode())
     assert refused.value.line == line

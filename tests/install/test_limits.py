@@ -12,7 +12,7 @@ from setup_cli.hosts.wanted import Json, SharedFile, Toml, Yaml
 from setup_cli.install import apply
 from setup_cli.install.editors import large_value, parsing
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.shared_file import with_entries
 from tests.fuzzing import fuzz
 from tests.install.editors import texts
@@ -78,7 +78,7 @@ def test_a_large_value_beside_our_entry_or_around_it(key, newline):
 @pytest.mark.parametrize(("flaw", "reason"), [(b"[]", "servers should be a set"), (b"{,}", "JSON"), (b"NaN", "NaN")])
 def test_a_flaw_after_a_large_value_has_its_true_line(flaw, reason):
     content, file = spelled({"projects": PROJECTS, "servers": "flaw"}), shared(Path("state.json"), server())
-    with pytest.raises(Unfit, match=reason) as refused:
+    with pytest.raises(CannotEdit, match=reason) as refused:
         with_entries(file, content.replace(b'"flaw"', flaw), history(file))
     assert refused.value.line == content.count(b"\n")
 

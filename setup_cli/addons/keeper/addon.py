@@ -13,7 +13,8 @@ from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Memory, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Memory
 
 
 def after_change(folders: Folders) -> None:

@@ -17,7 +17,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.memory import stores
 from setup_cli.memory.episodes import ID_PATTERN, stable_id
-from setup_cli.memory.forgetting import erasures
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import SUPERSEDED
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def refresh(folders: Folders, root: str, *, anew: bool = False) -> None:
 
 def _position(local: Engine) -> list[Any]:
     [(newest,)] = local.database.execute("SELECT coalesce(max(seq), 0) FROM episodes")
-    return [erasures.identity(local.database), erasures.last(local.database), newest]
+    return [erasure_flags.identity(local.database), erasure_flags.last(local.database), newest]
 
 
 def _catch_up(folders: Folders, local: Engine, root: Path, state: dict[str, Any], *, anew: bool) -> None:

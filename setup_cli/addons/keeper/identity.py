@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from setup_cli.addons import FROM_KEEPER
 from setup_cli.addons.keeper import layout
 from setup_cli.addons.keeper.records import Entry, Task
 from setup_cli.addons.keeper.tree import Tree
 from setup_cli.base.text import one_line
 from setup_cli.memory.episodes import MAX_LABEL, clean, stable_id
-from setup_cli.memory.model import FROM_KEEPER
 
 
 def source(root: Path) -> str:

@@ -12,17 +12,27 @@ from setup_cli.addons.keeper.matching import Matcher
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, stores
-from setup_cli.memory.forgetting import erasures
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
-from setup_cli.memory.model import CORRECTION, GENERAL, INSIGHT, ME, STATED_KINDS, SUMMARY, TASK, Selection
-from setup_cli.memory.tasks import naming, record, summaries
+from setup_cli.memory.model import (
+    CORRECTION,
+    GENERAL,
+    INSIGHT,
+    ME,
+    STATED_KINDS,
+    SUMMARY,
+    SUMMARY_HEADING,
+    TASK,
+    Selection,
+)
+from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
     from setup_cli.addons.keeper.records import Entry
     from setup_cli.addons.keeper.tree import Tree
     from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 # The source of an entry that another store's copy holds.
 _FROM_A_COPY = "Markdown copy"
@@ -48,7 +58,7 @@ def run(folders: Folders, tree: Tree, chosen: Mapping[str, str]) -> Outcome:
             local.write(episode)
         for session, kept in plan.rewritten.items():
             local.drop_all_but(Selection(session=session), kept)
-        erasures.note(local.database)  # So that the Markdown copy drops them too.
+        erasure_flags.note(local.database)  # So that the Markdown copy drops them too.
         projects.expect(folders, [name for name in plan.outcome.projects if name.startswith(projects.BY_FOLDER_NAME)])
     return plan.outcome
 
@@ -181,7 +191,7 @@ class _Plan:
 
 
 def _kind(entry: Entry, usual: str) -> str:
-    if entry.text.partition("\n")[0].lower().endswith(summaries.HEADING):
+    if entry.text.partition("\n")[0].lower().endswith(SUMMARY_HEADING):
         return SUMMARY
     return entry.tags["type"] if entry.mark and entry.tags.get("type") in STATED_KINDS else usual
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from setup_cli.addons import FROM_KEEPER, IMPORT_SOURCES
 from setup_cli.addons.keeper import identity, layout, records, tree
 from setup_cli.base import projects
 from setup_cli.base.text import one_line, shorten
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import (
     FILE_SESSION,
-    FROM_KEEPER,
     GENERAL,
     INSIGHT,
     STANDING_KINDS,
@@ -28,8 +28,8 @@ from setup_cli.memory.tasks.learned import belongs_to
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
 
 KINDS = (*STATED_KINDS, INSIGHT, SUMMARY, TASK)
 _OVERVIEW = stable_id("overview")
@@ -62,7 +62,7 @@ class Pages:
         else:
             file = f"{self._folder(project)}/{layout.INSIGHTS}"
             self._touched.add(self._folder(project))
-        task_of = next((task for task in self._all_tasks if belongs_to(episode, task)), None)
+        task_of = next((task for task in self._all_tasks if belongs_to(episode, task, IMPORT_SOURCES)), None)
         entry = records.Entry(episode["text"], episode["created_at"], tags)
         if task_of and episode["kind"] == SUMMARY:
             tags["from task"] = self._task_folder(task_of)

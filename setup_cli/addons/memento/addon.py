@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from setup_cli.addons.memento.writing import Writer
     from setup_cli.base.paths import Folders
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.model import Memory, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Memory
+    from setup_cli.state.queued_event import Item
     from setup_cli.state.situation import Situation
-    from setup_cli.state.spool import Item
 
     Result = TypeVar("Result")
 
@@ -43,9 +44,11 @@ def on_words(folders: Folders, item: Item) -> Listener | None:
         return None
 
     def hear(texts: list[str]) -> None:
-        from setup_cli.addons.memento.vault import stating
+        from setup_cli.addons.memento.vault import stated_artifacts
 
-        if stated := _logging_failure(folders, lambda: [each for text in texts for each in stating.stated_in(text)]):
+        if stated := _logging_failure(
+            folders, lambda: [each for text in texts for each in stated_artifacts.stated_in(text)]
+        ):
             _writer(folders, vault, item).hear(stated)
 
     return hear

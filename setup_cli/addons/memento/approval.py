@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from setup_cli.addons.memento.vault import finding
-from setup_cli.base import files
+from setup_cli.base import files, homes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Vault:
 
     @property
     def is_in_project(self) -> bool:
-        return finding.is_within(self.folder, self.root)
+        return homes.is_within(self.folder, self.root)
 
     @property
     def may_be_read(self) -> bool:
@@ -50,7 +50,7 @@ class Vault:
         path, home = os.path.join(self.folder, name), os.path.realpath(os.path.expanduser("~"))
         if self.is_in_project:
             path = os.path.relpath(path, self.root)
-        elif finding.is_within(path, home):
+        elif homes.is_within(path, home):
             path = os.path.join("~", os.path.relpath(path, home))
         return os.path.normpath(path).replace(os.sep, "/")
 

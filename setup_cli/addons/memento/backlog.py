@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.base.projects import Project
     from setup_cli.memory.engine import Engine
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 # Past this the oldest are given up. Their artifacts stay in the store.
 _MAX_STEPS = 500
@@ -70,11 +70,11 @@ def put_aside(store: Engine, project: Project, item: Item, stated: list[Artifact
             notes.id_of(project, artifact.strict_text),
             artifact.strict_text,
             artifacts.KINDS[artifact.kind],
+            project.name,
             source=item["host"],
             session=item["session"],
-            project=project.name,
             checkout=project.checkout,
-            created_at=clock.stamp(item["at"]),
+            at=clock.stamp(item["at"]),
         )
         for artifact in stated
     ]

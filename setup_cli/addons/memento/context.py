@@ -65,9 +65,7 @@ def sections(vault: Vault, situation: Situation) -> Sections:
     name = vault.label(CONTEXT) if vault.root == project.root else os.path.join(vault.folder, CONTEXT)
 
     def record(key: str, text: str, line: str) -> Recalled:
-        return Recalled(
-            episodes.new(key, text, "note", source=name, project=project.name, created_at=""), "vault", line
-        )
+        return Recalled(episodes.new(key, text, "note", project.name, source=name), "vault", line)
 
     def section(heading: str, records: list[Recalled], total: int, share: float) -> Sections:
         yield (found := Section(heading, records, (frame.room - floor) * share - _BYTES_FOR_THE_COUNT))

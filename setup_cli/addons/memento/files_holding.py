@@ -29,7 +29,8 @@ from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL
 if TYPE_CHECKING:
     from setup_cli.addons.memento.vault.artifacts import Artifact
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode, Memory, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Episode, Memory
 
 _MOST_COMPARED = 10_000
 # A memory differs from its file where it was redacted, shortened or given a title.

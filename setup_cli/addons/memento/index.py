@@ -145,11 +145,11 @@ class Index:
                 notes.id_of(self._project, note.text),
                 note.text,
                 note.kind,
+                self._project.name,
                 source=shorten(redact(storable(label)), 200),
                 session=session,
-                project=self._project.name,
                 checkout=self._project.checkout,
-                created_at=clock.parse(str(note.day)) if note.day and note.day < date.today() else saved_at,
+                at=clock.parse(str(note.day)) if note.day and note.day < date.today() else saved_at,
             )
             for note in found
         ]

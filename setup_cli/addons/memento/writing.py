@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from setup_cli.addons.memento.vault.artifacts import Artifact
     from setup_cli.base.paths import Folders
     from setup_cli.base.projects import Project
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 
 class Writer:
@@ -56,9 +56,9 @@ class Writer:
         day = date.fromisoformat(step["day"])
         try:
             if stated is None:
-                filing.gather(self._folder, step["conversation"], day)
+                filing.file_conversation(self._folder, step["conversation"], day)
             else:
-                filing.hear(self._folder, step["conversation"], stated, day)
+                filing.file_turn(self._folder, step["conversation"], stated, day)
         except Exception as error:  # Nothing that is wrong with one vault may hold up the queue.
             log.write(self._folders, "vault", problem := log.describe(error))
             return problem

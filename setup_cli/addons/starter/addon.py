@@ -21,8 +21,8 @@ from setup_cli.memory.model import FILE_SESSION
 if TYPE_CHECKING:
     from setup_cli.addons.contract import Writers
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode
-    from setup_cli.state.spool import Item
+    from setup_cli.memory.types import Episode
+    from setup_cli.state.queued_event import Item
 
 # A file's notes reach a team's server in one request.
 _MAX_NOTES = 199
@@ -94,10 +94,10 @@ def _notes(text: str, name: str, project: str, version: Version, saved_at: float
             stable_id(version["session"], version["digest"], piece),
             piece,
             kind,
+            project,
             source=shorten(redact(storable(name)), 200),
             session=version["session"],
-            project=project,
-            created_at=clock.stamp(min(max(saved_at, 0), time.time())),
+            at=clock.stamp(min(max(saved_at, 0), time.time())),
         )
         note["checkout"] = version.get("checkout", "")
         size += len(json.dumps(note))

@@ -25,7 +25,7 @@ from setup_cli.net import addresses
 from setup_cli.state import spool
 
 if TYPE_CHECKING:
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 # Of an answer that no hook has collected.
 _ANSWER_LIFETIME_SECONDS = 3600

@@ -12,12 +12,13 @@ from setup_cli.memory import stores
 from setup_cli.memory.forgetting.tombstones import Tombstones, without_passages
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Episode
 
 
 def sent(box: Outbox, selection: Selection) -> dict[str, Record]:
     """The receipts of the notes and statements that the selection covers whole."""
-    return {path: receipt for path, receipt in box.read("sent").items() if _covers(selection, receipt)}
+    return {path: receipt for path, receipt in box.read("sent").items() if selection.covers(receipt)}
 
 
 def note_with(box: Outbox, turn: str) -> str | None:
@@ -40,7 +41,7 @@ def take_back(box: Outbox, selection: Selection, forgotten: Tombstones) -> None:
     """From the turns that are still here. Call it while the outbox is `locked`."""
     batches = {path: letter for path, letter in box.read("letters").items() if letter["job"] == RECORD}
     for path, holder in (box.read("pending") | batches).items():
-        kept = [screened(each, forgotten) for each in holder["exchanges"] if not _covers(selection, each)]
+        kept = [screened(each, forgotten) for each in holder["exchanges"] if not selection.covers(each)]
         if not kept:
             files.remove(path)
         elif kept != holder["exchanges"]:
@@ -50,7 +51,3 @@ def take_back(box: Outbox, selection: Selection, forgotten: Tombstones) -> None:
 def screened(exchange: Record, forgotten: Tombstones) -> Record:
     passages = forgotten.passages_for(cast("Episode", {**exchange, "text": one_line(exchange["asked"])}))
     return exchange | {part: without_passages(exchange[part], passages) for part in ("asked", "answer")}
-
-
-def _covers(selection: Selection, record: Record) -> bool:
-    return selection.covers(cast("Episode", record))

@@ -24,7 +24,7 @@ from setup_cli.net.errors import Unreachable
 
 if TYPE_CHECKING:
     from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.model import Changes, Episode, Kept, Rating
+    from setup_cli.memory.types import Changes, Episode, Kept, Rating
 
 
 class RemeMemory:

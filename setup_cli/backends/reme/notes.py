@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from setup_cli.base.contexts import Reme
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 # ReMe goes on finding a note for some seconds after it is deleted.
 INDEX_LAG_SECONDS = 60
@@ -112,7 +112,7 @@ def _episode(path: str, text: str) -> Episode:
     statement, day = _STATEMENT.fullmatch(path), day_of(path)
     key = statement[1] if statement else reme_files.ID_PREFIX + storable(path)
     source, at = f"ReMe {storable(path)}", day and f"{day}T00:00:00.000Z"
-    return episodes.new(key, shorten(text, MAX_TEXT), "note", source=source, project=GENERAL, created_at=at)
+    return episodes.new(key, shorten(text, MAX_TEXT), "note", GENERAL, source=source, at=at)
 
 
 def _clean(text: str) -> str:

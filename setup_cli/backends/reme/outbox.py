@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from setup_cli.base.contexts import Reme
     from setup_cli.base.paths import Folders
     from setup_cli.base.settings import Settings
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
 # An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.

@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.base.contexts import Reme
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
 _MAX_AWAITED = 3

@@ -11,7 +11,8 @@ from setup_cli.memory.forgetting.tombstones import Tombstones
 if TYPE_CHECKING:
     from setup_cli.base.settings import Settings
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode, Report, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Episode, Report
 
 
 class RemeWriter:

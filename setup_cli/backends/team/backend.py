@@ -25,7 +25,7 @@ from setup_cli.memory.engine import Engine
 from setup_cli.state import spool
 
 if TYPE_CHECKING:
-    from setup_cli.state.spool import Item
+    from setup_cli.state.queued_event import Item
 
 _REFRESH_SECONDS = 60
 

@@ -16,7 +16,7 @@ from setup_cli.base import contexts, files
 from setup_cli.base.projects.names import hold
 from setup_cli.memory import sqlite, stores
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.forgetting import erasures
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.writing import Writer
@@ -116,9 +116,9 @@ def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
             # It may only have lost its room in the copy.
             if not api.call("newest", {"selection": vars(selection), "limit": 1}):
                 with local.transaction(), summaries.following(local, selection):
-                    erasures.owe(local.database)
-                    erasures.note(local.database)
-        erasures.finish(local.database)
+                    erasure_flags.owe(local.database)
+                    erasure_flags.note(local.database)
+        erasure_flags.finish(local.database)
     addons.after_change(folders)
 
 

@@ -20,7 +20,7 @@ from setup_cli.net.errors import SignInNeeded, Unreachable
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
+    from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 
 Answer = TypeVar("Answer")
 

@@ -14,7 +14,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Report
+    from setup_cli.memory.types import Episode, Report
 
 # A write is {"operation", "body"}; the body has "episodes" or "selection". One that was set aside has a "reason".
 VERSION = 2

@@ -21,7 +21,7 @@ from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode, Kept, Move, Report
+    from setup_cli.memory.types import Episode, Kept, Move, Report
 
 _SENDER_LOCK_TIMEOUT = 45
 

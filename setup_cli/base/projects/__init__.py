@@ -79,6 +79,11 @@ class Project:
 NONE = Project("(no folder)", ("(no folder)",))
 
 
+def here(folders: Folders) -> Project:
+    """The current folder's project. Nothing is recorded."""
+    return at(folders, os.getcwd(), remember=False)
+
+
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     """Return the folder's project. A new checkout is recorded only with `remember`; a rename always is."""
     checkouts = Checkouts(folders)

@@ -47,14 +47,14 @@ def install(
     harness: Harnesses, scope: ScopeOption = Scope.user, as_plugin: AsPlugin = False, dry_run: DryRun = False
 ) -> None:
     """Add memstore's hooks, MCP server and skills to an agent."""
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
     from setup_cli.hosts import project
     from setup_cli.install.routes import changes
 
     chosen = named(harness)
     if as_plugin and scope is Scope.project:
         raise UsageError("A plugin covers all of your projects. Leave out --plugin or --scope project.")
-    machine = wiring.Wiring(as_plugin=as_plugin, in_project=scope is Scope.project)
+    machine = installer.Installer(as_plugin=as_plugin, in_project=scope is Scope.project)
     plans = machine.run(changes.plan_install if dry_run else changes.install, chosen)
     machine.print_routes(plans)
     plan_screen.print_summary(plans)
@@ -62,7 +62,7 @@ def install(
     machine.print_approval(plans)
     if not machine.root:
         machine.print_second_accounts(plans)
-    changed = wiring.changed(plans)
+    changed = installer.changed(plans)
     if dry_run:
         plan_screen.print_dry_run(plans)
     elif machine.root:
@@ -79,12 +79,12 @@ def install(
 @app.command()
 def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
     """Take memstore out of an agent. Memories stay."""
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
     from setup_cli.install import footprint
     from setup_cli.install.routes import changes
 
     chosen = named(harness)
-    machine = wiring.Wiring(in_project=scope is Scope.project)
+    machine = installer.Installer(in_project=scope is Scope.project)
     plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
@@ -94,16 +94,16 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
         plan_screen.print_dry_run(plans)
     else:
         footprint.tidy(machine.folders)
-    wiring.print_removal_refusals(plans)
-    wiring.exit_if_refused(plans)
+    installer.print_removal_refusals(plans)
+    installer.exit_if_refused(plans)
 
 
 @app.command("list")
 def list_hosts(as_json: AsJson = False) -> None:
     """Show which agents are here, and which are set up."""
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
 
-    site = wiring.Wiring().site
+    site = installer.Installer().site
     rows = [(host, row) for host in hosts.HOSTS for row in _status_rows(site, host)]
     if as_json:
         terminal.show_json({"harnesses": [row for _, row in rows]})

@@ -5,7 +5,7 @@ from contextlib import suppress
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
-from setup_cli.cli.install import plan_screen, wiring
+from setup_cli.cli.install import installer, plan_screen
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install import receipt
 from setup_cli.install.receipt import Installation
@@ -13,16 +13,16 @@ from setup_cli.install.routes import changes
 
 
 def refresh_installed_hosts() -> None:
-    machine = wiring.Wiring()
+    machine = installer.Installer()
     _bring_store_up_to_date(machine.folders)
     plans = machine.run(changes.install, _chosen_hosts(machine))
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
     if not plans:
         terminal.say("There is no agent to refresh. `memstore setup` sets them up.")
-    machine.print_steps_left(wiring.changed(plans), [])
-    wiring.print_install_refusals(plans)
-    wiring.exit_if_refused(plans)
+    machine.print_steps_left(installer.changed(plans), [])
+    installer.print_install_refusals(plans)
+    installer.exit_if_refused(plans)
 
 
 def _bring_store_up_to_date(folders: Folders) -> None:
@@ -34,7 +34,7 @@ def _bring_store_up_to_date(folders: Folders) -> None:
         queue.catch_up(folders)
 
 
-def _chosen_hosts(machine: wiring.Wiring) -> list[Host]:
+def _chosen_hosts(machine: installer.Installer) -> list[Host]:
     """By the receipt alone: a host can hold our entries because it imported another host's files."""
     installations = receipt.load(machine.folders).installations
     recorded = {host: installations.get(machine.route(host).owner, Installation()) for host in HOSTS}

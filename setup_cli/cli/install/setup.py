@@ -14,8 +14,8 @@ from setup_cli.cli.team.account import Device, Org, Projects, Server
 from setup_cli.hosts import HOSTS, Host
 
 if TYPE_CHECKING:
+    from setup_cli.cli.install.installer import Installer
     from setup_cli.cli.install.plan_screen import Plans
-    from setup_cli.cli.install.wiring import Wiring
     from setup_cli.cli.team.joining import Joining
 
 
@@ -49,10 +49,10 @@ def setup(
 
 
 def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
     from setup_cli.install.routes import changes
 
-    machine = wiring.Wiring(as_plugin=as_plugin)
+    machine = installer.Installer(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
     _summarise(machine, plans, in_full=True)
     plan_screen.print_dry_run(plans)
@@ -73,57 +73,57 @@ def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_p
 
 
 def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
     from setup_cli.install.routes import changes
 
-    machine = wiring.Wiring(as_plugin=as_plugin)
+    machine = installer.Installer(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
     if not yes and terminal.can_ask() and (read_only := machine.helped_by_plugin(plans)):
         question = f"The settings of {plan_screen.titles(read_only)} are read-only. Install as a plugin instead?"
         if terminal.confirm(question, default=True):
             machine.as_plugin.update(read_only)
             plans |= machine.run(changes.plan_install, read_only)
-    _summarise(machine, plans, in_full=bool(wiring.changed(plans)))
-    if wiring.changed(plans):
+    _summarise(machine, plans, in_full=bool(installer.changed(plans)))
+    if installer.changed(plans):
         terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
         if refused := [host for host in plans if plans[host].refusals]:
             terminal.warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
         if not yes:
             terminal.confirm_or_exit("Go ahead?", default=True)
-    plans |= machine.run(changes.install, wiring.accepted(plans))
+    plans |= machine.run(changes.install, installer.accepted(plans))
 
-    passed = not wiring.accepted(plans) or _verify(machine, plans, yes=yes)
+    passed = not installer.accepted(plans) or _verify(machine, plans, yes=yes)
     machine.exit_if_install_refused(plans)
     if not passed:
         raise typer.Exit(1)
 
 
-def _summarise(machine: "Wiring", plans: "Plans", *, in_full: bool) -> None:
-    from setup_cli.cli.install import plan_screen, wiring
+def _summarise(machine: "Installer", plans: "Plans", *, in_full: bool) -> None:
+    from setup_cli.cli.install import installer, plan_screen
 
     machine.print_routes(plans)
     if in_full:
         plan_screen.print_summary(plans)
         terminal.say()
         machine.print_approval(plans)
-    elif wiring.accepted(plans):
-        terminal.say(f"Already set up: {plan_screen.titles(wiring.accepted(plans))}.")
+    elif installer.accepted(plans):
+        terminal.say(f"Already set up: {plan_screen.titles(installer.accepted(plans))}.")
     plan_screen.print_kept(plans)
     machine.print_second_accounts(plans)
 
 
-def _verify(machine: "Wiring", plans: "Plans", *, yes: bool) -> bool:
+def _verify(machine: "Installer", plans: "Plans", *, yes: bool) -> bool:
     """Run doctor, offer imports, and print what is left to do. Returns whether no check failed."""
-    from setup_cli.cli.install import report_screen, wiring
+    from setup_cli.cli.install import installer, report_screen
     from setup_cli.doctor.report import check_hosts
 
-    report = check_hosts(machine.folders, machine.site, wiring.accepted(plans))
+    report = check_hosts(machine.folders, machine.site, installer.accepted(plans))
     terminal.say()
     report_screen.print_report(report, terminal.say, fix_warnings=False)
-    if report.ok and wiring.changed(plans):
+    if report.ok and installer.changed(plans):
         _offer_imports(machine.folders, yes=yes)
     warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
-    machine.print_steps_left(wiring.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    machine.print_steps_left(installer.changed(plans), [warning.fix for warning in warnings if warning.fix])
     return report.ok
 
 

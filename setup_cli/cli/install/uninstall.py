@@ -17,12 +17,12 @@ def uninstall(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
-    from setup_cli.cli.install import plan_screen, wiring
+    from setup_cli.cli.install import installer, plan_screen
     from setup_cli.install import footprint
     from setup_cli.install.routes import changes, routes
     from setup_cli.service import leave
 
-    machine = wiring.Wiring()
+    machine = installer.Installer()
     folders, data = machine.folders, terminal.short_path(machine.folders.data)
     preview = changes.RemovalPreview()
     planned = machine.run(preview, HOSTS)
@@ -52,12 +52,12 @@ def uninstall(
     footprint.tidy(folders)
 
     terminal.say()
-    if removed := list(dict.fromkeys(host for plans in done for host in wiring.accepted(plans))):
+    if removed := list(dict.fromkeys(host for plans in done for host in installer.accepted(plans))):
         terminal.succeed(f"Removed from {plan_screen.titles(removed)}.")
         terminal.say("Restart any of them that is running.")
     for plans in done:
         plan_screen.print_kept(plans)
-        wiring.print_removal_refusals(plans)
+        installer.print_removal_refusals(plans)
     refused = any(plan.refusals for plans in done for plan in plans.values())
     plugins_left = machine.print_plugins_left(HOSTS)
     if purge and (refused or plugins_left):

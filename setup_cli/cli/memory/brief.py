@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,7 +16,7 @@ from setup_cli.memory import briefs
 from setup_cli.memory.model import TEAM
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Brief, Topic
+    from setup_cli.memory.types import Brief, Topic
 
 
 def brief(
@@ -34,7 +33,7 @@ def brief(
         raise UsageError("Name the brief to refresh, such as: memstore brief . --refresh")
     folders = paths.locate()
     queue.catch_up(folders, to_write=False)
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     memory = open_memory(folders, here)
     if not name:
         _list(memory.topics(), as_json)

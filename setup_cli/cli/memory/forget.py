@@ -17,7 +17,7 @@ from setup_cli.memory.model import Selection
 
 if TYPE_CHECKING:
     from setup_cli.addons.contract import Edit
-    from setup_cli.memory.model import Changes, Episode
+    from setup_cli.memory.types import Changes, Episode
 
 _MOST_SHOWN = 20
 
@@ -50,7 +50,7 @@ def forget(
     folders = paths.locate()
     named = None if project is None else projects.named(folders, _as_folder_if_one(project))
     names = named.names if named else None
-    memory = open_memory(folders, named or projects.at(folders, os.getcwd(), remember=False))
+    memory = open_memory(folders, named or projects.here(folders))
     selection = Selection(id=memory_id, session=session, projects=names, before=before and _moment(before))
 
     queue.catch_up(folders)

@@ -43,7 +43,7 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup. Silent if there is nothing to import."""
     from setup_cli.addons.memento import approval
 
-    own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
+    own = approval.vault_of(folders, projects.here(folders))
     roots = [os.environ.get(vault_places.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
     try:
         for root in dict.fromkeys(filter(None, roots)):
@@ -75,7 +75,7 @@ def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
 def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Project | None) -> "list[Destination]":
     from setup_cli.addons.memento import importing
 
-    return importing.destinations(folders, vault, projects.at(folders, os.getcwd(), remember=False), chosen)
+    return importing.destinations(folders, vault, projects.here(folders), chosen)
 
 
 def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
@@ -114,7 +114,7 @@ def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]")
     say(f"Imported {total}." if any(tally.is_changed for tally in tallies) else f"Nothing new: {total} here already.")
     unread = [problem for tally in tallies for problem in tally.problems]
     warn(*(problem for problem in vault.problems() if problem not in unread))
-    own = approval.vault_of(folders, projects.at(folders, os.getcwd(), remember=False))
+    own = approval.vault_of(folders, projects.here(folders))
     if own and not own.is_approved and any(place.vault.folder == own.folder for place in found):
         say("`memstore vault approve` lets hooks add to this project's vault.")
     if unread:

@@ -21,7 +21,7 @@ from setup_cli.service.remember import remember as keep
 
 if TYPE_CHECKING:
     from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
     from setup_cli.service.agent_limits.limits import Limits
 
 
@@ -186,7 +186,7 @@ def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...]
     folders = paths.locate()
     if loss.is_gone(folders):
         warn("The store that held your memories has been emptied or deleted. Run `memstore doctor`.")
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     return open_memory(folders, here), None if all_projects else (*here.read_names, GENERAL)
 
 

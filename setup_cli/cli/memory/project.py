@@ -27,7 +27,7 @@ _SHOWN = 5
 def list_projects(as_json: AsJson = False) -> None:
     """Show the projects that have memories. A * marks this one."""
     folders = paths.locate()
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     topics = [topic for topic in open_memory(folders, here).topics() if topic["active_at"]]
     checkouts = Checkouts(folders)
     rows = [(topic["name"], topic["active_at"], _folders_of(checkouts, topic["name"])) for topic in topics]

@@ -19,7 +19,7 @@ from setup_cli.memory.model import ADVICE_KINDS, Selection
 
 if TYPE_CHECKING:
     from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.model import Session
+    from setup_cli.memory.types import Session
 
 
 def outcome(
@@ -81,7 +81,7 @@ def _caught_up(*, to_write: bool) -> tuple[RoutedMemory, projects.Project]:
 
     folders = paths.locate()
     queue.catch_up(folders, to_write=to_write)
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     return open_memory(folders, here), here
 
 

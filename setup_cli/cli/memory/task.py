@@ -15,7 +15,7 @@ from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.tasks import naming, record
 
 if TYPE_CHECKING:
-    from setup_cli.service.task_board import Board
+    from setup_cli.service.tasks import Board
 
 app = typer.Typer(help="Gather what is learned under a task, across repositories.", no_args_is_help=True)
 
@@ -97,7 +97,7 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
     from setup_cli.service import queue
-    from setup_cli.service.task_board import Board
+    from setup_cli.service.tasks import Board
 
     folders = paths.locate()
     if to_write:

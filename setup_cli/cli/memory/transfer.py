@@ -27,7 +27,7 @@ from setup_cli.memory.statements import replacing
 from setup_cli.service import changes
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _BATCH = 2_000
 _GATHERED_IN_MEMORY_BYTES = 16_000_000
@@ -48,7 +48,7 @@ def export(
     folders = paths.locate()
     named = None if project is None else projects.named(folders, project)
     selection = Selection(projects=named.names if named else None)
-    memory = open_memory(folders, named or projects.at(folders, os.getcwd(), remember=False))
+    memory = open_memory(folders, named or projects.here(folders))
     with stores.local(folders, create=False) as embedded:
         episodes = (embedded if local else memory).export(selection)
         lines = (jsonl.line_of(episode).encode() for episode in episodes)

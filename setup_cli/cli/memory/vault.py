@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from setup_cli.addons.memento.vault import CONFIG, DEFAULT_FOLDER, finding
-from setup_cli.base import paths, projects
+from setup_cli.base import homes, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.memory import vault_places, vault_reports, vault_rows
 from setup_cli.cli.options import Yes
@@ -23,7 +23,7 @@ def init(
 ) -> None:
     """Give this project a vault, and let hooks write to it. Files that exist are left as they are."""
     from setup_cli.addons.memento import approval
-    from setup_cli.addons.memento.vault import starting
+    from setup_cli.addons.memento.vault import new_vault
     from setup_cli.addons.memento.vault.folder import Folder
 
     folders, project, root = vault_places.here()
@@ -34,7 +34,7 @@ def init(
     folder = Folder(os.path.expanduser(path) if path else present.folder if present else Path(root, DEFAULT_FOLDER))
     if not (path or folder.path.is_relative_to(root) or (present and present.is_approved)):
         raise MemstoreError(f"This project leads outside itself, to {folder.path}. To use that, give it as PATH.")
-    for created in starting.create(Path(root), folder, date.today()):
+    for created in new_vault.create(Path(root), folder, date.today()):
         say(f"Created {short_path(created)}")
     _approve(str(folder.path))
 
@@ -49,7 +49,7 @@ def approve(yes: Yes = False) -> None:
     if not (folder := finding.folder_of(root) or (present and present.folder)):
         raise MemstoreError("This project has no vault. `memstore vault init` makes one.")
     question = f"Let hooks read and write {folder!r}, which is outside this project?"
-    is_known = finding.is_within(folder, root) or (present and present.is_approved and present.folder == folder)
+    is_known = homes.is_within(folder, root) or (present and present.is_approved and present.folder == folder)
     if not (is_known or yes):
         confirm_or_exit(question, default=False)
     if present and present.is_approved and present.folder == folder:
@@ -64,7 +64,7 @@ def revoke() -> None:
     from setup_cli.addons.memento import approval
 
     folders = paths.locate()
-    revoked = approval.revoke(folders, projects.at(folders, os.getcwd(), remember=False))
+    revoked = approval.revoke(folders, projects.here(folders))
     say(f"Hooks no longer write to {short_path(revoked[0])}." if revoked else "This project has no approved vault.")
 
 

@@ -20,7 +20,7 @@ ROOT_VARIABLE = "MEMENTO_VAULT_ROOT"
 def here() -> tuple[paths.Folders, projects.Project, str]:
     """The current project and its root."""
     folders = paths.locate()
-    project = projects.at(folders, os.getcwd(), remember=False)
+    project = projects.here(folders)
     if finding.is_skipped(root := str(project.root)):
         raise MemstoreError(f"{os.path.join(root, SKIP)} turns this project's vault off. Delete it to use one.")
     return folders, project, root

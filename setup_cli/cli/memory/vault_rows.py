@@ -118,13 +118,15 @@ def _from_stdin() -> str:
 
 
 def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> "Artifact":
-    from setup_cli.addons.memento.vault import artifacts, stating
+    from setup_cli.addons.memento.vault import artifacts, stated_artifacts
     from setup_cli.memory.episodes import clean
 
     letter = next((k for k, name in artifacts.KINDS.items() if (kind or "").lower() in (k.lower(), name)), None)
     if not (text := clean(text, "artifact", artifacts.MAX_TEXT)):
         raise UsageError("The artifact is empty, or all of it is inside <private> tags.")
-    is_marked = [bool(artifacts.MARKER.match(line.lstrip(stating.DECORATION + ".)"))) for line in text.splitlines()]
+    is_marked = [
+        bool(artifacts.MARKER.match(line.lstrip(stated_artifacts.DECORATION + ".)"))) for line in text.splitlines()
+    ]
     if any(is_marked[1:]):
         raise UsageError("A later line begins an artifact. Give one artifact at a time, with nothing before it.")
     if not is_marked[0]:
@@ -143,7 +145,7 @@ def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> "A
         raise UsageError(f'[{artifact.kind}] needs "{clause} ..." after its conclusion. Add that, or --{flag}.')
     if unclear := given.unclear + artifact.unclear:
         raise UsageError(unclear[0])
-    if stating.is_template(artifact) and ("<" in artifact.text or not artifact.conclusion):
+    if stated_artifacts.is_template(artifact) and ("<" in artifact.text or not artifact.conclusion):
         raise UsageError("The artifact is still a template. Write out its conclusion and what follows that.")
     return replace(artifact, priority=given.priority, day=given.day)
 

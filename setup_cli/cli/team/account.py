@@ -1,6 +1,5 @@
 """join, logout and whoami."""
 
-import os
 from typing import Annotated
 
 import typer
@@ -75,7 +74,7 @@ def whoami(as_json: AsJson = False) -> None:
 
     folders = paths.locate()
     joined = contexts.Contexts(folders)
-    context = joined.name_of(projects.at(folders, os.getcwd(), remember=False))
+    context = joined.name_of(projects.here(folders))
     found = [status.of(folders, server) for server in status.known_servers(folders)]
     if as_json:
         reme = {"reme": joined.reme.server} if joined.reme else {}

@@ -23,7 +23,7 @@ def list_contexts(as_json: AsJson = False) -> None:
 
     folders = paths.locate()
     contexts = Contexts(folders)
-    current = contexts.name_of(projects.at(folders, os.getcwd(), remember=False))
+    current = contexts.name_of(projects.here(folders))
     remes = [contexts.reme] if contexts.reme else []
     kept_local = [name for name, choice in contexts.chosen.items() if choice == LOCAL]
     if as_json:

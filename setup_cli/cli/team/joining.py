@@ -47,7 +47,7 @@ class Joining:
         yes: bool,
     ) -> None:
         self._folders, self._device, self._yes = folders, device, yes
-        self._project = projects.at(folders, os.getcwd(), remember=False)
+        self._project = projects.here(folders)
         named = server or os.environ.get("MEMSTORE_URL")
         self.server = addresses.of_server(named) if named else self._remembered_server()
         self._token = _token_for(self.server, is_named=bool(named))

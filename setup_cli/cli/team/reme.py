@@ -1,7 +1,5 @@
 """Joining ReMe."""
 
-import os
-
 from setup_cli.auth.coverage import Coverage
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.reme import api
@@ -50,7 +48,7 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
 
     but = " that no team has" if contexts.teams else ""
     details = [f"It records completed turns, and is asked at each prompt, in {describe(contexts, reme)}{but}."]
-    here = projects.at(folders, os.getcwd(), remember=False)
+    here = projects.here(folders)
     if not contexts.reme_of(here):
         details.append(f"This project's context is {contexts.name_of(here)}; `memstore context use reme` changes that.")
     details += [

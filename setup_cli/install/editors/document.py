@@ -5,7 +5,7 @@ from typing import Any
 
 from setup_cli.hosts.wanted import Syntax
 from setup_cli.install import disk
-from setup_cli.install.editors.editor import MISSING, Editor, Location, Unfit, describe, value_at
+from setup_cli.install.editors.editor import MISSING, CannotEdit, Editor, Location, describe, value_at
 from setup_cli.install.editors.parsing import SIZE_LIMITS, open_editor, parse
 
 
@@ -37,7 +37,7 @@ class Document:
     def require(self, location: Location, kind: type) -> None:
         if not isinstance(self.get(location), kind):
             name = "a list" if kind is list else "a set of keys and values"
-            raise Unfit(f"{describe(location)} should be {name}", self.line(location))
+            raise CannotEdit(f"{describe(location)} should be {name}", self.line(location))
 
     def put(self, location: Location, value: Any) -> None:
         """Set a value, making the containers that are missing or null on the way to it."""
@@ -67,20 +67,20 @@ class Document:
         try:
             content = self._bom + self._editor.text.encode()
         except UnicodeEncodeError as error:
-            raise Unfit("a path that memstore would write in it is not UTF-8") from error
+            raise CannotEdit("a path that memstore would write in it is not UTF-8") from error
         if self._large:
             content = self._large.put_back(content)
         # Or it could not be read again to take our entries out.
         if len(content) > (limit := SIZE_LIMITS[type(self.syntax)]):
-            raise Unfit(f"with memstore's entries it would be larger than {disk.describe_size(limit)}")
+            raise CannotEdit(f"with memstore's entries it would be larger than {disk.describe_size(limit)}")
         if not self._reads_back(content):
-            raise Unfit("memstore cannot edit it without changing something else in it")
+            raise CannotEdit("memstore cannot edit it without changing something else in it")
         return content
 
     def _reads_back(self, content: bytes) -> bool:
         try:
             actual, expected = parse(self.syntax, content).values, self.values
-        except Unfit:
+        except CannotEdit:
             return False
         # A TOML table that has no header of its own vanishes with its last key.
         emptied = {location[:length] for location in self._edited for length in range(1, len(location))}

@@ -10,7 +10,7 @@ NESTING_LIMIT = 100
 NEWLINE = re.compile(r"\r\n|\n|\r")
 
 
-class Unfit(Exception):
+class CannotEdit(Exception):
     """The file cannot be changed safely."""
 
     def __init__(self, reason: str, line: int | None = None) -> None:
@@ -19,7 +19,7 @@ class Unfit(Exception):
         self.line = line
 
 
-class TooDeep(Unfit):
+class TooDeep(CannotEdit):
     def __init__(self) -> None:
         super().__init__(f"it is nested more than {NESTING_LIMIT} levels deep")
 
@@ -42,7 +42,7 @@ class Editor(Protocol):
         return self.text
 
     def line(self, location: Location) -> int | None:
-        """Where a value stands. Raises `Unfit` if a key on the way there is ambiguous."""
+        """Where a value stands. Raises `CannotEdit` if a key on the way there is ambiguous."""
 
     def spelling(self, location: Location) -> str | None:
         """A value's own text, if it is written in one piece."""

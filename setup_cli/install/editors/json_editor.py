@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from setup_cli.hosts.wanted import Json
 from setup_cli.install.editors import brackets
 from setup_cli.install.editors.brackets import Brackets, Part
-from setup_cli.install.editors.editor import Editor, Location, Unfit, describe, end_of, line_at, newline_of
+from setup_cli.install.editors.editor import CannotEdit, Editor, Location, describe, end_of, line_at, newline_of
 
 # No group is possessive: Python 3.11.2, which Debian 12 ships, gets those wrong.
 # The bounds keep the matcher's stack small on a large file.
@@ -36,9 +36,9 @@ class JsonEditor(Editor):
         try:
             return json.loads(self._plain, parse_constant=self._reject_constant)
         except json.JSONDecodeError as error:
-            raise Unfit(f"it is not valid JSON: {self._explain(error)}", error.lineno) from error
+            raise CannotEdit(f"it is not valid JSON: {self._explain(error)}", error.lineno) from error
         except ValueError as error:
-            raise Unfit("it holds a number that is too long to read") from error
+            raise CannotEdit("it holds a number that is too long to read") from error
 
     def with_top_level(self) -> str:
         if not self._is_empty:
@@ -125,13 +125,13 @@ class JsonEditor(Editor):
             return None
         found = [part for part in self._walk(parent.value_start).parts if part.key == location[-1:]]
         if len(found) > 1:
-            raise Unfit(f"the key {describe(location)} appears twice", line_at(self.text, found[1].start))
+            raise CannotEdit(f"the key {describe(location)} appears twice", line_at(self.text, found[1].start))
         return found[0] if found else None
 
     def _part(self, location: Location) -> Part:
         part = self._find(location)
         if part is None:
-            raise Unfit(f"{describe(location)} could not be found")
+            raise CannotEdit(f"{describe(location)} could not be found")
         return part
 
     def _around(self, location: Location) -> Brackets:
@@ -156,7 +156,7 @@ class JsonEditor(Editor):
 
     def _reject_constant(self, name: str) -> NoReturn:
         line = line_at(self.text, end_of(_UP_TO_CONSTANT, self._plain, 0))
-        raise Unfit(f"it is not valid JSON: {name} is not a JSON value", line)
+        raise CannotEdit(f"it is not valid JSON: {name} is not a JSON value", line)
 
     def _explain(self, error: json.JSONDecodeError) -> str:
         before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]

@@ -10,7 +10,7 @@ from typing import Any
 from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
 from setup_cli.install import disk
 from setup_cli.install.editors import large_value, syntax_hints
-from setup_cli.install.editors.editor import NESTING_LIMIT, Editor, TooDeep, Unfit
+from setup_cli.install.editors.editor import NESTING_LIMIT, CannotEdit, Editor, TooDeep
 from setup_cli.install.editors.json_editor import JsonEditor
 from setup_cli.install.editors.large_value import LargeValue
 from setup_cli.install.editors.toml_editor import TomlEditor
@@ -30,7 +30,7 @@ class Parsed:
 
 
 # One setup reads a file some twenty times. A search beats a dict here, which would hash megabytes each time.
-_recent: deque[tuple[Syntax, bytes, Parsed | Unfit]] = deque(maxlen=64)
+_recent: deque[tuple[Syntax, bytes, Parsed | CannotEdit]] = deque(maxlen=64)
 
 
 def open_editor(syntax: Syntax, text: str) -> Editor:
@@ -53,10 +53,10 @@ def parse(syntax: Syntax, content: bytes) -> Parsed:
         bare = content.removeprefix(codecs.BOM_UTF8)
         try:
             outcome = _parse_around_large(syntax, bare) or _parse_whole(syntax, bare)
-        except Unfit as error:
+        except CannotEdit as error:
             outcome = error
         _recent.append((syntax, content, outcome))
-    if isinstance(outcome, Unfit):
+    if isinstance(outcome, CannotEdit):
         raise outcome
     return outcome
 
@@ -69,7 +69,7 @@ def _parse_around_large(syntax: Syntax, content: bytes) -> Parsed | None:
     if not large and (large := large_value.find(content)):
         _check_nesting([large.value])
     if large:
-        with suppress(Unfit):
+        with suppress(CannotEdit):
             parsed = _parse_whole(syntax, large.take_out(content))
             if large.stands_in(parsed.values):
                 return Parsed(parsed.editor, parsed.values | {large.key: large.value}, large)
@@ -80,12 +80,12 @@ def _parse_whole(syntax: Syntax, content: bytes) -> Parsed:
     try:
         editor = open_editor(syntax, content.decode())
     except UnicodeDecodeError as error:
-        raise Unfit("it is not UTF-8 text", content.count(b"\n", 0, error.start) + 1) from None
+        raise CannotEdit("it is not UTF-8 text", content.count(b"\n", 0, error.start) + 1) from None
     try:
         values = editor.parse()
     except RecursionError:
         raise TooDeep from None
-    except Unfit as error:
+    except CannotEdit as error:
         raise syntax_hints.explain(error, editor.text, lambda text: open_editor(syntax, text).parse()) from None
     _check_nesting(values)
     return Parsed(editor, values)

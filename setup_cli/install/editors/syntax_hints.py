@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from setup_cli.install.editors.editor import Unfit, line_at
+from setup_cli.install.editors.editor import CannotEdit, line_at
 
 # Each pattern, what belongs in its place, and what to tell the user.
 _TYPOS = (
@@ -18,16 +18,16 @@ _TYPOS = (
 )
 
 
-def explain(error: Unfit, text: str, parse: Callable[[str], object]) -> Unfit:
+def explain(error: CannotEdit, text: str, parse: Callable[[str], object]) -> CannotEdit:
     """Return an error that names the typo, if correcting one makes the text parse; otherwise `error`."""
     if conflict := re.search("(?m)^<<<<<<<", text):
-        return Unfit("it holds a merge conflict", line_at(text, conflict.start()))
+        return CannotEdit("it holds a merge conflict", line_at(text, conflict.start()))
     for pattern, correction, reason in _TYPOS:
         corrected, count = re.subn(pattern, correction, text)
         if count:
-            with suppress(Unfit, RecursionError):
+            with suppress(CannotEdit, RecursionError):
                 parse(corrected)
-                return Unfit(reason, _line_of(pattern, text, error.line or 1))
+                return CannotEdit(reason, _line_of(pattern, text, error.line or 1))
     return error
 
 

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from setup_cli.base import toml_text
 from setup_cli.install.editors import brackets
-from setup_cli.install.editors.editor import Editor, Location, Unfit, describe, line_at, newline_of
+from setup_cli.install.editors.editor import CannotEdit, Editor, Location, describe, line_at, newline_of
 from setup_cli.install.editors.toml_outline import Outline, Statement
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
@@ -31,7 +31,7 @@ class TomlEditor(Editor):
         if len(self.text) <= _TOMLKIT_LIMIT:
             with suppress(TOMLKitError, ValueError):
                 return tomlkit.parse(self.text).unwrap()
-        raise Unfit(f"it is not valid TOML: {reason[0].lower()}{reason[1:]}", line)
+        raise CannotEdit(f"it is not valid TOML: {reason[0].lower()}{reason[1:]}", line)
 
     def line(self, location: Location) -> int | None:
         if part := self._outline.values.get(location):
@@ -91,7 +91,9 @@ class TomlEditor(Editor):
         for length, key in enumerate(location):
             if isinstance(key, int):
                 parent = location[:length]
-                raise Unfit(f"{describe(parent)} is an array of tables, which memstore cannot edit", self.line(parent))
+                raise CannotEdit(
+                    f"{describe(parent)} is an array of tables, which memstore cannot edit", self.line(parent)
+                )
 
     def _add_lines(self, at: int, lines: str) -> str:
         # A file without a final newline stays so, which is how `_cut_lines` knows to give that back.

@@ -15,10 +15,10 @@ from setup_cli.install.editors.brackets import Brackets, Part
 from setup_cli.install.editors.editor import (
     NESTING_LIMIT,
     NEWLINE,
+    CannotEdit,
     Editor,
     Location,
     TooDeep,
-    Unfit,
     describe,
     line_at,
     newline_of,
@@ -47,7 +47,7 @@ class YamlEditor(Editor):
                 values = yaml.constructor.construct_document(root) if root else None
         except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
             mark = getattr(error, "problem_mark", None)
-            raise Unfit(f"it is not valid YAML: {_explain(error)}", mark.line + 1 if mark else None) from error
+            raise CannotEdit(f"it is not valid YAML: {_explain(error)}", mark.line + 1 if mark else None) from error
         return {} if values is None and self._root.style == "empty" else values
 
     def line(self, location: Location) -> int | None:
@@ -81,7 +81,7 @@ class YamlEditor(Editor):
     def replace(self, location: Location, value: Any) -> str:
         around, node = self._node(location[:-1]), self._node(location)
         if node.head != node.lead:
-            raise Unfit(f"{describe(location)} has an anchor or a tag", self.line(location))
+            raise CannotEdit(f"{describe(location)} has an anchor or a tag", self.line(location))
         before, after = self.text[: node.lead], self.text[self._last(node) :]
         if node.style in ("plain", "quoted", "lines") and value == [value_at(self.parse(), location)]:
             return self._in_brackets(node, value)
@@ -115,13 +115,13 @@ class YamlEditor(Editor):
             node = next((child for child in node.children if child.key == key), None) if node else None
             if node and node.style == "alias" and isinstance(key, str):
                 reason = f"{describe(location[:length])} is an alias, so a change would reach its other uses"
-                raise Unfit(reason, line_at(self.text, node.start))
+                raise CannotEdit(reason, line_at(self.text, node.start))
         return node
 
     def _node(self, location: Location) -> Node:
         node = self._find(location)
         if node is None:
-            raise Unfit(f"{describe(location)} is merged in from elsewhere in the file")
+            raise CannotEdit(f"{describe(location)} is merged in from elsewhere in the file")
         return node
 
     def _spelled_from(self, node: Node) -> int:
@@ -228,4 +228,4 @@ def _limit_aliases(root: nodes.Node | None) -> None:
             pending += node.value
         if len(pending) > _MAX_VALUES:
             break
-    raise Unfit(f"its aliases stand for more than {_MAX_VALUES:,} values")
+    raise CannotEdit(f"its aliases stand for more than {_MAX_VALUES:,} values")

@@ -116,7 +116,7 @@ def _forget_marketplace_files(folders: Folders, site: Site, route: Route) -> Non
     """Drop a marketplace's files from the receipt: a host can install its plugin where we had put the skills."""
     recorded = receipt.of_owner(folders, route.owner)
     if foreign := _in_marketplace(site, route, map(Path, recorded.own)):
-        with locks.ours(folders):
+        with locks.installer_lock(folders):
             own = {path: record for path, record in recorded.own.items() if Path(path) not in foreign}
             receipt.save(folders, receipt.load(folders).with_installation(route.owner, replace(recorded, own=own)))
 

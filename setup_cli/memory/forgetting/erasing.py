@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from setup_cli.base.projects import names
 from setup_cli.memory import notes
-from setup_cli.memory.forgetting import derivations, erasures
+from setup_cli.memory.forgetting import derivations, erasure_flags
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
@@ -26,7 +26,7 @@ from setup_cli.memory.statements import agreement, replacing, stated
 from setup_cli.memory.tasks import record, summaries
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Changes, Episode
+    from setup_cli.memory.types import Changes, Episode
     from setup_cli.memory.writing import Writer
 
 
@@ -52,9 +52,9 @@ def erase(owner: Writer, selection: Selection) -> int:
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
         replacing.review(owner)
     if count or had_traces or cut_summaries:
-        erasures.owe(database)
+        erasure_flags.owe(database)
     if not owner.viewer.org:
-        erasures.note(database)
+        erasure_flags.note(database)
     return count
 
 

@@ -17,8 +17,9 @@ from setup_cli.memory.search.terms import Terms
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode, Selection, Viewer
+    from setup_cli.memory.model import Selection, Viewer
     from setup_cli.memory.reading import Condition
+    from setup_cli.memory.types import Episode
 
 GAP = "[forgotten]"
 

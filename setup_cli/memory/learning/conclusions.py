@@ -8,13 +8,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import lessons, policy, sharing, traces, track_record
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
-from setup_cli.memory.writing import Writer, new_episode
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 OF_A_SESSION = "org = ? AND author = ? AND session = ?"
 # Advice is learned from the first turn, which sets the task, and this many of the last.
@@ -73,7 +74,7 @@ class Conclusions:
                 if text:
                     advice_id = _advice_id(session, kind, position)
                     source = origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else "")
-                    piece = new_episode(advice_id, kind, text, project, source=source, session=session, at=created_at)
+                    piece = episodes.new(advice_id, text, kind, project, source=source, session=session, at=created_at)
                     advice.append({**piece, "checkout": checkout})
             track_record.replace(self._owner, Selection(session=session), advice)
             if viewer.org:

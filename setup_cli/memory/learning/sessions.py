@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from setup_cli.base import clock
+from setup_cli.memory import episodes
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
-from setup_cli.memory.writing import Writer, new_episode
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Rating, Report, Session
+    from setup_cli.memory.types import Episode, Rating, Report, Session
 
 IDLE_MINUTES = 30
 
@@ -67,7 +68,7 @@ class Sessions:
             if not (latest := self._execute(sql, [*values, rating["at"]])):
                 return None
             session = latest[0][0]
-        said = new_episode("", TRACE, rating["reason"], rating["projects"][0], session=session)
+        said = episodes.new("", rating["reason"], TRACE, rating["projects"][0], session=session)
         reason = self._owner.tombstones().cut(said)
         self._execute(
             f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {OF_A_SESSION}",
@@ -129,7 +130,7 @@ class Sessions:
             own = "org = ? AND author = ?"
             sql = f"SELECT {key}, {column}, session, project, created_at FROM {table} WHERE {own}"
             for name, text, session, project, at in self._execute(sql, self._owner.key):
-                note = new_episode("", TRACE, text, project, session=session, at=at)
+                note = episodes.new("", text, TRACE, project, session=session, at=at)
                 if without_passages(text, passages) != text and (rest := tombstones.cut(note)) != text:
                     sql = f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?"
                     self._execute(sql, [rest, *self._owner.key, name])

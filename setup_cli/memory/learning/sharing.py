@@ -6,16 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import policy, track_record
 from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
 from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.writing import Writer, new_episode
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _STEP, _PITFALL = "step", "pitfall"
 
@@ -102,4 +103,4 @@ def _piece(project: str, topic: str, parts: list[tuple[str, str, int]]) -> Episo
     lines += [f"Pitfall: {text} failed" for role, text, _ in parts if role == _PITFALL][:MAX_STEPS]
     advice_id = stable_id("team advice", project, topic)
     source = f"rated sessions of {min(people for _, _, people in parts)} teammates"
-    return new_episode(advice_id, ADVICE, "\n".join(lines), project, source=source, audience=TEAM)
+    return episodes.new(advice_id, "\n".join(lines), ADVICE, project, source=source, audience=TEAM)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from setup_cli.memory.model import ADVICE_KINDS, Selection
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
     from setup_cli.memory.writing import Writer
 
 FAILURES_TO_RETIRE = 3

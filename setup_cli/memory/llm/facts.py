@@ -22,7 +22,7 @@ from setup_cli.memory.statements import corrections
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _NOTES_AT_ONCE = 6
 _UNREAD = (

@@ -9,8 +9,8 @@ from setup_cli.memory.search.ranking import excerpt
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.search.ranking import Match
+    from setup_cli.memory.types import Episode
 
 # The share of a word's weight that a turn gets when only the turn this far after (or before) it holds the word.
 _BORROWED = {-2: 0.4, -1: 0.8, 1: 0.5, 2: 0.2}

@@ -8,15 +8,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import TEAM, Selection, Viewer
-from setup_cli.memory.writing import Writer, new_episode
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.reading import Condition
+    from setup_cli.memory.types import Episode
 
 QUORUM = 3
 SOURCE = "agreement of three or more teammates"
@@ -86,7 +87,7 @@ def recount(database: Database, org: str, claims: Iterable[str]) -> None:
             continue
         text = _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1])
         kind = _shared((author, kind) for author, _, kind, _ in votes) or "note"
-        statement = new_episode(claim, kind, text, votes[0][3], source=SOURCE, audience=TEAM)
+        statement = episodes.new(claim, text, kind, votes[0][3], source=SOURCE, audience=TEAM)
         if not team.tombstones().cover(statement):
             team.write(statement)
 

@@ -10,7 +10,7 @@ from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CORRECTION, GENERAL, ME
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _SAYS_HERE = re.compile(r"\bhere\b|\bth(?:is|e) (?:repo|repository|project|codebase)\b", re.IGNORECASE)
 _ABOUT_A_PROJECT = re.compile(

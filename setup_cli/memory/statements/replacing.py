@@ -10,7 +10,7 @@ from setup_cli.memory.model import AGENT, CORRECTION, FILE_SESSION, GENERAL, STA
 from setup_cli.memory.statements import agreement, contradictions
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
     from setup_cli.memory.writing import Writer
 
 _MAX_WEIGHED = 2_000

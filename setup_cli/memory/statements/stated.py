@@ -13,7 +13,7 @@ from setup_cli.memory import episodes
 from setup_cli.memory.statements import corrections
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _MAX_WORDS = 30
 # More than this is a pasted document, whose rules are not the user speaking.

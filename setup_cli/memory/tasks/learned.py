@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from setup_cli.memory.model import ADVICE_KINDS, FILE_SESSION, FROM_KEEPER, INSIGHT, STANDING_KINDS, STATED_KINDS
+from setup_cli.memory.model import ADVICE_KINDS, FILE_SESSION, INSIGHT, STANDING_KINDS, STATED_KINDS
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
     from setup_cli.memory.tasks.record import Task
+    from setup_cli.memory.types import Episode
 
 KINDS = (*STATED_KINDS, INSIGHT, *ADVICE_KINDS)
 
 
-def belongs_to(episode: Episode, task: Task) -> bool:
+def belongs_to(episode: Episode, task: Task, import_sources: tuple[str, ...]) -> bool:
     """A rule says how to work in its repository, whatever the task. It counts only where the task was taken up."""
     if episode["session"] == task.session:
         return True
-    was_only_read = episode["session"].startswith(FILE_SESSION) or episode["source"].startswith(FROM_KEEPER)
+    was_only_read = episode["session"].startswith(FILE_SESSION) or episode["source"].startswith(import_sources)
     stated_in = episode.get("said_in") or episode["project"]
     is_anothers_rule = episode["kind"] in STANDING_KINDS and stated_in not in task.projects
     return task.was_active(episode["created_at"]) and not (was_only_read or is_anothers_rule)

@@ -6,8 +6,8 @@ from setup_cli.memory.model import GENERAL, ME, TASK, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode, Memory
 
 STATES = PENDING, ACTIVE, DONE = "pending", "active", "done"
 MOST = 10_000

@@ -4,29 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from setup_cli.base.text import one_line, shorten
+from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting.tombstones import GAP
-from setup_cli.memory.model import ME, SUMMARY, Selection
+from setup_cli.memory.model import SUMMARY, SUMMARY_HEADING, Selection
+from setup_cli.memory.writing import Writer
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Quote
     from setup_cli.memory.tasks.record import Task
+    from setup_cli.memory.types import Episode, Quote
 
-HEADING = " (task summary)"
 _MAX_QUOTED = 30
 
 
-class _Store(Protocol):
-    def get(self, episode_id: str) -> Episode | None: ...
-    def export(self, selection: Selection) -> Iterator[Episode]: ...
-    def write(self, episode: Episode) -> int: ...
-
-
 def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], at: str) -> Episode:
-    lines, quoted = [task.title + HEADING, *closing.splitlines()], learned[-_MAX_QUOTED:]
+    lines, quoted = [task.title + SUMMARY_HEADING, *closing.splitlines()], learned[-_MAX_QUOTED:]
     quotes: list[Quote] = [
         {"line": line, "id": each["id"], "session": each["session"], "created_at": each["created_at"]}
         for line, each in enumerate(quoted, len(lines))
@@ -34,23 +29,13 @@ def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], 
     lines += [f"- {shorten(one_line(each['text']), 400)}" for each in quoted]
     if len(learned) > _MAX_QUOTED:
         lines.append(f"`memstore task show {task.id}` has the {len(learned) - _MAX_QUOTED:,} before these.")
-    return {
-        "id": stable_id(SUMMARY, task.id, project, len(task.periods)),
-        "text": "\n".join(lines),
-        "kind": SUMMARY,
-        "source": "task",
-        "session": task.session,
-        "author": "",
-        "audience": ME,
-        "project": project,
-        "created_at": at,
-        "checkout": next(filter(None, (each.get("checkout") for each in quoted)), ""),
-        "quotes": quotes,
-    }
+    key = stable_id(SUMMARY, task.id, project, len(task.periods))
+    filed = episodes.new(key, "\n".join(lines), SUMMARY, project, source="task", session=task.session, at=at)
+    return {**filed, "checkout": next(filter(None, (each.get("checkout") for each in quoted)), ""), "quotes": quotes}
 
 
 @contextmanager
-def following(owner: _Store, selection: Selection) -> Iterator[list[str]]:
+def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
     """Around forgetting: a line goes if its memory goes or is cut. Gives the ids of the summaries that changed."""
     before = {
         cited: source["text"]
@@ -72,7 +57,7 @@ def following(owner: _Store, selection: Selection) -> Iterator[list[str]]:
             for quote in quotes
             if quote["line"] not in cut
         ]
-        title = GAP + HEADING if _task_of(filed) in gone else title
+        title = GAP + SUMMARY_HEADING if _task_of(filed) in gone else title
         if (text := "\n".join([title, *lines])) != filed["text"]:
             owner.write({**filed, "text": text, "quotes": kept})
             changed.append(filed["id"])

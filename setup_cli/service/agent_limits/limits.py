@@ -18,7 +18,7 @@ from setup_cli.state import spool
 
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
     from setup_cli.service.agent_limits.callers import Caller
 
 # In every message that says why less was done than was asked.

@@ -14,7 +14,8 @@ from setup_cli.service.agent_limits import tasks
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from setup_cli.memory.model import Brief, BriefingMemory, Episode, Selection, Session, Topic
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Brief, BriefingMemory, Episode, Session, Topic
     from setup_cli.service.agent_limits.limits import Limits
 
 

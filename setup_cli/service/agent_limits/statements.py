@@ -13,7 +13,7 @@ from setup_cli.memory.statements import contradictions, corrections
 from setup_cli.worker import seen_secrets
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.types import Episode, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 _MOST_RULES = 2_000

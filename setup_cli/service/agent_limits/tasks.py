@@ -12,13 +12,13 @@ from setup_cli.base.text import one_line
 from setup_cli.memory import episodes, stores
 from setup_cli.memory.model import GENERAL, TASK
 from setup_cli.memory.tasks import naming, record
-from setup_cli.service import changes, task_board
-from setup_cli.service.task_board import Board
+from setup_cli.service import changes, tasks
+from setup_cli.service.tasks import Board
 
 if TYPE_CHECKING:
     from setup_cli.base.projects import Project
-    from setup_cli.memory.model import Episode, Memory
     from setup_cli.memory.tasks.record import Task
+    from setup_cli.memory.types import Episode, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 _HOW_TO_ASK = "The user can ask for it here, naming the task, or run `memstore task` in a terminal of their own."
@@ -40,14 +40,14 @@ class LimitedBoard(Board):
 
     def add(self, title: str, description: str = "") -> Task:
         """One that the user did not ask for is pending in this project alone, like one that a model has found."""
-        title = one_line(episodes.clean(title, "title", task_board.MAX_TITLE))
+        title = one_line(episodes.clean(title, "title", tasks.MAX_TITLE))
         same = [task for task in super().tasks() if task.title.casefold() == title.casefold()]
         same = [task for task in same if task.status != record.DONE]
         if not title or self._limits.words.ask_to("add", title):
             return seen(self._limits, super().add(title, description))
         if own := [task for task in same if self._limits.shows_task(task)]:
             return seen(self._limits, own[0])
-        text, now = f"{title}\n{episodes.clean(description, 'description', task_board.MAX_WORDS)}".strip(), clock.now()
+        text, now = f"{title}\n{episodes.clean(description, 'description', tasks.MAX_WORDS)}".strip(), clock.now()
         made = episodes.statement(text, self._here.name, source=self._source, kind=TASK, origin=self._here.origin())
         made = {**made, "id": episodes.stable_id(TASK, title, now), "session": self._limits.caller.session}
         with stores.local(self._folders) as local:

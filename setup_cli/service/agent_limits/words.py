@@ -15,7 +15,7 @@ from setup_cli.memory.model import PERSON
 from setup_cli.service.agent_limits import claims
 
 if TYPE_CHECKING:
-    from setup_cli.memory.model import Episode
+    from setup_cli.memory.types import Episode
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|codebases?)"
 _EVERY_PROJECT = (

@@ -17,6 +17,7 @@ from setup_cli.hosts import events
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.state import spool
+from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain
 from setup_cli.worker.backfill import survey
 from setup_cli.worker.progress import Progress
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
     from setup_cli.backends.writers import Writers
     from setup_cli.base.paths import Folders
     from setup_cli.hosts.transcript import Prompt
-    from setup_cli.memory.model import Episode, OfflineWriter, Report, Selection
+    from setup_cli.memory.model import Selection
+    from setup_cli.memory.types import Episode, OfflineWriter, Report
 
 # Hooks' events wait for the worker's lock while one slice is read.
 SLICE_BYTES = 4_000_000
@@ -117,7 +119,7 @@ class _Backdated:
         ]
 
 
-def _item(past: survey.Past, until: int) -> spool.Item:
+def _item(past: survey.Past, until: int) -> Item:
     return {
         "version": spool.VERSION,
         "host": past.host.name,

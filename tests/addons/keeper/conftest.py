@@ -12,7 +12,7 @@ from setup_cli.memory import episodes, stores
 from setup_cli.memory.model import GENERAL, Selection
 from setup_cli.service import changes
 from setup_cli.service.router import routed
-from setup_cli.service.task_board import Board
+from setup_cli.service.tasks import Board
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "keeper"
 ID, STORE = "0123456789abcdef", "89abcdef"

@@ -10,7 +10,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from setup_cli.addons.memento import files_holding
-from setup_cli.addons.memento.vault import stating
+from setup_cli.addons.memento.vault import stated_artifacts
 from setup_cli.addons.memento.vault.decisions import Decisions
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError, UsageError
@@ -101,7 +101,7 @@ def test_the_slash_commands_name_real_commands_and_state_no_artifact():
     assert {"init", "add", "set", "lint", "decay", "audit", "stats"} <= {name for name, _ in named} <= set(commands)
     for name, rest in named:
         assert set(re.findall(r"--[\w-]+", rest)) <= {flag for option in commands[name].params for flag in option.opts}
-    assert [found for prompt in prompts for found in stating.stated_in(prompt)] == []
+    assert [found for prompt in prompts for found in stated_artifacts.stated_in(prompt)] == []
 
 
 def test_add_reads_stdin_as_text(user, run):

@@ -50,9 +50,9 @@ def test_eviction_goes_by_priority_and_spares_the_critical(tmp_path):
 def test_an_evicted_number_is_never_used_again_and_an_echo_revives_nothing(tmp_path):
     folder = full(tmp_path)
 
-    filing.hear(folder, "one", [decision("Fleeting", "volatile")], TODAY)
+    filing.file_turn(folder, "one", [decision("Fleeting", "volatile")], TODAY)
     before = contents(tmp_path)
-    filing.hear(folder, "two", [decision("Fleeting", "volatile")], TODAY)
+    filing.file_turn(folder, "two", [decision("Fleeting", "volatile")], TODAY)
 
     assert contents(tmp_path) == before
     assert 25 not in held(tmp_path)
@@ -76,19 +76,19 @@ def test_an_archive_keeps_its_notes_and_gains_what_the_row_held(tmp_path):
 def test_settled_artifacts_wait_for_their_conversations_compaction(tmp_path):
     folder = vault(tmp_path)
     for _ in range(2):
-        filing.hear(folder, "ours", [decision("Big", "critical"), decision("Small")], TODAY)
-        filing.hear(folder, "ours", [decision("Tiny", "noise")], TODAY)
-    filing.hear(folder, "theirs", [decision("Foreign"), decision("Big", "critical")], TODAY)
+        filing.file_turn(folder, "ours", [decision("Big", "critical"), decision("Small")], TODAY)
+        filing.file_turn(folder, "ours", [decision("Tiny", "noise")], TODAY)
+    filing.file_turn(folder, "theirs", [decision("Foreign"), decision("Big", "critical")], TODAY)
     assert held(tmp_path) == {1: "Big"}
     assert [found.conclusion for found in session_log.logged(folder)] == ["Big", "Small", "Tiny", "Foreign"]
     assert "**Artifacts produced:** 3 ([D]: 3, [I]: 0, [E]: 0, [S]: 0)" in folder.read("Sessions/SESSION_LOG.md")
 
-    filing.gather(folder, "ours", TODAY)
+    filing.file_conversation(folder, "ours", TODAY)
     assert held(tmp_path) == {1: "Big", 2: "Small", 3: "Tiny"}
 
     context = tmp_path / "_context.md"
     context.write_text(context.read_text().replace("Small", "Reworded"))
-    filing.gather(folder, "ours", TODAY)
+    filing.file_conversation(folder, "ours", TODAY)
     assert held(tmp_path) == {1: "Big", 2: "Reworded", 3: "Tiny"}
 
 
@@ -97,8 +97,8 @@ def test_the_log_overflows_into_its_archive(tmp_path):
     original = folder.read("Sessions/SESSION_LOG.md")
 
     for n in range(30):
-        filing.hear(folder, f"c{n}", [decision(f"Choice {n}")], TODAY + timedelta(n))
-    filing.gather(folder, "c0", TODAY)
+        filing.file_turn(folder, f"c{n}", [decision(f"Choice {n}")], TODAY + timedelta(n))
+    filing.file_conversation(folder, "c0", TODAY)
 
     log = folder.read("Sessions/SESSION_LOG.md")
     assert log.startswith("### 2026-07-30 — Choice 29\n")
@@ -115,7 +115,11 @@ def test_writers_at_once_lose_nothing(tmp_path, monkeypatch, locks_folders):
         monkeypatch.setattr(locking, "_lock_folder", lambda *_: False)
 
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: filing.hear(folder, f"c{n}", [decision(f"Choice {n}", "critical")], TODAY), range(16)))
+        list(
+            pool.map(
+                lambda n: filing.file_turn(folder, f"c{n}", [decision(f"Choice {n}", "critical")], TODAY), range(16)
+            )
+        )
 
     assert sorted(held(tmp_path)) == list(range(1, 17))
     assert len(set(held(tmp_path).values())) == len(session_log.logged(folder)) == 16
@@ -134,10 +138,10 @@ def test_a_disk_that_fills_at_any_write_loses_no_row(tmp_path, monkeypatch):
         before = folder.read("_context.md")
         with monkeypatch.context() as patch, pytest.raises(MemstoreError, match="No space left"):
             patch.setattr(os, "fsync", fill)
-            filing.hear(folder, "ours", [decision("New", "critical")], TODAY)
+            filing.file_turn(folder, "ours", [decision("New", "critical")], TODAY)
         assert folder.read("_context.md") == before
 
-        filing.hear(folder, "ours", [decision("New", "critical")], TODAY)
+        filing.file_turn(folder, "ours", [decision("New", "critical")], TODAY)
 
         assert list(held(folder.path).values()) == [*(f"Old {n}" for n in range(2, 25)), "New"]
         assert {path.name for path in contents(folder.path)} == {"_context.md", "SESSION_LOG.md", "New.md", "Old 1.md"}
@@ -176,7 +180,7 @@ def test_the_logs_own_sections_stay_in_it(tmp_path):
     entry = "## 1 March 2026\n\n### What changed\n" + "A line.\n" * 200
     folder.write("Sessions/SESSION_LOG.md", entry + footer, was=None)
 
-    filing.hear(folder, "ours", [decision("New")], TODAY)
+    filing.file_turn(folder, "ours", [decision("New")], TODAY)
 
     assert folder.read("Sessions/SESSION_LOG.md").endswith(f"-->\n\n{footer}")
     assert folder.read("Sessions/SESSION_LOG_ARCHIVE.md") == entry
@@ -203,7 +207,7 @@ def test_another_layout_gets_no_row_and_the_log_still_does(tmp_path, sample):
     (tmp_path / "_context.md").write_bytes(before)
 
     with pytest.raises(MemstoreError, match="no column for the number"):
-        filing.hear(Folder(tmp_path), "ours", [decision("New", "critical")], TODAY)
+        filing.file_turn(Folder(tmp_path), "ours", [decision("New", "critical")], TODAY)
 
     assert (tmp_path / "_context.md").read_bytes() == before
     assert len(session_log.logged(Folder(tmp_path))) == 1
@@ -217,7 +221,7 @@ def test_no_link_leads_a_write_elsewhere(tmp_path, link):
     (folder.path / link).symlink_to(outside / "notes.md" if link.endswith(".md") else outside)
 
     with pytest.raises(MemstoreError, match="link"):
-        filing.hear(folder, "ours", [decision("New", "critical")], TODAY)
+        filing.file_turn(folder, "ours", [decision("New", "critical")], TODAY)
 
     assert list(outside.iterdir()) == []
 

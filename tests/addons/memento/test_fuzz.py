@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.addons.memento.reports import lint
-from setup_cli.addons.memento.vault import artifacts, stating, survey
+from setup_cli.addons.memento.vault import artifacts, stated_artifacts, survey
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.addons.memento.vault.table import HEADER, HEADING, Table
 from setup_cli.base.lines import lines_of
@@ -51,7 +51,7 @@ def test_reading_never_fails(text):
 
     assert "".join(lines_of(text)) == text
     assert lint.report(vault, strict=True)["artifact_count"] <= len(lines_of(text))
-    assert all(found.trigger for found in stating.stated_in(text))
+    assert all(found.trigger for found in stated_artifacts.stated_in(text))
 
 
 @fuzz(120)

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from setup_cli.addons.memento.reports import lint
-from setup_cli.addons.memento.vault import artifacts, stating
+from setup_cli.addons.memento.vault import artifacts, stated_artifacts
 from setup_cli.addons.memento.vault.table import Table
 from setup_cli.base import dates
 from tests.addons.memento.support import SAMPLES, row, surveyed, vault
@@ -160,7 +160,7 @@ def test_the_cap_is_checked(tmp_path, count, expected):
     ],
 )
 def test_a_statement_in_any_dress(said, priority):
-    [found] = stating.stated_in(f"Some words.\n\n{said}\nMore words.")
+    [found] = stated_artifacts.stated_in(f"Some words.\n\n{said}\nMore words.")
 
     assert (found.text, found.priority) == ("[D] Use cents — invalidates if we need less", priority)
 
@@ -181,7 +181,7 @@ def test_a_statement_in_any_dress(said, priority):
     ],
 )
 def test_what_is_no_statement(said):
-    assert stating.stated_in(said) == []
+    assert stated_artifacts.stated_in(said) == []
 
 
 def test_priority_comes_from_confidence_and_impact():

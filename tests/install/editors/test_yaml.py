@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from setup_cli.hosts.wanted import Item, SharedFile, Yaml
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz
 from tests.install.editors.test_round_trip import history, round_trip
@@ -154,7 +154,7 @@ def test_what_the_user_adds_later_stays(original, edit, left):
     ],
 )
 def test_refusal(content, reason, line):
-    with pytest.raises(Unfit, match=reason) as refused:
+    with pytest.raises(CannotEdit, match=reason) as refused:
         with_entries(wanted(), content.encode(), history(wanted()))
 
     assert refused.value.line == line

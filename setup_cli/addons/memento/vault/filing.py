@@ -39,7 +39,7 @@ def add(folder: Folder, artifact: Artifact, today: date) -> Outcome:
         return _retrying(lambda: _add(folder, [_with_defaults(artifact, today)], today, is_asked_for=True))
 
 
-def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
+def file_turn(folder: Folder, conversation: str, stated: list[Artifact], today: date) -> None:
     """File a turn's artifacts: all in the session log, and the critical and volatile ones in the table."""
     stated = [_with_defaults(artifact, today) for artifact in stated]
     with locked(folder):
@@ -50,7 +50,7 @@ def hear(folder: Folder, conversation: str, stated: list[Artifact], today: date)
                 _retrying(lambda: _add(folder, prominent, today))
 
 
-def gather(folder: Folder, conversation: str, today: date) -> None:
+def file_conversation(folder: Folder, conversation: str, today: date) -> None:
     """Put all of the conversation's artifacts in the table, before compaction."""
     with locked(folder):
         archive = Decisions(folder)

@@ -50,7 +50,3 @@ def scalars(lines: list[str]) -> dict[str, str]:
                 value[1 : value.index(value[0], 1)] if is_quoted else f" {value}".split(" #")[0].strip()
             )
     return found
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

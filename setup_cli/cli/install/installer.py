@@ -22,7 +22,7 @@ from setup_cli.install.routes.routes import Route
 Step = Callable[[paths.Folders, Site, Route], Plan]
 
 
-class Wiring:
+class Installer:
     def __init__(self, *, as_plugin: bool = False, in_project: bool = False) -> None:
         self.folders = paths.locate()
         self.site = sites.current(self.folders, during_setup=True)

@@ -16,7 +16,7 @@ from setup_cli.hosts.finding import Finding, Spot, fail
 from setup_cli.hosts.wanted import Json, Toml
 from setup_cli.install import disk
 from setup_cli.install.editors.document import Document
-from setup_cli.install.editors.editor import Unfit
+from setup_cli.install.editors.editor import CannotEdit
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ _SECRET_NAME = re.compile(r"(?i)TOKEN|SECRET|PASSW|KEY$|CREDENTIAL")
 _SHORTEST_SECRET = 8
 
 
-def gathered(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
+def run_check(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
     """Run a check. An error becomes a finding, so that the other checks still run."""
     findings: list[Finding] = []
     try:
@@ -38,7 +38,7 @@ def gathered(check: str, run: Callable[[], Iterable[Finding]]) -> list[Finding]:
 
 
 def run_checks(subject: T, **checks: Callable[[T], Iterable[Finding]]) -> list[Finding]:
-    return [found for name, check in checks.items() for found in gathered(name, partial(check, subject))]
+    return [found for name, check in checks.items() for found in run_check(name, partial(check, subject))]
 
 
 def from_error(check: str, error: MemstoreError | OSError) -> Finding:
@@ -83,6 +83,6 @@ def _place(spot: Spot) -> str:
     line = spot.line
     if spot.keys:
         syntax = Toml() if spot.path.suffix == ".toml" else Json(comments=True, trailing_commas=True)
-        with suppress(Unfit, OSError):
+        with suppress(CannotEdit, OSError):
             line = Document(syntax, disk.read(spot.path) or b"").line(spot.keys)
     return f"{spot.path}, line {line}" if line else str(spot.path)

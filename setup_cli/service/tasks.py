@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from setup_cli.addons import IMPORT_SOURCES
 from setup_cli.base import clock, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
@@ -22,7 +23,7 @@ from setup_cli.service import changes
 if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
     from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Episode, Memory
+    from setup_cli.memory.types import Episode, Memory
 
 MAX_TITLE = 200
 MAX_WORDS = 8_000
@@ -126,7 +127,11 @@ class Board:
             return []
         own = {"", *(team.person for team in Contexts(self._folders).teams)}
         found = self._memory.newest(Selection(kinds=kinds, before=task.periods[-1][1] or None), limit)
-        return [episode for episode in reversed(found) if episode["author"] in own and belongs_to(episode, task)]
+        return [
+            episode
+            for episode in reversed(found)
+            if episode["author"] in own and belongs_to(episode, task, IMPORT_SOURCES)
+        ]
 
     def _note_project(self, task: Task) -> None:
         is_a_project = self._here.name not in (projects.NONE.name, os.path.realpath(os.path.expanduser("~")))
