@@ -1,7 +1,5 @@
 """Which MCP clients run our pre-approved tools without asking the user, and what they say of the conversation."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 
@@ -9,35 +7,24 @@ from setup_cli import hosts
 from setup_cli.base import tool_names
 from setup_cli.hosts import events
 
-# How the name begins that each gives in `initialize`.
-_CLIENTS = {
-    "claude-code": "claude",
-    "codex": "codex",
-    "gemini-cli": "gemini",
-    "copilot": "copilot",
-    "cursor": "cursor",
-}
-
 
 def host_of(client: str) -> hosts.Host | None:
-    """None for a client in which memstore approves nothing."""
-    return next((hosts.named(host) for start, host in _CLIENTS.items() if client.lower().startswith(start)), None)
+    """Return the host behind an MCP client's name. None if memstore pre-approves nothing in it."""
+    return next((host for host in hosts.HOSTS if host.client and client.lower().startswith(host.client.prefix)), None)
 
 
 def goes_unasked(host: hosts.Host, *, is_set_up: bool) -> bool:
-    if host.name == "cursor":  # Only where the user keeps that list.
-        return events.file_mentions(os.path.expanduser("~/.cursor/permissions.json"), f'"{tool_names.SERVER}:')
-    return is_set_up or host.name in ("codex", "copilot")  # These go by the tools' annotations.
+    assert host.client
+    if host.client.allowlist:
+        return events.file_mentions(os.path.expanduser(host.client.allowlist), f'"{tool_names.SERVER}:')
+    return is_set_up or host.client.trusts_annotations
 
 
 def session_of(host: hosts.Host, meta: Mapping[str, object], env: Mapping[str, str]) -> tuple[str, bool]:
-    """The conversation that a tool call names, and whether that is sure.
-
-    Claude Code's server keeps the id that it was started with, also after /clear and --continue.
-    """
-    if host.name == "codex":
-        return events.string(meta, "sessionId"), True
-    return hosts.session_in(env, host), host.name != "claude"
+    """Return the conversation that a tool call names, and whether that is sure."""
+    assert host.client
+    key = host.client.session_key
+    return events.string(meta, key) if key else hosts.session_in(env, host), not host.client.keeps_first_session
 
 
 def folder_in(meta: Mapping[str, object]) -> str | None:

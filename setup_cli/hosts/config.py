@@ -64,6 +64,9 @@ class HostConfig(Protocol):
         """What only this host can get wrong: at least whether it trusts our hooks and has them switched on."""
 
 
+DEFAULTS = {"hooks_file": lambda: None, "mcp_file": lambda: None, "pre_approves": lambda site: False}
+
+
 def moved_by(variable: str, default: Path) -> Path:
     """The path that one of a host's own variables names, if it is set."""
     value = os.environ.get(variable)

@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    Payload = dict[str, Any]
-
     class HostEvents(Protocol):
         """A host's `events` module."""
 
@@ -27,6 +25,8 @@ if TYPE_CHECKING:
         def loads(self, source: str, root: str) -> bool:
             """Whether the host itself gives the model this file of starter memory, in the checkout at `root`."""
 
+
+Payload = dict[str, "Any"]
 
 START = "start"
 PROMPT = "prompt"
@@ -152,7 +152,11 @@ def is_loaded_through(instructions: str, source: str, root: str) -> bool:
     return source == instructions or file_mentions(os.path.join(root, instructions), f"@{source}", f"@./{source}")
 
 
-def hook_specific_reply(payload: Payload, context: str) -> Payload:
+def hook_specific_reply(payload: Payload, event: Event | None, context: str) -> Payload:
+    """Build the reply in Claude Code's format. With one more key, Codex would drop the context."""
     if not context:
         return {}
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
+
+
+DEFAULTS = {"reply": hook_specific_reply}

@@ -26,3 +26,6 @@ class HostHistory(Protocol):
 
     def memory_folder(self, checkout: str, root: str) -> Path | None:
         """The host's own notes on a project, given its main checkout and the working tree in use."""
+
+
+DEFAULTS = {"memory_folder": lambda checkout, root: None}

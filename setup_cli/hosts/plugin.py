@@ -1,7 +1,5 @@
 """The contract of each `hosts/<name>/plugin.py`, and the parts that every host's plugin has."""
 
-import importlib
-import importlib.util
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Protocol
@@ -54,14 +52,17 @@ class HostPlugin(Protocol):
         """The folder of each enabled memstore plugin that carries hooks, however it was installed."""
 
 
+DEFAULTS = {
+    "WINDOWS_KEY": None,
+    "listing": lambda marketplace, source: [],
+    "placed": list,
+    "approvals": lambda site: [],
+}
+
+
 def of(host: Host) -> HostPlugin | None:
-    module: HostPlugin | None = optional_part(host, "plugin")
+    module: HostPlugin | None = host.load_optional("plugin")
     return module
-
-
-def optional_part(host: Host, part: str) -> Any:
-    name = f"{host.config.__name__.rpartition('.')[0]}.{part}"  # type: ignore[attr-defined]
-    return importlib.import_module(name) if importlib.util.find_spec(name) else None
 
 
 def hooks_for_any_system(template: str, launcher: str, windows_key: str, **values: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from setup_cli.base.tool_names import SERVER
-from setup_cli.hosts import Host, commands, plugin, templates
+from setup_cli.hosts import Host, commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Entry, Member, WantedFile
 
@@ -19,7 +19,7 @@ class HostProject(Protocol):
 
 
 def of(host: Host) -> HostProject | None:
-    module: HostProject | None = plugin.optional_part(host, "project")
+    module: HostProject | None = host.load_optional("project")
     return module
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Protocol
 
-from setup_cli.hosts import Host, commands, plugin, templates
+from setup_cli.hosts import Host, commands, templates
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class HostRollout(Protocol):
 
 
 def of(host: Host) -> HostRollout | None:
-    module: HostRollout | None = plugin.optional_part(host, "rollout")
+    module: HostRollout | None = host.load_optional("rollout")
     return module
 
 

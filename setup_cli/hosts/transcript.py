@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from setup_cli.hosts.events import Call, string
@@ -81,6 +82,10 @@ class HostTranscript(Protocol):
 
     def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
         """Rows that it does not know are skipped, as are tool output, thinking and injected context."""
+
+
+# For a host that documents no transcript. Only what its payloads hold is kept.
+NO_TRANSCRIPT = SimpleNamespace(USE=Use.LAST_RESORT, steps=lambda rows: iter(()))
 
 
 def mapping(source: object, *path: str) -> Row:

@@ -19,14 +19,6 @@ def signs() -> Signs:
     return Signs(("aider",), (Path.home() / _CONFIG_FILE, Path.home() / ".aider"))
 
 
-def hooks_file() -> None:
-    return None
-
-
-def mcp_file() -> None:
-    return None
-
-
 def wanted(site: Site) -> list[WantedFile]:
     digest = paths.locate().digest
     named = spelling.listed_path(Path(digest), site.read(Path.home() / _CONFIG_FILE).get("read"))
@@ -35,10 +27,6 @@ def wanted(site: Site) -> list[WantedFile]:
         SharedFile(Path.home() / _CONFIG_FILE, "file to read", Yaml(), (entry,)),
         OwnFile(Path(digest), "general memories", b"", is_live=True),
     ]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

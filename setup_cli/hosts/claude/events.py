@@ -1,16 +1,10 @@
 """Claude Code's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.base import tool_names
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 10_000
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -55,7 +49,7 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
         approved = [PLUGIN_TOOL_PREFIX + tool for tool in tool_names.PRE_APPROVED]
         if payload.get("tool_name") in approved:
             return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
-    return events.hook_specific_reply(payload, context)
+    return events.hook_specific_reply(payload, event, context)
 
 
 def loads(source: str, root: str) -> bool:

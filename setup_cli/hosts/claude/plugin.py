@@ -9,11 +9,10 @@ from setup_cli.hosts.claude import config
 from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed
-from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.hosts.wanted import OwnFile
 
 ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
 REMOVE = "claude plugin uninstall memstore"
-WINDOWS_KEY = None
 
 _LAUNCHER = f"${{CLAUDE_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 
@@ -42,14 +41,6 @@ def listing(marketplace: Path, source: str) -> list[OwnFile]:
 
 def folder() -> Path:
     return _home() / "skills" / plugin.NAME
-
-
-def placed(files: list[OwnFile]) -> list[WantedFile]:
-    return [*files]
-
-
-def approvals(site: Site) -> list[WantedFile]:
-    return []
 
 
 def installed(site: Site) -> list[Path]:

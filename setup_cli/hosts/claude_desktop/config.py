@@ -17,10 +17,6 @@ def signs() -> Signs:
     return Signs((), (mcp_file().parent,))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file(platform: str = sys.platform) -> Path:
     folders = [application_data(platform) / "Claude"]
     if platform == "win32":  # The packaged app sees a folder of its own in the place of %APPDATA%.
@@ -32,10 +28,6 @@ def mcp_file(platform: str = sys.platform) -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     path = mcp_file(site.platform)
     return [SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, "claude-desktop/mcp.json"),))]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

@@ -18,10 +18,6 @@ def signs() -> Signs:
     return Signs(("cline",), (_folder(), _extension_folder(sys.platform)))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file() -> Path:
     return _mcp_files(sys.platform)[0]
 
@@ -39,10 +35,6 @@ def wanted(site: Site) -> list[WantedFile]:
         ),
         hookless.rule(rules / "memstore.md"),
     ]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

@@ -1,15 +1,9 @@
 """Codex's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 10_000
 
@@ -60,11 +54,6 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         speaker=events.SCRIPT if is_ephemeral else "",
         wrapped=prompt,
     )
-
-
-def reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    # One more key, and Codex drops the context.
-    return events.hook_specific_reply(payload, context)
 
 
 def loads(source: str, root: str) -> bool:

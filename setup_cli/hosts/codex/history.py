@@ -21,7 +21,3 @@ def origin(transcript: Path, first_rows: Iterable[Row]) -> Origin | None:
     if not session or string(header, "session_id") not in ("", session) or "subagent" in mapping(header, "source"):
         return None
     return Origin(session, string(header, "cwd"))
-
-
-def memory_folder(checkout: str, root: str) -> Path | None:
-    return None

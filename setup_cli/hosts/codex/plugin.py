@@ -56,10 +56,6 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
     ]
 
 
-def approvals(site: Site) -> list[WantedFile]:
-    return []
-
-
 def installed(site: Site) -> list[Path]:
     marketplaces = plugin.switched_on(site.read(config.mcp_file()).get("plugins"), "enabled")
     return [path for name in marketplaces for path in plugin.with_hooks(sorted(_versions(name).glob("*")))[-1:]]

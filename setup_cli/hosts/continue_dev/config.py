@@ -15,10 +15,6 @@ def signs() -> Signs:
     return Signs(("cn",), (_folder(),))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file() -> Path | None:
     """None until Continue has made it: one of ours would take the place of the user's first choice of models."""
     return _config_file() if _config_file().exists() else None
@@ -30,10 +26,6 @@ def wanted(site: Site) -> list[WantedFile]:
         return [rule]
     value = hookless.server_value(site, path, "continue/mcp.json", "env", spelling.THROUGH_SH)
     return [SharedFile(path, "MCP server", Yaml(), (Item(("mcpServers",), value, _is_ours, named_by="name"),)), rule]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

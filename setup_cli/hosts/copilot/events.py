@@ -4,18 +4,12 @@ Our own hooks use its camelCase events, whose payloads carry no event name. The 
 when Copilot runs a project's Claude Code hooks.
 """
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.base import tool_names
 from setup_cli.base.text import without_spans
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 9_000
 _EDITING_TOOLS = ("create", "edit", "Write", "Edit")

@@ -16,7 +16,3 @@ def transcripts() -> Iterable[Path]:
 def origin(transcript: Path, first_rows: Iterable[Row]) -> Origin | None:
     start = next((row for row in first_rows if row.get("type") == "session.start"), {})
     return Origin(transcript.parent.name, string(mapping(start, "data", "context"), "cwd"))
-
-
-def memory_folder(checkout: str, root: str) -> Path | None:
-    return None

@@ -53,10 +53,6 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
     ]
 
 
-def approvals(site: Site) -> list[WantedFile]:
-    return []
-
-
 def installed(site: Site) -> list[Path]:
     settings = site.read(_home() / "settings.json")
     found = []

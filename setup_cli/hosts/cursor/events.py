@@ -1,17 +1,11 @@
 """Cursor's hook payloads and replies."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from setup_cli.base import files
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 # Cursor drops everything once all hooks together pass 10,000 characters.
 CONTEXT_LIMIT = 7_500

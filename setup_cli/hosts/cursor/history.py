@@ -24,10 +24,6 @@ def origin(transcript: Path, first_rows: Iterable[Row]) -> Origin | None:
     return Origin(transcript.stem, _workspace(project.name))
 
 
-def memory_folder(checkout: str, root: str) -> Path | None:
-    return None
-
-
 @functools.cache
 def _workspace(slug: str) -> str:
     """Empty unless exactly one folder fits: `a/b` and `a-b` have the same slug, and may belong to different teams."""

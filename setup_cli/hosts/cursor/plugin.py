@@ -5,11 +5,10 @@ from pathlib import Path
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.cursor import config
-from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.hosts.wanted import OwnFile
 
 ADD = "copy {folder}/plugins/cursor to ~/.cursor/plugins/local/memstore"
 REMOVE = "uninstall it under Customize > Plugins, or delete its folder"
-WINDOWS_KEY = None
 
 _LAUNCHER = f"${{CURSOR_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 
@@ -37,10 +36,6 @@ def listing(marketplace: Path, source: str) -> list[OwnFile]:
 
 def folder() -> Path:
     return _home() / "plugins" / "local" / plugin.NAME
-
-
-def placed(files: list[OwnFile]) -> list[WantedFile]:
-    return [*files]
 
 
 def approvals(site: Site) -> None:

@@ -1,16 +1,10 @@
 """Gemini CLI's hook payloads and replies."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.base.text import without_spans
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 30_000
 EDITING_TOOLS = ("write_file", "replace")
@@ -57,10 +51,6 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         event.wrapped, event.text, event.may_be_expanded = event.text, without_files(event.text), True
         event.speaker = events.PERSON if typed.is_in_an_editor(event.transcript) else ""
     return event
-
-
-def reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    return events.hook_specific_reply(payload, context)
 
 
 def loads(source: str, root: str) -> bool:

@@ -11,7 +11,6 @@ from setup_cli.hosts.wanted import OwnFile, WantedFile
 
 ADD = "gemini extensions install {folder}/plugins/gemini"
 REMOVE = "gemini extensions uninstall memstore"
-WINDOWS_KEY = None
 
 _LAUNCHER = f"${{extensionPath}}/{plugin.LAUNCHER}"
 
@@ -29,16 +28,8 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     ]
 
 
-def listing(marketplace: Path, source: str) -> list[OwnFile]:
-    return []
-
-
 def folder() -> Path:
     return _home() / "extensions" / plugin.NAME
-
-
-def placed(files: list[OwnFile]) -> list[WantedFile]:
-    return [*files]
 
 
 def approvals(site: Site) -> list[WantedFile]:

@@ -3,8 +3,6 @@
 Its terminal interface lists what was typed, for the up arrow. An editor lists nothing, but shows in the command line.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import time

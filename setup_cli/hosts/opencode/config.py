@@ -28,10 +28,6 @@ def signs() -> Signs:
     return Signs(("opencode",), (_folder(),))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file() -> Path:
     present = [path for name in _FILES if (path := _folder() / name).exists()]
     return next(iter([*filter(_lists_rules, present), *present]), _folder() / "opencode.json")
@@ -50,10 +46,6 @@ def wanted(site: Site) -> list[WantedFile]:
         Item((_RULES,), rule_path, partial(eq, rule_path), names_us=True),
     )
     return [SharedFile(path, "MCP server", Json(comments=True, trailing_commas=True), entries), rule]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

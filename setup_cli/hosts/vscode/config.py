@@ -21,10 +21,6 @@ def signs() -> Signs:
     return Signs(() if is_fork else ("code",), (user_folder(sys.platform),))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file(platform: str = sys.platform) -> Path:
     return user_folder(platform) / "mcp.json"
 
@@ -37,10 +33,6 @@ def wanted(site: Site) -> list[WantedFile]:
         # The very files that Copilot CLI gets: VS Code reads them, and would list a second copy too.
         *templates.skills(Path.home() / ".copilot" / "skills"),
     ]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

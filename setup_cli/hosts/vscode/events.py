@@ -1,13 +1,7 @@
 """What VS Code sends when it runs Copilot CLI's hooks, or Claude Code's. Its versions spell the keys in two ways."""
 
-from __future__ import annotations
-
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 # None is documented, so it is that of Copilot CLI, whose hooks these are.
 CONTEXT_LIMIT = 9_000
@@ -37,7 +31,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    return events.hook_specific_reply({"hook_event_name": _name(payload)}, context)
+    return events.hook_specific_reply({"hook_event_name": _name(payload)}, event, context)
 
 
 def _name(payload: Payload) -> str:

@@ -17,10 +17,6 @@ def signs() -> Signs:
     return Signs(("windsurf", "devin"), (mcp_file().parent, _older_folder()))
 
 
-def hooks_file() -> None:
-    return None
-
-
 def mcp_file(platform: str = sys.platform) -> Path:
     return (application_data(platform) if platform == "win32" else Path.home() / ".config") / "devin" / _MCP_FILE
 
@@ -33,10 +29,6 @@ def wanted(site: Site) -> list[WantedFile]:
         ),
         hookless.rule(Path.home() / ".devin" / "rules" / "memstore.md", "trigger: always_on"),
     ]
-
-
-def pre_approves(site: Site) -> bool:
-    return False
 
 
 def check(site: Site) -> Iterable[Finding]:

@@ -1,15 +1,9 @@
 """What Windsurf's agent sends when it runs Claude Code's hooks. It names no transcript, and may name no folder."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Payload
+from setup_cli.hosts.events import Event, Payload, string
 
 # None is documented, so it is that of Claude Code, whose hooks these are.
 CONTEXT_LIMIT = 10_000
@@ -36,10 +30,6 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text=string(payload, "prompt", "last_assistant_message"),
         tool=string(payload, "tool_name"),
     )
-
-
-def reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    return events.hook_specific_reply(payload, context)
 
 
 def loads(source: str, root: str) -> bool:
