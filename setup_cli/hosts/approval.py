@@ -29,7 +29,5 @@ def session_of(host: hosts.Host, meta: Mapping[str, object], env: Mapping[str, s
 
 def folder_in(meta: Mapping[str, object]) -> str | None:
     """Codex names the conversation's repository, which its plugin's server is not started in."""
-    turn = meta.get("x-codex-turn-metadata")
-    places = turn.get("workspaces") if isinstance(turn, dict) else None
-    folders = [path for path in places if os.path.isdir(path)] if isinstance(places, dict) else []
+    folders = [path for path in events.mapping(meta, "x-codex-turn-metadata", "workspaces") if os.path.isdir(path)]
     return folders[0] if len(folders) == 1 else None

@@ -9,6 +9,7 @@ from typing import Any
 from setup_cli.base import shell
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts.config import dig, listed
+from setup_cli.hosts.events import mapping
 
 PROGRAM = "memstore"
 
@@ -110,7 +111,7 @@ def is_our_server(entry: Any) -> bool:
 
 def our_handlers(document: Any) -> dict[str, list[Any]]:
     """Our handlers in a parsed hooks file, by event, whether they stand alone or in groups."""
-    events = dig(document, "hooks")
+    events = mapping(document, "hooks")
     found = {
         event: [
             handler
@@ -118,7 +119,7 @@ def our_handlers(document: Any) -> dict[str, list[Any]]:
             for handler in listed(item, "hooks") or [item]
             if is_our_handler(handler)
         ]
-        for event in (events if isinstance(events, dict) else ())
+        for event in events
     }
     return {event: handlers for event, handlers in found.items() if handlers}
 

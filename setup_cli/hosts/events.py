@@ -47,6 +47,16 @@ NEVER = 0
 MAYBE = 1
 SURELY = 2
 
+# Claude Code's events, which other hosts copy, with their kind and delivery. Context on Stop would restart the turn.
+COMMON_EVENTS = {
+    "SessionStart": (START, SURELY),
+    "UserPromptSubmit": (PROMPT, SURELY),
+    "PostToolUse": (TOOL, SURELY),
+    "Stop": (TURN_END, NEVER),
+    "PreCompact": (COMPACT, NEVER),
+    "SessionEnd": (END, NEVER),
+}
+
 # Of a conversation's id, a tool's name and a path, in characters.
 MAX_NAME = 4_096
 
@@ -119,6 +129,13 @@ def string(source: object, *keys: str) -> str:
             if isinstance(value := source.get(key), str) and value:
                 return value
     return ""
+
+
+def mapping(source: object, *path: str) -> Payload:
+    """Return the object at `path`, or an empty one."""
+    for key in path:
+        source = source.get(key) if isinstance(source, dict) else None
+    return source if isinstance(source, dict) else {}
 
 
 def exit_code_after(label: str, text: str) -> int:

@@ -1,7 +1,6 @@
 """The result of one of doctor's checks."""
 
-import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -39,18 +38,6 @@ def warn(check: str, message: str, fix: str, at: Spot | None = None) -> Finding:
 def fail(check: str, message: str, fix: str, at: Spot | None = None) -> Finding:
     return Finding(check, "fail", message, fix, at)
 
-
-def byte_order_mark(path: Path) -> Iterator[Finding]:
-    """For a file that its host cannot read with one. Editors hide it, so nothing else would explain the failure."""
-    if path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8):
-        message = "it starts with a byte order mark, which the agent cannot read."
-        yield fail("accepted", message, "Save it as UTF-8 without BOM.", Spot(path, line=1))
-
-
-ACCEPTED = ok("accepted", "The files hold nothing that the agent is known to reject.")
-SWITCHED_ON = ok("enabled", "No setting turns the hooks off.")
-SERVER_ON = ok("mcp-enabled", "No setting turns the MCP server off.")
-NEEDS_NO_TRUST = ok("trusted", "A user's own hooks need no approval.")
 
 REMOVE_IT = "Remove that setting."
 ASK_ADMIN = "Ask your admin to allow memstore; `memstore rollout` prints the settings."

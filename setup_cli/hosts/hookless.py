@@ -5,17 +5,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from setup_cli.hosts import templates
+from setup_cli.hosts import commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, ok
-from setup_cli.hosts.spelling import Expands
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.spelling import NOTHING, Expands
+from setup_cli.hosts.wanted import Json, OwnFile, SharedFile
 
 
 def rule(path: Path, *front_matter: str) -> OwnFile:
     """Always in the model's view: with no hook, nothing else has it turn to memory."""
     head = "".join(f"{line}\n" for line in ("---", *front_matter, "---", "")) if front_matter else ""
     return OwnFile(path, "rule", head.encode() + files("harness_templates").joinpath("rule.md").read_bytes())
+
+
+def server_file(site: Site, path: Path, template: str, expands: Expands = NOTHING) -> SharedFile:
+    return SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, template, expands),))
 
 
 def server_value(site: Site, path: Path, template: str, env_key: str, expands: Expands) -> dict[str, Any]:
@@ -27,7 +31,7 @@ def server_value(site: Site, path: Path, template: str, env_key: str, expands: E
 
 def server_switch(site: Site, *paths: Path) -> Iterator[Finding]:
     """Each of these hosts' own switch is a key in our entry."""
-    entries = {path: templates.stored_server(site, path) or {} for path in paths}
+    entries = {path: commands.stored_server(site.read(path)) or {} for path in paths}
     off = [path for path, entry in entries.items() if entry.get("disabled") is True or entry.get("enabled") is False]
     for path in off:
         yield fail("enabled", f"The MCP server is switched off in {path}.", "Switch it on in the agent's MCP settings.")

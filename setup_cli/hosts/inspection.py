@@ -1,5 +1,6 @@
 """Ways to look into a host's files that several hosts' checks share."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,13 @@ from typing import Any
 
 from setup_cli.hosts import commands
 from setup_cli.hosts.config import Site, dig, listed, repository_root
-from setup_cli.hosts.finding import Finding, Spot, fail, warn
+from setup_cli.hosts.events import mapping
+from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
+
+ACCEPTED = ok("accepted", "The files hold nothing that the agent is known to reject.")
+SWITCHED_ON = ok("enabled", "No setting turns the hooks off.")
+SERVER_ON = ok("mcp-enabled", "No setting turns the MCP server off.")
+NEEDS_NO_TRUST = ok("trusted", "A user's own hooks need no approval.")
 
 # By name only: a script called `memory-check` may well be about RAM.
 _MEMORY_TOOLS = re.compile(
@@ -22,14 +29,9 @@ def system_path(site: Site, path: Path) -> Path:
     return site.system_root / path.relative_to("/") if path.anchor == "/" else path
 
 
-def table(document: Any, *keys: str) -> dict[str, Any]:
-    value = dig(document, *keys)
-    return value if isinstance(value, dict) else {}
-
-
 def handlers(path: Path, document: Any) -> Iterator[tuple[str, Spot, Any]]:
     """Everyone's handlers in a hooks file, each with its event, whether they stand alone or in groups."""
-    for event in table(document, "hooks"):
+    for event in mapping(document, "hooks"):
         for index, item in enumerate(listed(document, "hooks", event)):
             if isinstance(dig(item, "hooks"), list):
                 for inner, handler in enumerate(item["hooks"]):
@@ -63,6 +65,13 @@ def not_json(path: Path, consequence: str, fix: str, *, comments: bool = False) 
         return
 
 
+def byte_order_mark(path: Path) -> Iterator[Finding]:
+    """For a file that its host cannot read with one. Editors hide it, so nothing else would explain the failure."""
+    if path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8):
+        message = "it starts with a byte order mark, which the agent cannot read."
+        yield fail("accepted", message, "Save it as UTF-8 without BOM.", Spot(path, line=1))
+
+
 def second_copy(site: Site, path: Path) -> Iterator[Finding]:
     """For a file whose hooks the host runs as well as those that setup wrote."""
     for _, spot, handler in handlers(path, site.read(path)):
@@ -87,7 +96,7 @@ def other_memory(site: Site, hook_files: Iterable[Path], plugins: Iterable[tuple
 
 
 def enabled_plugins(site: Site, settings: Path) -> list[tuple[str, Spot]]:
-    plugins = table(site.read(settings), "enabledPlugins")
+    plugins = mapping(site.read(settings), "enabledPlugins")
     return [(name.partition("@")[0], Spot(settings, "enabledPlugins", name)) for name, on in plugins.items() if on]
 
 

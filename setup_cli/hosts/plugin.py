@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates
 from setup_cli.hosts.config import Site, dig
+from setup_cli.hosts.events import mapping
 from setup_cli.hosts.wanted import OwnFile, WantedFile
 
 NAME = "memstore"
@@ -52,7 +53,7 @@ class HostPlugin(Protocol):
         """The folder of each enabled memstore plugin that carries hooks, however it was installed."""
 
 
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     "WINDOWS_KEY": None,
     "listing": lambda marketplace, source: [],
     "placed": list,
@@ -93,7 +94,7 @@ def switched_on(plugins: Any, *keys: str) -> list[str]:
     """The marketplaces from which memstore is enabled, in a table of `plugin@marketplace`."""
     return [
         name.removeprefix(f"{NAME}@")
-        for name, state in (plugins.items() if isinstance(plugins, dict) else ())
+        for name, state in mapping(plugins).items()
         if name.startswith(f"{NAME}@") and dig(state, *keys) is True
     ]
 

@@ -31,5 +31,5 @@ def server(template: str, **values: Any) -> dict[str, Any]:
     return templates.bare_server(template, command="sh", args=list(commands.ANY_SERVER), **values)
 
 
-def server_entry(table: str, entry: dict[str, Any]) -> Member:
-    return Member((table, SERVER), entry, commands.is_our_server)
+def server_entry(template: str) -> Member:
+    return Member(("mcpServers", SERVER), server(template), commands.is_our_server)

@@ -93,7 +93,7 @@ def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry
 
 def server_start(site: Site, path: Path, expands: Expands) -> tuple[str, list[str], dict[str, str]]:
     """The command, arguments and variables of our MCP entry in the file at `path`."""
-    command, arguments, env = spelling.server_start(site, expands, stored := stored_server(site, path))
+    command, arguments, env = spelling.server_start(site, expands, stored := commands.stored_server(site.read(path)))
     if dig(stored, "env", HOME_VARIABLE) is not None:
         # A value from an install under another MEMSTORE_HOME is in no receipt of ours, so it would stay as the user's.
         env = {HOME_VARIABLE: ""} | env
@@ -115,10 +115,6 @@ def bare_server(template: str, **values: Any) -> dict[str, Any]:
     (servers,) = render(template, **values).values()
     entry: dict[str, Any] = servers[SERVER]
     return entry
-
-
-def stored_server(site: Site, path: Path) -> dict[str, Any] | None:
-    return commands.stored_server(site.read(path))
 
 
 def _parse(template: str) -> Any:

@@ -88,13 +88,6 @@ class HostTranscript(Protocol):
 NO_TRANSCRIPT = SimpleNamespace(USE=Use.LAST_RESORT, steps=lambda rows: iter(()))
 
 
-def mapping(source: object, *path: str) -> Row:
-    """The object at `path`, or an empty one."""
-    for key in path:
-        source = source.get(key) if isinstance(source, dict) else None
-    return source if isinstance(source, dict) else {}
-
-
 def blocks(content: object) -> list[Row]:
     """Message content as a list of objects; a bare string counts as one text block."""
     if isinstance(content, str):

@@ -6,6 +6,8 @@ allow rule, is the user's if it was there before us.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ class Yaml:
 
 
 Syntax = Json | Toml | Yaml
+JSONC = Json(comments=True, trailing_commas=True)
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class Item:
     or_single: bool = False
     # The key by which the host tells the items apart. Someone else's item with our value there is never doubled.
     named_by: str | None = None
+
+
+def text_item(path: KeyPath, text: str, **options: Any) -> Item:
+    return Item(path, text, partial(eq, text), **options)
 
 
 @dataclass(frozen=True)

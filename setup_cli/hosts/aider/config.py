@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from functools import partial
-from operator import eq
 from pathlib import Path
 
 from setup_cli.base import paths
 from setup_cli.hosts import spelling
 from setup_cli.hosts.config import Signs, Site, listed, repository_root
 from setup_cli.hosts.finding import Finding, ok, warn
-from setup_cli.hosts.wanted import Item, OwnFile, SharedFile, WantedFile, Yaml
+from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile, Yaml, text_item
 
 _CONFIG_FILE = ".aider.conf.yml"
 
@@ -22,7 +20,7 @@ def signs() -> Signs:
 def wanted(site: Site) -> list[WantedFile]:
     digest = paths.locate().digest
     named = spelling.listed_path(Path(digest), site.read(Path.home() / _CONFIG_FILE).get("read"))
-    entry = Item(("read",), named, partial(eq, named), names_us=True, or_single=True)
+    entry = text_item(("read",), named, names_us=True, or_single=True)
     return [
         SharedFile(Path.home() / _CONFIG_FILE, "file to read", Yaml(), (entry,)),
         OwnFile(Path(digest), "general memories", b"", is_live=True),

@@ -9,7 +9,9 @@ from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.claude import rejections
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed, repository_root
-from setup_cli.hosts.finding import ACCEPTED, ASK_ADMIN, REMOVE_IT, SERVER_ON, SWITCHED_ON, Finding, Spot, fail, ok
+from setup_cli.hosts.events import mapping
+from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, ok
+from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON
 
 # Each file's values, the one that decides first.
 Scopes = dict[Path, dict[str, Any]]
@@ -32,7 +34,7 @@ def run(site: Site, settings: Path, state: Path) -> Iterator[Finding]:
 
 def _loaded(path: Path) -> dict[str, Any]:
     """A switch in a file that Claude Code skips turns nothing off."""
-    values = inspection.table(inspection.plain_json(path))
+    values = mapping(inspection.plain_json(path))
     return {} if any(rejections.of(path, values)) else values
 
 
@@ -47,7 +49,7 @@ def _rejected(site: Site, settings: Path, managed: list[Path]) -> Iterator[Findi
 def _hooks_forbidden(site: Site, settings: Path, policy: Scopes) -> Iterator[Finding]:
     rolled_out = any(
         commands.our_handlers(values)
-        or any(on and name.startswith(f"{SERVER}@") for name, on in inspection.table(values, "enabledPlugins").items())
+        or any(on and name.startswith(f"{SERVER}@") for name, on in mapping(values, "enabledPlugins").items())
         for values in policy.values()
     )
     if rolled_out:

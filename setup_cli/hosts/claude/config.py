@@ -1,8 +1,6 @@
 """What setup writes for Claude Code."""
 
 from collections.abc import Iterable
-from functools import partial
-from operator import eq
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED, SERVER
@@ -10,7 +8,7 @@ from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Entry, Item, Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import Entry, Json, SharedFile, WantedFile, text_item
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 ON_WINDOWS = windows.exec_form
@@ -30,7 +28,7 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
-    approvals = [Item(("permissions", "allow"), rule, partial(eq, rule)) for rule in rules]
+    approvals = [text_item(("permissions", "allow"), rule) for rule in rules]
     plugin = own_folder() / "skills" / "memstore"
     hooks = templates.hook_entries(site, hooks_file(), "claude/hooks.json", ON_WINDOWS)
     return [

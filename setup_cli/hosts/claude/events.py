@@ -11,16 +11,7 @@ EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 HOST_MADE_PROMPTS = ("<task-notification>", "<local-command-", "<bash-", "[Request interrupted by user")
 PLUGIN_TOOL_PREFIX = f"mcp__plugin_memstore_{tool_names.SERVER}__"
 
-# Context on Stop would restart the turn.
-_EVENTS = {
-    "SessionStart": (events.START, events.SURELY),
-    "UserPromptSubmit": (events.PROMPT, events.SURELY),
-    "PostToolUse": (events.TOOL, events.SURELY),
-    "PostToolUseFailure": (events.TOOL, events.SURELY),
-    "Stop": (events.TURN_END, events.NEVER),
-    "PreCompact": (events.COMPACT, events.NEVER),
-    "SessionEnd": (events.END, events.NEVER),
-}
+_EVENTS = events.COMMON_EVENTS | {"PostToolUseFailure": (events.TOOL, events.SURELY)}
 
 
 def parse(payload: Payload, event_name: str | None) -> Event | None:
@@ -32,7 +23,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
     event = Event(
         kind,
         string(payload, "session_id"),
-        _launch_folder(payload),
+        os.environ.get("CLAUDE_PROJECT_DIR") or string(payload, "cwd"),  # The cwd follows the model's `cd`.
         delivery=delivery,
         transcript=string(payload, "transcript_path"),
         text=string(payload, "prompt", "last_assistant_message"),
@@ -74,8 +65,3 @@ def _as_typed(event: Event) -> Event | None:
 def _call(payload: Payload) -> events.Call:
     output = string(payload, "error") or string(payload.get("tool_response"), "stdout", "stderr")
     return events.Call(payload.get("tool_input"), output, failed="error" in payload and not payload.get("is_interrupt"))
-
-
-def _launch_folder(payload: Payload) -> str:
-    # The payload's cwd follows the model's `cd`.
-    return os.environ.get("CLAUDE_PROJECT_DIR") or string(payload, "cwd")

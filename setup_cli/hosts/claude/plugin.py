@@ -9,6 +9,7 @@ from setup_cli.hosts.claude import config
 from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
 from setup_cli.hosts.claude.rollout import managed_folder
 from setup_cli.hosts.config import Site, dig, listed
+from setup_cli.hosts.events import mapping
 from setup_cli.hosts.wanted import OwnFile
 
 ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
@@ -40,7 +41,7 @@ def listing(marketplace: Path, source: str) -> list[OwnFile]:
 
 
 def folder() -> Path:
-    return _home() / "skills" / plugin.NAME
+    return config.own_folder() / "skills" / plugin.NAME
 
 
 def installed(site: Site) -> list[Path]:
@@ -62,16 +63,13 @@ def installed(site: Site) -> list[Path]:
 
 
 def _places(site: Site, marketplace: str, source: Any) -> list[Path]:
-    records = listed(site.read(_home() / "plugins" / "installed_plugins.json"), "plugins", f"memstore@{marketplace}")
-    known = dig(site.read(_home() / "plugins" / "known_marketplaces.json"), marketplace, "installLocation")
+    records = listed(
+        site.read(config.own_folder() / "plugins" / "installed_plugins.json"), "plugins", f"memstore@{marketplace}"
+    )
+    known = dig(site.read(config.own_folder() / "plugins" / "known_marketplaces.json"), marketplace, "installLocation")
     copies = [Path(path) for record in records if isinstance(path := dig(record, "installPath"), str)]
     return [*plugin.in_marketplace(source, "claude"), *copies, *plugin.in_marketplace(known, "claude")]
 
 
 def _merged(site: Site, scopes: list[Path], key: str) -> dict[str, Any]:
-    tables = [table for path in scopes if isinstance(table := site.read(path).get(key), dict)]
-    return {name: value for table in tables for name, value in table.items()}
-
-
-def _home() -> Path:
-    return config.hooks_file().parent
+    return {name: value for path in scopes for name, value in mapping(site.read(path), key).items()}

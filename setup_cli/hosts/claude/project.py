@@ -14,7 +14,7 @@ def hooks_file(root: Path) -> Path:
 
 
 def wanted(site: Site, root: Path) -> list[WantedFile]:
-    server = project.server_entry("mcpServers", project.server("claude/mcp.json"))
+    server = project.server_entry("claude/mcp.json")
     return [
         SharedFile(hooks_file(root), "hooks", Json(), project.hooks("claude/hooks.json")),
         SharedFile(root / ".mcp.json", "MCP server", Json(), (server,)),

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.hosts.config import dig, listed
+from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import Finding, Spot, fail
-from setup_cli.hosts.inspection import table
 
 TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "text": ((str,), "model apiKeyHelper outputStyle language autoMemoryDirectory permissions.defaultMode"),
@@ -31,7 +31,7 @@ def of(path: Path, settings: Any) -> Iterator[Finding]:
     for expected, (types, names) in TYPES.items():
         for name in names.split():
             *parents, key = name.split(".")
-            holder = table(settings, *parents)
+            holder = mapping(settings, *parents)
             # Claude Code lets this one be null.
             is_unset = key not in holder or (key == "enableAllProjectMcpServers" and holder[key] is None)
             if not is_unset and type(holder[key]) not in types:

@@ -6,6 +6,7 @@ from pathlib import Path
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.claude import config
 from setup_cli.hosts.config import repository_root
+from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import Spot
 
 _ITS_NAME = re.compile(r"(?i)(?<![a-z0-9])reme(?![a-z0-9])")
@@ -19,13 +20,13 @@ def settings_file() -> Path:
 
 def recording() -> Spot | None:
     """Where it is switched on, as a plugin or as a hook."""
-    if inspection.table(inspection.plain_json(settings_file())).get("auto_memory") is False:
+    if mapping(inspection.plain_json(settings_file())).get("auto_memory") is False:
         return None
     project = repository_root() / ".claude"
     decided: set[str] = set()
     for path in (project / "settings.local.json", project / "settings.json", config.hooks_file()):
         values = inspection.plain_json(path)
-        for name, is_on in inspection.table(values, "enabledPlugins").items():
+        for name, is_on in mapping(values, "enabledPlugins").items():
             if is_on and name not in decided and _ITS_NAME.search(name.partition("@")[0]):
                 return Spot(path, "enabledPlugins", name)
             decided.add(name)

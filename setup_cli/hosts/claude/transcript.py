@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from setup_cli.base.text import without_spans
 from setup_cli.hosts.claude import prompts
 from setup_cli.hosts.claude.events import EDITING_TOOLS, HOST_MADE_PROMPTS
-from setup_cli.hosts.events import AGENT, Call, edited_file, string
+from setup_cli.hosts.events import AGENT, Call, edited_file, mapping, string
 from setup_cli.hosts.transcript import (
     Answer,
     HostPrompt,
@@ -18,7 +18,6 @@ from setup_cli.hosts.transcript import (
     blocks,
     inside,
     joined_text,
-    mapping,
 )
 
 USE = Use.CURRENT

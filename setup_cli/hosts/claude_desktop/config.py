@@ -4,10 +4,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import hookless, templates
+from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, application_data, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import WantedFile
 
 AFTER_A_CHANGE = "Quit Claude Desktop and run `memstore doctor --fix` before you open it: a running app can undo setup."
 
@@ -26,8 +26,7 @@ def mcp_file(platform: str = sys.platform) -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    path = mcp_file(site.platform)
-    return [SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, "claude-desktop/mcp.json"),))]
+    return [hookless.server_file(site, mcp_file(site.platform), "claude-desktop/mcp.json")]
 
 
 def check(site: Site) -> Iterable[Finding]:

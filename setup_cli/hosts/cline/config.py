@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import hookless, spelling, templates
+from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
+from setup_cli.hosts.spelling import THROUGH_SH
 from setup_cli.hosts.vscode.config import user_folder
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import WantedFile
 
 _SETTINGS = Path("settings", "cline_mcp_settings.json")
 
@@ -26,15 +27,8 @@ def wanted(site: Site) -> list[WantedFile]:
     # The CLI reads both folders of rules, the extension only the one in Documents.
     has_extension = _extension_folder(site.platform).is_dir()
     rules = Path.home() / "Documents" / "Cline" / "Rules" if has_extension else _folder() / "rules"
-    return [
-        *(
-            SharedFile(
-                path, "MCP server", Json(), (templates.server_entry(site, path, "cline/mcp.json", spelling.THROUGH_SH),)
-            )
-            for path in _mcp_files(site.platform)
-        ),
-        hookless.rule(rules / "memstore.md"),
-    ]
+    servers = [hookless.server_file(site, path, "cline/mcp.json", THROUGH_SH) for path in _mcp_files(site.platform)]
+    return [*servers, hookless.rule(rules / "memstore.md")]
 
 
 def check(site: Site) -> Iterable[Finding]:

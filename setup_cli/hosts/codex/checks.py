@@ -8,18 +8,9 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.codex import trust
 from setup_cli.hosts.config import Site, dig, repository_root
-from setup_cli.hosts.finding import (
-    ACCEPTED,
-    ASK_ADMIN,
-    REMOVE_IT,
-    SERVER_ON,
-    SWITCHED_ON,
-    Finding,
-    Spot,
-    byte_order_mark,
-    fail,
-    warn,
-)
+from setup_cli.hosts.events import mapping
+from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, warn
+from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON, byte_order_mark
 
 REQUIREMENTS = Path("/etc/codex/requirements.toml")
 
@@ -36,15 +27,15 @@ def run(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
     project = repository_root()
     is_trusted = dig(site.read(config_file), "projects", str(project), "trust_level") == "trusted"
     highest_first = [*[project / ".codex" / "config.toml"] * is_trusted, config_file, policy.with_name("config.toml")]
-    is_project_s = inspection.only_in_project(site, hooks_file, ".codex/hooks.json")
-    if is_project_s:
+    only_in_project = inspection.only_in_project(site, hooks_file, ".codex/hooks.json")
+    if only_in_project:
         hooks_file = project / ".codex" / "hooks.json"
     rejected = [*_hooks_rejected(site, hooks_file), *_config_rejected(site, config_file)]
     switched_off = [*_hooks_off(site, policy, highest_first), *_each_off(site, hooks_file, config_file)]
     yield from rejected or [ACCEPTED]
     yield from switched_off or [SWITCHED_ON]
     yield from list(_server_off(site, policy, highest_first)) or [SERVER_ON]
-    if is_project_s and not is_trusted:
+    if only_in_project and not is_trusted:
         yield warn("trusted", "This folder is not trusted, so its hooks do not run.", "Start codex, and trust it.")
     elif not (rejected or switched_off):
         yield trust.check(site, hooks_file, config_file)
@@ -52,7 +43,7 @@ def run(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
         yield from inspection.second_copy(site, config_file)
     plugins = [
         (name.partition("@")[0], Spot(config_file, "plugins", name))
-        for name, plugin in inspection.table(site.read(config_file), "plugins").items()
+        for name, plugin in mapping(site.read(config_file), "plugins").items()
         if dig(plugin, "enabled")
     ]
     yield from inspection.other_memory(site, [hooks_file, config_file], plugins)
@@ -68,7 +59,7 @@ def _hooks_rejected(site: Site, path: Path) -> Iterator[Finding]:
 
 def _config_rejected(site: Site, path: Path) -> Iterator[Finding]:
     yield from _bad_handlers(path, site.read(path), "it does not start")
-    for name, server in inspection.table(site.read(path), "mcp_servers").items():
+    for name, server in mapping(site.read(path), "mcp_servers").items():
         if dig(server, "command") and dig(server, "url"):
             message = f"the server {name!r} has both a command and a url, so Codex does not start."
             yield fail("accepted", message, "Remove one of them.", Spot(path, "mcp_servers", name, "url"))

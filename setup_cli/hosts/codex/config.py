@@ -8,10 +8,11 @@ from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.codex import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Json, SharedFile, Toml, WantedFile
+from setup_cli.hosts.wanted import Json, OwnFile, SharedFile, Toml, WantedFile
 
 ON_WINDOWS = windows.powershell("commandWindows")
 FOLDER_VARIABLE = "CODEX_HOME"
+APPROVALS = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
 
 
 def signs() -> Signs:
@@ -29,8 +30,7 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     # Trust is tied to a group's position, so an empty group keeps the place of ours for those after it.
     hooks = templates.hook_entries(site, hooks_file(), "codex/hooks.json", ON_WINDOWS, placeholder={"hooks": []})
-    approvals = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
-    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", spelling.THROUGH_SH, tools=approvals)
+    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", spelling.THROUGH_SH, tools=APPROVALS)
     plugin = own_folder() / "skills" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks", Json(), hooks),
@@ -38,7 +38,7 @@ def wanted(site: Site) -> list[WantedFile]:
         # Codex installs no plugin from here, but the manifest gives the skills their `memstore:` prefix.
         templates.manifest(plugin / ".codex-plugin" / "plugin.json", "codex/plugin.json"),
         *templates.skills(plugin / "skills"),
-        *slash_commands.as_skills(plugin / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
+        *command_skills(plugin / "skills"),
     ]
 
 
@@ -52,3 +52,7 @@ def check(site: Site) -> Iterable[Finding]:
 
 def own_folder() -> Path:
     return moved_by(FOLDER_VARIABLE, Path.home() / ".codex")
+
+
+def command_skills(folder: Path) -> list[OwnFile]:
+    return slash_commands.as_skills(folder, hidden_by="codex/openai.yaml", sandboxed=True)

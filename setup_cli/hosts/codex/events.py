@@ -19,15 +19,7 @@ _COMMANDS = {
     "Review the code changes introduced by commit ": "/review",
 }
 
-_EVENTS = {
-    "SessionStart": (events.START, events.SURELY),
-    "UserPromptSubmit": (events.PROMPT, events.SURELY),
-    "PostToolUse": (events.TOOL, events.SURELY),
-    "Stop": (events.TURN_END, events.NEVER),
-    "Interrupt": (events.TURN_END, events.NEVER),
-    "PreCompact": (events.COMPACT, events.NEVER),
-    "SessionEnd": (events.END, events.NEVER),
-}
+_EVENTS = events.COMMON_EVENTS | {"Interrupt": (events.TURN_END, events.NEVER)}
 
 
 def parse(payload: Payload, event_name: str | None) -> Event | None:

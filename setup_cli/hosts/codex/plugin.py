@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.base.tool_names import PRE_APPROVED
-from setup_cli.hosts import plugin, slash_commands, templates
+from setup_cli.hosts import plugin, templates
 from setup_cli.hosts.codex import config
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Member, OwnFile, SharedFile, Toml, WantedFile
@@ -16,8 +15,7 @@ _MANIFEST = Path(".codex-plugin", "plugin.json")
 
 
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
-    tools = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
-    server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", direct, tools=tools)
+    server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", direct, tools=config.APPROVALS)
     if direct:
         hooks = templates.hooks_for(direct, "codex/hooks.json", config.ON_WINDOWS)
     else:
@@ -27,7 +25,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
         templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
         plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
         plugin.servers_file(folder / ".mcp.json", server),
-        *slash_commands.as_skills(folder / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
+        *config.command_skills(folder / "skills"),
     ]
 
 
@@ -44,7 +42,7 @@ def folder() -> Path:
 def placed(files: list[OwnFile]) -> list[WantedFile]:
     """Codex asks for trust again when any file in the plugin changes, so the version and the skills stay out of it."""
     manifest = {"name": plugin.NAME, "mcpServers": "./.mcp.json"}
-    skills = config.mcp_file().parent / "skills" / plugin.NAME
+    skills = config.own_folder() / "skills" / plugin.NAME
     switch = Member(("plugins", f"{plugin.NAME}@{plugin.LOCAL_MARKETPLACE}"), {"enabled": True}, lambda _: True)
     return [
         *(file for file in files if file.purpose == "plugin"),
@@ -52,7 +50,7 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
         SharedFile(config.mcp_file(), "enables the plugin", Toml(), (switch,)),
         templates.manifest(skills / _MANIFEST, "codex/plugin.json"),
         *templates.skills(skills / "skills"),
-        *slash_commands.as_skills(skills / "skills", hidden_by="codex/openai.yaml", sandboxed=True),
+        *config.command_skills(skills / "skills"),
     ]
 
 
@@ -62,4 +60,4 @@ def installed(site: Site) -> list[Path]:
 
 
 def _versions(marketplace: str) -> Path:
-    return config.mcp_file().parent / "plugins" / "cache" / marketplace / plugin.NAME
+    return config.own_folder() / "plugins" / "cache" / marketplace / plugin.NAME

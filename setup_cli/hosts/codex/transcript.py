@@ -4,20 +4,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.codex.events import unwrapped
-from setup_cli.hosts.events import PERSON, SCRIPT, Call, string
-from setup_cli.hosts.transcript import (
-    Answer,
-    Driver,
-    Prompt,
-    Row,
-    Shown,
-    Step,
-    ToolCall,
-    Use,
-    blocks,
-    joined_text,
-    mapping,
-)
+from setup_cli.hosts.events import PERSON, SCRIPT, Call, mapping, string
+from setup_cli.hosts.transcript import Answer, Driver, Prompt, Row, Shown, Step, ToolCall, Use, blocks, joined_text
 
 USE = Use.CURRENT
 

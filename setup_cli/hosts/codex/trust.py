@@ -12,6 +12,7 @@ from setup_cli.hosts import inspection
 from setup_cli.hosts.codex import app_server
 from setup_cli.hosts.commands import is_our_handler
 from setup_cli.hosts.config import Site, dig, listed
+from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 
 _REVIEW = "Start codex and trust the hooks when it asks (or in /hooks)."
@@ -20,7 +21,7 @@ _WAITING = warn("trusted", "The hooks are installed, and waiting for your trust.
 
 def states(site: Site, hooks_file: Path, config_file: Path) -> Iterator[tuple[str, Any]]:
     """What config.toml records about each of our hooks, which it knows by file, event and position."""
-    recorded = inspection.table(site.read(config_file), "hooks", "state")
+    recorded = mapping(site.read(config_file), "hooks", "state")
     spellings = (hooks_file, hooks_file.parent.resolve() / hooks_file.name)
     for event, spot, handler in inspection.handlers(hooks_file, site.read(hooks_file)):
         if is_our_handler(handler):

@@ -6,18 +6,8 @@ from pathlib import Path
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.config import Site, listed, repository_root
-from setup_cli.hosts.finding import (
-    ACCEPTED,
-    NEEDS_NO_TRUST,
-    REMOVE_IT,
-    SERVER_ON,
-    SWITCHED_ON,
-    Finding,
-    Spot,
-    byte_order_mark,
-    fail,
-    warn,
-)
+from setup_cli.hosts.finding import REMOVE_IT, Finding, Spot, fail, warn
+from setup_cli.hosts.inspection import ACCEPTED, NEEDS_NO_TRUST, SERVER_ON, SWITCHED_ON, byte_order_mark
 
 # Copilot obeys a repository's Claude Code settings as well as its own.
 _PROJECT_SETTINGS = (

@@ -8,7 +8,7 @@ from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile
 
 # Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
 ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)
@@ -37,7 +37,7 @@ def wanted(site: Site) -> list[WantedFile]:
     return [
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.
         SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),
-        SharedFile(mcp_file(), "MCP server", Json(comments=True, trailing_commas=True), (server,)),
+        SharedFile(mcp_file(), "MCP server", JSONC, (server,)),
         *templates.skills(own_folder() / "skills"),
         *slash_commands.as_skills(own_folder() / "skills", "$ARGUMENTS"),
     ]

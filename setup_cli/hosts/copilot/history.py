@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.hosts.copilot.config import own_folder
-from setup_cli.hosts.events import string
+from setup_cli.hosts.events import mapping, string
 from setup_cli.hosts.history import Origin
-from setup_cli.hosts.transcript import Row, mapping
+from setup_cli.hosts.transcript import Row
 
 
 def transcripts() -> Iterable[Path]:

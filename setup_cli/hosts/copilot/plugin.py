@@ -6,7 +6,7 @@ from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.copilot import config
 from setup_cli.hosts.copilot.config import ASKING_TOOLS
-from setup_cli.hosts.wanted import Json, Member, OwnFile, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, Member, OwnFile, SharedFile, WantedFile
 
 ADD = "copilot plugin marketplace add {folder} && copilot plugin install memstore@memstore"
 REMOVE = "copilot plugin uninstall memstore"
@@ -49,17 +49,17 @@ def placed(files: list[OwnFile]) -> list[WantedFile]:
     return [
         *files,
         templates.document_file(_marketplace() / _LISTING, "plugin", offer),
-        SharedFile(_home() / "settings.json", "enables the plugin", Json(comments=True, trailing_commas=True), entries),
+        SharedFile(config.own_folder() / "settings.json", "enables the plugin", JSONC, entries),
     ]
 
 
 def installed(site: Site) -> list[Path]:
-    settings = site.read(_home() / "settings.json")
+    settings = site.read(config.own_folder() / "settings.json")
     found = []
     for name in plugin.switched_on(settings.get("enabledPlugins")):
         in_place = plugin.in_marketplace(dig(settings, "extraKnownMarketplaces", name, "source", "path"), "copilot")
-        found += plugin.with_hooks([*in_place, _home() / "installed-plugins" / name / plugin.NAME])[:1]
-    for record in listed(site.read(_home() / "config.json"), "installedPlugins"):
+        found += plugin.with_hooks([*in_place, config.own_folder() / "installed-plugins" / name / plugin.NAME])[:1]
+    for record in listed(site.read(config.own_folder() / "config.json"), "installedPlugins"):
         is_direct = dig(record, "name") == plugin.NAME and not dig(record, "marketplace")
         if is_direct and dig(record, "enabled") is not False and isinstance(path := dig(record, "cache_path"), str):
             found += plugin.with_hooks([Path(path)])
@@ -67,8 +67,4 @@ def installed(site: Site) -> list[Path]:
 
 
 def _marketplace() -> Path:
-    return _home() / plugin.LOCAL_MARKETPLACE
-
-
-def _home() -> Path:
-    return config.mcp_file().parent
+    return config.own_folder() / plugin.LOCAL_MARKETPLACE

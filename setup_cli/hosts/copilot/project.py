@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setup_cli.hosts import project, slash_commands, templates
+from setup_cli.hosts import commands, project, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
 
@@ -16,7 +16,7 @@ def hooks_file(root: Path) -> Path:
 def wanted(site: Site, root: Path) -> list[WantedFile]:
     hooks = project.hooks("copilot/hooks.json", asking_tools="")
     # In Claude Code's words, which Copilot understands: the two share this entry.
-    server = project.server_entry("mcpServers", project.server("claude/mcp.json"))
+    server = project.server_entry("claude/mcp.json")
     return [
         SharedFile(hooks_file(root), "hooks", Json(), tuple(e for e in hooks if "permissionRequest" not in e.path)),
         SharedFile(_mcp_file(site, root), "MCP server", Json(), (server,)),
@@ -28,4 +28,4 @@ def wanted(site: Site, root: Path) -> list[WantedFile]:
 def _mcp_file(site: Site, root: Path) -> Path:
     # Creating the first would hide the servers in the second.
     first, second = root / ".mcp.json", root / ".github" / "mcp.json"
-    return second if second.exists() and (not first.exists() or templates.stored_server(site, second)) else first
+    return second if second.exists() and (not first.exists() or commands.stored_server(site.read(second))) else first

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.copilot.events import changed_files, finished, unwrapped
-from setup_cli.hosts.events import PERSON, SCRIPT, string
-from setup_cli.hosts.transcript import Answer, Driver, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks, mapping
+from setup_cli.hosts.events import PERSON, SCRIPT, mapping, string
+from setup_cli.hosts.transcript import Answer, Driver, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks
 
 USE = Use.LAGGING
 

@@ -8,7 +8,9 @@ from typing import Any
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by, repository_root
-from setup_cli.hosts.finding import ACCEPTED, NEEDS_NO_TRUST, SERVER_ON, Finding, Spot, byte_order_mark, fail
+from setup_cli.hosts.events import mapping
+from setup_cli.hosts.finding import Finding, Spot, fail
+from setup_cli.hosts.inspection import ACCEPTED, NEEDS_NO_TRUST, SERVER_ON, byte_order_mark
 
 _EVENTS = {
     *("sessionStart", "sessionEnd", "workspaceOpen", "beforeSubmitPrompt", "preCompact", "stop"),
@@ -67,7 +69,7 @@ def _double_slashes(value: Any, keys: Keys) -> Iterator[Keys]:
 
 
 def _server_faults(document: dict[str, Any]) -> Iterator[Fault]:
-    for name, server in inspection.table(document, "mcpServers").items():
+    for name, server in mapping(document, "mcpServers").items():
         keys = ("mcpServers", name)
         if dig(server, "type") == "streamable-http":
             yield (*keys, "type"), f'the server {name!r} has the type "streamable-http"', 'Change that type to "http".'

@@ -1,8 +1,6 @@
 """What setup writes for Cursor."""
 
 from collections.abc import Iterable
-from functools import partial
-from operator import eq
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED, SERVER
@@ -10,9 +8,8 @@ from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Item, Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile, text_item
 
-_JSONC = Json(comments=True, trailing_commas=True)
 _ALLOWLIST = "mcpAllowlist"
 ON_WINDOWS = windows.powershell("command", carry_on=False)
 
@@ -33,10 +30,11 @@ def wanted(site: Site) -> list[WantedFile]:
     plugin = own_folder() / "plugins" / "local" / "memstore"
     hooks = templates.hook_entries(site, hooks_file(), "cursor/hooks.json", ON_WINDOWS)
     server = templates.server_entry(site, mcp_file(), "cursor/mcp.json", spelling.AS_IN_VSCODE)
+    approvals = tuple(text_item((_ALLOWLIST,), f"{SERVER}:{tool}") for tool in PRE_APPROVED)
     return [
         SharedFile(hooks_file(), "hooks", Json(comments=True), hooks),
-        SharedFile(mcp_file(), "MCP server", _JSONC, (server,)),
-        *([_approvals()] if pre_approves(site) else []),
+        SharedFile(mcp_file(), "MCP server", JSONC, (server,)),
+        *([SharedFile(_permissions_file(), "tool approval", JSONC, approvals)] if pre_approves(site) else []),
         templates.manifest(plugin / ".cursor-plugin" / "plugin.json", "cursor/plugin.json"),
         *templates.skills(plugin / "skills"),
         *slash_commands.as_skills(plugin / "skills", sandboxed=True),
@@ -50,12 +48,6 @@ def pre_approves(site: Site) -> bool:
 
 def check(site: Site) -> Iterable[Finding]:
     return checks.run(site, own_folder())
-
-
-def _approvals() -> SharedFile:
-    rules = [f"{SERVER}:{tool}" for tool in PRE_APPROVED]
-    entries = tuple(Item((_ALLOWLIST,), rule, partial(eq, rule)) for rule in rules)
-    return SharedFile(_permissions_file(), "tool approval", _JSONC, entries)
 
 
 def _permissions_file() -> Path:

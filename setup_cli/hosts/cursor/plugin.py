@@ -35,7 +35,7 @@ def listing(marketplace: Path, source: str) -> list[OwnFile]:
 
 
 def folder() -> Path:
-    return _home() / "plugins" / "local" / plugin.NAME
+    return config.own_folder() / "plugins" / "local" / plugin.NAME
 
 
 def approvals(site: Site) -> None:
@@ -46,13 +46,9 @@ def approvals(site: Site) -> None:
 def installed(site: Site) -> list[Path]:
     found = plugin.with_hooks([folder()])
     # A cached copy does not prove that the plugin is enabled.
-    enabled = site.read(_home() / "settings.json").get("enabled_plugins")
+    enabled = site.read(config.own_folder() / "settings.json").get("enabled_plugins")
     if isinstance(enabled, dict):
         enabled = [name for name, state in enabled.items() if state]
     if plugin.NAME in str(enabled):
-        found += plugin.with_hooks(sorted(_home().glob(f"plugins/cache/*/{plugin.NAME}/*")))[-1:]
+        found += plugin.with_hooks(sorted(config.own_folder().glob(f"plugins/cache/*/{plugin.NAME}/*")))[-1:]
     return found
-
-
-def _home() -> Path:
-    return config.hooks_file().parent

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile
 
 TRUST = "In Cursor, trust the workspace and approve the MCP server."
 
@@ -14,10 +14,10 @@ def hooks_file(root: Path) -> Path:
 
 
 def wanted(site: Site, root: Path) -> list[WantedFile]:
-    server = project.server_entry("mcpServers", project.server("cursor/mcp.json"))
+    server = project.server_entry("cursor/mcp.json")
     return [
         SharedFile(hooks_file(root), "hooks", Json(comments=True), project.hooks("cursor/hooks.json")),
-        SharedFile(root / ".cursor" / "mcp.json", "MCP server", Json(comments=True, trailing_commas=True), (server,)),
+        SharedFile(root / ".cursor" / "mcp.json", "MCP server", JSONC, (server,)),
         *templates.skills(root / ".cursor" / "skills"),
         *slash_commands.as_skills(root / ".cursor" / "skills", sandboxed=True),
     ]

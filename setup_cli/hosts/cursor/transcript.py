@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from setup_cli.hosts.cursor.events import EDITING_TOOLS, speaker_of
-from setup_cli.hosts.events import Call, edited_file, string
-from setup_cli.hosts.transcript import Answer, Prompt, Row, Step, ToolCall, Use, blocks, inside, joined_text, mapping
+from setup_cli.hosts.events import Call, edited_file, mapping, string
+from setup_cli.hosts.transcript import Answer, Prompt, Row, Step, ToolCall, Use, blocks, inside, joined_text
 
 USE = Use.LAST_RESORT
 

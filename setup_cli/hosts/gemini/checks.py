@@ -9,19 +9,8 @@ from typing import Any
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by
-from setup_cli.hosts.finding import (
-    ACCEPTED,
-    ASK_ADMIN,
-    REMOVE_IT,
-    SERVER_ON,
-    SWITCHED_ON,
-    Finding,
-    Spot,
-    byte_order_mark,
-    fail,
-    ok,
-    warn,
-)
+from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, ok, warn
+from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON, byte_order_mark
 
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 
@@ -36,11 +25,8 @@ def run(site: Site, settings: Path) -> Iterator[Finding]:
     if _trusts_this_folder(site, settings.parent, {path: site.read(path) for path in (system, settings, defaults)}):
         yield ok("trusted", "This folder is trusted.")
     else:
-        yield warn(
-            "trusted",
-            "This folder is not trusted, so memory is off here.",
-            "Trust each project's folder in Gemini CLI when it asks.",
-        )
+        fix = "Trust each project's folder in Gemini CLI when it asks."
+        yield warn("trusted", "This folder is not trusted, so memory is off here.", fix)
     yield from list(_rejected(highest_first, settings)) or [ACCEPTED]
     yield from list(_hooks_off(highest_first, system)) or [SWITCHED_ON]
     yield from list(_server_off(site, settings.parent, highest_first, system)) or [SERVER_ON]

@@ -8,7 +8,7 @@ from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import Json, OwnFile, SharedFile, WantedFile
 
 ON_WINDOWS = windows.powershell("command")
 FOLDER_VARIABLE = "GEMINI_CLI_HOME"
@@ -32,11 +32,10 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     hooks = templates.hook_entries(site, hooks_file(), "gemini/hooks.json", ON_WINDOWS)
     server = templates.server_entry(site, mcp_file(), "gemini/mcp.json", _EXPANDS)
-    policy = own_folder() / "policies" / "memstore.toml"
     extension = own_folder() / "extensions" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks, MCP server", Json(comments=True), (*hooks, server)),
-        templates.own_file(policy, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED)),
+        policy_file(),
         templates.manifest(extension / "gemini-extension.json", "gemini/gemini-extension.json"),
         *templates.skills(extension / "skills"),
         *slash_commands.as_toml(extension / "commands" / "memstore"),
@@ -53,3 +52,8 @@ def check(site: Site) -> Iterable[Finding]:
 
 def own_folder() -> Path:
     return moved_by(FOLDER_VARIABLE, Path.home()) / ".gemini"
+
+
+def policy_file() -> OwnFile:
+    path = own_folder() / "policies" / "memstore.toml"
+    return templates.own_file(path, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED))

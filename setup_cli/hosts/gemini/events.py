@@ -27,9 +27,9 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
     if name not in _EVENTS or payload.get("trigger") == "auto":
         return None
     kind, delivery = _EVENTS[name]
-    tool = string(payload, "tool_name")
-    response = payload.get("tool_response")
-    failed = isinstance(response, dict) and response.get("error")
+    tool, arguments = string(payload, "tool_name"), payload.get("tool_input")
+    response = events.mapping(payload, "tool_response")
+    failed = bool(response.get("error"))
     text = string(payload, "prompt_response" if kind == events.TURN_END else "prompt")
     event = Event(
         kind,
@@ -40,16 +40,14 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         transcript="" if kind == events.START else string(payload, "transcript_path"),
         text="" if text == "[no response text]" else without_hook_context(text),
         tool=tool,
-        changed_files=[] if failed else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
-        call=finished(payload.get("tool_input"), string(response, "llmContent"), failed=bool(failed))
-        if kind == events.TOOL
-        else None,
+        changed_files=[] if failed else events.edited_file(tool, arguments, EDITING_TOOLS),
+        call=finished(arguments, string(response, "llmContent"), failed=failed) if kind == events.TOOL else None,
     )
     if kind == events.PROMPT:
-        from setup_cli.hosts.gemini import typed  # Most events are tool calls.
+        from setup_cli.hosts.gemini import speakers  # Most events are tool calls.
 
         event.wrapped, event.text, event.may_be_expanded = event.text, without_files(event.text), True
-        event.speaker = events.PERSON if typed.is_in_an_editor(event.transcript) else ""
+        event.speaker = events.PERSON if speakers.is_in_an_editor(event.transcript) else ""
     return event
 
 

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from setup_cli.base.tool_names import PRE_APPROVED, SERVER
+from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.gemini import config
@@ -29,13 +29,12 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
 
 
 def folder() -> Path:
-    return _home() / "extensions" / plugin.NAME
+    return config.own_folder() / "extensions" / plugin.NAME
 
 
 def approvals(site: Site) -> list[WantedFile]:
     # An extension may not approve its own tools.
-    path = _home() / "policies" / "memstore.toml"
-    return [templates.own_file(path, "tool approval", "gemini/policy.toml", tools=list(PRE_APPROVED))]
+    return [config.policy_file()]
 
 
 def installed(site: Site) -> list[Path]:
@@ -45,7 +44,3 @@ def installed(site: Site) -> list[Path]:
     rules = listed(site.read(folder().with_name("extension-enablement.json")), plugin.NAME, "overrides")
     fitting = [rule for rule in map(str, rules) if fnmatchcase(f"{Path.home().as_posix()}/", rule.removeprefix("!"))]
     return [] if fitting and fitting[-1].startswith("!") else plugin.with_hooks([place])
-
-
-def _home() -> Path:
-    return config.hooks_file().parent

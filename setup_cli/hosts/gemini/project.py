@@ -14,7 +14,7 @@ def hooks_file(root: Path) -> Path:
 
 
 def wanted(site: Site, root: Path) -> list[WantedFile]:
-    server = project.server_entry("mcpServers", project.server("gemini/mcp.json"))
+    server = project.server_entry("gemini/mcp.json")
     entries = (*project.hooks("gemini/hooks.json"), server)
     return [
         SharedFile(hooks_file(root), "hooks, MCP server", Json(comments=True), entries),

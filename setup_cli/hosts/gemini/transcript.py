@@ -3,22 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from setup_cli.hosts.events import edited_file, string
-from setup_cli.hosts.gemini import typed
+from setup_cli.hosts.events import edited_file, mapping, string
+from setup_cli.hosts.gemini import speakers
 from setup_cli.hosts.gemini.events import EDITING_TOOLS, finished, without_files, without_hook_context
-from setup_cli.hosts.transcript import (
-    Answer,
-    Compaction,
-    Prompt,
-    Row,
-    Shown,
-    Step,
-    ToolCall,
-    Use,
-    blocks,
-    joined_text,
-    mapping,
-)
+from setup_cli.hosts.transcript import Answer, Compaction, Prompt, Row, Shown, Step, ToolCall, Use, blocks, joined_text
 
 USE = Use.CURRENT
 
@@ -62,7 +50,7 @@ def _prompt(row: Row, text: str) -> Iterator[Step]:
     if (sent := _text(row.get("content"))) and not (is_prompt and sent == text):
         yield Shown(sent)
     if is_prompt:
-        yield Prompt(text, string(row, "timestamp"), is_scripted=partial(typed.is_unlisted, text))
+        yield Prompt(text, string(row, "timestamp"), is_scripted=partial(speakers.is_unlisted, text))
 
 
 def _reply(row: Row, reported: set[str]) -> Iterator[Step]:

@@ -5,15 +5,13 @@ skills, because it reads Claude Code's. Its config names a rule of ours instead.
 """
 
 from collections.abc import Iterable
-from functools import partial
-from operator import eq
 from pathlib import Path
 
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, spelling
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Item, Json, Member, Required, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, Member, Required, SharedFile, WantedFile, text_item
 
 # It loads them all. A list in an earlier one of these replaces that in a later one.
 _FILES = ("opencode.jsonc", "opencode.json", "config.json")
@@ -43,9 +41,9 @@ def wanted(site: Site) -> list[WantedFile]:
     entries = (
         _SCHEMA,
         Member((*table, SERVER), value, commands.is_our_server),
-        Item((_RULES,), rule_path, partial(eq, rule_path), names_us=True),
+        text_item((_RULES,), rule_path, names_us=True),
     )
-    return [SharedFile(path, "MCP server", Json(comments=True, trailing_commas=True), entries), rule]
+    return [SharedFile(path, "MCP server", JSONC, entries), rule]
 
 
 def check(site: Site) -> Iterable[Finding]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from setup_cli.hosts import hookless, spelling, templates
 from setup_cli.hosts.config import Signs, Site, application_data
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import JSONC, SharedFile, WantedFile
 
 # These editors offer to install themselves as `code`.
 _FORKS = ("cursor", "windsurf", "devin")
@@ -29,7 +29,7 @@ def wanted(site: Site) -> list[WantedFile]:
     path = mcp_file(site.platform)
     server = templates.server_entry(site, path, "vscode/mcp.json", spelling.AS_IN_VSCODE)
     return [
-        SharedFile(path, "MCP server", Json(comments=True, trailing_commas=True), (server,)),
+        SharedFile(path, "MCP server", JSONC, (server,)),
         # The very files that Copilot CLI gets: VS Code reads them, and would list a second copy too.
         *templates.skills(Path.home() / ".copilot" / "skills"),
     ]

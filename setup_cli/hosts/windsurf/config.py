@@ -4,10 +4,10 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import hookless, templates
+from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, application_data
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted import WantedFile
 
 _MCP_FILE = "mcp_config.json"
 
@@ -22,13 +22,8 @@ def mcp_file(platform: str = sys.platform) -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    return [
-        *(
-            SharedFile(path, "MCP server", Json(), (templates.server_entry(site, path, "windsurf/mcp.json"),))
-            for path in _mcp_files(site)
-        ),
-        hookless.rule(Path.home() / ".devin" / "rules" / "memstore.md", "trigger: always_on"),
-    ]
+    servers = [hookless.server_file(site, path, "windsurf/mcp.json") for path in _mcp_files(site)]
+    return [*servers, hookless.rule(Path.home() / ".devin" / "rules" / "memstore.md", "trigger: always_on")]
 
 
 def check(site: Site) -> Iterable[Finding]:

@@ -8,13 +8,7 @@ from setup_cli.hosts.events import Event, Payload, string
 # None is documented, so it is that of Claude Code, whose hooks these are.
 CONTEXT_LIMIT = 10_000
 
-_EVENTS = {
-    "SessionStart": (events.START, events.SURELY),
-    "UserPromptSubmit": (events.PROMPT, events.SURELY),
-    "PostToolUse": (events.TOOL, events.SURELY),
-    "Stop": (events.TURN_END, events.NEVER),
-    "SessionEnd": (events.END, events.NEVER),
-}
+_EVENTS = {name: meaning for name, meaning in events.COMMON_EVENTS.items() if name != "PreCompact"}
 
 
 def parse(payload: Payload, event_name: str | None) -> Event | None:
