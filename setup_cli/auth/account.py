@@ -13,7 +13,7 @@ from setup_cli.net.transport import document, quoted, reason
 
 ME = "/api/me"
 # The server may have to wait for its mail server.
-_MAILING_SECONDS = 60
+MAILING_SECONDS = 60
 
 # It becomes part of request paths.
 _ORG = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
@@ -70,7 +70,7 @@ def org_named(given: str) -> str:
 
 def ask_to_join(session: Session, server: str, org: str) -> bool:
     """Whether its admins were emailed."""
-    response = session.request("POST", f"/api/orgs/{org}/requests", timeout=_MAILING_SECONDS)
+    response = session.request("POST", f"/api/orgs/{org}/requests", timeout=MAILING_SECONDS)
     if document(response).get("error") == "no_such_org":
         raise MemstoreError(f"{addresses.shown(server)} has no org named {org}; check the name with its admin.")
     if not response.is_success:

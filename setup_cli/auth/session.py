@@ -51,7 +51,7 @@ class Session:
         """Any reply but a 401, a redirect or a web page that claims success. Raises SignInNeeded or Unreachable."""
 
         def send_as(sign_in: SignIn) -> httpx.Response:
-            return send(self._transport, sign_in, method, path, json=json, headers=headers, timeout=timeout)
+            return send(self._transport, sign_in, method, path, headers, json=json, timeout=timeout)
 
         sign_in = renewal.current(self._folders, self._server)
         failure = None
@@ -84,19 +84,12 @@ class Session:
 
 
 def send(
-    transport: Transport,
-    sign_in: SignIn,
-    method: str,
-    path: str,
-    *,
-    json: Any = None,
-    headers: Mapping[str, str] | None = None,
-    timeout: float = TIMEOUT_SECONDS,
+    transport: Transport, sign_in: SignIn, method: str, path: str, headers: Mapping[str, str] | None = None, **more: Any
 ) -> httpx.Response:
     """One request, with no renewal. What a captive portal or a gateway says is never taken for the server's word."""
     signed = {**(headers or {}), "Authorization": f"Bearer {sign_in.access_token}"}
     url = f"{sign_in.server}/{path.removeprefix('/')}"
-    response = transport.send(method, url, json=json, headers=signed, timeout=timeout)
+    response = transport.send(method, url, headers=signed, **more)
     is_page = response.is_success and "html" in response.headers.get("Content-Type", "")
     is_foreign_401 = response.status_code == 401 and "error" not in document(response)
     if is_page or is_foreign_401 or 300 <= response.status_code < 400 or response.status_code in (407, 511):

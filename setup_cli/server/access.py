@@ -57,9 +57,9 @@ def roles_of(db: Database, caller: Caller) -> dict[str, str]:
 def admit(db: PooledDatabase, caller: Caller, org: str) -> Member:
     role = roles_of(db, caller).get(org)
     if role is None:
-        _need_a_live_token(db, caller)  # If a merge took the role just now, the client must keep its queue.
+        _require_live_token(db, caller)  # If a merge took the role just now, the client must keep its queue.
         raise Refusal(403, "not_a_member", "You are not a member of that org. Ask one of its admins to let you in.")
-    db.before_commit = partial(_need_a_live_token, db, caller)
+    db.before_commit = partial(_require_live_token, db, caller)
     viewer = Viewer(org, caller.id, is_admin=role == members.ADMIN, is_service=caller.is_service)
     return Member(viewer, caller.email, may_read=role != keys.WRITE, may_write=role != keys.READ)
 
@@ -71,9 +71,9 @@ def admit_admin(db: PooledDatabase, caller: Caller, org: str) -> Member:
     return member
 
 
-def _need_a_live_token(db: Database, caller: Caller) -> None:
+def _require_live_token(db: Database, caller: Caller) -> None:
     """A request can wait behind a merge or a takeover. What it wrote then would be nobody's, or a stranger's."""
-    if caller.token and tokens.lapses_at(db, caller.token) is None:
+    if caller.token and tokens.sign_in_end(db, caller.token) is None:
         raise Refusal(401, "sign_in", "Your sign-in has ended. Sign in again, with `memstore login`.")
 
 
@@ -97,7 +97,7 @@ def _in_org_or_removed(org: str, request: Request, state: AppState, db: Db) -> M
     caller = signed_in(request, state, db)
     if org not in members.former_orgs(db, caller.id):
         return admit(db, caller, org)
-    db.before_commit = partial(_need_a_live_token, db, caller)
+    db.before_commit = partial(_require_live_token, db, caller)
     return Member(Viewer(org, caller.id), caller.email, is_removed=True)
 
 

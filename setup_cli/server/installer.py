@@ -16,7 +16,7 @@ def router(public_url: str) -> APIRouter:
     packed, routes = _running_code(), APIRouter()
     address = f"{public_url}/install/{packed.sha256}/{packed.name}#sha256={packed.sha256}"
     for name in script.NAMES:
-        routes.add_api_route(f"/{name}", _answering(script.served(public_url, address, name)))
+        routes.add_api_route(f"/{name}", _text_route(script.served(public_url, address, name)))
 
     @routes.get("/install/{sha256}/{name}")
     async def install_wheel(sha256: str, name: str) -> Response:
@@ -27,7 +27,7 @@ def router(public_url: str) -> APIRouter:
     return routes
 
 
-def _answering(text: str) -> Callable[[], Awaitable[Response]]:
+def _text_route(text: str) -> Callable[[], Awaitable[Response]]:
     async def install_script() -> Response:
         return Response(text, media_type="text/plain")
 

@@ -10,7 +10,7 @@ from starlette.types import Message, Receive, Scope
 
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal, TooOften
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity.hashed_secrets import digest
 
 # An office shares an address. Without this limit, a made-up token for each request would escape the other.
 _TOKENS_PER_ADDRESS = 20
@@ -27,23 +27,23 @@ def throttle(db: Database, key: str, limit: int, seconds: int, *, about: str = "
     [(used, until)] = db.execute(
         "INSERT INTO throttles (key, used, until, about) VALUES (?, 1, ?, ?) ON CONFLICT (key) DO UPDATE "
         "SET used = throttles.used + CASE WHEN throttles.used > ? THEN 0 ELSE 1 END RETURNING used, until",
-        [opaque.digest(key), now + seconds, opaque.digest(about), limit],
+        [digest(key), now + seconds, digest(about), limit],
     )
     if used > limit:
         raise TooOften(max(until - now, 1))
 
 
 def uses(db: Database, key: str) -> int:
-    return sum(used for (used,) in db.execute("SELECT used FROM throttles WHERE key = ?", [opaque.digest(key)]))
+    return sum(used for (used,) in db.execute("SELECT used FROM throttles WHERE key = ?", [digest(key)]))
 
 
 def refund(db: Database, key: str, count: int = 1) -> None:
     sql = "UPDATE throttles SET used = CASE WHEN used > ? THEN used - ? ELSE 0 END WHERE key = ?"
-    db.execute(sql, [count, count, opaque.digest(key)])
+    db.execute(sql, [count, count, digest(key)])
 
 
-def lift(db: Database, about: str) -> None:
-    db.execute("DELETE FROM throttles WHERE about = ?", [opaque.digest(about)])
+def reset(db: Database, about: str) -> None:
+    db.execute("DELETE FROM throttles WHERE about = ?", [digest(about)])
 
 
 class RequestRate:
@@ -63,7 +63,7 @@ class RequestRate:
         address = scope["client"][0] if scope.get("client") else ""
         token = Headers(scope=scope).get("authorization", "").rpartition(" ")[2]
         limits = {
-            ("token", opaque.digest(token)) if token else ("anonymous", address): self._per_minute,
+            ("token", digest(token)) if token else ("anonymous", address): self._per_minute,
             ("address", address): self._per_minute * _TOKENS_PER_ADDRESS,
         }
         if any(self._used[key] >= limit for key, limit in limits.items()):

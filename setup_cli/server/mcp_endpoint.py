@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import AbstractAsyncContextManager
 from typing import Any, cast
 
@@ -18,7 +18,7 @@ from setup_cli import __version__
 from setup_cli.base import projects, tool_names
 from setup_cli.base.errors import MemstoreError
 from setup_cli.mcp import calls, results, this_machine, tools
-from setup_cli.server import access, front_door
+from setup_cli.server import access, middleware
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import State
@@ -30,10 +30,7 @@ _CLIENT = "mcp"
 class McpEndpoint:
     def __init__(self, state: State) -> None:
         self._state = state
-        offered = (
-            tools.offered(with_team=False) if state.config.local else map(_with_org, tools.offered(with_team=True))
-        )
-        self._tools = {tool["name"]: _with_session(tool) for tool in offered}
+        self._tools = {tool["name"]: tool for tool in _offered(with_team=not state.config.local)}
         server: Server[Any] = Server(
             tool_names.SERVER,
             version=__version__,
@@ -51,7 +48,7 @@ class McpEndpoint:
         try:
             await self._admit(Request(scope))
         except Refusal as refusal:
-            await front_door.answer(refusal)(scope, receive, send)
+            await middleware.answer(refusal)(scope, receive, send)
         else:
             await self._sessions.handle_request(scope, receive, send)
 
@@ -90,25 +87,25 @@ class McpEndpoint:
             on_memory = calls.Calls(memory, _project(arguments), has_team=True, client=_CLIENT, forget=memory.forget)
             return on_memory.run(name, arguments)
         except Refusal as refusal:
-            front_door.log_if_ours(refusal)
+            middleware.log_if_unavailable(refusal)
             return results.failure(refusal.message)
         except MemstoreError as error:
             return results.failure(str(error))
 
 
-def _with_org(tool: tools.Schema) -> tools.Schema:
+def _with_arguments(tool: tools.Schema, **descriptions: str) -> tools.Schema:
+    added = {name: {"type": "string", "description": text} for name, text in descriptions.items()}
     schema = tool["inputSchema"]
-    project = {"type": "string", "description": "The repository's remote, such as github.com/acme/app."}
-    org = {"type": "string", "description": "Only for someone in several orgs."}
-    return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "project": project, "org": org}}}
+    return {**tool, "inputSchema": {**schema, "properties": schema["properties"] | added}}
 
 
-def _with_session(tool: tools.Schema) -> tools.Schema:
-    """A stateless server cannot know which session a memory is stored in, and forgetting that has to take it."""
-    if tool["name"] != tool_names.REMEMBER:
-        return tool
-    schema, session = tool["inputSchema"], {"type": "string", "description": "From start_session."}
-    return {**tool, "inputSchema": {**schema, "properties": {**schema["properties"], "session_id": session}}}
+def _offered(*, with_team: bool) -> Iterator[tools.Schema]:
+    for tool in tools.offered(with_team=with_team):
+        if with_team:
+            project = "The repository's remote, such as github.com/acme/app."
+            tool = _with_arguments(tool, project=project, org="Only for someone in several orgs.")
+        # A stateless server cannot know a memory's session, and forgetting the session has to take the memory.
+        yield _with_arguments(tool, session_id="From start_session.") if tool["name"] == tool_names.REMEMBER else tool
 
 
 def _only(orgs: Collection[str]) -> str:

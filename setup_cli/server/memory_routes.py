@@ -12,8 +12,8 @@ from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
-from setup_cli.server.former_memory import MineEvenIfRemoved
 from setup_cli.server.member_memory import MemberMemory
+from setup_cli.server.removed_members import MineEvenIfRemoved
 from setup_cli.server.state import AppState, Db
 
 if TYPE_CHECKING:

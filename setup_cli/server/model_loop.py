@@ -3,8 +3,6 @@
 import functools
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from setup_cli.base import log
 from setup_cli.memory.learning.policy import Policy
@@ -18,18 +16,6 @@ from setup_cli.server.state import State
 REST_SECONDS = 30.0
 
 
-@contextmanager
-def running(state: State) -> Iterator[None]:
-    stop = threading.Event()
-    if state.config.model:
-        # Not waited for: a call that is cut short leaves its job to be taken over.
-        threading.Thread(target=_loop, args=(state, state.config.model, stop), daemon=True).start()
-    try:
-        yield
-    finally:
-        stop.set()
-
-
 def work(state: State, endpoint: Endpoint, stop: threading.Event) -> Outcome:
     database = state.storage.database()
     rules = Rules(functools.cache(lambda org: Policy(database, org).schema), state.config.extract_goal_blind)
@@ -37,7 +23,7 @@ def work(state: State, endpoint: Endpoint, stop: threading.Event) -> Outcome:
     return runner.run(lambda job: not stop.is_set() and job.org in members.roles_of(database, job.author))
 
 
-def _loop(state: State, endpoint: Endpoint, stop: threading.Event) -> None:
+def work_until(stop: threading.Event, state: State, endpoint: Endpoint) -> None:
     logged: list[str] = []
     while not stop.wait(REST_SECONDS):
         try:

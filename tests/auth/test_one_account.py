@@ -50,7 +50,7 @@ def test_after_a_takeover_a_login_sends_what_was_queued(run, server, login):
     login(OLD)
     db = server.db
     with db.transaction():
-        people.set_password(db, takeover.prove(db, EMAIL)[0], NEW)
+        people.set_password(db, takeover.claim_address(db, EMAIL)[0], NEW)
     assert "memstore login" in run("remember", "Queued meanwhile")
     assert "You are in acme" in login(NEW)
     assert on_server(server) == {(invited.id, "Queued meanwhile")}

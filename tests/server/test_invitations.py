@@ -44,7 +44,7 @@ def test_a_link_used_by_many_at_once_makes_one_account(server):
     with ThreadPoolExecutor(5) as pool:
         replies = pool.map(lambda n: Visitor(server).submit(link, password=f"{PASSWORD}{n}"), range(5))
     assert sorted(reply.status_code for reply in replies) == [200, 404, 404, 404, 404]
-    assert len(people.all_named(server.db, BOB)) == 1
+    assert len(people.with_address(server.db, BOB)) == 1
 
 
 @pytest.mark.parametrize("how", ["expired", "replaced", "withdrawn"])
@@ -76,13 +76,13 @@ def test_a_link_does_not_open_an_existing_account_or_serve_another_address(serve
 
 def test_an_admin_who_uses_a_printed_link_cannot_pose_as_its_address(server):
     Visitor(server).submit(invite(server, "rival"), password=EVES_PASSWORD)
-    [fake] = people.all_named(server.db, BOB)
+    [fake] = people.with_address(server.db, BOB)
     eve = Someone(fake.id, BOB, tokens.issue(server.db, server.config, fake.id).access_token)
 
     link = invite(server, "acme")
     assert server.post("/api/orgs/acme/requests", eve).status_code == 403
     assert Visitor(server).submit(link, password=PASSWORD).url.path == "/sign-in"
-    assert people.all_named(server.db, BOB) == [fake]
+    assert people.with_address(server.db, BOB) == [fake]
     assert members.roles_of(server.db, fake.id) == {"rival": "member"}
 
 
@@ -93,7 +93,7 @@ def test_a_second_printed_link_is_for_the_same_account(server, org, role):
     assert "Sign in to accept" in bob.open(link).text
     assert bob.submit(link, password="another long password").url.path == "/sign-in"
     assert f"You are in {org}" in bob.sign_in(BOB).submit(link).text
-    [account] = people.all_named(server.db, BOB)
+    [account] = people.with_address(server.db, BOB)
     assert members.roles_of(server.db, account.id) == {"acme": "member", org: role}
 
 

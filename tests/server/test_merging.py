@@ -147,7 +147,7 @@ def test_it_lists_and_previews_and_merges_only_when_told(server, merge):
     assert "ci (acme)" in preview.stderr
     with pytest.raises(MemstoreError, match="--yes"):
         merge(BOB)
-    assert len(people.all_named(server.db, BOB)) == 2
+    assert len(people.with_address(server.db, BOB)) == 2
 
     done = json.loads(merge("Bob@Example.com", "--yes", "--json").stdout)
     assert (done["keeps"]["id"], done["merges"][0]["id"], done["merged"]) == (new.id, old.id, True)

@@ -58,7 +58,7 @@ def test_the_owner_keeps_the_account_and_all_that_was_open_ends(server, prove, i
         browser.sign_in(BOB, OLD)
 
     owner = as_client(server, prove(browser))
-    assert people.all_named(server.db, BOB) == [people.Person(bob.id, BOB, verified=True)]
+    assert people.with_address(server.db, BOB) == [people.Person(bob.id, BOB, verified=True)]
     assert members.roles_of(server.db, bob.id) == {"acme": prove.role}
     assert found(server, owner) == ["The lighthouse key is under the mat"]
     assert not old_browser.is_signed_in() and not is_accepted(server, issued)
@@ -87,7 +87,7 @@ def test_a_stranger_keeps_no_key_or_link_and_the_owner_can_leave_their_org(serve
     me = server.get("/api/me", owner).json()
     assert me["orgs"] == [{"name": "acme", "role": prove.role}] and "former_orgs" not in me
     assert ask(server, owner, "export", "rival", selection={}).status_code == 403
-    assert found(server, owner) == [] and len(people.all_named(server.db, BOB)) == 1
+    assert found(server, owner) == [] and len(people.with_address(server.db, BOB)) == 1
 
 
 def note(text):
@@ -107,7 +107,7 @@ def test_a_proof_joins_accounts_that_were_split(server, mailbox, how):
         OrgAdmin(server.state, "acme", OPERATOR).invite(BOB, "member")
     browser.open(mailbox.link(BOB))
     browser.submit(password=NEW)
-    assert [person.id for person in people.all_named(server.db, BOB)] == [verified.id]
+    assert [person.id for person in people.with_address(server.db, BOB)] == [verified.id]
     assert found(server, as_client(server, browser)) == ["The lighthouse key is under the mat"]
     assert server.get("/api/me", invited).status_code == 401
 
@@ -127,7 +127,7 @@ def test_a_request_that_a_takeover_overtakes_writes_nothing(server, monkeypatch,
     def admit_then_take_over(*arguments):
         member, db = admit(*arguments), server.db
         with db.transaction():
-            takeover.prove(db, BOB)
+            takeover.claim_address(db, BOB)
         return member
 
     monkeypatch.setattr(access, "admit", admit_then_take_over)

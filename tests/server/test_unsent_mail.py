@@ -6,9 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from setup_cli.server import mail_loop
-from setup_cli.server.identity import opaque
-from setup_cli.server.orgs import post
+from setup_cli.server.identity import expiry
+from setup_cli.server.orgs import mail_queue
 from tests.server.visitor import PASSWORD, Visitor
 
 ACME = "/api/orgs/acme"
@@ -17,8 +16,8 @@ ANN, BOB, CAT = "ann@example.com", "bob@example.com", "cat@example.com"
 
 @pytest.fixture(autouse=True)
 def stopped_clock(monkeypatch):
-    now = opaque.now()
-    monkeypatch.setattr(opaque, "now", lambda: now)
+    now = expiry.now()
+    monkeypatch.setattr(expiry, "now", lambda: now)
 
 
 @pytest.fixture
@@ -55,8 +54,8 @@ def test_each_admin_is_told_once_though_one_mail_failed(server, ann, mailbox):
     assert server.post(f"{ACME}/requests", server.person(BOB)).json() == {"emailed": True}
     mailbox.refused.clear()
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(post.catch_up, [server.state] * 4))
-    post.catch_up(server.state)
+        list(pool.map(mail_queue.catch_up, [server.state] * 4))
+    mail_queue.catch_up(server.state)
     assert recipients(mailbox) == [ANN, CAT]
 
 
@@ -68,7 +67,7 @@ def test_an_approval_is_mailed_late_and_what_is_out_of_date_never(server, ann, m
     assert server.post(f"{ACME}/requests/decide", ann, json={"who": BOB, "approve": True}).status_code == 200
     server.remove(gone, "acme")
     mailbox.refused.clear()
-    post.catch_up(server.state)
+    mail_queue.catch_up(server.state)
     assert sorted((message["To"], message["Subject"]) for message in mailbox.messages) == [
         (ANN, "waiting@example.com asks to join acme on memstore"),
         (BOB, "You are in acme on memstore"),
@@ -78,17 +77,17 @@ def test_an_approval_is_mailed_late_and_what_is_out_of_date_never(server, ann, m
 
 def test_the_tries_grow_rarer_and_go_on(server, ann, mailbox, monkeypatch):
     def catch_up_at(seconds):
-        monkeypatch.setattr(opaque, "now", lambda: start + seconds)
-        post.catch_up(server.state)
+        monkeypatch.setattr(expiry, "now", lambda: start + seconds)
+        mail_queue.catch_up(server.state)
 
-    start = opaque.now()
+    start = expiry.now()
     mailbox.refused.add(ANN)
     server.post(f"{ACME}/requests", server.person(BOB))
-    catch_up_at(30 * opaque.DAY)
+    catch_up_at(30 * expiry.DAY)
     mailbox.refused.clear()
-    catch_up_at(30 * opaque.DAY + opaque.MINUTE)
+    catch_up_at(30 * expiry.DAY + expiry.MINUTE)
     assert recipients(mailbox) == []
-    catch_up_at(30 * opaque.DAY + opaque.HOUR)
+    catch_up_at(30 * expiry.DAY + expiry.HOUR)
     assert recipients(mailbox) == [ANN]
 
 
@@ -98,6 +97,6 @@ def test_the_server_mails_by_itself_a_request_from_before_it_had_mail(start_serv
     assert before.post(f"{ACME}/requests", before.person(BOB)).json() == {"emailed": False}
     arrivals = queue.Queue()
     mailbox.messages = SimpleNamespace(append=arrivals.put)
-    monkeypatch.setattr(mail_loop, "REST_SECONDS", 0.05)
+    monkeypatch.setattr(mail_queue, "REST_SECONDS", 0.05)
     start_server(**mailbox.settings)
     assert arrivals.get(timeout=60)["To"] == ANN

@@ -1,4 +1,7 @@
-"""How an admin's command reaches an org: through their sign-in, or on the server's database."""
+"""How an admin's command reaches an org: through their sign-in, or on the server's database.
+
+The commands on accounts take only the database: an org's admin must not get into a member's account.
+"""
 
 import os
 from collections.abc import Callable, Iterator
@@ -28,8 +31,6 @@ _ROUTES = {
     "list_keys": ("GET", "keys"),
     "revoke_key": ("POST", "keys/revoke"),
 }
-# The server may have to wait for its mail server.
-_TIMEOUT_SECONDS = 60
 
 
 @contextmanager
@@ -44,23 +45,19 @@ def reach(org: str | None, server: str | None, database: str | None) -> Iterator
         with _through_sign_in(org, server or os.environ.get("MEMSTORE_URL")) as route:
             yield route
         return
-    location = config.database_location(database)
-    if not (config.is_postgres(location) or os.path.exists(location)):
-        raise MemstoreError(f"There is no database at {location}. Check the path, or start with `memstore org create`.")
-    with on_database(location) as state:
+    with on_database(existing_database(database, "Check the path, or start with `memstore org create`.")) as state:
         from setup_cli.server.orgs import admin, members
 
         org = org or _only(members.org_names(state.storage.database()), "org", "--org")
-        members.need_org(state.storage.database(), org)
+        members.require_org(state.storage.database(), org)
         operator = admin.OrgAdmin(state, org, admin.OPERATOR)
         yield org, lambda action, **arguments: getattr(operator, action)(**arguments)
 
 
-def existing_database(given: str | None) -> str:
-    """For the commands on accounts, which need the database: an org's admin must not get into a member's account."""
+def existing_database(given: str | None, advice: str = "Name the server's with --database.") -> str:
     location = config.database_location(given)
     if not (config.is_postgres(location) or os.path.exists(location)):
-        raise MemstoreError(f"There is no database at {location}. Name the server's with --database.")
+        raise MemstoreError(f"There is no database at {location}. {advice}")
     return location
 
 
@@ -106,9 +103,8 @@ def _through_sign_in(org: str, server: str | None) -> Iterator[tuple[str, Ask]]:
 
         def ask(action: str, **arguments: object) -> Json:
             method, path = _ROUTES[action]
-            response = session.request(
-                method, f"/api/orgs/{account.org_named(org)}/{path}", json=arguments or None, timeout=_TIMEOUT_SECONDS
-            )
+            url = f"/api/orgs/{account.org_named(org)}/{path}"
+            response = session.request(method, url, json=arguments or None, timeout=account.MAILING_SECONDS)
             said = document(response)
             if not response.is_success:
                 raise MemstoreError(str(said.get("message") or f"The server failed ({reason(response)}). Try again."))

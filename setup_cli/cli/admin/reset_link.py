@@ -21,7 +21,7 @@ def reset_link(
         from setup_cli.server.orgs import members
 
         db = state.storage.database()
-        found = people.called(db, who)
+        found = people.by_id_or_email(db, who)
         if len(found) > 1:
             choices = "".join(
                 f"\n  {one.id}  {'verified' if one.verified else 'not verified'}, "

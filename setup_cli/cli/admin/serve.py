@@ -41,13 +41,13 @@ def serve(
         raise UsageError(f"To listen on {host}, also give the HTTPS address that people will use, with --public-url.")
 
     with server_extra.needed():
-        from setup_cli.server import running
+        from setup_cli.server import runner
 
         with listening.listen(host, port) as listener:
             address = listening.url_of(host, listener)
             location = _own_store() if local else config.database_location(database)
             settings = config.load(public_url=public_url or address, database=location, local=local)
-            running.run(settings, listener, on_ready=lambda: show(f"Listening on {address}"))
+            runner.run(settings, listener, on_ready=lambda: show(f"Listening on {address}"))
 
 
 def _own_store() -> str:

@@ -9,13 +9,13 @@ from setup_cli.server.orgs import keys, members
 
 def merge(db: Database, former: Person, heir: Person) -> None:
     """The caller holds the transaction, and both addresses. The former account's password and sign-ins end."""
-    orgs = hold_orgs(db, [former, heir])
+    orgs = lock_orgs(db, [former, heir])
     if not former.verified:
         end_keys_and_invitations(db, former)
-    shut_out(db, former)
+    end_sign_ins(db, former)
     for org in sorted({*orgs, *authorship.orgs_of(db, former.id)}):
         authorship.hand_over(db, org, former.id, heir.id)
-    _hand_over_places(db, former.id, heir.id)
+    _move_memberships(db, former.id, heir.id)
     for table, column in (
         ("service_keys", "created_by"),
         ("invitations", "invited_by"),
@@ -33,14 +33,14 @@ def former_ids(db: Database, person_id: str) -> list[str]:
     return [former_id for (former_id,) in rows]
 
 
-def hold_orgs(db: Database, accounts: list[Person]) -> list[str]:
+def lock_orgs(db: Database, accounts: list[Person]) -> list[str]:
     orgs = sorted({org for account in accounts for org in members.roles_of(db, account.id)})
     for org in orgs:
-        members.hold(db, org)
+        members.lock_org(db, org)
     return orgs
 
 
-def shut_out(db: Database, person: Person) -> None:
+def end_sign_ins(db: Database, person: Person) -> None:
     """Ends its browser sessions, its tokens and the reset links that were printed for it."""
     sessions.end_all(db, person.id)
     tokens.revoke_all(db, person.id)
@@ -54,7 +54,7 @@ def end_keys_and_invitations(db: Database, person: Person) -> None:
     db.execute("DELETE FROM invitations WHERE invited_by = ?", [person.id])
 
 
-def _hand_over_places(db: Database, former: str, heir: str) -> None:
+def _move_memberships(db: Database, former: str, heir: str) -> None:
     roles = members.roles_of(db, former)
     for table in ("members", "former_members", "join_requests"):
         _move(db, table, "org", former, heir)

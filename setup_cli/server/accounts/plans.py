@@ -29,7 +29,7 @@ class Plan:
         accounts = [self.heir, *self.formers]
         with db.transaction():
             for email in sorted({account.email for account in accounts}):
-                people.hold(db, email)
+                people.lock_address(db, email)
             if any(people.by_id(db, account.id) != account for account in accounts):
                 raise MemstoreError("One of these accounts has just changed, so nothing was merged. Run it again.")
             for former in self.formers:
@@ -37,9 +37,9 @@ class Plan:
 
 
 def plan(db: Database, who: str, into: str | None) -> Plan:
-    named = people.called(db, who)
+    named = people.by_id_or_email(db, who)
     # An id names one account to merge, and by default it goes to its address's.
-    choices = people.called(db, into or named[0].email)
+    choices = people.by_id_or_email(db, into or named[0].email)
     heirs = choices if len(choices) == 1 else [account for account in choices if account.verified]
     if not heirs:
         # Its password will open all of them, and one may be a stranger's.
@@ -55,7 +55,7 @@ def plan(db: Database, who: str, into: str | None) -> Plan:
 
 def split_accounts(db: Database) -> list[dict[str, Any]]:
     rows = db.execute("SELECT email FROM people GROUP BY email HAVING count(*) > 1 ORDER BY email")
-    return [described(db, account) for (email,) in rows for account in people.all_named(db, email)]
+    return [described(db, account) for (email,) in rows for account in people.with_address(db, email)]
 
 
 def described(db: Database, account: Person) -> dict[str, Any]:

@@ -16,8 +16,8 @@ class Inheritance:
     ended_keys: list[str]
 
 
-def at_stake(db: Database, email: str) -> Inheritance | None:
-    unverified = [account for account in people.all_named(db, email) if not account.verified]
+def preview(db: Database, email: str) -> Inheritance | None:
+    unverified = [account for account in people.with_address(db, email) if not account.verified]
     if not unverified:
         return None
     return Inheritance(
@@ -26,18 +26,18 @@ def at_stake(db: Database, email: str) -> Inheritance | None:
     )
 
 
-def prove(db: Database, email: str) -> tuple[people.Person, Inheritance | None]:
+def claim_address(db: Database, email: str) -> tuple[people.Person, Inheritance | None]:
     """The one account of an address that has just been proved. The caller holds the transaction."""
-    people.hold(db, email)
-    accounts = people.all_named(db, email)
-    merging.hold_orgs(db, accounts)
-    inheritance = at_stake(db, email)
+    people.lock_address(db, email)
+    accounts = people.with_address(db, email)
+    merging.lock_orgs(db, accounts)
+    inheritance = preview(db, email)
     owner = people.owner_of(db, email)
     if owner is None and accounts:
         # It keeps its id, so nothing has to move, here or on its owner's machines.
-        merging.shut_out(db, accounts[0])
+        merging.end_sign_ins(db, accounts[0])
         merging.end_keys_and_invitations(db, accounts[0])
-        owner = people.hand_to_owner(db, accounts[0])
+        owner = people.mark_verified(db, accounts[0])
     owner = owner or people.create_verified(db, email)
     for account in accounts:
         if account.id != owner.id:

@@ -5,17 +5,20 @@ from urllib.parse import urlencode
 
 from fastapi import Form, Query, Request, Response
 
-from setup_cli.server import pages
 from setup_cli.server.accounts.takeover import Inheritance
 from setup_cli.server.orgs import members
+from setup_cli.server.pages import browser
+from setup_cli.server.pages.browser import Next
+from setup_cli.server.pages.guard import page_router
+from setup_cli.server.pages.rendering import render
 from setup_cli.server.state import Db
 
 _PATH = "/taken-over"
 
-router = pages.page_router()
+router = page_router()
 
 
-def on_the_way(next_path: str, inheritance: Inheritance | None, chosen_org: str = "") -> str:
+def next_page(next_path: str, inheritance: Inheritance | None, chosen_org: str = "") -> str:
     """Where to send the new owner: to this page first, unless they know all that it would say."""
     orgs = [org for org in inheritance.orgs if org != chosen_org] if inheritance else []
     keys = inheritance.ended_keys if inheritance else []
@@ -26,19 +29,16 @@ def on_the_way(next_path: str, inheritance: Inheritance | None, chosen_org: str 
 
 @router.get(_PATH)
 def show(request: Request, db: Db, org: Annotated[list[str] | None, Query()] = None, keys: int = 0) -> Response:
-    person = pages.require_sign_in(request, db)
+    person = browser.require_sign_in(request, db)
     orgs = [name for name in members.roles_of(db, person.id) if name in (org or ())]
-    return pages.render(request, "taken_over.html", person=person, orgs=orgs, ended_keys=keys)
+    return render(request, "taken_over.html", person=person, orgs=orgs, ended_keys=keys)
 
 
 @router.post(_PATH)
-def carry_on(
-    request: Request,
-    db: Db,
-    leave: Annotated[list[str] | None, Form()] = None,
-    next_path: Annotated[str, Query(alias="next")] = "/",
+def leave_orgs(
+    request: Request, db: Db, leave: Annotated[list[str] | None, Form()] = None, next_path: Next = "/"
 ) -> Response:
-    with pages.acting(request, db) as person:
+    with browser.transaction(request, db) as person:
         for org in sorted(members.roles_of(db, person.id).keys() & set(leave or ())):
             members.disown(db, org, person.id)
-    return pages.redirect(next_path)
+    return browser.redirect(next_path)

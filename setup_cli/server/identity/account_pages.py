@@ -3,20 +3,22 @@
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Form, Query, Request, Response
+from fastapi import Form, Request, Response
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.server import pages
 from setup_cli.server.accounts import takeover, takeover_pages
-from setup_cli.server.identity import attempts, links, opaque, passwords, people
+from setup_cli.server.identity import attempts, expiry, links, passwords, people
+from setup_cli.server.identity.people import Person
 from setup_cli.server.mail import MailFailed
 from setup_cli.server.pages import browser
+from setup_cli.server.pages.browser import Next
+from setup_cli.server.pages.guard import page_router
+from setup_cli.server.pages.rendering import message_page, render
 from setup_cli.server.state import AppState, Db, State
 
-router = pages.page_router()
+router = page_router()
 
 Field = Annotated[str, Form()]
-Next = Annotated[str, Query(alias="next")]
 
 _MAIL = """\
 {opening}
@@ -29,15 +31,13 @@ The link works once, for an hour. If you did not ask for it, ignore this mail: n
 
 @router.get("/")
 def home(request: Request, state: AppState, db: Db) -> Response:
-    person = pages.browser_person(request, db)
-    return pages.render(
-        request, "home.html", person=person, url=state.config.public_url, resource=state.config.resource
-    )
+    person = browser.browser_person(request, db)
+    return render(request, "home.html", person=person, url=state.config.public_url, resource=state.config.resource)
 
 
 @router.get("/sign-in")
 def show_sign_in(request: Request, state: AppState, db: Db, next_path: Next = "/") -> Response:
-    return _sign_in_page(request, state, next_path, person=pages.browser_person(request, db))
+    return _sign_in_page(request, state, next_path, person=browser.browser_person(request, db))
 
 
 @router.post("/sign-in")
@@ -48,22 +48,22 @@ def sign_in(
         address = people.address(email)
     except MemstoreError as error:
         return _sign_in_page(request, state, next_path, email, str(error))
-    attempts.password(request, db, address)
-    opaque.clear_expired(db)
+    attempts.count_password(request, db, address)
+    expiry.delete_expired(db)
     if len(password) <= passwords.LONGEST:
         attempt = people.hashed(db, address, password)  # Slow, so not in the transaction.
         with db.transaction():
-            people.hold(db, address)
+            people.lock_address(db, address)
             if person := people.with_hash(db, address, attempt):
                 attempts.password_was_right(request, db, address)
-                return pages.sign_in(request, db, person, next_path)
+                return browser.sign_in(request, db, person, next_path)
     return _sign_in_page(request, state, next_path, email, "The email or the password is wrong.")
 
 
 @router.get("/sign-out")
 def stay_signed_in(next_path: Next = "/") -> Response:
     """Where an expired sign-out form is loaded again from. A link alone signs nobody out."""
-    return pages.redirect(next_path)
+    return browser.redirect(next_path)
 
 
 @router.post("/sign-out")
@@ -77,10 +77,9 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
     """Every address gets a mail and the same page, so only its owner learns whether it has an account."""
 
     def form(error: str = "") -> Response:
-        return pages.render(
+        return render(
             request,
             "ask_for_link.html",
-            status_code=400 if error else 200,
             is_new=request.scope["path"] == "/sign-up",
             can_mail=state.mailer.is_configured,
             next=next_path,
@@ -94,11 +93,11 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
         address = people.address(email)
     except MemstoreError as error:
         return form(str(error))
-    attempts.mail(request, db, address)
-    opaque.clear_expired(db)
+    attempts.count_mail(request, db, address)
+    expiry.delete_expired(db)
     site = urlsplit(state.config.public_url).netloc
-    url = links.create(db, state.config.public_url, links.Link(address, None, pages.safe_path(next_path)))
-    if people.all_named(db, address):
+    url = links.create(db, state.config.public_url, links.Link(address, None, browser.safe_path(next_path)))
+    if people.with_address(db, address):
         subject, opening = "Reset your memstore password", f"You have an account at {site}. To choose a new password:"
     else:
         subject, opening = "Confirm your address for memstore", f"To create your account at {site}, choose a password:"
@@ -108,7 +107,7 @@ def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", n
         attempts.mail_failed(db, address)
         raise
     text = f"We sent a link to {address}. Open it on this computer within an hour to carry on from here."
-    return pages.message(request, "Check your email", text)
+    return message_page(request, "Check your email", text)
 
 
 @router.api_route("/password", methods=["GET", "POST"])
@@ -116,13 +115,12 @@ def choose_password(request: Request, db: Db, token: str = "", password: Field =
     link = links.find(db, token)
     if link and (request.method == "GET" or passwords.problem(password)):
         error = passwords.problem(password) if request.method == "POST" else None
-        return pages.render(
+        return render(
             request,
             "choose_password.html",
-            status_code=400 if error else 200,
             email=link.email,
-            is_new=not people.all_named(db, link.email),
-            inheritance=None if link.person_id else takeover.at_stake(db, link.email),
+            is_new=not people.with_address(db, link.email),
+            inheritance=None if link.person_id else takeover.preview(db, link.email),
             error=error,
         )
     if link:
@@ -130,26 +128,20 @@ def choose_password(request: Request, db: Db, token: str = "", password: Field =
             if used := links.use(db, token, link, password):
                 person, inheritance = used
                 attempts.end_lockout(request, db, link.email)
-                return pages.sign_in(request, db, person, takeover_pages.on_the_way(link.next_path, inheritance))
+                return browser.sign_in(request, db, person, takeover_pages.next_page(link.next_path, inheritance))
     text = "It has been used, has expired, or was not copied whole."
-    return pages.message(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))
+    return message_page(request, "This link no longer works", text, status_code=400, link=("Get a new link", "/reset"))
 
 
 def _sign_in_page(
-    request: Request,
-    state: State,
-    next_path: str,
-    email: str = "",
-    error: str = "",
-    person: people.Person | None = None,
+    request: Request, state: State, next_path: str, email: str = "", error: str = "", person: Person | None = None
 ) -> Response:
-    return pages.render(
+    return render(
         request,
         "sign_in.html",
-        status_code=400 if error else 200,
         provider=state.config.oidc_issuer and state.config.oidc_name,
         person=person,
-        next=pages.safe_path(next_path),
+        next=browser.safe_path(next_path),
         email=email,
         error=error,
     )

@@ -5,11 +5,11 @@ import ipaddress
 from fastapi import Request
 
 from setup_cli.memory.database import Database
-from setup_cli.server.identity.opaque import HOUR, MINUTE
-from setup_cli.server.limits import lift, refund, throttle, uses
+from setup_cli.server.identity.expiry import HOUR, MINUTE
+from setup_cli.server.limits import refund, reset, throttle, uses
 
 
-def password(request: Request, db: Database, email: str) -> None:
+def count_password(request: Request, db: Database, email: str) -> None:
     client = _client(request)
     throttle(db, f"password-from:{client}", 100, 15 * MINUTE)
     # This one comes first and is lower, so that one stranger cannot lock the owner out.
@@ -27,10 +27,10 @@ def end_lockout(request: Request, db: Database, email: str) -> None:
     """The old password is gone, and the guesses at it no longer count. Those at other accounts still do."""
     client = _client(request)
     refund(db, f"password-from:{client}", uses(db, f"password-for:{email}:{client}"))
-    lift(db, about=email)
+    reset(db, about=email)
 
 
-def mail(request: Request, db: Database, email: str) -> None:
+def count_mail(request: Request, db: Database, email: str) -> None:
     throttle(db, f"link-from:{_client(request)}", 60, HOUR)
     throttle(db, f"link-to:{email}", 5, HOUR)
 
@@ -39,12 +39,12 @@ def mail_failed(db: Database, email: str) -> None:
     refund(db, f"link-to:{email}")
 
 
-def user_code(request: Request, db: Database, person_id: str) -> None:
+def count_user_code(request: Request, db: Database, person_id: str) -> None:
     throttle(db, f"user-code-by:{person_id}", 20, 15 * MINUTE)
     throttle(db, f"user-code-from:{_client(request)}", 200, 15 * MINUTE)
 
 
-def start(request: Request, db: Database, what: str) -> None:
+def count_start(request: Request, db: Database, what: str) -> None:
     """Something that stores a row: a registration, a device code, a visit to the OpenID provider."""
     throttle(db, f"{what}-from:{_client(request)}", 120, HOUR)
 

@@ -12,14 +12,15 @@ from authlib.oauth2.rfc8628 import DEVICE_CODE_GRANT_TYPE
 from pydantic import BaseModel, Field, ValidationError
 
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import opaque, redirects
+from setup_cli.server.identity import expiry, redirects
+from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
 GRANT_TYPES = ["authorization_code", "refresh_token", DEVICE_CODE_GRANT_TYPE]
 AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
 # Anyone may register, so clients that nobody has approved are few and do not last.
 MOST_UNUSED = 10_000
-UNUSED_SECONDS = 7 * opaque.DAY
-USED_SECONDS = 400 * opaque.DAY
+UNUSED_SECONDS = 7 * expiry.DAY
+USED_SECONDS = 400 * expiry.DAY
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Client(ClientMixin):
         return any(redirects.matches(registered, redirect_uri) for registered in self.redirect_uris)
 
     def check_client_secret(self, client_secret: str) -> bool:
-        return hmac.compare_digest(self.secret_hash or "", opaque.digest(client_secret))
+        return hmac.compare_digest(self.secret_hash or "", digest(client_secret))
 
     def check_endpoint_auth_method(self, method: str, endpoint: str) -> bool:
         return (method == "none") == (self.secret_hash is None)
@@ -66,12 +67,12 @@ def register(db: Database, body: bytes) -> dict[str, Any]:
     """The reply to a registration request. Raises OAuth2Error."""
     metadata = _checked(body)
     method = metadata.token_endpoint_auth_method or "client_secret_basic"
-    secret = None if method == "none" else opaque.new("msc_")
+    secret = None if method == "none" else new_secret("msc_")
     # Control characters could turn the consent page's own words around.
     name = " ".join("".join(c if c.isprintable() else " " for c in metadata.client_name or "").split())[:60]
     reply = {
         "client_id": secrets.token_hex(12),
-        "client_id_issued_at": opaque.now(),
+        "client_id_issued_at": expiry.now(),
         "client_name": name or "An unnamed app",
         "redirect_uris": metadata.redirect_uris or [],
         "grant_types": [grant for grant in GRANT_TYPES if grant in metadata.grant_types],
@@ -91,10 +92,10 @@ def register(db: Database, body: bytes) -> dict[str, Any]:
             [
                 reply["client_id"],
                 reply["client_name"],
-                secret and opaque.digest(secret),
+                secret and digest(secret),
                 json.dumps(reply["redirect_uris"]),
                 json.dumps(reply["grant_types"]),
-                opaque.now() + UNUSED_SECONDS,
+                expiry.now() + UNUSED_SECONDS,
             ],
         )
     return {**reply, "client_secret": secret, "client_secret_expires_at": 0} if secret else reply
@@ -112,7 +113,7 @@ def find(db: Database, client_id: str) -> Client | None:
 
 def keep(db: Database, client_id: str) -> None:
     db.execute(
-        "UPDATE oauth_clients SET used = 1, expires_at = ? WHERE id = ?", [opaque.now() + USED_SECONDS, client_id]
+        "UPDATE oauth_clients SET used = 1, expires_at = ? WHERE id = ?", [expiry.now() + USED_SECONDS, client_id]
     )
 
 

@@ -7,13 +7,14 @@ from authlib.oauth2 import OAuth2Error
 from fastapi import Form, Request, Response
 
 from setup_cli.memory.database import Database
-from setup_cli.server import pages
 from setup_cli.server.identity import attempts, devices, redirects, tokens
 from setup_cli.server.identity.oauth_server import OAuthRequest, OAuthServer
-from setup_cli.server.pages import browser, repeats
+from setup_cli.server.pages import browser, double_clicks
+from setup_cli.server.pages.guard import page_router
+from setup_cli.server.pages.rendering import message_page, render
 from setup_cli.server.state import AppState, Db
 
-router = pages.page_router()
+router = page_router()
 
 
 @router.api_route("/oauth/authorize", methods=["GET", "POST"])
@@ -30,15 +31,15 @@ def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, 
         if error.redirect_uri and redirects.is_loopback(error.redirect_uri):
             return server.handle_error_response(asked, error)
         return _cannot_start(request, error.description or error.error or "")
-    person = pages.require_sign_in(request, db)
+    person = browser.require_sign_in(request, db)
     if request.method == "GET":
         destination = redirects.describe(grant.redirect_uri or "")
-        return pages.render(
+        return render(
             request, "consent.html", form_leaves_site=True, client=asked.client, person=person, destination=destination
         )
-    if _has_been_delivered(db, repeats.sent_earlier(request)):
-        return pages.message(request, "Approved", "The app is signed in. You can close this tab and go back to it.")
-    with pages.acting(request, db):
+    if _has_been_delivered(db, double_clicks.sent_earlier(request)):
+        return message_page(request, "Approved", "The app is signed in. You can close this tab and go back to it.")
+    with browser.transaction(request, db):
         return server.create_authorization_response(asked, person if answer == "allow" else None, grant)
 
 
@@ -46,22 +47,22 @@ def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, 
 def device(
     request: Request, state: AppState, db: Db, user_code: str = "", answer: Annotated[str, Form()] = ""
 ) -> Response:
-    person = pages.require_sign_in(request, db)
+    person = browser.require_sign_in(request, db)
     if not user_code:
-        return pages.render(request, "device.html", person=person)
-    attempts.user_code(request, db, person.id)
-    code = devices.spelled(user_code)
+        return render(request, "device.html", person=person)
+    attempts.count_user_code(request, db, person.id)
+    code = devices.normalise_code(user_code)
     client = devices.waiting_client(db, code)
     if client and request.method == "GET":
-        return pages.render(request, "consent.html", client=client, person=person, user_code=code)
-    with pages.acting(request, db):
+        return render(request, "consent.html", client=client, person=person, user_code=code)
+    with browser.transaction(request, db):
         is_answered = client and devices.answer(db, state.config, code, person.id if answer == "allow" else None)
     if not is_answered:
         error = "That code is wrong, used or expired. Check it, or start again in your terminal."
-        return pages.render(request, "device.html", status_code=400, person=person, user_code=user_code, error=error)
+        return render(request, "device.html", person=person, user_code=user_code, error=error)
     if answer == "allow":
-        return pages.message(request, "Your device is signed in", "Close this tab and go back to your terminal.")
-    return pages.message(request, "Access denied", "The device was given nothing. You can close this tab.")
+        return message_page(request, "Your device is signed in", "Close this tab and go back to your terminal.")
+    return message_page(request, "Access denied", "The device was given nothing. You can close this tab.")
 
 
 def _has_been_delivered(db: Database, address: str) -> bool:
@@ -71,4 +72,4 @@ def _has_been_delivered(db: Database, address: str) -> bool:
 
 def _cannot_start(request: Request, reason: str) -> Response:
     text = f"{reason.rstrip('.')}. Go back to the app and start signing in again."
-    return pages.message(request, "This sign-in link does not work", text, status_code=400)
+    return message_page(request, "This sign-in link does not work", text, status_code=400)

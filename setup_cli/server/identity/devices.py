@@ -6,9 +6,10 @@ from authlib.oauth2.rfc8628 import DeviceCredentialMixin
 
 from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig
-from setup_cli.server.identity import clients, opaque, tokens
+from setup_cli.server.identity import clients, expiry, tokens
+from setup_cli.server.identity.hashed_secrets import digest
 
-SECONDS = 15 * opaque.MINUTE
+SECONDS = 15 * expiry.MINUTE
 POLL_SECONDS = 3
 
 
@@ -29,10 +30,10 @@ class Device(DeviceCredentialMixin):
         return tokens.SCOPE
 
     def is_expired(self) -> bool:
-        return self.expires_at <= opaque.now()
+        return self.expires_at <= expiry.now()
 
 
-def spelled(typed: str) -> str:
+def normalise_code(typed: str) -> str:
     letters = "".join(filter(str.isalnum, typed[:40])).upper()
     return f"{letters[:4]}-{letters[4:]}"
 
@@ -41,14 +42,14 @@ def save(db: Database, client_id: str, device_code: str, user_code: str) -> None
     db.execute(
         "INSERT INTO oauth_devices (hash, user_code_hash, client_id, answered, polled_at, expires_at)"
         " VALUES (?, ?, ?, 0, 0, ?)",
-        [opaque.digest(device_code), opaque.digest(user_code), client_id, opaque.now() + SECONDS],
+        [digest(device_code), digest(user_code), client_id, expiry.now() + SECONDS],
     )
 
 
 def waiting_client(db: Database, user_code: str) -> clients.Client | None:
     rows = db.execute(
         "SELECT client_id FROM oauth_devices WHERE user_code_hash = ? AND answered = 0 AND expires_at > ?",
-        [opaque.digest(user_code), opaque.now()],
+        [digest(user_code), expiry.now()],
     )
     return clients.find(db, rows[0][0]) if rows else None
 
@@ -58,7 +59,7 @@ def answer(db: Database, config: ServerConfig, user_code: str, allowed_by: str |
     with db.transaction():
         rows = db.execute(
             "UPDATE oauth_devices SET answered = 1 WHERE user_code_hash = ? AND answered = 0 RETURNING hash, client_id",
-            [opaque.digest(user_code)],
+            [digest(user_code)],
         )
         if rows and allowed_by:
             grant_id = tokens.start_grant(db, config, allowed_by, rows[0][1])
@@ -68,14 +69,14 @@ def answer(db: Database, config: ServerConfig, user_code: str, allowed_by: str |
 
 def poll(db: Database, device_code: str) -> Device | None:
     """The device as it was before this poll. Call it in a transaction, which then has the device to itself."""
-    digest = opaque.digest(device_code)
-    db.lock(f"device:{digest}")
+    device_hash = digest(device_code)
+    db.lock(f"device:{device_hash}")
     rows = db.execute(
         "SELECT d.hash, d.client_id, d.answered, g.id, d.polled_at, d.expires_at FROM oauth_devices d"
         " LEFT JOIN oauth_grants g ON g.id = d.grant_id WHERE d.hash = ?",
-        [digest],
+        [device_hash],
     )
-    db.execute("UPDATE oauth_devices SET polled_at = ? WHERE hash = ?", [opaque.now(), digest])
+    db.execute("UPDATE oauth_devices SET polled_at = ? WHERE hash = ?", [expiry.now(), device_hash])
     return Device(*rows[0]) if rows else None
 
 

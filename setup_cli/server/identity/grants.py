@@ -3,16 +3,22 @@
 To authlib, the "user" at the token endpoint is the grant that the new tokens belong to.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from authlib.oauth2 import OAuth2Error, OAuth2Request, rfc6749, rfc7009, rfc7636, rfc8628
+from fastapi import Response
 
+from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig
-from setup_cli.server.identity import devices, opaque, tokens
+from setup_cli.server.identity import devices, expiry, tokens
 from setup_cli.server.identity.clients import AUTH_METHODS, Client
 
-if TYPE_CHECKING:
-    from setup_cli.server.identity.oauth_server import OAuthServer
+
+class Server(rfc6749.AuthorizationServer[Client, Any, Response]):
+    """What these classes need of the server that runs them."""
+
+    db: Database
+    config: ServerConfig
 
 
 class Minting(NamedTuple):
@@ -36,7 +42,7 @@ class S256Only(rfc7636.CodeChallenge):
 
 class CodeGrant(rfc6749.AuthorizationCodeGrant[Client, Any, tokens.Credential]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
-    server: "OAuthServer"
+    server: Server
 
     def validate_authorization_request_payload(self, redirect_uri: str) -> None:
         check_resource(self.server.config, self.request)
@@ -49,7 +55,7 @@ class CodeGrant(rfc6749.AuthorizationCodeGrant[Client, Any, tokens.Credential]):
         tokens.save_code(db, grant_id, code)
 
     def query_authorization_code(self, code: str, client: Client) -> tokens.Credential | None:
-        found = tokens.hold(self.server.db, self.server.config, "code", code)
+        found = tokens.find_locked(self.server.db, self.server.config, "code", code)
         return found if found and found.check_client(client) else None
 
     def authenticate_user(self, authorization_code: tokens.Credential) -> Minting:
@@ -66,10 +72,10 @@ class CodeGrant(rfc6749.AuthorizationCodeGrant[Client, Any, tokens.Credential]):
 class RefreshGrant(rfc6749.RefreshTokenGrant[Client, Any, Any]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
     INCLUDE_NEW_REFRESH_TOKEN = True
-    server: "OAuthServer"
+    server: Server
 
     def authenticate_refresh_token(self, refresh_token: str) -> tokens.Credential | None:
-        return tokens.hold(self.server.db, self.server.config, "refresh", refresh_token)
+        return tokens.find_locked(self.server.db, self.server.config, "refresh", refresh_token)
 
     def authenticate_user(self, refresh_token: tokens.Credential) -> Minting:
         if refresh_token.is_replayed():
@@ -82,7 +88,7 @@ class RefreshGrant(rfc6749.RefreshTokenGrant[Client, Any, Any]):
 
 
 class DeviceGrant(rfc8628.DeviceCodeGrant[Client, Any, devices.Device]):
-    server: "OAuthServer"
+    server: Server
 
     def query_device_credential(self, device_code: str) -> devices.Device | None:
         return devices.poll(self.server.db, device_code)
@@ -95,7 +101,7 @@ class DeviceGrant(rfc8628.DeviceCodeGrant[Client, Any, devices.Device]):
         if credential.answered:
             raise rfc6749.AccessDeniedError()
         # Less a second, since times are whole seconds.
-        if opaque.now() - credential.polled_at < devices.POLL_SECONDS - 1:
+        if expiry.now() - credential.polled_at < devices.POLL_SECONDS - 1:
             raise rfc8628.SlowDownError()
         raise rfc8628.AuthorizationPendingError()
 
@@ -106,7 +112,7 @@ class DeviceGrant(rfc8628.DeviceCodeGrant[Client, Any, devices.Device]):
 class DeviceEndpoint(rfc8628.DeviceAuthorizationEndpoint[Client, Any]):
     EXPIRES_IN = devices.SECONDS
     INTERVAL = devices.POLL_SECONDS
-    server: "OAuthServer"
+    server: Server
 
     def authenticate_client(self, request: OAuth2Request[Client, Any]) -> Client:
         client = super().authenticate_client(request)
@@ -122,10 +128,12 @@ class DeviceEndpoint(rfc8628.DeviceAuthorizationEndpoint[Client, Any]):
 
 
 class Revocation(rfc7009.RevocationEndpoint[Client, Any, Any]):
-    server: "OAuthServer"
+    server: Server
 
     def query_token(self, token_string: str, token_type_hint: str) -> tokens.Credential | None:
-        return tokens.hold(self.server.db, self.server.config, token_type_hint.removesuffix("_token"), token_string)
+        return tokens.find_locked(
+            self.server.db, self.server.config, token_type_hint.removesuffix("_token"), token_string
+        )
 
     def revoke_token(self, token: tokens.Credential, request: OAuth2Request[Client, Any]) -> None:
         tokens.revoke(self.server.db, token.grant_id)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from setup_cli.memory.database import Database
 from setup_cli.server.accounts import merging, takeover
 from setup_cli.server.accounts.takeover import Inheritance
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import expiry, people
+from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
-MAILED_SECONDS = opaque.HOUR
-PRINTED_SECONDS = opaque.DAY
+MAILED_SECONDS = expiry.HOUR
+PRINTED_SECONDS = expiry.DAY
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class Link:
 
 
 def create(db: Database, public_url: str, link: Link) -> str:
-    secret = opaque.new()
+    secret = new_secret()
     seconds = PRINTED_SECONDS if link.person_id else MAILED_SECONDS
     db.execute(
         "INSERT INTO password_links (hash, email, person_id, next_path, expires_at) VALUES (?, ?, ?, ?, ?)",
-        [opaque.digest(secret), link.email, link.person_id, link.next_path, opaque.now() + seconds],
+        [digest(secret), link.email, link.person_id, link.next_path, expiry.now() + seconds],
     )
     return f"{public_url}/password?token={secret}"
 
@@ -36,7 +37,7 @@ def create(db: Database, public_url: str, link: Link) -> str:
 def find(db: Database, secret: str) -> Link | None:
     rows = db.execute(
         "SELECT email, person_id, next_path FROM password_links WHERE hash = ? AND expires_at > ?",
-        [opaque.digest(secret), opaque.now()],
+        [digest(secret), expiry.now()],
     )
     return Link(*rows[0]) if rows else None
 
@@ -44,15 +45,15 @@ def find(db: Database, secret: str) -> Link | None:
 def use(db: Database, secret: str, link: Link, password: str) -> tuple[people.Person, Inheritance | None] | None:
     """Sets the password and ends everything that the account had open. None if the link was used meanwhile."""
     with db.transaction():
-        people.hold(db, link.email)
+        people.lock_address(db, link.email)
         if not find(db, secret):
             return None
         printed_for = people.by_id(db, link.person_id) if link.person_id else None
         if link.person_id and not printed_for:
             return None
-        person, inheritance = (printed_for, None) if printed_for else takeover.prove(db, link.email)
+        person, inheritance = (printed_for, None) if printed_for else takeover.claim_address(db, link.email)
         people.set_password(db, person, password)
-        merging.shut_out(db, person)
+        merging.end_sign_ins(db, person)
         if person.verified:
             db.execute("DELETE FROM password_links WHERE email = ? AND person_id IS NULL", [person.email])
     return person, inheritance

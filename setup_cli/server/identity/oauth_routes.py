@@ -7,7 +7,7 @@ from authlib.oauth2.rfc6749 import InvalidRequestError
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.datastructures import QueryParams
 
-from setup_cli.server.identity import attempts, clients, grants, opaque, tokens
+from setup_cli.server.identity import attempts, clients, expiry, grants, tokens
 from setup_cli.server.identity.oauth_server import OAuthRequest, OAuthServer
 from setup_cli.server.state import AppState, Db
 
@@ -58,8 +58,8 @@ async def describe_server(state: AppState) -> dict[str, Any]:
 
 @router.post("/oauth/register")
 def register(request: Request, body: Body, state: AppState, db: Db) -> Response:
-    attempts.start(request, db, "registration")
-    opaque.clear_expired(db)
+    attempts.count_start(request, db, "registration")
+    expiry.delete_expired(db)
     server = OAuthServer(db, state.config)
     try:
         return server.handle_response(201, clients.register(db, _bounded(body)), [])
@@ -71,14 +71,14 @@ def register(request: Request, body: Body, state: AppState, db: Db) -> Response:
 def token(request: Request, body: Body, state: AppState, db: Db) -> Response:
     response = _answer(OAuthServer(db, state.config), request, body, endpoint=None)
     if response.status_code == 200:
-        opaque.clear_expired(db)
+        expiry.delete_expired(db)
     return response
 
 
 @router.post("/oauth/device")
 def start_device(request: Request, body: Body, state: AppState, db: Db) -> Response:
-    attempts.start(request, db, "device")
-    opaque.clear_expired(db)
+    attempts.count_start(request, db, "device")
+    expiry.delete_expired(db)
     return _answer(OAuthServer(db, state.config), request, body, endpoint=grants.DeviceEndpoint.ENDPOINT_NAME)
 
 

@@ -49,7 +49,7 @@ class _Issuer(rfc9207.IssuerParameter):
         return self._issuer
 
 
-class OAuthServer(rfc6749.AuthorizationServer[clients.Client, Any, Response]):
+class OAuthServer(grants.Server):
     # The consent page decides which errors may go back to the client.
     defer_anonymous_errors = False
 

@@ -15,7 +15,7 @@ from email_validator import EmailNotValidError, validate_email
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import opaque, passwords
+from setup_cli.server.identity import expiry, passwords
 
 COLUMNS = "people.id, people.email, people.verified"
 
@@ -51,14 +51,14 @@ def owner_of(db: Database, email: str) -> Person | None:
     return first(db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? AND verified = 1", [address(email)]))
 
 
-def all_named(db: Database, email: str) -> list[Person]:
+def with_address(db: Database, email: str) -> list[Person]:
     rows = db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? ORDER BY created_at, id", [address(email)])
     return [Person(person_id, name, bool(verified)) for person_id, name, verified in rows]
 
 
-def called(db: Database, id_or_email: str) -> list[Person]:
+def by_id_or_email(db: Database, id_or_email: str) -> list[Person]:
     """For the operator's commands. Raises MemstoreError if there is none."""
-    found = all_named(db, id_or_email) if "@" in id_or_email else list(filter(None, [by_id(db, id_or_email)]))
+    found = with_address(db, id_or_email) if "@" in id_or_email else list(filter(None, [by_id(db, id_or_email)]))
     if not found:
         raise MemstoreError(
             f"No account matches {id_or_email}. Check the spelling, and that --database is the server's."
@@ -66,7 +66,7 @@ def called(db: Database, id_or_email: str) -> list[Person]:
     return found
 
 
-def hold(db: Database, email: str) -> None:
+def lock_address(db: Database, email: str) -> None:
     """Until this transaction ends, nobody else makes, enters or takes over an account of the address."""
     db.lock(f"address:{email}")
 
@@ -95,7 +95,7 @@ def create_unverified(db: Database, email: str, password: str) -> Person:
     return Person(_insert(db, email, password, verified=False), email, verified=False)
 
 
-def hand_to_owner(db: Database, person: Person) -> Person:
+def mark_verified(db: Database, person: Person) -> Person:
     """Whoever chose its password had proved nothing, so that goes."""
     db.execute("UPDATE people SET verified = 1, password_hash = NULL WHERE id = ?", [person.id])
     return Person(person.id, person.email, verified=True)
@@ -110,7 +110,7 @@ def _insert(db: Database, email: str, password: str | None, *, verified: bool) -
     db.execute(
         "INSERT INTO people (id, email, verified, password_hash, created_at) VALUES (?, ?, ?, ?, ?)"
         " ON CONFLICT DO NOTHING",
-        [person_id, email, int(verified), hashed(db, email, password) if password else None, opaque.now()],
+        [person_id, email, int(verified), hashed(db, email, password) if password else None, expiry.now()],
     )
     return person_id
 

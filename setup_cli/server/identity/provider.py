@@ -18,7 +18,8 @@ from setup_cli.server.accounts import takeover
 from setup_cli.server.accounts.takeover import Inheritance
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import people
+from setup_cli.server.identity.hashed_secrets import digest
 
 CALLBACK_PATH = "/oidc/callback"
 
@@ -30,7 +31,7 @@ class Attempt:
     secret: str
 
     def derived(self, purpose: str) -> str:
-        return opaque.digest(f"{purpose}:{self.secret}")
+        return digest(f"{purpose}:{self.secret}")
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,11 @@ def identify(config: ServerConfig, attempt: Attempt, code: str) -> Identity:
 def account(db: Database, config: ServerConfig, identity: Identity) -> tuple[people.Person, Inheritance | None]:
     """The subject decides. The first time, it gets the account of its address."""
     with db.transaction():
-        people.hold(db, identity.email)
+        people.lock_address(db, identity.email)
         known = _known(db, config, identity)
         if known and known.email != identity.email:
             return known, None
-        owner, inheritance = takeover.prove(db, identity.email)
+        owner, inheritance = takeover.claim_address(db, identity.email)
         db.execute(
             "INSERT INTO oidc_subjects (issuer, subject, person_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
             [config.oidc_issuer, identity.subject, owner.id],

@@ -1,16 +1,17 @@
 """Who is signed in to the server's own pages."""
 
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import expiry, people
+from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
-SECONDS = 12 * opaque.HOUR
+SECONDS = 12 * expiry.HOUR
 
 
 def start(db: Database, person_id: str) -> str:
-    secret = opaque.new()
+    secret = new_secret()
     db.execute(
         "INSERT INTO browser_sessions (hash, person_id, expires_at) VALUES (?, ?, ?)",
-        [opaque.digest(secret), person_id, opaque.now() + SECONDS],
+        [digest(secret), person_id, expiry.now() + SECONDS],
     )
     return secret
 
@@ -20,13 +21,13 @@ def person(db: Database, secret: str) -> people.Person | None:
         db.execute(
             f"SELECT {people.COLUMNS} FROM browser_sessions s JOIN people ON people.id = s.person_id"
             " WHERE s.hash = ? AND s.expires_at > ?",
-            [opaque.digest(secret), opaque.now()],
+            [digest(secret), expiry.now()],
         )
     )
 
 
 def end(db: Database, secret: str) -> None:
-    db.execute("DELETE FROM browser_sessions WHERE hash = ?", [opaque.digest(secret)])
+    db.execute("DELETE FROM browser_sessions WHERE hash = ?", [digest(secret)])
 
 
 def end_all(db: Database, person_id: str) -> None:

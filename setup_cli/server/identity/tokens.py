@@ -7,14 +7,15 @@ from authlib.oauth2.rfc6749 import AuthorizationCodeMixin
 
 from setup_cli.memory.database import Database
 from setup_cli.server.config import ServerConfig
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import expiry, people
 from setup_cli.server.identity.clients import Client
+from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
 SCOPE = "memory"
-CODE_SECONDS = 5 * opaque.MINUTE
-ACCESS_SECONDS = opaque.HOUR
-REFRESH_SECONDS = 90 * opaque.DAY
-GRACE_SECONDS = opaque.MINUTE
+CODE_SECONDS = 5 * expiry.MINUTE
+ACCESS_SECONDS = expiry.HOUR
+REFRESH_SECONDS = 90 * expiry.DAY
+GRACE_SECONDS = expiry.MINUTE
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Credential(AuthorizationCodeMixin):
             return False
         if self.generation < self.newest_generation - 1:
             return True
-        return self.used_generation > self.generation and opaque.now() - self.spent_at > GRACE_SECONDS
+        return self.used_generation > self.generation and expiry.now() - self.spent_at > GRACE_SECONDS
 
 
 def person_for_token(db: Database, config: ServerConfig, access_token: str) -> people.Person | None:
@@ -63,7 +64,7 @@ def person_for_token(db: Database, config: ServerConfig, access_token: str) -> p
         f"SELECT {people.COLUMNS}, g.id, t.generation, g.used_generation"
         " FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id JOIN people ON people.id = g.person_id"
         " WHERE t.hash = ? AND t.kind = 'access' AND t.expires_at > ? AND g.resource = ?",
-        [opaque.digest(access_token), opaque.now(), config.resource],
+        [digest(access_token), expiry.now(), config.resource],
     )
     for *_, grant_id, generation, used_generation in rows:
         if generation > used_generation:
@@ -74,10 +75,10 @@ def person_for_token(db: Database, config: ServerConfig, access_token: str) -> p
     return people.first(rows)
 
 
-def lapses_at(db: Database, access_token: str) -> int | None:
+def sign_in_end(db: Database, access_token: str) -> int | None:
     """When this token's sign-in ends unless it is renewed first. None for a service key."""
     sql = "SELECT g.expires_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id WHERE t.hash = ?"
-    return next((moment for (moment,) in db.execute(sql, [opaque.digest(access_token)])), None)
+    return next((moment for (moment,) in db.execute(sql, [digest(access_token)])), None)
 
 
 def issue(db: Database, config: ServerConfig, person_id: str, client_id: str = "") -> Tokens:
@@ -97,7 +98,7 @@ def start_grant(
     db.execute(
         "INSERT INTO oauth_grants (id, person_id, client_id, resource, redirect_uri, code_challenge, generation,"
         " expires_at) VALUES (?, ?, ?, ?, ?, ?, 0, ?)",
-        [grant_id, person_id, client_id, config.resource, redirect_uri, code_challenge, opaque.now() + opaque.HOUR],
+        [grant_id, person_id, client_id, config.resource, redirect_uri, code_challenge, expiry.now() + expiry.HOUR],
     )
     return grant_id
 
@@ -108,37 +109,35 @@ def save_code(db: Database, grant_id: str, code: str) -> None:
 
 def mint(db: Database, grant_id: str, generation: int) -> Tokens:
     """Spends the whole generation before, so that two tokens given in a grace period cannot both live on."""
-    tokens = Tokens(opaque.new("msa_"), opaque.new("msr_"))
+    tokens = Tokens(new_secret("msa_"), new_secret("msr_"))
     db.execute(
         "UPDATE oauth_tokens SET spent_at = ? WHERE grant_id = ? AND generation = ? AND spent_at IS NULL",
-        [opaque.now(), grant_id, generation - 1],
+        [expiry.now(), grant_id, generation - 1],
     )
     _save(db, tokens.access_token, "access", grant_id, generation, ACCESS_SECONDS)
     _save(db, tokens.refresh_token, "refresh", grant_id, generation, REFRESH_SECONDS)
     db.execute(
         "UPDATE oauth_grants SET generation = ?, expires_at = ? WHERE id = ?",
-        [generation, opaque.now() + REFRESH_SECONDS, grant_id],
+        [generation, expiry.now() + REFRESH_SECONDS, grant_id],
     )
     return tokens
 
 
-def hold(db: Database, config: ServerConfig, kind: str, secret: str) -> Credential | None:
+def find_locked(db: Database, config: ServerConfig, kind: str, secret: str) -> Credential | None:
     """Call it in a transaction: until that ends, no other replica can use any code or token of the same grant."""
-    for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [opaque.digest(secret)]):
+    for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [digest(secret)]):
         db.lock(f"grant:{grant_id}")
     rows = db.execute(
         "SELECT g.id, g.person_id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, g.used_generation,"
         " t.generation, t.spent_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
         " WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ? AND g.resource = ?",
-        [opaque.digest(secret), kind, opaque.now(), config.resource],
+        [digest(secret), kind, expiry.now(), config.resource],
     )
     return Credential(*rows[0]) if rows else None
 
 
 def is_spent(db: Database, secret: str) -> bool:
-    return bool(
-        db.execute("SELECT 1 FROM oauth_tokens WHERE hash = ? AND spent_at IS NOT NULL", [opaque.digest(secret)])
-    )
+    return bool(db.execute("SELECT 1 FROM oauth_tokens WHERE hash = ? AND spent_at IS NOT NULL", [digest(secret)]))
 
 
 def revoke(db: Database, grant_id: str) -> None:
@@ -152,5 +151,5 @@ def revoke_all(db: Database, person_id: str) -> None:
 def _save(db: Database, secret: str, kind: str, grant_id: str, generation: int, seconds: int) -> None:
     db.execute(
         "INSERT INTO oauth_tokens (hash, kind, grant_id, generation, expires_at) VALUES (?, ?, ?, ?, ?)",
-        [opaque.digest(secret), kind, grant_id, generation, opaque.now() + seconds],
+        [digest(secret), kind, grant_id, generation, expiry.now() + seconds],
     )

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy, schema, sharing
 from setup_cli.server import limits
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, people
-from setup_cli.server.orgs import emails, invitations, keys, members, post, requests
+from setup_cli.server.identity import expiry, people
+from setup_cli.server.identity.hashed_secrets import new_secret
+from setup_cli.server.orgs import emails, invitations, keys, mail_queue, members, requests
+from setup_cli.server.orgs.invitations import Invitation
 from setup_cli.server.state import State
 
 Json = dict[str, Any]
@@ -33,14 +34,14 @@ class OrgAdmin:
 
     def create_org(self, admin_email: str) -> Json:
         """Until the first admin has accepted, doing it again gives a new link."""
-        email = _address(admin_email)
+        email = people.address(admin_email)
         members.create_org(self._db, self._org)
         if members.of(self._db, self._org):
             raise Refusal(409, "name_taken", f"{self._org} exists. To add an admin, use `memstore invite --admin`.")
-        invitation = invitations.Invitation(self._org, email, members.ADMIN, proves_address=True)
-        secret = invitations.new_secret()
+        invitation = Invitation(self._org, email, members.ADMIN, proves_address=True)
+        secret = new_secret(invitations.PREFIX)
         with self._db.transaction():
-            members.hold(self._db, self._org)
+            members.lock_org(self._db, self._org)
             for earlier in invitations.open_in(self._db, self._org):
                 invitations.withdraw(self._db, self._org, earlier["email"])
             invitations.create(self._db, secret, invitation, self._actor)
@@ -48,10 +49,10 @@ class OrgAdmin:
 
     def invite(self, email: str, role: str) -> Json:
         is_mailed, is_operator = self._mailer.is_configured, self._actor == OPERATOR
-        invitation = invitations.Invitation(self._org, _address(email), role, proves_address=is_mailed or is_operator)
+        invitation = Invitation(self._org, people.address(email), role, proves_address=is_mailed or is_operator)
         if not is_operator:
-            limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, opaque.HOUR)
-        secret = invitations.new_secret()
+            limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, expiry.HOUR)
+        secret = new_secret(invitations.PREFIX)
         if is_mailed:  # First, so that a mail which fails leaves the earlier invitation as it is.
             self._mailer.send(invitation.email, *emails.invitation(invitation, self._link(secret), self._server))
         with self._still_an_admin():
@@ -68,8 +69,8 @@ class OrgAdmin:
     def remove_member(self, who: str) -> Json:
         """For someone who has yet to accept, it withdraws the invitation."""
         with self._db.transaction():
-            members.hold(self._db, self._org)
-            is_member = any(member.is_called(who) for member in members.of(self._db, self._org))
+            members.lock_org(self._db, self._org)
+            is_member = any(member.matches(who) for member in members.of(self._db, self._org))
             if not is_member and invitations.withdraw(self._db, self._org, who):
                 return {"removed": [], "their_keys": []}
             all_keys = keys.of(self._db, self._org)
@@ -83,7 +84,7 @@ class OrgAdmin:
     def decide_request(self, who: str, approve: bool) -> Json:
         request = requests.decide(self._db, self._org, who, approve=approve)
         if approve:
-            post.tell_of_approval(self._state, request)
+            mail_queue.tell_of_approval(self._state, request)
         return asdict(request)
 
     def create_key(self, name: str, access: str) -> Json:
@@ -112,7 +113,7 @@ class OrgAdmin:
     def _still_an_admin(self) -> Iterator[None]:
         """Around making a secret, which must not slip past the removal that ends their others."""
         with self._db.transaction():
-            members.hold(self._db, self._org)
+            members.lock_org(self._db, self._org)
             if self._actor != OPERATOR and members.roles_of(self._db, self._actor).get(self._org) != members.ADMIN:
                 raise Refusal(403, "forbidden", f"Only an admin of {self._org} can do that.")
             yield
@@ -120,12 +121,5 @@ class OrgAdmin:
     def _link(self, secret: str) -> str:
         return f"{self._server}/invitations/{secret}"
 
-    def _described(self, invitation: invitations.Invitation, link: str | None) -> Json:
+    def _described(self, invitation: Invitation, link: str | None) -> Json:
         return {**asdict(invitation), "link": link, "days": invitations.DAYS}
-
-
-def _address(text: str) -> str:
-    try:
-        return people.address(text)
-    except MemstoreError as error:
-        raise Refusal(422, "invalid", str(error)) from error

@@ -12,10 +12,12 @@ from setup_cli.base import clock
 from setup_cli.memory.database import Database
 from setup_cli.server.accounts import takeover
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, people
+from setup_cli.server.identity import expiry, people
+from setup_cli.server.identity.hashed_secrets import digest
 from setup_cli.server.orgs import members
 
 DAYS = 7
+PREFIX = "msi_"
 
 
 @dataclass(frozen=True)
@@ -30,44 +32,32 @@ class Invitation:
         return person.email == self.email and (person.verified or not self.proves_address)
 
 
-def new_secret() -> str:
-    return opaque.new("msi_")
-
-
 def create(db: Database, secret: str, invitation: Invitation, invited_by: str) -> None:
     """It replaces any earlier invitation of that address to that org."""
-    expires_at = clock.stamp(time.time() + DAYS * opaque.DAY)
+    expires_at = clock.stamp(time.time() + DAYS * expiry.DAY)
+    org, email = invitation.org, invitation.email
     with db.transaction():
-        members.hold(db, invitation.org)
+        members.lock_org(db, org)
         db.execute(
-            "DELETE FROM invitations WHERE org = ? AND (email = ? OR expires_at <= ?)",
-            [invitation.org, invitation.email, clock.now()],
+            "DELETE FROM invitations WHERE org = ? AND (email = ? OR expires_at <= ?)", [org, email, clock.now()]
         )
         db.execute(
             "INSERT INTO invitations (hash, org, email, role, proves_address, invited_by, expires_at) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                opaque.digest(secret),
-                invitation.org,
-                invitation.email,
-                invitation.role,
-                int(invitation.proves_address),
-                invited_by,
-                expires_at,
-            ],
+            [digest(secret), org, email, invitation.role, int(invitation.proves_address), invited_by, expires_at],
         )
 
 
 def find(db: Database, secret: str) -> Invitation:
     sql = "SELECT org, email, role, proves_address FROM invitations WHERE hash = ? AND expires_at > ?"
-    for org, email, role, proves_address in db.execute(sql, [opaque.digest(secret), clock.now()]):
+    for org, email, role, proves_address in db.execute(sql, [digest(secret), clock.now()]):
         return Invitation(org, email, role, bool(proves_address))
     raise Refusal(404, "no_such_invitation", "This invitation was used, replaced or has expired. Ask for a new one.")
 
 
 def takes_a_password(db: Database, invitation: Invitation) -> bool:
     """If not, the address has an account that this link cannot open, and its owner signs in."""
-    accounts = people.all_named(db, invitation.email)
+    accounts = people.with_address(db, invitation.email)
     return not any(account.verified or not invitation.proves_address for account in accounts)
 
 
@@ -77,19 +67,19 @@ def accept(db: Database, secret: str, person: people.Person) -> takeover.Inherit
         if not invitation.is_for(person):
             raise Refusal(403, "forbidden", f"This invitation is for {invitation.email}. Sign in with that address.")
         _spend(db, secret)
-        inheritance = takeover.prove(db, invitation.email)[1] if invitation.proves_address else None
+        inheritance = takeover.claim_address(db, invitation.email)[1] if invitation.proves_address else None
         members.add(db, invitation.org, person.id, invitation.role)
     return inheritance
 
 
 def accept_with_password(db: Database, secret: str, password: str) -> tuple[people.Person, takeover.Inheritance | None]:
     with db.transaction():
-        people.hold(db, find(db, secret).email)
+        people.lock_address(db, find(db, secret).email)
         invitation = _spend(db, secret)
         if not takes_a_password(db, invitation):
             raise Refusal(403, "forbidden", f"{invitation.email} has an account. Sign in to it, then open the link.")
         if invitation.proves_address:
-            person, inheritance = takeover.prove(db, invitation.email)
+            person, inheritance = takeover.claim_address(db, invitation.email)
             people.set_password(db, person, password)
         else:
             person, inheritance = people.create_unverified(db, invitation.email, password), None
@@ -98,9 +88,9 @@ def accept_with_password(db: Database, secret: str, password: str) -> tuple[peop
 
 
 def _spend(db: Database, secret: str) -> Invitation:
-    members.hold(db, find(db, secret).org)
+    members.lock_org(db, find(db, secret).org)
     invitation = find(db, secret)  # Again, now that nobody else can spend it.
-    db.execute("DELETE FROM invitations WHERE hash = ?", [opaque.digest(secret)])
+    db.execute("DELETE FROM invitations WHERE hash = ?", [digest(secret)])
     return invitation
 
 

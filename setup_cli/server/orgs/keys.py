@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from setup_cli.base import clock
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
 PREFIX = "msk_"
 # A key's access is one of these, or "read-write".
@@ -30,17 +30,17 @@ def create(db: Database, org: str, name: str, access: str, created_by: str = "")
     """The key and its secret, which cannot be had again."""
     if not _NAME.fullmatch(name):
         raise Refusal(422, "invalid", "A key's name is up to 63 letters, digits, dots, - and _, such as nightly-ci.")
-    key, secret = Key(f"k_{secrets.token_hex(10)}", org, name, access, created_by, clock.now()), opaque.new(PREFIX)
+    key, secret = Key(f"k_{secrets.token_hex(10)}", org, name, access, created_by, clock.now()), new_secret(PREFIX)
     if not db.execute(
         f"INSERT INTO service_keys ({_COLUMNS}, hash) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-        [*vars(key).values(), opaque.digest(secret)],
+        [*vars(key).values(), digest(secret)],
     ):
         raise Refusal(409, "name_taken", f"{org} has a key of that name. Revoke it, or choose another name.")
     return key, secret
 
 
 def for_secret(db: Database, secret: str) -> Key | None:
-    return next(iter(_where(db, "hash", opaque.digest(secret))), None)
+    return next(iter(_where(db, "hash", digest(secret))), None)
 
 
 def with_id(db: Database, key_id: str) -> Key | None:

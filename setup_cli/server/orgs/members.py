@@ -21,7 +21,7 @@ class Membership:
     role: str
     joined_at: str
 
-    def is_called(self, id_or_email: str) -> bool:
+    def matches(self, id_or_email: str) -> bool:
         return id_or_email.strip().lower() in (self.id, self.email)
 
 
@@ -35,12 +35,12 @@ def org_names(db: Database) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM orgs ORDER BY name")]
 
 
-def need_org(db: Database, org: str) -> None:
+def require_org(db: Database, org: str) -> None:
     if not db.execute("SELECT 1 FROM orgs WHERE name = ?", [org]):
         raise Refusal(404, "no_such_org", "This server has no org of that name. Check its spelling.")
 
 
-def hold(db: Database, org: str) -> None:
+def lock_org(db: Database, org: str) -> None:
     """Until this transaction ends, nobody else changes who is in the org."""
     db.lock(f"members:{org}")
 
@@ -79,9 +79,9 @@ def add(db: Database, org: str, person_id: str, role: str = MEMBER) -> None:
 def remove(db: Database, org: str, who: str) -> list[Membership]:
     """Takes out the account with this id, or every account with this address."""
     with db.transaction():
-        hold(db, org)
+        lock_org(db, org)
         everyone = of(db, org)
-        leaving = [member for member in everyone if member.is_called(who)]
+        leaving = [member for member in everyone if member.matches(who)]
         if not leaving:
             raise Refusal(404, "no_such_member", f"That is not a member of {org}. `memstore org members` lists them.")
         admins = {member for member in everyone if member.role == ADMIN}

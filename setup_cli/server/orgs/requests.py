@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from setup_cli.base import clock
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity import expiry
 from setup_cli.server.identity.people import Person
 from setup_cli.server.orgs import members
 
@@ -29,12 +29,12 @@ def ask(db: Database, org: str, person: Person) -> JoinRequest:
     if not person.verified:
         message = "Your address is not verified. Ask an admin of that org to invite you, or verify it at /reset."
         raise Refusal(403, "forbidden", message)
-    members.need_org(db, org)
+    members.require_org(db, org)
     with db.transaction():
-        members.hold(db, org)
+        members.lock_org(db, org)
         if org in members.roles_of(db, person.id):
             raise Refusal(409, "already_a_member", f"You are in {org} already. Run `memstore login`.")
-        long_ago = clock.stamp(time.time() - _QUIET_DAYS * opaque.DAY)
+        long_ago = clock.stamp(time.time() - _QUIET_DAYS * expiry.DAY)
         db.execute("DELETE FROM join_requests WHERE org = ? AND denied = 1 AND created_at < ?", [org, long_ago])
         db.execute(
             "INSERT INTO join_requests (id, org, person_id, denied, emailed, created_at) VALUES (?, ?, ?, 0, 0, ?) "
@@ -73,7 +73,7 @@ def find(db: Database, org: str, id_or_email: str) -> JoinRequest:
 
 def decide(db: Database, org: str, id_or_email: str, *, approve: bool) -> JoinRequest:
     with db.transaction():
-        members.hold(db, org)
+        members.lock_org(db, org)
         request = find(db, org, id_or_email)
         if approve:
             members.add(db, org, request.person_id)

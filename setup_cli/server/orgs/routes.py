@@ -9,8 +9,8 @@ from setup_cli.server import access, limits
 from setup_cli.server.access import AsAdmin, SignedIn
 from setup_cli.server.accounts import merging
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, people, tokens
-from setup_cli.server.orgs import members, post, requests
+from setup_cli.server.identity import expiry, people, tokens
+from setup_cli.server.orgs import mail_queue, members, requests
 from setup_cli.server.orgs.admin import Json, OrgAdmin
 from setup_cli.server.state import AppState, Db
 
@@ -36,7 +36,7 @@ def me(caller: SignedIn, state: AppState, db: Db, authorization: Annotated[str, 
         "kind": "service" if caller.is_service else "person",
         "orgs": [{"name": org, "role": role} for org, role in access.roles_of(db, caller).items()],
         "pending": [request.org for request in requests.by_person(db, caller.id)],
-        "until": tokens.lapses_at(db, authorization.partition(" ")[2].strip()),
+        "until": tokens.sign_in_end(db, authorization.partition(" ")[2].strip()),
         "server": {"version": __version__, "database": state.storage.kind},
         **{name: values for name, values in past.items() if values},
     }
@@ -46,9 +46,9 @@ def me(caller: SignedIn, state: AppState, db: Db, authorization: Annotated[str, 
 def ask_to_join(org: str, caller: SignedIn, state: AppState, db: Db) -> Json:
     if not (person := people.by_id(db, caller.id)):
         raise Refusal(403, "forbidden", "A service key belongs to one org, and cannot ask to join another.")
-    limits.throttle(db, f"join:{person.id}", _REQUESTS_AN_HOUR, opaque.HOUR)
+    limits.throttle(db, f"join:{person.id}", _REQUESTS_AN_HOUR, expiry.HOUR)
     request = requests.ask(db, org, person)
-    return {"emailed": post.tell_admins(state, request)}
+    return {"emailed": mail_queue.tell_admins(state, request)}
 
 
 @router.get("/api/orgs/{org}/requests")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from setup_cli.memory.database import Database
@@ -15,6 +16,9 @@ from setup_cli.server.pages import cookies
 
 # Browsers read "//host" and "/\host" as another site, and drop tabs and line breaks before they look.
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]{0,4000}")
+
+
+Next = Annotated[str, Query(alias="next")]
 
 
 class SignInFirst(Exception):
@@ -33,11 +37,11 @@ def require_sign_in(request: Request, db: Database) -> Person:
 
 
 @contextmanager
-def acting(request: Request, db: Database) -> Iterator[Person]:
+def transaction(request: Request, db: Database) -> Iterator[Person]:
     """A transaction that no reset or takeover can overlap, so what it grants cannot outlive the session."""
     email = require_sign_in(request, db).email
     with db.transaction():
-        people.hold(db, email)
+        people.lock_address(db, email)
         yield require_sign_in(request, db)
 
 
@@ -70,6 +74,6 @@ def here(request: Request) -> str:
     return safe_path(f"{request.scope['path']}?{query}" if query else request.scope["path"])
 
 
-def then(path: str, next_path: str) -> str:
+def with_next(path: str, next_path: str) -> str:
     """The address of a page that will lead on to `next_path`."""
     return path if safe_path(next_path) == "/" else f"{path}?{urlencode({'next': next_path})}"

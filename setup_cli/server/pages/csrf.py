@@ -9,7 +9,7 @@ import secrets
 
 from fastapi import Request
 
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity.hashed_secrets import digest
 from setup_cli.server.pages import cookies
 
 
@@ -28,4 +28,4 @@ def is_genuine(request: Request, submitted: str) -> bool:
 
 
 def _token(request: Request, secret: str, showing: str) -> str:
-    return f"{showing}_" + opaque.digest(f"{secret}:{cookies.read(request, 'session')}:{showing}")
+    return f"{showing}_" + digest(f"{secret}:{cookies.read(request, 'session')}:{showing}")

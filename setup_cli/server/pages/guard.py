@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
-from setup_cli.server.pages import browser, cookies, csrf, repeats
-from setup_cli.server.pages.rendering import message
+from setup_cli.server.pages import browser, cookies, csrf, double_clicks
+from setup_cli.server.pages.rendering import message_page
 
 
 class _PageRoute(APIRoute):
@@ -23,26 +23,26 @@ class _PageRoute(APIRoute):
                     return await handle(request)
                 text = "Nothing was changed. Load the page again, and allow cookies for this site."
                 link = ("Load it again", browser.here(request))
-                return message(request, "This form has expired", text, status_code=403, link=link)
+                return message_page(request, "This form has expired", text, status_code=403, link=link)
 
             # Not the session: the first click may have changed it.
-            sameness = [cookies.read(request, "csrf"), browser.here(request), form.multi_items()]
-            return await repeats.once(request, sameness, act)
+            fingerprint = [cookies.read(request, "csrf"), browser.here(request), form.multi_items()]
+            return await double_clicks.once(request, fingerprint, act)
 
         async def guarded(request: Request) -> Response:
             request.state.is_page = True
             try:
                 return await (submit if request.method == "POST" else handle)(request)
             except browser.SignInFirst:
-                return browser.redirect(browser.then("/sign-in", browser.here(request)))
+                return browser.redirect(browser.with_next("/sign-in", browser.here(request)))
             except RequestValidationError:
                 text = "Part of the link or form is missing. Check that you copied all of it."
-                return message(request, "That did not work", text, status_code=400)
+                return message_page(request, "That did not work", text, status_code=400)
 
         return guarded
 
 
-def is_wanted(request: Request) -> bool:
+def wants_page(request: Request) -> bool:
     """Whether a person, and not a program, will read the answer."""
     accepted = request.headers.get("accept", "")
     return getattr(request.state, "is_page", False) or ("text/html" in accepted and "json" not in accepted)

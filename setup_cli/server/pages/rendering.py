@@ -11,7 +11,8 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from setup_cli.server.errors import Refusal
-from setup_cli.server.identity import opaque, passwords
+from setup_cli.server.identity import passwords
+from setup_cli.server.identity.hashed_secrets import new_secret
 from setup_cli.server.pages import browser, cookies, csrf
 
 _STYLE = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
@@ -23,7 +24,7 @@ _POLICY = (
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
-_TEMPLATES.globals.update(style=Markup(_STYLE), then=browser.then, shortest_password=passwords.SHORTEST)
+_TEMPLATES.globals.update(style=Markup(_STYLE), with_next=browser.with_next, shortest_password=passwords.SHORTEST)
 
 
 def render(
@@ -34,7 +35,7 @@ def render(
     Browsers hold every redirect after a form to `form-action`, a client's own onward redirects included, and it
     cannot name [::1]. So a page whose form ends at a client says `form_leaves_site`.
     """
-    secret = cookies.read(request, "csrf") or opaque.new()
+    secret = cookies.read(request, "csrf") or new_secret()
     page = _TEMPLATES.get_template(template).render(
         values,
         csrf_token=csrf.token(request, secret),
@@ -48,22 +49,22 @@ def render(
         "X-Content-Type-Options": "nosniff",
         "X-Frame-Options": "DENY",
     }
-    response = HTMLResponse(page, status_code, headers)
+    response = HTMLResponse(page, 400 if values.get("error") else status_code, headers)
     if not cookies.read(request, "csrf"):
         cookies.write(request, response, "csrf", secret)
     return response
 
 
-def message(
+def message_page(
     request: Request, title: str, text: str, *, status_code: int = 200, link: tuple[str, str] | None = None
 ) -> HTMLResponse:
     """A page that only says something. `link` is a label and an address."""
     return render(request, "message.html", status_code=status_code, title=title, text=text, link=link)
 
 
-def refusal(request: Request, refused: Refusal) -> HTMLResponse:
+def refusal_page(request: Request, refused: Refusal) -> HTMLResponse:
     title = "Too many attempts" if refused.status == 429 else "That did not work"
     link = None if cookies.config_of(request).local else ("Go to the start page", "/")
-    page = message(request, title, refused.message, status_code=refused.status, link=link)
+    page = message_page(request, title, refused.message, status_code=refused.status, link=link)
     page.headers.update(refused.headers)
     return page

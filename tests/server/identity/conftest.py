@@ -1,6 +1,6 @@
 import pytest
 
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity import expiry
 from tests.server.identity.parties import EMAIL, PASSWORD, App, Browser
 
 
@@ -21,11 +21,11 @@ def browser(server):
 @pytest.fixture
 def wait(monkeypatch):
     """Stops the clock that sign-in reads. `wait(seconds)` moves it on."""
-    now = opaque.now()
+    now = expiry.now()
 
     def advance(seconds):
         nonlocal now
         now += seconds
 
-    monkeypatch.setattr(opaque, "now", lambda: now)
+    monkeypatch.setattr(expiry, "now", lambda: now)
     return advance

@@ -50,7 +50,7 @@ def test_signing_up_leads_back_to_the_consent_page_even_in_another_browser(serve
         assert "Choose a password" in other.open(mailbox.link(EMAIL)).text
     assert "at least 10" in other.submit(password="short").text
     assert "at most 256" in other.submit(password="x" * 257).text
-    assert people.all_named(server.db, EMAIL) == []
+    assert people.with_address(server.db, EMAIL) == []
 
     assert "Test app" in other.submit(password=PASSWORD).text
     assert who(server, other) == people.owner_of(server.db, EMAIL)

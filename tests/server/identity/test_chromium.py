@@ -13,7 +13,7 @@ from subprocess import DEVNULL, PIPE, STDOUT, Popen
 import pytest
 from playwright.sync_api import sync_playwright
 
-from setup_cli.server.pages import repeats
+from setup_cli.server.pages import double_clicks
 from tests.postgres import free_port
 from tests.rig import provider as rig_provider
 from tests.server.harness import listening
@@ -96,8 +96,8 @@ class HeldAnswer:
 
 @pytest.fixture
 def held(monkeypatch):
-    held = HeldAnswer(repeats.once)
-    monkeypatch.setattr(repeats, "once", held.once)
+    held = HeldAnswer(double_clicks.once)
+    monkeypatch.setattr(double_clicks, "once", held.once)
     return held
 
 

@@ -10,7 +10,7 @@ from setup_cli.auth.listener import Listener
 from setup_cli.server.identity import people
 from setup_cli.server.orgs import members
 from setup_cli.server.orgs.admin import OPERATOR, OrgAdmin
-from setup_cli.server.pages import repeats
+from setup_cli.server.pages import double_clicks
 from tests.server.identity.parties import EMAIL, PASSWORD, Browser, is_accepted, query, refusal
 
 NEWCOMER = "new@example.com"
@@ -67,7 +67,7 @@ def test_accepting_invitations(server, mailbox, twice):
         OrgAdmin(server.state, org, OPERATOR).invite(EMAIL, "member")
         browser.open(mailbox.link(EMAIL))
         assert f"You are in {org}" in twice(browser, **fields).text
-    assert len(people.all_named(server.db, EMAIL)) == 1
+    assert len(people.with_address(server.db, EMAIL)) == 1
 
 
 @pytest.mark.parametrize(("answer", "heading", "mails"), [("approve", "Approved", 1), ("deny", "Denied", 0)])
@@ -112,7 +112,7 @@ def test_a_used_link_serves_no_other_browser_or_password_and_not_for_long(server
     other.page = browser.page
     assert other.submit(password=PASSWORD).status_code == 403
     assert twin(browser).submit(password="another long password").status_code == 400
-    wait(repeats.SECONDS)
+    wait(double_clicks.SECONDS)
     assert browser.submit(password=PASSWORD).status_code == 400
     assert not browser.is_signed_in() and not other.is_signed_in()
 

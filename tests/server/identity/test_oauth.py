@@ -6,7 +6,7 @@ from copy import copy
 import pytest
 from authlib.oauth2.rfc8414 import AuthorizationServerMetadata
 
-from setup_cli.server.identity import clients, devices, opaque, redirects, tokens
+from setup_cli.server.identity import clients, devices, expiry, redirects, tokens
 from tests.server.harness import in_process
 from tests.server.identity.parties import (
     EMAIL,
@@ -194,7 +194,7 @@ def test_everything_expires_and_is_cleared(server, app, browser, wait):
     assert server.db.execute("SELECT hash FROM browser_sessions") == []
 
 
-@pytest.mark.parametrize("delay", [tokens.GRACE_SECONDS + 1, 30 * opaque.DAY])
+@pytest.mark.parametrize("delay", [tokens.GRACE_SECONDS + 1, 30 * expiry.DAY])
 def test_a_lost_refresh_reply_can_be_asked_for_again(server, app, browser, wait, delay):
     first = app.tokens(browser)
     lost = app.refresh(first).json()
@@ -202,7 +202,7 @@ def test_a_lost_refresh_reply_can_be_asked_for_again(server, app, browser, wait,
     wait(delay)
     again = app.refresh(first, scope="memory offline_access").json()
     assert len({first["refresh_token"], lost["refresh_token"], again["refresh_token"]}) == 3
-    wait(opaque.DAY)
+    wait(expiry.DAY)
     assert is_accepted(server, app.refresh(again).json())
 
 

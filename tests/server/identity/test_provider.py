@@ -5,7 +5,7 @@ import pytest
 
 from setup_cli.server.identity import people, tokens
 from setup_cli.server.orgs import members
-from setup_cli.server.pages import repeats
+from setup_cli.server.pages import double_clicks
 from tests.postgres import free_port
 from tests.rig import provider as rig_provider
 from tests.server.identity.parties import EMAIL, PASSWORD, App, Browser, query
@@ -66,7 +66,7 @@ def test_a_visit_takes_over_the_invited_account(server, sign_in, way_back, has_b
     old_browser.sign_in()
     browser.open("/sign-in")
     assert "I never joined acme" in browser.open(way_back(browser, "dev")).text
-    [owner] = people.all_named(server.db, EMAIL)
+    [owner] = people.with_address(server.db, EMAIL)
     assert owner == sign_in("dev") and owner.id == (earlier or invited).id
     assert members.roles_of(server.db, owner.id) == {"acme": "member"}
     assert not old_browser.is_signed_in() and old_browser.sign_in().status_code == 400
@@ -102,7 +102,7 @@ def test_the_way_back_works_once_and_only_in_the_browser_that_left(server, way_b
     assert ["You are signed in" in browser.open(url).text for _ in range(2)] == [True, True]
     assert len(server.db.execute("SELECT 1 FROM browser_sessions")) == 1
     assert other.open(url).status_code == 400
-    wait(repeats.SECONDS)
+    wait(double_clicks.SECONDS)
     assert browser.open(url).status_code == 400
 
 

@@ -3,17 +3,22 @@
 No link with a secret comes this way: those are sent at once, or fail in front of whoever asked.
 """
 
+import logging
 import secrets
+import threading
 
+from setup_cli.base import log
 from setup_cli.memory.database import Database
-from setup_cli.server.identity import opaque
+from setup_cli.server import logs
+from setup_cli.server.identity import expiry
 from setup_cli.server.mail import MailFailed
 from setup_cli.server.orgs import emails, members, requests
 from setup_cli.server.state import State
 
-_KEPT_SECONDS = 7 * opaque.DAY
+REST_SECONDS = 30.0
+_KEPT_SECONDS = 7 * expiry.DAY
 # After this, a replica that began to send a mail is taken to have died.
-_HOLD_SECONDS = 5 * opaque.MINUTE
+_HOLD_SECONDS = 5 * expiry.MINUTE
 
 
 def tell_admins(state: State, request: requests.JoinRequest) -> bool:
@@ -34,12 +39,21 @@ def tell_of_approval(state: State, request: requests.JoinRequest) -> None:
         _send(state, db, "id = ?", mail_id)
 
 
+def retry_until(stop: threading.Event, state: State) -> None:
+    """Run `catch_up` in a loop. Every replica does, and they share the mail through the database."""
+    while not stop.wait(REST_SECONDS):
+        try:
+            catch_up(state)
+        except Exception as error:
+            logs.event("mail_failed", logging.ERROR, reason=log.describe(error))
+
+
 def catch_up(state: State) -> None:
     """Sends what is due, and tells of requests that were made while the server had no mail."""
     db = state.storage.database()
     for request in requests.unmailed(db):
         _queue_for_admins(state, db, request)
-    _send(state, db, "due_at <= ?", opaque.now())
+    _send(state, db, "due_at <= ?", expiry.now())
 
 
 def _admins(db: Database, org: str) -> set[str]:
@@ -53,12 +67,12 @@ def _queue_for_admins(state: State, db: Database, request: requests.JoinRequest)
                 _queue(db, request.org, request.id, email, emails.request_to_join(request, state.config.public_url))
 
 
-def _queue(db: Database, org: str, request_id: str | None, recipient: str, letter: tuple[str, str]) -> str:
-    mail_id, now = secrets.token_hex(12), opaque.now()
+def _queue(db: Database, org: str, request_id: str | None, recipient: str, mail: tuple[str, str]) -> str:
+    mail_id, now = secrets.token_hex(12), expiry.now()
     db.execute(
         "INSERT INTO unsent_mail (id, org, request_id, recipient, subject, text, queued_at, due_at, held_until) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
-        [mail_id, org, request_id, recipient, *letter, now, now],
+        [mail_id, org, request_id, recipient, *mail, now, now],
     )
     return mail_id
 
@@ -66,7 +80,7 @@ def _queue(db: Database, org: str, request_id: str | None, recipient: str, lette
 def _send(state: State, db: Database, condition: str, value: object) -> None:
     for (mail_id,) in db.execute(f"SELECT id FROM unsent_mail WHERE {condition} ORDER BY queued_at", [value]):
         _drop_if_stale(db, mail_id)
-        now = opaque.now()
+        now = expiry.now()
         for recipient, subject, text, queued_at in db.execute(
             "UPDATE unsent_mail SET held_until = ? WHERE id = ? AND held_until <= ? "
             "RETURNING recipient, subject, text, queued_at",
@@ -75,7 +89,7 @@ def _send(state: State, db: Database, condition: str, value: object) -> None:
             try:
                 state.mailer.send(recipient, subject, text)
             except MailFailed:
-                due_at = now + min(now - queued_at, opaque.HOUR)  # Each wait doubles, up to an hour.
+                due_at = now + min(now - queued_at, expiry.HOUR)  # Each wait doubles, up to an hour.
                 db.execute("UPDATE unsent_mail SET held_until = 0, due_at = ? WHERE id = ?", [due_at, mail_id])
             else:
                 db.execute("DELETE FROM unsent_mail WHERE id = ?", [mail_id])
@@ -89,5 +103,5 @@ def _drop_if_stale(db: Database, mail_id: str) -> None:
         "  OR (request_id IS NOT NULL AND request_id NOT IN (SELECT id FROM join_requests WHERE denied = 0))"
         "  OR recipient NOT IN (SELECT email FROM members JOIN people ON people.id = person_id"
         "    WHERE members.org = unsent_mail.org))",
-        [mail_id, opaque.now() - _KEPT_SECONDS],
+        [mail_id, expiry.now() - _KEPT_SECONDS],
     )

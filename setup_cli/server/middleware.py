@@ -10,14 +10,16 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from setup_cli.base import log
-from setup_cli.server import limits, logs, pages
+from setup_cli.server import limits, logs
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.errors import Refusal, Unavailable
+from setup_cli.server.pages.guard import wants_page
+from setup_cli.server.pages.rendering import refusal_page
 
 HEALTH_PATH = "/health"
 
 
-class FrontDoor:
+class Middleware:
     def __init__(self, app: ASGIApp, config: ServerConfig) -> None:
         self._app = app
         self._config = config
@@ -46,7 +48,7 @@ class FrontDoor:
             await send(message)
 
         try:
-            self._screen(scope)
+            self._check_origin_and_rate(scope)
             receive = await limits.bounded_body(scope, receive, self._config.max_body_bytes)
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
@@ -56,7 +58,7 @@ class FrontDoor:
         finally:
             _log_request(scope, status, time.perf_counter() - started)
 
-    def _screen(self, scope: Scope) -> None:
+    def _check_origin_and_rate(self, scope: Scope) -> None:
         if self._config.local:
             # With no sign-in, this is all that keeps a web page in the user's browser out.
             headers = Headers(scope=scope)
@@ -69,7 +71,7 @@ class FrontDoor:
             self._rate.count(scope)
 
 
-def log_if_ours(refusal: Refusal) -> None:
+def log_if_unavailable(refusal: Refusal) -> None:
     if isinstance(refusal, Unavailable):
         logs.event("database_failed", logging.ERROR, error=str(refusal))
 
@@ -83,14 +85,14 @@ class _Answer(JSONResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        if pages.is_wanted(request):
-            await pages.refusal(request, self._refusal)(scope, receive, send)
+        if wants_page(request):
+            await refusal_page(request, self._refusal)(scope, receive, send)
         else:
             await super().__call__(scope, receive, send)
 
 
 def answer(refusal: Refusal) -> JSONResponse:
-    log_if_ours(refusal)
+    log_if_unavailable(refusal)
     return _Answer(refusal)
 
 

@@ -1,7 +1,5 @@
-"""Random secrets that expire. Only their digests are stored."""
+"""The clock by which sessions, tokens and links expire, and the removal of their rows."""
 
-import hashlib
-import secrets
 import time
 
 from setup_cli.memory.database import Database
@@ -21,19 +19,11 @@ _EXPIRING = (
 )
 
 
-def new(prefix: str = "") -> str:
-    return prefix + secrets.token_urlsafe(32)
-
-
-def digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
 def now() -> int:
     return int(time.time())
 
 
-def clear_expired(db: Database) -> None:
+def delete_expired(db: Database) -> None:
     """Rows stay an hour past their time, so that a late device is told "expired" and not "unknown"."""
     with db.transaction():
         db.lock("identity:clearing")

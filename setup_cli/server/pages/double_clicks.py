@@ -16,15 +16,16 @@ from starlette.concurrency import run_in_threadpool
 
 from setup_cli.memory.database import Database
 from setup_cli.server.errors import Unavailable
-from setup_cli.server.identity import opaque
+from setup_cli.server.identity import expiry
+from setup_cli.server.identity.hashed_secrets import digest
 
-SECONDS = opaque.MINUTE
+SECONDS = expiry.MINUTE
 _POLL_SECONDS = 0.05
 
 
-async def once(request: Request, sameness: object, act: Callable[[], Awaitable[Response]]) -> Response:
-    """`sameness` is what makes two requests one, and holds a secret of the browser's. A failure is not kept."""
-    slot = _Slot(request.app.state.memstore.storage.database(), json.dumps(sameness))
+async def once(request: Request, fingerprint: object, act: Callable[[], Awaitable[Response]]) -> Response:
+    """`fingerprint` is what makes two requests one, and holds a secret of the browser's. A failure is not kept."""
+    slot = _Slot(request.app.state.memstore.storage.database(), json.dumps(fingerprint))
     while not await run_in_threadpool(slot.claim):
         if earlier := await run_in_threadpool(slot.answer):
             if earlier.headers.get("location", "/").startswith("/"):
@@ -48,16 +49,16 @@ def sent_earlier(request: Request) -> str:
 
 
 class _Slot:
-    def __init__(self, db: Database, sameness: str) -> None:
+    def __init__(self, db: Database, fingerprint: str) -> None:
         self._db = db
-        self._hash = opaque.digest(f"name:{sameness}")
-        self._cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"key:{sameness}".encode()).digest()))
+        self._hash = digest(f"name:{fingerprint}")
+        self._cipher = Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"key:{fingerprint}".encode()).digest()))
 
     def claim(self) -> bool:
         with self._db.transaction():
-            self._db.execute("DELETE FROM page_answers WHERE expires_at <= ?", [opaque.now()])
+            self._db.execute("DELETE FROM page_answers WHERE expires_at <= ?", [expiry.now()])
             sql = "INSERT INTO page_answers (hash, expires_at) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING 1"
-            return bool(self._db.execute(sql, [self._hash, opaque.now() + SECONDS]))
+            return bool(self._db.execute(sql, [self._hash, expiry.now() + SECONDS]))
 
     def answer(self) -> Response | None:
         sql = "SELECT answer FROM page_answers WHERE hash = ? AND answer IS NOT NULL"
@@ -75,5 +76,5 @@ class _Slot:
         plain = json.dumps([response.status_code, response.headers.items(), bytes(response.body).decode()])
         self._db.execute(
             "UPDATE page_answers SET answer = ?, expires_at = ? WHERE hash = ?",
-            [self._cipher.encrypt(plain.encode()).decode(), opaque.now() + SECONDS, self._hash],
+            [self._cipher.encrypt(plain.encode()).decode(), expiry.now() + SECONDS, self._hash],
         )
