@@ -38,7 +38,7 @@ class Account:
 
 
 def read(response: httpx.Response, server: str) -> Account:
-    """The reply to a request for ME."""
+    """Parse the reply to a request for ME."""
     said = document(response)
     if response.is_server_error or response.status_code == 429 or not said:
         raise unexpected(addresses.shown(server), response.status_code)
@@ -69,7 +69,7 @@ def org_named(given: str) -> str:
 
 
 def ask_to_join(session: Session, server: str, org: str) -> bool:
-    """Whether its admins were emailed."""
+    """Send the request, and return whether the admins were emailed."""
     response = session.request("POST", f"/api/orgs/{org}/requests", timeout=MAILING_SECONDS)
     if document(response).get("error") == "no_such_org":
         raise MemstoreError(f"{addresses.shown(server)} has no org named {org}; check the name with its admin.")

@@ -7,7 +7,7 @@ import webbrowser
 
 
 def is_at_hand() -> bool:
-    """Over SSH a browser would come back to the wrong machine's loopback port."""
+    """Whether a browser can open here. Over SSH it would return to the wrong machine's loopback port."""
     if any(map(os.environ.get, ("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"))):
         return False
     has_screen = sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))

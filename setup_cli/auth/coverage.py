@@ -29,7 +29,7 @@ def only(project: Project) -> Coverage:
 
 
 def owner_of(project: Project) -> str | None:
-    """Such as github.com/acme."""
+    """Return the remote's owner, such as github.com/acme."""
     parts = project.name.split("/")
     return "/".join(parts[:-1]) if len(parts) > 2 and not os.path.isabs(project.name) else None
 

@@ -20,7 +20,7 @@ class Authority:
     server: str
     issuer: str
     # Whether the browser's reply must name the issuer (RFC 9207).
-    names_itself: bool
+    requires_issuer: bool
     scope: str
     authorization_endpoint: str
     token_endpoint: str
@@ -56,7 +56,7 @@ def discover(transport: Transport, server: str) -> Authority:
     return Authority(
         server=server,
         issuer=issuer,
-        names_itself=bool(metadata.get("authorization_response_iss_parameter_supported")),
+        requires_issuer=bool(metadata.get("authorization_response_iss_parameter_supported")),
         scope=" ".join(_words(protected, "scopes_supported")),
         authorization_endpoint=endpoint("authorization"),
         token_endpoint=endpoint("token"),
@@ -67,7 +67,7 @@ def discover(transport: Transport, server: str) -> Authority:
 
 
 def register(transport: Transport, authority: Authority, redirect_uri: str | None) -> SignIn:
-    """A sign-in that has no tokens yet. With no `redirect_uri` it is for the device grant."""
+    """Register a client, for the device grant if `redirect_uri` is None. The result has no tokens yet."""
     wanted = {
         "client_name": "memstore",
         "application_type": "native",

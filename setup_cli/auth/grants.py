@@ -45,7 +45,7 @@ def in_browser(transport: Transport, authority: Authority, present: Callable[[st
             reply = listener.replies.get(timeout=APPROVAL_SECONDS)
         except queue.Empty:
             raise MemstoreError(_TIMED_OUT) from None
-    if reply.get("iss", None if authority.names_itself else authority.issuer) != authority.issuer:
+    if reply.get("iss", None if authority.requires_issuer else authority.issuer) != authority.issuer:
         raise MemstoreError(f"The browser's answer did not come from {authority.issuer}, so it was not used.")
     if reply.get("error") == "access_denied":
         raise MemstoreError(_DENIED)

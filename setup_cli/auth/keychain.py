@@ -18,7 +18,7 @@ PROMPT_DEADLINE_SECONDS = 45.0
 # Windows' keyring takes 1,280 characters in an entry, and some providers' tokens are longer.
 _LONGEST_PIECE = 1_200 if sys.platform == "win32" else sys.maxsize
 
-_TROUBLES = {
+_ERRORS = {
     "locked": "The keyring that holds your sign-in is locked. Unlock it; you are still signed in.",
     "hung": "The keyring that holds your sign-in does not answer. Unlock or restart it; you are still signed in.",
     "absent": "The keyring that holds your sign-in is out of reach. Use your desktop session, or run `memstore login`.",
@@ -58,8 +58,8 @@ def _call(action: str, entry: str, secret: str, may_prompt: bool) -> str:
         outcome = "hung"
     except ValueError:  # Back ends fail in ways of their own, and each ends the process without an answer.
         outcome = "absent"
-    if outcome in _TROUBLES:
-        raise (KeyringUnavailable if outcome in ("locked", "hung") else NoKeyring)(_TROUBLES[outcome])
+    if outcome in _ERRORS:
+        raise (KeyringUnavailable if outcome in ("locked", "hung") else NoKeyring)(_ERRORS[outcome])
     return str(found)
 
 

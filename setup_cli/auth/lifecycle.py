@@ -25,7 +25,7 @@ class Ending:
 
 
 def identify(transport: Transport, sign_in: SignIn) -> Account:
-    """Asked before a sign-in is stored, so that a bad token never replaces a good one."""
+    """Ask the server who this is. Do so before storing it, so that a bad token never replaces a good one."""
     response = session.send(transport, sign_in, "GET", account.ME)
     if response.status_code == 401:
         what = "the token in MEMSTORE_TOKEN" if sign_in.is_fixed else "the token that its sign-in service gave"

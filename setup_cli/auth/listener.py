@@ -38,18 +38,18 @@ class Listener(socketserver.ThreadingTCPServer):
         return self
 
     def __exit__(self, *_: object) -> None:
-        # No daemon, so the process waits for it at its end.
+        # Not a daemon thread, so the process waits for it at its end.
         threading.Thread(target=self._close_when_shown).start()
 
     def _close_when_shown(self) -> None:
-        """A double click on Allow drops the first visit and makes another, which must find the port open."""
+        """Close once the page is shown: a double click on Allow makes a second visit, which needs the port."""
         if self.verdict:
             self.shown.wait(_LINGER_SECONDS)
         self.shutdown()
         self.server_close()
 
     def handle_error(self, *_: Any) -> None:
-        """A connection that breaks is the other side's business."""
+        """Ignore broken connections."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -77,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.replies.put(reply)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The request line holds the code."""
+        """Log nothing: the request line holds the code."""
 
     def _show(self, status: int, title: str, text: str) -> None:
         template = Template(files(__package__).joinpath("callback.html").read_text(encoding="utf-8"))

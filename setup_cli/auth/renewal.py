@@ -22,7 +22,7 @@ _FINAL_REFUSALS = ("invalid_grant", "invalid_client")
 
 
 def renew(folders: Folders, stale: SignIn, *, may_prompt: bool, timeout: float) -> SignIn:
-    """A sign-in newer than `stale`, whichever process obtained it."""
+    """Return a sign-in newer than `stale`, renewing it unless another process has."""
     # Callers queue here, so that twenty of them start one process between them.
     with sign_ins.locked(folders, stale.server, "queue", lock_timeout=timeout):
         if current(folders, stale.server).access_token == stale.access_token:
@@ -48,7 +48,7 @@ def _run_detached(order: list[object], timeout: float) -> None:
         raise (KeyringUnavailable if failure["is_the_keyrings"] else Unreachable)(failure["message"])
 
 
-def _trade(folders: Folders, server: str, stale_token: str, may_prompt: bool) -> None:
+def _exchange(folders: Folders, server: str, stale_token: str, may_prompt: bool) -> None:
     with sign_ins.locked(folders, server), Transport() as transport:
         old = sign_ins.load(folders, server)
         if not old or old.access_token != stale_token:
@@ -79,7 +79,7 @@ def _main() -> None:
     config, data, server, stale_token, may_prompt = json.load(sys.stdin)
     failure = None
     try:
-        _trade(Folders(config, data), server, stale_token, may_prompt)
+        _exchange(Folders(config, data), server, stale_token, may_prompt)
     except Unreachable as error:
         failure = {"message": str(error), "is_the_keyrings": isinstance(error, KeyringUnavailable)}
     except Exception as error:

@@ -48,7 +48,7 @@ class Session:
         headers: Mapping[str, str] | None = None,
         timeout: float = TIMEOUT_SECONDS,
     ) -> httpx.Response:
-        """Any reply but a 401, a redirect or a web page that claims success. Raises SignInNeeded or Unreachable."""
+        """Send, renewing the sign-in as needed. Raises SignInNeeded on a 401, and Unreachable as `send` does."""
 
         def send_as(sign_in: SignIn) -> httpx.Response:
             return send(self._transport, sign_in, method, path, headers, json=json, timeout=timeout)
@@ -86,7 +86,7 @@ class Session:
 def send(
     transport: Transport, sign_in: SignIn, method: str, path: str, headers: Mapping[str, str] | None = None, **more: Any
 ) -> httpx.Response:
-    """One request, with no renewal. What a captive portal or a gateway says is never taken for the server's word."""
+    """Send one request, with no renewal. Raises Unreachable if a captive portal or a gateway answers."""
     signed = {**(headers or {}), "Authorization": f"Bearer {sign_in.access_token}"}
     url = f"{sign_in.server}/{path.removeprefix('/')}"
     response = transport.send(method, url, headers=signed, **more)

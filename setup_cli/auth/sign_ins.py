@@ -75,7 +75,7 @@ def keep(folders: Folders, sign_in: SignIn, *, may_prompt: bool) -> None:
 
 
 def expire(folders: Folders, sign_in: SignIn) -> None:
-    """The server has said that this sign-in is over."""
+    """Delete a sign-in that the server has ended, and leave a mark that it expired."""
     files.remove(contexts.sign_in_path(folders, sign_in.server))
     files.write_private(_expiry_mark(folders, sign_in.server), b"")
     if sign_in.keyring_entry:
@@ -94,7 +94,7 @@ def remove(folders: Folders, server: str) -> None:
 
 @contextmanager
 def locked(folders: Folders, server: str, name: str = "lock", lock_timeout: float = LOCK_SECONDS) -> Iterator[None]:
-    """Held around every change to a sign-in."""
+    """Lock the sign-in. Every change to it needs this."""
     try:
         with locks.held(f"{contexts.sign_in_path(folders, server)}.{name}", lock_timeout):
             yield

@@ -1,4 +1,4 @@
-"""How the sign-in to a server stands, for whoami and doctor."""
+"""The state of the sign-in to a server, for whoami and doctor."""
 
 import threading
 from dataclasses import dataclass, field
@@ -72,7 +72,7 @@ def of(folders: Folders, server: str) -> Standing:
 
 
 def keyring_trouble(folders: Folders, server: str) -> KeyringUnavailable | None:
-    """What the next renewal would meet."""
+    """Return the keyring error that the next renewal would meet, if any."""
     try:
         if sign_in := sign_ins.load(folders, server):
             sign_in.read_refresh_token(may_prompt=False)

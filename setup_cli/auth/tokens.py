@@ -15,7 +15,7 @@ _YEAR_SECONDS = 365 * 86_400
 
 
 class Refused(MemstoreError):
-    """The authorization server's own "no", as opposed to an outage or a page from something in between."""
+    """The authorization server refused, as opposed to an outage or a proxy's page."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -27,7 +27,7 @@ def is_well_formed(token: object) -> bool:
 
 
 def request(transport: Transport, sign_in: SignIn, grant: dict[str, str]) -> SignIn:
-    """The same sign-in with new tokens."""
+    """Redeem a grant, and return the sign-in with new tokens."""
     form = {"client_id": sign_in.client_id, "resource": addresses.resource(sign_in.server), **grant}
     response = transport.send("POST", sign_in.token_endpoint, data=form)
     reply, server = document(response), addresses.shown(sign_in.server)

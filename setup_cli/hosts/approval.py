@@ -28,6 +28,6 @@ def session_of(host: hosts.Host, meta: Mapping[str, object], env: Mapping[str, s
 
 
 def folder_in(meta: Mapping[str, object]) -> str | None:
-    """Codex names the conversation's repository, which its plugin's server is not started in."""
+    """Return the repository that a call of Codex's names. Its plugin's server is not started there."""
     folders = [path for path in events.mapping(meta, "x-codex-turn-metadata", "workspaces") if os.path.isdir(path)]
     return folders[0] if len(folders) == 1 else None

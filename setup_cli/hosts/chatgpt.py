@@ -12,7 +12,7 @@ FOLDER = "chatgpt"
 
 
 def added_to(files: list[OwnFile], marketplace: Path, server: str) -> list[OwnFile]:
-    """A marketplace's files with this plugin among them. ChatGPT reads Codex's listing."""
+    """Return a marketplace's files with this plugin added. ChatGPT reads Codex's listing."""
     folder = marketplace / "plugins" / FOLDER
     manifest = templates.manifest(folder / "plugin.json", "chatgpt/plugin.json")
     (ours,) = codex.listing(marketplace, f"plugins/{FOLDER}")

@@ -23,7 +23,7 @@ ANY_LAUNCHER = f"sh -c {shlex.quote(_ANY_HOOK)} {PROGRAM}"
 ANY_SERVER = ("-c", _FIND + "echo memstore is not installed >&2", PROGRAM, "mcp")
 
 SHELL = "/bin/sh"
-_CARRY_ON = ["||", "true"]
+_IGNORE_FAILURE = ["||", "true"]
 _JOINS_COMMANDS = {";", "&", "&&", "|", "||"}
 _SERVER_TABLES = (("mcpServers",), ("mcp_servers",), ("servers",), ("mcp",), ("mcp", "servers"))
 _QUOTES = shell.POWERSHELL_QUOTES
@@ -38,7 +38,7 @@ _READ_BY_HOSTS = re.compile(r"(?<=\$)|(?<=/)(?=\*)")
 
 
 def quote(word: str) -> str:
-    """One shell word. An empty pair of quotes breaks up what a host would take for its own syntax."""
+    """Quote a shell word, with `''` inside whatever a host would take for its own syntax."""
     return _READ_BY_HOSTS.sub("''", shlex.quote(word))
 
 
@@ -47,7 +47,7 @@ def program_file(platform: str) -> str:
 
 
 def powershell_line(program: str, arguments: list[str]) -> str:
-    """A path is cut after each `$` and joined again by PowerShell, for the hosts that expand $NAME first."""
+    """Build a PowerShell call. The path is split after each `$`, since some hosts expand $NAME first."""
     pieces = [shell.powershell_literal(piece) for piece in re.split(r"(?<=\$)", program)]
     return " ".join(["&", pieces[0] if len(pieces) == 1 else f"({' + '.join(pieces)})", *arguments])
 
@@ -62,7 +62,7 @@ def hook_line(handler: Any) -> str:
 
 
 def as_run_on(platform: str, handler: Any) -> Any:
-    """A handler can hold a line for Windows beside the other. This one holds the line that counts."""
+    """Return the handler as `platform` runs it: on Windows, with its Windows line if it has one."""
     line = platform == "win32" and (dig(handler, "commandWindows") or dig(handler, "powershell"))
     return {"command": line} if line else handler
 
@@ -141,7 +141,7 @@ def _runs(words: list[str], subcommand: str) -> bool:
 
 
 def _words(line: str) -> list[str]:
-    """The program and arguments of a line that is one command. A line that does more is not ours to change."""
+    """Split a line that is one command. Empty for a line that does more, which is not ours to change."""
     if call := _POWERSHELL_CALL.fullmatch(line.strip()):
         return [call["path"] or _powershell_text(call["literals"] or ""), *call["arguments"].split()]
     lexer = shlex.shlex(line.strip().replace("\n", ";"), posix=True, punctuation_chars=True)
@@ -150,7 +150,7 @@ def _words(line: str) -> list[str]:
         words = list(lexer)
     except ValueError:
         return []
-    if words[-2:] == _CARRY_ON:
+    if words[-2:] == _IGNORE_FAILURE:
         words = words[:-2]
     words = [] if _JOINS_COMMANDS.intersection(words) else list(dropwhile(_ASSIGNMENT.match, words))
     return words[3:] if words[:3] == ["sh", "-c", _ANY_HOOK] else words

@@ -21,19 +21,19 @@ class Site:
     env: dict[str, str]
     # The values in a JSON, TOML or YAML file; empty if it is missing or broken.
     read: Callable[[Path], dict[str, Any]]
-    # A host is then not started only to confirm what its files already show.
+    # If set, no host is started just to confirm what its files show.
     during_setup: bool = False
     # Set while a host is checked whose hooks come from our plugin.
     has_plugin: bool = False
     # As in `sys.platform`.
     platform: str = sys.platform
-    # Under which an admin's policy files are looked for.
+    # The root of an admin's policy files.
     system_root: Path = Path("/")
 
 
 @dataclass(frozen=True)
 class Signs:
-    """Any one of these shows that the host is on this machine."""
+    """The programs and paths of which any one shows that the host is installed."""
 
     programs: tuple[str, ...]
     paths: tuple[Path, ...]
@@ -43,14 +43,16 @@ class Signs:
 
 
 class HostConfig(Protocol):
-    """It may also have `AFTER_A_CHANGE`, a step beyond a restart that is left for the user once its files change, and
+    """A host's `config` module. It may leave out what `DEFAULTS` has.
+
+    It may add `AFTER_A_CHANGE`, a step beyond a restart that the user must take once its files change, and
     `FOLDER_VARIABLE`, by which people run it with a second account.
     """
 
     def signs(self) -> Signs: ...
 
     def hooks_file(self) -> Path | None:
-        """None for a host that gets no hooks. It then has no `hooks.json` template, and no hook of its own to probe."""
+        """None for a host that gets no hooks, and so has no `hooks.json` template and no hook to probe."""
 
     def mcp_file(self) -> Path | None:
         """None for a host without MCP. `commands.stored_server` reads our entry from the file, whatever its shape."""
@@ -61,14 +63,14 @@ class HostConfig(Protocol):
         """Whether the wanted files let the host call `PRE_APPROVED` tools without asking."""
 
     def check(self, site: Site) -> Iterable[Finding]:
-        """What only this host can get wrong: at least whether it trusts our hooks and has them switched on."""
+        """Check what only this host can get wrong: at least that our hooks are trusted and enabled."""
 
 
 DEFAULTS = {"hooks_file": lambda: None, "mcp_file": lambda: None, "pre_approves": lambda site: False}
 
 
 def moved_by(variable: str, default: Path) -> Path:
-    """The path that one of a host's own variables names, if it is set."""
+    """Return the path in a host's environment variable, or `default` if it is unset."""
     value = os.environ.get(variable)
     return Path(os.path.abspath(value)) if value else default
 

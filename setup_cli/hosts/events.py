@@ -1,4 +1,4 @@
-"""The neutral event that every host's hook payload becomes, and what hosts share in reading and answering."""
+"""The host-neutral hook event, and helpers to read payloads and write replies."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ class Event:
         self.may_be_expanded = may_be_expanded
 
     def is_news(self) -> bool:
-        """Whether the worker needs it. Of most tool calls it reads in the transcript, when the turn ends."""
+        """Whether to queue it for the worker, which reads most tool calls in the transcript instead."""
         return self.kind != TOOL or bool(self.changed_files) or bool(self.call and self.call.is_only_witness)
 
 
@@ -123,7 +123,7 @@ def _checked(name: str, what: str) -> str:
 
 
 def string(source: object, *keys: str) -> str:
-    """The first of `keys` that holds text. Payloads change between versions, so nothing is assumed of them."""
+    """Return the first of `keys` that holds text. Payloads change between versions, so any shape is taken."""
     if isinstance(source, dict):
         for key in keys:
             if isinstance(value := source.get(key), str) and value:
@@ -139,7 +139,7 @@ def mapping(source: object, *path: str) -> Payload:
 
 
 def exit_code_after(label: str, text: str) -> int:
-    """For hosts that give a command's exit code only in its output. 0 if it is not there."""
+    """Read the exit code that follows `label` in a command's output. 0 if there is none."""
     _, found, rest = text.rpartition(label)
     digits = rest[:4].partition(">")[0].split()[:1]
     return int(digits[0]) if found and digits and digits[0].isdecimal() else 0

@@ -1,4 +1,4 @@
-"""What every host says about the files that it keeps: past transcripts, and a memory of its own."""
+"""The contract of each `hosts/<name>/history.py`: where past transcripts and the host's own memory are."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,8 +17,6 @@ class Origin:
 
 
 class HostHistory(Protocol):
-    """A host's `history` module."""
-
     def transcripts(self) -> Iterable[Path]: ...
 
     def origin(self, transcript: Path, first_rows: Iterable[Row]) -> Origin | None:

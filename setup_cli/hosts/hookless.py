@@ -13,7 +13,7 @@ from setup_cli.hosts.wanted import Json, OwnFile, SharedFile
 
 
 def rule(path: Path, *front_matter: str) -> OwnFile:
-    """Always in the model's view: with no hook, nothing else has it turn to memory."""
+    """Build the always-loaded rule file. With no hook, nothing else sends the model to memory."""
     head = "".join(f"{line}\n" for line in ("---", *front_matter, "---", "")) if front_matter else ""
     return OwnFile(path, "rule", head.encode() + files("harness_templates").joinpath("rule.md").read_bytes())
 
@@ -23,14 +23,14 @@ def server_file(site: Site, path: Path, template: str, expands: Expands = NOTHIN
 
 
 def server_value(site: Site, path: Path, template: str, env_key: str, expands: Expands) -> dict[str, Any]:
-    """Our MCP entry for the file at `path`, where the template is that entry alone."""
+    """Build our MCP entry for the file at `path`, from a template that holds the entry alone."""
     command, arguments, env = templates.server_start(site, path, expands)
     entry = templates.render(template, command=command, args=arguments, words=[command, *arguments])
     return entry | ({env_key: env} if env else {})
 
 
 def server_switch(site: Site, *paths: Path) -> Iterator[Finding]:
-    """Each of these hosts' own switch is a key in our entry."""
+    """Check that our MCP entry is not disabled by a key of its own."""
     entries = {path: commands.stored_server(site.read(path)) or {} for path in paths}
     off = [path for path, entry in entries.items() if entry.get("disabled") is True or entry.get("enabled") is False]
     for path in off:

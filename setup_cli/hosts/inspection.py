@@ -25,7 +25,7 @@ _MEMORY_TOOLS = re.compile(
 
 
 def system_path(site: Site, path: Path) -> Path:
-    """Where an admin's file is."""
+    """Put an admin's absolute path under the site's system root."""
     return site.system_root / path.relative_to("/") if path.anchor == "/" else path
 
 
@@ -47,7 +47,7 @@ def only_in_project(site: Site, hooks_file: Path, name: str) -> bool:
 
 
 def plain_json(path: Path) -> Any:
-    """What a host that takes no comments reads in a file; None if it is missing or broken."""
+    """Parse a file as strict JSON. None if it is missing or broken."""
     try:
         return _parse(path)
     except (OSError, ValueError, RecursionError):
@@ -55,7 +55,7 @@ def plain_json(path: Path) -> Any:
 
 
 def not_json(path: Path, consequence: str, fix: str, *, comments: bool = False) -> Iterator[Finding]:
-    """For a file that we never edit. Where `comments` are allowed, it is read only as far as the first one."""
+    """Report invalid JSON in a file that we never edit. With `comments`, read only up to the first one."""
     try:
         _parse(path)
     except json.JSONDecodeError as error:
@@ -66,14 +66,14 @@ def not_json(path: Path, consequence: str, fix: str, *, comments: bool = False) 
 
 
 def byte_order_mark(path: Path) -> Iterator[Finding]:
-    """For a file that its host cannot read with one. Editors hide it, so nothing else would explain the failure."""
+    """Report a byte order mark. Editors hide it, so nothing else would explain the host's failure."""
     if path.is_file() and path.read_bytes().startswith(codecs.BOM_UTF8):
         message = "it starts with a byte order mark, which the agent cannot read."
         yield fail("accepted", message, "Save it as UTF-8 without BOM.", Spot(path, line=1))
 
 
 def second_copy(site: Site, path: Path) -> Iterator[Finding]:
-    """For a file whose hooks the host runs as well as those that setup wrote."""
+    """Warn if our hooks are also in `path`, which the host runs beside those from setup."""
     for _, spot, handler in handlers(path, site.read(path)):
         if commands.is_our_handler(handler):
             message = "memstore's hooks are here as well, so they run twice."
@@ -82,7 +82,7 @@ def second_copy(site: Site, path: Path) -> Iterator[Finding]:
 
 
 def other_memory(site: Site, hook_files: Iterable[Path], plugins: Iterable[tuple[str, Spot]] = ()) -> Iterator[Finding]:
-    """Tools that put their own memories in the prompt. One that is only an MCP server waits to be asked."""
+    """Warn of other tools that put memories in the prompt. A mere MCP server waits to be asked."""
     hooks = [
         (commands.hook_line(handler).replace(str(Path.home()), ""), spot)
         for path in hook_files

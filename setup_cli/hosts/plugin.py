@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from setup_cli.base.tool_names import SERVER
-from setup_cli.hosts import Host, commands, templates
+from setup_cli.hosts import Host, commands, templates, windows
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.wanted import OwnFile, WantedFile
@@ -16,6 +16,7 @@ LOCAL_MARKETPLACE = "memstore-local"
 LAUNCHER = "launcher.sh"
 WINDOWS_LAUNCHER = "launcher.ps1"
 LAUNCHER_SETTINGS = "launcher.conf"
+RUN_LAUNCHER = f'sh "$PLUGIN_ROOT/{LAUNCHER}"'
 HOOK_FILES = ("hooks/hooks.json", "hooks.json")
 SERVER_FILES = (".mcp.json", "mcp.json", "gemini-extension.json")
 
@@ -38,7 +39,7 @@ class HostPlugin(Protocol):
         """
 
     def listing(self, marketplace: Path, source: str) -> list[OwnFile]:
-        """What offers the plugin at the relative path `source` in a marketplace."""
+        """The files that offer the plugin at the relative path `source` in a marketplace."""
 
     def folder(self) -> Path:
         """Where `setup --plugin` puts the plugin."""
@@ -66,9 +67,14 @@ def of(host: Host) -> HostPlugin | None:
     return module
 
 
-def hooks_for_any_system(template: str, launcher: str, windows_key: str, **values: Any) -> dict[str, Any]:
+def hooks(
+    template: str, launcher: str, direct: Site | None, on_windows: windows.Form, windows_key: str = "", **values: Any
+) -> dict[str, Any]:
+    """Render hooks that start the program of `direct`, else the launcher. `windows_key` adds a PowerShell line."""
+    if direct:
+        return templates.hooks_for(direct, template, on_windows, **values)
     document = templates.render(template, launcher=launcher, **values)
-    for _, handler in templates.handlers_in(document):
+    for _, handler in templates.handlers_in(document) if windows_key else ():
         arguments = commands.hook_words(handler)[2:]
         handler[windows_key] = " ".join([_RUN_WINDOWS_LAUNCHER, *arguments]) + "; exit 0"
     return document
@@ -91,7 +97,7 @@ def servers_file(path: Path, entry: dict[str, Any]) -> OwnFile:
 
 
 def switched_on(plugins: Any, *keys: str) -> list[str]:
-    """The marketplaces from which memstore is enabled, in a table of `plugin@marketplace`."""
+    """List the marketplaces from which memstore is enabled, in a table of `plugin@marketplace`."""
     return [
         name.removeprefix(f"{NAME}@")
         for name, state in mapping(plugins).items()
@@ -104,5 +110,4 @@ def in_marketplace(marketplace: Any, host: str) -> list[Path]:
 
 
 def with_hooks(folders: Iterable[Path]) -> list[Path]:
-    """Of these plugin folders, the ones that run hooks."""
     return [folder for folder in dict.fromkeys(folders) if any((folder / sign).is_file() for sign in HOOK_FILES)]

@@ -18,14 +18,14 @@ DEADLINE_SECONDS = 20
 
 
 def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Mapping[str, str]) -> Any:
-    """The result of the last request. A `MemstoreError` says why there is none, as a clause about the child."""
-    with tempfile.TemporaryFile() as complaints:
+    """Send the messages, and return the last result. A `MemstoreError` holds a clause about the child."""
+    with tempfile.TemporaryFile() as stderr:
         try:
             child = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=complaints,
+                stderr=stderr,
                 env=env,
                 start_new_session=True,
             )
@@ -42,8 +42,8 @@ def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Ma
             deadline.cancel()
         if timed_out.is_set():
             raise MemstoreError(f"it gave no answer in {DEADLINE_SECONDS} seconds")
-        complaints.seek(0)
-        raise MemstoreError(last_words(complaints.read(), child.returncode))
+        stderr.seek(0)
+        raise MemstoreError(last_words(stderr.read(), child.returncode))
 
 
 def last_words(stderr: bytes, exit_code: int) -> str:

@@ -11,7 +11,7 @@ ASK_THE_USER = "Ask the user to run this in a terminal of their own."
 
 
 def around(folders: Folders) -> str | None:
-    """Its name. An agent's shell need not be in one, so a write is tried."""
+    """Return the sandbox's name, or None. It tries a write, since an agent's shell need not be in one."""
     if not (host := hosts.surrounding_host(os.environ)):
         return None
     try:

@@ -1,4 +1,4 @@
-"""How a host's files name our program.
+"""How a host's files spell the path of our program.
 
 People sync those files between machines, so we write a path from the home folder wherever the host can expand one.
 A spelling that works already is kept, whoever wrote it: Codex ties its trust to a hook's exact line.
@@ -40,7 +40,7 @@ AS_IN_VSCODE = Expands(("${userHome}", "${env:HOME}"), ("${userHome}", "${env:US
 
 
 def from_home(path: PurePath, word: str) -> str:
-    """With `word` in the place of the home folder. A path outside that stays as it is."""
+    """Replace the home folder in `path` with `word`."""
     inside = _inside_home(path)
     return str(word / inside) if inside else str(path)
 
@@ -51,7 +51,7 @@ def for_sh(path: PurePath) -> str:
 
 
 def listed_path(path: Path, stored: Any) -> str:
-    """For a host's list of files, in which it expands `~`. `stored` is that list as it is now."""
+    """Spell `path` with `~` for a host's list of files, unless the `stored` list has it in full."""
     is_there = str(path) in (stored if isinstance(stored, list) else [stored])
     return str(path) if is_there else from_home(path, "~")
 
@@ -73,12 +73,12 @@ def program_of(handler: Any, platform: str) -> str | None:
 
 
 def server_file(command: str) -> str:
-    """The program behind a command whose word for the home folder the host is known to expand."""
+    """Expand the host's word for the home folder in an MCP entry's command."""
     home = _HOME_IN_ANY_HOST.match(command)
     return str(Path.home()) + command[home.end() :] if home else command
 
 
-def kept_handler(site: Site, wanted: dict[str, Any], stored: list[Any]) -> dict[str, Any]:
+def keep_working_line(site: Site, wanted: dict[str, Any], stored: list[Any]) -> dict[str, Any]:
     """`wanted`, with the line of the first of the event's `stored` handlers that does the same."""
     arguments = commands.hook_words(commands.as_run_on(site.platform, wanted))[1:]
     for handler in stored:
@@ -91,7 +91,7 @@ def kept_handler(site: Site, wanted: dict[str, Any], stored: list[Any]) -> dict[
 
 
 def variables(site: Site, stored: Any = None) -> dict[str, str]:
-    """Those for our MCP entry. They name folders, in which memstore itself expands `~`."""
+    """Return the variables of our MCP entry. They name folders, in which memstore itself expands `~`."""
     had = {name: dig(stored, "env", name) for name in site.env}
     return {name: folder if had[name] == folder else from_home(Path(folder), "~") for name, folder in site.env.items()}
 

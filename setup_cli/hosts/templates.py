@@ -24,7 +24,7 @@ _ROOT = files("harness_templates")
 
 
 def render(template: str, **values: Any) -> dict[str, Any]:
-    """`$name` in a string is replaced by its value; a string that is nothing but `$name` can become a list or table."""
+    """Parse a template and fill in each `$name`. A string that is only `$name` can become a list or table."""
     document: dict[str, Any] = _fill(_parse(template), values)
     return document
 
@@ -62,10 +62,10 @@ def hook_events(host: str) -> list[str]:
 def hook_entries(
     site: Site, path: Path, template: str, on_windows: windows.Form, *, placeholder: Any = None, **values: Any
 ) -> tuple[Entry, ...]:
-    """Our hooks for the file at `path`."""
+    """Build our hook entries for the file at `path`, keeping the lines there that work."""
     document, stored = hooks_for(site, template, on_windows, **values), commands.our_handlers(site.read(path))
     for event, handler in handlers_in(document):
-        handler |= spelling.kept_handler(site, handler, stored.get(event, []))
+        handler |= spelling.keep_working_line(site, handler, stored.get(event, []))
     return entries_of(document, placeholder)
 
 
@@ -78,12 +78,12 @@ def hooks_for(site: Site, template: str, on_windows: windows.Form, **values: Any
 
 
 def handlers_in(document: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """A rendered hooks file has one for each event, alone or in a group."""
+    """List each event of a rendered hooks file with its one handler."""
     return [(event, item.get("hooks", [item])[0]) for event, (item,) in document["hooks"].items()]
 
 
 def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry, ...]:
-    """A rendered hooks file, as entries for a file that has the user's hooks too."""
+    """Turn a rendered hooks file into entries for a file shared with the user's hooks."""
     items = [
         Item(("hooks", event), item, commands.is_our_group if "hooks" in item else commands.is_our_handler, placeholder)
         for event, (item,) in document.pop("hooks").items()

@@ -1,4 +1,4 @@
-"""The neutral steps that every host's transcript becomes."""
+"""The host-neutral steps of a transcript."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Prompt:
     at: str = ""
     # As an event's. Empty if the row does not say.
     speaker: str = ""
-    # Where only a file beside the transcript tells. It is given the transcript's path.
+    # Takes the transcript's path, for a host where only a file beside it tells.
     is_scripted: Callable[[str], bool] | None = field(default=None, compare=False)
 
 
@@ -81,7 +81,7 @@ class HostTranscript(Protocol):
     USE: Use
 
     def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
-        """Rows that it does not know are skipped, as are tool output, thinking and injected context."""
+        """Parse the rows, skipping unknown ones, tool output, thinking and injected context."""
 
 
 # For a host that documents no transcript. Only what its payloads hold is kept.

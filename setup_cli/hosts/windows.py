@@ -1,4 +1,4 @@
-"""Our hooks as Windows runs them. The templates are written for a POSIX shell, and respelled here."""
+"""Rewrites our hooks for Windows. The templates are written for a POSIX shell."""
 
 from collections.abc import Callable
 from pathlib import PurePath
@@ -11,13 +11,13 @@ Form = Callable[[PurePath, list[str]], dict[str, Any]]
 
 
 def exec_form(program: PurePath, arguments: list[str]) -> dict[str, Any]:
-    """With no shell, for a host whose shell could be Git Bash or PowerShell. Nothing expands `~` then."""
+    """Run with no shell, for a host whose shell could be Git Bash or PowerShell. Nothing expands `~`."""
     return {"command": str(program), "args": arguments}
 
 
-def powershell(key: str, *, carry_on: bool = True) -> Form:
-    """`carry_on` stands for `|| true`, which Windows PowerShell lacks."""
-    ending = "; exit 0" if carry_on else ""
+def powershell(key: str, *, ignore_failure: bool = True) -> Form:
+    """Run in PowerShell. `ignore_failure` stands for `|| true`, which Windows PowerShell lacks."""
+    ending = "; exit 0" if ignore_failure else ""
     return lambda program, arguments: {
         key: commands.powershell_line(spelling.from_home(program, "~"), arguments) + ending
     }

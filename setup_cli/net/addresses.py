@@ -13,7 +13,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def of_server(given: str) -> str:
-    """A server's address as a person types or pastes it, in its one stored spelling."""
+    """Normalise a server's address, as a person types or pastes it."""
     text = given.strip()
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")
@@ -33,7 +33,7 @@ def of_server(given: str) -> str:
 
 
 def checked(url: object, server: str, purpose: str) -> str:
-    """An address that a server named: HTTPS, and on this machine only if the server itself is."""
+    """Check an address that a server named: HTTPS, and on this machine only if the server is."""
     if not isinstance(url, str) or not url:
         raise MemstoreError(f"{shown(server)} names no {purpose}, so you cannot sign in; tell its admin.")
     if not _is_safe(url, server):

@@ -21,7 +21,7 @@ _GUARDED = re.compile(
 
 
 def record(folders: Folders) -> None:
-    """An agent's shell is no terminal: it runs with the record too."""
+    """Save this terminal's variables. In an agent's shell, adopt the saved ones instead."""
     if paths.in_agent_shell:
         adopt(folders)
         return
@@ -37,7 +37,7 @@ def record(folders: Folders) -> None:
 
 
 def adopt(folders: Folders, *, sparing: tuple[str, ...] = ()) -> None:
-    """Changes this process's own environment, because OpenSSL and the keyring read it directly."""
+    """Put the saved variables in `os.environ`, where OpenSSL and the keyring read them."""
     recorded = {name: value for name, value in files.read_json(_path(folders)).items() if name not in sparing}
     if os.environ.get(_BUS, "").startswith("unix:"):
         recorded.pop(_BUS, None)

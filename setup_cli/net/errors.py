@@ -32,7 +32,7 @@ def broken_off(place: str) -> Unreachable:
 
 
 def unexpected(place: str, status: int, program: str = "memstore") -> Unreachable:
-    """For a reply that is not one of the program's own."""
+    """Build the error for a reply that is not the program's own."""
     if status == 429:
         return Unreachable(f"{place} is busy (HTTP 429); try again later.")
     if status >= 500 and status != 511:

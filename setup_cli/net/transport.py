@@ -76,7 +76,7 @@ def reason(response: httpx.Response) -> str:
 
 
 def quoted(words: object) -> str:
-    """A server's words, which must not pass for lines of ours."""
+    """Make a server's words one short printable line, so that they cannot pass for ours."""
     printable = "".join(character for character in one_line(str(words)) if character.isprintable())
     return shorten(printable, 200).rstrip(".")
 

@@ -1,4 +1,4 @@
-"""The one gate: who is calling, and what they may do in an org. Membership is read on every request."""
+"""Who is calling, and what they may do in an org. Decided only here, and anew on every request."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -72,7 +72,7 @@ def admit_admin(db: PooledDatabase, caller: Caller, org: str) -> Member:
 
 
 def _require_live_token(db: Database, caller: Caller) -> None:
-    """A request can wait behind a merge or a takeover. What it wrote then would be nobody's, or a stranger's."""
+    """Refuse if the sign-in has ended. After a merge or takeover, a write would be nobody's or a stranger's."""
     if caller.token and tokens.sign_in_end(db, caller.token) is None:
         raise Refusal(401, "sign_in", "Your sign-in has ended. Sign in again, with `memstore login`.")
 

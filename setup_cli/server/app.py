@@ -38,7 +38,7 @@ def open_state(config: ServerConfig) -> State:
 
 
 def create_app(config: ServerConfig) -> FastAPI:
-    """The database is open and up to date when this returns, and is closed when the app's lifespan ends."""
+    """Open and migrate the database, and build the app. Its lifespan closes the database."""
     state = open_state(config)
     mcp = McpEndpoint(state)
 
@@ -94,7 +94,7 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 
 def _what_is_invalid(error: RequestValidationError) -> str:
-    """Only names of ours: pydantic's messages can quote a value, and an unknown field's name is input too."""
+    """Name the bad field without quoting input, which pydantic's messages and unknown field names do."""
     problem = error.errors()[0]
     place = problem["loc"][: 1 if problem["type"] in ("extra_forbidden", "json_invalid") else 2]
     return f"The request's {place[-1]} is not valid ({problem['type'].replace('_', ' ')})."

@@ -57,7 +57,7 @@ class ServerConfig:
 
 
 def load(*, public_url: str, database: str, local: bool = False) -> ServerConfig:
-    """These settings, and the rest from the environment."""
+    """Read the remaining settings from the environment, and check them."""
     security = _text("SMTP_SECURITY").lower() or "starttls"
     if security not in _SMTP_PORTS:
         raise MemstoreError("MEMSTORE_SMTP_SECURITY must be starttls, tls or none.")
@@ -112,7 +112,7 @@ def is_postgres(database: str) -> bool:
 
 
 def origin(url: str) -> str:
-    """A public URL as clients spell it: in lower case, with no default port."""
+    """Normalise a public URL as clients do: in lower case, with no default port."""
     advice = "The public URL must look like https://memstore.example.com, with no path."
     try:
         parts = urlsplit(url.strip() if "://" in url else f"https://{url.strip()}")

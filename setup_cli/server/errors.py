@@ -1,4 +1,4 @@
-"""How the server says no."""
+"""The server's error replies."""
 
 from setup_cli.base.errors import MemstoreError
 

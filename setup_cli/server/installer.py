@@ -12,7 +12,7 @@ _running_code = cache(wheel.pack)
 
 
 def router(public_url: str) -> APIRouter:
-    """All are made now, since the files on disk can change under a running server."""
+    """Build the wheel and the scripts now, since the files on disk can change under a running server."""
     packed, routes = _running_code(), APIRouter()
     address = f"{public_url}/install/{packed.sha256}/{packed.name}#sha256={packed.sha256}"
     for name in script.NAMES:

@@ -12,7 +12,7 @@ from setup_cli.memory.database import Database
 from setup_cli.server.errors import Refusal, TooOften
 from setup_cli.server.identity.hashed_secrets import digest
 
-# An office shares an address. Without this limit, a made-up token for each request would escape the other.
+# An office shares an address. Without this limit, a made-up token for each request would escape the token's.
 _TOKENS_PER_ADDRESS = 20
 _BODY_TIMEOUT = 60
 
@@ -47,7 +47,7 @@ def reset(db: Database, about: str) -> None:
 
 
 class RequestRate:
-    """Counted in memory, so that a read costs no write. Each replica counts for itself."""
+    """Limits requests a minute. Each replica counts in memory, so that a read costs no write."""
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute

@@ -26,7 +26,7 @@ class Mailer:
         self.is_configured = bool(config.smtp_host)
 
     def send(self, to: str, subject: str, text: str) -> None:
-        """Blocks, so call it outside any transaction. Raises MailFailed."""
+        """Send a mail, or raise MailFailed. It blocks, so call it outside any transaction."""
         if not self.is_configured:
             raise MailFailed("no mail server is set up")
         try:
@@ -63,7 +63,7 @@ class Mailer:
 
 
 def _reason(error: Exception) -> str:
-    """In our own words, since a mail server's reply may quote the message."""
+    """Describe the failure in our own words, since a mail server's reply may quote the message."""
     reasons = (
         (ssl.SSLCertVerificationError, "the mail server's certificate is not trusted"),
         (smtplib.SMTPAuthenticationError, "the mail server refused the user name or password"),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class _PrivateOnly(Engine):
-    """What they published is the team's now."""
+    """Reaches only their private notes. What they published is the team's now."""
 
     def readable(self, selection: Selection) -> tuple[str, list[object]]:
         where, values = self.own(selection)

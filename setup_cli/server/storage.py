@@ -55,7 +55,7 @@ class Storage:
                 )
 
     def remember_public_url(self, url: str) -> None:
-        """So that commands which work on the database can print links."""
+        """Store the URL, so that commands which work on the database can print links."""
         sql = "INSERT INTO server_facts VALUES ('public_url', ?) ON CONFLICT (name) DO UPDATE SET value = ?"
         self.database().execute(sql, [url, url])
 

@@ -35,7 +35,7 @@ _ROUTES = {
 
 @contextmanager
 def reach(org: str | None, server: str | None, database: str | None) -> Iterator[tuple[str, Ask]]:
-    """The org's name, and a way to act on it."""
+    """Yield the org's name, and a function that acts on it."""
     if server and database:
         raise UsageError("Give --server or --database, not both.")
     org = (org or os.environ.get("MEMSTORE_ORG", "")).strip().lower()
@@ -63,7 +63,7 @@ def existing_database(given: str | None, advice: str = "Name the server's with -
 
 @contextmanager
 def on_database(location: str, public_url: str | None = None) -> Iterator["State"]:
-    """Links get the address given, else the one that the database was last served at."""
+    """Open and migrate the database. Links get `public_url`, else the address that it was last served at."""
     with server_extra.needed():
         from setup_cli.server.mail import Mailer
         from setup_cli.server.state import State

@@ -1,4 +1,4 @@
-"""org merge."""
+"""`memstore org merge`."""
 
 from typing import Annotated
 

@@ -7,7 +7,7 @@ from typing import Any
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, inspection
 from setup_cli.hosts.claude import rejections
-from setup_cli.hosts.claude.rollout import managed_folder
+from setup_cli.hosts.claude.rollout import managed_files, managed_folder
 from setup_cli.hosts.config import Site, dig, listed, repository_root
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, ok
@@ -19,7 +19,7 @@ Scopes = dict[Path, dict[str, Any]]
 
 def run(site: Site, settings: Path, state: Path) -> Iterator[Finding]:
     folder = inspection.system_path(site, managed_folder(site.platform))
-    managed = [*sorted(folder.glob("managed-settings.d/*.json"), reverse=True), folder / "managed-settings.json"]
+    managed = managed_files(folder)[::-1]
     project = [repository_root() / ".claude" / "settings.local.json", Path.cwd() / ".claude" / "settings.json"]
     scopes = {path: _loaded(path) for path in (*managed, *project, settings)}
     policy = {path: scopes[path] for path in managed}
@@ -33,7 +33,7 @@ def run(site: Site, settings: Path, state: Path) -> Iterator[Finding]:
 
 
 def _loaded(path: Path) -> dict[str, Any]:
-    """A switch in a file that Claude Code skips turns nothing off."""
+    """Read settings as Claude Code does: a file that it rejects counts as empty."""
     values = mapping(inspection.plain_json(path))
     return {} if any(rejections.of(path, values)) else values
 

@@ -32,7 +32,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         after_compaction=payload.get("source") == "compact",
         call=_call(payload) if kind == events.TOOL else None,
     )
-    return _as_typed(event) if kind == events.PROMPT else event
+    return _unwrap_prompt(event) if kind == events.PROMPT else event
 
 
 def reply(payload: Payload, event: Event | None, context: str) -> Payload:
@@ -51,7 +51,7 @@ def loads(source: str, root: str) -> bool:
     return is_its_own or events.is_loaded_through("CLAUDE.md", source, root)
 
 
-def _as_typed(event: Event) -> Event | None:
+def _unwrap_prompt(event: Event) -> Event | None:
     from setup_cli.hosts.claude import prompts  # Most events are tool calls.
 
     event.wrapped, event.text = event.text, prompts.unwrapped(event.text)

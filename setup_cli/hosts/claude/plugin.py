@@ -7,7 +7,7 @@ from setup_cli.base.tool_names import PRE_APPROVED
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.claude import config
 from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
-from setup_cli.hosts.claude.rollout import managed_folder
+from setup_cli.hosts.claude.rollout import managed_files, managed_folder
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.wanted import OwnFile
@@ -21,11 +21,9 @@ _LAUNCHER = f"${{CLAUDE_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     # A plugin cannot add allow rules. The hook checks the name again, since other hosts import it and its matcher.
     approval = templates.render("claude/plugin-approval.json", prefix=PLUGIN_TOOL_PREFIX, tools="|".join(PRE_APPROVED))
+    hooks = plugin.hooks("claude/hooks.json", f'sh "{_LAUNCHER}"', direct, config.ON_WINDOWS)
     if direct:
-        hooks = templates.hooks_for(direct, "claude/hooks.json", config.ON_WINDOWS)
         approval["PreToolUse"][0]["hooks"] = hooks["hooks"]["Stop"][0]["hooks"]  # There is no grep either.
-    else:
-        hooks = templates.render("claude/hooks.json", launcher=f'sh "{_LAUNCHER}"')
     hooks["hooks"] |= approval
     return [
         templates.manifest(folder / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
@@ -46,23 +44,18 @@ def folder() -> Path:
 
 def installed(site: Site) -> list[Path]:
     # Not a project's settings: the user's hooks are for all other projects too.
-    managed = managed_folder(site.platform)
-    scopes = [
-        config.hooks_file(),
-        managed / "managed-settings.json",
-        *sorted(managed.glob("managed-settings.d/*.json")),
-    ]
+    scopes = [config.hooks_file(), *managed_files(managed_folder(site.platform))]
     enabled, marketplaces = (_merged(site, scopes, key) for key in ("enabledPlugins", "extraKnownMarketplaces"))
     found = [
         path
         for name in plugin.switched_on(enabled)
-        for path in plugin.with_hooks(_places(site, name, dig(marketplaces, name, "source", "path")))[:1]
+        for path in plugin.with_hooks(_plugin_folders(site, name, dig(marketplaces, name, "source", "path")))[:1]
     ]
     # A marketplace's plugin takes the place of one with the same name in the skills folder.
     return found or plugin.with_hooks([folder()] if enabled.get(f"{plugin.NAME}@skills-dir") is not False else [])
 
 
-def _places(site: Site, marketplace: str, source: Any) -> list[Path]:
+def _plugin_folders(site: Site, marketplace: str, source: Any) -> list[Path]:
     records = listed(
         site.read(config.own_folder() / "plugins" / "installed_plugins.json"), "plugins", f"memstore@{marketplace}"
     )

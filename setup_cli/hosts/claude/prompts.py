@@ -1,4 +1,4 @@
-"""Whose words a prompt of Claude Code's holds, and what editors and the host put around them."""
+"""Tells who wrote a Claude Code prompt, and strips what editors and the host put around it."""
 
 from setup_cli.base.text import without_spans
 from setup_cli.hosts import events

@@ -19,7 +19,7 @@ def settings_file() -> Path:
 
 
 def recording() -> Spot | None:
-    """Where it is switched on, as a plugin or as a hook."""
+    """Return the setting that turns it on, as a plugin or as a hook."""
     if mapping(inspection.plain_json(settings_file())).get("auto_memory") is False:
         return None
     project = repository_root() / ".claude"

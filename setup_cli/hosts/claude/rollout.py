@@ -14,6 +14,11 @@ def managed_folder(platform: str) -> Path:
     return Path(_FOLDERS.get(platform, "/etc/claude-code"))
 
 
+def managed_files(folder: Path) -> list[Path]:
+    """List the managed settings in `folder`. A later file overrides an earlier one."""
+    return [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
+
+
 def managed(fleet: Fleet) -> list[ManagedFile]:
     path = managed_folder(fleet.platform) / "managed-settings.d" / "memstore.json"
     if fleet.marketplace:

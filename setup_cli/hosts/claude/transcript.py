@@ -65,20 +65,20 @@ def _without_local_commands(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _without_inherited(rows: Iterable[Row]) -> Iterator[Row]:
-    """A fork begins with a copy of its parent's turns, in which each prompt is given the fork's `promptId`."""
+    """Skip the copy of its parent's turns that a fork begins with. Each has the fork's `promptId`."""
     is_at_start = is_inherited = False
     for row in rows:
         is_at_start |= "parentUuid" in row and row["parentUuid"] is None and not row.get("isSidechain")
         if is_at_start and row.get("type") == "user":
             if row.get("turnPromptId") and row.get("promptId"):
                 is_at_start = is_inherited = row["turnPromptId"] != row["promptId"]
-            elif _is_typed(row):
+            elif _is_user_prompt(row):
                 is_inherited = False  # Nothing says whose it is.
         if not is_inherited:
             yield row
 
 
-def _is_typed(row: Row) -> bool:
+def _is_user_prompt(row: Row) -> bool:
     return not row.get("isMeta") and any(isinstance(step, Prompt) for step in _prompt(row, joined_text(_content(row))))
 
 

@@ -31,7 +31,7 @@ def run(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
     if only_in_project:
         hooks_file = project / ".codex" / "hooks.json"
     rejected = [*_hooks_rejected(site, hooks_file), *_config_rejected(site, config_file)]
-    switched_off = [*_hooks_off(site, policy, highest_first), *_each_off(site, hooks_file, config_file)]
+    switched_off = [*_hooks_off(site, policy, highest_first), *_single_hooks_off(site, hooks_file, config_file)]
     yield from rejected or [ACCEPTED]
     yield from switched_off or [SWITCHED_ON]
     yield from list(_server_off(site, policy, highest_first)) or [SERVER_ON]
@@ -99,7 +99,7 @@ def _hooks_off(site: Site, policy: Path, configs: list[Path]) -> Iterator[Findin
         yield fail("enabled", f"{key} turns your hooks off.", ASK_ADMIN, Spot(policy, key))
 
 
-def _each_off(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
+def _single_hooks_off(site: Site, hooks_file: Path, config_file: Path) -> Iterator[Finding]:
     if off := [key for key, state in trust.states(site, hooks_file, config_file) if dig(state, "enabled") is False]:
         spot = Spot(config_file, "hooks", "state", off[0], "enabled")
         yield fail("enabled", "a hook of memstore's is switched off.", "Switch it on under /hooks in Codex.", spot)

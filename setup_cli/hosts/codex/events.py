@@ -7,7 +7,7 @@ from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 10_000
 
-_SIGNS_OF_FAILURE = ("error:", "err!", " failed", "fatal:", "not found", "no such ", "permission denied", "***")
+_FAILURE_WORDS = ("error:", "err!", " failed", "fatal:", "not found", "no such ", "permission denied", "***")
 
 # Editors and the desktop app put the open files and the selection before one of these.
 _REQUEST_HEADINGS = ("## My request for Codex:", "## My request:")
@@ -64,5 +64,5 @@ def _call(payload: Payload) -> events.Call:
     # The payload has no exit code, so the end of the output has to tell.
     output = string(payload, "tool_response")
     last_lines = "\n".join(output[-600:].lower().splitlines()[-3:])
-    failed = any(sign in last_lines for sign in _SIGNS_OF_FAILURE) and "0 failed" not in last_lines
+    failed = any(sign in last_lines for sign in _FAILURE_WORDS) and "0 failed" not in last_lines
     return events.Call(payload.get("tool_input"), output, failed=failed)

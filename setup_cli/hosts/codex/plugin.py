@@ -16,10 +16,8 @@ _MANIFEST = Path(".codex-plugin", "plugin.json")
 
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     server = plugin.server("codex/mcp.toml", f"./{plugin.LAUNCHER}", direct, tools=config.APPROVALS)
-    if direct:
-        hooks = templates.hooks_for(direct, "codex/hooks.json", config.ON_WINDOWS)
-    else:
-        hooks = plugin.hooks_for_any_system("codex/hooks.json", f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"', WINDOWS_KEY)
+    hooks = plugin.hooks("codex/hooks.json", plugin.RUN_LAUNCHER, direct, config.ON_WINDOWS, WINDOWS_KEY)
+    if not direct:
         server["cwd"] = "."  # Codex expands no variable here, so only the working folder leads to the launcher.
     return [
         templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
@@ -40,7 +38,7 @@ def folder() -> Path:
 
 
 def placed(files: list[OwnFile]) -> list[WantedFile]:
-    """Codex asks for trust again when any file in the plugin changes, so the version and the skills stay out of it."""
+    """Keep the version and the skills out of the plugin: Codex asks for trust again when it changes."""
     manifest = {"name": plugin.NAME, "mcpServers": "./.mcp.json"}
     skills = config.own_folder() / "skills" / plugin.NAME
     switch = Member(("plugins", f"{plugin.NAME}@{plugin.LOCAL_MARKETPLACE}"), {"enabled": True}, lambda _: True)

@@ -1,4 +1,4 @@
-"""Whether the user has trusted our hooks. Codex skips those that are not trusted, without a word."""
+"""Whether the user has trusted our hooks. Codex silently skips those that are not trusted."""
 
 import re
 import shutil

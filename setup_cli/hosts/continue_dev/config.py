@@ -16,7 +16,7 @@ def signs() -> Signs:
 
 
 def mcp_file() -> Path | None:
-    """None until Continue has made it: one of ours would take the place of the user's first choice of models."""
+    """None until Continue has made it: one of ours would replace the user's first choice of models."""
     return _config_file() if _config_file().exists() else None
 
 

@@ -51,7 +51,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text=unwrapped(string(payload, "prompt")),
         tool=tool,
         changed_files=[] if "error" in payload else changed_files(tool, arguments),
-        call=finished(arguments, _result(payload), failed="error" in payload) if kind == events.TOOL else None,
+        call=tool_call(arguments, _result(payload), failed="error" in payload) if kind == events.TOOL else None,
         may_be_expanded=kind == events.PROMPT,
     )
 
@@ -73,7 +73,7 @@ def loads(source: str, root: str) -> bool:
 
 
 def unwrapped(prompt: str) -> str:
-    """As the transcript has it, where that can be told."""
+    """Strip a prompt down to what the transcript will hold, as far as that can be told."""
     for tag in _WRAPPERS:
         prompt = without_spans(prompt, f"<{tag}", f"</{tag}>")
     prompt = prompt.strip()
@@ -88,8 +88,8 @@ def changed_files(tool: str, arguments: object) -> list[str]:
     return events.edited_file(tool, arguments, _EDITING_TOOLS)
 
 
-def finished(arguments: object, result: str, *, failed: bool) -> events.Call:
-    """A command that failed counts as a success here, with its exit code at the end of its output."""
+def tool_call(arguments: object, result: str, *, failed: bool) -> events.Call:
+    """Parse a tool's result. Copilot calls a failed command a success, and appends its exit code."""
     failed = failed or bool(events.exit_code_after(" completed with exit code ", result))
     return events.Call(arguments, result.partition("<shellId: ")[0], failed=failed)
 

@@ -17,11 +17,9 @@ _LISTING = Path(".github", "plugin", "marketplace.json")
 
 
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
-    if direct:
-        hooks = templates.hooks_for(direct, "copilot/hooks.json", config.ON_WINDOWS, asking_tools=ASKING_TOOLS)
-    else:
-        launcher = f'sh "$PLUGIN_ROOT/{plugin.LAUNCHER}"'
-        hooks = plugin.hooks_for_any_system("copilot/hooks.json", launcher, WINDOWS_KEY, asking_tools=ASKING_TOOLS)
+    hooks = plugin.hooks(
+        "copilot/hooks.json", plugin.RUN_LAUNCHER, direct, config.ON_WINDOWS, WINDOWS_KEY, asking_tools=ASKING_TOOLS
+    )
     return [
         templates.manifest(folder / "plugin.json", "claude/plugin.json"),
         plugin.hooks_file(folder / "hooks.json", hooks),

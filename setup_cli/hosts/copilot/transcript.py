@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from setup_cli.hosts.copilot.events import changed_files, finished, unwrapped
+from setup_cli.hosts.copilot.events import changed_files, tool_call, unwrapped
 from setup_cli.hosts.events import PERSON, SCRIPT, mapping, string
 from setup_cli.hosts.transcript import Answer, Driver, HostPrompt, Prompt, Row, Step, ToolCall, Use, blocks
 
@@ -39,7 +39,7 @@ def steps(rows: Iterable[Row]) -> Iterator[Step]:
 def _finished(request: Row, data: Row) -> ToolCall:
     name, arguments = string(request, "name"), request.get("arguments")
     result = string(data.get("result"), "content") or string(data.get("error"), "message")
-    done = finished(
+    done = tool_call(
         arguments, result.partition(f'Tool "{name}" succeeded. Additional guidance')[0], failed=not data.get("success")
     )
     return ToolCall(name, [] if done.failed else changed_files(name, arguments), done)

@@ -11,7 +11,7 @@ from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile, text_item
 
 _ALLOWLIST = "mcpAllowlist"
-ON_WINDOWS = windows.powershell("command", carry_on=False)
+ON_WINDOWS = windows.powershell("command", ignore_failure=False)
 
 
 def signs() -> Signs:

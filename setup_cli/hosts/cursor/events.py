@@ -62,7 +62,7 @@ def speaker_of(prompt: str) -> str:
 
 
 def _speaker(payload: Payload, kind: str) -> str:
-    """Print mode fires no prompt hook, so a prompt that only the command line's transcript shows is a script's."""
+    """Tell who prompted. Print mode fires no prompt hook, so a prompt only in the CLI's transcript is a script's."""
     if kind in (events.PROMPT, events.ANSWER, events.TURN_END):
         return speaker_of(string(payload, "prompt")) or events.PERSON
     is_command_line = len(string(payload, "cursor_version").partition(".")[0]) == 4  # Its versions are dates.
@@ -86,7 +86,7 @@ def _workspace(payload: Payload) -> str:
 
 
 def _find_transcript(session: str) -> str:
-    """Older command-line builds send no path, and tools disagree on how its project folder is named."""
+    """Search all projects: older CLI builds send no path, and tools name the project folder differently."""
     projects = os.path.join(os.environ.get("CURSOR_DATA_DIR") or os.path.expanduser("~/.cursor"), "projects")
     name = os.path.basename(session)
     for project in files.list_files(projects, ""):

@@ -26,7 +26,7 @@ def origin(transcript: Path, first_rows: Iterable[Row]) -> Origin | None:
 
 @functools.cache
 def _workspace(slug: str) -> str:
-    """Empty unless exactly one folder fits: `a/b` and `a-b` have the same slug, and may belong to different teams."""
+    """Find the one folder with this slug, else "". `a/b` and `a-b` share one, and may be different teams'."""
     fitting = list(_folders_with(slug, Path(Path.home().anchor)))
     return str(fitting[0]) if len(fitting) == 1 else ""
 

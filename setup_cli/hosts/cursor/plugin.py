@@ -14,12 +14,9 @@ _LAUNCHER = f"${{CURSOR_PLUGIN_ROOT}}/{plugin.LAUNCHER}"
 
 
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
-    if direct:
-        hooks = templates.hooks_for(direct, "cursor/hooks.json", config.ON_WINDOWS)
-    else:
-        # sh exits 2 when a script is missing. That would block the prompt, and Cursor allows no `|| true`.
-        launcher = f"""sh -c 'test ! -f "$0" || . "$0"' "{_LAUNCHER}\""""
-        hooks = templates.render("cursor/hooks.json", launcher=launcher)
+    # sh exits 2 when a script is missing. That would block the prompt, and Cursor allows no `|| true`.
+    launcher = f"""sh -c 'test ! -f "$0" || . "$0"' "{_LAUNCHER}\""""
+    hooks = plugin.hooks("cursor/hooks.json", launcher, direct, config.ON_WINDOWS)
     paths = {"hooks": "./hooks/hooks.json", "mcpServers": "./mcp.json"}
     return [
         templates.manifest(folder / ".cursor-plugin" / "plugin.json", "cursor/plugin.json", **paths),

@@ -67,11 +67,11 @@ def _hooks_off(scopes: Scopes, system: Path) -> Iterator[Finding]:
     if path and enabled is False:
         fix = ASK_ADMIN if path == system else REMOVE_IT
         yield fail("enabled", "hooksConfig.enabled turns every hook off.", fix, Spot(path, *keys))
-    yield from _lists_us("enabled", scopes, system, "hooksConfig", "disabled")
+    yield from _listing_memstore("enabled", scopes, system, "hooksConfig", "disabled")
 
 
 def _server_off(site: Site, folder: Path, scopes: Scopes, system: Path) -> Iterator[Finding]:
-    yield from _lists_us("mcp-enabled", scopes, system, "mcp", "excluded")
+    yield from _listing_memstore("mcp-enabled", scopes, system, "mcp", "excluded")
     for path, settings in scopes.items():
         if (allowed := listed(settings, "mcp", "allowed")) and SERVER not in allowed:
             fix = ASK_ADMIN if path == system else 'Add "memstore" to that list.'
@@ -82,7 +82,7 @@ def _server_off(site: Site, folder: Path, scopes: Scopes, system: Path) -> Itera
         yield fail("mcp-enabled", "the MCP server is disabled.", fix, Spot(switches, SERVER))
 
 
-def _lists_us(check: str, scopes: Scopes, system: Path, *keys: str) -> Iterator[Finding]:
+def _listing_memstore(check: str, scopes: Scopes, system: Path, *keys: str) -> Iterator[Finding]:
     for path, settings in scopes.items():
         if SERVER in listed(settings, *keys):
             fix = ASK_ADMIN if path == system else "Take it off that list."

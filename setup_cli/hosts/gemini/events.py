@@ -41,7 +41,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text="" if text == "[no response text]" else without_hook_context(text),
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, arguments, EDITING_TOOLS),
-        call=finished(arguments, string(response, "llmContent"), failed=failed) if kind == events.TOOL else None,
+        call=tool_call(arguments, string(response, "llmContent"), failed=failed) if kind == events.TOOL else None,
     )
     if kind == events.PROMPT:
         from setup_cli.hosts.gemini import speakers  # Most events are tool calls.
@@ -67,7 +67,7 @@ def without_files(prompt: str) -> str:
     return prompt.partition(_MENTIONED_FILES)[0].strip()
 
 
-def finished(arguments: object, result: str, *, failed: bool) -> events.Call:
+def tool_call(arguments: object, result: str, *, failed: bool) -> events.Call:
     """Takes Gemini's wrapping off a tool's result."""
     text = without_hook_context(result).removeprefix("<untrusted_context>").removesuffix("</untrusted_context>")
     output = text.strip().removeprefix("Output: ").partition("\nProcess Group PGID:")[0].partition("\nExit Code:")[0]

@@ -17,10 +17,7 @@ _LAUNCHER = f"${{extensionPath}}/{plugin.LAUNCHER}"
 
 def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     servers = {SERVER: plugin.server("gemini/mcp.json", _LAUNCHER, direct)}
-    if direct:
-        hooks = templates.hooks_for(direct, "gemini/hooks.json", config.ON_WINDOWS)
-    else:
-        hooks = templates.render("gemini/hooks.json", launcher=f'sh "{_LAUNCHER}"')
+    hooks = plugin.hooks("gemini/hooks.json", f'sh "{_LAUNCHER}"', direct, config.ON_WINDOWS)
     return [
         templates.manifest(folder / "gemini-extension.json", "gemini/gemini-extension.json", mcpServers=servers),
         plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),

@@ -14,23 +14,23 @@ _EDITOR_FLAGS = {"--acp", "--experimental-acp"}
 _MOST_ANCESTORS = 3
 _JUST_TYPED_SECONDS = 5
 
-_lists: dict[tuple[str, float], set[str]] = {}
+_histories: dict[tuple[str, float], set[str]] = {}
 
 
-def is_unlisted(prompt: str, transcript: str) -> bool:
-    """By its words: after `/clear` the list goes on naming the old conversation."""
-    path = _list_path(transcript)
+def was_not_typed(prompt: str, transcript: str) -> bool:
+    """Look for the prompt in the input history, by its text: after `/clear` its session ids are stale."""
+    path = _history_path(transcript)
     if not path:
         return False
     version = (path, _modified(path))
-    if version not in _lists:
-        _lists.clear()
-        _lists[version] = _messages(path)
-    return prompt not in _lists[version]
+    if version not in _histories:
+        _histories.clear()
+        _histories[version] = _messages(path)
+    return prompt not in _histories[version]
 
 
 def is_in_an_editor(transcript: str) -> bool:
-    path = _list_path(transcript)
+    path = _history_path(transcript)
     if not path or sys.platform == "win32" or abs(time.time() - _modified(path)) < _JUST_TYPED_SECONDS:
         return False
     import subprocess  # Nobody at a terminal waits for this.
@@ -49,7 +49,7 @@ def is_in_an_editor(transcript: str) -> bool:
     return False
 
 
-def _list_path(transcript: str) -> str:
+def _history_path(transcript: str) -> str:
     """Empty for a transcript that is not in one of Gemini's project folders."""
     folder = os.path.dirname(os.path.dirname(transcript))
     return os.path.join(folder, "logs.json") if folder and os.path.isfile(os.path.join(folder, ".project_root")) else ""

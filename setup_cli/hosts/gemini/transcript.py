@@ -5,7 +5,7 @@ from functools import partial
 
 from setup_cli.hosts.events import edited_file, mapping, string
 from setup_cli.hosts.gemini import speakers
-from setup_cli.hosts.gemini.events import EDITING_TOOLS, finished, without_files, without_hook_context
+from setup_cli.hosts.gemini.events import EDITING_TOOLS, tool_call, without_files, without_hook_context
 from setup_cli.hosts.transcript import Answer, Compaction, Prompt, Row, Shown, Step, ToolCall, Use, blocks, joined_text
 
 USE = Use.CURRENT
@@ -50,7 +50,7 @@ def _prompt(row: Row, text: str) -> Iterator[Step]:
     if (sent := _text(row.get("content"))) and not (is_prompt and sent == text):
         yield Shown(sent)
     if is_prompt:
-        yield Prompt(text, string(row, "timestamp"), is_scripted=partial(speakers.is_unlisted, text))
+        yield Prompt(text, string(row, "timestamp"), is_scripted=partial(speakers.was_not_typed, text))
 
 
 def _reply(row: Row, reported: set[str]) -> Iterator[Step]:
@@ -64,7 +64,7 @@ def _reply(row: Row, reported: set[str]) -> Iterator[Step]:
         reported.add(string(call, "id") or "no id")
         responses = [mapping(part, "functionResponse", "response") for part in blocks(call.get("result"))]
         result = "".join(string(response, "output", "error") for response in responses)
-        done = finished(call.get("args"), result, failed=call["status"] == "error")
+        done = tool_call(call.get("args"), result, failed=call["status"] == "error")
         yield ToolCall(name, [] if done.failed else edited_file(name, call.get("args"), EDITING_TOOLS), done)
 
 

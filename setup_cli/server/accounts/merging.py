@@ -8,7 +8,7 @@ from setup_cli.server.orgs import keys, members
 
 
 def merge(db: Database, former: Person, heir: Person) -> None:
-    """The caller holds the transaction, and both addresses. The former account's password and sign-ins end."""
+    """Move everything to `heir`, and delete `former`. Call it in a transaction, with both addresses locked."""
     orgs = lock_orgs(db, [former, heir])
     if not former.verified:
         end_keys_and_invitations(db, former)
@@ -28,7 +28,7 @@ def merge(db: Database, former: Person, heir: Person) -> None:
 
 
 def former_ids(db: Database, person_id: str) -> list[str]:
-    """A machine may hold work that was queued under one of these."""
+    """List the ids merged into this account. A machine may hold work queued under one."""
     rows = db.execute("SELECT former_id FROM merged_people WHERE person_id = ? ORDER BY former_id", [person_id])
     return [former_id for (former_id,) in rows]
 
@@ -48,7 +48,7 @@ def end_sign_ins(db: Database, person: Person) -> None:
 
 
 def end_keys_and_invitations(db: Database, person: Person) -> None:
-    """Whoever made them has seen their secrets."""
+    """Revoke those that the person made, since they have seen the secrets."""
     for key in keys.made_by(db, person.id):
         keys.revoke(db, key.org, key.id)
     db.execute("DELETE FROM invitations WHERE invited_by = ?", [person.id])
@@ -63,7 +63,7 @@ def _move_memberships(db: Database, former: str, heir: str) -> None:
 
 
 def _move(db: Database, table: str, key: str, former: str, heir: str) -> None:
-    """Where both have a row for the same key, the heir's stays."""
+    """Give the former's rows to the heir. Where both have a row for a key, the heir's stays."""
     held = f"SELECT {key} FROM {table} WHERE person_id = ?"
     db.execute(f"DELETE FROM {table} WHERE person_id = ? AND {key} IN ({held})", [former, heir])
     db.execute(f"UPDATE {table} SET person_id = ? WHERE person_id = ?", [heir, former])

@@ -38,7 +38,7 @@ class Plan:
 
 def plan(db: Database, who: str, into: str | None) -> Plan:
     named = people.by_id_or_email(db, who)
-    # An id names one account to merge, and by default it goes to its address's.
+    # By default, merge into the account of the same address.
     choices = people.by_id_or_email(db, into or named[0].email)
     heirs = choices if len(choices) == 1 else [account for account in choices if account.verified]
     if not heirs:

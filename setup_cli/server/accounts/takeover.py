@@ -27,7 +27,7 @@ def preview(db: Database, email: str) -> Inheritance | None:
 
 
 def claim_address(db: Database, email: str) -> tuple[people.Person, Inheritance | None]:
-    """The one account of an address that has just been proved. The caller holds the transaction."""
+    """Verify a just-proved address, and merge its accounts into one. Call it in a transaction."""
     people.lock_address(db, email)
     accounts = people.with_address(db, email)
     merging.lock_orgs(db, accounts)

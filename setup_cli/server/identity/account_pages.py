@@ -74,7 +74,7 @@ def sign_out(request: Request, db: Db, next_path: Next = "/") -> Response:
 @router.api_route("/sign-up", methods=["GET", "POST"])
 @router.api_route("/reset", methods=["GET", "POST"])
 def ask_for_link(request: Request, state: AppState, db: Db, email: Field = "", next_path: Next = "/") -> Response:
-    """Every address gets a mail and the same page, so only its owner learns whether it has an account."""
+    """Mail a link. Every address gets the same page, so only its owner learns whether it has an account."""
 
     def form(error: str = "") -> Response:
         return render(

@@ -1,4 +1,4 @@
-"""How often someone who has proved nothing may try things. The counts are shared by all replicas."""
+"""Rate limits on signing in, shared by all replicas."""
 
 import ipaddress
 
@@ -24,7 +24,7 @@ def password_was_right(request: Request, db: Database, email: str) -> None:
 
 
 def end_lockout(request: Request, db: Database, email: str) -> None:
-    """The old password is gone, and the guesses at it no longer count. Those at other accounts still do."""
+    """Forget the guesses at this account's old password. Those at other accounts still count."""
     client = _client(request)
     refund(db, f"password-from:{client}", uses(db, f"password-for:{email}:{client}"))
     reset(db, about=email)
@@ -45,7 +45,7 @@ def count_user_code(request: Request, db: Database, person_id: str) -> None:
 
 
 def count_start(request: Request, db: Database, what: str) -> None:
-    """Something that stores a row: a registration, a device code, a visit to the OpenID provider."""
+    """Count a request that stores a row: a registration, a device code, a visit to the OpenID provider."""
     throttle(db, f"{what}-from:{_client(request)}", 120, HOUR)
 
 

@@ -64,7 +64,7 @@ class _Metadata(BaseModel):
 
 
 def register(db: Database, body: bytes) -> dict[str, Any]:
-    """The reply to a registration request. Raises OAuth2Error."""
+    """Store a client, and return the reply to its registration. Raises OAuth2Error."""
     metadata = _checked(body)
     method = metadata.token_endpoint_auth_method or "client_secret_basic"
     secret = None if method == "none" else new_secret("msc_")

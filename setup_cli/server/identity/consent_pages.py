@@ -19,7 +19,7 @@ router = page_router()
 
 @router.api_route("/oauth/authorize", methods=["GET", "POST"])
 def authorize(request: Request, state: AppState, db: Db, answer: Annotated[str, Form()] = "") -> Response:
-    """It asks every time: any program on the computer can claim a loopback client's id."""
+    """Ask for consent, every time: any program on the computer can claim a loopback client's id."""
     if browser.here(request) == "/":
         return _cannot_start(request, "The link is too long.")
     server = OAuthServer(db, state.config)
@@ -66,7 +66,7 @@ def device(
 
 
 def _has_been_delivered(db: Database, address: str) -> bool:
-    """An app that has its tokens may listen no longer. One that has not gets a new code, as each works once."""
+    """Whether the app used the code in `address`, and may have stopped listening. If not, it gets a new one."""
     return any(tokens.is_spent(db, code) for code in parse_qs(urlsplit(address).query).get("code", ()))
 
 

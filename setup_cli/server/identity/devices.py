@@ -55,7 +55,7 @@ def waiting_client(db: Database, user_code: str) -> clients.Client | None:
 
 
 def answer(db: Database, config: ServerConfig, user_code: str, allowed_by: str | None) -> bool:
-    """False if someone has answered already."""
+    """Record an approval or a denial. False if someone has answered already."""
     with db.transaction():
         rows = db.execute(
             "UPDATE oauth_devices SET answered = 1 WHERE user_code_hash = ? AND answered = 0 RETURNING hash, client_id",
@@ -68,7 +68,7 @@ def answer(db: Database, config: ServerConfig, user_code: str, allowed_by: str |
 
 
 def poll(db: Database, device_code: str) -> Device | None:
-    """The device as it was before this poll. Call it in a transaction, which then has the device to itself."""
+    """Lock the device until the transaction ends, record the poll, and return the device as it was before."""
     device_hash = digest(device_code)
     db.lock(f"device:{device_hash}")
     rows = db.execute(

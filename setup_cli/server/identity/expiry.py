@@ -24,7 +24,7 @@ def now() -> int:
 
 
 def delete_expired(db: Database) -> None:
-    """Rows stay an hour past their time, so that a late device is told "expired" and not "unknown"."""
+    """Delete rows an hour after they expire, so that a late device is told "expired", not "unknown"."""
     with db.transaction():
         db.lock("identity:clearing")
         for table in _EXPIRING:

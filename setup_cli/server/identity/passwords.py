@@ -22,7 +22,7 @@ def problem(password: str) -> str | None:
 
 
 def hashed(password: str, like: str | None = None) -> str:
-    """With `like`, an earlier hash, its salt and costs are used, so the same password gives the same hash."""
+    """Hash a password. With `like`, reuse that hash's salt and costs, so that the two can be compared."""
     # Keyboards differ in how they spell an accented letter.
     text = unicodedata.normalize("NFKC", password)
     if like is None:

@@ -28,7 +28,7 @@ class Person:
 
 
 def first(rows: list[tuple[Any, ...]]) -> Person | None:
-    """From a query that starts with COLUMNS."""
+    """Build a Person from the first row of a query that starts with COLUMNS."""
     return Person(rows[0][0], rows[0][1], bool(rows[0][2])) if rows else None
 
 
@@ -57,7 +57,7 @@ def with_address(db: Database, email: str) -> list[Person]:
 
 
 def by_id_or_email(db: Database, id_or_email: str) -> list[Person]:
-    """For the operator's commands. Raises MemstoreError if there is none."""
+    """Find accounts for the operator's commands. Raises MemstoreError if there is none."""
     found = with_address(db, id_or_email) if "@" in id_or_email else list(filter(None, [by_id(db, id_or_email)]))
     if not found:
         raise MemstoreError(
@@ -72,7 +72,7 @@ def lock_address(db: Database, email: str) -> None:
 
 
 def with_hash(db: Database, email: str, attempt: str) -> Person | None:
-    """`attempt` is from `hashed`. The caller limits the attempts."""
+    """Find the account whose password hash is `attempt`, from `hashed`. The caller limits attempts."""
     rows = db.execute(
         f"SELECT {COLUMNS}, password_hash FROM people WHERE email = ? ORDER BY verified DESC, created_at",
         [address(email)],
@@ -81,7 +81,7 @@ def with_hash(db: Database, email: str, attempt: str) -> Person | None:
 
 
 def create_verified(db: Database, email: str, password: str | None = None) -> Person:
-    """For an address that has just been proved. If it has its account already, that is returned unchanged."""
+    """Create the account of a just-proved address, or return its existing one unchanged."""
     email = address(email)
     _insert(db, email, password, verified=True)
     person = owner_of(db, email)
@@ -90,13 +90,12 @@ def create_verified(db: Database, email: str, password: str | None = None) -> Pe
 
 
 def create_unverified(db: Database, email: str, password: str) -> Person:
-    """For the holder of a printed invitation link."""
     email = address(email)
     return Person(_insert(db, email, password, verified=False), email, verified=False)
 
 
 def mark_verified(db: Database, person: Person) -> Person:
-    """Whoever chose its password had proved nothing, so that goes."""
+    """Verify the account, and drop its password: whoever chose it had proved nothing."""
     db.execute("UPDATE people SET verified = 1, password_hash = NULL WHERE id = ?", [person.id])
     return Person(person.id, person.email, verified=True)
 
@@ -116,6 +115,6 @@ def _insert(db: Database, email: str, password: str | None, *, verified: bool) -
 
 
 def hashed(db: Database, email: str, password: str) -> str:
-    """The accounts of one address share a salt, so the time that signing in takes does not tell their number."""
+    """Hash with the salt that an address's accounts share, so that timing does not reveal their number."""
     rows = db.execute("SELECT password_hash FROM people WHERE email = ? AND password_hash IS NOT NULL LIMIT 1", [email])
     return passwords.hashed(password, like=rows[0][0] if rows else None)

@@ -70,7 +70,7 @@ def identify(config: ServerConfig, attempt: Attempt, code: str) -> Identity:
 
 
 def account(db: Database, config: ServerConfig, identity: Identity) -> tuple[people.Person, Inheritance | None]:
-    """The subject decides. The first time, it gets the account of its address."""
+    """Return the subject's account. On its first visit, it claims the account of its address."""
     with db.transaction():
         people.lock_address(db, identity.email)
         known = _known(db, config, identity)

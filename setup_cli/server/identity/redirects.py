@@ -31,7 +31,7 @@ def is_loopback(uri: str) -> bool:
 
 
 def matches(registered: str, asked: str) -> bool:
-    """Exactly, except that a program on this computer listens on whichever port is free (RFC 8252)."""
+    """Compare exactly, but for a loopback port: a local program takes any free one (RFC 8252)."""
     if not (is_allowed(asked) and is_loopback(asked) and is_loopback(registered)):
         return asked == registered
     one, other = urlsplit(registered), urlsplit(asked)
@@ -39,7 +39,7 @@ def matches(registered: str, asked: str) -> bool:
 
 
 def describe(uri: str) -> str:
-    """For the consent page: unlike its name, this is something that a client cannot make up."""
+    """Describe the destination for the consent page. Unlike its name, a client cannot fake it."""
     parts = urlsplit(uri)
     if is_loopback(uri):
         return f"A program on this computer ({parts.netloc})"

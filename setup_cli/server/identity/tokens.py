@@ -51,7 +51,7 @@ class Credential(AuthorizationCodeMixin):
         return client.id == self.client_id
 
     def is_replayed(self) -> bool:
-        """The refresh token before the newest holds while its reply may be lost, and for a moment if it was raced."""
+        """Whether a spent token is reused. The last one holds while its reply may be lost, or briefly if raced."""
         if self.spent_at is None:
             return False
         if self.generation < self.newest_generation - 1:
@@ -82,7 +82,7 @@ def sign_in_end(db: Database, access_token: str) -> int | None:
 
 
 def issue(db: Database, config: ServerConfig, person_id: str, client_id: str = "") -> Tokens:
-    """A grant and its first tokens, with no browser."""
+    """Create a grant and its first tokens, with no browser."""
     return mint(db, start_grant(db, config, person_id, client_id), generation=1)
 
 
@@ -108,7 +108,7 @@ def save_code(db: Database, grant_id: str, code: str) -> None:
 
 
 def mint(db: Database, grant_id: str, generation: int) -> Tokens:
-    """Spends the whole generation before, so that two tokens given in a grace period cannot both live on."""
+    """Issue tokens, and spend the whole generation before, so that two from a grace period cannot both live on."""
     tokens = Tokens(new_secret("msa_"), new_secret("msr_"))
     db.execute(
         "UPDATE oauth_tokens SET spent_at = ? WHERE grant_id = ? AND generation = ? AND spent_at IS NULL",
@@ -124,7 +124,7 @@ def mint(db: Database, grant_id: str, generation: int) -> Tokens:
 
 
 def find_locked(db: Database, config: ServerConfig, kind: str, secret: str) -> Credential | None:
-    """Call it in a transaction: until that ends, no other replica can use any code or token of the same grant."""
+    """Find a code or token, and lock its whole grant on every replica until the transaction ends."""
     for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [digest(secret)]):
         db.lock(f"grant:{grant_id}")
     rows = db.execute(

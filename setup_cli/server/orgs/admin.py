@@ -1,4 +1,4 @@
-"""What can be done to an org. The API, the pages and `--database` all come here, and get what the API sends."""
+"""An admin's actions on an org, for the API, the pages and `--database`. Each returns the API's reply."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ class OrgAdmin:
         self._actor = actor
 
     def create_org(self, admin_email: str) -> Json:
-        """Until the first admin has accepted, doing it again gives a new link."""
+        """Create the org and invite its first admin. Until they accept, a repeat gives a new link."""
         email = people.address(admin_email)
         members.create_org(self._db, self._org)
         if members.of(self._db, self._org):
@@ -67,7 +67,7 @@ class OrgAdmin:
         }
 
     def remove_member(self, who: str) -> Json:
-        """For someone who has yet to accept, it withdraws the invitation."""
+        """Remove a member, or withdraw the invitation of someone who has yet to accept."""
         with self._db.transaction():
             members.lock_org(self._db, self._org)
             is_member = any(member.matches(who) for member in members.of(self._db, self._org))
@@ -111,7 +111,7 @@ class OrgAdmin:
 
     @contextmanager
     def _still_an_admin(self) -> Iterator[None]:
-        """Around making a secret, which must not slip past the removal that ends their others."""
+        """Lock the org and recheck the role, so that a new secret cannot slip past its maker's removal."""
         with self._db.transaction():
             members.lock_org(self._db, self._org)
             if self._actor != OPERATOR and members.roles_of(self._db, self._actor).get(self._org) != members.ADMIN:

@@ -28,12 +28,12 @@ class Invitation:
     proves_address: bool
 
     def is_for(self, person: people.Person) -> bool:
-        # An unproving link asks no more of an account than it would give a new one.
+        # A link that proves nothing makes unverified accounts, so it accepts one too.
         return person.email == self.email and (person.verified or not self.proves_address)
 
 
 def create(db: Database, secret: str, invitation: Invitation, invited_by: str) -> None:
-    """It replaces any earlier invitation of that address to that org."""
+    """Store an invitation, in place of any earlier one of that address to that org."""
     expires_at = clock.stamp(time.time() + DAYS * expiry.DAY)
     org, email = invitation.org, invitation.email
     with db.transaction():
@@ -56,7 +56,7 @@ def find(db: Database, secret: str) -> Invitation:
 
 
 def takes_a_password(db: Database, invitation: Invitation) -> bool:
-    """If not, the address has an account that this link cannot open, and its owner signs in."""
+    """Whether the link may set a password. If not, the address's owner has to sign in."""
     accounts = people.with_address(db, invitation.email)
     return not any(account.verified or not invitation.proves_address for account in accounts)
 

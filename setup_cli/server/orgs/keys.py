@@ -27,7 +27,7 @@ class Key:
 
 
 def create(db: Database, org: str, name: str, access: str, created_by: str = "") -> tuple[Key, str]:
-    """The key and its secret, which cannot be had again."""
+    """Store a key, and return it with its secret, which cannot be had again."""
     if not _NAME.fullmatch(name):
         raise Refusal(422, "invalid", "A key's name is up to 63 letters, digits, dots, - and _, such as nightly-ci.")
     key, secret = Key(f"k_{secrets.token_hex(10)}", org, name, access, created_by, clock.now()), new_secret(PREFIX)

@@ -1,6 +1,6 @@
-"""Mail about requests to join. Nobody who sees it fail can send it again, so it waits here until it has gone.
+"""Queues mail about requests to join until it is sent, since nobody who sees it fail could resend it.
 
-No link with a secret comes this way: those are sent at once, or fail in front of whoever asked.
+A link with a secret is never queued: it is sent at once, or fails in front of whoever asked.
 """
 
 import logging
@@ -22,7 +22,7 @@ _HOLD_SECONDS = 5 * expiry.MINUTE
 
 
 def tell_admins(state: State, request: requests.JoinRequest) -> bool:
-    """Whether any admin has been told. Each is told once, however often this is called."""
+    """Mail each admin once, however often it is called. Return whether any has been told."""
     if not state.mailer.is_configured:
         return False
     db = state.storage.database()
@@ -96,7 +96,7 @@ def _send(state: State, db: Database, condition: str, value: object) -> None:
 
 
 def _drop_if_stale(db: Database, mail_id: str) -> None:
-    """A request's mail holds while the request waits, and an approval for a week. Neither goes to an outsider."""
+    """Delete the mail if its request is decided, it is an approval over a week old, or its recipient has left."""
     db.execute(
         "DELETE FROM unsent_mail WHERE id = ? AND ("
         "  (request_id IS NULL AND queued_at < ?)"

@@ -65,7 +65,7 @@ def of(db: Database, org: str) -> list[Membership]:
 
 
 def add(db: Database, org: str, person_id: str, role: str = MEMBER) -> None:
-    """It can promote a member, and never demotes an admin."""
+    """Add or promote a member. It never demotes an admin."""
     with db.transaction():
         db.execute(
             "INSERT INTO members VALUES (?, ?, ?, ?) "
@@ -103,7 +103,7 @@ def remove(db: Database, org: str, who: str) -> list[Membership]:
 
 
 def disown(db: Database, org: str, person_id: str) -> None:
-    """For a membership that someone else took in this person's name: its notes are not theirs to export."""
+    """Remove a membership that someone else took in this person's name, with no right to export its notes."""
     with db.transaction():
         remove(db, org, person_id)
         db.execute("DELETE FROM former_members WHERE org = ? AND person_id = ?", [org, person_id])

@@ -25,7 +25,7 @@ class JoinRequest:
 
 
 def ask(db: Database, org: str, person: Person) -> JoinRequest:
-    """Asking again gives the same request."""
+    """Store a request to join, or return the one that is waiting."""
     if not person.verified:
         message = "Your address is not verified. Ask an admin of that org to invite you, or verify it at /reset."
         raise Refusal(403, "forbidden", message)
@@ -47,7 +47,7 @@ def ask(db: Database, org: str, person: Person) -> JoinRequest:
 
 
 def claim_mailing(db: Database, request: JoinRequest) -> bool:
-    """True for one caller only."""
+    """Mark the request as mailed. True for the first caller only."""
     return bool(
         db.execute("UPDATE join_requests SET emailed = 1 WHERE id = ? AND emailed = 0 RETURNING 1", [request.id])
     )

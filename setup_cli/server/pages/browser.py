@@ -38,7 +38,7 @@ def require_sign_in(request: Request, db: Database) -> Person:
 
 @contextmanager
 def transaction(request: Request, db: Database) -> Iterator[Person]:
-    """A transaction that no reset or takeover can overlap, so what it grants cannot outlive the session."""
+    """Yield the signed-in person, locked against a reset or takeover, so that no grant outlives the session."""
     email = require_sign_in(request, db).email
     with db.transaction():
         people.lock_address(db, email)
@@ -65,7 +65,7 @@ def safe_path(path: str) -> str:
 
 
 def redirect(path: str) -> Response:
-    """To a page of this server, whatever `path` holds."""
+    """Redirect within this server, whatever `path` holds."""
     return RedirectResponse(safe_path(path), 303, headers={"Cache-Control": "no-store"})
 
 

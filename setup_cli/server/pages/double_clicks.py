@@ -24,7 +24,7 @@ _POLL_SECONDS = 0.05
 
 
 async def once(request: Request, fingerprint: object, act: Callable[[], Awaitable[Response]]) -> Response:
-    """`fingerprint` is what makes two requests one, and holds a secret of the browser's. A failure is not kept."""
+    """Run `act`, or replay its earlier success. `fingerprint` identifies the request, and holds a browser's secret."""
     slot = _Slot(request.app.state.memstore.storage.database(), json.dumps(fingerprint))
     while not await run_in_threadpool(slot.claim):
         if earlier := await run_in_threadpool(slot.answer):

@@ -1,4 +1,4 @@
-"""What happens around every page's route, so that none can leave it out."""
+"""Wraps every page's route in the CSRF check, the double-click guard and the redirect to sign in."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
