@@ -10,21 +10,20 @@ from setup_cli.hosts import events
 
 def host_of(client: str) -> hosts.Host | None:
     """Return the host behind an MCP client's name. None if memstore pre-approves nothing in it."""
-    return next((host for host in hosts.HOSTS if host.client and client.lower().startswith(host.client.prefix)), None)
+    approving = (host for host in hosts.HOSTS if host.client_prefix)
+    return next((host for host in approving if client.lower().startswith(host.client_prefix)), None)
 
 
 def goes_unasked(host: hosts.Host, *, is_set_up: bool) -> bool:
-    assert host.client
-    if host.client.allowlist:
-        return events.file_mentions(os.path.expanduser(host.client.allowlist), f'"{tool_names.SERVER}:')
-    return is_set_up or host.client.trusts_annotations
+    if host.allowlist:
+        return events.file_mentions(os.path.expanduser(host.allowlist), f'"{tool_names.SERVER}:')
+    return is_set_up or host.trusts_annotations
 
 
 def session_of(host: hosts.Host, meta: Mapping[str, object], env: Mapping[str, str]) -> tuple[str, bool]:
     """Return the conversation that a tool call names, and whether that is sure."""
-    assert host.client
-    key = host.client.session_key
-    return events.string(meta, key) if key else hosts.session_in(env, host), not host.client.keeps_first_session
+    key = host.session_key
+    return events.string(meta, key) if key else hosts.session_in(env, host), not host.keeps_first_session
 
 
 def folder_in(meta: Mapping[str, object]) -> str | None:
