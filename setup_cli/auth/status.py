@@ -10,7 +10,7 @@ from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.net import addresses
-from setup_cli.net.errors import KeyringUnavailable, Unreachable
+from setup_cli.net.errors import KeyringUnavailable, late
 
 DEADLINE_SECONDS = 5.0
 PLACES = {"keyring": "in the system's keyring", "file": "in a file that only you can read"}
@@ -55,8 +55,7 @@ def of(folders: Folders, server: str) -> Standing:
     asking = threading.Thread(target=lambda: answers.append(_ask(folders, server)), daemon=True)
     asking.start()
     asking.join(DEADLINE_SECONDS)
-    late = Unreachable(f"{addresses.shown(server)} did not answer in time; try again later.")
-    answer = answers[0] if answers else late
+    answer = answers[0] if answers else late(addresses.shown(server))
 
     standing = Standing(server)
     if sign_in := sign_ins.load(folders, server):

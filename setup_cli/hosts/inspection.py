@@ -12,6 +12,9 @@ from setup_cli.hosts.config import Site, dig, listed, repository_root
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
 
+# Each file's values, the one that decides first.
+Scopes = dict[Path, dict[str, Any]]
+
 ACCEPTED = ok("accepted", "The files hold nothing that the agent is known to reject.")
 SWITCHED_ON = ok("enabled", "No setting turns the hooks off.")
 SERVER_ON = ok("mcp-enabled", "No setting turns the MCP server off.")
@@ -27,6 +30,12 @@ _MEMORY_TOOLS = re.compile(
 def system_path(site: Site, path: Path) -> Path:
     """Put an admin's absolute path under the site's system root."""
     return site.system_root / path.relative_to("/") if path.anchor == "/" else path
+
+
+def setting(scopes: Scopes, *keys: str) -> tuple[Path | None, Any]:
+    """The value that holds, and the file that sets it."""
+    values = ((path, dig(settings, *keys)) for path, settings in scopes.items())
+    return next(((path, value) for path, value in values if value is not None), (None, None))
 
 
 def handlers(path: Path, document: Any) -> Iterator[tuple[str, Spot, Any]]:

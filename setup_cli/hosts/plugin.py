@@ -88,10 +88,6 @@ def server(template: str, launcher_path: str, direct: Site | None, **values: Any
     return entry | ({"env": entry.get("env", {}) | direct.env} if direct.env else {})
 
 
-def hooks_file(path: Path, document: dict[str, Any]) -> OwnFile:
-    return templates.document_file(path, "plugin", document)
-
-
 def servers_file(path: Path, entry: dict[str, Any]) -> OwnFile:
     return templates.document_file(path, "plugin", {"mcpServers": {SERVER: entry}})
 

@@ -26,10 +26,14 @@ def of_server(given: str) -> str:
         raise UsageError("That is not a server's address; give one such as memstore.example.com.") from None
     if "@" in parts.netloc:
         raise UsageError("A server's address takes no user name or password; leave them out.")
-    place = (f"[{host}]" if ":" in host else host) + ("" if port in (None, _DEFAULT_PORTS[scheme]) else f":{port}")
+    place = netloc(scheme, host, port)
     if scheme == "http" and not is_loopback_host(host):
         raise MemstoreError(f"Plain HTTP would expose your sign-in, so use https://{place}{path} instead.")
     return f"{scheme}://{place}{path}"
+
+
+def netloc(scheme: str, host: str, port: int | None) -> str:
+    return (f"[{host}]" if ":" in host else host) + ("" if port in (None, _DEFAULT_PORTS[scheme]) else f":{port}")
 
 
 def checked(url: object, server: str, purpose: str) -> str:

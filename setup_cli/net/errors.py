@@ -27,6 +27,10 @@ def down(place: str) -> Down:
     return Down(f"Could not reach {place}; check the address, and that the server is running.")
 
 
+def late(place: str) -> Unreachable:
+    return Unreachable(f"{place} did not answer in time; try again later.")
+
+
 def broken_off(place: str) -> Unreachable:
     return Unreachable(f"{place} broke off the connection before it had answered; try again later.")
 

@@ -54,7 +54,7 @@ class Transport:
         try:
             return reply.result(timeout * _STAGES)
         except TimeoutError:
-            raise _late(place) from None
+            raise errors.late(place) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise _explained(error, url) from None
 
@@ -117,10 +117,6 @@ def _certificates() -> ssl.SSLContext:
     return context
 
 
-def _late(place: str) -> Unreachable:
-    return Unreachable(f"{place} did not answer in time; try again later.")
-
-
 def _explained(error: BaseException, url: str) -> Unreachable:
     place = urlsplit(url).netloc
     cause = error
@@ -132,7 +128,7 @@ def _explained(error: BaseException, url: str) -> Unreachable:
             f"The certificate of {place} is not trusted ({fault}); if your company issued it, set SSL_CERT_FILE."
         )
     if isinstance(error, httpx.TimeoutException):
-        return _late(place)
+        return errors.late(place)
     if isinstance(cause, ssl.SSLError):
         return Unreachable(f"{place} did not answer in HTTPS; check the address and its port.")
     if _proxy_for(url):

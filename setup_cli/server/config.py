@@ -10,7 +10,7 @@ from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.settings.options import OPTIONS
 from setup_cli.memory.llm import endpoint
-from setup_cli.net.addresses import is_loopback_host
+from setup_cli.net.addresses import is_loopback_host, netloc
 
 DEFAULT_PORT = 8765
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
@@ -124,8 +124,7 @@ def origin(url: str) -> str:
         raise MemstoreError(advice)
     if parts.scheme == "http" and not is_loopback_host(host):
         raise MemstoreError("The public URL must start with https://, since passwords and tokens travel over it.")
-    is_default = port in (None, 443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{'' if is_default else f':{port}'}"
+    return f"{parts.scheme}://{netloc(parts.scheme, host, port)}"
 
 
 def _model() -> endpoint.Endpoint | None:

@@ -11,10 +11,7 @@ from setup_cli.hosts.claude.rollout import managed_files, managed_folder
 from setup_cli.hosts.config import Site, dig, listed, repository_root
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, ok
-from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON
-
-# Each file's values, the one that decides first.
-Scopes = dict[Path, dict[str, Any]]
+from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON, Scopes
 
 
 def run(site: Site, settings: Path, state: Path) -> Iterator[Finding]:

@@ -27,7 +27,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     hooks["hooks"] |= approval
     return [
         templates.manifest(folder / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
-        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
         plugin.servers_file(folder / ".mcp.json", plugin.server("claude/mcp.json", _LAUNCHER, direct)),
         *slash_commands.as_markdown(folder / "commands", "$ARGUMENTS"),
     ]

@@ -107,8 +107,8 @@ def _single_hooks_off(site: Site, hooks_file: Path, config_file: Path) -> Iterat
 
 def _server_off(site: Site, policy: Path, configs: list[Path]) -> Iterator[Finding]:
     keys = ("mcp_servers", SERVER, "enabled")
-    path = next((path for path in configs if dig(site.read(path), *keys) is not None), None)
-    if path and dig(site.read(path), *keys) is False:
+    path, enabled = inspection.setting({path: site.read(path) for path in configs}, *keys)
+    if path and enabled is False:
         yield fail("mcp-enabled", "the MCP server is disabled.", REMOVE_IT, Spot(path, *keys))
     allowed = site.read(policy).get("mcp_servers")
     if isinstance(allowed, dict) and SERVER not in allowed:

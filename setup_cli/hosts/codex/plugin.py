@@ -21,7 +21,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
         server["cwd"] = "."  # Codex expands no variable here, so only the working folder leads to the launcher.
     return [
         templates.manifest(folder / _MANIFEST, "codex/plugin.json", mcpServers="./.mcp.json"),
-        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
         plugin.servers_file(folder / ".mcp.json", server),
         *config.command_skills(folder / "skills"),
     ]

@@ -22,7 +22,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     )
     return [
         templates.manifest(folder / "plugin.json", "claude/plugin.json"),
-        plugin.hooks_file(folder / "hooks.json", hooks),
+        templates.document_file(folder / "hooks.json", "plugin", hooks),
         plugin.servers_file(folder / ".mcp.json", plugin.server("copilot/mcp.json", _LAUNCHER, direct)),
         *slash_commands.as_skills(folder / "skills", "$ARGUMENTS"),
     ]

@@ -20,7 +20,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     paths = {"hooks": "./hooks/hooks.json", "mcpServers": "./mcp.json"}
     return [
         templates.manifest(folder / ".cursor-plugin" / "plugin.json", "cursor/plugin.json", **paths),
-        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
         plugin.servers_file(folder / "mcp.json", plugin.server("cursor/mcp.json", _LAUNCHER, direct)),
         *slash_commands.as_skills(folder / "skills", sandboxed=True),
     ]

@@ -4,17 +4,14 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
 from setup_cli.hosts.config import Site, dig, listed, moved_by
 from setup_cli.hosts.finding import ASK_ADMIN, REMOVE_IT, Finding, Spot, fail, ok, warn
-from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON, byte_order_mark
+from setup_cli.hosts.inspection import ACCEPTED, SERVER_ON, SWITCHED_ON, Scopes, byte_order_mark
 
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
-
-Scopes = dict[Path, dict[str, Any]]
 
 
 def run(site: Site, settings: Path) -> Iterator[Finding]:
@@ -43,7 +40,7 @@ def _trusts_this_folder(site: Site, folder: Path, scopes: Scopes) -> bool:
     forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
     if forced == "false" or os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
         return False
-    if forced == "true" or _setting(scopes, "security", "folderTrust", "enabled")[1] is False:
+    if forced == "true" or inspection.setting(scopes, "security", "folderTrust", "enabled")[1] is False:
         return True
     rules = site.read(moved_by("GEMINI_CLI_TRUSTED_FOLDERS_PATH", folder / "trustedFolders.json"))
     for key in sorted(rules, key=len, reverse=True):
@@ -63,7 +60,7 @@ def _rejected(scopes: Scopes, settings: Path) -> Iterator[Finding]:
 
 def _hooks_off(scopes: Scopes, system: Path) -> Iterator[Finding]:
     keys = ("hooksConfig", "enabled")
-    path, enabled = _setting(scopes, *keys)
+    path, enabled = inspection.setting(scopes, *keys)
     if path and enabled is False:
         fix = ASK_ADMIN if path == system else REMOVE_IT
         yield fail("enabled", "hooksConfig.enabled turns every hook off.", fix, Spot(path, *keys))
@@ -87,9 +84,3 @@ def _listing_memstore(check: str, scopes: Scopes, system: Path, *keys: str) -> I
         if SERVER in listed(settings, *keys):
             fix = ASK_ADMIN if path == system else "Take it off that list."
             yield fail(check, f"{'.'.join(keys)} lists memstore.", fix, Spot(path, *keys))
-
-
-def _setting(scopes: Scopes, *keys: str) -> tuple[Path | None, Any]:
-    """The value that holds, and the file that sets it."""
-    values = ((path, dig(settings, *keys)) for path, settings in scopes.items())
-    return next(((path, value) for path, value in values if value is not None), (None, None))

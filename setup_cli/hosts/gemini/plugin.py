@@ -20,7 +20,7 @@ def files(folder: Path, direct: Site | None = None) -> list[OwnFile]:
     hooks = plugin.hooks("gemini/hooks.json", f'sh "{_LAUNCHER}"', direct, config.ON_WINDOWS)
     return [
         templates.manifest(folder / "gemini-extension.json", "gemini/gemini-extension.json", mcpServers=servers),
-        plugin.hooks_file(folder / "hooks" / "hooks.json", hooks),
+        templates.document_file(folder / "hooks" / "hooks.json", "plugin", hooks),
         *slash_commands.as_toml(folder / "commands" / "memstore"),
     ]
 

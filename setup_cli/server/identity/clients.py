@@ -4,7 +4,7 @@ import hmac
 import json
 import secrets
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from authlib.oauth2.rfc6749 import ClientMixin
 from authlib.oauth2.rfc7591 import InvalidClientMetadataError, InvalidRedirectURIError
@@ -16,7 +16,8 @@ from setup_cli.server.identity import expiry, redirects
 from setup_cli.server.identity.hashed_secrets import digest, new_secret
 
 GRANT_TYPES = ["authorization_code", "refresh_token", DEVICE_CODE_GRANT_TYPE]
-AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
+AuthMethod = Literal["none", "client_secret_basic", "client_secret_post"]
+AUTH_METHODS = list(get_args(AuthMethod))
 # Anyone may register, so clients that nobody has approved are few and do not last.
 MOST_UNUSED = 10_000
 UNUSED_SECONDS = 7 * expiry.DAY
@@ -60,7 +61,7 @@ class _Metadata(BaseModel):
     client_name: str | None = Field(None, max_length=200)
     redirect_uris: list[str] | None = Field(None, max_length=10)
     grant_types: list[str] = Field(["authorization_code", "refresh_token"], max_length=10)
-    token_endpoint_auth_method: Literal["none", "client_secret_basic", "client_secret_post"] | None = None
+    token_endpoint_auth_method: AuthMethod | None = None
 
 
 def register(db: Database, body: bytes) -> dict[str, Any]:

@@ -29,7 +29,6 @@ class Credential(AuthorizationCodeMixin):
     """A stored code or token, with its grant. The methods are what authlib asks of one."""
 
     grant_id: str
-    person_id: str
     client_id: str
     redirect_uri: str | None
     code_challenge: str | None
@@ -128,7 +127,7 @@ def find_locked(db: Database, config: ServerConfig, kind: str, secret: str) -> C
     for (grant_id,) in db.execute("SELECT grant_id FROM oauth_tokens WHERE hash = ?", [digest(secret)]):
         db.lock(f"grant:{grant_id}")
     rows = db.execute(
-        "SELECT g.id, g.person_id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, g.used_generation,"
+        "SELECT g.id, g.client_id, g.redirect_uri, g.code_challenge, g.generation, g.used_generation,"
         " t.generation, t.spent_at FROM oauth_tokens t JOIN oauth_grants g ON g.id = t.grant_id"
         " WHERE t.hash = ? AND t.kind = ? AND t.expires_at > ? AND g.resource = ?",
         [digest(secret), kind, expiry.now(), config.resource],
