@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates, windows
@@ -63,8 +63,7 @@ DEFAULTS: dict[str, Any] = {
 
 
 def of(host: Host) -> HostPlugin | None:
-    module: HostPlugin | None = host.load_optional("plugin")
-    return module
+    return cast(HostPlugin | None, host.load_optional("plugin"))
 
 
 def hooks(

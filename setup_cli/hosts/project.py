@@ -1,7 +1,7 @@
 """The contract of each `hosts/<name>/project.py`: files fit to commit, which name no path and approve no tool."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates
@@ -19,8 +19,7 @@ class HostProject(Protocol):
 
 
 def of(host: Host) -> HostProject | None:
-    module: HostProject | None = host.load_optional("project")
-    return module
+    return cast(HostProject | None, host.load_optional("project"))
 
 
 def hooks(template: str, *, placeholder: Any = None, **values: Any) -> tuple[Entry, ...]:

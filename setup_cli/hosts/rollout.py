@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from setup_cli.hosts import Host, commands, templates
 
@@ -36,8 +36,7 @@ class HostRollout(Protocol):
 
 
 def of(host: Host) -> HostRollout | None:
-    module: HostRollout | None = host.load_optional("rollout")
-    return module
+    return cast(HostRollout | None, host.load_optional("rollout"))
 
 
 def hooks(fleet: Fleet, template: str, **values: Any) -> dict[str, Any]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import slash_commands, spelling, templates, windows
 from setup_cli.hosts.claude import checks
+from setup_cli.hosts.claude.rollout import ALLOW_RULES
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import Entry, Json, SharedFile, WantedFile, text_item
@@ -27,8 +27,7 @@ def mcp_file() -> Path:
 
 
 def wanted(site: Site) -> list[WantedFile]:
-    rules = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
-    approvals = [text_item(("permissions", "allow"), rule) for rule in rules]
+    approvals = [text_item(("permissions", "allow"), rule) for rule in ALLOW_RULES]
     plugin = own_folder() / "skills" / "memstore"
     hooks = templates.hook_entries(site, hooks_file(), "claude/hooks.json", ON_WINDOWS)
     return [

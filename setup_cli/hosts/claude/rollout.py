@@ -7,6 +7,7 @@ from setup_cli.base.tool_names import PRE_APPROVED, SERVER
 from setup_cli.hosts import commands, templates
 from setup_cli.hosts.rollout import Fleet, ManagedFile
 
+ALLOW_RULES = [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]
 _FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 
@@ -28,9 +29,8 @@ def managed(fleet: Fleet) -> list[ManagedFile]:
         }
         return [ManagedFile(path, settings | {"env": fleet.env}, "Enables the plugin for everyone.")]
     hooks = templates.render("claude/hooks.json", launcher=commands.ANY_LAUNCHER)
-    permissions = {"allow": [f"mcp__{SERVER}__{tool}" for tool in PRE_APPROVED]}
     note = "Setup adds the MCP server for each person: a managed-mcp.json would drop their other servers."
-    return [ManagedFile(path, hooks | {"permissions": permissions, "env": fleet.env}, note)]
+    return [ManagedFile(path, hooks | {"permissions": {"allow": ALLOW_RULES}, "env": fleet.env}, note)]
 
 
 def _source(marketplace: str) -> dict[str, Any]:

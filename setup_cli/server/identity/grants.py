@@ -131,9 +131,8 @@ class Revocation(rfc7009.RevocationEndpoint[Client, Any, Any]):
     server: Server
 
     def query_token(self, token_string: str, token_type_hint: str) -> tokens.Credential | None:
-        return tokens.find_locked(
-            self.server.db, self.server.config, token_type_hint.removesuffix("_token"), token_string
-        )
+        kind = token_type_hint.removesuffix("_token")
+        return tokens.find_locked(self.server.db, self.server.config, kind, token_string)
 
     def revoke_token(self, token: tokens.Credential, request: OAuth2Request[Client, Any]) -> None:
         tokens.revoke(self.server.db, token.grant_id)

@@ -32,6 +32,11 @@ def first(rows: list[tuple[Any, ...]]) -> Person | None:
     return Person(rows[0][0], rows[0][1], bool(rows[0][2])) if rows else None
 
 
+def find(db: Database, clauses: str, *values: object) -> Person | None:
+    """Return the first person that `SELECT ... FROM people` finds with these clauses."""
+    return first(db.execute(f"SELECT {COLUMNS} FROM people {clauses}", values))
+
+
 def address(text: str) -> str:
     """An email address in the one spelling that is stored. Raises MemstoreError."""
     try:
@@ -43,12 +48,12 @@ def address(text: str) -> str:
 
 
 def by_id(db: Database, person_id: str) -> Person | None:
-    return first(db.execute(f"SELECT {COLUMNS} FROM people WHERE id = ?", [person_id]))
+    return find(db, "WHERE id = ?", person_id)
 
 
 def owner_of(db: Database, email: str) -> Person | None:
     """The verified account of an address."""
-    return first(db.execute(f"SELECT {COLUMNS} FROM people WHERE email = ? AND verified = 1", [address(email)]))
+    return find(db, "WHERE email = ? AND verified = 1", address(email))
 
 
 def with_address(db: Database, email: str) -> list[Person]:

@@ -89,13 +89,8 @@ def account(db: Database, config: ServerConfig, identity: Identity) -> tuple[peo
 
 
 def _known(db: Database, config: ServerConfig, identity: Identity) -> people.Person | None:
-    return people.first(
-        db.execute(
-            f"SELECT {people.COLUMNS} FROM oidc_subjects s JOIN people ON people.id = s.person_id"
-            " WHERE s.issuer = ? AND s.subject = ?",
-            [config.oidc_issuer, identity.subject],
-        )
-    )
+    clauses = "JOIN oidc_subjects s ON s.person_id = people.id WHERE s.issuer = ? AND s.subject = ?"
+    return people.find(db, clauses, config.oidc_issuer, identity.subject)
 
 
 def _verified(config: ServerConfig, claims: dict[str, Any]) -> Identity:

@@ -17,13 +17,8 @@ def start(db: Database, person_id: str) -> str:
 
 
 def person(db: Database, secret: str) -> people.Person | None:
-    return people.first(
-        db.execute(
-            f"SELECT {people.COLUMNS} FROM browser_sessions s JOIN people ON people.id = s.person_id"
-            " WHERE s.hash = ? AND s.expires_at > ?",
-            [digest(secret), expiry.now()],
-        )
-    )
+    clauses = "JOIN browser_sessions s ON s.person_id = people.id WHERE s.hash = ? AND s.expires_at > ?"
+    return people.find(db, clauses, digest(secret), expiry.now())
 
 
 def end(db: Database, secret: str) -> None:

@@ -27,7 +27,6 @@ class OrgAdmin:
         """`db` is the one that admitted the actor, and so checks at each commit that they are still signed in."""
         self._state = state
         self._db = db or state.storage.database()
-        self._mailer = state.mailer
         self._server = state.config.public_url
         self._org = org
         self._actor = actor
@@ -48,13 +47,13 @@ class OrgAdmin:
         return self._described(invitation, self._link(secret))
 
     def invite(self, email: str, role: str) -> Json:
-        is_mailed, is_operator = self._mailer.is_configured, self._actor == OPERATOR
+        is_mailed, is_operator = self._state.mailer.is_configured, self._actor == OPERATOR
         invitation = Invitation(self._org, people.address(email), role, proves_address=is_mailed or is_operator)
         if not is_operator:
             limits.throttle(self._db, f"invitations:{self._org}", _INVITATIONS_AN_HOUR, expiry.HOUR)
         secret = new_secret(invitations.PREFIX)
         if is_mailed:  # First, so that a mail which fails leaves the earlier invitation as it is.
-            self._mailer.send(invitation.email, *emails.invitation(invitation, self._link(secret), self._server))
+            self._state.mailer.send(invitation.email, *emails.invitation(invitation, self._link(secret), self._server))
         with self._still_an_admin():
             invitations.create(self._db, secret, invitation, self._actor)
         # A mailed link proves the address, so the admin must never see it.

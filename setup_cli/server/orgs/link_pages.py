@@ -19,6 +19,8 @@ from setup_cli.server.state import AppState, Db, State
 
 router = page_router()
 
+Answer = Annotated[Literal["approve", "deny"], Form()]
+
 
 @router.get("/invitations/{secret}")
 def show_invitation(secret: str, request: Request, state: AppState, db: Db) -> Response:
@@ -58,14 +60,7 @@ def show_request(org: str, request_id: str, request: Request, db: Db) -> Respons
 
 
 @router.post("/orgs/{org}/requests/{request_id}")
-def answer_request(
-    org: str,
-    request_id: str,
-    request: Request,
-    state: AppState,
-    db: Db,
-    answer: Annotated[Literal["approve", "deny"], Form()],
-) -> Response:
+def answer_request(org: str, request_id: str, request: Request, state: AppState, db: Db, answer: Answer) -> Response:
     person = browser.require_sign_in(request, db)
     access.admit_admin(db, access.Caller(person.id, person.email), org)
     email = OrgAdmin(state, org, person.id).decide_request(request_id, answer == "approve")["email"]
