@@ -6,7 +6,7 @@ import threading
 import webbrowser
 
 
-def is_at_hand() -> bool:
+def is_available() -> bool:
     """Whether a browser can open here. Over SSH it would return to the wrong machine's loopback port."""
     if any(map(os.environ.get, ("SSH_CONNECTION", "SSH_TTY", "SSH_CLIENT"))):
         return False

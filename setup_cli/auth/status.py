@@ -17,7 +17,7 @@ PLACES = {"keyring": "in the system's keyring", "file": "in a file that only you
 
 
 @dataclass
-class Standing:
+class SignInStatus:
     server: str
     # Both empty while nobody is signed in.
     email: str = ""
@@ -49,7 +49,7 @@ def known_servers(folders: Folders) -> list[str]:
     return list(dict.fromkeys(signed_in + [team.server for team in Contexts(folders).teams]))
 
 
-def of(folders: Folders, server: str) -> Standing:
+def of(folders: Folders, server: str) -> SignInStatus:
     # A request's own timeout covers neither a name lookup nor a reply that trickles in.
     answers: list[account.Account | MemstoreError] = []
     asking = threading.Thread(target=lambda: answers.append(_ask(folders, server)), daemon=True)
@@ -57,7 +57,7 @@ def of(folders: Folders, server: str) -> Standing:
     asking.join(DEADLINE_SECONDS)
     answer = answers[0] if answers else late(addresses.shown(server))
 
-    standing = Standing(server)
+    standing = SignInStatus(server)
     if sign_in := sign_ins.load(folders, server):
         standing.email, standing.kept_in = sign_in.email, "keyring" if sign_in.is_in_keyring else "file"
     if isinstance(answer, MemstoreError):
@@ -70,7 +70,7 @@ def of(folders: Folders, server: str) -> Standing:
     return standing
 
 
-def keyring_trouble(folders: Folders, server: str) -> KeyringUnavailable | None:
+def keyring_error(folders: Folders, server: str) -> KeyringUnavailable | None:
     """Return the keyring error that the next renewal would meet, if any."""
     try:
         if sign_in := sign_ins.load(folders, server):

@@ -9,7 +9,7 @@ from typing import Any
 
 from setup_cli.doctor import finding_text
 from setup_cli.doctor.installation import HostInstallation
-from setup_cli.hosts import HOSTS, Host, commands, spelling
+from setup_cli.hosts import HOSTS, Host, commands, program_paths
 from setup_cli.hosts.finding import Finding, Spot, fail, ok, warn
 from setup_cli.install import disk, presence
 from setup_cli.install.editors.document import Document
@@ -36,7 +36,7 @@ def installed(installation: HostInstallation) -> Iterator[Finding]:
     missing = list(_missing(installation))
     for what, path in missing:
         finding = installation.repairable(fail("installed", f"{what} missing.", _BY_HAND, Spot(path)))
-        if finding.mend:
+        if finding.repair:
             # Hosts save the settings that they read at their start.
             fix = f"Quit {installation.host.title}, which can erase it while it runs, then run `memstore doctor --fix`."
             finding = replace(finding, fix=fix)
@@ -56,9 +56,9 @@ def current(installation: HostInstallation) -> Iterator[Finding]:
 
 
 def launcher(installation: HostInstallation) -> Iterator[Finding]:
-    programs = [spelling.program_of(handler, installation.site.platform) for handler in installation.handlers]
-    if line := spelling.server_line(installation.server):
-        programs.append(spelling.program_of({"command": line}, installation.site.platform))
+    programs = [program_paths.program_of(handler, installation.site.platform) for handler in installation.handlers]
+    if line := program_paths.server_line(installation.server):
+        programs.append(program_paths.program_of({"command": line}, installation.site.platform))
     for program in dict.fromkeys([*programs, (installation.server or {}).get("command")]):
         if program and os.path.isabs(program) and not (os.path.isfile(program) and os.access(program, os.X_OK)):
             state = "is not executable" if os.path.exists(program) else "has been moved or deleted"

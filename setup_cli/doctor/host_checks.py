@@ -11,7 +11,7 @@ from setup_cli.base.tool_names import FORGET, OCCASIONAL, PRE_APPROVED
 from setup_cli.doctor import entry_checks, finding_text, probes
 from setup_cli.doctor.finding_text import run_checks
 from setup_cli.doctor.installation import HostInstallation
-from setup_cli.hosts import commands, plugin, spelling
+from setup_cli.hosts import commands, plugin, program_paths
 from setup_cli.hosts.finding import Finding, fail, ok, warn
 from setup_cli.install.routes import bundle
 from setup_cli.state import status
@@ -40,7 +40,7 @@ def allowed_by_host(installation: HostInstallation) -> Iterable[Finding]:
 
 def hook_runs(installation: HostInstallation, round_trips: probes.RoundTrips) -> Iterator[Finding]:
     platform = installation.site.platform
-    handlers = {spelling.program_of(handler, platform): handler for handler in installation.handlers}
+    handlers = {program_paths.program_of(handler, platform): handler for handler in installation.handlers}
     for program, handler in [*handlers.items(), *((None, handler) for handler in _plugins_handlers(installation))]:
         if not (command := probes.hook_command(handler, platform)):
             message = "The hook command could not be checked: it needs PowerShell, which is not on PATH."

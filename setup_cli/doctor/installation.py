@@ -9,7 +9,7 @@ from typing import Any
 
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import finding_text, repairs
-from setup_cli.hosts import Host, commands, inspection, plugin, spelling
+from setup_cli.hosts import Host, commands, inspection, plugin, program_paths
 from setup_cli.hosts.commands import is_our_server
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.finding import Finding, Spot
@@ -89,7 +89,7 @@ class HostInstallation:
         entries = [each for file in Route(self.host).shared_files(self.site) for each in file.entries]
         wanted = [commands.in_common_shape(each.value).get("command") for each in entries]
         if stored and stored["command"] in wanted:
-            return stored | {"command": spelling.server_file(stored["command"])}
+            return stored | {"command": program_paths.server_file(stored["command"])}
         return stored
 
     def ours_in(self, path: Path) -> list[tuple[str, Spot, Any]]:
@@ -116,7 +116,7 @@ class HostInstallation:
         elif self._would_move_others():
             fix = f"Edit it by hand. {self.host.title} then asks you to trust the hooks after it again."
         else:
-            return replace(finding, fix=finding_text.FIX, mend=self._reinstall)
+            return replace(finding, fix=finding_text.FIX, repair=self._reinstall)
         return replace(finding, fix=fix)
 
     def _reinstall(self) -> list[str]:

@@ -7,7 +7,7 @@ from setup_cli.base import paths
 from setup_cli.base.paths import Folders
 from setup_cli.doctor import entry_checks
 from setup_cli.doctor.installation import HostInstallation
-from setup_cli.hosts import Host, commands, plugin, spelling
+from setup_cli.hosts import Host, commands, plugin, program_paths
 from setup_cli.hosts.config import Site, dig, repository_root
 from setup_cli.hosts.finding import Finding, Spot, warn
 from setup_cli.install import disk, presence, receipt
@@ -85,7 +85,7 @@ def _data_folder(folders: Folders, site: Site, host: Host) -> str | None:
     packaged, entry = plugin.of(host), presence.stored_server(site, host)
     if packaged and bundle.is_from_setup(packaged.folder()):
         chosen = bundle.chosen_home(packaged.folder())
-    elif entry and not commands.sets_variables(spelling.server_line(entry) or ""):
+    elif entry and not commands.sets_variables(program_paths.server_line(entry) or ""):
         chosen = str(dig(entry, "env", paths.HOME_VARIABLE) or "")
     else:
         return None

@@ -91,13 +91,13 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
         except sqlite.Damaged:
             fix = "Run `memstore doctor --fix`: it sets the file aside and says how to recover it."
             damaged = fail("store", f"The store {folders.database} is damaged.", fix)
-            yield replace(damaged, mend=partial(_replace_store, folders))
+            yield replace(damaged, repair=partial(_replace_store, folders))
             return
     if (replaced_at := loss.replaced_at(folders)) or (had_memories and not count):
         since = f" A new one was started {finding_text.ago(replaced_at)}." if replaced_at else ""
         message = f"The store {folders.database} held memories, and something else has emptied or deleted it.{since}"
         fix = "Restore it from a backup if you have one. Then, or to go on without, run `memstore doctor --fix`."
-        yield replace(fail("store", message, fix), mend=partial(_accept_loss, folders, count))
+        yield replace(fail("store", message, fix), repair=partial(_accept_loss, folders, count))
     elif loss.has_store(folders):
         yield ok("store", f"{count:,} {'memory' if count == 1 else 'memories'} in {folders.database}.")
     else:
@@ -185,10 +185,10 @@ def queue(folders: Folders) -> Iterator[Finding]:
     if waiting and (problem := status.worker_problem(folders)):
         cause = finding_text.from_error("queue", MemstoreError(problem)).message
         fix = "Correct that, then run `memstore doctor --fix`."
-        yield replace(fail("queue", f"Conversations are waiting to be stored: {cause}", fix), mend=drain)
+        yield replace(fail("queue", f"Conversations are waiting to be stored: {cause}", fix), repair=drain)
     elif abs(time.time() - since) > _STUCK_SECONDS:
         message = f"The queue is stuck: its oldest event came {finding_text.ago(since)}, and no worker has stored it."
-        yield replace(fail("queue", message, finding_text.FIX), mend=drain)
+        yield replace(fail("queue", message, finding_text.FIX), repair=drain)
     elif _stays_locked(folders):
         message = f"Another memstore process has kept the queue to itself for {_BUSY_SECONDS} seconds, so events wait."
         yield fail("queue", message, "Let a running import finish. If there is none, end that process.")

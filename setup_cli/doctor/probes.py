@@ -70,7 +70,7 @@ def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None =
             raise MemstoreError("it finds no memstore program that runs")
         words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
         assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
-        raise MemstoreError(finding_text.hide(rpc.last_words(done.stderr, done.returncode), assigned))
+        raise MemstoreError(finding_text.hide(rpc.last_error(done.stderr, done.returncode), assigned))
     return answer
 
 
@@ -167,7 +167,7 @@ def _wait_for_worker(scratch: Folders) -> None:
     while spool.WORKER_ENDED.strip().encode() not in (said := errors.read_bytes()).splitlines():
         if _PYTHON_GAVE_UP.search(said):
             time.sleep(0.2)  # For the last line, which names the cause.
-            raise MemstoreError(f"the worker cannot start ({rpc.last_words(errors.read_bytes(), 1)})")
+            raise MemstoreError(f"the worker cannot start ({rpc.last_error(errors.read_bytes(), 1)})")
         if time.monotonic() > deadline:
             raise MemstoreError(f"the worker did not finish in {rpc.DEADLINE_SECONDS} seconds")
         time.sleep(0.02)

@@ -90,7 +90,9 @@ def repair_machine(folders: Folders, site: Site | None = None) -> Report:
     failures: list[Finding] = []
     for stage in range(max(_LATER_STAGES.values()) + 1):
         problems = [found for section in report.sections for found in section.problems]
-        repairs = {found.mend: found.id for found in problems if found.mend and _LATER_STAGES.get(found.id, 0) == stage}
+        repairs = {
+            found.repair: found.id for found in problems if found.repair and _LATER_STAGES.get(found.id, 0) == stage
+        }
         for repair, check in repairs.items():
             try:
                 changes += map(finding_text.redacted, repair())

@@ -21,7 +21,7 @@ from setup_cli.memory import sqlite
 from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
 
 if TYPE_CHECKING:
-    from setup_cli.auth.status import Standing
+    from setup_cli.auth.status import SignInStatus
 
 _DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
@@ -53,7 +53,7 @@ def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
     from setup_cli.auth import status as standing
 
     with ThreadPoolExecutor() as pool:
-        probing = pool.submit(standing.keyring_trouble, folders, team.server)
+        probing = pool.submit(standing.keyring_error, folders, team.server)
         found = standing.of(folders, team.server)
     yield ok("context", f"This project uses {team.name}.")
     if isinstance(found.problem, SignInNeeded):
@@ -70,7 +70,7 @@ def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
         yield from _server(found, team)
 
 
-def _server(found: "Standing", team: Team) -> Iterator[Finding]:
+def _server(found: "SignInStatus", team: Team) -> Iterator[Finding]:
     if found.problem:
         yield finding_text.from_error("server", found.problem)
         return
@@ -96,7 +96,7 @@ def _work(folders: Folders, team: Team) -> Iterator[Finding]:
     waiting = f"Writes waiting to be sent to {team.org}: {found.unsent:,}."
     if found.unsent:
         unsent = warn("unsent", f"{waiting} {found.problem or ''}".strip(), "Run `memstore flush`.")
-        yield replace(unsent, mend=partial(repairs.send_unsent, folders, team))
+        yield replace(unsent, repair=partial(repairs.send_unsent, folders, team))
     else:
         yield ok("unsent", waiting)
     if found.missed:
@@ -117,6 +117,6 @@ def _copy(folders: Folders, team: Team, deep: bool) -> Iterator[Finding]:
         damaged = fail(
             "copy", f"The local copy of {team.name} is damaged, so hooks recall nothing from it.", finding_text.FIX
         )
-        yield replace(damaged, mend=partial(repairs.rebuild_copy, folders, team))
+        yield replace(damaged, repair=partial(repairs.rebuild_copy, folders, team))
     else:
         yield ok("copy", f"Memories in the local copy of {team.name}: {count:,}.")

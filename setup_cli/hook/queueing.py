@@ -28,7 +28,7 @@ def queue(situation: Situation) -> None:
     if event.kind == events.START:
         if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
             _put(situation, size, follows_gap=not situation.is_capturing)
-    elif situation.is_capturing and event.is_news():
+    elif situation.is_capturing and event.needs_worker():
         _put(situation, size, follows_gap=conversation.unmute(event.kind, size))
 
 

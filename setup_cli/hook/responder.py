@@ -46,7 +46,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     has_news = bool(event.delivery) and (
         event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
     )
-    if not (has_news or event.is_news()):
+    if not (has_news or event.needs_worker()):
         return ""
 
     from setup_cli.hook import queueing

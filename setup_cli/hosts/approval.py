@@ -14,7 +14,7 @@ def host_of(client: str) -> hosts.Host | None:
     return next((host for host in approving if client.lower().startswith(host.client_prefix)), None)
 
 
-def goes_unasked(host: hosts.Host, *, is_set_up: bool) -> bool:
+def runs_without_asking(host: hosts.Host, *, is_set_up: bool) -> bool:
     if host.allowlist:
         return events.file_mentions(os.path.expanduser(host.allowlist), f'"{tool_names.SERVER}:')
     return is_set_up or host.trusts_annotations

@@ -109,7 +109,7 @@ class Event:
         # The prompt may be a command's template. Only the transcript has what was typed.
         self.may_be_expanded = may_be_expanded
 
-    def is_news(self) -> bool:
+    def needs_worker(self) -> bool:
         """Whether to queue it for the worker, which reads most tool calls in the transcript instead."""
         return self.kind != TOOL or bool(self.changed_files) or bool(self.call and self.call.is_only_witness)
 

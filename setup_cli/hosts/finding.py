@@ -24,7 +24,7 @@ class Finding:
     # Shown in front of the message, which then starts in lower case.
     at: Spot | None = field(default=None, compare=False)
     # What `--fix` runs, where the fault is ours. It returns a sentence for each change.
-    mend: Callable[[], list[str]] | None = field(default=None, compare=False)
+    repair: Callable[[], list[str]] | None = field(default=None, compare=False)
 
 
 def ok(check: str, message: str) -> Finding:

@@ -8,7 +8,7 @@ from typing import Any
 from setup_cli.hosts import commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, ok
-from setup_cli.hosts.spelling import NOTHING, Expands
+from setup_cli.hosts.program_paths import NOTHING, Expands
 from setup_cli.hosts.wanted import Json, OwnFile, SharedFile
 
 

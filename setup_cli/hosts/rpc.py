@@ -43,10 +43,10 @@ def converse(command: Sequence[str], messages: Sequence[dict[str, Any]], env: Ma
         if timed_out.is_set():
             raise MemstoreError(f"it gave no answer in {DEADLINE_SECONDS} seconds")
         stderr.seek(0)
-        raise MemstoreError(last_words(stderr.read(), child.returncode))
+        raise MemstoreError(last_error(stderr.read(), child.returncode))
 
 
-def last_words(stderr: bytes, exit_code: int) -> str:
+def last_error(stderr: bytes, exit_code: int) -> str:
     lines = stderr.decode(errors="replace").strip().splitlines()
     return lines[-1][:300].rstrip(".") if lines else f"it ended with exit code {exit_code} and no answer"
 

@@ -15,9 +15,9 @@ import tomlkit
 from setup_cli import __version__
 from setup_cli.base.paths import HOME_VARIABLE
 from setup_cli.base.tool_names import SERVER
-from setup_cli.hosts import commands, spelling, windows
+from setup_cli.hosts import commands, program_paths, windows
 from setup_cli.hosts.config import Site, dig
-from setup_cli.hosts.spelling import Expands
+from setup_cli.hosts.program_paths import Expands
 from setup_cli.hosts.wanted import Entry, Item, Member, OwnFile, Required
 
 _ROOT = files("harness_templates")
@@ -65,13 +65,13 @@ def hook_entries(
     """Build our hook entries for the file at `path`, keeping the lines there that work."""
     document, stored = hooks_for(site, template, on_windows, **values), commands.our_handlers(site.read(path))
     for event, handler in handlers_in(document):
-        handler |= spelling.keep_working_line(site, handler, stored.get(event, []))
+        handler |= program_paths.keep_working_line(site, handler, stored.get(event, []))
     return entries_of(document, placeholder)
 
 
 def hooks_for(site: Site, template: str, on_windows: windows.Form, **values: Any) -> dict[str, Any]:
     """A hooks file that starts this installation's program."""
-    document = render(template, launcher=spelling.for_sh(site.launcher), **values)
+    document = render(template, launcher=program_paths.for_sh(site.launcher), **values)
     for _, handler in handlers_in(document) if site.platform == "win32" else ():
         handler |= on_windows(site.launcher, commands.hook_words(handler)[1:])
     return document
@@ -93,14 +93,18 @@ def entries_of(document: dict[str, Any], placeholder: Any = None) -> tuple[Entry
 
 def server_start(site: Site, path: Path, expands: Expands) -> tuple[str, list[str], dict[str, str]]:
     """The command, arguments and variables of our MCP entry in the file at `path`."""
-    command, arguments, env = spelling.server_start(site, expands, stored := commands.stored_server(site.read(path)))
+    command, arguments, env = program_paths.server_start(
+        site, expands, stored := commands.stored_server(site.read(path))
+    )
     if dig(stored, "env", HOME_VARIABLE) is not None:
         # A value from an install under another MEMSTORE_HOME is in no receipt of ours, so it would stay as the user's.
         env = {HOME_VARIABLE: ""} | env
     return command, arguments, env
 
 
-def server_entry(site: Site, path: Path, template: str, expands: Expands = spelling.NOTHING, **values: Any) -> Member:
+def server_entry(
+    site: Site, path: Path, template: str, expands: Expands = program_paths.NOTHING, **values: Any
+) -> Member:
     """Our MCP entry for the file at `path`."""
     command, arguments, env = server_start(site, path, expands)
     ((table, servers),) = render(template, command=command, args=arguments, **values).items()

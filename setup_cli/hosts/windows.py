@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
-from setup_cli.hosts import commands, spelling
+from setup_cli.hosts import commands, program_paths
 
 # From the program and its arguments to the keys that a handler gets.
 Form = Callable[[PurePath, list[str]], dict[str, Any]]
@@ -19,5 +19,5 @@ def powershell(key: str, *, ignore_failure: bool = True) -> Form:
     """Run in PowerShell. `ignore_failure` stands for `|| true`, which Windows PowerShell lacks."""
     ending = "; exit 0" if ignore_failure else ""
     return lambda program, arguments: {
-        key: commands.powershell_line(spelling.from_home(program, "~"), arguments) + ending
+        key: commands.powershell_line(program_paths.from_home(program, "~"), arguments) + ending
     }

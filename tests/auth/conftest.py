@@ -47,7 +47,7 @@ def folders():
 def desktop(monkeypatch):
     """A browser that follows redirects. A test may give it another way to `visit`."""
     desktop = SimpleNamespace(opened=[], visit=lambda url: httpx.get(url, follow_redirects=True, trust_env=False))
-    monkeypatch.setattr(browser, "is_at_hand", lambda: True)
+    monkeypatch.setattr(browser, "is_available", lambda: True)
     monkeypatch.setattr(browser, "open_page", lambda url: (desktop.opened.append(url), desktop.visit(url)))
     return desktop
 

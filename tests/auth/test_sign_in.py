@@ -123,7 +123,7 @@ def test_ctrl_c(user, team):
     ("variables", "expected"), [({"BROWSER": "true"}, True), ({"BROWSER": "true", "SSH_TTY": "x"}, False)]
 )
 def test_over_ssh_there_is_no_browser(user, variables, expected):
-    code = f"import sys, {browser.__name__} as browser; sys.exit(browser.is_at_hand())"
+    code = f"import sys, {browser.__name__} as browser; sys.exit(browser.is_available())"
     assert subprocess.run([user.program.with_name("python"), "-c", code], env=variables).returncode == expected
 
 

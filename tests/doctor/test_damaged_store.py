@@ -32,7 +32,7 @@ def recovered():
     damaged = Path(folders.database).read_bytes()
     [finding] = memory_checks.store(folders, deep=True)
     assert finding.status == "fail"
-    [change] = finding.mend()
+    [change] = finding.repair()
     saved = os.path.expanduser(change.rpartition("memstore import jsonl ")[2])
     assert Path(saved.removesuffix(".jsonl")).read_bytes() == damaged
     with stores.local(folders) as memory, open(saved, encoding="utf-8") as file:

@@ -47,7 +47,7 @@ def _still_signed_in(folders: Folders, server: str) -> Account | None:
 
 def _approve(transport: Transport, server: str, *, device: bool) -> SignIn:
     authority = discovery.discover(transport, server)
-    if device or (authority.device_endpoint and not browser.is_at_hand()):
+    if device or (authority.device_endpoint and not browser.is_available()):
         return grants.on_another_device(transport, authority, _present_code)
     return grants.in_browser(transport, authority, _present_page)
 
@@ -56,7 +56,7 @@ def _present_page(url: str) -> None:
     say("Sign in with your browser. If it does not open, go to:\n")
     say((url, "cyan"))
     say(("\nWaiting for you… (Ctrl-C cancels; --device signs in from another machine)", "dim"))
-    if browser.is_at_hand():
+    if browser.is_available():
         browser.open_page(url)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base import paths
-from setup_cli.hosts import spelling
+from setup_cli.hosts import program_paths
 from setup_cli.hosts.config import Signs, Site, listed, repository_root
 from setup_cli.hosts.finding import Finding, ok, warn
 from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile, Yaml, text_item
@@ -19,7 +19,7 @@ def signs() -> Signs:
 
 def wanted(site: Site) -> list[WantedFile]:
     digest = paths.locate().digest
-    named = spelling.listed_path(Path(digest), site.read(Path.home() / _CONFIG_FILE).get("read"))
+    named = program_paths.listed_path(Path(digest), site.read(Path.home() / _CONFIG_FILE).get("read"))
     entry = text_item(("read",), named, names_us=True, or_single=True)
     return [
         SharedFile(Path.home() / _CONFIG_FILE, "file to read", Yaml(), (entry,)),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import slash_commands, spelling, templates, windows
+from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.claude import checks
 from setup_cli.hosts.claude.rollout import ALLOW_RULES
 from setup_cli.hosts.config import Signs, Site, moved_by
@@ -33,7 +33,9 @@ def wanted(site: Site) -> list[WantedFile]:
     return [
         _locked(hooks_file(), "hooks, tool approval", *hooks, *approvals),
         _locked(
-            mcp_file(), "MCP server", templates.server_entry(site, mcp_file(), "claude/mcp.json", spelling.VARIABLES)
+            mcp_file(),
+            "MCP server",
+            templates.server_entry(site, mcp_file(), "claude/mcp.json", program_paths.VARIABLES),
         ),
         templates.manifest(plugin / ".claude-plugin" / "plugin.json", "claude/plugin.json"),
         *templates.skills(plugin / "skills"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.spelling import THROUGH_SH
+from setup_cli.hosts.program_paths import THROUGH_SH
 from setup_cli.hosts.vscode.config import user_folder
 from setup_cli.hosts.wanted import WantedFile
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED
-from setup_cli.hosts import slash_commands, spelling, templates, windows
+from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.codex import checks
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
@@ -30,7 +30,7 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     # Trust is tied to a group's position, so an empty group keeps the place of ours for those after it.
     hooks = templates.hook_entries(site, hooks_file(), "codex/hooks.json", ON_WINDOWS, placeholder={"hooks": []})
-    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", spelling.THROUGH_SH, tools=APPROVALS)
+    server = templates.server_entry(site, mcp_file(), "codex/mcp.toml", program_paths.THROUGH_SH, tools=APPROVALS)
     plugin = own_folder() / "skills" / "memstore"
     return [
         SharedFile(hooks_file(), "hooks", Json(), hooks),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.base.tool_names import SERVER
-from setup_cli.hosts import commands, hookless, spelling
+from setup_cli.hosts import commands, hookless, program_paths
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding, warn
 from setup_cli.hosts.wanted import Item, SharedFile, WantedFile, Yaml
@@ -24,7 +24,7 @@ def wanted(site: Site) -> list[WantedFile]:
     rule = hookless.rule(_folder() / "rules" / "memstore.md", "name: memstore", "alwaysApply: true")
     if not (path := mcp_file()):
         return [rule]
-    value = hookless.server_value(site, path, "continue/mcp.json", "env", spelling.THROUGH_SH)
+    value = hookless.server_value(site, path, "continue/mcp.json", "env", program_paths.THROUGH_SH)
     return [SharedFile(path, "MCP server", Yaml(), (Item(("mcpServers",), value, _is_ours, named_by="name"),)), rule]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED, READ_ONLY, SERVER
-from setup_cli.hosts import slash_commands, spelling, templates, windows
+from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
@@ -33,7 +33,7 @@ def mcp_file() -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     hooks = templates.hook_entries(site, hooks_file(), "copilot/hooks.json", ON_WINDOWS, asking_tools=ASKING_TOOLS)
-    server = templates.server_entry(site, mcp_file(), "copilot/mcp.json", spelling.VARIABLES)
+    server = templates.server_entry(site, mcp_file(), "copilot/mcp.json", program_paths.VARIABLES)
     return [
         # The file is ours, but edited entry by entry: a user's edit must not keep our hooks from being removed.
         SharedFile(hooks_file(), "hooks, tool approval", Json(), hooks),

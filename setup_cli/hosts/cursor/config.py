@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED, SERVER
-from setup_cli.hosts import slash_commands, spelling, templates, windows
+from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
@@ -29,7 +29,7 @@ def mcp_file() -> Path:
 def wanted(site: Site) -> list[WantedFile]:
     plugin = own_folder() / "plugins" / "local" / "memstore"
     hooks = templates.hook_entries(site, hooks_file(), "cursor/hooks.json", ON_WINDOWS)
-    server = templates.server_entry(site, mcp_file(), "cursor/mcp.json", spelling.AS_IN_VSCODE)
+    server = templates.server_entry(site, mcp_file(), "cursor/mcp.json", program_paths.AS_IN_VSCODE)
     approvals = tuple(text_item((_ALLOWLIST,), f"{SERVER}:{tool}") for tool in PRE_APPROVED)
     return [
         SharedFile(hooks_file(), "hooks", Json(comments=True), hooks),

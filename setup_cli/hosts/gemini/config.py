@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base.tool_names import PRE_APPROVED
-from setup_cli.hosts import slash_commands, spelling, templates, windows
+from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
@@ -12,7 +12,7 @@ from setup_cli.hosts.wanted import Json, OwnFile, SharedFile, WantedFile
 
 ON_WINDOWS = windows.powershell("command")
 FOLDER_VARIABLE = "GEMINI_CLI_HOME"
-_EXPANDS = spelling.Expands(("${HOME}", "$HOME"), ("${USERPROFILE}",))
+_EXPANDS = program_paths.Expands(("${HOME}", "$HOME"), ("${USERPROFILE}",))
 
 
 def signs() -> Signs:

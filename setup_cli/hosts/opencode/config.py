@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from setup_cli.base.tool_names import SERVER
-from setup_cli.hosts import commands, hookless, spelling
+from setup_cli.hosts import commands, hookless, program_paths
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import JSONC, Member, Required, SharedFile, WantedFile, text_item
@@ -19,7 +19,7 @@ _RULES = "instructions"
 # OpenCode would add this itself, and a file that we made could then never be taken away again.
 _SCHEMA = Required(("$schema",), "https://opencode.ai/config.json")
 # It fills its own word in before it parses the file, so a quote or a backslash in the path would break that.
-_EXPANDS = spelling.Expands(("{env:HOME}",), through_sh=True)
+_EXPANDS = program_paths.Expands(("{env:HOME}",), through_sh=True)
 
 
 def signs() -> Signs:
@@ -37,7 +37,7 @@ def wanted(site: Site) -> list[WantedFile]:
     # Unless that is a server which happens to have the name.
     table = ("mcp", "servers") if isinstance(nested, dict) and not isinstance(nested.get("type"), str) else ("mcp",)
     value = hookless.server_value(site, path, "opencode/mcp.json", "environment", _EXPANDS)
-    rule_path = spelling.listed_path(rule.path, dig(site.read(path), _RULES))
+    rule_path = program_paths.listed_path(rule.path, dig(site.read(path), _RULES))
     entries = (
         _SCHEMA,
         Member((*table, SERVER), value, commands.is_our_server),

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from setup_cli.hosts import hookless, spelling, templates
+from setup_cli.hosts import hookless, program_paths, templates
 from setup_cli.hosts.config import Signs, Site, application_data
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.wanted import JSONC, SharedFile, WantedFile
@@ -27,7 +27,7 @@ def mcp_file(platform: str = sys.platform) -> Path:
 
 def wanted(site: Site) -> list[WantedFile]:
     path = mcp_file(site.platform)
-    server = templates.server_entry(site, path, "vscode/mcp.json", spelling.AS_IN_VSCODE)
+    server = templates.server_entry(site, path, "vscode/mcp.json", program_paths.AS_IN_VSCODE)
     return [
         SharedFile(path, "MCP server", JSONC, (server,)),
         # The very files that Copilot CLI gets: VS Code reads them, and would list a second copy too.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import HOME_VARIABLE
-from setup_cli.hosts import plugin, spelling, templates
+from setup_cli.hosts import plugin, program_paths, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.wanted import OwnFile
 
@@ -28,8 +28,8 @@ def files(host: plugin.HostPlugin, folder: Path, settings: dict[str, str], direc
 
 
 def for_this_machine(host: plugin.HostPlugin, site: Site) -> list[OwnFile]:
-    settings = {_PROGRAM: spelling.from_home(site.launcher, "~")}
-    if home := spelling.variables(site).get(HOME_VARIABLE):
+    settings = {_PROGRAM: program_paths.from_home(site.launcher, "~")}
+    if home := program_paths.variables(site).get(HOME_VARIABLE):
         settings[_HOME] = home
     return files(host, host.folder(), settings, site if site.platform == "win32" else None)
 

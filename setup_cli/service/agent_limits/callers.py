@@ -27,7 +27,7 @@ def of_tool_call(
 ) -> Caller | None:
     """None where the host's own settings decide whether to ask. `named` only chooses among open conversations."""
     host = approval.host_of(client)
-    if not (host and approval.goes_unasked(host, is_set_up=_is_set_up(folders, host))):
+    if not (host and approval.runs_without_asking(host, is_set_up=_is_set_up(folders, host))):
         return None
     session, is_sure = approval.session_of(host, meta, os.environ)
     here = _project_at(folders, approval.folder_in(meta) or server_folder or "")
