@@ -1,12 +1,9 @@
 """What add-ons are given, and what they give back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from setup_cli.memory.types import OfflineWriter
+from setup_cli.memory.types import OfflineWriter
 
 # It gets prompts and answers, redacted but whole. It can hear the same words twice, as when an event is retried.
 Listener = Callable[[list[str]], None]

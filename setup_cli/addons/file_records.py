@@ -1,7 +1,5 @@
 """Where a project notes what it has read of its files. Clones that part ways each take their own entries."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 

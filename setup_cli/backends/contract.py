@@ -1,19 +1,14 @@
 """What the worker and the service need of a back end."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
+from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.types import BriefingMemory, OfflineWriter
-
-if TYPE_CHECKING:
-    from setup_cli.base.contexts import Contexts, Team
-    from setup_cli.base.projects import Project
-    from setup_cli.memory.engine import Engine
-    from setup_cli.state.queued_event import Item
-
+from setup_cli.state.queued_event import Item
 
 # What to do with the writes that a server has refused.
 Verdict = Literal["retry", "discard"]

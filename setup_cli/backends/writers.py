@@ -1,17 +1,12 @@
 """The offline writer of each context, opened when it is first needed."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from setup_cli import backends
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 from setup_cli.memory.engine import Engine
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import OfflineWriter
+from setup_cli.memory.types import OfflineWriter
 
 
 class Writers(ExitStack):

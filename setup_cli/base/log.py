@@ -6,6 +6,7 @@ import os
 
 from setup_cli.base import clock, files
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.text import condensed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +27,8 @@ def full_path(folders: Folders) -> str:
 
 def write(folders: Folders, process: str, message: str) -> None:
     from setup_cli.base.redaction import redact
-    from setup_cli.base.text import one_line, shorten
 
-    log, line = path(folders), shorten(one_line(redact(message)), _MAX_MESSAGE)
+    log, line = path(folders), condensed(redact(message), _MAX_MESSAGE)
     try:
         files.make_private_folder(os.path.dirname(log))
         with open(log, "a", encoding="utf-8", errors="replace", opener=files.private_opener) as file:

@@ -14,6 +14,10 @@ def shorten(text: str, limit: int) -> str:
     return text[: limit - len(gap) - tail].rstrip() + gap + text[len(text) - tail :].lstrip()
 
 
+def condensed(text: str, limit: int) -> str:
+    return shorten(one_line(text), limit)
+
+
 def without_spans(text: str, opening: str, closing: str) -> str:
     """Remove everything from each `opening` to the next `closing`, both included."""
     kept = []

@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
 from setup_cli.memory import jsonl, sqlite, stores
 from setup_cli.memory.model import EXTRAS, FIELDS, ME, TEAM
 from setup_cli.memory.reading import episode_of
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 Row = tuple[Any, ...]
 

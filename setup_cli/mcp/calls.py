@@ -1,10 +1,7 @@
 """What each MCP tool does, on any back end."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from setup_cli.base import projects, tool_names
 from setup_cli.base.errors import MemstoreError
@@ -16,13 +13,11 @@ from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
+from setup_cli.memory.types import BriefingMemory, Episode
 from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits import statements
+from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.service.remember import remember
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import BriefingMemory, Episode
-    from setup_cli.service.agent_limits.limits import Limits
 
 _MAX_RESULT_BYTES = 40_000
 

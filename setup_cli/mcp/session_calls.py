@@ -1,27 +1,22 @@
 """The tools through which an agent with no hooks keeps a session and gets advice."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import condensed
 from setup_cli.mcp.results import Arguments, Result, result
 from setup_cli.memory import advice, episodes, rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import GENERAL, Selection
+from setup_cli.memory.types import Episode, Memory
 from setup_cli.service import reported_sessions
+from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.service.reported_sessions import Said, Session, cleaned, has_private_part, parsed
 from setup_cli.state import repeated_secrets
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Memory
-    from setup_cli.service.agent_limits.limits import Limits
 
 _DEFAULT_CHARS = 4_000
 _REWARDS = {**dict.fromkeys(("good", "success"), 1.0), **dict.fromkeys(("bad", "failure"), -1.0)}
@@ -86,7 +81,7 @@ class SessionCalls:
         # The reason is the agent's account of the conversation.
         reason = repeated_secrets.without_echoes(cleaned(reason), repeated_secrets.marks_of_secrets(transcript))
         may_keep = session.is_captured and not said.is_partly_private
-        reason = shorten(one_line(reason), episodes.MAX_LABEL) if may_keep else ""
+        reason = condensed(reason, episodes.MAX_LABEL) if may_keep else ""
         names = list(session.project.names)
         self.memory.rate(
             {"session": session.id, "projects": names, "reward": reward, "reason": reason, "at": clock.now()}

@@ -1,7 +1,5 @@
 """The tools for tasks, which only this machine's store has."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from setup_cli.base.errors import MemstoreError

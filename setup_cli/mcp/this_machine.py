@@ -1,10 +1,7 @@
 """Runs a tool on the memory of this machine's user: the embedded store, and the teams that they have joined."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock, log, paths, projects, settings, tool_names
 from setup_cli.base.errors import MemstoreError
@@ -15,6 +12,7 @@ from setup_cli.mcp import calls, results, task_calls, tools, wire
 from setup_cli.mcp.session_calls import SessionRules
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Memory
 from setup_cli.service import queue
 from setup_cli.service.agent_limits import callers
 from setup_cli.service.agent_limits.limits import KEPT_TO, Limits
@@ -24,9 +22,6 @@ from setup_cli.service.forget import Forgetting
 from setup_cli.service.memory import open_memory
 from setup_cli.service.tasks import Board
 from setup_cli.state import pauses
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Memory
 
 
 def call(

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Schema = dict[str, Any]
+Schema = dict[str, "Any"]
 
 # Codex shows only the first 250 characters.
 INSTRUCTIONS = (

@@ -1,13 +1,11 @@
 """Briefs: the memories on a subject that a reader may see, and a model's summary if there is one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
+from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import (
     ADVICE_KINDS,
     CONVERSATION,
@@ -21,11 +19,8 @@ from setup_cli.memory.model import (
     TASK,
     Selection,
 )
-
-if TYPE_CHECKING:
-    from setup_cli.memory.learning.schema import Schema
-    from setup_cli.memory.reading import Reader
-    from setup_cli.memory.types import Brief, Briefer, Episode, Topic
+from setup_cli.memory.reading import Reader
+from setup_cli.memory.types import Brief, Briefer, Episode, Topic
 
 HERE = "."
 # Each with its kinds, and how many it shows.

@@ -1,10 +1,7 @@
 """The engine: the Memory protocol over a SQL database. `Reader` is its reading half."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import CannotWrite
 from setup_cli.memory import advice, moving
@@ -24,10 +21,8 @@ from setup_cli.memory.model import (
 )
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.statements import agreement, replacing
+from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
 
 _MAX_CHECKOUTS = 20
 

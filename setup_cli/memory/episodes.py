@@ -1,21 +1,17 @@
 """Makes episodes. Every text passes through here, and so through the redactor, on its way to a back end."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from setup_cli.base import clock
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import one_line, storable
 from setup_cli.memory.model import ME, ORIGIN
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 MAX_TEXT = 32_000
 MAX_LABEL = 1_000

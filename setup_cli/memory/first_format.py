@@ -1,11 +1,9 @@
 """Brings what the first format stored into today's: a task's state and a summary's sources were lines of its text."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
+from setup_cli.memory.database import Database
 from setup_cli.memory.model import (
     AGENT,
     CONVERSATION,
@@ -22,11 +20,8 @@ from setup_cli.memory.model import (
     Viewer,
 )
 from setup_cli.memory.statements import replacing, rule_order
+from setup_cli.memory.types import Episode, Quote
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.types import Episode, Quote
 
 _STATE = re.compile(r"\nStatus: (pending|active|done)((?:\n(?:Project|Active): .*)*)\Z")
 _CITATION = re.compile(r" \(id ([0-9a-f]{16}), ([\dT:-]{16})(?:, session (….{1,8}))?\)\Z")

@@ -1,12 +1,10 @@
 """Episodes as JSON Lines, the format of `export` and `import jsonl`."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from setup_cli.base import clock, dates, nesting
 from setup_cli.base.errors import MemstoreError
@@ -15,9 +13,7 @@ from setup_cli.memory import episodes, first_format
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, SPEAKERS, STATED_KINDS
 from setup_cli.memory.tasks.record import STATES
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 MAX_LINE = 1_000_000
 _MAX_LISTED = 10_000

@@ -77,6 +77,10 @@ class Selection:
         self.kinds = kinds
         self.before = before
 
+    def but(self, **conditions: Any) -> Selection:
+        """A copy with these conditions in the place of its own."""
+        return Selection(**vars(self) | conditions)
+
     def covers(self, episode: Mapping[str, Any]) -> bool:
         """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
         is_private = episode["audience"] == ME

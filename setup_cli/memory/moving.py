@@ -1,9 +1,6 @@
 """Files one person's memories under another project's name. Ids stay. The caller holds the transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.base.projects import names
 from setup_cli.memory.forgetting import derivations
@@ -12,10 +9,8 @@ from setup_cli.memory.model import GENERAL, STANDING_KINDS, Selection
 from setup_cli.memory.reading import in_projects
 from setup_cli.memory.statements import agreement, replacing
 from setup_cli.memory.tasks import record
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Move
-    from setup_cli.memory.writing import Writer
+from setup_cli.memory.types import Episode, Move
+from setup_cli.memory.writing import Writer
 
 
 def move(owner: Writer, order: Move, most: int) -> int:

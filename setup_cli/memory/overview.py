@@ -1,15 +1,11 @@
 """What a search with no words shows: the projects, the open tasks, and the newest of what has been kept."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.memory.model import INSIGHT, STATED_KINDS, SUMMARY, Selection
 from setup_cli.memory.tasks import naming, record
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import BriefingMemory
+from setup_cli.memory.types import BriefingMemory
 
 
 def of(memory: BriefingMemory, projects: Sequence[str] | None, limit: int) -> dict[str, Any]:

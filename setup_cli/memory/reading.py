@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.search.neighbours import Candidate
     from setup_cli.memory.types import Episode
 
-    Condition = tuple[str, list[object]]
+Condition = tuple[str, list[object]]
 
 _COLUMNS = ", ".join((*FIELDS, *EXTRAS))
 _HOOK_EFFORT = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
@@ -154,7 +154,7 @@ class Reader:
 
     def own_private(self, selection: Selection) -> Condition:
         """Select the viewer's private episodes, with general corrections made in the selected projects."""
-        rest = Selection(**{**vars(selection), "projects": None})
+        rest = selection.but(projects=None)
         where, values = _narrowed(f"org = ? AND author = ? AND audience = '{ME}'", self.viewer, rest)
         if selection.projects is None:
             return where, values
@@ -169,7 +169,7 @@ class Reader:
         if selection.id is None:
             return self.own_private(selection)
         named, values = self.readable(selection) if self.viewer.is_admin else self.own(selection)
-        drawn, more = self.own_private(Selection(**{**vars(selection), "id": None}))
+        drawn, more = self.own_private(selection.but(id=None))
         return f"(({named}) OR ({drawn} AND turn <> '' AND turn = ?))", [*values, *more, selection.id]
 
     def scopes(self, audiences: Sequence[str], projects: Sequence[str | None]) -> list[str]:

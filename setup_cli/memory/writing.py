@@ -1,9 +1,6 @@
 """Writes episodes and their index entries. The caller holds the transaction."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
 from setup_cli.memory import advice
@@ -21,13 +18,10 @@ from setup_cli.memory.model import (
     SUPERSEDED,
     Selection,
 )
-from setup_cli.memory.reading import Reader
+from setup_cli.memory.reading import Condition, Reader
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import rule_order
-
-if TYPE_CHECKING:
-    from setup_cli.memory.reading import Condition
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 _CONTENT = ("text", "kind", "source", "session", "audience", "project", *(n for n in EXTRAS if n != "changed_at"))
 _WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "created_at", *_CONTENT)

@@ -1,7 +1,5 @@
 """/mcp: the same tools as the stdio bridge, for clients that sign in to the server themselves."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from contextlib import AbstractAsyncContextManager
 from typing import Any, cast

@@ -1,9 +1,6 @@
 """The engine as one member may use it. The routes and /mcp reach memory only through here."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.memory import advice, episodes
 from setup_cli.memory.briefs import Briefs
@@ -12,11 +9,9 @@ from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.policy import Policy
 from setup_cli.memory.model import CONVERSATION, ME, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.reading import Reader
+from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 
 
 class MemberMemory:

@@ -1,6 +1,6 @@
 """The routes behind a teammate's hooks, bridge and commands. Each answers `{"result": ...}`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends
 from fastapi.responses import JSONResponse
@@ -10,14 +10,12 @@ from setup_cli.base import clock
 from setup_cli.base.text import storable
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Episode, Move, Rating, Report
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.removed_members import MineEvenIfRemoved
 from setup_cli.server.state import AppState, Db
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Move, Rating, Report
 
 router = APIRouter(prefix="/api/orgs/{org}/memory")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Depends
 
@@ -10,12 +10,10 @@ from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import ME, Selection
 from setup_cli.memory.statements import agreement
+from setup_cli.memory.types import Episode
 from setup_cli.server.access import InOrgOrRemoved, Member
 from setup_cli.server.member_memory import MemberMemory
 from setup_cli.server.state import Db
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
 
 
 class _PrivateOnly(Engine):

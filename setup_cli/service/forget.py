@@ -1,11 +1,8 @@
 """Forgetting, which has to reach the queue, the worker's own files and the user's as well as the store."""
 
-from __future__ import annotations
-
 import glob
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli import addons
 from setup_cli.addons.contract import Edit, FilesHolding, naming
@@ -13,15 +10,13 @@ from setup_cli.backends.writers import Writers
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import stores
-from setup_cli.memory.forgetting.tombstones import Tombstones, without_passages
+from setup_cli.memory.forgetting.tombstones import without_passages
 from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Memory
 from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, spool
 from setup_cli.worker import housekeeping
 from setup_cli.worker.progress import all_progress
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Memory
 
 
 class Forgetting:
@@ -91,7 +86,7 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
 def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
     """Drop each turn under way that holds it. The embedded store has the tombstones, wherever it was kept."""
     with stores.local(folders, create=False) as local:
-        forgotten = Tombstones(local.database, local.viewer)
+        forgotten = local.tombstones()
         for progress in all_progress(folders):
             if turn := progress.turns.open:
                 note = turn.note(progress.host, progress.turns.session)

@@ -1,20 +1,15 @@
 """Opens a person's memory, for a command, a tool call or the worker."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base.errors import CannotWrite
 from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.service.router import routed
 from setup_cli.state import forgetting, spool
-
-if TYPE_CHECKING:
-    from setup_cli.backends.contract import RoutedMemory
 
 _LOCK_TIMEOUT = 2
 

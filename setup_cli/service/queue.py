@@ -1,7 +1,5 @@
 """Drains the hooks' queue, for whoever needs memory to be up to date."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 

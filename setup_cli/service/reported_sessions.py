@@ -1,30 +1,25 @@
 """The session of an agent with no hooks, which reports its own conversation as text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import drop_private
-from setup_cli.base.text import one_line
+from setup_cli.base.text import condensed, one_line
 from setup_cli.memory import episodes
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import idle_since
 from setup_cli.memory.model import AGENT, Selection
 from setup_cli.memory.statements import stated
+from setup_cli.memory.types import Episode, Memory
 from setup_cli.service.agent_limits import statements
+from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.state import repeated_secrets
 from setup_cli.state.cleaning import without_frames
-from setup_cli.worker.turns import MAX_ANSWER, MAX_ASKED, Turn, condensed
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Memory
-    from setup_cli.service.agent_limits.limits import Limits
+from setup_cli.worker.turns import MAX_ANSWER, MAX_ASKED, Turn
 
 # Of the ids that start_session gives.
 PREFIX = "mcp-"

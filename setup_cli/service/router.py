@@ -3,45 +3,39 @@
 The embedded store always takes part. It holds what is general, and what a project knew before it joined a team.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
 
 from setup_cli import backends
+from setup_cli.backends.contract import RoutedMemory
 from setup_cli.backends.team import names
 from setup_cli.base import projects, settings
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, stores
 from setup_cli.memory.engine import Engine, unforgotten
 from setup_cli.memory.episodes import with_origin
-from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.types import (
+    Brief,
+    Briefer,
+    BriefingMemory,
+    Changes,
+    Episode,
+    Kept,
+    Memory,
+    Move,
+    Rating,
+    Report,
+    Session,
+    Topic,
+)
 from setup_cli.service import changes
-
-if TYPE_CHECKING:
-    from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.types import (
-        Brief,
-        Briefer,
-        BriefingMemory,
-        Changes,
-        Episode,
-        Kept,
-        Memory,
-        Move,
-        Rating,
-        Report,
-        Session,
-        Topic,
-    )
 
 
 def routed(
@@ -96,7 +90,7 @@ class _Router:
             batch = [self._from_here(episode) for episode in episodes if episode["project"] == project]
             if self.team_of(project) and not even_if_forgotten:  # Its server has not heard what was forgotten here.
                 with stores.local(self._folders, create=False) as local:
-                    forgotten = Tombstones(local.database, local.viewer)
+                    forgotten = local.tombstones()
                     given, batch = len(batch), [kept for each in batch if (kept := unforgotten(each, forgotten))]
                 counts["forgotten"] += given - len(batch)
             with self._home_of(project) as memory:
@@ -194,7 +188,7 @@ class _Router:
                 count += (taken := memory.forget(selection))
                 if named and taken:  # So that an old export does not bring it back here, once the team is left.
                     with stores.local(self._folders) as local, local.transaction():
-                        Tombstones(local.database, local.viewer).bury(named)
+                        local.tombstones().bury(named)
         finally:  # A team's server can fail after the embedded store has done its part.
             changes.announce(self._folders)
         return count

@@ -1,7 +1,5 @@
 """The process that a hook starts. It drains the queue, talks to the servers that were joined, and ends."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

@@ -1,29 +1,25 @@
 """Adding, starting and finishing tasks. What was learned while one was active is its own, so no write knows of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.addons import IMPORT_SOURCES
 from setup_cli.base import clock, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.base.text import one_line
 from setup_cli.memory import episodes, notes, stores
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.model import BY_A_MODEL, CONVERSATION, GENERAL, STATED_KINDS, SUMMARY, TASK, Selection
 from setup_cli.memory.tasks import naming, record, summaries
 from setup_cli.memory.tasks.learned import KINDS, belongs_to
 from setup_cli.memory.tasks.record import ACTIVE, DONE, PENDING, Task
+from setup_cli.memory.types import Episode, Memory
 from setup_cli.service import changes
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.types import Episode, Memory
 
 MAX_TITLE = 200
 MAX_WORDS = 8_000

@@ -1,7 +1,5 @@
 """What is taken out of a conversation's words. A hook and the worker do it alike, so that both witnesses agree."""
 
-from __future__ import annotations
-
 from setup_cli.base.redaction import drop_private, redact
 from setup_cli.base.text import storable, without_spans
 from setup_cli.memory import frame

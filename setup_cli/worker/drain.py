@@ -1,7 +1,5 @@
 """Takes queued events to their back ends. Call these inside `spool.locked`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -3,22 +3,17 @@
 Once the worker has refreshed the copy it asks again, and what is new reaches the agent with the next hook.
 """
 
-from __future__ import annotations
-
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from setup_cli.backends.team import copy
 from setup_cli.base import settings
 from setup_cli.base.contexts import Contexts
+from setup_cli.base.paths import Folders
 from setup_cli.memory import advice
 from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL
 from setup_cli.state.conversation import Conversation
+from setup_cli.state.queued_event import Item
 from setup_cli.worker.progress import Progress
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.state.queued_event import Item
 
 
 def look_again(folders: Folders, first_prompt: Item) -> None:

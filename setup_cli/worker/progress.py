@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from setup_cli.base import files
+from setup_cli.base.paths import Folders
 from setup_cli.state import limits
 from setup_cli.state.conversation import file_stem
+from setup_cli.state.queued_event import Item
 from setup_cli.worker.turns import Turn, Turns
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".worker.json"
 _PAST_SUFFIX = f".past{SUFFIX}"

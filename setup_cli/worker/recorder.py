@@ -1,24 +1,19 @@
 """Gathers what an event changes in a conversation's turns, and gives it to the writer and to whoever listens."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
+from setup_cli.addons.contract import Listener
 from setup_cli.base import clock, tool_names
 from setup_cli.base.projects import names
 from setup_cli.hosts import events
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.model import CONVERSATION, PERSON, SCRIPT, Selection
 from setup_cli.memory.statements import stated
-from setup_cli.worker.turns import whole
-
-if TYPE_CHECKING:
-    from setup_cli.addons.contract import Listener
-    from setup_cli.memory.types import Episode, OfflineWriter, Report
-    from setup_cli.state.queued_event import Item
-    from setup_cli.worker.turns import Turn, Turns
+from setup_cli.memory.types import Episode, OfflineWriter, Report
+from setup_cli.state.queued_event import Item
+from setup_cli.worker.turns import Turn, Turns, whole
 
 _BATCH = 200
 _COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")

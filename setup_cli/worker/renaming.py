@@ -3,25 +3,19 @@
 Each step can be repeated, and a name is marked as moved only after the last.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from setup_cli.addons import file_records
 from setup_cli.backends.team import copy, names
 from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts
+from setup_cli.base.paths import Folders
 from setup_cli.base.projects import names as project_names
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.memory import loss, stores
 from setup_cli.memory.model import Selection
+from setup_cli.memory.reading import Reader
+from setup_cli.memory.types import Move
 from setup_cli.state import pauses
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.reading import Reader
-    from setup_cli.memory.types import Move
 
 # A checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]

@@ -1,25 +1,21 @@
 """Builds a conversation's turns from two witnesses, hook payloads and the transcript, counting each turn once."""
 
-from __future__ import annotations
-
 from dataclasses import astuple, dataclass, field
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base import tool_names
 from setup_cli.base.redaction import drop_private
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import condensed, shorten
+from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Answer, HostPrompt, ToolCall
 from setup_cli.memory import episodes, notes
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, PERSON, TRACE
+from setup_cli.memory.types import Episode
 from setup_cli.state.cleaning import Cleaner
 from setup_cli.worker import tool_calls
-
-if TYPE_CHECKING:
-    from setup_cli.hosts.events import Call
-    from setup_cli.memory.types import Episode
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
@@ -216,10 +212,6 @@ class Turns:
         # With nothing left of the prompt it was all private, and so is its answer.
         self.open = Turn(turn_id, at, project, asked, is_dropped=not asked)
         return self.open
-
-
-def condensed(text: str, limit: int) -> str:
-    return shorten(one_line(text), limit)
 
 
 def whole(text: str) -> str:

@@ -4,24 +4,19 @@ Each has a small file with its last event, less the words. The conversation may 
 nothing here moves its progress: a later event reads the same lines again, and gives the same ids.
 """
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
+from setup_cli.backends.writers import Writers
 from setup_cli.base import clock, files
 from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.state import conversation, pauses
+from setup_cli.state.queued_event import Item
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.recorder import report_of
 from setup_cli.worker.transcript_sync import TranscriptSync
-
-if TYPE_CHECKING:
-    from setup_cli.backends.writers import Writers
-    from setup_cli.base.paths import Folders
-    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".open.json"
 _QUIET_SECONDS = 60

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from setup_cli.hosts.claude import rejections
-from setup_cli.hosts.codex import app_server
+from setup_cli.hosts.codex import trust
 from tests.cli.install.machine import write
 from tests.doctor.test_theirs import CLAUDE, CODEX, CODEX_CONFIG, group
 from tests.rig import programs
@@ -45,4 +45,4 @@ def test_codex_agrees(machine, monkeypatch, file, how, is_rejected):
     assert ("accepted" in machine.check().statuses) == is_rejected
     assert output(machine, "codex", "--version")  # The rig refuses to start a host that could reach a network.
     monkeypatch.setenv("PATH", programs.PATH)
-    assert bool(app_server.list_hooks("codex")["hooks"]) != is_rejected
+    assert bool(trust.list_hooks("codex")["hooks"]) != is_rejected

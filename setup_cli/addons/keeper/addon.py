@@ -1,20 +1,15 @@
 """Keeps the Markdown copy up to date, and says where a forgotten memory lives on in memory-keeper's layout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from setup_cli.addons.contract import FilesHolding, naming
 from setup_cli.base import log, settings
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
-
-if TYPE_CHECKING:
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Memory
+from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Memory
 
 
 def after_change(folders: Folders) -> None:

@@ -1,28 +1,24 @@
 """Keeps the Markdown copy up to date. It reads only what is new in the store, unless something has been forgotten."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.addons.keeper import marked, tree
 from setup_cli.addons.keeper.pages import KINDS, Pages
 from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
+from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import ID_PATTERN, stable_id
 from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import SUPERSEDED
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.engine import Engine
 
 _LOCK_TIMEOUT = 2
 _TRIES = 3

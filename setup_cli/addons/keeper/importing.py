@@ -1,19 +1,20 @@
 """Brings memory-keeper's folder into the embedded store. Nothing of it goes to a team's server."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from setup_cli.addons.keeper import identity, layout
 from setup_cli.addons.keeper.matching import Matcher
+from setup_cli.addons.keeper.records import Entry
+from setup_cli.addons.keeper.tree import Tree
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.memory import episodes, stores
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import erasure_flags
-from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
+from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.model import (
     CORRECTION,
     GENERAL,
@@ -26,13 +27,7 @@ from setup_cli.memory.model import (
     Selection,
 )
 from setup_cli.memory.tasks import naming, record
-
-if TYPE_CHECKING:
-    from setup_cli.addons.keeper.records import Entry
-    from setup_cli.addons.keeper.tree import Tree
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 # The source of an entry that another store's copy holds.
 _FROM_A_COPY = "Markdown copy"
@@ -78,7 +73,7 @@ class _Plan:
         self.rewritten: dict[str, set[str]] = {}
         self._local, self._tree, self._matcher, self._chosen = local, tree, matcher, chosen
         self._source = identity.source(tree.root)
-        self._tombstones = Tombstones(local.database, local.viewer)
+        self._tombstones = local.tombstones()
         self._by_slug: dict[str, record.Task] = {}
         self._seen: set[object] = set()
         self._tasks()

@@ -1,17 +1,15 @@
 """What the Markdown copy shows of each memory, and in which files."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from setup_cli.addons import FROM_KEEPER, IMPORT_SOURCES
 from setup_cli.addons.keeper import identity, layout, records, tree
 from setup_cli.base import projects
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.paths import Folders
+from setup_cli.base.text import condensed, one_line
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import (
     FILE_SESSION,
@@ -23,13 +21,10 @@ from setup_cli.memory.model import (
     TASK,
     Selection,
 )
+from setup_cli.memory.reading import Reader
 from setup_cli.memory.tasks import naming, record
 from setup_cli.memory.tasks.learned import belongs_to
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.reading import Reader
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 KINDS = (*STATED_KINDS, INSIGHT, SUMMARY, TASK)
 _OVERVIEW = stable_id("overview")
@@ -154,4 +149,4 @@ def _notes(folder: str) -> str:
 
 
 def _gist(episode: Episode) -> str:
-    return shorten(one_line(episode["text"]), 200)
+    return condensed(episode["text"], 200)

@@ -4,24 +4,20 @@ The artifacts wait in the store as ordinary memories, and the list here has only
 meanwhile, and one that is forgotten is never filed.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from setup_cli.addons.memento import notes
 from setup_cli.addons.memento.vault import artifacts
+from setup_cli.addons.memento.vault.artifacts import Artifact
 from setup_cli.base import clock, files
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.memory import episodes
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.artifacts import Artifact
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects import Project
-    from setup_cli.memory.engine import Engine
-    from setup_cli.state.queued_event import Item
+from setup_cli.state.queued_event import Item
 
 # Past this the oldest are given up. Their artifacts stay in the store.
 _MAX_STEPS = 500

@@ -3,34 +3,28 @@
 They are the user's, so no edit is made unasked.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from setup_cli.addons import file_records
 from setup_cli.addons.contract import FilesHolding, Writers, naming
 from setup_cli.addons.memento import approval, index, notes
 from setup_cli.addons.memento.vault import NEXT, artifacts, decisions, session_log
+from setup_cli.addons.memento.vault.artifacts import Artifact
 from setup_cli.addons.memento.vault.folder import ChangedMeanwhile, Folder
 from setup_cli.addons.memento.vault.locking import locked
 from setup_cli.addons.memento.vault.table import Table
 from setup_cli.base import files, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.lines import BOM, lines_of
+from setup_cli.base.paths import Folders
 from setup_cli.base.redaction import REDACTED
 from setup_cli.memory import stores
-from setup_cli.memory.forgetting.tombstones import GAP, Passage, Tombstones, is_commonplace, passage, without_passages
-from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.artifacts import Artifact
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Episode, Memory
+from setup_cli.memory.forgetting.tombstones import GAP, Passage, is_commonplace, passage, without_passages
+from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL, Selection
+from setup_cli.memory.types import Episode, Memory
 
 _MOST_COMPARED = 10_000
 # A memory differs from its file where it was redacted, shortened or given a title.
@@ -118,7 +112,7 @@ def allow_again(folders: Folders, project: projects.Project, stated: Iterable[Ar
     """A forgotten row stays out of memory for as long as its file has it, unless it is stated afresh."""
     with stores.local(folders, create=False) as local, local.transaction():
         for artifact in stated:
-            Tombstones(local.database, local.viewer).lift(notes.id_of(project, artifact.strict_text))
+            local.tombstones().lift(notes.id_of(project, artifact.strict_text))
 
 
 def _by_vault(folders: Folders, erased: Sequence[Episode]) -> dict[str, list[Episode]]:

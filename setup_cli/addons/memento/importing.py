@@ -1,22 +1,18 @@
 """`import memento`: decides whose memory each table of a vault is."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from setup_cli.addons.memento import approval
 from setup_cli.addons.memento.approval import Vault
 from setup_cli.addons.memento.vault import finding, markdown
+from setup_cli.addons.memento.vault.survey import Context, Survey
 from setup_cli.base import projects
+from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.base.redaction import redact
 from setup_cli.memory.model import GENERAL
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.survey import Context, Survey
-    from setup_cli.base.paths import Folders
 
 
 class Destination(NamedTuple):

@@ -3,31 +3,27 @@
 Hooks, `vault add` and `import memento` all come here and share one record for a project, so none doubles another.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from setup_cli.addons import file_records
+from setup_cli.addons.contract import Writers
 from setup_cli.addons.memento import approval, notes
+from setup_cli.addons.memento.approval import Vault
 from setup_cli.addons.memento.vault import decisions, survey
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.base import clock, files
 from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import FILE_SESSION
-
-if TYPE_CHECKING:
-    from setup_cli.addons.contract import Writers
-    from setup_cli.addons.memento.approval import Vault
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects import Project
 
 # A part reaches a team's server in one request.
 _NOTES_IN_A_PART = 30

@@ -1,23 +1,19 @@
 """A vault's files as memories."""
 
-from __future__ import annotations
-
 from datetime import date
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from setup_cli.addons.memento.vault import artifacts, markdown
+from setup_cli.addons.memento.vault.artifacts import Artifact
+from setup_cli.addons.memento.vault.decisions import Decision
 from setup_cli.addons.memento.vault.table import Table
 from setup_cli.base import dates
+from setup_cli.base.projects import Project
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import SUPERSEDED
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.artifacts import Artifact
-    from setup_cli.addons.memento.vault.decisions import Decision
-    from setup_cli.base.projects import Project
 
 _MAX_TEXT = 2_000
 

@@ -1,22 +1,17 @@
 """Files a conversation's artifacts in an approved vault: now, or from the backlog once the vault takes them."""
 
-from __future__ import annotations
-
 from datetime import date
-from typing import TYPE_CHECKING
 
 from setup_cli.addons.memento import backlog, files_holding
 from setup_cli.addons.memento.vault import filing
+from setup_cli.addons.memento.vault.artifacts import Artifact
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.base import log
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.memory import stores
 from setup_cli.memory.episodes import stable_id
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.artifacts import Artifact
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects import Project
-    from setup_cli.state.queued_event import Item
+from setup_cli.state.queued_event import Item
 
 
 class Writer:

@@ -1,28 +1,24 @@
 """Brings a project's starter memory up to date with its files, when a conversation starts."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from setup_cli.addons import file_records
+from setup_cli.addons.contract import Writers
 from setup_cli.addons.starter import pieces, sources
 from setup_cli.base import clock, files, projects
 from setup_cli.base.contexts import LOCAL
+from setup_cli.base.paths import Folders
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.hosts import instruction_files
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import FILE_SESSION
-
-if TYPE_CHECKING:
-    from setup_cli.addons.contract import Writers
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.types import Episode
-    from setup_cli.state.queued_event import Item
+from setup_cli.memory.types import Episode
+from setup_cli.state.queued_event import Item
 
 # A file's notes reach a team's server in one request.
 _MAX_NOTES = 199

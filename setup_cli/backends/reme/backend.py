@@ -1,12 +1,9 @@
 """ReMe, as the worker and the service use it."""
 
-from __future__ import annotations
-
 import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.contract import Backend, Verdict, Voice
@@ -23,9 +20,7 @@ from setup_cli.base.text import counted
 from setup_cli.memory.engine import Engine
 from setup_cli.net import addresses
 from setup_cli.state import spool
-
-if TYPE_CHECKING:
-    from setup_cli.state.queued_event import Item
+from setup_cli.state.queued_event import Item
 
 # Of an answer that no hook has collected.
 _ANSWER_LIFETIME_SECONDS = 3600

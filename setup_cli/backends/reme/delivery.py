@@ -1,7 +1,5 @@
 """Sends the outbox to ReMe. A letter stays until ReMe has acknowledged it."""
 
-from __future__ import annotations
-
 import os
 import time
 from dataclasses import dataclass

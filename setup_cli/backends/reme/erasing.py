@@ -1,8 +1,6 @@
 """Forgetting, in what waits for ReMe and in what this machine has sent there."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.reme.outbox import RECORD, Outbox, Record
@@ -10,10 +8,8 @@ from setup_cli.base import files
 from setup_cli.base.text import one_line
 from setup_cli.memory import stores
 from setup_cli.memory.forgetting.tombstones import Tombstones, without_passages
-
-if TYPE_CHECKING:
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Episode
 
 
 def sent(box: Outbox, selection: Selection) -> dict[str, Record]:
@@ -29,7 +25,7 @@ def note_with(box: Outbox, turn: str) -> str | None:
 def forget(box: Outbox, selection: Selection) -> None:
     """Call it once the embedded store has forgotten its part, and so knows which passages are to be cut."""
     with stores.local(box.folders, create=False) as local, box.locked():
-        take_back(box, selection, Tombstones(local.database, local.viewer))
+        take_back(box, selection, local.tombstones())
         for path, receipt in sent(box, selection).items():
             box.add_erasure(receipt)
             files.remove(path)

@@ -1,7 +1,5 @@
 """The worker that searches ReMe for one prompt. The agent waits for it, so it takes no lock and imports little."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -3,13 +3,12 @@
 ReMe cannot list, export, rate or advise, so those go to the inner memory alone.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.backends import reme as reme_files
+from setup_cli.backends.contract import RoutedMemory
 from setup_cli.backends.reme import api, delivery, erasing, notes
 from setup_cli.backends.reme.outbox import Outbox
 from setup_cli.base import settings
@@ -19,12 +18,9 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.types import Changes, Episode, Kept, Rating
 from setup_cli.net import environment
 from setup_cli.net.errors import Unreachable
-
-if TYPE_CHECKING:
-    from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.types import Changes, Episode, Kept, Rating
 
 
 class RemeMemory:

@@ -4,31 +4,27 @@ A page is one conversation on one date, of which ReMe makes one note. Its turns 
 letter in `letters/`, whose request never changes by itself. `sent/` says, without their words, what went into letters.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.outbox import Overflow, Queue, QueuedWrite
 from setup_cli.backends.reme import notes
 from setup_cli.base import clock, files
+from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.paths import Folders
+from setup_cli.base.settings import Settings
+from setup_cli.base.text import condensed
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CONVERSATION, ME
-
-if TYPE_CHECKING:
-    from setup_cli.base.contexts import Reme
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.settings import Settings
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
 # An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.
@@ -99,7 +95,7 @@ class Outbox:
     def add_statement(self, statement: Episode) -> None:
         path = notes.path_of(statement["id"])
         about = f"{statement['kind']} from {statement['source']}, {statement['created_at'][:10]}"
-        body = {"path": path, "name": shorten(one_line(statement["text"]), 60), "description": about}
+        body = {"path": path, "name": condensed(statement["text"], 60), "description": about}
         receipt = {**_labels(statement), "path": path}
         with self.locked():
             self.withdraw(path)

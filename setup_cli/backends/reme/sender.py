@@ -1,7 +1,5 @@
 """The worker that sends ReMe its outbox. ReMe's model can take minutes, so this outlasts the one that starts it."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 

@@ -1,18 +1,12 @@
 """The worker's writer for a project that uses ReMe: the embedded store as ever, and the outbox for whole turns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.backends.reme import erasing, outbox
-from setup_cli.memory.forgetting.tombstones import Tombstones
-
-if TYPE_CHECKING:
-    from setup_cli.base.settings import Settings
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Episode, Report
+from setup_cli.base.settings import Settings
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Episode, Report
 
 
 class RemeWriter:
@@ -24,7 +18,7 @@ class RemeWriter:
 
     def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
         """A completed one, less whatever has been forgotten. The same `key` is never sent twice."""
-        forgotten = Tombstones(self._local.database, self._local.viewer)
+        forgotten = self._local.tombstones()
         if not forgotten.cover(note):
             exchange = outbox.exchange_of(note, key, asked, answer)
             self._box.add_exchange(erasing.screened(exchange, forgotten), self._chosen)
@@ -39,5 +33,5 @@ class RemeWriter:
 
     def forget(self, selection: Selection) -> int:
         with self._box.locked():
-            erasing.take_back(self._box, selection, Tombstones(self._local.database, self._local.viewer))
+            erasing.take_back(self._box, selection, self._local.tombstones())
         return self._local.forget(selection)

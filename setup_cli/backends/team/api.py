@@ -12,7 +12,7 @@ from setup_cli.backends.team import names
 from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import condensed
 from setup_cli.net import addresses
 from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.net.transport import document
@@ -57,7 +57,7 @@ class Api:
         # A captive portal answers 200 too, and that must not pass for an acknowledgement.
         if response.status_code == 200 and "result" in answer:
             return answer["result"]
-        code, message = answer.get("error"), shorten(one_line(str(answer.get("message", ""))), 300)
+        code, message = answer.get("error"), condensed(str(answer.get("message", "")), 300)
         if response.status_code == 429 or "Retry-After" in response.headers:
             raise Busy(team.server, _retry_after(response))
         if code == "not_a_member":

@@ -1,12 +1,9 @@
 """A team's server, as the worker and the service use it. The HTTP client is imported only to send."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from setup_cli.backends import team as team_files
 from setup_cli.backends.contract import Backend, Verdict, Voice
@@ -23,9 +20,7 @@ from setup_cli.base.text import counted
 from setup_cli.hosts import events
 from setup_cli.memory.engine import Engine
 from setup_cli.state import spool
-
-if TYPE_CHECKING:
-    from setup_cli.state.queued_event import Item
+from setup_cli.state.queued_event import Item
 
 _REFRESH_SECONDS = 60
 

@@ -1,10 +1,8 @@
 """The Memory protocol against a team server. When that cannot be reached, writes wait and reads use the copy."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from setup_cli.backends.team import copy, status
 from setup_cli.backends.team.api import NotAMember, Refused
@@ -12,15 +10,13 @@ from setup_cli.backends.team.sync import Link, WaitPolicy
 from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import contexts
 from setup_cli.base.locks import LockBusy
+from setup_cli.base.paths import Folders
 from setup_cli.memory.briefs import Briefs
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import ME, TRACE, Selection
+from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 from setup_cli.net.errors import SignInNeeded, Unreachable
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
 
 Answer = TypeVar("Answer")
 

@@ -1,20 +1,16 @@
 """Redacted writes, kept in order until the server acknowledges them. What it refuses for good is set aside."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.backends import team as team_files
 from setup_cli.backends.outbox import Overflow, Queue, QueuedWrite
 from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Report
+from setup_cli.memory.types import Episode, Report
 
 # A write is {"operation", "body"}; the body has "episodes" or "selection". One that was set aside has a "reason".
 VERSION = 2

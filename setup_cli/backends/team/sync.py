@@ -1,13 +1,10 @@
 """Talks to a team's server: sends the outbox and refreshes the local copy."""
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from setup_cli.auth.session import Session
 from setup_cli.backends import team as team_files
@@ -17,11 +14,9 @@ from setup_cli.backends.team.api import Api, Busy, NotAMember, Refused
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
 from setup_cli.base.locks import held
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.net.errors import SignInNeeded, Unreachable
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects import Project
 
 _REST_AFTER_FAILURE_SECONDS = 10
 

@@ -1,10 +1,7 @@
 """Writing to a team with no network: into the outbox, and into the local copy so that it is recalled at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from setup_cli.backends import team as team_files
 from setup_cli.backends.team import copy, names
@@ -12,16 +9,14 @@ from setup_cli.backends.team.outbox import Outbox, OutboxFull
 from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
+from setup_cli.base.paths import Folders
 from setup_cli.memory import loss, stores
-from setup_cli.memory.forgetting.tombstones import Tombstones, passage, without_passages
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.types import Episode, Kept, Move, Report
+from setup_cli.memory.types import Episode, Kept, Move, Report
 
 _SENDER_LOCK_TIMEOUT = 45
 
@@ -75,7 +70,7 @@ class TeamWriter:
             now = clock.now()
             # What is here already has been said, even if its clock was ahead of this one.
             also += [episode["id"] for episode in self.held_here(selection) if episode["created_at"] >= now]
-            selection = Selection(**{**vars(selection), "before": min(now, selection.before or now)})
+            selection = selection.but(before=min(now, selection.before or now))
         return sum(map(self._forget, [selection, *(Selection(id=episode_id) for episode_id in also)]))
 
     def _stored_by_unsent_turns(self, selection: Selection) -> list[str]:
@@ -92,8 +87,8 @@ class TeamWriter:
                 local.forget(selection)
                 with local.transaction():  # What never reached the copy, as while nobody was signed in.
                     for episode in covered if selection.id else ():
-                        Tombstones(local.database, local.viewer).bury(episode)
-                forgotten = Tombstones(local.database, local.viewer)
+                        local.tombstones().bury(episode)
+                forgotten = local.tombstones()
 
                 def revised(episode: Episode) -> Episode | None:
                     if selection.covers(episode):

@@ -1,22 +1,18 @@
 """brief."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import UsageError
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import condensed, one_line
 from setup_cli.cli.memory.memories import open_memory
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.memory import briefs
 from setup_cli.memory.model import TEAM
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Brief, Topic
+from setup_cli.memory.types import Brief, Topic
 
 
 def brief(
@@ -74,8 +70,8 @@ def _show(found: Brief) -> None:
     for heading, episodes in found["sections"].items():
         show((f"\n{heading}", "bold"))
         for episode in episodes:
-            source = ("team, " if episode["audience"] == TEAM else "") + shorten(one_line(episode["source"]), 80)
+            source = ("team, " if episode["audience"] == TEAM else "") + condensed(episode["source"], 80)
             origin = f" ({episode['created_at'][:10]}, {source}, {episode['id']})"
-            show_wrapped("- ", shorten(one_line(episode["text"]), 300), origin)
+            show_wrapped("- ", condensed(episode["text"], 300), origin)
     if found["summary_is_queued"]:
         say("A model's summary is queued.")

@@ -2,22 +2,20 @@
 
 import os
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from setup_cli.addons.contract import Edit
 from setup_cli.base import clock, paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.lines import lines_of
-from setup_cli.base.text import counted, one_line, shorten
+from setup_cli.base.text import condensed, counted, shorten
 from setup_cli.cli.memory.memories import describe, open_memory
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.memory.model import Selection
-
-if TYPE_CHECKING:
-    from setup_cli.addons.contract import Edit
-    from setup_cli.memory.types import Changes, Episode
+from setup_cli.memory.types import Changes, Episode
 
 _MOST_SHOWN = 20
 
@@ -71,14 +69,14 @@ def forget(
     count = forgetting.run(edit_files=bool(edit_vault))
     say(f"Forgot {counted(count, 'memory', 'memories')}.")
     for restored in changes["restored"]:
-        say(f"This holds again: {shorten(one_line(restored['text']), 300)}")
+        say(f"This holds again: {condensed(restored['text'], 300)}")
     for path in sorted(in_vaults - {edit.path for edit in forgetting.edits}):
         say(f"{'Took it out of' if os.path.exists(path) else 'Deleted'} {short_path(path)}.")
     warn(*forgetting.notices())
 
 
 def say_briefly(episode: "Episode") -> None:
-    say("\n".join(describe({**episode, "text": shorten(one_line(episode["text"]), 200)}, with_project=True)))
+    say("\n".join(describe({**episode, "text": condensed(episode["text"], 200)}, with_project=True)))
 
 
 def _show_preview(changes: "Changes", edits: "list[Edit]") -> None:

@@ -1,13 +1,12 @@
 """outcome and sessions."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from setup_cli import hosts
+from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import clock, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted, one_line
@@ -16,10 +15,7 @@ from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory import episodes
 from setup_cli.memory.model import ADVICE_KINDS, Selection
-
-if TYPE_CHECKING:
-    from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.types import Session
+from setup_cli.memory.types import Session
 
 
 def outcome(

@@ -1,7 +1,5 @@
 """export and import."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import json
@@ -11,7 +9,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -24,10 +22,8 @@ from setup_cli.cli.terminal import say
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.statements import replacing
+from setup_cli.memory.types import Episode
 from setup_cli.service import changes
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
 
 _BATCH = 2_000
 _GATHERED_IN_MEMORY_BYTES = 16_000_000

@@ -1,19 +1,21 @@
 """Whether the user has trusted our hooks. Codex silently skips those that are not trusted."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli import __version__
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import inspection
-from setup_cli.hosts.codex import app_server
 from setup_cli.hosts.commands import is_our_handler
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.events import mapping
 from setup_cli.hosts.finding import Finding, fail, ok, warn
+from setup_cli.hosts.rpc import converse
 
 _REVIEW = "Start codex and trust the hooks when it asks (or in /hooks)."
 _WAITING = warn("trusted", "The hooks are installed, and waiting for your trust.", _REVIEW)
@@ -44,7 +46,7 @@ def check(site: Site, hooks_file: Path, config_file: Path) -> Finding:
 
 def _ask(program: str) -> Finding:
     try:
-        answer = app_server.list_hooks(program)
+        answer = list_hooks(program)
     except MemstoreError as error:
         return warn("trusted", f"Codex could not be asked whether it trusts the hooks: {error}.", _REVIEW)
     statuses = {dig(hook, "trustStatus") for hook in listed(answer, "hooks") if _is_ours(hook)}
@@ -63,3 +65,16 @@ def _ask(program: str) -> Finding:
 
 def _is_ours(hook: Any) -> bool:
     return is_our_handler(hook) or str(dig(hook, "pluginId")).startswith(f"{SERVER}@")
+
+
+def list_hooks(program: str) -> dict[str, Any]:
+    """Ask Codex for this folder's `hooks`, `warnings` and `errors`. Only it can tell whether a stored trust holds."""
+    messages: list[dict[str, Any]] = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "memstore", "version": __version__}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [os.getcwd()]}},
+    ]
+    match listed(converse([program, "app-server"], messages, os.environ), "data"):
+        case [dict() as answer, *_]:
+            return answer
+    raise MemstoreError("it listed no hooks")

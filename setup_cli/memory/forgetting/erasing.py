@@ -1,9 +1,5 @@
 """Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from setup_cli.base.projects import names
 from setup_cli.memory import notes
 from setup_cli.memory.forgetting import derivations, erasure_flags
@@ -24,10 +20,8 @@ from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import agreement, replacing, stated
 from setup_cli.memory.tasks import record, summaries
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Changes, Episode
-    from setup_cli.memory.writing import Writer
+from setup_cli.memory.types import Changes, Episode
+from setup_cli.memory.writing import Writer
 
 
 def erase(owner: Writer, selection: Selection) -> int:

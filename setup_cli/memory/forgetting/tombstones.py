@@ -1,25 +1,20 @@
 """What is left of forgotten episodes: enough to keep capture from bringing them back, and none of their text."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import time
 import zlib
 from collections.abc import Collection
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.base.projects import names
-from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE
+from setup_cli.memory.database import Database
+from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE, Selection, Viewer
+from setup_cli.memory.reading import Condition
 from setup_cli.memory.search.terms import Terms
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.model import Selection, Viewer
-    from setup_cli.memory.reading import Condition
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 GAP = "[forgotten]"
 

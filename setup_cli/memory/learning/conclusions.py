@@ -3,19 +3,15 @@
 The caller holds the transaction.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import lessons, policy, sharing, traces, track_record
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
+from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
 
 OF_A_SESSION = "org = ? AND author = ? AND session = ?"
 # Advice is learned from the first turn, which sets the task, and this many of the last.

@@ -1,10 +1,8 @@
 """One person's sessions: their traces and their ratings. The caller holds the transaction."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.memory import episodes
@@ -12,10 +10,8 @@ from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.types import Episode, Rating, Report, Session
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Rating, Report, Session
 
 IDLE_MINUTES = 30
 
@@ -95,7 +91,7 @@ class Sessions:
 
     def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
         """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""
-        where, values = self._owner.own(Selection(**{**vars(selection), "kinds": None}))
+        where, values = self._owner.own(selection.but(kinds=None))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
             touched |= self._cut(named)

@@ -1,22 +1,17 @@
 """The team's advice. It is made only of steps, and words for the task, that enough people's sessions each hold."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from setup_cli.memory import episodes
+from setup_cli.memory.database import Database
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import policy, track_record
 from setup_cli.memory.learning.lessons import MAX_STEPS, Lesson
 from setup_cli.memory.model import ADVICE, TEAM, Selection, Viewer
 from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.types import Episode
 
 _STEP, _PITFALL = "step", "pitfall"
 

@@ -1,15 +1,10 @@
 """Writes advice together with its record, and retires what keeps failing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.memory.model import ADVICE_KINDS, Selection
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
-    from setup_cli.memory.writing import Writer
+from setup_cli.memory.types import Episode
+from setup_cli.memory.writing import Writer
 
 FAILURES_TO_RETIRE = 3
 
@@ -24,7 +19,7 @@ def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
             record = f"; helped {helped} of {helped + failed} times" if helped + failed else ""
             owner.write({**piece, "source": piece["source"] + record})
             kept.add(piece["id"])
-    owner.drop_all_but(Selection(**{**vars(among), "kinds": ADVICE_KINDS}), kept)
+    owner.drop_all_but(among.but(kinds=ADVICE_KINDS), kept)
 
 
 def _record(owner: Writer, advice_id: str) -> tuple[int, int]:

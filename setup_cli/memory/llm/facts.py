@@ -1,13 +1,13 @@
 """Facts from the notes of finished conversations, and from remembered notes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli.base.text import shorten
 from setup_cli.memory import notes
+from setup_cli.memory.database import Database
+from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.forgetting.tombstones import GAP
@@ -18,11 +18,7 @@ from setup_cli.memory.llm.jobs import Job, Rules, Work, are_unchanged
 from setup_cli.memory.model import AGENT, CONVERSATION, CORRECTION, INSIGHT, ME, SCRIPT, TASK
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import corrections
-
-if TYPE_CHECKING:
-    from setup_cli.memory.database import Database
-    from setup_cli.memory.engine import Engine
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 _NOTES_AT_ONCE = 6
 _UNREAD = (

@@ -102,12 +102,12 @@ class SQLiteDatabase:
 
     def read_as_if_migrated(self) -> bool:
         """Add views that let an old store be read. Returns False if it is too old."""
-        from setup_cli.memory.sqlite import outdated
+        from setup_cli.memory.sqlite import migrations
 
-        if self.version() == outdated.VERSION:
-            for statement in outdated.VIEWS:
+        if self.version() == migrations.READABLE_VERSION:
+            for statement in migrations.VIEWS:
                 self.execute(statement)
-            self._views = outdated.VIEWS
+            self._views = migrations.VIEWS
         return bool(self._views)
 
     def migrate(self) -> None:

@@ -1,6 +1,7 @@
 """The SQLite schema, as numbered steps. A released step never changes: add the next, and raise SCHEMA_VERSION."""
 
 from setup_cli.memory import shared_schema
+from setup_cli.memory.model import EXTRAS, STANDING_KINDS
 
 STEPS: list[shared_schema.Step] = [
     [
@@ -17,3 +18,14 @@ STEPS: list[shared_schema.Step] = [
     shared_schema.learning_tables(key="INTEGER PRIMARY KEY", long="INTEGER", time="TEXT"),
     shared_schema.origin_columns(time="TEXT"),
 ]
+
+
+# A store of this version can be read through these views until a writer has migrated it, as by a hook.
+READABLE_VERSION = 2
+_ADDED = ", ".join([*(f"'' AS {name}" for name in (*EXTRAS, "wording")), f"kind IN {STANDING_KINDS!r} AS weight"])
+# A temporary view hides the table of the same name, for one connection.
+VIEWS = (
+    "PRAGMA temp_store = MEMORY",
+    f"CREATE TEMP VIEW episodes AS SELECT *, {_ADDED} FROM main.episodes",
+    *(f"CREATE TEMP VIEW {name} AS SELECT *, '' AS checkout FROM main.{name}" for name in ("sessions", "traces")),
+)

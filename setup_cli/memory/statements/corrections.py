@@ -1,16 +1,11 @@
 """Where a correction applies: in every project, unless its words tie it to the one that it was made in."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from setup_cli.base.text import one_line
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import CORRECTION, GENERAL, ME
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 _SAYS_HERE = re.compile(r"\bhere\b|\bth(?:is|e) (?:repo|repository|project|codebase)\b", re.IGNORECASE)
 _ABOUT_A_PROJECT = re.compile(

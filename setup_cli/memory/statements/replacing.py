@@ -1,17 +1,12 @@
 """Replaces a statement with a newer one, and restores it. The caller holds the transaction."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from setup_cli.base import clock
 from setup_cli.memory.model import AGENT, CORRECTION, FILE_SESSION, GENERAL, STANDING_KINDS, SUPERSEDED, Selection
 from setup_cli.memory.statements import agreement, contradictions
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
-    from setup_cli.memory.writing import Writer
+from setup_cli.memory.types import Episode
+from setup_cli.memory.writing import Writer
 
 _MAX_WEIGHED = 2_000
 

@@ -1,14 +1,9 @@
 """Which rules come first where not all of them fit."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from setup_cli.memory.model import AGENT, BY_A_MODEL, STANDING_KINDS
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 _FORBIDS = re.compile(
     r"\b(?:never|avoid|forbidden|prohibited|off.limits|not allowed|no longer|under no|nobody|no one"

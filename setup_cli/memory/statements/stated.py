@@ -3,17 +3,12 @@
 What is found here opens every later conversation, so it errs toward finding nothing.
 """
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from setup_cli.base.text import without_spans
 from setup_cli.memory import episodes
 from setup_cli.memory.statements import corrections
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode
 
 _MAX_WORDS = 30
 # More than this is a pasted document, whose rules are not the user speaking.

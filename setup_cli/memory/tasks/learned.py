@@ -1,14 +1,8 @@
 """Which memories a task has gathered."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from setup_cli.memory.model import ADVICE_KINDS, FILE_SESSION, INSIGHT, STANDING_KINDS, STATED_KINDS
-
-if TYPE_CHECKING:
-    from setup_cli.memory.tasks.record import Task
-    from setup_cli.memory.types import Episode
+from setup_cli.memory.tasks.record import Task
+from setup_cli.memory.types import Episode
 
 KINDS = (*STATED_KINDS, INSIGHT, *ADVICE_KINDS)
 

@@ -1,7 +1,5 @@
 """How tasks are named and listed."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from typing import Any

@@ -1,21 +1,16 @@
 """What a finished task leaves in one project, and how forgetting reaches it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import condensed
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.model import SUMMARY, SUMMARY_HEADING, Selection
+from setup_cli.memory.tasks.record import Task
+from setup_cli.memory.types import Episode, Quote
 from setup_cli.memory.writing import Writer
-
-if TYPE_CHECKING:
-    from setup_cli.memory.tasks.record import Task
-    from setup_cli.memory.types import Episode, Quote
 
 _MAX_QUOTED = 30
 
@@ -26,7 +21,7 @@ def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], 
         {"line": line, "id": each["id"], "session": each["session"], "created_at": each["created_at"]}
         for line, each in enumerate(quoted, len(lines))
     ]
-    lines += [f"- {shorten(one_line(each['text']), 400)}" for each in quoted]
+    lines += [f"- {condensed(each['text'], 400)}" for each in quoted]
     if len(learned) > _MAX_QUOTED:
         lines.append(f"`memstore task show {task.id}` has the {len(learned) - _MAX_QUOTED:,} before these.")
     key = stable_id(SUMMARY, task.id, project, len(task.periods))

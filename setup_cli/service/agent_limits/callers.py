@@ -1,7 +1,5 @@
 """Finds the conversation that a tool call or a command comes from. Nothing here rests on the model's arguments."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import NamedTuple

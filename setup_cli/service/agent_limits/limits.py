@@ -1,25 +1,20 @@
 """Which projects a caller may read and write: its own, and those that the user's words open to it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.base.projects import names
 from setup_cli.memory.model import CONVERSATION, GENERAL, ME, TASK, Selection
 from setup_cli.memory.tasks import record
+from setup_cli.memory.types import Episode
 from setup_cli.service import queue
+from setup_cli.service.agent_limits.callers import Caller
 from setup_cli.service.agent_limits.words import Words
 from setup_cli.service.router import routed
 from setup_cli.state import spool
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.types import Episode
-    from setup_cli.service.agent_limits.callers import Caller
 
 # In every message that says why less was done than was asked.
 KEPT_TO = "this conversation is kept to"

@@ -1,7 +1,5 @@
 """The conversations of a host that are under way, as its hooks have recorded them."""
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import suppress

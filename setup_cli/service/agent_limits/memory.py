@@ -1,22 +1,15 @@
 """The reading tools' view of memory, for a caller that is kept to its project."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.memory.model import GENERAL, TASK
+from setup_cli.memory.model import GENERAL, TASK, Selection
 from setup_cli.memory.tasks import record
+from setup_cli.memory.types import Brief, BriefingMemory, Episode, Session, Topic
 from setup_cli.service.agent_limits import tasks
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Brief, BriefingMemory, Episode, Session, Topic
-    from setup_cli.service.agent_limits.limits import Limits
+from setup_cli.service.agent_limits.limits import Limits
 
 
 class LimitedMemory:
@@ -49,7 +42,7 @@ class LimitedMemory:
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = []
         for names in self._within(selection.projects):
-            found += self._inner.newest(type(selection)(**{**vars(selection), "projects": names}), limit)
+            found += self._inner.newest(selection.but(projects=names), limit)
         return self._shown(sorted(found, key=lambda episode: episode["created_at"], reverse=True))[:limit]
 
     def topics(self) -> list[Topic]:

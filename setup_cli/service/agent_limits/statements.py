@@ -1,20 +1,14 @@
 """What becomes of a statement that an agent stores unasked."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import one_line, shorten
 from setup_cli.memory import episodes
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
 from setup_cli.memory.statements import contradictions, corrections
+from setup_cli.memory.types import Episode, Memory
+from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.worker import seen_secrets
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Memory
-    from setup_cli.service.agent_limits.limits import Limits
 
 _MOST_RULES = 2_000
 

@@ -1,25 +1,21 @@
 """The tasks, as an agent may use them unasked. A task is recalled in every project, and the active one opens each."""
 
-from __future__ import annotations
-
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from setup_cli import addons
 from setup_cli.base import clock
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects import Project
 from setup_cli.base.text import one_line
 from setup_cli.memory import episodes, stores
 from setup_cli.memory.model import GENERAL, TASK
 from setup_cli.memory.tasks import naming, record
+from setup_cli.memory.tasks.record import Task
+from setup_cli.memory.types import Episode, Memory
 from setup_cli.service import changes, tasks
+from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.service.tasks import Board
-
-if TYPE_CHECKING:
-    from setup_cli.base.projects import Project
-    from setup_cli.memory.tasks.record import Task
-    from setup_cli.memory.types import Episode, Memory
-    from setup_cli.service.agent_limits.limits import Limits
 
 _HOW_TO_ASK = "The user can ask for it here, naming the task, or run `memstore task` in a terminal of their own."
 # The sources of tasks that no agent wrote.

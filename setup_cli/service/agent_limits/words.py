@@ -1,21 +1,17 @@
 """What the user's own words in a conversation ask for. In doubt they ask for nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from setup_cli import addons
 from setup_cli.base import projects
 from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
 from setup_cli.memory.model import PERSON
+from setup_cli.memory.types import Episode
 from setup_cli.service.agent_limits import claims
-
-if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|codebases?)"
 _EVERY_PROJECT = (

@@ -1,34 +1,29 @@
 """Reads a past conversation into its project's context, a slice at a time. It can be stopped at any point."""
 
-from __future__ import annotations
-
 import math
 import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from setup_cli.backends.team import outbox
+from setup_cli.backends.writers import Writers
 from setup_cli.base import projects
 from setup_cli.base.contexts import LOCAL
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
+from setup_cli.hosts.transcript import Prompt
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
+from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Episode, OfflineWriter, Report
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain
 from setup_cli.worker.backfill import survey
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.transcript_sync import TranscriptSync
-
-if TYPE_CHECKING:
-    from setup_cli.backends.writers import Writers
-    from setup_cli.base.paths import Folders
-    from setup_cli.hosts.transcript import Prompt
-    from setup_cli.memory.model import Selection
-    from setup_cli.memory.types import Episode, OfflineWriter, Report
 
 # Hooks' events wait for the worker's lock while one slice is read.
 SLICE_BYTES = 4_000_000
@@ -59,7 +54,7 @@ def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
         ):
             return 0
         _require_room(folders, past)
-        forgotten = Tombstones(writers.local.database, writers.local.viewer)
+        forgotten = writers.local.tombstones()
         names = [past.project.name, *past.project.earlier_names]
         # The user has seen where this goes, so nothing is held back for being older than the team.
         _Copyist(folders, _Backdated(writer, forgotten, names), progress, item, local_until="").copy()
