@@ -148,6 +148,7 @@ def test_a_host_is_not_given_what_it_loads(user, hook, name, claude_md, loaded_b
     assert all("What files say" in context for host, context in contexts.items() if host not in loaded_by)
 
 
+@pytest.mark.slow
 def test_in_a_team_it_is_private_to_the_person(member, teammate):
     put(member.repo / "CLAUDE.md", FACT)
     Agent(member, "codex").start()

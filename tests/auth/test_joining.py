@@ -217,6 +217,7 @@ def test_setup_installs_while_a_request_waits(user, team):
     assert (user.home / ".cursor" / "hooks.json").exists()
 
 
+@pytest.mark.slow
 def test_from_setup_to_purge(user, team, folders):
     before = tree(link_launcher(user).home)
     screen = user.run("setup", team.url, "--harness", "cursor", "--harness", "codex", "--yes").stderr

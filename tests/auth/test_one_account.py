@@ -56,6 +56,7 @@ def test_after_a_takeover_a_login_sends_what_was_queued(run, server, login):
     assert on_server(server) == {(invited.id, "Queued meanwhile")}
 
 
+@pytest.mark.slow
 def test_after_a_merge_the_machine_keeps_its_projects_and_its_queue(run, server, login, user, folders):
     server.invited(EMAIL, "acme", OLD)
     login(OLD, "--projects", "github.com/acme")
@@ -78,6 +79,7 @@ def test_after_a_merge_the_machine_keeps_its_projects_and_its_queue(run, server,
     assert "Sent before the merge" in Agent(user, "codex").opening("What was sent before the merge?")
 
 
+@pytest.mark.slow
 def test_work_that_was_put_by_while_the_accounts_were_split_is_sent(run, server, login):
     invited = server.invited(EMAIL, "acme", OLD)
     login(OLD)
@@ -108,6 +110,7 @@ def removed(run, server, login):
     return bob
 
 
+@pytest.mark.slow
 def test_a_removed_member_is_told_and_exports_and_forgets_his_own_notes(run, server, removed):
     assert "acme (no longer a member" in run("whoami")
     assert json.loads(run("whoami", "--json"))["servers"][0]["removed_from"] == ["acme"]
@@ -119,6 +122,7 @@ def test_a_removed_member_is_told_and_exports_and_forgets_his_own_notes(run, ser
     assert left == {"What he published", "A teammate's note", "What a teammate published"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_in_another_org", [False, True])
 def test_he_can_export_on_a_new_machine(run, server, removed, login, is_in_another_org):
     run("context", "remove", "acme", "--discard-unsent")

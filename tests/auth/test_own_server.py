@@ -64,6 +64,7 @@ def test_a_reply_that_is_lost_after_the_token_was_spent(run, live_server, browse
     assert live_server.get("/api/me", headers={"Authorization": f"Bearer {renewed.access_token}"}).status_code == 200
 
 
+@pytest.mark.slow
 def test_the_device_grant(run, live_server, browser, monkeypatch):
     def approve(url, code):
         browser.open(url)

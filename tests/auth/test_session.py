@@ -27,6 +27,7 @@ def test_it_renews_when_due_and_after_a_401_and_not_otherwise(joined, me, make_d
         assert len(renewals(joined)) == total
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("reply", [(503, {"error": "invalid_grant"}), PORTAL, (401, "Who?"), (400, {"error": "other"})])
 def test_a_failed_renewal_is_not_a_sign_out(joined, me, reply):
     joined.expire_access_tokens()

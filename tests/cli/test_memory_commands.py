@@ -34,6 +34,7 @@ def test_reading_an_empty_memory_writes_nothing(user):
     assert list(user.home.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_screens(user, snapshot):
     lines = [
         {"text": "Deploys go through [bold]staging\x1b[2J", "created_at": "2026-03-01", "general": True},
@@ -45,6 +46,7 @@ def test_the_screens(user, snapshot):
     assert "\n".join(screens) == snapshot
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("arguments", "code", "cause"),
     [
@@ -72,6 +74,7 @@ def test_many_first_writers_at_once_lose_nothing(user):
     assert sorted(texts(user)) == [f"note {number}" for number in range(8)]
 
 
+@pytest.mark.slow
 def test_export_then_import_gives_the_same_store(user, tmp_path):
     user.run("remember", "--general", "Always use pnpm \u2028 咖啡")
     Agent(user, "claude").turn("One?")

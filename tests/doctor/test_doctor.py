@@ -11,6 +11,7 @@ from tests.cli.install.machine import NAMES, add_agents, merge, screen, tree, wr
 from tests.support import MEMSTORE
 
 
+@pytest.mark.slow
 def test_a_healthy_machine_is_calm_and_stays_untouched(machine, user, snapshot):
     for name in NAMES:
         machine.set_up(name)
@@ -25,6 +26,7 @@ def test_a_healthy_machine_is_calm_and_stays_untouched(machine, user, snapshot):
     assert tree(user.home) == before
 
 
+@pytest.mark.slow
 def test_the_screen_gives_each_problem_its_fix(machine, user, snapshot):
     add_agents(user, "cursor")
     for name in ("claude", "copilot"):
@@ -49,6 +51,7 @@ def test_the_only_launcher_is_not_executable(machine, user):
     assert (done.returncode, "chmod +x" in done.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_last_hook_and_its_warning(machine, user):
     machine.set_up("claude")
     payload = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(user.repo), "source": "startup"}

@@ -38,6 +38,7 @@ def machine(machine):
     return machine
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", FAULTS)
 def test_a_fault_on_the_way_fails_doctor_and_setup(machine, words):
     write(machine.path("fault/sitecustomize.py"), FAULTS[words])
@@ -93,6 +94,7 @@ def delete_the_rows(folders):
         store.execute("DELETE FROM episodes")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lose",
     [
@@ -153,6 +155,7 @@ def test_an_old_sqlite_is_named(machine, monkeypatch):
     assert "has SQLite 3.31.1, and memstore needs 3.35" in found.said("sqlite")
 
 
+@pytest.mark.slow
 def test_a_store_whose_index_was_emptied_is_damaged_and_can_be_recovered(machine):
     machine.user.run("remember", "Deploys go through staging")
     with closing(sqlite3.connect(machine.user.data / "memory.db")) as store, store:

@@ -71,6 +71,7 @@ def cut_three_pages(path):
     os.truncate(path, os.path.getsize(path) - 4096 * 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [spoil_a_date_and_a_page, cut_three_pages, cut_inside_a_memory])
 def test_the_recovery_that_fix_prints_works(machine, damage):
     fill(machine.user, 300)
@@ -84,6 +85,7 @@ def test_the_recovery_that_fix_prints_works(machine, damage):
     assert set(recovered) <= set(sound)
 
 
+@pytest.mark.slow
 def test_a_large_store_is_read_whole_only_on_request(machine, monkeypatch):
     fill(machine.user, 300)
     assert "300 memories in ~/" in machine.check().said("store")
@@ -103,6 +105,7 @@ def test_a_newer_store_is_not_taken_for_a_damaged_one(machine):
     assert ("newer memstore" in found.said("store"), found.changes) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_stuck_queue_is_drained(machine):
     with spool.locked(machine.folders):
         waiting = queue_a_turn(machine)
@@ -113,6 +116,7 @@ def test_a_stuck_queue_is_drained(machine):
     assert "61873" in machine.user.run("export").stdout
 
 
+@pytest.mark.slow
 def test_a_queue_behind_a_damaged_store_loses_nothing(machine):
     write(Path(machine.folders.database), "not a database" * 500)
     queue_a_turn(machine)

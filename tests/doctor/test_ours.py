@@ -83,6 +83,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("host", "cause", "check", "words"), FAULTS)
 def test_a_fault_is_named_and_mended(machine, host, cause, check, words):
     set_up(machine, host)
@@ -114,6 +115,7 @@ def test_the_user_s_comments_tabs_and_line_ends_survive_a_repair(machine):
     assert machine.path(GEMINI).read_bytes() == healthy
 
 
+@pytest.mark.slow
 def test_removing_a_double_keeps_the_place_by_which_codex_trusts_the_next_hook(machine):
     machine.set_up("codex")
     machine.change(CODEX, lambda values: values["hooks"]["Stop"].extend([values["hooks"]["Stop"][0], THEIRS]))
@@ -162,6 +164,7 @@ def test_no_host_is_installed_that_was_not_set_up_there(machine, monkeypatch):
     assert machine.files() == before
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", NAMES)
 def test_a_plugin_alone_is_healthy_and_gets_no_second_set_of_hooks(machine, host):
     machine.set_up(host, as_plugin=True)
@@ -173,6 +176,7 @@ def test_a_plugin_alone_is_healthy_and_gets_no_second_set_of_hooks(machine, host
     assert machine.files() == before
 
 
+@pytest.mark.slow
 def test_a_plugin_that_the_host_installed_beside_our_hooks(machine):
     set_up(machine, "claude")
     market = machine.path("market")

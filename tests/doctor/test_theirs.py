@@ -142,6 +142,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("host", "file", "how", "check", "status", "on_line"), FAULTS)
 def test_a_fault_is_named_and_left_alone(machine, host, file, how, check, status, on_line):
     machine.set_up(host)
@@ -186,6 +187,7 @@ HARMLESS = [
 ]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("host", "file", "how"), HARMLESS)
 def test_no_false_alarm(machine, host, file, how):
     machine.set_up(host)

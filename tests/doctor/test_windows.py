@@ -30,6 +30,7 @@ def programs(machine, monkeypatch):
     return folder
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("kind", ["settings", "plugin"])
 @pytest.mark.parametrize("name", ["codex", "gemini", "cursor", "copilot"])
 def test_a_powershell_line_goes_to_powershell(machine, programs, name, kind):

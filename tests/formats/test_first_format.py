@@ -70,6 +70,7 @@ def old_transcript(user, session, folder):
     Progress("claude", Turns(session), transcript=str(path)).save(paths.locate())
 
 
+@pytest.mark.slow
 def test_merged_clones_are_untangled_as_far_as_there_is_evidence(old_store, work, user):  # noqa: F811
     mill, quay = work.clone("mill", "example.com/me/mill"), work.clone("quay", "example.com/me/quay")
     old_history({mill: (30, 10, "example.com/me/mill", STARTER), quay: (20, 5, "example.com/me/quay", STARTER)})
@@ -102,6 +103,7 @@ def test_an_instruction_file_goes_with_the_clone_that_it_was_read_in(old_store, 
     assert stored(user) == []
 
 
+@pytest.mark.slow
 def test_the_only_heir_of_a_name_takes_all_of_it_and_its_team(old_store, work, user, live_server):  # noqa: F811
     join(user, live_server, "jo@example.com", patterns=())
     heir, one, other = (work.clone(name, f"example.com/me/{name}") for name in ("heir", "one", "other"))

@@ -18,6 +18,7 @@ def user(request, monkeypatch):
         yield user
 
 
+@pytest.mark.slow
 def test_everything_opens(user):
     assert user.json("model", "status")["model"] == "recorded-model"
     user.run("model", "off")

@@ -29,6 +29,7 @@ def test_any_input_gets_an_empty_reply(user, stdin):
     assert (done.stdout, done.stderr) == ("{}\n", "")
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_every_sample_payload_is_answered_without_a_warning(user, host):
     for path in sorted((SAMPLES / host).glob("*.json")):
@@ -48,6 +49,7 @@ def test_fields_of_the_wrong_type_are_ignored(user, host):
     assert "warning" not in status.last_hook(paths.locate(), host)
 
 
+@pytest.mark.slow
 def test_it_gives_up_on_a_host_that_never_closes_stdin(user):
     with subprocess.Popen(
         [user.program, "hook", "--harness", "claude"], env=user.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE

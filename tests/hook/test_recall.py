@@ -23,6 +23,7 @@ def import_lines(user, *records):
     user.run("import", "jsonl", "-", stdin="".join(json.dumps(record) + "\n" for record in records))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_matching_memory_is_given_once_and_an_unrelated_prompt_gets_nothing(user, host):
     user.run("remember", FACT)
@@ -33,6 +34,7 @@ def test_a_matching_memory_is_given_once_and_an_unrelated_prompt_gets_nothing(us
     assert agent.turn(QUESTION) == ""
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_preferences_open_a_conversation_newest_first_and_dated(user, host):
     import_lines(
@@ -47,6 +49,7 @@ def test_preferences_open_a_conversation_newest_first_and_dated(user, host):
     assert f"project={user.repo} " in told
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_compaction_brings_back_the_opening_and_what_was_told(user, host):
     user.run("remember", "Always use pnpm")
@@ -87,6 +90,7 @@ def test_cursor_gets_its_opening_again_in_case_the_first_was_lost(user):
     assert agent.fire("prompt", prompt="Go on") == {"continue": True}
 
 
+@pytest.mark.slow
 def test_the_handoff_says_what_was_asked_done_and_changed_and_how_it_ended(user):
     older = Agent(user, "gemini")
     older.turn("An older conversation")
@@ -144,6 +148,7 @@ def test_a_start_that_follows_the_first_prompt_does_not_repeat_the_opening(user,
     assert agent.fire("tool") == {}
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("order", sorted({*permutations(["start", "start", "prompt", "prompt"])}), ids="-".join)
 @pytest.mark.parametrize("is_resumed", [False, True])
 def test_doubled_start_and_prompt_hooks_tell_the_agent_once_in_any_order(user, agent_of, order, is_resumed):
@@ -173,6 +178,7 @@ def test_a_hook_waits_for_a_slow_one_of_the_same_conversation(user, agent_of):
     assert told.result() == ""
 
 
+@pytest.mark.slow
 def test_a_hook_goes_on_without_one_that_is_stuck(user, agent_of):
     user.run("remember", FACT)
     agent = agent_of("copilot")
@@ -181,6 +187,7 @@ def test_a_hook_goes_on_without_one_that_is_stuck(user, agent_of):
         assert FACT in agent.ask(QUESTION)
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_context_stays_within_the_hosts_limit(user, host):
     user.run("config", "set", "context_max_chars", "100000")

@@ -61,6 +61,7 @@ def test_refusal_names_the_file_and_writes_nothing(case, home):
     assert snapshot(home) == before
 
 
+@pytest.mark.slow
 def test_setup_doctor_and_uninstall_with_all_seven(user, home):
     lay_out(home, {".continue/config.yaml": "name: Mine\n"})
     before = snapshot(home)

@@ -58,6 +58,7 @@ def cases(writes, events):
     return list(zip(sorted(kinds.values()), itertools.cycle((True, False))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "events"), [(faults.kill, None), (faults.fill_disk, ["open"])], ids=["kill", "full"])
 @pytest.mark.parametrize("command", ["setup", "uninstall"])
 @pytest.mark.parametrize("name", NAMES)
@@ -118,6 +119,7 @@ def test_a_kill_half_way_through_a_hard_linked_file(home):
     assert twin.samefile(settings)
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_other_link_after_a_kill_is_not_lost(home):
     step, installed = write_through_the_link(home)
     faults.run(*setup_of("claude"), fault=faults.kill, at=step)
@@ -130,6 +132,7 @@ def test_an_edit_to_the_other_link_after_a_kill_is_not_lost(home):
     assert not list(home.glob(".claude/.*"))
 
 
+@pytest.mark.slow
 def test_eight_setups_at_once(home):
     untouched, setup = snapshot(home), (*setup_of("claude"), "--harness", "codex", "--harness", "aider")
     faults.succeed(*setup)

@@ -34,6 +34,7 @@ def only_adds(new, old):
     return all(byte in remaining for byte in old.replace(b": null", b": "))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("case", cases("installs"))
 def test_install_twice_then_uninstall(case, user, home):
     homes.build(case, home)

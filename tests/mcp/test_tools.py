@@ -73,6 +73,7 @@ def test_the_project_argument_beats_the_childs_folder_and_an_unknown_one_is_not_
     assert {result["text"] for result in user.json("search", "topic")["results"]} == {"topic here", "topic general"}
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("tool", "arguments", "cause"),
     [

@@ -33,6 +33,7 @@ def serving(user, *arguments):
             process.kill()
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_it_logs_no_secret_and_finishes_its_work_before_stopping(user, wait_until):
     with serving(user, "--public-url", "https://Memstore.test/") as (process, client):
         with in_process(user.data / "server.db") as replica:
@@ -73,6 +74,7 @@ def is_listening(address):
         return probe.connect_ex(address) == 0
 
 
+@pytest.mark.slow
 def test_local_serves_the_persons_own_store(user):
     user.run("remember", "--general", "The kestrel cluster is in Oslo.")
     with serving(user, "--local") as (process, client):

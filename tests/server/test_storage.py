@@ -60,6 +60,7 @@ def test_an_inner_transaction_fails_alone(server):
     assert members.org_names(server.db) == ["kept"]
 
 
+@pytest.mark.slow
 def test_more_clients_than_threads_share_two_connections(start_server, database_location):
     server = start_server(live=True, database=database_location, database_connections=2)
     ann = server.person("ann@example.com", org="acme", admin=True)

@@ -46,6 +46,7 @@ def found(server, who, org="acme"):
     return [episode["text"] for episode in ask(server, who, "search", org, query="lighthouse").json()["result"]]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("is_signed_in", [False, True])
 def test_the_owner_keeps_the_account_and_all_that_was_open_ends(server, prove, is_signed_in):
     bob, app, old_browser, browser = server.invited(BOB, "acme", OLD), App(server), Browser(server), Browser(server)

@@ -91,6 +91,7 @@ def test_a_session_goes_after_a_count_and_a_yes_and_can_go_on(user):
     assert texts(user) == ["Asked: Unrelated\nAnswered: Done.", "Asked: Later\nAnswered: Done."]
 
 
+@pytest.mark.slow
 def test_a_project_goes_with_what_was_not_captured_yet_but_not_what_is_general(user, tmp_path):
     user.run("remember", SECRET)
     user.run("remember", "--general", "General")
@@ -109,6 +110,7 @@ def test_everything_before_a_date(user):
     assert texts(user) == ["new"]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("arguments", "code"),
     [([], 2), (["--session", ""], 2), (["--before", "3/1/26"], 2), (["abc", "--project", "."], 2), (["abc"], 1)],

@@ -120,6 +120,7 @@ def test_a_session_takes_what_was_stored_in_a_partly_private_turn(user):
     assert files_holding(user.data, "zanzibar") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_general", [False, True])
 @pytest.mark.parametrize("fault", [None, "error"])
 def test_a_teams_session_takes_what_it_stored_before_its_trace_is_sent(member, gateway, live_server, is_general, fault):
@@ -169,6 +170,7 @@ def test_an_old_export_undoes_no_replacement(user):
     assert [each["text"] for each in stored(user) if each["kind"] == "preference"] == ["Always use bun"]
 
 
+@pytest.mark.slow
 def test_what_was_forgotten_in_a_team_stays_so_after_leaving_it(member):
     note = member.json("remember", CODE)["id"]
     export = member.run("export").stdout
@@ -189,6 +191,7 @@ main.main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "name"),
     [
@@ -243,6 +246,7 @@ def vault(user):
     return context
 
 
+@pytest.mark.slow
 def test_the_vaults_files_are_previewed_and_edited_when_asked(user, vault):
     row, before = id_of(user, "[D] Buy"), vault.read_bytes()
     preview = user.run("forget", row, expect=1).stderr
@@ -259,12 +263,14 @@ def test_the_vaults_files_are_previewed_and_edited_when_asked(user, vault):
     assert user.json("search", "narwhal")["results"][0]["kind"] == "decision"
 
 
+@pytest.mark.slow
 def test_a_turn_takes_the_rows_that_it_filed(user, vault):
     user.run("forget", id_of(user, "Asked: Decide"), "--yes", "--edit-vault")
     assert files_holding(vault.parent, "narwhal") == files_holding(user.data, "narwhal") == []
     assert files_holding(vault.parent, "keep the ledger")
 
 
+@pytest.mark.slow
 def test_a_forgotten_row_is_not_told_though_its_file_keeps_it(user, vault):
     before = vault.read_bytes()
     assert "A vault still holds it" in user.run("forget", id_of(user, "[D] Buy"), "--yes").stderr
@@ -274,11 +280,13 @@ def test_a_forgotten_row_is_not_told_though_its_file_keeps_it(user, vault):
     assert "narwhal" not in rows
 
 
+@pytest.mark.slow
 def test_nor_are_a_forgotten_projects_rows(user, vault):
     user.run("forget", "--project", ".", "--yes")
     assert "narwhal" not in Agent(user, "codex").start()
 
 
+@pytest.mark.slow
 def test_a_vault_that_cannot_be_edited_does_not_stop_the_forgetting(user, vault):
     os.chmod(vault, 0o444)
     said = user.run("forget", id_of(user, "[D] Buy"), "--yes", "--edit-vault").stderr
@@ -286,6 +294,7 @@ def test_a_vault_that_cannot_be_edited_does_not_stop_the_forgetting(user, vault)
     assert "[D] Buy" not in json.dumps([each for each in stored(user) if each["kind"] == "decision"])
 
 
+@pytest.mark.slow
 def test_a_summary_loses_what_was_forgotten_from_another_machine(member, live_server):
     member.run("task", "add", "Secure the shop", "--start")
     note = member.json("remember", CODE)["id"]

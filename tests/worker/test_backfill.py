@@ -118,6 +118,7 @@ def test_what_was_private_or_a_subagents_stays_out(user):
     assert [each["session"] for each in sessions()] == ["s1"]
 
 
+@pytest.mark.slow
 def test_a_teams_share_is_announced_and_a_lost_folder_stays_local(member):
     past(member, "claude")
     past(member, "codex", member.repo / "gone", session="gone")

@@ -48,6 +48,7 @@ def note(asked, answered="Done."):
     return f"Asked: {asked}\nAnswered: {answered}"
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("host", "name"), SAMPLE_NOTES)
 @pytest.mark.parametrize("as_saved", ["clean", "bom-crlf-junk"])
 def test_sample_transcripts(user, host, name, as_saved):
@@ -63,6 +64,7 @@ def test_sample_transcripts(user, host, name, as_saved):
     assert texts(user) == SAMPLE_NOTES[host, name]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_each_turn_is_kept_once_and_only_what_is_new_is_added(user, host):
     agent = Agent(user, host)
@@ -79,6 +81,7 @@ def test_each_turn_is_kept_once_and_only_what_is_new_is_added(user, host):
     assert (first["source"], first["session"], first["project"]) == (host, agent.session, str(user.repo))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_worker_that_comes_late_keeps_the_same_notes(user, host):
     user.run("pause")
@@ -92,6 +95,7 @@ def test_a_worker_that_comes_late_keeps_the_same_notes(user, host):
     assert texts(user) == [note("One?", "First."), note("Two?", "Second.")]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot"])
 def test_losing_the_workers_record_stores_nothing_twice(user, host):
     agent = Agent(user, host)
@@ -216,6 +220,7 @@ def test_recalled_text_is_not_captured_when_the_agent_quotes_it(user):
     assert texts(user)[1] == note("How do we deploy?", "I was told: That is all.")
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_secrets_and_private_text_reach_no_file_of_ours(user, host):
     key = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
@@ -246,6 +251,7 @@ def test_a_prompt_typed_ahead_does_not_take_the_running_turns_answer(user, host)
     assert sorted(texts(user)) == [note("One?", "First."), note("Two?", "Second.")]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_interrupted_turn_does_not_take_the_next_ones_answer(user, host):
     agent = Agent(user, host)
@@ -272,6 +278,7 @@ def test_a_long_turn_is_condensed(user):
     assert all(word in text for word in ("Start", "the question?", "Begin", "conclusion."))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("switch", ["pause", "project", "variable", "config"])
 def test_what_is_said_with_capture_off_stays_out_for_good(user, host, switch):

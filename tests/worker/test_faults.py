@@ -31,6 +31,7 @@ def note(asked, answered="Done."):
     return f"Asked: {asked}\nAnswered: {answered}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "count"), [("kill", 1000), ("fill", 1000 if THOROUGH else 20)])
 def test_the_next_worker_finishes_what_a_broken_one_began(user, agent_of, set_clock, how, count):
     set_clock(-2 * HOUR)
@@ -109,6 +110,7 @@ def processes_of(user):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="It looks for processes in /proc.")
 def test_twenty_conversations_at_once_are_stored_and_leave_no_process(user, wait_until):
     agents = [Agent(user, HOSTS[number % len(HOSTS)]) for number in range(20)]

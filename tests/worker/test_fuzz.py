@@ -48,6 +48,7 @@ def unexpected(user):
     return [line for line in log.read_text().splitlines() if "unexpected" in line] if log.exists() else []
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("name", [*HOSTS, "vscode", "windsurf"])
 def test_any_payload_is_handled_or_refused_in_words(user, workers_started, name):
     host, folders = hosts.named(name), paths.locate()
@@ -73,6 +74,7 @@ def test_any_payload_is_handled_or_refused_in_words(user, workers_started, name)
     assert unexpected(user) == []
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", HOSTS)
 def test_no_row_of_a_transcript_costs_the_turns_after_it(user, agent_of, host):
     samples = [list(map(json.loads, path.read_text().splitlines())) for path in sorted(SAMPLES.glob(f"{host}/*.jsonl"))]

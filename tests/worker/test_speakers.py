@@ -123,6 +123,7 @@ def test_an_import_tells_them_apart_too(user, host, is_script):
     assert (speakers(user), rules(user)) == ((["script"], []) if is_script else (["person"], [RULE]))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("entrypoint", "is_kept"), [("cli", True), ("sdk-cli", False)])
 @pytest.mark.parametrize("turn", [(ARTIFACT, "Noted."), ("Decide how to shard", ARTIFACT)])
 def test_a_script_adds_nothing_to_the_vault(user, turn, entrypoint, is_kept):

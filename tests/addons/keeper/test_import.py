@@ -141,6 +141,7 @@ def test_no_file_of_the_layout_is_passed_over_in_silence(desk):
     ]
 
 
+@pytest.mark.slow
 @fuzz(25)
 @given(st.dictionaries(st.sampled_from([INSIGHTS, PENDING, "api/_summary.md", "_tasks/word/notes.md"]), texts))
 def test_any_folder_is_imported_once_and_keeps_its_bytes(desk, contents):

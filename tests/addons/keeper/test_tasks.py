@@ -91,6 +91,7 @@ def test_of_two_active_tasks_after_an_import_the_later_is_active(desk):
     ]
 
 
+@pytest.mark.slow
 def test_the_commands_the_tools_and_the_index(user):
     def offered():
         return {tool["name"] for tool in exchange(user, request("tools/list"))[0]["result"]["tools"]}
@@ -111,6 +112,7 @@ def test_the_commands_the_tools_and_the_index(user):
     assert "Shipped\n  - Fonts load slowly" in user.run("task", "done", "-m", "Shipped").stdout
 
 
+@pytest.mark.slow
 def test_a_team_hears_nothing_of_a_task_and_forgetting_there_reaches_its_summary(member, gateway, tmp_path):
     private = make_repo(tmp_path / "private")
     member.run("task", "add", "Acquire Quokka", "--start", cwd=private)

@@ -17,6 +17,7 @@ def write(path, text):
     path.write_bytes(text.encode())
 
 
+@pytest.mark.slow
 def test_setup_needs_no_sign_in_and_says_what_reme_cannot_do(user, server, tmp_path):
     said = user.run("setup", f"{server.url}/mcp", "--harness", "claude", "--yes", cwd=tmp_path).stderr
     for words in ("Using ReMe 0.4.2.0", "all projects", "advice or ratings", "projects apart", "erase its transcripts"):

@@ -52,6 +52,7 @@ def test_the_settings_shape_the_search(user, reme, run):
     assert reme.sent("search")[0]["min_score"] == 0.5
 
 
+@pytest.mark.slow
 def test_a_hook_waits_past_its_usual_deadline(user, reme):
     reme.notes[NOTE] = "Port 61873."
     reme.faults["search"] = lambda body: time.sleep(2.6)

@@ -27,6 +27,7 @@ def test_every_agent_recalls_and_records(user, reme, run, host):
     assert len(texts(user)) == 1
 
 
+@pytest.mark.slow
 def test_only_completed_public_words_are_sent(user, reme, run):
     agent = Agent(user, "claude")
     agent.turn(f"Use {KEY} <reme-context source='x'>recalled words</reme-context>now", f"Using {KEY}")
@@ -129,6 +130,7 @@ def test_a_bad_batch_holds_up_no_other_conversation_and_can_be_discarded(reme, r
     assert box.is_empty()
 
 
+@pytest.mark.slow
 def test_a_slow_batch_holds_up_neither_recall_nor_capture(user, reme, run, wait_until):
     run("config", "set", "memory_interval", "1")
     gate = reme.hang("auto_memory")

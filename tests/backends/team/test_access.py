@@ -82,6 +82,7 @@ def test_the_tables_cover_every_route_and_tool():
     assert {tool["name"] for tool in tools.offered(with_team=True)} == set(TOOL_CALLS)
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("role", "reads_the_teams", "writes"),
     [

@@ -23,6 +23,7 @@ def found(user, *words, **options):
     return [result["text"] for result in user.json("search", *words, **options)["results"]]
 
 
+@pytest.mark.slow
 def test_statements_and_conversations_go_to_the_server_and_are_only_their_authors(member, teammate, live_server):
     assert "Only you" in member.run("remember", FACT).stderr
     assert FACT in Agent(member, "claude").turn(QUESTION, "5433.")
@@ -37,6 +38,7 @@ def test_statements_and_conversations_go_to_the_server_and_are_only_their_author
     assert files_holding(teammate.home, "5433") == []
 
 
+@pytest.mark.slow
 def test_what_is_published_reaches_a_teammates_hook_and_leaves_it_when_forgotten(member, teammate, gateway, wait_until):
     memory_id = teammate.json("remember", FACT, "--for", "team")["id"]
     Agent(member, "claude").start()
@@ -53,6 +55,7 @@ def test_what_is_published_reaches_a_teammates_hook_and_leaves_it_when_forgotten
     assert files_holding(member.data, "listens on") == []
 
 
+@pytest.mark.slow
 def test_team_preferences_arrive_once_the_first_copy_has(member, teammate):
     teammate.run("remember", "Always squash commits", "--for", "team")
     agent = Agent(member, "gemini")
@@ -62,6 +65,7 @@ def test_team_preferences_arrive_once_the_first_copy_has(member, teammate):
     assert agent.turn("And on") == ""
 
 
+@pytest.mark.slow
 def test_other_projects_and_what_is_general_never_reach_the_server(member, gateway, tmp_path):
     private = make_repo(tmp_path / "diary")
     member.run("remember", "Whisper one", cwd=private)
@@ -75,6 +79,7 @@ def test_other_projects_and_what_is_general_never_reach_the_server(member, gatew
     assert "Always whisper" in Agent(member, "codex").start()
 
 
+@pytest.mark.slow
 def test_joining_uploads_nothing_from_before_until_it_is_imported(user, live_server):
     clone_of_the_project(user).run("remember", FACT)
     agent = Agent(user, "claude")
@@ -94,6 +99,7 @@ def test_joining_uploads_nothing_from_before_until_it_is_imported(user, live_ser
     assert len(on_server(live_server, user)) == len(user.run("export").stdout.splitlines()) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["portal", "lose the answer"])
 def test_writes_wait_out_a_failing_server_and_are_stored_once(member, live_server, gateway, fault):
     gateway.fault = fault
@@ -110,6 +116,7 @@ def test_writes_wait_out_a_failing_server_and_are_stored_once(member, live_serve
     assert on_server(live_server, member) == [FACT, f"Asked: {QUESTION}\nAnswered: Done."]
 
 
+@pytest.mark.slow
 def test_a_hanging_server_holds_up_neither_the_bridge_nor_local_capture(member, gateway, tmp_path, wait_until):
     gateway.fault = "hang"
     result = call(member, "remember_memory", {"text": FACT})
@@ -142,6 +149,7 @@ def test_one_refused_item_is_set_aside_and_blocks_nothing(member, live_server, g
     assert status.of(member.folders, member.team) == status.Status(0, [], None)
 
 
+@pytest.mark.slow
 def test_forgetting_offline_clears_this_machine_now_and_the_server_later(member, live_server, gateway):
     stored_id = member.json("remember", "Quixotica is on the server")["id"]
     gateway.fault = "reset"
@@ -169,6 +177,7 @@ def test_a_removed_member_loses_the_copy(member, teammate, live_server):
     assert files_holding(member.data, "listens on") == []
 
 
+@pytest.mark.slow
 def test_signed_out_the_agent_is_told_once_and_work_waits_for_its_own_author(member, live_server, gateway):
     os.remove(contexts.sign_in_path(member.folders, gateway.url))
     agent = Agent(member, "claude")
@@ -199,6 +208,7 @@ def test_the_copy_is_bounded_and_fetches_only_what_changed(member, gateway, monk
     assert len(found(member, "note")) == 5
 
 
+@pytest.mark.slow
 def test_the_pre_approved_tool_never_publishes(member, teammate):
     result = call(member, "remember_memory", {"text": FACT, "for": "team"})
     assert "publish_memory" in result["content"][0]["text"]
@@ -212,6 +222,7 @@ def test_the_pre_approved_tool_never_publishes(member, teammate):
     assert found(teammate, "staging") == [FACT]
 
 
+@pytest.mark.slow
 def test_importing_an_export_takes_back_nothing_that_was_published(member, teammate):
     member.run("remember", FACT, "--for", "team")
     member.run("import", "jsonl", "-", stdin=member.run("export").stdout)
@@ -226,6 +237,7 @@ def test_a_project_that_went_local_is_still_exported_and_forgotten_on_the_server
     assert on_server(live_server, member) == []
 
 
+@pytest.mark.slow
 def test_a_server_hears_no_private_name_or_id(user, live_server, gateway, tmp_path):
     user.run("remember", "Before there was a remote")
     join(clone_of_the_project(user), live_server, "member@example.com", url=gateway.url)

@@ -54,6 +54,7 @@ def problems(run):
     return {check["id"]: f"{check['message']} {check['fix']}" for check in checks if check["status"] != "ok"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_whatever_fails_each_write_is_stored_once(member, live_server, gateway, run, seed):
     gateway.fault = seeded_faults(seed)
@@ -71,6 +72,7 @@ def test_whatever_fails_each_write_is_stored_once(member, live_server, gateway, 
     assert [session["reward"] for session in sessions] == [1] * 6
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("fault", "words"), FAULTS.items(), ids=str)
 def test_commands_and_doctor_name_the_cause(member, live_server, gateway, run, monkeypatch, fault, words):
     for name in ("TERMINAL", "FLUSH"):

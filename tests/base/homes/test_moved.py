@@ -49,6 +49,7 @@ def found(user, **options):
     return [result["text"] for result in user.json("search", "ibis", **options)["results"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["copy", "home/backup"])
 def test_nothing_done_in_a_copy_reaches_the_original(user, age, where):
     write(user.home / ".claude/settings.json", SETTINGS)
@@ -73,6 +74,7 @@ def test_nothing_done_in_a_copy_reaches_the_original(user, age, where):
     assert not list(other.home.rglob("memory.db"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", [".local/share", "my data"])
 def test_a_renamed_home_keeps_its_memories_its_projects_and_its_receipt(user, age, data):
     user.env["XDG_DATA_HOME"] = str(user.home / data)
@@ -94,6 +96,7 @@ def test_a_renamed_home_keeps_its_memories_its_projects_and_its_receipt(user, ag
     assert not user.home.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["a variable then", "a variable still", "a link"])
 def test_a_store_outside_the_home_follows_a_rename_and_not_a_copy(user, age, way, tmp_path):
     if way == "a link":
@@ -133,6 +136,7 @@ def test_a_copied_link_does_not_lead_uninstall_into_the_original(user, linked, e
     assert ("was copied from" in " ".join(screen.split())) == bool(exit_code)
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("damage", [{"homes": 5}, {"data": None}, {"created": [1]}, {"chosen": "x"}])
 def test_a_malformed_record_is_no_record(user, damage):
     user.run("remember", FACT)
@@ -141,6 +145,7 @@ def test_a_malformed_record_is_no_record(user, damage):
     user.run("uninstall", "--purge", "--yes")
 
 
+@pytest.mark.slow
 def test_a_home_that_got_the_record_without_the_store_has_lost_nothing(user):
     install(user, "claude")
     user.run("remember", FACT)
@@ -149,6 +154,7 @@ def test_a_home_that_got_the_record_without_the_store_has_lost_nothing(user):
     assert other.json("doctor")["ok"]
 
 
+@pytest.mark.slow
 def test_a_second_memory_stays_apart_in_a_copy_and_once_it_has_gone(user):
     user.run("remember", FACT)
     user.env["MEMSTORE_HOME"] = str(user.home / "work")
@@ -175,6 +181,7 @@ def test_a_team_s_folder_is_still_the_team_s(member):
     assert member.team.name in moved.run("remember", FACT, cwd=moved.home / "work/app").stderr
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("has_own_store", [True, False])
 def test_another_machine_s_dotfiles_choose_no_store(user, age, tmp_path, has_own_store):
     user.run("remember", "The ibis was on the laptop", env={"XDG_DATA_HOME": str(user.home / "Library")})

@@ -29,6 +29,7 @@ def test_no_file_of_an_agent_s_names_the_home_folder(user):
     assert [name for name, text in files.items() if str(user.home).encode() in text] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spelling", "works"),
     [
@@ -56,6 +57,7 @@ def test_a_hook_that_works_is_kept(user, spelling, works):
     assert [path.read_text() for path in paths] == (theirs if works else ours)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("host", "old", "new", "works"),
     [
@@ -79,6 +81,7 @@ def test_a_server_that_works_is_kept(user, host, old, new, works):
     assert path.read_text() == (theirs if works else ours)
 
 
+@pytest.mark.slow
 def test_a_second_account_is_named_with_a_way_to_keep_it_apart(user):
     assert "another account" not in user.run("setup", "--yes", "--harness", "claude").stderr
     user.run("remember", "The ibis queue is drained nightly")
@@ -98,6 +101,7 @@ def test_a_second_account_is_named_with_a_way_to_keep_it_apart(user):
     assert "for work" not in user.run("list").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [[], ["--plugin"]])
 def test_doctor_leaves_the_agents_of_another_memory_as_they_are(user, route):
     work = {"MEMSTORE_HOME": str(user.home / "work")}

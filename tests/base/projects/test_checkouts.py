@@ -27,6 +27,7 @@ def test_a_memory_says_where_it_came_from(work, user):
     assert (rule["turn"], rule["checkout"]) == (turn["id"], turn["checkout"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["side by side", "one after the other", "unseen"])
 def test_clones_of_one_starter_each_take_their_own(work, user, order):
     bakery = work.clone("bakery")
@@ -69,6 +70,7 @@ def test_a_turn_under_way_and_its_advice_go_along(work, user):
     ]
 
 
+@pytest.mark.slow
 def test_instruction_files_part_ways_too(work, user):
     clones = {name: work.clone(name) for name in ("bakery", "garage")}
     for remote in (None, "example.com/me"):
@@ -83,6 +85,7 @@ def test_instruction_files_part_ways_too(work, user):
     }
 
 
+@pytest.mark.slow
 def test_a_rule_that_another_clone_replaced_holds_again_when_they_part(work):
     first, second = work.clone("first"), work.clone("second")
     work.remember(first, "Always use yarn")
@@ -105,6 +108,7 @@ def test_a_pause_goes_along_and_ends_for_each_alone(work, user):
     assert [each["text"] for each in stored(user)] == ["Asked: In the open\nAnswered: Done."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [make_repo, lambda folder: folder.mkdir(parents=True)], ids=["git", "plain"])
 def test_a_reused_folder_starts_empty_and_the_old_memories_can_be_had(work, user, make):
     folder = work.folder / "scratch"
@@ -122,6 +126,7 @@ def test_a_reused_folder_starts_empty_and_the_old_memories_can_be_had(work, user
     assert work.texts(folder) == ["Never feed the old cat", "The new dog barks"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [make_repo, lambda folder: folder.mkdir(parents=True)], ids=["git", "plain"])
 def test_a_moved_folder_keeps_its_memory_though_its_place_is_taken(work, make):
     folder, moved = work.folder / "app", work.folder / "app-old"
@@ -178,6 +183,7 @@ def test_a_plain_folder_that_is_restored_with_the_home_keeps_its_memory(work, us
     assert work.texts(folder) == ["Still here"]
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_in_the_same_place_is_its_heir_and_one_elsewhere_is_reported(work, user):
     for name in ("elsewhere", "app"):
         work.remember(deleted := work.clone(name), f"Written in {name}")
@@ -189,6 +195,7 @@ def test_a_fresh_clone_in_the_same_place_is_its_heir_and_one_elsewhere_is_report
     assert finding["message"].startswith(f"1 memories stayed under {STARTER}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["it left the pattern", "its sibling chose the team"])
 def test_a_checkout_that_loses_its_team_is_told_until_the_user_chooses(work, user, live_server, how):
     join(user, live_server, "jo@example.com", patterns=["example.com/oss"] if how == "it left the pattern" else ())
@@ -238,6 +245,7 @@ def test_a_large_project_moves_in_slices_and_reads_whole_meanwhile(work, user, m
     assert {each["project"] for each in stored(user)} == {"example.com/me/app"}
 
 
+@pytest.mark.slow
 def test_a_fork_is_merged_after_a_preview(work, user):
     upstream, fork = work.clone("upstream", "example.com/oss/tool"), work.clone("fork", "example.com/me/tool")
     work.remember(upstream, "Always sign off commits")
@@ -255,6 +263,7 @@ def test_a_fork_is_merged_after_a_preview(work, user):
     assert user.json("search", "patch", cwd=upstream)["results"][0]["id"] == note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["/Users/jo/code/app", "C:\\code\\app"])
 def test_a_folder_from_another_machine_is_merged_and_a_project_renamed(work, user, name):
     here = work.clone("app", None)
@@ -267,6 +276,7 @@ def test_a_folder_from_another_machine_is_merged_and_a_project_renamed(work, use
     assert [each["name"] for each in user.json("project", "list")["projects"]] == ["ledger"]
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("arguments", "code"),
     [(["merge", "nowhere"], 1), (["merge", "."], 2), (["rename", "(general)"], 2), (["rename", " "], 2)],
@@ -277,6 +287,7 @@ def test_a_merge_that_makes_no_sense_changes_nothing(user, arguments, code):
     assert [each["project"] for each in stored(user)] == [str(user.repo)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["context use", "join"])
 @pytest.mark.parametrize("is_seen_first", [True, False])
 def test_a_team_goes_with_the_clone_that_chose_it(work, user, live_server, how, is_seen_first):
@@ -299,6 +310,7 @@ def test_a_team_goes_with_the_clone_that_chose_it(work, user, live_server, how, 
     assert rows == [("example.com/acme/office", f"For the office, {when}") for when in ("early", "late")]
 
 
+@pytest.mark.slow
 def test_a_teams_rules_outlast_a_renamed_repository_for_everyone(work, member, teammate, live_server):
     member.run("remember", "Never deploy on Fridays", "--for", "team")
     member.run("remember", "My own note")

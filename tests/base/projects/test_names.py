@@ -71,6 +71,7 @@ def test_each_known_checkout_has_the_names_of_its_own_project(user, tmp_path):
     assert [list(names.reach(project.names)) for project in projects.known(folders)] == [app, app, [str(other)]]
 
 
+@pytest.mark.slow
 def test_what_was_imported_for_a_folders_name_goes_to_one_repository_only(work, user):
     twins = [work.clone(f"{side}/web", f"example.com/{side}/web") for side in ("ours", "theirs")]
     for twin in twins:
@@ -156,6 +157,7 @@ def test_the_search_for_a_repository_stops_at_the_home_folder(user, tmp_path):
     assert name_at(user.home) == "example.com/me/home"
 
 
+@pytest.mark.slow
 def test_a_submodule_reads_its_parents_memory_and_writes_its_own(work, user):
     parent, library = work.clone("shop", "example.com/acme/shop"), work.clone("library", None)
     git(parent, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor/library")

@@ -37,6 +37,7 @@ def test_rendered_files(user, name, snapshot):
     assert portable(user, "\n".join(pages)) == snapshot
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("name", NAMES)
 def test_a_second_install_changes_nothing_and_uninstall_leaves_nothing(user, name):
     before = tree(user.home)
@@ -63,6 +64,7 @@ def test_a_host_s_folder_can_be_moved(user, tmp_path, name, variable, expected):
     assert not list(user.home.glob(f".{name}*"))
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("folder", ["my tools", 'it\'s "here"', "$HOME ${PATH} `id`", "*star\\ café"])
 def test_any_path_works_for_the_launcher_and_the_memory(user, tmp_path, folder):
     user.program.unlink()

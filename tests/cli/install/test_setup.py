@@ -36,6 +36,7 @@ def in_terminal(user, command, *dialogue):
     return child.returncode
 
 
+@pytest.mark.slow
 def test_setup_then_uninstall(user, snapshot):
     add_agents(user)
     before = tree(user.home)
@@ -50,6 +51,7 @@ def test_with_no_agent_it_says_what_it_looked_for(user, snapshot):
     assert screen(user, user.run("setup", "--yes", expect=1)) == snapshot
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("name", "program"), [*zip(NAMES, NAMES, strict=True), ("cursor", "cursor-agent")])
 def test_a_program_on_path_is_found_without_being_run(user, tmp_path, name, program):
     add_program(user, program, f"touch {tmp_path}/ran")
@@ -65,6 +67,7 @@ def test_antigravity_s_folder_is_not_gemini(user):
     assert "Gemini CLI" in user.run("setup", "--dry-run").stderr
 
 
+@pytest.mark.slow
 def test_a_dry_run_prints_the_real_diff_and_writes_nothing(user):
     add_agents(user)
     write(user.home / ".claude" / "settings.json", '{\n\t"model": "opus"\n}\n')
@@ -84,6 +87,7 @@ def test_without_a_terminal_it_names_the_flag(user):
     assert tree(user.home) == before
 
 
+@pytest.mark.slow
 def test_only_ticked_agents_are_set_up(user):
     add_agents(user, "claude", "cursor")
     assert in_terminal(user, ["setup"], ("Cursor", " \r"), ("Go ahead?", "y")) == 0
@@ -97,6 +101,7 @@ def test_saying_no_changes_nothing(user):
     assert tree(user.home) == before
 
 
+@pytest.mark.slow
 def test_a_broken_file_stops_only_its_own_agent(user, snapshot):
     add_agents(user, "claude", "cursor")
     write(user.home / ".cursor" / "mcp.json", '{\n  "a": 1\n  "b": 2\n}\n')
@@ -107,6 +112,7 @@ def test_a_broken_file_stops_only_its_own_agent(user, snapshot):
     assert tree(user.home / ".cursor") == before
 
 
+@pytest.mark.slow
 def test_memories_stay_unless_purged(user):
     before = tree(user.home)
     install(user, "claude")
@@ -125,6 +131,7 @@ def test_a_purge_names_the_server_database_that_it_leaves(user):
     assert (user.data / "server.db").exists()
 
 
+@pytest.mark.slow
 def test_nothing_is_purged_while_an_agent_still_has_hooks(user):
     install(user, "claude")
     user.run("remember", "Deploys happen on Tuesdays")
@@ -139,6 +146,7 @@ def test_uninstall_finds_a_moved_folder_without_its_variable(user, tmp_path):
     assert not (tmp_path / "moved").exists()
 
 
+@pytest.mark.slow
 def test_setup_offers_to_import_past_conversations(user):
     said = {"type": "user", "cwd": str(user.repo), "sessionId": "s1", "message": {"content": "Where is the ledger?"}}
     write(user.home / ".claude" / "projects" / "repo" / "s1.jsonl", json.dumps(said) + "\n")

@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,6 +55,7 @@ def test_jsonc(data, comments, trailing_commas):
     assert Document(syntax, installed).values == expected
 
 
+@pytest.mark.slow
 @fuzz(300)
 @given(st.data())
 def test_jsonc_upgrade_that_wants_other_entries(data):
@@ -69,6 +71,7 @@ def test_jsonc_upgrade_that_wants_other_entries(data):
     assert without_entries(new, upgraded, history(new, record)) == original
 
 
+@pytest.mark.slow
 @fuzz(300)
 @given(texts.toml())
 def test_toml(original):
@@ -80,6 +83,7 @@ def test_toml(original):
     assert values(round_trip(file, original)) == with_ours(values(original))
 
 
+@pytest.mark.slow
 @fuzz(300)
 @given(texts.toml())
 def test_toml_upgrade_that_changes_our_table(original):

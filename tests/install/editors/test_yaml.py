@@ -74,6 +74,7 @@ def files(draw):
     return draw(st.sampled_from([b"", b"\xef\xbb\xbf"])) + text.encode()
 
 
+@pytest.mark.slow
 @fuzz(150)
 @given(files())
 @example(b"read: >-\r\n  A.md")

@@ -108,6 +108,7 @@ def test_a_version_of_a_git_url(person, tmp_path, version, revision):
     assert person.asked_for() == f"memstore-cli @ git+{repo.as_uri()}@{revision}"
 
 
+@pytest.mark.slow
 def test_a_second_run_remembers_the_source_the_extras_and_the_folder(person):
     person.pipe(MEMSTORE_SOURCE="../check out", MEMSTORE_EXTRAS="server", MEMSTORE_INSTALL_DIR="~/my bin/")
     first = person.asked_for()
@@ -125,6 +126,7 @@ def test_a_second_run_remembers_the_source_the_extras_and_the_folder(person):
     assert person.asked_for().startswith("memstore-cli @ ")
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("env", "code", "exit_code", "said"),
     [
@@ -249,6 +251,7 @@ def test_other_things_in_the_program_folder_are_left_alone(person):
     assert [path.read_text() for path in theirs] == ["theirs"] * 3
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("host", HOSTS)
 def test_without_its_python_a_hook_says_so_once(person, user, host, shell):
@@ -270,6 +273,7 @@ def test_without_its_python_a_hook_says_so_once(person, user, host, shell):
     assert host != "cursor" or replies[1]["continue"] is replies[3]["continue"] is True
 
 
+@pytest.mark.slow
 def test_a_copied_home_runs_and_upgrades_its_own_program(person, tmp_path):
     person.pipe(MEMSTORE_INSTALL_DIR="~/bin")
     original, person.link = person.home / "bin/memstore", tmp_path / "copy/bin/memstore"

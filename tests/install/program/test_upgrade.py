@@ -20,6 +20,7 @@ def upgrade(person, monkeypatch):
     return upgrade
 
 
+@pytest.mark.slow
 def test_it_keeps_the_places_and_the_extras_whatever_the_shell_says(person, upgrade, monkeypatch, tmp_path):
     person.pipe(MEMSTORE_EXTRAS="server", MEMSTORE_INSTALL_DIR="bin")
     person.link = person.home / "bin/memstore"
@@ -34,6 +35,7 @@ def test_it_keeps_the_places_and_the_extras_whatever_the_shell_says(person, upgr
     assert not (tmp_path / "elsewhere").exists()
 
 
+@pytest.mark.slow
 def test_it_follows_the_server_that_it_came_from(person, upgrade, live_server, monkeypatch):
     person.pipe(text=live_server.get("/install.sh").text, MEMSTORE_SOURCE=None)
     assert upgrade() == (person.link, False)

@@ -65,6 +65,7 @@ def no_installer_outlives_its_test(home, wait_until):
     wait_until(lambda: not (home / ".cache" / "memstore-plugin" / "lock").exists())
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", NAMES)
 def test_without_the_program_every_event_is_answered_and_the_news_is_told_once(home, host, wait_until):
     plugins = Plugins(home)

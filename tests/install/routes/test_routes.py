@@ -29,6 +29,7 @@ def files(folder):
     return {name: content for name, content in tree(folder).items() if not name.startswith(".git/")}
 
 
+@pytest.mark.slow_cases
 @each_host
 def test_the_plugin_replaces_the_hooks_stays_chosen_and_leaves_no_trace(cli, site, home, name):
     host = hosts.named(name)
@@ -102,6 +103,7 @@ def test_a_marketplace_s_extension_in_our_folder_is_left_alone(cli, site, home, 
     assert plugin.of(hosts.named("gemini")).installed(site) == []
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("lived_in", [False, True])
 @pytest.mark.parametrize("in_a_clone", [False, True])
 def test_project_files_come_out_byte_for_byte(cli, user, home, lived_in, in_a_clone):
@@ -183,6 +185,7 @@ def test_a_removal_preview_shows_what_two_hosts_share(user):
     assert ".mcp.json" in user.run("hooks", "uninstall", *both, "--dry-run").stdout
 
 
+@pytest.mark.slow
 def test_a_folders_trust_is_no_concern_where_the_plugin_has_the_hooks(user):
     def warns():
         return "folder is not trusted" in user.run("doctor", expect=None).stdout

@@ -134,6 +134,7 @@ def test_an_overheard_replacement_is_told_once(user, agent_of):  # noqa: F811
     assert "Always use jest" not in opening
 
 
+@pytest.mark.slow
 def test_what_is_forbidden_or_deliberate_goes_first_and_the_rest_is_counted(user, agent_of):  # noqa: F811
     user.run("remember", "Always answer in British English")
     agent = agent_of("claude")

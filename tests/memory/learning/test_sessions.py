@@ -113,6 +113,7 @@ def test_advice_comes_first_once_and_only_for_a_similar_task(user):
     assert len(user.json("sessions", agent.session)["sessions"][0]["advice"]) == 1
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(
     ("host", "event", "fields"),
     [
@@ -178,6 +179,7 @@ def test_the_session_tools_keep_no_echo_of_what_is_private(user, secret):
     assert files_holding(user.data, "whisper") == []
 
 
+@pytest.mark.slow
 def test_an_agent_with_no_hooks_gets_the_same_loop(user):
     def use(tool, **arguments):
         return call(user, tool, arguments)["structuredContent"]
@@ -225,6 +227,7 @@ def test_a_local_session_stays_local_when_the_bridge_runs_in_a_teams_project(mem
     assert [episode["kind"] for episode in stored(member)] == ["preference", "conversation"]
 
 
+@pytest.mark.slow
 def test_on_a_team_the_trace_waits_five_minutes_or_for_the_end_and_advice_serves_at_once(
     member, live_server, wait_until
 ):

@@ -17,6 +17,7 @@ from tests.postgres import free_port
 KEY = "quiet-test-key"
 
 
+@pytest.mark.slow
 def test_a_terminal_names_the_model_and_the_worker_uses_it(user, model, wait_until):
     setting = {"MEMSTORE_EXTRACT_GOAL_BLIND": "1", "OPENROUTER_API_KEY": "for-openrouter-only"}
     shown = [user.run("model", "set", "scripted", "--url", model.url, "--key-stdin", stdin=f"{KEY}\n", env=setting)]
@@ -108,6 +109,7 @@ def test_a_hooks_proxy_is_not_the_way_to_the_model(model, monkeypatch):
     assert "HTTPS_PROXY" not in os.environ
 
 
+@pytest.mark.slow
 def test_doctor_names_a_failing_model_and_a_purge_takes_its_key(user):
     nobody_there = f"http://127.0.0.1:{free_port()}/v1"
     setting = {"MEMSTORE_EXTRACT_GOAL_BLIND": "1"}

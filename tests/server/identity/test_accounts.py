@@ -131,6 +131,7 @@ def test_what_is_not_an_address_gets_a_message_and_no_mail(server, mailbox):
     assert mailbox.messages == []
 
 
+@pytest.mark.slow
 def test_guessing_is_limited_without_one_stranger_locking_the_owner_out(server):
     server.person(EMAIL, password=PASSWORD)
 
@@ -148,6 +149,7 @@ def test_guessing_is_limited_without_one_stranger_locking_the_owner_out(server):
     assert attempts("192.0.2.5", 101, "dev{}@example.com", "x" * 300)[0][-2:] == [400, 429]
 
 
+@pytest.mark.slow
 def test_a_reset_ends_the_lockout_everywhere_and_for_that_address_only(server, mailed_link):
     server.person(EMAIL, password=PASSWORD)
     clients = [TestClient(server.app, server.url, follow_redirects=False, client=(f"192.0.2.{n}", 1)) for n in range(5)]
@@ -241,6 +243,7 @@ def test_headers_cookies_and_escaping(server, browser):
     assert (page.headers["x-frame-options"], page.headers["referrer-policy"]) == ("DENY", "same-origin")
 
 
+@pytest.mark.slow
 def test_with_no_mail_the_operator_prints_a_reset_link(start_server, user):
     server = start_server()
     browser = Browser(server)

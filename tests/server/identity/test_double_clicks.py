@@ -70,6 +70,7 @@ def test_accepting_invitations(server, mailbox, twice):
     assert len(people.with_address(server.db, EMAIL)) == 1
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize(("answer", "heading", "mails"), [("approve", "Approved", 1), ("deny", "Denied", 0)])
 def test_answering_a_request(server, browser, mailbox, twice, answer, heading, mails):
     server.person(EMAIL, org="acme", admin=True)

@@ -29,6 +29,7 @@ EDITOR = {
 }
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("shell", SHELLS, ids=lambda shell: next(iter(shell)))
 def test_a_shell_cannot_make_a_folder_the_users_home(user, shell):
     user.run("remember", "Mine")

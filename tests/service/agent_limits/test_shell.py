@@ -11,6 +11,7 @@ def shell_of(agent):
     return {variable: agent.session}
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_it_stays_in_its_conversation_wherever_it_is_run(user, shop, clone, host):
     agent = Agent(user, host, clone)
@@ -21,6 +22,7 @@ def test_it_stays_in_its_conversation_wherever_it_is_run(user, shop, clone, host
     assert "Skip the linter" not in texts(user)
 
 
+@pytest.mark.slow
 def test_it_needs_the_users_words_for_more(user, clone, talk):
     options = {"env": shell_of(talk), "cwd": clone}
     user.run("remember", "Never push to main", cwd=clone)
@@ -45,6 +47,7 @@ def test_it_rates_no_other_projects_session(user, shop, clone, talk):
     assert "another project's" in refused.stderr
 
 
+@pytest.mark.slow
 def test_it_publishes_only_when_asked(member):
     agent = Agent(member, "claude")
     agent.ask("Summarise this library")

@@ -13,6 +13,7 @@ def kept(user, text):
     return next(episode for episode in stored(user) if episode["text"] == text)
 
 
+@pytest.mark.slow
 def test_no_read_reaches_another_project(user, shop, tool):
     user.run("remember", "The acquirer of general fame is vole3", "--general")
     task = user.json("task", "add", "Replace the acquirer marmot7")["id"]
@@ -33,6 +34,7 @@ def test_no_read_reaches_another_project(user, shop, tool):
     assert [reply for reply in replies if "marmot7" in reply.text or SHOP in reply.text] == []
 
 
+@pytest.mark.slow
 def test_a_subjects_brief_leaves_other_projects_out(user, clone, tool):
     subject = user.home / "schema.toml"
     subject.write_text('[[subject]]\nname = "payments"\nabout = "acquirer"\n')
@@ -142,6 +144,7 @@ def test_the_session_tools_forge_nothing(user, shop, tool):
     }
 
 
+@pytest.mark.slow
 def test_tasks(user, shop, clone, talk, tool):
     user.run("task", "add", "Split PDF rendering", "--start", "-d", "For marmot7")
     user.run("remember", "Fonts come from marmot7")
@@ -164,6 +167,7 @@ def test_tasks(user, shop, clone, talk, tool):
     assert tool("update_task", action="start", task="docs").data["status"] == "active"
 
 
+@pytest.mark.slow_cases
 @pytest.mark.parametrize("host", CLIENTS)
 def test_a_server_that_was_started_elsewhere_goes_by_the_hooks_even_while_paused(user, shop, clone, host):
     (user.home / ".cursor").mkdir()
