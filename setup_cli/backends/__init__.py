@@ -31,7 +31,7 @@ def of(folders: Folders, joined: Joined | None) -> Backend:
         return RemeBackend(folders, joined)
     from setup_cli.backends.contract import Backend
 
-    return Backend(folders)
+    return Backend()
 
 
 def every(folders: Folders) -> list[Backend]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Literal, Protocol
 
 from setup_cli.base.contexts import Contexts, Team
-from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.types import BriefingMemory, OfflineWriter
@@ -38,9 +37,6 @@ class Voice(Protocol):
 
 class Backend:
     """The embedded store, which has nothing to send and cannot be left. The others override every member."""
-
-    def __init__(self, folders: Folders) -> None:
-        self._folders = folders
 
     def writer(self, local: Callable[[], Engine]) -> OfflineWriter:
         """Where the worker writes, with no network. `local` opens the embedded store."""

@@ -3,12 +3,11 @@
 import os
 import time
 
-from setup_cli.backends import team as team_files
 from setup_cli.backends.team import copy, status
+from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import files, projects, shell
 from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
 from setup_cli.doctor import salvage
@@ -69,7 +68,7 @@ def rebuild_copy(folders: Folders, team: Team) -> list[str]:
     from setup_cli.backends.team import sync
 
     wanted = copy.held_projects(folders, team, projects.here(folders))
-    with held(team_files.lock_path(folders, team.key), sync.TERMINAL.lock_timeout):
+    with Outbox(folders, team.key).locked(sync.TERMINAL.lock_timeout):
         copy.remove(folders, team)
     try:
         sync.Link(folders, team, sync.TERMINAL).exchange(wanted)

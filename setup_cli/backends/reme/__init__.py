@@ -3,17 +3,12 @@
 Hooks import this module.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
 from setup_cli.base import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.contexts import Reme
-    from setup_cli.base.paths import Folders
+from setup_cli.base.contexts import Reme
+from setup_cli.base.paths import Folders
 
 # A note's id is this and its path in ReMe's workspace.
 ID_PREFIX = "reme:"

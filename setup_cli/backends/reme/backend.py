@@ -2,14 +2,13 @@
 
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.contract import Backend, Verdict, Voice
-from setup_cli.backends.reme import api, delivery
+from setup_cli.backends.reme import api, delivery, erasing, outbox
 from setup_cli.backends.reme.outbox import Outbox
-from setup_cli.backends.reme.writer import RemeWriter
 from setup_cli.base import files, settings
 from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError
@@ -18,6 +17,8 @@ from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.base.text import counted
 from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import Selection
+from setup_cli.memory.types import Episode, Report
 from setup_cli.net import addresses
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
@@ -26,9 +27,39 @@ from setup_cli.state.queued_event import Item
 _ANSWER_LIFETIME_SECONDS = 3600
 
 
+class RemeWriter:
+    """Writes to the embedded store as usual, and queues whole turns for ReMe."""
+
+    def __init__(self, local: Engine, box: Outbox, chosen: settings.Settings) -> None:
+        self._local = local
+        self._box = box
+        self._chosen = chosen
+        self.takes_turns = chosen.auto_memory
+
+    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
+        """A completed one, less whatever has been forgotten. The same `key` is never sent twice."""
+        forgotten = self._local.tombstones()
+        if not forgotten.cover(note):
+            exchange = outbox.exchange_of(note, key, asked, answer)
+            self._box.add_exchange(erasing.screened(exchange, forgotten), self._chosen)
+
+    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        self._local.capture(notes, replacing)
+
+    def record(self, report: Report, turns: Sequence[Episode]) -> None:
+        self._local.record(report, turns)
+        if report["has_ended"]:
+            self._box.release(session=report["session"])
+
+    def forget(self, selection: Selection) -> int:
+        with self._box.locked():
+            erasing.take_back(self._box, selection, self._local.tombstones())
+        return self._local.forget(selection)
+
+
 class RemeBackend(Backend):
     def __init__(self, folders: Folders, reme: Reme) -> None:
-        super().__init__(folders)
+        self._folders = folders
         self._reme = reme
         self._box = Outbox(folders, reme)
         self._chosen = settings.load_for_host(folders)
@@ -41,7 +72,7 @@ class RemeBackend(Backend):
         for path in files.list_files(reme_files.lookups_folder(self._folders, self._reme), ""):
             files.remove_if_older(path, _ANSWER_LIFETIME_SECONDS, time.time())
         self._box.release(idle_in=self._chosen.timezone)
-        if delivery.due(self._box, batches=self._chosen.auto_memory, rests=True):
+        if delivery.due(self._box, batches=self._chosen.auto_memory, backs_off=True):
             spool.start_worker("backends.reme.sender")
         return []
 

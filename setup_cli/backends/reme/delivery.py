@@ -1,4 +1,4 @@
-"""Sends the outbox to ReMe. A letter stays until ReMe has acknowledged it."""
+"""Sends the outbox to ReMe. A write stays until ReMe has acknowledged it."""
 
 import os
 import time
@@ -13,8 +13,8 @@ from setup_cli.base.locks import held
 from setup_cli.net.errors import Down, Unreachable
 
 _PROBLEM = "problem.json"
-_FIRST_REST_SECONDS = 30
-_LONGEST_REST_SECONDS = 3600
+_FIRST_PAUSE_SECONDS = 30
+_LONGEST_PAUSE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -28,76 +28,76 @@ class Status:
 
 
 def status(box: Outbox) -> Status:
-    letters = box.read("letters").values()
-    reasons = [letter["reason"] for letter in letters if "reason" in letter]
+    writes = box.read().values()
+    reasons = [write["reason"] for write in writes if "reason" in write]
     problem = files.read_json(box.path(_PROBLEM)).get("problem") or next(reversed(reasons), None)
     gathering = sum(len(page["exchanges"]) for page in box.read("pending").values())
-    return Status(gathering, len(letters), len(reasons), problem if letters else None)
+    return Status(gathering, len(writes), len(reasons), problem if writes else None)
 
 
-def due(box: Outbox, *, batches: bool, rests: bool) -> list[dict[str, QueuedWrite]]:
-    """Runs of letters that have to arrive in order: a later batch can correct an earlier one of the same page.
+def due(box: Outbox, *, batches: bool, backs_off: bool = False) -> list[dict[str, QueuedWrite]]:
+    """Runs of writes that have to arrive in order: a later batch can correct an earlier one of the same page.
 
-    What needs no model comes first, and what keeps failing last. With `rests`, not what has failed a short while ago.
+    What needs no model comes first, and what keeps failing last. `backs_off` leaves out what has just failed.
     """
     runs: dict[str, dict[str, QueuedWrite]] = {}
-    for path, letter in box.read("letters").items():
-        if batches or letter["job"] != RECORD:
-            runs.setdefault(letter.get("page", path), {})[path] = letter
-    ready = [run for run in runs.values() if not (rests and _is_resting(_first(run)))]
+    for path, write in box.read().items():
+        if batches or write["job"] != RECORD:
+            runs.setdefault(write.get("page", path), {})[path] = write
+    ready = [run for run in runs.values() if not (backs_off and _failed_lately(_first(run)))]
     return sorted(ready, key=lambda run: (_first(run)["job"] == RECORD, _first(run).get("failures", 0)))
 
 
-def send(box: Outbox, *, lock_timeout: float, rests: bool = False, quick: float | None = None) -> None:
-    """Try each letter once, or until ReMe stops answering. `lock_timeout` is for another process that is sending.
+def send(box: Outbox, *, lock_timeout: float, backs_off: bool = False, quick: float | None = None) -> None:
+    """Try each write once, or until ReMe stops answering. `lock_timeout` is for another process that is sending.
 
     With `quick`, only what needs no model is sent, and that is the timeout.
     """
     tried: set[str] = set()
 
     def untried() -> list[dict[str, QueuedWrite]]:
-        runs = due(box, batches=not quick, rests=rests)
+        runs = due(box, batches=not quick, backs_off=backs_off)
         return [run for run in runs if next(iter(run)) not in tried and _is_wanted(box, _first(run))]
 
-    # Whoever added a letter just as this was ending has found the lock taken: look again after it.
+    # Whoever added a write just as this was ending has found the lock taken: look again after it.
     while untried():
         with held(box.folders.in_data("locks", "reme.lock"), lock_timeout):
             for run in untried():
-                for path, letter in run.items():
+                for path, write in run.items():
                     tried.add(path)
                     timeout = quick or settings.load_for_host(box.folders).request_timeout
-                    if not (_is_wanted(box, letter) and _attempt(box, path, timeout)):
+                    if not (_is_wanted(box, write) and _attempt(box, path, timeout)):
                         break
 
 
 def discard_refused(box: Outbox) -> None:
     with box.locked():
-        for path, letter in box.read("letters").items():
-            if "reason" in letter:
+        for path, write in box.read().items():
+            if "reason" in write:
                 files.remove(path)
-                box.mark_erased(letter.get("path"), is_erased=False)
+                box.mark_erased(write.get("path"), is_erased=False)
 
 
 def _first(run: dict[str, QueuedWrite]) -> QueuedWrite:
     return next(iter(run.values()))
 
 
-def _is_wanted(box: Outbox, letter: QueuedWrite) -> bool:
-    """Asked for each letter, since the user can switch off or leave while a long queue is sent."""
+def _is_wanted(box: Outbox, write: QueuedWrite) -> bool:
+    """Asked for each write, since the user can switch off or leave while a long queue is sent."""
     joined = Contexts(box.folders).reme
-    is_switched_off = letter["job"] == RECORD and not settings.load_for_host(box.folders).auto_memory
+    is_switched_off = write["job"] == RECORD and not settings.load_for_host(box.folders).auto_memory
     return joined is not None and joined.key == box.reme.key and not is_switched_off
 
 
 def _attempt(box: Outbox, path: str, timeout: float) -> bool:
-    """Whether the letter is out of the way."""
-    if not (letter := box.waiting.read(path)):
+    """Whether the write is out of the way."""
+    if not (write := box.waiting.read(path)):
         return True  # Forgotten just now.
     try:
-        _deliver(box, letter, timeout)
+        _deliver(box, write, timeout)
     except Unreachable as error:
         files.write_json(box.path(_PROBLEM), {"problem": str(error)})
-        if not isinstance(error, Down):  # This very letter may be what ReMe cannot get through.
+        if not isinstance(error, Down):  # This very write may be what ReMe cannot get through.
             _note_failure(box, path)
         raise
     except api.Failed as error:
@@ -112,42 +112,42 @@ def _attempt(box: Outbox, path: str, timeout: float) -> bool:
 
 def _note_failure(box: Outbox, path: str, **refusal: str) -> None:
     with box.locked():
-        if letter := files.read_json(path):
-            failure = {"failures": letter.get("failures", 0) + 1, "failed_at": time.time()}
-            files.write_json(path, letter | failure | refusal, durable=True)
+        if write := files.read_json(path):
+            failure = {"failures": write.get("failures", 0) + 1, "failed_at": time.time()}
+            files.write_json(path, write | failure | refusal, durable=True)
 
 
-def _deliver(box: Outbox, letter: QueuedWrite, timeout: float) -> None:
-    if letter["job"] == ERASE:
-        _erase(box, letter, timeout)
-    elif letter["job"] == WRITE:
-        api.call(box.reme.server, WRITE, letter["body"], timeout)
+def _deliver(box: Outbox, write: QueuedWrite, timeout: float) -> None:
+    if write["job"] == ERASE:
+        _erase(box, write, timeout)
+    elif write["job"] == WRITE:
+        api.call(box.reme.server, WRITE, write["body"], timeout)
     # No path means that ReMe's model found nothing to keep.
-    elif note := api.call(box.reme.server, RECORD, outbox.request_of(letter), timeout).metadata.get("path"):
+    elif note := api.call(box.reme.server, RECORD, outbox.request_of(write), timeout).metadata.get("path"):
         with box.locked():
-            if os.path.exists(receipt := box.path("sent", letter["page"])):
+            if os.path.exists(receipt := box.path("sent", write["page"])):
                 files.write_json(receipt, {**files.read_json(receipt), "path": note})
                 box.mark_erased(note, is_erased=False)
 
 
-def _erase(box: Outbox, letter: QueuedWrite, timeout: float) -> None:
-    server, paths = box.reme.server, [letter["path"]]
-    if letter["session_id"]:  # The model can rename a note, and another conversation's can then take its name.
-        listed = api.call(server, "daily_list", {"date": letter["date"]}, timeout).listed("notes")
-        paths = [str(note.get("path")) for note in listed if note.get("session_id") == letter["session_id"]]
+def _erase(box: Outbox, write: QueuedWrite, timeout: float) -> None:
+    server, paths = box.reme.server, [write["path"]]
+    if write["session_id"]:  # The model can rename a note, and another conversation's can then take its name.
+        listed = api.call(server, "daily_list", {"date": write["date"]}, timeout).listed("notes")
+        paths = [str(note.get("path")) for note in listed if note.get("session_id") == write["session_id"]]
     for path in paths:
         try:
             api.call(server, ERASE, {"path": path}, timeout)
         except api.Missing:
             continue
     # The day's page would go on showing the note's description.
-    if day := letter["date"] or notes.day_of(letter["path"]):
+    if day := write["date"] or notes.day_of(write["path"]):
         api.call(server, "daily_reindex", {"date": day}, timeout)
     with box.locked():
-        for path in (*paths, letter["path"]):
+        for path in (*paths, write["path"]):
             box.mark_erased(path, time.time())
 
 
-def _is_resting(letter: QueuedWrite) -> bool:
-    rest = min(_FIRST_REST_SECONDS * 2 ** (min(letter.get("failures", 0), 20) - 1), _LONGEST_REST_SECONDS)
-    return bool(0 <= time.time() - letter.get("failed_at", 0) < rest)
+def _failed_lately(write: QueuedWrite) -> bool:
+    pause = min(_FIRST_PAUSE_SECONDS * 2 ** (min(write.get("failures", 0), 20) - 1), _LONGEST_PAUSE_SECONDS)
+    return bool(0 <= time.time() - write.get("failed_at", 0) < pause)

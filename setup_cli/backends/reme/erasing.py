@@ -3,7 +3,7 @@
 from typing import cast
 
 from setup_cli.backends import reme as reme_files
-from setup_cli.backends.reme.outbox import RECORD, Outbox, Record
+from setup_cli.backends.reme.outbox import Outbox, Record
 from setup_cli.base import files
 from setup_cli.base.text import one_line
 from setup_cli.memory import stores
@@ -35,8 +35,9 @@ def forget(box: Outbox, selection: Selection) -> None:
 
 def take_back(box: Outbox, selection: Selection, forgotten: Tombstones) -> None:
     """From the turns that are still here. Call it while the outbox is `locked`."""
-    batches = {path: letter for path, letter in box.read("letters").items() if letter["job"] == RECORD}
-    for path, holder in (box.read("pending") | batches).items():
+    for path, holder in (box.read("pending") | box.read()).items():
+        if "exchanges" not in holder:
+            continue
         kept = [screened(each, forgotten) for each in holder["exchanges"] if not selection.covers(each)]
         if not kept:
             files.remove(path)

@@ -9,9 +9,6 @@ from setup_cli.backends.reme import notes
 from setup_cli.base import files, log, paths, settings
 from setup_cli.base.contexts import Contexts
 
-# An answer that is too late for its own prompt goes with the conversation's next hook.
-TIMEOUT_SECONDS = 15
-
 
 def main(folders: paths.Folders, question: str) -> None:
     began = time.monotonic()
@@ -33,7 +30,7 @@ def main(folders: paths.Folders, question: str) -> None:
             asked["prompt"],
             limit=chosen.recall_limit,
             min_score=chosen.recall_min_score,
-            timeout=TIMEOUT_SECONDS,
+            timeout=15,  # An answer that is too late for its prompt goes with the conversation's next hook.
             but=notes.made_from(folders, reme, *asked["in_view"]) if asked["in_view"] else (),
         )
     except Exception as error:

@@ -173,7 +173,7 @@ class RemeMemory:
         except Unreachable as error:
             self._notify(f"{error} {if_not_now}")
         else:
-            if left := [each for run in delivery.due(box, batches=False, rests=False) for each in run.values()]:
+            if left := [each for run in delivery.due(box, batches=False) for each in run.values()]:
                 self._notify(f"{left[-1].get('reason', '')} {if_not_now}".strip())
 
 

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
 # ReMe goes on finding a note for some seconds after it is deleted.
 INDEX_LAG_SECONDS = 60
-_MAX_QUERY = 2_000
-_MAX_HITS = 200
 
 _STATEMENT = re.compile(r"digest/memstore/([0-9a-f]{16})\.md")
 _DATED = re.compile(r"daily/([0-9]{4}-[0-9]{2}-[0-9]{2})(/|\.md\Z)")
@@ -76,10 +74,10 @@ def search(
     folders: Folders, reme: Reme, query: str, *, limit: int, min_score: float, timeout: float, but: Collection[str] = ()
 ) -> list[Episode]:
     """Best first, and one episode for each note however many of its passages match. `but` has paths."""
-    if not (query := shorten(_clean(query), _MAX_QUERY)):
+    if not (query := shorten(_clean(query), 2_000)):
         return []
     # Some of the hits are left out below.
-    body = {"query": query, "limit": min(limit * 2, _MAX_HITS), "min_score": min_score}
+    body = {"query": query, "limit": min(limit * 2, 200), "min_score": min_score}
     hits = api.call(reme.server, "search", body, timeout).listed("results")
     gone = {*erased(folders, reme), *but}
     found: dict[str, Episode] = {}

@@ -1,14 +1,15 @@
 """What waits for ReMe. It uses no network, and its lock is only ever held for moments.
 
 A page is one conversation on one date, of which ReMe makes one note. Its turns gather in `pending/`, and become a
-letter in `letters/`, whose request never changes by itself. `sent/` says, without their words, what went into letters.
+write in `letters/`, whose request never changes by itself. `sent/` says, without their words, what went into writes.
 """
 
 import os
 import time
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -35,35 +36,30 @@ VERSION = 1
 MAX_WRITES = 2_000
 IDLE_SECONDS = 10 * 60
 _MAX_BATCH_CHARS = 120_000
-_LABELS = ("id", "kind", "source", "session", "audience", "project", "created_at")
+_LABELS = ("id", "kind", "source", "session", "audience", "project", "created_at", "checkout", "speaker")
 
 
 class Outbox:
     def __init__(self, folders: Folders, reme: Reme) -> None:
         self.folders = folders
         self.reme = reme
+        self.path = partial(reme_files.path, folders, reme)
         # Each write has its `job`, what that needs, and how often it has failed.
         self.waiting = Queue(self.path("letters"), VERSION)
         # In turns.
         self.overflow = Overflow(self.path("overflow.json"))
+        self.locked = partial(held, self.path("lock"), lock_timeout=30)
 
-    def locked(self) -> AbstractContextManager[None]:
-        return held(self.path("lock"), lock_timeout=30)
-
-    def path(self, *names: str) -> str:
-        return reme_files.path(self.folders, self.reme, *names)
-
-    def read(self, folder: str) -> dict[str, dict[str, Any]]:
-        """By path, oldest first."""
-        return {
-            path: found for path in files.list_files(self.path(folder), ".json") if (found := files.read_json(path))
-        }
+    def read(self, folder: str = "letters") -> dict[str, Record]:
+        """Read the queued writes, or another folder, by path and oldest first."""
+        paths = files.list_files(self.path(folder), ".json")
+        return {path: found for path in paths if (found := files.read_json(path))}
 
     def is_empty(self) -> bool:
         return not any(files.list_files(self.path(folder), ".json") for folder in ("pending", "letters"))
 
     def add_exchange(self, exchange: Record, chosen: Settings) -> None:
-        """It can be given again: its newest words count until it is in a letter."""
+        """It can be given again: its newest words count until it is in a write."""
         date = _date(exchange["created_at"], chosen.timezone)
         session_id = notes.session_id(exchange["source"], exchange["session"])
         name = f"{session_id}-{date}.json"
@@ -80,7 +76,7 @@ class Outbox:
                 self._freeze(path, page)
 
     def release(self, *, session: str | None = None, idle_in: str | None = None) -> None:
-        """Make letters of what is pending: of all, of one conversation, or of what is idle or past in a time zone."""
+        """Make writes of what is pending: of all, of one conversation, or of what is idle or past in a time zone."""
         if not files.list_files(self.path("pending"), ".json"):
             return
         with self.locked():
@@ -114,8 +110,8 @@ class Outbox:
         self._post({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
 
     def withdraw(self, note: str | None) -> None:
-        for path, letter in self.read("letters").items() if note else ():
-            if letter.get("path") == note:
+        for path, write in self.read().items() if note else ():
+            if write.get("path") == note:
                 files.remove(path)
 
     def mark_erased(self, note: str | None, at: float | None = None, *, is_erased: bool = True) -> None:
@@ -138,16 +134,15 @@ class Outbox:
                 self.overflow.add(len(fresh))
         files.remove(path)
 
-    def _post(self, letter: QueuedWrite) -> bool:
+    def _post(self, write: QueuedWrite) -> bool:
         """False if the outbox is full, which never holds up forgetting."""
-        if len(self.waiting.paths()) >= MAX_WRITES and letter["job"] != ERASE:
+        if len(self.waiting.paths()) >= MAX_WRITES and write["job"] != ERASE:
             return False
-        self.waiting.add(letter)
+        self.waiting.add(write)
         return True
 
 
 def exchange_of(note: Episode, key: str, asked: str, answer: str) -> Record:
-    """Of the turn that has this note in the embedded store."""
     return {**_labels(note), "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
 
 
@@ -164,11 +159,11 @@ def request_of(batch: QueuedWrite) -> dict[str, Any]:
 
 
 def _labels(episode: Mapping[str, object]) -> Record:
-    return {name: episode[name] for name in (*_LABELS, "checkout", "speaker") if name in episode}
+    return {name: episode[name] for name in _LABELS if name in episode}
 
 
 def _date(moment: str, timezone: str) -> str:
-    try:
-        return datetime.fromisoformat(moment).astimezone(ZoneInfo(timezone)).date().isoformat()
-    except ZoneInfoNotFoundError:  # The default, on a system with no zone files.
-        return datetime.fromisoformat(moment).astimezone(UTC).date().isoformat()
+    zone: tzinfo = UTC  # For the default, on a system with no zone files.
+    with suppress(ZoneInfoNotFoundError):
+        zone = ZoneInfo(timezone)
+    return datetime.fromisoformat(moment).astimezone(zone).date().isoformat()

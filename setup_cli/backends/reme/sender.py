@@ -1,7 +1,6 @@
 """The worker that sends ReMe its outbox. ReMe's model can take minutes, so this outlasts the one that starts it."""
 
 import os
-from contextlib import suppress
 
 from setup_cli.backends.reme import delivery
 from setup_cli.backends.reme.outbox import Outbox
@@ -13,17 +12,16 @@ from setup_cli.net.errors import Unreachable
 
 
 def main(folders: paths.Folders) -> None:
-    if reme := Contexts(folders).reme:
-        os.chdir(folders.data)
-        environment.adopt(folders)
-        # Another sender does the rest, or the cause is recorded for doctor.
-        with suppress(LockBusy, Unreachable):
-            delivery.send(Outbox(folders, reme), lock_timeout=0, rests=True)
+    try:
+        if reme := Contexts(folders).reme:
+            os.chdir(folders.data)
+            environment.adopt(folders)
+            delivery.send(Outbox(folders, reme), lock_timeout=0, backs_off=True)
+    except (LockBusy, Unreachable):
+        pass  # Another sender does the rest, or the cause is recorded for doctor.
+    except Exception as error:
+        log.write(folders, "sender to ReMe", log.describe(error))
 
 
 if __name__ == "__main__":
-    _folders = paths.locate(started_by_host=True)
-    try:
-        main(_folders)
-    except Exception as _error:
-        log.write(_folders, "sender to ReMe", log.describe(_error))
+    main(paths.locate(started_by_host=True))

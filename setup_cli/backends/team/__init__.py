@@ -1,10 +1,6 @@
 """A team server as a back end: an outbox for writes, a local copy for hooks, and the calls that keep both current."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
+from setup_cli.base.paths import Folders
 
 
 def path(folders: Folders, key: str, *names: str) -> str:
@@ -12,7 +8,7 @@ def path(folders: Folders, key: str, *names: str) -> str:
 
 
 def lock_path(folders: Folders, key: str) -> str:
-    """Held by whoever takes letters out of the outbox."""
+    """Held by whoever takes writes out of the outbox."""
     return path(folders, key, "lock")
 
 

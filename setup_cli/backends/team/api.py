@@ -36,47 +36,40 @@ class Busy(Unreachable):
         self.seconds = seconds
 
 
-class Api:
-    def __init__(self, folders: Folders, session: Session, team: Team, timeout: float) -> None:
-        self._folders = folders
-        self._session = session
-        self._team = team
-        self._timeout = timeout
+def call(folders: Folders, session: Session, team: Team, timeout: float, operation: str, body: dict[str, Any]) -> Any:
+    response = session.request(
+        "POST",
+        f"/api/orgs/{quote(team.org, safe='')}/memory/{operation}",
+        json=_screened(folders, team, body),
+        # Work is never stored under someone who signed in after it was queued.
+        headers={"Memstore-Person": team.person},
+        timeout=timeout,
+    )
+    answer = document(response)
+    # A captive portal answers 200 too, and that must not pass for an acknowledgement.
+    if response.status_code == 200 and "result" in answer:
+        return answer["result"]
+    code, message = answer.get("error"), condensed(str(answer.get("message", "")), 300)
+    if response.status_code == 429 or "Retry-After" in response.headers:
+        raise Busy(team.server, _retry_after(response))
+    if code == "not_a_member":
+        raise NotAMember(f"{team.email} is not a member of {team.name}. Ask one of its admins.")
+    if code == "other_person":
+        raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
+    if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
+        raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
+    if response.status_code in (404, 405) and operation in ("move", "preview"):
+        raise Refused(f"{team.name} runs an older memstore, which cannot {operation}. Ask its operator to upgrade.")
+    raise unexpected(addresses.shown(team.server), response.status_code)
 
-    def call(self, operation: str, body: dict[str, Any]) -> Any:
-        team = self._team
-        response = self._session.request(
-            "POST",
-            f"/api/orgs/{quote(team.org, safe='')}/memory/{operation}",
-            json=self._screened(body),
-            # Work is never stored under someone who signed in after it was queued.
-            headers={"Memstore-Person": team.person},
-            timeout=self._timeout,
-        )
-        answer = document(response)
-        # A captive portal answers 200 too, and that must not pass for an acknowledgement.
-        if response.status_code == 200 and "result" in answer:
-            return answer["result"]
-        code, message = answer.get("error"), condensed(str(answer.get("message", "")), 300)
-        if response.status_code == 429 or "Retry-After" in response.headers:
-            raise Busy(team.server, _retry_after(response))
-        if code == "not_a_member":
-            raise NotAMember(f"{team.email} is not a member of {team.name}. Ask one of its admins.")
-        if code == "other_person":
-            raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
-        if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
-            raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
-        if response.status_code in (404, 405) and operation in ("move", "preview"):
-            raise Refused(f"{team.name} runs an older memstore, which cannot {operation}. Ask its operator to upgrade.")
-        raise unexpected(addresses.shown(team.server), response.status_code)
 
-    def _screened(self, body: dict[str, Any]) -> dict[str, Any]:
-        screened = dict(body)
-        if body.get("projects"):
-            screened["projects"] = names.disclosable(self._folders, self._team, body["projects"])
-        if "selection" in body:
-            screened["selection"] = self._screened(body["selection"])
-        return screened
+def _screened(folders: Folders, team: Team, body: dict[str, Any]) -> dict[str, Any]:
+    screened = dict(body)
+    if body.get("projects"):
+        screened["projects"] = names.disclosable(folders, team, body["projects"])
+    if "selection" in body:
+        screened["selection"] = _screened(folders, team, body["selection"])
+    return screened
 
 
 def _retry_after(response: httpx.Response) -> float:

@@ -13,7 +13,7 @@ from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import files
 from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.locks import LockBusy, held
+from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.base.text import counted
@@ -27,7 +27,7 @@ _REFRESH_SECONDS = 60
 
 class TeamBackend(Backend):
     def __init__(self, folders: Folders, team: Team) -> None:
-        super().__init__(folders)
+        self._folders = folders
         self._team = team
         self._outbox = Outbox(folders, team.key)
 
@@ -36,7 +36,7 @@ class TeamBackend(Backend):
 
     def send(self, handled: list[Item]) -> list[Item]:
         if self._outbox.held.paths():
-            with suppress(LockBusy), held(team_files.lock_path(self._folders, self._team.key), lock_timeout=20):
+            with suppress(LockBusy), self._outbox.locked(lock_timeout=20):
                 self._outbox.release(everything=False)
         due = [item for item in handled if item["context"] == self._team.key and self._wants_fresh_copy(item)]
         if due or self._outbox.waiting.paths():
@@ -54,7 +54,8 @@ class TeamBackend(Backend):
         if refused == "retry":
             box.waiting.take_all(box.refused)
         elif refused == "discard":
-            box.discard_refused()
+            for path in box.refused.paths():
+                files.remove(path)
         problem = None
         try:
             sync.Link(folders, team, sync.FLUSH).flush(copy.held_projects(folders, team, here))
@@ -98,7 +99,7 @@ class TeamBackend(Backend):
         voice.say("  What the server holds stays there, and only an admin can end your membership.")
 
     def warn_of_purge(self, voice: Voice) -> None:
-        if waiting := len(self._outbox.waiting.paths()) + len(self._outbox.refused.paths()):
+        if waiting := self._outbox.unsent():
             lead = f"Not yet sent to {self._team.name}: {counted(waiting, 'write')}."
             voice.say((f"{lead} What cannot be sent now is lost.", "red"))
 
@@ -108,4 +109,4 @@ class TeamBackend(Backend):
 
     def _unsent(self) -> int:
         undrained = sum(files.read_json(path).get("context") == self._team.key for path in spool.waiting(self._folders))
-        return len(self._outbox.waiting.paths()) + len(self._outbox.refused.paths()) + undrained
+        return self._outbox.unsent() + undrained

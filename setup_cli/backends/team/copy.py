@@ -1,18 +1,18 @@
 """The bounded local copy of what one person may read, from which hooks recall without the network."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import Any
 
 from setup_cli import addons
 from setup_cli.backends import team as team_files
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
+from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.base.projects.names import hold
 from setup_cli.memory import sqlite, stores
 from setup_cli.memory.engine import Engine
@@ -21,10 +21,8 @@ from setup_cli.memory.model import GENERAL, SUMMARY, TEAM, Selection, Viewer
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.writing import Writer
 
-if TYPE_CHECKING:
-    from setup_cli.backends.team.api import Api
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects import Project
+# Sends an operation and its body to the server, and returns the result.
+Call = Callable[[str, dict[str, Any]], Any]
 
 MAX_PROJECTS = 20
 _FETCH_BATCH = 500
@@ -34,9 +32,8 @@ _FETCH_BATCH = 500
 def opened(folders: Folders, team: contexts.Team) -> Iterator[Engine]:
     """While nobody is signed in there is no copy, and this is an empty one that keeps nothing."""
     path = team_files.copy_path(folders, team.key)
-    with closing(
-        sqlite.open_for_writing(path) if contexts.is_signed_in(folders, team) else sqlite.open_empty()
-    ) as store:
+    store = sqlite.open_for_writing(path) if contexts.is_signed_in(folders, team) else sqlite.open_empty()
+    with closing(store):
         # It is the server that decides who may forget what.
         yield Engine(store, Viewer(team.org, team.person, is_admin=True))
 
@@ -51,8 +48,7 @@ def drop(folders: Folders, team: contexts.Team, ids: list[str]) -> None:
     with opened(folders, team) as copy:
         if held := [episode_id for episode_id in ids if copy.get(episode_id)]:
             with copy.database.transaction():
-                for episode_id in held:
-                    _delete(copy, episode_id)
+                _delete(copy, *held)
             copy.database.erase_deleted()
 
 
@@ -70,11 +66,11 @@ def age(folders: Folders, team: contexts.Team, project: str) -> float:
     return float(abs(time.time() - held.get(project, {}).get("at", 0)))
 
 
-def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -> None:
+def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str]) -> None:
     """The caller holds the team's lock, so nothing leaves the outbox meanwhile."""
     projects = [*names, GENERAL]
     # An episode's `seq` on the server changes whenever it does.
-    listed: dict[str, int] = dict(api.call("manifest", {"projects": projects}))
+    listed: dict[str, int] = dict(call("manifest", {"projects": projects}))
     versions_path = team_files.path(folders, team.key, "copy", "versions.json")
     record_path = team_files.project_record_path(folders, team.key)
     record = {name: held for name, held in files.read_json(record_path).items() if name not in names}
@@ -89,22 +85,21 @@ def refresh(folders: Folders, team: contexts.Team, api: Api, names: list[str]) -
         unsent = {episode["id"] for episode in outbox.episodes()}
         gone = {id for id, place in stored.items() if place not in kept_for_others} - listed.keys() - unsent
         with copy.database.transaction():
-            for episode_id in gone:
-                _delete(copy, episode_id)
+            _delete(copy, *gone)
 
-        _follow_in_summaries(folders, api, gone)
+        _follow_in_summaries(folders, call, gone)
 
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
         being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
-        was_rewritten = _fetch(copy, api, sorted(wanted), being_forgotten)
+        was_rewritten = _fetch(copy, call, sorted(wanted), being_forgotten)
         if gone or was_rewritten:
             copy.database.erase_deleted()
     files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
     files.write_json(record_path, record)
 
 
-def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
+def _follow_in_summaries(folders: Folders, call: Call, gone: set[str]) -> None:
     """A task's summary on this machine can quote what has been forgotten from another."""
     if not (gone and os.path.exists(folders.has_tasks)):
         return
@@ -114,7 +109,7 @@ def _follow_in_summaries(folders: Folders, api: Api, gone: set[str]) -> None:
         }
         for selection in (Selection(id=episode_id) for episode_id in gone & quoted):
             # It may only have lost its room in the copy.
-            if not api.call("newest", {"selection": vars(selection), "limit": 1}):
+            if not call("newest", {"selection": vars(selection), "limit": 1}):
                 with local.transaction(), summaries.following(local, selection):
                     erasure_flags.owe(local.database)
                     erasure_flags.note(local.database)
@@ -127,15 +122,16 @@ def _is_only_in(others: list[list[str]], own: list[str], project: str, checkout:
     return any(in_others) and not is_own
 
 
-def _delete(copy: Engine, episode_id: str) -> None:
-    copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
+def _delete(copy: Engine, *ids: str) -> None:
+    for episode_id in ids:
+        copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
 
 
-def _fetch(copy: Engine, api: Api, seqs: list[int], being_forgotten: list[Selection]) -> bool:
+def _fetch(copy: Engine, call: Call, seqs: list[int], being_forgotten: list[Selection]) -> bool:
     """Whether any text was replaced, as when a forgotten passage has been cut from it."""
     was_rewritten = False
     for start in range(0, len(seqs), _FETCH_BATCH):
-        episodes = api.call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})
+        episodes = call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})
         with copy.database.transaction():
             for episode in episodes:
                 if held := copy.get(episode["id"]):

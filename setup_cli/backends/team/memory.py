@@ -21,7 +21,6 @@ from setup_cli.net.errors import SignInNeeded, Unreachable
 Answer = TypeVar("Answer")
 
 _NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
-_MOST_DRAWN = 200
 _QUEUED = "It is queued, and will be sent later."
 
 
@@ -37,36 +36,34 @@ class TeamMemory:
 
     def remember(self, statement: Episode) -> Kept:
         kept = self._queued.remember(statement)
-        self._send(_QUEUED)
+        self._send()
         return kept
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
         self._queued.put(episodes, even_if_forgotten=even_if_forgotten)
-        counts = self._send(_QUEUED)
+        counts = self._send()
         return {"new": len(episodes)} if counts is None else counts
 
     def move(self, move: Move) -> int:
         count = self.count(Selection(projects=move["projects"]))
         self._queued.move(move)
-        self._send(_QUEUED)
+        self._send()
         return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._queued.capture(notes, replacing)
-        self._send(_QUEUED)
+        self._send()
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         self._queued.record(report, turns)
         self._release_reports()
-        self._send(_QUEUED)
+        self._send()
 
     def rate(self, rating: Rating) -> str | None:
         """Then the copy is refreshed, so that the next conversation finds what was learned."""
         self._release_reports()
         try:
-            self._link.exchange()
-            with self._link.api() as api:
-                session: str | None = api.call("rate", dict(rating))
+            session: str | None = self._link.ask("rate", dict(rating))
         except _NOT_NOW as error:
             self._queued.outbox.add("rate", dict(rating))
             self._notify(f"{error} {_QUEUED}")
@@ -107,8 +104,8 @@ class TeamMemory:
         """Never from the copy, which is partial: a backup must be whole or fail."""
         self._link.exchange()
         after = 0
-        with self._link.api() as api:
-            while (page := api.call("export", {"selection": vars(selection), "after": after}))["episodes"]:
+        with self._link.connected() as call:
+            while (page := call("export", {"selection": vars(selection), "after": after}))["episodes"]:
                 yield from page["episodes"]
                 after = page["last"]
         # What was still queued when its author was removed is nowhere else.
@@ -134,7 +131,7 @@ class TeamMemory:
         body = {"selection": vars(selection), "limit": limit}
         with suppress(Refused):
             return self._read("preview", body, lambda local: local.preview(selection, limit))
-        with copy.opened(self._folders, self._team) as local:
+        with self._queued.open_copy() as local:
             return local.preview(selection, limit)
 
     def forget(self, selection: Selection) -> int:
@@ -142,9 +139,9 @@ class TeamMemory:
         count = self.count(selection)
         if count or selection.id is None:
             # The copy may not know which statements the server has found to be a conversation's.
-            drawn = self.preview(selection, _MOST_DRAWN)["erased"] if selection.id or selection.session else []
+            derived = self.preview(selection, limit=200)["erased"] if selection.id or selection.session else []
             self._queued.forget(selection)
-            copy.drop(self._folders, self._team, [each["id"] for each in drawn if each.get("turn")])
+            copy.drop(self._folders, self._team, [each["id"] for each in derived if each.get("turn")])
             self._send("It is gone from this machine, and goes from the server when that can be reached.")
         return count
 
@@ -152,7 +149,7 @@ class TeamMemory:
         with suppress(LockBusy, OSError):  # They go with the next exchange.
             self._link.release_reports()
 
-    def _send(self, if_not_now: str) -> dict[str, int] | None:
+    def _send(self, if_not_now: str = _QUEUED) -> dict[str, int] | None:
         refused_before = len(self._queued.outbox.refused.paths())
         try:
             counts = self._link.exchange()
@@ -165,10 +162,8 @@ class TeamMemory:
 
     def _read(self, operation: str, body: dict[str, Any], from_copy: Callable[[Engine], Answer]) -> Answer:
         try:
-            self._link.exchange()  # So that people read their own writes.
-            with self._link.api() as api:
-                answer: Answer = api.call(operation, body)
-                return answer
+            answer: Answer = self._link.ask(operation, body)
+            return answer
         except NotAMember as error:
             self._notify(str(error))
         except _NOT_NOW as error:
@@ -178,5 +173,5 @@ class TeamMemory:
             self._notify(
                 f"Nothing can be written ({error.strerror}). This is from the local copy of {self._team.name}."
             )
-        with copy.opened(self._folders, self._team) as local:
+        with self._queued.open_copy() as local:
             return from_copy(local)

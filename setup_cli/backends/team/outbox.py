@@ -3,11 +3,12 @@
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from setup_cli.backends import team as team_files
 from setup_cli.backends.outbox import Overflow, Queue, QueuedWrite
-from setup_cli.base import files
+from setup_cli.base import files, locks
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.memory.types import Episode, Report
@@ -35,12 +36,13 @@ class Outbox:
         self.held = Queue(team_files.path(folders, key, "held"), VERSION)
         self.refused = Queue(team_files.path(folders, key, "refused"), VERSION)
         self.overflow = Overflow(team_files.path(folders, key, "overflow.json"))
+        self.locked = partial(locks.held, team_files.lock_path(folders, key))
 
-    def is_full(self) -> bool:
-        return len(self.waiting.paths()) + len(self.refused.paths()) >= MAX_WRITES
+    def unsent(self) -> int:
+        return len(self.waiting.paths()) + len(self.refused.paths())
 
     def add(self, operation: str, body: dict[str, Any]) -> None:
-        if operation not in ("forget", "move") and self.is_full():
+        if operation not in ("forget", "move") and self.unsent() >= MAX_WRITES:
             raise OutboxFull
         self.waiting.add({"operation": operation, "body": body})
 
@@ -59,51 +61,45 @@ class Outbox:
         With no room they stay held.
         """
         sessions: dict[str, dict[str, QueuedWrite]] = {}
-        for path, letter in self._read(self.held):
-            if letter:
-                sessions.setdefault(letter["body"]["report"]["session"], {})[path] = letter
+        for path, write in self._read(self.held):
+            if write:
+                sessions.setdefault(write["body"]["report"]["session"], {})[path] = write
             else:
                 files.remove(path)
-        for letters in sessions.values():
-            if self.is_full():
+        for writes in sessions.values():
+            if self.unsent() >= MAX_WRITES:
                 return
-            bodies = [letter["body"] for letter in letters.values()]
-            waited = abs(time.time() - next(iter(letters.values()))["at"])
-            if everything or bodies[-1]["report"]["has_ended"] or waited >= HOLD_SECONDS:
+            bodies = [write["body"] for write in writes.values()]
+            waited = abs(time.time() - next(iter(writes.values()))["at"])
+            report = bodies[-1]["report"]
+            if everything or report["has_ended"] or waited >= HOLD_SECONDS:
                 turns = {turn["id"]: turn for body in bodies for turn in body["episodes"]}
                 for batch in list(_batches(list(turns.values()))) or [[]]:
-                    self.waiting.add(
-                        {"operation": "record", "body": {"report": bodies[-1]["report"], "episodes": batch}}
-                    )
-                for path in letters:
+                    self.waiting.add({"operation": "record", "body": {"report": report, "episodes": batch}})
+                for path in writes:
                     files.remove(path)
-
-    def discard_refused(self) -> None:
-        for path in self.refused.paths():
-            files.remove(path)
 
     def episodes(self, *, wherever: bool = False) -> Iterator[Episode]:
         """Those that wait to be sent; with `wherever`, also those that are held or were refused."""
-        for _, letter in self._read(self.waiting, *((self.held, self.refused) if wherever else ())):
-            yield from letter.get("body", {}).get("episodes", ())
+        for _, write in self._read(self.waiting, *((self.held, self.refused) if wherever else ())):
+            yield from write.get("body", {}).get("episodes", ())
 
     def selections_to_forget(self) -> list[dict[str, Any]]:
         return [each["body"]["selection"] for _, each in self._read(self.waiting) if each.get("operation") == "forget"]
 
-    def revise_reasons(self, revised: Callable[[str], str]) -> None:
-        for path, letter in self._read(self.waiting, self.refused):
-            if (reason := letter.get("body", {}).get("reason")) and revised(reason) != reason:
-                files.write_json(path, {**letter, "body": {**letter["body"], "reason": revised(reason)}}, durable=True)
-
-    def revise(self, revised: Callable[[Episode], Episode | None]) -> None:
-        """Change or, for None, drop episodes wherever they wait."""
-        for path, letter in self._read(self.waiting, self.held, self.refused):
-            before = letter.get("body", {}).get("episodes", [])
-            after = [kept for episode in before if (kept := revised(episode))]
-            if after != before and after:
-                files.write_json(path, {**letter, "body": {**letter["body"], "episodes": after}}, durable=True)
-            elif after != before:
-                files.remove(path)
+    def revise(self, revised: Callable[[Episode], Episode | None], cut: Callable[[str], str]) -> None:
+        """Rewrite every write: change or, for None, drop its episodes, and `cut` a rating's reason."""
+        for path, write in self._read(self.waiting, self.held, self.refused):
+            body = dict(write.get("body", {}))
+            if body.get("reason"):
+                body["reason"] = cut(body["reason"])
+            if body.get("episodes"):
+                body["episodes"] = list(filter(None, map(revised, body["episodes"])))
+                if not body["episodes"]:
+                    files.remove(path)
+                    continue
+            if body != write.get("body", {}):
+                files.write_json(path, {**write, "body": body}, durable=True)
 
     def _read(self, *queues: Queue) -> Iterator[tuple[str, QueuedWrite]]:
         return ((path, queue.read(path)) for queue in queues for path in queue.paths())

@@ -3,22 +3,20 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from setup_cli.auth.session import Session
-from setup_cli.backends import team as team_files
 from setup_cli.backends.outbox import QueuedWrite
-from setup_cli.backends.team import copy, names, status
-from setup_cli.backends.team.api import Api, Busy, NotAMember, Refused
+from setup_cli.backends.team import api, copy, names, status
+from setup_cli.backends.team.api import Busy, NotAMember, Refused
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
-from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.net.errors import SignInNeeded, Unreachable
-
-_REST_AFTER_FAILURE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -29,14 +27,12 @@ class WaitPolicy:
     timeout: float
     # For another process that is sending, or for a server that said Retry-After.
     lock_timeout: float
-    # Whether a failure moments ago is reason enough not to try.
-    rests: bool
 
 
-TERMINAL = WaitPolicy(started_by_host=False, timeout=10, lock_timeout=5, rests=False)
-FLUSH = WaitPolicy(started_by_host=False, timeout=30, lock_timeout=90, rests=False)
-WORKER = WaitPolicy(started_by_host=True, timeout=15, lock_timeout=20, rests=True)
-AGENT_WAITING = WaitPolicy(started_by_host=True, timeout=3, lock_timeout=1, rests=True)
+TERMINAL = WaitPolicy(started_by_host=False, timeout=10, lock_timeout=5)
+FLUSH = WaitPolicy(started_by_host=False, timeout=30, lock_timeout=90)
+WORKER = WaitPolicy(started_by_host=True, timeout=15, lock_timeout=20)
+AGENT_WAITING = WaitPolicy(started_by_host=True, timeout=3, lock_timeout=1)
 
 
 class Link:
@@ -50,35 +46,46 @@ class Link:
         self._failure: Unreachable | None = None
 
     @contextmanager
-    def api(self) -> Iterator[Api]:
+    def connected(self) -> Iterator[copy.Call]:
+        """Open a session, and record how it went. The copy is deleted if the person has lost access."""
         folders, team = self._folders, self._team
         if not contexts.is_signed_in(folders, team):
             raise SignInNeeded(f"Nobody is signed in to {team.server}. Run `memstore login`.")
         if self._failure:
             raise self._failure
-        if wait := status.seconds_to_wait(folders, team, only_if_server_asked=True):
-            raise Busy(team.server, wait)
-        if self._policy.rests and status.seconds_to_wait(folders, team, only_if_server_asked=False):
-            raise Unreachable(status.of(folders, team).problem)
+        last = files.read_json(status.failure_path(folders, team))
+        # A clock that has stepped back must not prolong the wait.
+        if 0 <= (elapsed := time.time() - last.get("at", 0)) < last.get("wait", 0):
+            if last.get("server_asked"):
+                raise Busy(team.server, last["wait"] - elapsed)
+            if self._policy.started_by_host:  # Only a person at a terminal tries again at once.
+                raise Unreachable(last.get("problem"))
         try:
             with Session(folders, team.server, started_by_host=self._policy.started_by_host) as session:
-                yield Api(folders, session, team, self._policy.timeout)
+                yield partial(api.call, folders, session, team, self._policy.timeout)
         except Busy as busy:
-            status.record_failure(folders, team, str(busy), wait=busy.seconds, server_asked=True)
+            self._record(busy, wait=busy.seconds)
             raise
         except Unreachable as error:
             self._failure = error
-            status.record_failure(folders, team, str(error), wait=_REST_AFTER_FAILURE_SECONDS)
+            self._record(error, wait=10)
             raise
         except (NotAMember, SignInNeeded) as error:
             copy.remove(folders, team)
-            status.record_failure(folders, team, str(error))
+            self._record(error, wait=0)
             raise
-        status.record_success(folders, team)
+        with suppress(OSError):
+            files.remove(status.failure_path(folders, team))
+
+    def ask(self, operation: str, body: dict[str, Any]) -> Any:
+        """Call the server after sending what waits, so that people read their own writes."""
+        self.exchange()
+        with self.connected() as call:
+            return call(operation, body)
 
     def release_reports(self) -> None:
         if self._outbox.held.paths():
-            with held(team_files.lock_path(self._folders, self._team.key), self._policy.lock_timeout):
+            with self._outbox.locked(self._policy.lock_timeout):
                 self._outbox.release(everything=True)
 
     def flush(self, projects: Sequence[Sequence[str]] = ()) -> None:
@@ -96,17 +103,14 @@ class Link:
         least_pause = 0.1
         while projects or self._outbox.waiting.paths():
             try:
-                with (
-                    held(team_files.lock_path(self._folders, self._team.key), self._policy.lock_timeout),
-                    self.api() as api,
-                ):
+                with self._outbox.locked(self._policy.lock_timeout), self.connected() as call:
                     for path in self._outbox.waiting.paths():
-                        counts += self._send(api, self._outbox.waiting.read(path))
+                        counts += self._send(call, self._outbox.waiting.read(path))
                         files.remove(path)
                         deadline = time.monotonic() + self._policy.lock_timeout
                     for project in projects:
                         names.note_use(self._folders, self._team, project[0])
-                        copy.refresh(self._folders, self._team, api, list(project))
+                        copy.refresh(self._folders, self._team, call, list(project))
                     projects = ()
             except Busy as busy:
                 pause = max(busy.seconds, least_pause)
@@ -116,21 +120,26 @@ class Link:
                 least_pause = min(least_pause * 2, 2)
         return counts
 
-    def _send(self, api: Api, letter: QueuedWrite) -> Counter[str]:
-        if "body" not in letter:
-            self._outbox.refused.add({**letter, "reason": "A queued file was damaged."})
+    def _record(self, error: Exception, wait: float) -> None:
+        failure = {"problem": str(error), "at": time.time(), "wait": wait, "server_asked": isinstance(error, Busy)}
+        with suppress(OSError):  # Reading needs no write access.
+            files.write_json(status.failure_path(self._folders, self._team), failure)
+
+    def _send(self, call: copy.Call, write: QueuedWrite) -> Counter[str]:
+        if "body" not in write:
+            self._outbox.refused.add({**write, "reason": "A queued file was damaged."})
             return Counter()
         try:
-            answer = api.call(letter["operation"], letter["body"])
+            answer = call(write["operation"], write["body"])
             return Counter(answer if isinstance(answer, dict) else {})
         except Refused as refusal:
-            episodes = letter["body"].get("episodes", ())
+            episodes = write["body"].get("episodes", ())
             if isinstance(refusal, NotAMember):
                 copy.remove(self._folders, self._team)
-            elif len(episodes) > 1 and not letter["body"].get("replacing"):  # Only the one at fault is to be set aside.
-                singly = ({**letter, "body": {**letter["body"], "episodes": [episode]}} for episode in episodes)
-                return sum((self._send(api, each) for each in singly), Counter())
-            self._outbox.refused.add({**letter, "reason": str(refusal)})
+            elif len(episodes) > 1 and not write["body"].get("replacing"):  # Only the one at fault is to be set aside.
+                singly = ({**write, "body": {**write["body"], "episodes": [episode]}} for episode in episodes)
+                return sum((self._send(call, each) for each in singly), Counter())
+            self._outbox.refused.add({**write, "reason": str(refusal)})
             return Counter()
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
-from setup_cli.backends import team as team_files
 from setup_cli.backends.team import copy, names
 from setup_cli.backends.team.outbox import Outbox, OutboxFull
 from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
 from setup_cli.memory import loss, stores
 from setup_cli.memory.engine import Engine
@@ -18,8 +17,6 @@ from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
 from setup_cli.memory.types import Episode, Kept, Move, Report
 
-_SENDER_LOCK_TIMEOUT = 45
-
 
 class TeamWriter:
     def __init__(self, folders: Folders, team: contexts.Team, *, is_unattended: bool = False) -> None:
@@ -28,11 +25,12 @@ class TeamWriter:
         self._folders = folders
         self._team = team
         self.outbox = Outbox(folders, team.key)
+        self.open_copy = partial(copy.opened, folders, team)
 
     def remember(self, statement: Episode) -> Kept:
         """What it replaces is as the copy has it. The server decides that for itself."""
         self.outbox.add_episodes("remember", [statement])
-        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local, local.transaction():
+        with suppress(MemstoreError), self.open_copy() as local, local.transaction():
             return local.keep(statement)
         return {"statement": statement, "replaced": []}
 
@@ -80,10 +78,10 @@ class TeamWriter:
         return [key for key in ids if any(each.get("speaker") == AGENT for each in self.held_here(Selection(id=key)))]
 
     def _forget(self, selection: Selection) -> int:
-        with held(team_files.lock_path(self._folders, self._team.key), _SENDER_LOCK_TIMEOUT):
+        with self.outbox.locked(lock_timeout=45):
             covered = self.held_here(selection)
             self.outbox.add("forget", {"selection": vars(selection)})
-            with copy.opened(self._folders, self._team) as local:
+            with self.open_copy() as local:
                 local.forget(selection)
                 with local.transaction():  # What never reached the copy, as while nobody was signed in.
                     for episode in covered if selection.id else ():
@@ -96,20 +94,16 @@ class TeamWriter:
                     is_note = episode["kind"] in (CONVERSATION, TRACE)
                     return {**episode, "text": forgotten.cut(episode)} if is_note else episode
 
-                self.outbox.revise(revised)
-            passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
-            self.outbox.revise_reasons(lambda reason: without_passages(reason, passages))
+                passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
+                self.outbox.revise(revised, lambda reason: without_passages(reason, passages))
         return len(covered)
 
     def held_here(self, selection: Selection) -> list[Episode]:
         """What `forget` would take from this machine."""
-        with copy.opened(self._folders, self._team) as local:
+        with self.open_copy() as local:
             episodes = [*local.where(local.removable(selection)), *self.outbox.episodes(wherever=True)]
-        return list(
-            {
-                episode["id"]: episode for episode in episodes if selection.covers(episode) and episode["kind"] != TRACE
-            }.values()
-        )
+        covered = {each["id"]: each for each in episodes if selection.covers(each) and each["kind"] != TRACE}
+        return list(covered.values())
 
     @contextmanager
     def _unless_full(self) -> Iterator[None]:
@@ -122,5 +116,5 @@ class TeamWriter:
 
     def _mirror(self, write: Callable[[Engine], object]) -> None:
         # The outbox has it. A copy that cannot be written is reported by the next refresh.
-        with suppress(MemstoreError), copy.opened(self._folders, self._team) as local:
+        with suppress(MemstoreError), self.open_copy() as local:
             write(local)

@@ -66,8 +66,8 @@ def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
 
 def _require_room(folders: Folders, past: survey.Past) -> None:
     if past.team:
-        unsent = outbox.Outbox(folders, past.team.key)
-        if len(unsent.waiting.paths()) + len(unsent.held.paths()) + len(unsent.refused.paths()) > _MAX_UNSENT:
+        box = outbox.Outbox(folders, past.team.key)
+        if box.unsent() + len(box.held.paths()) > _MAX_UNSENT:
             raise MemstoreError(
                 f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
             )

@@ -87,7 +87,7 @@ def test_a_failed_batch_rests_ever_longer_unless_the_clock_steps_back(server, bo
     def tries_at(seconds):
         monkeypatch.setattr(delivery, "time", SimpleNamespace(time=lambda: start + seconds))
         before = len(server.sent("auto_memory"))
-        delivery.send(box, lock_timeout=0, rests=True)
+        delivery.send(box, lock_timeout=0, backs_off=True)
         return len(server.sent("auto_memory")) - before
 
     start = int(time.time())

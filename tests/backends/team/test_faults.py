@@ -31,7 +31,7 @@ def jump(monkeypatch):
 
     def jump(seconds):
         off = {"time": lambda: time.time() + seconds, "time_ns": lambda: time.time_ns() + seconds * 10**9}
-        for module in (status, files):
+        for module in (sync, files):
             monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | off))
 
     return jump
