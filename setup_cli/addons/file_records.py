@@ -1,12 +1,39 @@
 """Where a project notes what it has read of its files. Clones that part ways each take their own entries."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
+from setup_cli.addons.contract import Writers
 from setup_cli.base import files, homes
+from setup_cli.base.contexts import LOCAL
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import names
 from setup_cli.memory.episodes import stable_id
+from setup_cli.memory.model import FILE_SESSION
+
+
+class Stored(TypedDict):
+    """What was last stored of a file, or of part of a long one. Its notes are under `session`."""
+
+    digest: str
+    session: str
+    context: str
+
+
+def renew(writers: Writers, old: Stored | None, digest: str, context: str, *key: object) -> Stored | None:
+    """Return the entry for changed notes, and withdraw the old ones from another context. None if `old` is current."""
+    # What is local is recalled in every context, so joining a team alone sends nothing.
+    if old and old["digest"] == digest and old["context"] in (context, LOCAL):
+        return None
+    if old and old["context"] != context:
+        withdraw(writers, old)
+    return {"digest": digest, "session": old["session"] if old else FILE_SESSION + stable_id(*key), "context": context}
+
+
+def withdraw(writers: Writers, *entries: Stored) -> None:
+    for entry in entries:
+        if writer := writers.of(entry["context"]):
+            writer.capture([], replacing=entry["session"])
 
 
 def path(folders: Folders, sort: str, project: str) -> str:

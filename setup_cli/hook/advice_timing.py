@@ -73,9 +73,7 @@ def _plain(word: str) -> str:
 
 
 def _strings(value: object, depth: int = 4) -> list[str]:
+    if isinstance(value, str):
+        return [value]
     children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return (
-        [value]
-        if isinstance(value, str)
-        else [text for child in children if depth for text in _strings(child, depth - 1)]
-    )
+    return [text for child in children if depth for text in _strings(child, depth - 1)]

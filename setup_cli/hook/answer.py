@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from setup_cli.hosts.events import Payload
 
-_HELD_FILE_SECONDS = 0.2
 MAX_PAYLOAD_BYTES = 32_000_000
 
 _finishing = threading.Lock()
@@ -26,7 +25,7 @@ _finishing = threading.Lock()
 def main(arguments: list[str]) -> NoReturn:
     reply: Payload = {}
     try:
-        files.held_file_seconds = _HELD_FILE_SECONDS
+        files.held_file_seconds = 0.2
         threading.Thread(target=_give_up_at_deadline, daemon=True).start()
         reply = _answer(arguments)
     finally:

@@ -1,10 +1,6 @@
 """Lets the parts of a hook fail one by one: a full disk must not stop recall, nor a damaged store capture."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
+from setup_cli.base.paths import Folders
 
 
 class Faults:

@@ -4,8 +4,6 @@ The probe has a folder of its own inside the data folder, which the hook and the
 they run as they always do, no pause or team applies, and deleting the folder leaves nothing.
 """
 
-from __future__ import annotations
-
 import os
 from contextlib import closing
 
@@ -13,18 +11,14 @@ from setup_cli import __version__, hosts
 from setup_cli.base import files, paths, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.hook import responder
+from setup_cli.hook.faults import Faults
 from setup_cli.hosts import events
-from setup_cli.hosts.events import Event, string
+from setup_cli.hosts.events import Event, Payload, string
 from setup_cli.memory import sqlite
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.reading import Reader
 from setup_cli.state import spool
 from setup_cli.state.conversation import Conversation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.hook.faults import Faults
-    from setup_cli.hosts.events import Payload
 
 SAY, ASK = "say", "ask"
 FACT = "the seventh lighthouse"
@@ -78,8 +72,7 @@ def _say(folders: paths.Folders, host: hosts.Host, faults: Faults) -> None:
 
 
 def _ask(folders: paths.Folders, host: hosts.Host, faults: Faults) -> str:
-    with closing(Conversation(folders, host.name, ASK)) as conversation:
-        conversation.open()
+    with Conversation(folders, host.name, ASK) as conversation:
         conversation.needs_opening = False  # That would hand the turn over without searching for it.
     return responder.respond(
         folders, host, Event(events.PROMPT, ASK, "", delivery=events.SURELY, text=_QUESTION), faults

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 _MAX_CALL_TEXT = 4_000
-_MAX_FILES = 30
 _KINDS_THAT_START_THE_WORKER = (events.START, events.ANSWER, events.TURN_END, events.COMPACT, events.END)
 
 
@@ -36,8 +35,11 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
     try:
         spool.put(situation.folders, _item(situation, transcript_size, follows_gap=follows_gap))
     finally:  # A full queue needs a worker most of all.
-        is_due = situation.event.kind in _KINDS_THAT_START_THE_WORKER or _wants_late_recall(situation)
-        if (is_due or _follows_an_interruption(situation)) and not spool.is_being_drained(situation.folders):
+        kind = situation.event.kind
+        # After an interruption no worker has read the last turn's tool results, whose secrets this prompt may repeat.
+        was_interrupted = kind == events.PROMPT and situation.conversation.open_turns > 1
+        is_due = kind in _KINDS_THAT_START_THE_WORKER or was_interrupted or _wants_late_recall(situation)
+        if is_due and not spool.is_being_drained(situation.folders):
             spool.start_worker()
 
 
@@ -61,7 +63,7 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> I
         "may_be_expanded": event.may_be_expanded,
         "secret_marks": situation.conversation.secret_marks,
         "tool": event.tool[: events.MAX_NAME],
-        "changed_files": [path for path in event.changed_files[:_MAX_FILES] if len(path) <= events.MAX_NAME],
+        "changed_files": [path for path in event.changed_files[:30] if len(path) <= events.MAX_NAME],
         "call": call,
         "served": situation.conversation.advice,
         "transcript": event.transcript,
@@ -71,11 +73,6 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> I
         "wants_late_recall": _wants_late_recall(situation),
         **spool.wishes(situation.settings, is_opening=event.kind == events.START and situation.is_capturing),
     }
-
-
-def _follows_an_interruption(situation: Situation) -> bool:
-    """Then no worker has read the last turn's tool results, and this prompt may repeat a secret of theirs."""
-    return situation.event.kind == events.PROMPT and situation.conversation.open_turns > 1
 
 
 def _wants_late_recall(situation: Situation) -> bool:

@@ -1,17 +1,12 @@
 """What a hook does with an event. Most are ordinary tool calls, which are settled here without further imports."""
 
-from __future__ import annotations
-
 from setup_cli import hosts
+from setup_cli.base.paths import Folders
 from setup_cli.hook import advice_timing
+from setup_cli.hook.faults import Faults
 from setup_cli.hosts import events
+from setup_cli.hosts.events import Event
 from setup_cli.state.conversation import Conversation
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.hook.faults import Faults
-    from setup_cli.hosts.events import Event
 
 
 def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> str:
@@ -32,7 +27,7 @@ def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) ->
 
 
 def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> str:
-    if conversation.is_echo(event):
+    if conversation.is_duplicate(event):
         return ""
     conversation.locate(event)
     if event.kind == events.COMPACT or event.after_compaction:
@@ -41,7 +36,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         conversation.started()
     conversation.count(event.kind)
     wants_advice = advice_timing.wants_advice(event, conversation)
-    is_due = conversation.needs_opening or conversation.has_mail()
+    is_due = conversation.needs_opening or conversation.has_late_results()
     # After a tool call, what only may arrive is fit for advice about that call and nothing else.
     has_news = bool(event.delivery) and (
         event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 _REPLACED_LATELY_SECONDS = 2 * 24 * 3600
-_MAX_HANDOFF_TURNS = 200
 _MAX_GREETINGS = 5
 _PASTED_ERROR = 0.9
 
@@ -180,7 +179,7 @@ def _last_conversation(reader: Reader, project: Project, current: str, *, of_any
     while len(passed_over) <= _MAX_GREETINGS and (
         last := reader.last_session(project.names, other_than=passed_over, of_any_sort=of_any_sort)
     ):
-        turns = reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), _MAX_HANDOFF_TURNS)
+        turns = reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), 200)
         if any(notes.changed_files(turn["text"]) or Terms(notes.asked(turn["text"])).size() for turn in turns):
             return turns
         passed_over.append(last)

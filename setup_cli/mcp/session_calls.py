@@ -79,7 +79,7 @@ class SessionCalls:
             )
             return result(text, {"session_id": session.id, "reward": None})
         # The reason is the agent's account of the conversation.
-        reason = repeated_secrets.without_echoes(cleaned(reason), repeated_secrets.marks_of_secrets(transcript))
+        reason = repeated_secrets.without_repeats(cleaned(reason), repeated_secrets.marks_of_secrets(transcript))
         may_keep = session.is_captured and not said.is_partly_private
         reason = condensed(reason, episodes.MAX_LABEL) if may_keep else ""
         names = list(session.project.names)

@@ -5,6 +5,7 @@ The host reads the one file in every project, so it holds only what the user mar
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
@@ -13,8 +14,6 @@ from setup_cli.memory import rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
 
-_MAX_BYTES = 9_000
-_MAX_OTHERS = 100
 _SCOPE = (
     "This holds only what applies in all of the user's projects. "
     "For this project's memories, ask the user to enter `/run memstore search WORDS`."
@@ -25,7 +24,7 @@ def refresh(folders: Folders) -> None:
     """Call it after memory has changed. Where setup has made no such file, it costs one look at the disk."""
     # Compared again after each write, so that a slow process cannot put back what another has just forgotten.
     with suppress(FileNotFoundError):
-        while os.path.isfile(folders.digest) and (content := _content(folders)) != _present(folders):
+        while os.path.isfile(folders.digest) and (content := _content(folders)) != Path(folders.digest).read_bytes():
             try:
                 files.write_private(folders.digest, content)
             except OSError as error:
@@ -36,21 +35,16 @@ def refresh(folders: Folders) -> None:
                 return
 
 
-def _present(folders: Folders) -> bytes:
-    with open(folders.digest, "rb") as file:
-        return file.read()
-
-
 def _content(folders: Folders) -> bytes:
     from setup_cli.memory import stores
 
-    frame = Frame(_MAX_BYTES)
+    frame = Frame(max_bytes=9_000)
     frame.add(_SCOPE)
     others = [kind for kind in STATED_KINDS if kind not in STANDING_KINDS]
     try:
         with stores.local(folders, create=False) as memory:
             frame.fit(rules.read([memory], [GENERAL]).sections(frame.room * 0.6))
-            episodes = memory.newest(Selection(projects=[GENERAL], kinds=others), _MAX_OTHERS)
+            episodes = memory.newest(Selection(projects=[GENERAL], kinds=others), 100)
             frame.add_section("Other memories, newest first:", episodes, max_chars=600)
     except MemstoreError as error:
         log.write(folders, "digest", str(error))

@@ -22,12 +22,10 @@ _HEADINGS = {
     ME: "The user's preferences, newest first:",
     TEAM: "The team's rules, newest first. Where one differs from the user's own, the user's holds:",
 }
-_MAX_CHARS = 400
 # For the headings, and the line on what did not fit.
 _RESERVED_BYTES = 300
 # More than fit in any opening.
 _MOST_READ = 150
-_MOST_LISTED = 10_000
 
 
 class Rules:
@@ -82,12 +80,12 @@ def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
 def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
     from setup_cli.memory.statements.rule_order import weight
 
-    found = memory.newest(Selection(projects=projects, kinds=STANDING_KINDS), _MOST_LISTED)
+    found = memory.newest(Selection(projects=projects, kinds=STANDING_KINDS), 10_000)
     return Rules([(weight(rule), rule) for rule in found])
 
 
 def _fitting(rules: list[Episode], room: float) -> list[Recalled]:
-    return fitting(recalled(rules, RULE, _MAX_CHARS, with_ids=False), room)
+    return fitting(recalled(rules, RULE, max_chars=400, with_ids=False), room)
 
 
 def _time(rule: Episode) -> str:

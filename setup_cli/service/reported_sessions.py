@@ -104,7 +104,7 @@ def has_private_part(text: str) -> bool:
 def parsed(transcript: str) -> Said:
     """Text with no speaker is the agent's own account, and is never taken for the user's words."""
     first, *rest = _SPEAKER.split(
-        repeated_secrets.without_echoes(cleaned(transcript), repeated_secrets.marks_of_secrets(transcript))
+        repeated_secrets.without_repeats(cleaned(transcript), repeated_secrets.marks_of_secrets(transcript))
     )
     trace = Said(answers=[first.strip()] if first.strip() else [], is_partly_private=has_private_part(transcript))
     for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):

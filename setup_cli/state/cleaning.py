@@ -41,17 +41,17 @@ class Cleaner:
         public = without_frames(storable(_shortened(shown)))
         if (redacted := redact(public)) != public:
             self.learn(public)
-        return self.without_echoes(redacted)
+        return self.without_repeats(redacted)
 
     def for_the_queue(self, text: str) -> str:
         return self.clean(text) + (_WAS_PRIVATE if drop_private(text) != text else "")
 
-    def without_echoes(self, text: str) -> str:
+    def without_repeats(self, text: str) -> str:
         if not self._marks:
             return text
         from setup_cli.state import repeated_secrets
 
-        return repeated_secrets.without_echoes(text, self._marks)
+        return repeated_secrets.without_repeats(text, self._marks)
 
 
 def without_frames(text: str) -> str:

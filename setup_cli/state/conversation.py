@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".hooks.json"
 _MAX_TOLD = 500
-_ECHO_SECONDS = 3
+_DUPLICATE_SECONDS = 3
 _MID_TURN = (events.PROMPT, events.TOOL)
 # Enough for another hook to finish on a busy machine, and to leave this one time before its deadline.
 _LOCK_SECONDS = 1.5
@@ -34,6 +34,12 @@ def file_stem(folders: Folders, host: str, session: str) -> str:
 
         session = sha256(session.encode(errors="replace")).hexdigest()
     return folders.in_data("conversations", f"{host}-{session}")
+
+
+def has_private_part(path: str, after: int = 0) -> bool:
+    """Whether a hooks' file says that capture is off, or was off past that offset in the transcript."""
+    state = files.read_json(path)
+    return bool(state.get("muted") or state.get("private_until", 0) > after)
 
 
 class Conversation:
@@ -73,6 +79,17 @@ class Conversation:
         # Its id, its folder and whether a turn is under way, by which a tool call finds it. Empty once it has ended.
         self.place: list[str | bool] = []
 
+    def __enter__(self) -> Conversation:
+        try:
+            self.open()
+        except OSError:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def open(self) -> None:
         files.make_private_folder(os.path.dirname(self._path))
         self._file = open(files.private_opener(self._path, os.O_RDWR | os.O_CREAT), "r+b", buffering=0)  # noqa: SIM115
@@ -104,10 +121,10 @@ class Conversation:
     def is_recorded(self) -> bool:
         return bool(self._saved)
 
-    def has_mail(self) -> bool:
+    def has_late_results(self) -> bool:
         return bool(self.inbox) or any(map(os.path.exists, self.awaited))
 
-    def is_echo(self, event: events.Event) -> bool:
+    def is_duplicate(self, event: events.Event) -> bool:
         """Whether this is a second copy of the last event, from a plugin or another host's hook file."""
         if event.kind == events.TOOL:
             return False
@@ -122,7 +139,7 @@ class Conversation:
             if event.kind != events.PROMPT:
                 self.last_start = [0, 0]
         # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
-        return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _ECHO_SECONDS
+        return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _DUPLICATE_SECONDS
 
     def count(self, kind: str) -> None:
         self.prompts += kind == events.PROMPT

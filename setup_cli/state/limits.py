@@ -1,14 +1,9 @@
 """The bounds that capture has reached lately. Each goes to the log, and doctor shows it for a day."""
 
-from __future__ import annotations
-
 import time
 
 from setup_cli.base import files, log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
+from setup_cli.base.paths import Folders
 
 QUEUE = "queue"
 CONVERSATIONS = "conversations"

@@ -49,9 +49,7 @@ def marks_of_private(text: str, public: str) -> list[int]:
     return [_mark(word[:_LONGEST]) for word in words[:_MOST_PRIVATE] if _is_telling(word) and word not in public]
 
 
-def without_echoes(text: str, marks: list[int]) -> str:
-    if not marks:
-        return text
+def without_repeats(text: str, marks: list[int]) -> str:
     known, lengths = set(marks), sorted({mark >> 16 & 0xFFFF for mark in marks}, reverse=True)
     sums = {mark & 0xFFFF for mark in marks}
     ends = {sign.start() for sign in re.finditer(r"[^A-Za-z0-9]|\Z", text)}

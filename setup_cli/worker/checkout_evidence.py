@@ -3,30 +3,20 @@
 What the evidence does not settle stays where it is.
 """
 
-from __future__ import annotations
-
-import itertools
-import math
 import os
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from setup_cli import hosts
 from setup_cli.base import clock
+from setup_cli.base.paths import Folders
 from setup_cli.base.projects import git
+from setup_cli.base.projects.checkouts import Checkout, Checkouts
 from setup_cli.memory.model import FILE_SESSION, Selection
-from setup_cli.worker.progress import all_progress
-from setup_cli.worker.transcript_file import TranscriptFile
-
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
-    from setup_cli.base.projects.checkouts import Checkout, Checkouts
-    from setup_cli.memory.reading import Reader
-    from setup_cli.memory.types import Episode
-    from setup_cli.worker.progress import Progress
-
-_HEADER_ROWS = 200
+from setup_cli.memory.reading import Reader
+from setup_cli.memory.types import Episode
+from setup_cli.worker.progress import Progress, all_progress
+from setup_cli.worker.transcript_file import first_rows
 
 
 def written_by(
@@ -71,7 +61,7 @@ def _started_in(progress: Progress | None, folders: Folders, home: str) -> str:
     if not (progress and progress.transcript and (host := hosts.named(progress.host)) in hosts.WITH_HISTORY):
         return ""
     path = folders.move.path(progress.transcript)
-    origin = host.history.origin(Path(path), itertools.islice(TranscriptFile(path, 0).rows(math.inf), _HEADER_ROWS))
+    origin = host.history.origin(Path(path), first_rows(path))
     if not (origin and os.path.isabs(origin.folder)):
         return ""
     return git.Place(os.path.realpath(folders.move.path(origin.folder)), home).path

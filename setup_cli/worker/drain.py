@@ -8,7 +8,6 @@ from typing import cast
 from setup_cli import addons
 from setup_cli.backends.writers import Writers
 from setup_cli.base import files, log
-from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.state import spool, status
@@ -48,8 +47,7 @@ def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:
     with _discarding_if_bad(folders, path, "an event"):
         progress = Progress.of(folders, item["host"], item["session"])
         if progress.last_item != os.path.basename(path) and (writer := writers.of(item["context"])):
-            local_until = "" if item["context"] == LOCAL else Contexts(folders).changed_at
-            TranscriptSync(folders, writer, progress, item, local_until, addons.on_words(folders, item)).update()
+            TranscriptSync(folders, writer, progress, item, addons.on_words(folders, item)).update()
             addons.after_event(folders, writers, item)
             unended.note(folders, item)
             progress.last_item = os.path.basename(path)
@@ -62,7 +60,7 @@ def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:
 def finish_unended(folders: Folders, now: float) -> None:
     """Call it inside `exclusive`, with the queue drained."""
     with Writers(folders) as writers:
-        for path in unended.paths(folders):
+        for path in files.list_files(folders.in_data("conversations"), unended.SUFFIX):
             try:
                 with _discarding_if_bad(folders, path, "an unended conversation"):
                     unended.finish(folders, writers, path, now)

@@ -42,7 +42,8 @@ def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: b
     for path in files.list_files(folders.in_data("conversations"), ".json"):
         days = files.age(path, now) / _DAY
         is_too_old_to_guard = days > IDLE_DAYS_WITH_PRIVATE_PART and not may_clock_be_wrong
-        if not _guards_a_transcript(path) and (is_too_old_to_guard or not _marks_a_private_part(path)):
+        is_private = path.endswith(conversation.SUFFIX) and conversation.has_private_part(path)
+        if not _guards_a_transcript(path) and (is_too_old_to_guard or not is_private):
             idle.append((days, path))
     idle.sort()
     recent = sum(days <= IDLE_DAYS for days, _ in idle)
@@ -55,8 +56,3 @@ def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: b
 def _guards_a_transcript(path: str) -> bool:
     """While the host keeps a transcript, the record of having read it keeps an import from reading it again."""
     return path.endswith(progress.SUFFIX) and os.path.isfile(files.read_json(path).get("transcript", ""))
-
-
-def _marks_a_private_part(path: str) -> bool:
-    state = files.read_json(path) if path.endswith(conversation.SUFFIX) else {}
-    return bool(state.get("muted") or state.get("private_until"))

@@ -3,8 +3,6 @@
 Once the worker has refreshed the copy it asks again, and what is new reaches the agent with the next hook.
 """
 
-from contextlib import closing
-
 from setup_cli.backends.team import copy
 from setup_cli.base import settings
 from setup_cli.base.contexts import Contexts
@@ -27,7 +25,6 @@ def look_again(folders: Folders, first_prompt: Item) -> None:
         found = advice.chosen(for_the_task, useful_min=chosen.advice_useful_min, served=(), session=session)
         matches = memory.relevant(turn.asked, projects, not_from_session=session)
         found += [match for match in matches if match["kind"] not in ADVICE_KINDS][: chosen.recall_limit]
-    with closing(Conversation(folders, host, session)) as conversation:
-        conversation.open()
+    with Conversation(folders, host, session) as conversation:
         known = {*conversation.told, *conversation.advice}
         conversation.inbox = list(dict.fromkeys(episode["id"] for episode in found if episode["id"] not in known))

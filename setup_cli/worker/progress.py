@@ -64,7 +64,7 @@ class Progress:
         # `asdict` would copy each of the counts.
         turns = {**vars(self.turns), "open": self.turns.open and vars(self.turns.open)}
         suffix = _PAST_SUFFIX if self.past_until else SUFFIX
-        files.write_json(self._stem(folders) + suffix, {**vars(self), "turns": turns})
+        files.write_json(file_stem(folders, self.host, self.turns.session) + suffix, {**vars(self), "turns": turns})
 
     def in_order(self, at: float) -> float:
         """The time to give an event, so that it follows the last one even if the clock has been set back."""
@@ -88,10 +88,11 @@ class Progress:
         """Leave it to `import sessions`, so that no turn's cost depends on what came before it."""
         if self.offset or size <= LONG_PAST_BYTES or not self.transcript:
             return
-        past = self.read(self._stem(folders) + _PAST_SUFFIX)
+        stem = file_stem(folders, self.host, self.turns.session)
+        past = self.read(stem + _PAST_SUFFIX)
         if past is None:
             # What has been stored already would get other ids from a later start.
-            is_record_damaged = os.path.exists(self._stem(folders) + SUFFIX) and not self.last_item
+            is_record_damaged = os.path.exists(stem + SUFFIX) and not self.last_item
             if is_record_damaged or self.turns.has_begun_a_turn:
                 return
             until = size - RECENT_BYTES
@@ -104,9 +105,6 @@ class Progress:
     def _take_over_from(self, past: Progress) -> None:
         self.transcript, self.offset = past.transcript, past.past_until
         self.turns.begin_series(str(past.past_until))
-
-    def _stem(self, folders: Folders) -> str:
-        return file_stem(folders, self.host, self.turns.session)
 
 
 def all_progress(folders: Folders) -> list[Progress]:

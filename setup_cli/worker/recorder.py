@@ -76,7 +76,7 @@ class Recorder:
         kept = [turn for turn in turns if not turn.is_dropped]
         if self._turns.secret_marks != self._marks:
             for turn in kept:
-                turn.remove_echoes(self._turns.cleaner)
+                turn.hide_repeated_secrets(self._turns.cleaner)
         notes = [note for turn in kept if (note := self._note(turn)) != self._stored]
         notes += [
             with_origin(statement, {**turn.known_origin, "turn": turn.id})
@@ -91,7 +91,10 @@ class Recorder:
             self._writer.capture(notes)
         if self._turn_taker:
             for turn in filter(self._is_complete, kept):
-                self._hand_over(turn, self._turn_taker)
+                # With an earlier answer, the agent has spoken again after a background task.
+                key = stable_id(turn.id, turn.earlier_answer) if turn.earlier_answer else turn.id
+                asked = "" if turn.earlier_answer else turn.whole_asked
+                self._turn_taker.add_turn(self._note(turn), key, asked, turn.whole_answer)
         if item["kind"] != events.TOOL:
             self._writer.record(report_of(item), [turn.trace(item["host"], item["session"]) for turn in kept])
         for turn in turns:
@@ -114,12 +117,6 @@ class Recorder:
         )
         is_whole = turn.is_answered and turn.whole_asked and turn.whole_answer and not turn.is_partly_private
         return bool(is_over and is_whole)
-
-    def _hand_over(self, turn: Turn, taker: TurnTaker) -> None:
-        if turn.earlier_answer:  # The agent has spoken again, after a background task.
-            taker.add_turn(self._note(turn), stable_id(turn.id, turn.earlier_answer), "", turn.whole_answer)
-        else:
-            taker.add_turn(self._note(turn), turn.id, turn.whole_asked, turn.whole_answer)
 
     def _open_note(self) -> Episode | None:
         turn = self._turns.open

@@ -9,8 +9,8 @@ from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.paths import Folders
-from setup_cli.base.projects import names as project_names
 from setup_cli.base.projects.checkouts import Checkouts
+from setup_cli.base.projects.names import NO_CHECKOUT, ONLY, narrowed
 from setup_cli.memory import loss, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.reading import Reader
@@ -70,25 +70,21 @@ def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str)
         with copy.opened(folders, team) as held:
             for each in (key, *checkouts.named(old)):
                 project = projects.of(checkouts, checkouts.all[each]["name"])
-                has_used_it = each == key or held.count(Selection(projects=[_only([each], old)]))
+                has_used_it = each == key or held.count(Selection(projects=[narrowed(ONLY, [each], old)]))
                 if has_used_it and not contexts.of(project) and project.name not in contexts.chosen:
                     contexts.lost[each] = team.name
     if contexts.lost != before:
         contexts.save(is_a_change=False)
 
 
-def _only(checkouts: list[str], name: str) -> str:
-    return project_names.narrowed(project_names.ONLY, checkouts, name)
-
-
 def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Reader) -> Move:
     into, taken = checkouts.all[key]["name"], [key]
     move: Move = {"projects": [], "into": into, "checkout": key, "sessions": [], "ids": []}
     if any(left["takes_rest"] for left in checkouts.all[key]["earlier"] if left["name"] == old):
-        taken.append(project_names.NO_CHECKOUT)
+        taken.append(NO_CHECKOUT)
     else:
         from setup_cli.worker import checkout_evidence
 
         move["sessions"], move["ids"] = checkout_evidence.written_by(folders, checkouts, key, old, store)
         move["sessions"] += file_records.claim(folders, old, key, checkouts.all[key]["path"])
-    return {**move, "projects": [_only(taken, old)]}
+    return {**move, "projects": [narrowed(ONLY, taken, old)]}

@@ -1,8 +1,10 @@
 """Reads a JSON Lines file that a host is still writing, from where the last read stopped."""
 
 import json
+import math
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 from setup_cli.base.nesting import MAX_DEPTH, is_too_deep
 from setup_cli.hosts.transcript import Row
@@ -38,6 +40,10 @@ class TranscriptFile:
                 except _Oversized:
                     self.has_skipped_an_oversized_line = True
                 self.offset += len(line)
+
+
+def first_rows(path: str) -> Iterator[Row]:
+    return islice(TranscriptFile(path, 0).rows(math.inf), 200)
 
 
 def _parsed(line: bytes) -> Row | None:

@@ -3,11 +3,11 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 
 from setup_cli import hosts
 from setup_cli.addons.contract import Listener
 from setup_cli.base import clock, log
+from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
@@ -34,10 +34,9 @@ class TranscriptSync:
         writer: OfflineWriter,
         progress: Progress,
         item: Item,
-        local_until: str,
         listeners: Sequence[Listener] = (),
+        is_import: bool = False,
     ) -> None:
-        """Turns from before `local_until` were said before the project had its present context."""
         self._folders = folders
         self._writer = writer
         self._progress = progress
@@ -45,7 +44,9 @@ class TranscriptSync:
         self._queued_at = item["at"]
         self._item: Item = {**item, "at": progress.in_order(item["at"])}
         self._speaker = item.get("origin", {}).get("speaker", "")
-        self._local_until = local_until
+        self._is_import = is_import
+        # Turns from before the project had its context are dropped, unless the user has asked to import them there.
+        self._local_until = "" if is_import or item["context"] == LOCAL else Contexts(folders).changed_at
         self._format = hosts.named(item["host"]).transcript
         self._pauses = pauses.Pauses(folders)
         if self._turns.open and progress.context != item["context"]:
@@ -66,27 +67,18 @@ class TranscriptSync:
         self._follow_transcript()
         self._take_payload()
         self._recorder.store()
-        self._tell_hooks_of_secrets()
+        if set(self._turns.secret_marks) - set(item.get("secret_marks", [])):  # Hooks must hide these secrets too.
+            with Conversation(self._folders, item["host"], item["session"]) as conversation:
+                Cleaner(conversation.secret_marks).add(self._turns.secret_marks)
         if item["kind"] == events.END:
             self._turns.open = None
 
-    def look_for_the_rest(self) -> None:
-        """Read on from the item, as far as the first prompt that no hook announced."""
+    def read_on(self) -> None:
+        """Store the transcript's turns up to the first prompt past the item's size that no hook announced."""
         self._progress.find_place(self._item)
         if self._format.USE is not Use.LAST_RESORT or not self._progress.has_hook_prompts:
             self._read(math.inf)
             self._recorder.store()
-
-    def _tell_hooks_of_secrets(self) -> None:
-        if set(self._turns.secret_marks) - set(self._item.get("secret_marks", [])):
-            with self._hooks_record() as conversation:
-                Cleaner(conversation.secret_marks).add(self._turns.secret_marks)
-
-    @contextmanager
-    def _hooks_record(self) -> Iterator[Conversation]:
-        with closing(Conversation(self._folders, self._item["host"], self._item["session"])) as conversation:
-            conversation.open()
-            yield conversation
 
     def _follow_transcript(self) -> None:
         item, use = self._item, self._format.USE
@@ -137,7 +129,7 @@ class TranscriptSync:
     def _take(self, step: Driver | Shown | HostPrompt | Answer | ToolCall | Compaction) -> None:
         turn, cleaner = self._turns.open, self._turns.cleaner
         if isinstance(step, Compaction):
-            with self._hooks_record() as conversation:
+            with Conversation(self._folders, self._item["host"], self._item["session"]) as conversation:
                 conversation.compacted()
         elif isinstance(step, Driver):
             self._turns.driver = step.speaker
@@ -182,7 +174,7 @@ class TranscriptSync:
     def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
         turn = self._turns.open
         is_under_way = turn is not None and turn.seen_in_transcript and not turn.has_ended
-        if turn and is_under_way and turn.is_answered:
+        if self._is_import or (turn and is_under_way and turn.is_answered):
             return True
         # No hook has announced it, perhaps because capture was off by then.
         return (is_under_way or self._progress.has_hook_prompts) and not self._turns.is_awaited(prompt.text)

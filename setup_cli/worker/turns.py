@@ -101,9 +101,9 @@ class Turn:
             # The start shows how the task was taken on, and the end how it was solved.
             del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
 
-    def remove_echoes(self, cleaner: Cleaner) -> None:
+    def hide_repeated_secrets(self, cleaner: Cleaner) -> None:
         """A secret can be given away after it was first said."""
-        hide = cleaner.without_echoes
+        hide = cleaner.without_repeats
         self.asked, self.answer, self.earlier_answer = hide(self.asked), hide(self.answer), hide(self.earlier_answer)
         self.whole_asked, self.whole_answer = hide(self.whole_asked), hide(self.whole_answer)
         self.calls = [

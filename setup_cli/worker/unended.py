@@ -8,7 +8,6 @@ import os
 
 from setup_cli.backends.writers import Writers
 from setup_cli.base import clock, files
-from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
@@ -31,10 +30,6 @@ def note(folders: Folders, item: Item) -> None:
         files.write_json(path, {"item": wordless, "seen": item["transcript_size"]})
 
 
-def paths(folders: Folders) -> list[str]:
-    return files.list_files(folders.in_data("conversations"), SUFFIX)
-
-
 def finish(folders: Folders, writers: Writers, path: str, now: float) -> None:
     """Keep what a quiet conversation has added since its last event, and end one that is idle."""
     stored = files.read_json(path)
@@ -51,8 +46,7 @@ def finish(folders: Folders, writers: Writers, path: str, now: float) -> None:
     if writer := writers.of(item["context"]):
         if has_grown and item["kind"] != events.START and not _may_have_been_off(folders, item, active_at, now):
             progress = Progress.of(folders, item["host"], item["session"])
-            local_until = Contexts(folders).changed_at if item["context"] != LOCAL else ""
-            TranscriptSync(folders, writer, progress, {**item, "kind": events.ANSWER}, local_until).look_for_the_rest()
+            TranscriptSync(folders, writer, progress, {**item, "kind": events.ANSWER}).read_on()
         if is_idle:
             writer.record(report_of({**item, "kind": events.END, "at": active_at}), [])
     if is_idle:
@@ -63,11 +57,10 @@ def finish(folders: Folders, writers: Writers, path: str, now: float) -> None:
 
 def _may_have_been_off(folders: Folders, item: Item, until: float, now: float) -> bool:
     """Between the item and `until`. No hook need have run since capture was switched off."""
-    hooks_record = files.read_json(conversation.file_stem(folders, item["host"], item["session"]) + conversation.SUFFIX)
+    hooks_file = conversation.file_stem(folders, item["host"], item["session"]) + conversation.SUFFIX
     return (
         now < until  # The clock has been set back, so the times below prove nothing.
-        or bool(hooks_record.get("muted"))
-        or hooks_record.get("private_until", 0) > item["private_until"]
+        or conversation.has_private_part(hooks_file, after=item["private_until"])
         or pauses.Pauses(folders).touch(item["project"], clock.stamp(item["at"]), clock.stamp(until))
         or (os.path.exists(folders.config_file) and os.path.getmtime(folders.config_file) > item["at"])
     )

@@ -145,7 +145,7 @@ def test_keys_known_by_their_shape_do_not_crowd_a_secret_out():
 
 
 def test_a_mark_from_the_first_release_still_finds_its_secret():
-    assert repeated_secrets.without_echoes("It is hunter2.", [523350]) == "It is [REDACTED]."
+    assert repeated_secrets.without_repeats("It is hunter2.", [523350]) == "It is [REDACTED]."
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -20,9 +20,6 @@ from setup_cli.memory.episodes import ID_PATTERN, stable_id
 from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import SUPERSEDED
 
-_LOCK_TIMEOUT = 2
-_TRIES = 3
-
 
 def refresh(folders: Folders, root: str, *, anew: bool = False) -> None:
     """With `anew`, every memory is looked at, so entries that were deleted from the files come back."""
@@ -30,7 +27,7 @@ def refresh(folders: Folders, root: str, *, anew: bool = False) -> None:
     with stores.local(folders, create=anew) as local:
         # Whoever has the lock looks again after letting go, so a writer that gives up waiting loses nothing.
         while os.path.exists(folders.database) and (anew or files.read_json(state_path).get("at") != _position(local)):
-            with held(folders.in_data("locks", "insights.lock"), _LOCK_TIMEOUT):
+            with held(folders.in_data("locks", "insights.lock"), lock_timeout=2):
                 state = files.read_json(state_path)
                 _catch_up(folders, local, Path(root), state, anew=anew)
                 files.write_json(state_path, {**state, "version": 1})
@@ -94,7 +91,7 @@ def _edit(root: Path, name: str, change: Callable[[str], str]) -> None:
     path = Path(os.path.realpath(root / name))
     if not path.is_relative_to(root.resolve()) or (path.exists() and not path.is_file()):
         raise MemstoreError("It is not a file inside the folder.")
-    for _ in range(_TRIES):
+    for _ in range(3):
         before = _content(path)
         if b"\0" in before:
             raise MemstoreError("It is not UTF-8 text. Save it as UTF-8.")

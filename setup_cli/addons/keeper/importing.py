@@ -15,17 +15,7 @@ from setup_cli.memory import episodes, stores
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP
-from setup_cli.memory.model import (
-    CORRECTION,
-    GENERAL,
-    INSIGHT,
-    ME,
-    STATED_KINDS,
-    SUMMARY,
-    SUMMARY_HEADING,
-    TASK,
-    Selection,
-)
+from setup_cli.memory.model import CORRECTION, GENERAL, INSIGHT, STATED_KINDS, SUMMARY, SUMMARY_HEADING, TASK, Selection
 from setup_cli.memory.tasks import naming, record
 from setup_cli.memory.types import Episode
 
@@ -84,7 +74,7 @@ class _Plan:
         # A project's own files first: an entry of ours is there as well as in its task's notes.
         for file in sorted(self._tree.entries, key=lambda file: file.lower().startswith(layout.TASKS)):
             for line, episode in self._entries(file, of_folder):
-                sort = {CORRECTION: CORRECTION, SUMMARY: SUMMARY}.get(episode["kind"], INSIGHT)
+                sort = episode["kind"] if episode["kind"] in (CORRECTION, SUMMARY) else INSIGHT
                 self._keep(episode, sort, f"{file}, line {line}")
         for file, paragraphs in self._tree.summaries.items():
             folder = file.partition("/")[0]
@@ -126,19 +116,20 @@ class _Plan:
             homes = [self._matcher.of_note(entry) or otherwise for entry in entries]
         else:
             of_folder[folder], homes = self._matcher.of_entries(folder, entries)
-        for entry_id, entry, project in zip(identity.of_records(file, entries), entries, homes, strict=True):
+        for key, entry, project in zip(identity.of_records(file, entries), entries, homes, strict=True):
             its_task = task or self._by_slug.get(entry.tags.get("from task", "?"))
             source, at = _FROM_A_COPY if entry.mark else self._source, entry.at or self._saved_at(file)
-            episode = _episode(entry_id, entry.text, _kind(entry, kind), source, project, at)
-            yield entry.line, {**episode, "session": its_task.session if its_task else ""}
+            session = its_task.session if its_task else ""
+            episode = episodes.new(key, entry.text, _kind(entry, kind), project, source=source, session=session, at=at)
+            yield entry.line, episode
 
     def _summary(self, file: str, paragraphs: list[str], project: str) -> None:
         """It is rewritten and not appended to, so a paragraph that has left it goes."""
         session, at = f"keeper:{episodes.stable_id(self._source, file.lower())}", self._saved_at(file)
         wanted = {identity.of_paragraph(file, text): text for text in paragraphs}
-        for paragraph_id, text in wanted.items():
-            episode = _episode(paragraph_id, text, "fact", self._source, project, at)
-            self._keep({**episode, "session": session}, SUMMARY, file)
+        for key, text in wanted.items():
+            episode = episodes.new(key, text, "fact", project, source=self._source, session=session, at=at)
+            self._keep(episode, SUMMARY, file)
         self.rewritten[session] = set(wanted)
 
     def _keep(self, episode: Episode, sort: str, where: str) -> None:
@@ -189,17 +180,3 @@ def _kind(entry: Entry, usual: str) -> str:
     if entry.text.partition("\n")[0].lower().endswith(SUMMARY_HEADING):
         return SUMMARY
     return entry.tags["type"] if entry.mark and entry.tags.get("type") in STATED_KINDS else usual
-
-
-def _episode(episode_id: str, text: str, kind: str, source: str, project: str, at: str) -> Episode:
-    return {
-        "id": episode_id,
-        "text": text,
-        "kind": kind,
-        "source": source,
-        "session": "",
-        "author": "",
-        "audience": ME,
-        "project": project,
-        "created_at": at,
-    }

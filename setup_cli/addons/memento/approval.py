@@ -32,14 +32,8 @@ class Vault:
         # The working tree that leads to it.
         self.root = root
         self.is_approved = is_approved
-
-    @property
-    def is_in_project(self) -> bool:
-        return homes.is_within(self.folder, self.root)
-
-    @property
-    def may_be_read(self) -> bool:
-        return self.is_approved or self.is_in_project
+        self.is_in_project = homes.is_within(folder, root)
+        self.may_be_read = is_approved or self.is_in_project
 
     @property
     def is_kept_by_hooks(self) -> bool:

@@ -26,7 +26,6 @@ from setup_cli.memory.forgetting.tombstones import GAP, Passage, is_commonplace,
 from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL, Selection
 from setup_cli.memory.types import Episode, Memory
 
-_MOST_COMPARED = 10_000
 # A memory differs from its file where it was redacted, shortened or given a title.
 _BREAKS = re.compile(rf"\n|\[…\]|{re.escape(REDACTED)}")
 _STATES_ONE = re.compile(r"[\W\d]*\[[DIES]\]")
@@ -66,7 +65,7 @@ class InVaults(FilesHolding):
         self._folders = folders
         self._problems: list[str] = []
         has_vault = index.folders_indexed(folders) or approval.load(folders)  # With none, no server is asked.
-        self.edits = edits_for(folders, memory.preview(selection, _MOST_COMPARED)["erased"] if has_vault else [])
+        self.edits = edits_for(folders, memory.preview(selection, limit=10_000)["erased"] if has_vault else [])
 
     def make_edits(self) -> None:
         """A file that cannot be edited stays in `edits`, and does not stop the rest."""
@@ -99,12 +98,10 @@ def edits_for(folders: Folders, erased: Sequence[Episode]) -> list[VaultEdit]:
         gone = [each for text in texts.values() for each in _artifacts(text).values() if _opening(each) in said]
         for name, text in texts.items():
             # Such a file repeats its artifact in its title and its summary.
-            its_own = [
-                file.artifact for file in [archive.get(name)] if file and file.artifact and file.artifact in gone
-            ]
-            repeated = {passage(part) for each in its_own for part in (each.conclusion, each.text[4:])}
+            own = archive[name].artifact if name in archive else None
+            repeated = {passage(own.conclusion), passage(own.text[4:])} if own and own in gone else set()
             if lines := _changed_lines(text, passages | repeated, gone):
-                found.append(VaultEdit(folder, name, text, lines, bool(its_own) and not archive[name].prose))
+                found.append(VaultEdit(folder, name, text, lines, bool(repeated) and not archive[name].prose))
     return found
 
 
@@ -126,8 +123,8 @@ def _vaults_of(folders: Folders, project: str) -> set[str]:
     if project == GENERAL:
         return {*approved, *index.folders_indexed(folders)}
     names = [project, *projects.named(folders, project).earlier_names]
-    records = (files.read_json(file_records.path(folders, "vaults", name)) for name in names)
-    indexed = {old["folder"] for record in records for old in record.get("vaults", {}).values()}
+    records = (index.read_record(file_records.path(folders, "vaults", name)) for name in names)
+    indexed = {old["folder"] for record in records for old in record.values()}
     return indexed | {folder for folder, name in approved.items() if name in names}
 
 

@@ -11,30 +11,22 @@ from typing import NotRequired, TypedDict
 
 from setup_cli.addons import file_records
 from setup_cli.addons.contract import Writers
+from setup_cli.addons.file_records import Stored, renew, withdraw
 from setup_cli.addons.memento import approval, notes
 from setup_cli.addons.memento.approval import Vault
 from setup_cli.addons.memento.vault import decisions, survey
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.base import clock, files
-from setup_cli.base.contexts import LOCAL, Contexts
+from setup_cli.base.contexts import Contexts
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import FILE_SESSION
 
 # A part reaches a team's server in one request.
 _NOTES_IN_A_PART = 30
-
-
-class Part(TypedDict):
-    """What was last stored of a file, or of some of a long one."""
-
-    digest: str
-    session: str
-    context: str
 
 
 class Indexed(TypedDict):
@@ -44,7 +36,7 @@ class Indexed(TypedDict):
     stamp: str
     # What was imported stays when the files go.
     is_imported: bool
-    parts: dict[str, Part]
+    parts: dict[str, Stored]
     checkout: NotRequired[str]
 
 
@@ -59,10 +51,10 @@ class Index:
     def __init__(self, folders: Folders, writers: Writers, project: Project, context: str) -> None:
         self._folders, self._writers, self._project, self._context = folders, writers, project, context
         self._record = file_records.path(folders, "vaults", project.name)
-        self._known: dict[str, Indexed] = files.read_json(self._record).get("vaults", {})
+        self._known = read_record(self._record)
         for label, old in file_records.taken_along(folders, "vaults", project.names, "vaults"):
             if self._known.setdefault(label, old) is not old:
-                self._withdraw(old["parts"])
+                withdraw(self._writers, *old["parts"].values())
             # A row's id comes from the project's name, so each is stored again.
             old["stamp"], old["parts"] = "", {key: {**part, "digest": ""} for key, part in old["parts"].items()}
             self._save()
@@ -74,7 +66,7 @@ class Index:
             # A vault that only another worktree has is not a deleted one.
             is_elsewhere = old["root"] != self._project.root and os.path.isdir(old["folder"])
             if not (old["is_imported"] or is_elsewhere or (vault and vault.label() == label)):
-                self._withdraw(self._known.pop(label)["parts"])
+                withdraw(self._writers, *self._known.pop(label)["parts"].values())
                 self._save()
         if vault and self._known.get(vault.label(), {"stamp": ""})["stamp"] != self._stamp(Folder(vault.folder)):
             self._read(vault, Folder(vault.folder), is_imported=False)
@@ -82,13 +74,13 @@ class Index:
     def bring_in(self, vault: Vault, folder: Folder) -> Tally:
         """If an earlier import gave it to another project, it moves."""
         for path in files.list_files(self._folders.in_data("vaults"), ".json"):
-            others: dict[str, Indexed] = files.read_json(path).get("vaults", {})
+            others = read_record(path)
             for label, old in list(others.items()):
                 is_this = path == self._record and label == vault.label()
                 if old["is_imported"] and old["folder"] == vault.folder and not is_this:
-                    self._withdraw(others.pop(label)["parts"])
+                    withdraw(self._writers, *others.pop(label)["parts"].values())
                     files.write_json(path, {"version": 1, "vaults": others})
-        self._known = files.read_json(self._record).get("vaults", {})
+        self._known = read_record(self._record)
         return self._read(vault, folder, is_imported=True)
 
     def _read(self, vault: Vault, folder: Folder, *, is_imported: bool) -> Tally:
@@ -106,11 +98,15 @@ class Index:
             found = list({note.text: note for note in found if note.text}.values())
             tally.notes += len(found)
             for start in range(0, len(found), _NOTES_IN_A_PART):
-                key = f"{stable_id(name)} {start}"
-                before = left.pop(key, None)
-                parts[key] = self._store(vault, name, start, found[start : start + _NOTES_IN_A_PART], before)
-                tally.is_changed |= parts[key] != before
-        self._withdraw(left)
+                key, some = f"{stable_id(name)} {start}", found[start : start + _NOTES_IN_A_PART]
+                digest = stable_id([(note.text, note.kind, str(note.day)) for note in some])
+                place = (self._project.name, self._project.checkout, vault.label(name), start)
+                if new := renew(self._writers, left.get(key), digest, self._context, *place):
+                    self._store(vault, name, some, new)
+                    tally.is_changed = True
+                    left[key] = new
+                parts[key] = left.pop(key)
+        withdraw(self._writers, *left.values())
         is_imported = is_imported or bool(old and old["is_imported"])
         self._known[vault.label()] = Indexed(
             folder=vault.folder,
@@ -123,40 +119,24 @@ class Index:
         self._save()
         return tally
 
-    def _store(self, vault: Vault, name: str, start: int, found: list[notes.Note], old: Part | None) -> Part:
-        digest, label = stable_id([(note.text, note.kind, str(note.day)) for note in found]), vault.label(name)
-        # What is local is recalled in every context, so joining a team alone sends nothing.
-        if old and old["digest"] == digest and old["context"] in (self._context, LOCAL):
-            return old
-        session = (
-            old["session"]
-            if old
-            else FILE_SESSION + stable_id(self._project.name, self._project.checkout, label, start)
-        )
-        if old and old["context"] != self._context:
-            self._withdraw({name: old})
+    def _store(self, vault: Vault, name: str, found: list[notes.Note], part: Stored) -> None:
+        project, source = self._project, shorten(redact(storable(vault.label(name))), 200)
         saved_at = clock.stamp(min(max(os.path.getmtime(os.path.join(vault.folder, name)), 0), time.time()))
         stored = [
             episodes.new(
-                notes.id_of(self._project, note.text),
+                notes.id_of(project, note.text),
                 note.text,
                 note.kind,
-                self._project.name,
-                source=shorten(redact(storable(label)), 200),
-                session=session,
-                checkout=self._project.checkout,
+                project.name,
+                source=source,
+                session=part["session"],
+                checkout=project.checkout,
                 at=clock.parse(str(note.day)) if note.day and note.day < date.today() else saved_at,
             )
             for note in found
         ]
         if writer := self._writers.of(self._context):
-            writer.capture(stored, replacing=session)
-        return {"digest": digest, "session": session, "context": self._context}
-
-    def _withdraw(self, parts: dict[str, Part]) -> None:
-        for part in parts.values():
-            if writer := self._writers.of(part["context"]):
-                writer.capture([], replacing=part["session"])
+            writer.capture(stored, replacing=part["session"])
 
     def _save(self) -> None:
         files.write_json(self._record, {"version": 1, "vaults": self._known})
@@ -182,5 +162,8 @@ def roots_indexed(folders: Folders) -> set[str]:
 
 
 def _all_indexed(folders: Folders) -> list[Indexed]:
-    records = map(files.read_json, files.list_files(folders.in_data("vaults"), ".json"))
-    return [old for record in records for old in record.get("vaults", {}).values()]
+    return [old for path in files.list_files(folders.in_data("vaults"), ".json") for old in read_record(path).values()]
+
+
+def read_record(path: str) -> dict[str, Indexed]:
+    return dict(files.read_json(path).get("vaults", {}))

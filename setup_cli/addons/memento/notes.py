@@ -15,8 +15,6 @@ from setup_cli.base.text import shorten, storable
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import SUPERSEDED
 
-_MAX_TEXT = 2_000
-
 
 class Note(NamedTuple):
     text: str
@@ -55,4 +53,4 @@ def _of_artifact(artifact: Artifact, state: str) -> Note:
 
 
 def _clean(text: str) -> str:
-    return shorten(redact(storable(text)), _MAX_TEXT)
+    return shorten(redact(storable(text)), 2_000)

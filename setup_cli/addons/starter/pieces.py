@@ -11,7 +11,6 @@ from setup_cli.memory.model import PROCEDURE
 DOCUMENT = "document"
 
 _MAX_BODY = 850
-_MAX_TITLE = 140
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n(?:.*\n)*?)?---[ \t]*(?:\n|\Z)")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
@@ -55,7 +54,7 @@ def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
 def _title(headings: dict[int, str]) -> str:
     """A top heading names the whole file, and would make every piece under it match the same prompts."""
     lower = [heading for level, heading in headings.items() if level > 1]
-    return shorten(" > ".join(lower or headings.values()), _MAX_TITLE)
+    return shorten(" > ".join(lower or headings.values()), 140)
 
 
 def _bodies(lines: list[str]) -> Iterator[str]:

@@ -9,8 +9,6 @@ from pathlib import Path
 from setup_cli.hosts import WITH_HISTORY, instruction_files
 
 _RULE_FOLDERS = (".claude/rules", ".cursor/rules")
-_MAX_FILES_IN_A_FOLDER = 100
-_MAX_SUBFOLDERS = 200
 
 
 @dataclass(frozen=True)
@@ -49,9 +47,9 @@ def of(checkout: str, root: str) -> Iterator[Source]:
 
 
 def _markdown_in(folder: Path) -> list[Path]:
-    walked = itertools.islice(os.walk(folder), _MAX_SUBFOLDERS)
+    walked = itertools.islice(os.walk(folder), 200)
     found = sorted(Path(parent, name) for parent, _, names in walked for name in names if _is_markdown(name))
-    return found[:_MAX_FILES_IN_A_FOLDER]
+    return found[:100]
 
 
 def _is_markdown(name: str) -> bool:

@@ -56,7 +56,7 @@ def admitted(
 
 
 def _without_seen_secrets(limits: Limits, statement: Episode) -> tuple[Episode, list[str]]:
-    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_echoes(statement["text"])
+    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_repeats(statement["text"])
     return (
         (statement, []) if text == statement["text"] else (_with(statement, {"text": text}), ["A secret was left out."])
     )

@@ -1,6 +1,5 @@
 """Reads a past conversation into its project's context, a slice at a time. It can be stopped at any point."""
 
-import math
 import os
 import sys
 import time
@@ -13,7 +12,6 @@ from setup_cli.base.contexts import LOCAL
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
-from setup_cli.hosts.transcript import Prompt
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.memory.model import Selection
@@ -53,37 +51,18 @@ def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
             or not (writer := writers.of(item["context"]))
         ):
             return 0
-        _require_room(folders, past)
+        box = outbox.Outbox(folders, item["context"])
+        if past.team and box.unsent() + len(box.held.paths()) > _MAX_UNSENT:
+            raise MemstoreError(
+                f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
+            )
         forgotten = writers.local.tombstones()
         names = [past.project.name, *past.project.earlier_names]
-        # The user has seen where this goes, so nothing is held back for being older than the team.
-        _Copyist(folders, _Backdated(writer, forgotten, names), progress, item, local_until="").copy()
+        TranscriptSync(folders, _Backdated(writer, forgotten, names), progress, item, is_import=True).read_on()
         if progress.past_until or time.time() - past.modified_at > IDLE_MINUTES * 60:
             progress.turns.open = None
         progress.save(folders)
     return progress.offset - start
-
-
-def _require_room(folders: Folders, past: survey.Past) -> None:
-    if past.team:
-        box = outbox.Outbox(folders, past.team.key)
-        if box.unsent() + len(box.held.paths()) > _MAX_UNSENT:
-            raise MemstoreError(
-                f"Too much is waiting to go to {past.team.name}. Run `memstore flush`, then import again to go on."
-            )
-
-
-class _Copyist(TranscriptSync):
-    """For a transcript that no hook announces."""
-
-    def copy(self) -> None:
-        """Whole turns, up to the first one past the item's size."""
-        self._progress.find_place(self._item)
-        self._read(math.inf)
-        self._recorder.store()
-
-    def _belongs_to_a_later_event(self, prompt: Prompt) -> bool:
-        return True
 
 
 class _Backdated:

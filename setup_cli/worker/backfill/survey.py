@@ -1,14 +1,13 @@
 """Finds the conversations that have yet to be read, and where each would go. It writes nothing."""
 
 import functools
-import itertools
 import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from setup_cli.base import clock, files, projects
+from setup_cli.base import clock, projects
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
@@ -18,9 +17,7 @@ from setup_cli.hosts.transcript import Prompt, Use
 from setup_cli.state import conversation, pauses
 from setup_cli.worker import unended
 from setup_cli.worker.progress import Progress
-from setup_cli.worker.transcript_file import TranscriptFile
-
-_HEADER_ROWS = 200
+from setup_cli.worker.transcript_file import TranscriptFile, first_rows
 
 
 @dataclass(frozen=True)
@@ -54,8 +51,7 @@ def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
             if not path.is_file() or (status := path.stat()).st_mtime < since:
                 continue
             path.open("rb").close()
-            rows = itertools.islice(TranscriptFile(str(path), 0).rows(math.inf), _HEADER_ROWS)
-            if not (origin := host.history.origin(path, rows)):
+            if not (origin := host.history.origin(path, first_rows(str(path)))):
                 continue
             earlier, replaced_at = gone(origin.folder)
             project = earlier if status.st_mtime < replaced_at else project_at(origin.folder)
@@ -76,8 +72,7 @@ def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
 
 
 def had_capture_off(folders: Folders, host: Host, session: str) -> bool:
-    record = files.read_json(conversation.file_stem(folders, host.name, session) + conversation.SUFFIX)
-    return bool(record.get("muted") or record.get("private_until"))
+    return conversation.has_private_part(conversation.file_stem(folders, host.name, session) + conversation.SUFFIX)
 
 
 def is_ours_to_read(folders: Folders, host: Host, progress: Progress, transcript: str) -> bool:
