@@ -1,6 +1,7 @@
 """The offline writer of each context, opened when it is first needed."""
 
 from contextlib import ExitStack
+from functools import cached_property
 
 from setup_cli import backends
 from setup_cli.base.paths import Folders
@@ -13,12 +14,10 @@ class Writers(ExitStack):
     def __init__(self, folders: Folders) -> None:
         super().__init__()
         self._folders = folders
-        self._local: Engine | None = None
 
-    @property
+    @cached_property
     def local(self) -> Engine:
-        self._local = self._local or self.enter_context(stores.local(self._folders))
-        return self._local
+        return self.enter_context(stores.local(self._folders))
 
     def of(self, context: str) -> OfflineWriter | None:
         backend = backends.marked(self._folders, context)

@@ -26,10 +26,7 @@ class Cleaner:
         self.learn(output)
 
     def add(self, marks: list[int]) -> None:
-        if marks:
-            from setup_cli.state import repeated_secrets
-
-            self._marks[:] = repeated_secrets.merged(self._marks, marks)
+        self._marks[:] = list(dict.fromkeys([*self._marks, *marks]))[-300:]
 
     def clean(self, text: str) -> str:
         """Without private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
 
 SUFFIX = ".hooks.json"
-_MAX_TOLD = 500
 _DUPLICATE_SECONDS = 3
 _MID_TURN = (events.PROMPT, events.TOOL)
 # Enough for another hook to finish on a busy machine, and to leave this one time before its deadline.
@@ -112,7 +111,7 @@ class Conversation:
             return
         file, self._file = self._file, None
         with file:
-            self.told = self.told[-_MAX_TOLD:]
+            self.told = self.told[-500:]
             if (content := json.dumps(self._state()).encode()) != self._saved:
                 file.seek(0)
                 file.write(content.ljust(len(self._saved)))

@@ -29,7 +29,6 @@ NOTICES = {
         "Run `memstore import sessions` once it has ended.",
     ),
 }
-_SHOWN_SECONDS = 24 * 3600
 
 
 def reached(folders: Folders, limit: str) -> None:
@@ -42,7 +41,7 @@ def reached(folders: Folders, limit: str) -> None:
 
 def recent(folders: Folders) -> list[str]:
     times = files.read_json(_path(folders))
-    return [limit for limit in NOTICES if abs(time.time() - times.get(limit, 0)) < _SHOWN_SECONDS]
+    return [limit for limit in NOTICES if abs(time.time() - times.get(limit, 0)) < 24 * 3600]
 
 
 def _path(folders: Folders) -> str:

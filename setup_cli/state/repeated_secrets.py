@@ -9,9 +9,6 @@ from zlib import crc32
 
 from setup_cli.base.redaction import REDACTED, known_by_context, known_by_shape
 
-_MAX_MARKS = 300
-_MOST_PRIVATE = 50
-_SHORTEST = 6
 _OFTEN = 3
 # A longer secret is known by its start.
 _LONGEST = 64
@@ -23,10 +20,6 @@ _ORDINARY = """
     elastic grafana keycloak airflow minioadmin docker ubuntu vagrant oracle django laravel wordpress localhost
     development production staging placeholder username private
 """
-
-
-def merged(marks: list[int], newer: list[int]) -> list[int]:
-    return list(dict.fromkeys([*marks, *newer]))[-_MAX_MARKS:]
 
 
 def marks_of_secrets(text: str) -> list[int]:
@@ -46,7 +39,7 @@ def marks_of_secrets(text: str) -> list[int]:
 def marks_of_private(text: str, public: str) -> list[int]:
     """Of the names and numbers that only its private parts hold. Other words are too common to be told by."""
     words = re.findall(r"(?<![.!?] )(?<![>\n])\b[A-Z][a-z]++\b|\b[A-Za-z]*+\d[A-Za-z\d]*+", text[1:])
-    return [_mark(word[:_LONGEST]) for word in words[:_MOST_PRIVATE] if _is_telling(word) and word not in public]
+    return [_mark(word[:_LONGEST]) for word in words[:50] if _is_telling(word) and word not in public]
 
 
 def without_repeats(text: str, marks: list[int]) -> str:
@@ -69,7 +62,7 @@ def _is_telling(secret: str) -> bool:
     from setup_cli.base.redaction import values
 
     word = secret.lower()
-    return len(word) >= _SHORTEST and word not in _ORDINARY.split() and not values.is_keyword(word)
+    return len(word) >= 6 and word not in _ORDINARY.split() and not values.is_keyword(word)
 
 
 def _end_of_word(text: str, position: int) -> int:

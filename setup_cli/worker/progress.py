@@ -1,7 +1,5 @@
 """How far the worker has come with each conversation, kept between its runs."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import Self
@@ -102,7 +100,7 @@ class Progress:
         if past.transcript == self.transcript and past.past_until <= size:
             self._take_over_from(past)
 
-    def _take_over_from(self, past: Progress) -> None:
+    def _take_over_from(self, past: Self) -> None:
         self.transcript, self.offset = past.transcript, past.past_until
         self.turns.begin_series(str(past.past_until))
 

@@ -15,7 +15,6 @@ from setup_cli.memory.types import Episode, OfflineWriter, Report
 from setup_cli.state.queued_event import Item
 from setup_cli.worker.turns import Turn, Turns, whole
 
-_BATCH = 200
 _COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")
 
 
@@ -25,7 +24,8 @@ class TurnTaker(Protocol):
 
     takes_turns: bool
 
-    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None: ...
+    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
+        """The same `key` is never sent twice."""
 
 
 class Recorder:
@@ -44,7 +44,7 @@ class Recorder:
         self._stored = self._open_note()
 
     def store_if_many(self) -> None:
-        if len(self._changed) >= _BATCH:
+        if len(self._changed) >= 200:
             self.store()
 
     def mark_changed(self, turn: Turn | None) -> None:

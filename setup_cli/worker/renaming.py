@@ -16,6 +16,7 @@ from setup_cli.memory.model import Selection
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Move
 from setup_cli.state import pauses
+from setup_cli.worker import checkout_evidence
 
 # A checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]
@@ -83,8 +84,6 @@ def _move(folders: Folders, checkouts: Checkouts, key: str, old: str, store: Rea
     if any(left["takes_rest"] for left in checkouts.all[key]["earlier"] if left["name"] == old):
         taken.append(NO_CHECKOUT)
     else:
-        from setup_cli.worker import checkout_evidence
-
         move["sessions"], move["ids"] = checkout_evidence.written_by(folders, checkouts, key, old, store)
         move["sessions"] += file_records.claim(folders, old, key, checkouts.all[key]["path"])
     return {**move, "projects": [narrowed(ONLY, taken, old)]}

@@ -19,12 +19,10 @@ from setup_cli.worker import tool_calls
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
-MAX_WHOLE = 16_000
 MAX_FILES = 30
 MAX_CALLS = 45
 WITHHELD = "[private]"
 MAX_COUNTED_PROMPTS = 2_000
-_MAX_UNCONFIRMED = 50
 
 
 @dataclass
@@ -163,7 +161,7 @@ class Turns:
         if not (turn and turn.asked == asked and not (turn.has_ended or turn.answer)):
             running = turn if turn and turn.seen_in_transcript and not turn.has_ended else None
             turn = self._begin(asked, at, project)
-            self.unconfirmed = [*self.unconfirmed, [stable_id(asked), turn.id, at]][-_MAX_UNCONFIRMED:]
+            self.unconfirmed = [*self.unconfirmed, [stable_id(asked), turn.id, at]][-50:]
             # The hook also fires for a prompt typed ahead, so the transcript has to say when this turn starts.
             self.open = running or turn
         turn.seen_by_hook = True
@@ -215,7 +213,7 @@ class Turns:
 
 
 def whole(text: str) -> str:
-    return shorten(text.strip(), MAX_WHOLE)
+    return shorten(text.strip(), 16_000)
 
 
 def _expands_to(typed: str, sent: str) -> bool:

@@ -18,7 +18,6 @@ from setup_cli.worker.recorder import report_of
 from setup_cli.worker.transcript_sync import TranscriptSync
 
 SUFFIX = ".open.json"
-_QUIET_SECONDS = 60
 
 
 def note(folders: Folders, item: Item) -> None:
@@ -41,7 +40,7 @@ def finish(folders: Folders, writers: Writers, path: str, now: float) -> None:
     size, active_at = (status.st_size, max(item["at"], status.st_mtime)) if status else (0, item["at"])
     quiet_seconds = abs(now - active_at)  # The clock may have been set back since.
     is_idle, has_grown = quiet_seconds > IDLE_MINUTES * 60, size > stored["seen"]
-    if quiet_seconds < _QUIET_SECONDS or not (is_idle or has_grown):
+    if quiet_seconds < 60 or not (is_idle or has_grown):
         return
     if writer := writers.of(item["context"]):
         if has_grown and item["kind"] != events.START and not _may_have_been_off(folders, item, active_at, now):

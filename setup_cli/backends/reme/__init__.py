@@ -3,7 +3,6 @@
 Hooks import this module.
 """
 
-import os
 import time
 
 from setup_cli.base import files
@@ -30,11 +29,6 @@ def path(folders: Folders, reme: Reme, *names: str) -> str:
     return folders.in_data("reme", reme.key, *names)
 
 
-def lookups_folder(folders: Folders, reme: Reme) -> str:
-    """Prompts on their way to ReMe, and its answers on their way to a hook."""
-    return path(folders, reme, "lookups")
-
-
 def is_slow(folders: Folders, reme: Reme) -> bool:
     """Whether its last search, a short while ago, took longer than a hook may wait."""
     return bool(0 <= time.time() - files.read_json(path(folders, reme, "slow")).get("at", 0) < _SLOW_FOR_SECONDS)
@@ -45,10 +39,3 @@ def mark_slow(folders: Folders, reme: Reme, was_slow: bool) -> None:
         files.write_json(path(folders, reme, "slow"), {"at": time.time()})
     else:
         files.remove(path(folders, reme, "slow"))
-
-
-def keys(folders: Folders) -> list[str]:
-    """Of every ReMe that this machine has written for, those that it has left included."""
-    from glob import escape, glob
-
-    return [os.path.basename(folder) for folder in glob(os.path.join(escape(folders.in_data("reme")), "[0-9a-f]" * 16))]

@@ -1,12 +1,11 @@
 """Calls to ReMe's jobs, with each failure sorted by what can be done about it. An agent waits for these imports."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import socket
 import threading
 from contextlib import closing, suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 from setup_cli.base.errors import MemstoreError
@@ -14,11 +13,6 @@ from setup_cli.base.redaction import redact
 from setup_cli.base.text import one_line, shorten
 from setup_cli.net import errors
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_MAX_REPLY_BYTES = 16_000_000
 _HEADERS = {"Content-Type": "application/json"}
 
 
@@ -89,7 +83,7 @@ def _post_here(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
             with suppress(OSError, http.client.HTTPException):
                 connection.request("POST", parts.path, body, _HEADERS)
                 with connection.getresponse() as response:
-                    content = response.read(_MAX_REPLY_BYTES)
+                    content = response.read(16_000_000)
                     if not (response.length or is_late.is_set()):
                         return response.status, content
         finally:

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from setup_cli.backends import reme as reme_files
 from setup_cli.backends.contract import Backend, Verdict, Voice
-from setup_cli.backends.reme import api, delivery, erasing, outbox
+from setup_cli.backends.reme import api, delivery
 from setup_cli.backends.reme.outbox import Outbox
 from setup_cli.base import files, settings
 from setup_cli.base.contexts import Reme
@@ -37,11 +36,8 @@ class RemeWriter:
         self.takes_turns = chosen.auto_memory
 
     def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
-        """A completed one, less whatever has been forgotten. The same `key` is never sent twice."""
-        forgotten = self._local.tombstones()
-        if not forgotten.cover(note):
-            exchange = outbox.exchange_of(note, key, asked, answer)
-            self._box.add_exchange(erasing.screened(exchange, forgotten), self._chosen)
+        if not (forgotten := self._local.tombstones()).cover(note):
+            self._box.add_turn(note, key, asked, answer, forgotten, self._chosen)
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         self._local.capture(notes, replacing)
@@ -53,13 +49,12 @@ class RemeWriter:
 
     def forget(self, selection: Selection) -> int:
         with self._box.locked():
-            erasing.take_back(self._box, selection, self._local.tombstones())
+            self._box.take_back(selection, self._local.tombstones())
         return self._local.forget(selection)
 
 
 class RemeBackend(Backend):
     def __init__(self, folders: Folders, reme: Reme) -> None:
-        self._folders = folders
         self._reme = reme
         self._box = Outbox(folders, reme)
         self._chosen = settings.load_for_host(folders)
@@ -69,7 +64,7 @@ class RemeBackend(Backend):
 
     def send(self, handled: list[Item]) -> list[Item]:
         """Start a sender of its own, since ReMe's model can take minutes."""
-        for path in files.list_files(reme_files.lookups_folder(self._folders, self._reme), ""):
+        for path in files.list_files(self._box.path("lookups"), ""):
             files.remove_if_older(path, _ANSWER_LIFETIME_SECONDS, time.time())
         self._box.release(idle_in=self._chosen.timezone)
         if delivery.due(self._box, batches=self._chosen.auto_memory, backs_off=True):

@@ -13,8 +13,6 @@ from setup_cli.base.locks import held
 from setup_cli.net.errors import Down, Unreachable
 
 _PROBLEM = "problem.json"
-_FIRST_PAUSE_SECONDS = 30
-_LONGEST_PAUSE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -149,5 +147,5 @@ def _erase(box: Outbox, write: QueuedWrite, timeout: float) -> None:
 
 
 def _failed_lately(write: QueuedWrite) -> bool:
-    pause = min(_FIRST_PAUSE_SECONDS * 2 ** (min(write.get("failures", 0), 20) - 1), _LONGEST_PAUSE_SECONDS)
+    pause = min(30 * 2 ** (min(write.get("failures", 0), 20) - 1), 3600)
     return bool(0 <= time.time() - write.get("failed_at", 0) < pause)

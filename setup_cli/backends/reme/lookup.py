@@ -24,15 +24,9 @@ def main(folders: paths.Folders, question: str) -> None:
             from setup_cli.net import environment
 
             environment.adopt(folders)
-        found = notes.search(
-            folders,
-            reme,
-            asked["prompt"],
-            limit=chosen.recall_limit,
-            min_score=chosen.recall_min_score,
-            timeout=15,  # An answer that is too late for its prompt goes with the conversation's next hook.
-            but=notes.made_from(folders, reme, *asked["in_view"]) if asked["in_view"] else (),
-        )
+        skipped = notes.made_from(folders, reme, *asked["in_view"]) if asked["in_view"] else ()
+        # An answer that is too late for its own prompt goes with the conversation's next hook.
+        found = notes.search(folders, reme, asked["prompt"], chosen, chosen.recall_limit, timeout=15, but=skipped)
     except Exception as error:
         log.write(folders, "recall from ReMe", log.describe(error))
     if not os.path.isdir(os.path.dirname(question)):

@@ -4,12 +4,13 @@ ReMe cannot list, export, rate or advise, so those go to the inner memory alone.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from glob import glob
 from itertools import zip_longest
 from typing import Any
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.contract import RoutedMemory
-from setup_cli.backends.reme import api, delivery, erasing, notes
+from setup_cli.backends.reme import api, delivery, notes
 from setup_cli.backends.reme.outbox import Outbox
 from setup_cli.base import settings
 from setup_cli.base.contexts import Reme
@@ -61,9 +62,8 @@ class RemeMemory:
         found = self._inner.search(query, projects, limit)
         if not (box := self._outbox(projects)):
             return found
-        least = self._chosen.recall_min_score
         try:
-            hits = notes.search(self._folders, box.reme, query, limit=limit, min_score=least, timeout=self._timeout)
+            hits = notes.search(self._folders, box.reme, query, self._chosen, limit, self._timeout)
         except (Unreachable, api.Failed) as error:
             self._notify(f"ReMe was not searched. {error}")
             return found
@@ -99,8 +99,8 @@ class RemeMemory:
         finally:  # A team's server can fail after the embedded store has done its part.
             box = self._outbox(None)
             # What waits for a ReMe that was left would be sent on the day that the user joins it again.
-            for key in set(reme_files.keys(self._folders)) - {box and box.reme.key}:
-                erasing.forget(Outbox(self._folders, Reme("", [], key)), selection)
+            for key in set(glob("[0-9a-f]" * 16, root_dir=self._folders.in_data("reme"))) - {box and box.reme.key}:
+                Outbox(self._folders, Reme("", [], key)).forget(selection)
             count += self._forget(box, selection, count) if box else 0
         return count
 
@@ -139,7 +139,7 @@ class RemeMemory:
     def _count(self, box: Outbox, selection: Selection, held_here: int) -> int:
         """Count ReMe's notes that would go, beside the `held_here` of which it may have a copy, and say what stays."""
         if selection.id is None:
-            count = sum(bool(page.get("keys") and page.get("path")) for page in erasing.sent(box, selection).values())
+            count = sum(bool(sent.get("keys") and sent.get("path")) for sent in box.sent(selection).values())
         elif not held_here and notes.is_day_page(notes.path_of(selection.id) or ""):
             raise MemstoreError("That is ReMe's list of one day's notes, which it would write again. Forget the notes.")
         else:
@@ -151,17 +151,17 @@ class RemeMemory:
                 "ReMe does not keep projects apart, so there this reaches only what this machine sent, in whole notes. "
                 "Search finds the rest, to forget by id."
             )
-        elif note := erasing.note_with(box, selection.id):
+        elif note := box.note_made_from(selection.id):
             self._notify(f"ReMe's note on that conversation may repeat it. Its id is {reme_files.ID_PREFIX}{note}")
         self._notify(reme_files.NO_ERASING)
         return count
 
     def _forget(self, box: Outbox, selection: Selection, held_here: int) -> int:
         count = self._count(box, selection, held_here)
-        if selection.id and count and not erasing.sent(box, selection):
+        if selection.id and count and not box.sent(selection):
             with box.locked():
                 box.add_erasure({"path": notes.path_of(selection.id)})
-        erasing.forget(box, selection)
+        box.forget(selection)
         self._send(box, "It goes from ReMe when that takes the request.")
         return count
 

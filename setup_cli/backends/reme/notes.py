@@ -1,28 +1,23 @@
 """ReMe's notes, as episodes. A note is known by its path."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
+from collections.abc import Collection
 
 from setup_cli.backends import reme as reme_files
 from setup_cli.backends.reme import api
 from setup_cli.base import files
+from setup_cli.base.contexts import Reme
+from setup_cli.base.paths import Folders
 from setup_cli.base.redaction import redact
+from setup_cli.base.settings import Settings
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import MAX_TEXT, stable_id
 from setup_cli.memory.model import GENERAL
+from setup_cli.memory.types import Episode
 from setup_cli.state.cleaning import without_frames
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from setup_cli.base.contexts import Reme
-    from setup_cli.base.paths import Folders
-    from setup_cli.memory.types import Episode
 
 # ReMe goes on finding a note for some seconds after it is deleted.
 INDEX_LAG_SECONDS = 60
@@ -71,13 +66,13 @@ def erased(folders: Folders, reme: Reme) -> dict[str, float | None]:
 
 
 def search(
-    folders: Folders, reme: Reme, query: str, *, limit: int, min_score: float, timeout: float, but: Collection[str] = ()
+    folders: Folders, reme: Reme, query: str, chosen: Settings, limit: int, timeout: float, but: Collection[str] = ()
 ) -> list[Episode]:
     """Best first, and one episode for each note however many of its passages match. `but` has paths."""
     if not (query := shorten(_clean(query), 2_000)):
         return []
     # Some of the hits are left out below.
-    body = {"query": query, "limit": min(limit * 2, 200), "min_score": min_score}
+    body = {"query": query, "limit": min(limit * 2, 200), "min_score": chosen.recall_min_score}
     hits = api.call(reme.server, "search", body, timeout).listed("results")
     gone = {*erased(folders, reme), *but}
     found: dict[str, Episode] = {}

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from functools import partial
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from setup_cli.backends import reme as reme_files
@@ -22,9 +22,11 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import held
 from setup_cli.base.paths import Folders
 from setup_cli.base.settings import Settings
-from setup_cli.base.text import condensed
+from setup_cli.base.text import condensed, one_line
+from setup_cli.memory import stores
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import CONVERSATION, ME
+from setup_cli.memory.forgetting.tombstones import Tombstones, without_passages
+from setup_cli.memory.model import CONVERSATION, ME, Selection
 from setup_cli.memory.types import Episode
 
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
@@ -35,7 +37,6 @@ RECORD, WRITE, ERASE = "auto_memory", "write", "delete"
 VERSION = 1
 MAX_WRITES = 2_000
 IDLE_SECONDS = 10 * 60
-_MAX_BATCH_CHARS = 120_000
 _LABELS = ("id", "kind", "source", "session", "audience", "project", "created_at", "checkout", "speaker")
 
 
@@ -58,13 +59,17 @@ class Outbox:
     def is_empty(self) -> bool:
         return not any(files.list_files(self.path(folder), ".json") for folder in ("pending", "letters"))
 
-    def add_exchange(self, exchange: Record, chosen: Settings) -> None:
-        """It can be given again: its newest words count until it is in a write."""
-        date = _date(exchange["created_at"], chosen.timezone)
-        session_id = notes.session_id(exchange["source"], exchange["session"])
+    def add_turn(
+        self, note: Episode, key: str, asked: str, answer: str, forgotten: Tombstones, chosen: Settings
+    ) -> None:
+        """Add a turn to its pending batch, less what was forgotten. Its newest words count until it is queued."""
+        whole = {**_labels(note), "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
+        exchange = _screened(whole, forgotten)
+        date = _date(note["created_at"], chosen.timezone)
+        session_id = notes.session_id(note["source"], note["session"])
         name = f"{session_id}-{date}.json"
         with self.locked():
-            if exchange["key"] in files.read_json(self.path("sent", name)).get("keys", ()):
+            if key in files.read_json(self.path("sent", name)).get("keys", ()):
                 return
             path = self.path("pending", name)
             earlier = files.read_json(path).get("exchanges", ())
@@ -72,7 +77,7 @@ class Outbox:
             page = {"session_id": session_id, "date": date, "exchanges": exchanges, "at": time.time()}
             files.write_json(path, page, durable=True)
             size = sum(len(each["asked"]) + len(each["answer"]) for each in exchanges)
-            if len(exchanges) >= chosen.memory_interval or size > _MAX_BATCH_CHARS:
+            if len(exchanges) >= chosen.memory_interval or size > 120_000:
                 self._freeze(path, page)
 
     def release(self, *, session: str | None = None, idle_in: str | None = None) -> None:
@@ -109,6 +114,36 @@ class Outbox:
         self.mark_erased(note.get("path"))
         self._post({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
 
+    def sent(self, selection: Selection) -> dict[str, Record]:
+        """The entries in `sent/` that the selection covers whole."""
+        return {path: entry for path, entry in self.read("sent").items() if selection.covers(entry)}
+
+    def note_made_from(self, turn: str) -> str | None:
+        return next((entry.get("path") for entry in self.read("sent").values() if turn in entry.get("keys", ())), None)
+
+    def forget(self, selection: Selection) -> None:
+        """Take back what waits, and queue the erasure of what was sent.
+
+        The embedded store has to forget first, since it then knows which passages to cut.
+        """
+        with stores.local(self.folders, create=False) as local, self.locked():
+            self.take_back(selection, local.tombstones())
+            for path, entry in self.sent(selection).items():
+                self.add_erasure(entry)
+                files.remove(path)
+            for lookup in files.list_files(self.path("lookups"), ""):
+                files.remove(lookup)
+
+    def take_back(self, selection: Selection, forgotten: Tombstones) -> None:
+        """Drop or cut the turns that are still here. Call it while `locked`."""
+        for path, batch in (self.read("pending") | self.read()).items():
+            before = batch.get("exchanges", [])
+            kept = [_screened(each, forgotten) for each in before if not selection.covers(each)]
+            if before and not kept:
+                files.remove(path)
+            elif kept != before:
+                files.write_json(path, {**batch, "exchanges": kept}, durable=True)
+
     def withdraw(self, note: str | None) -> None:
         for path, write in self.read().items() if note else ():
             if write.get("path") == note:
@@ -142,10 +177,6 @@ class Outbox:
         return True
 
 
-def exchange_of(note: Episode, key: str, asked: str, answer: str) -> Record:
-    return {**_labels(note), "kind": CONVERSATION, "audience": ME, "key": key, "asked": asked, "answer": answer}
-
-
 def request_of(batch: QueuedWrite) -> dict[str, Any]:
     """The same for the same words, so ReMe answers a repeat from its receipt. It refuses an id with other words."""
     messages = [
@@ -156,6 +187,11 @@ def request_of(batch: QueuedWrite) -> dict[str, Any]:
     ]
     body = {"session_id": batch["session_id"], "date": batch["date"], "messages": messages}
     return {**body, "request_id": stable_id(body)}
+
+
+def _screened(exchange: Record, forgotten: Tombstones) -> Record:
+    passages = forgotten.passages_for(cast("Episode", {**exchange, "text": one_line(exchange["asked"])}))
+    return exchange | {part: without_passages(exchange[part], passages) for part in ("asked", "answer")}
 
 
 def _labels(episode: Mapping[str, object]) -> Record:

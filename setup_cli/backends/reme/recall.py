@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
-_MAX_AWAITED = 3
-
 
 def ask(situation: Situation, reme: Reme) -> None:
     """Start a lookup for the prompt, and wait a moment for its answer."""
@@ -30,14 +28,14 @@ def ask(situation: Situation, reme: Reme) -> None:
     # ReMe logs each query, so it gets no prompt that the user has kept from capture.
     if not (chosen.auto_recall and situation.is_capturing and (chosen.recall == "every" or conversation.prompts == 1)):
         return
-    question = os.path.join(reme_files.lookups_folder(folders, reme), os.urandom(8).hex())
+    question = reme_files.path(folders, reme, "lookups", os.urandom(8).hex())
     # Until it is compacted, the agent has its own conversation before it, and needs no note on that.
     in_view = None if conversation.was_compacted else [situation.host.name, situation.event.session]
     prompt = Cleaner(conversation.secret_marks).for_the_queue(situation.event.text)
     files.write_json(question, {"prompt": prompt, "in_view": in_view})
     spool.start_worker("backends.reme.lookup", question)
     answer = question + reme_files.ANSWER_SUFFIX
-    conversation.awaited = [*conversation.awaited, answer][-_MAX_AWAITED:]
+    conversation.awaited = [*conversation.awaited, answer][-3:]
     if reme_files.is_slow(folders, reme):
         return
     seconds = min(chosen.recall_timeout, reme_files.LONGEST_WAIT_SECONDS)

@@ -18,7 +18,6 @@ from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.net.transport import document
 
 MAX_WAIT_SECONDS = 3600
-_DEFAULT_WAIT_SECONDS = 30
 
 
 class Refused(MemstoreError):
@@ -79,5 +78,5 @@ def _retry_after(response: httpx.Response) -> float:
         now = parsedate_to_datetime(sent_at).timestamp() if sent_at and not given.isdecimal() else time.time()
         seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - now
     except (ValueError, OverflowError):
-        seconds = _DEFAULT_WAIT_SECONDS
+        seconds = 30
     return min(max(seconds, 0), MAX_WAIT_SECONDS)

@@ -18,7 +18,6 @@ VERSION = 2
 MAX_WRITES = 20_000
 HOLD_SECONDS = 300
 _MAX_WRITE_BYTES = 250_000
-_MAX_EPISODES = 200
 
 
 class OutboxFull(MemstoreError):
@@ -110,7 +109,7 @@ def _batches(episodes: Sequence[Episode]) -> Iterator[list[Episode]]:
     total = 0
     for episode in episodes:
         size = len(json.dumps(episode))
-        if batch and (total + size > _MAX_WRITE_BYTES or len(batch) == _MAX_EPISODES):
+        if batch and (total + size > _MAX_WRITE_BYTES or len(batch) == 200):
             yield batch
             batch, total = [], 0
         batch.append(episode)

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from setup_cli.backends.team import outbox
 from setup_cli.backends.writers import Writers
@@ -65,31 +66,31 @@ def _copy_slice(folders: Folders, writers: Writers, past: survey.Past) -> int:
     return progress.offset - start
 
 
+@dataclass
 class _Backdated:
     """Dates a session by its turns, and leaves out what was forgotten here: a team's server has not heard of that."""
 
-    def __init__(self, writer: OfflineWriter, forgotten: Tombstones, project_names: Sequence[str]) -> None:
-        self._writer = writer
-        self._forgotten = forgotten
-        self._names = project_names
+    writer: OfflineWriter
+    forgotten: Tombstones
+    project_names: Sequence[str]
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         if kept := self._kept(notes):
-            self._writer.capture(kept)
+            self.writer.capture(kept)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         if kept := self._kept(turns):
-            self._writer.record({**report, "at": kept[0]["created_at"], "has_ended": False}, [])
-            self._writer.record({**report, "at": kept[-1]["created_at"]}, kept)
+            self.writer.record({**report, "at": kept[0]["created_at"], "has_ended": False}, [])
+            self.writer.record({**report, "at": kept[-1]["created_at"]}, kept)
 
     def forget(self, selection: Selection) -> int:
-        return self._writer.forget(selection)
+        return self.writer.forget(selection)
 
     def _kept(self, episodes: Sequence[Episode]) -> list[Episode]:
         return [
-            {**episode, "text": self._forgotten.cut(episode)}
+            {**episode, "text": self.forgotten.cut(episode)}
             for episode in episodes
-            if not any(self._forgotten.cover({**episode, "project": name}) for name in self._names)
+            if not any(self.forgotten.cover({**episode, "project": name}) for name in self.project_names)
         ]
 
 
