@@ -49,7 +49,7 @@ def on_words(folders: Folders, item: Item) -> Listener | None:
         if stated := _logging_failure(
             folders, lambda: [each for text in texts for each in stated_artifacts.stated_in(text)]
         ):
-            _writer(folders, vault, item).hear(stated)
+            _writer(folders, vault, item).file(stated)
 
     return hear
 
@@ -63,7 +63,7 @@ def after_event(folders: Folders, writers: Writers, item: Item) -> None:
         writer = _writer(folders, vault, item)
         writer.catch_up()
         if item["kind"] == events.COMPACT:
-            writer.gather()
+            writer.file_conversation()
     if vault or (item["kind"] == events.START and os.path.isdir(folders.in_data("vaults"))):
         from setup_cli.addons.memento.index import Index
 
@@ -80,7 +80,7 @@ def files_holding(folders: Folders, memory: Memory, selection: Selection) -> Fil
 def _writer(folders: Folders, vault: approval.Vault, item: Item) -> Writer:
     from setup_cli.addons.memento.writing import Writer
 
-    return Writer(folders, vault.folder, _project(item), item)
+    return Writer(folders, vault, _project(item), item)
 
 
 def _project(item: Item) -> projects.Project:

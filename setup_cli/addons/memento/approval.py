@@ -39,6 +39,11 @@ class Vault:
     def is_kept_by_hooks(self) -> bool:
         return self.is_approved and finding.logs_by_itself(self.root)
 
+    def backlog_path(self, folders: Folders) -> str:
+        from setup_cli.memory.episodes import stable_id
+
+        return folders.in_data("vaults", f"{stable_id(self.folder)}.backlog.json")
+
     def label(self, name: str = "") -> str:
         """Names a file of the vault for a person, the same in every worktree."""
         path, home = os.path.join(self.folder, name), os.path.realpath(os.path.expanduser("~"))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from setup_cli.addons.memento import notes
 from setup_cli.addons.memento.approval import Vault
-from setup_cli.addons.memento.backlog import Backlog
 from setup_cli.addons.memento.vault import CONTEXT, NEXT, markdown, staleness, survey
 from setup_cli.addons.memento.vault.artifacts import CRITICAL, Artifact
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.addons.memento.vault.rows import Row
+from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
@@ -41,7 +41,7 @@ def sections(vault: Vault, situation: Situation) -> Sections:
         yield _NOT_APPROVED
     elif situation.is_capturing and vault.is_kept_by_hooks:
         yield _HOW_TO_STATE
-        if problem := Backlog(situation.folders, vault.folder).problem:
+        if problem := files.read_json(vault.backlog_path(situation.folders)).get("problem"):
             yield _shown(f"Some artifacts wait to be filed, because: {problem}", 400)
     if context.failure:
         yield _shown(f"The vault cannot be read: {context.failure}", 400)
