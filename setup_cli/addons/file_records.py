@@ -43,7 +43,7 @@ def path(folders: Folders, sort: str, project: str) -> str:
 def taken_along(
     folders: Folders, sort: str, project_names: Sequence[str], within: str = ""
 ) -> Iterator[tuple[str, Any]]:
-    """The project's entries under its earlier names. They leave those records once all have been yielded.
+    """Yield the project's entries under its earlier names, and then remove them there.
 
     `within` is the key that holds the entries, if the record has more than those.
     """

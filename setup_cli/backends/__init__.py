@@ -35,12 +35,12 @@ def of(folders: Folders, joined: Joined | None) -> Backend:
 
 
 def every(folders: Folders) -> list[Backend]:
-    """Those that the user has joined."""
+    """The back ends that the user has joined."""
     return [of(folders, joined) for joined in Contexts(folders).joined]
 
 
 def marked(folders: Folders, context: str) -> Backend | None:
-    """The one for a queued event. None for a team that is gone: it was another person's, whose words go nowhere."""
+    """The back end of a queued event. None if its team is gone, so that another person's words go nowhere."""
     known = () if context == LOCAL else Contexts(folders).joined
     joined = next((each for each in known if each.context == context), None)
     return of(folders, joined) if joined or context.partition(":")[0] in (LOCAL, REME) else None

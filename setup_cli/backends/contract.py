@@ -24,7 +24,7 @@ class RoutedMemory(BriefingMemory, Protocol):
 
 
 class Voice(Protocol):
-    """How long work talks to the user as it goes. `cli.terminal` is one."""
+    """Reports progress to the user. `cli.terminal` is one."""
 
     def say(self, *parts: str | tuple[str, str]) -> None: ...
 
@@ -59,7 +59,7 @@ class Backend:
         return ""
 
     def clear(self, voice: Voice, unsent: int, *, discard_unsent: bool) -> None:
-        """Once it has been left: delete its files, and say what stays."""
+        """After leaving: delete its files, and say what stays."""
 
     def warn_of_purge(self, voice: Voice) -> None:
         """Say what `uninstall --purge` would lose, and what it would leave."""

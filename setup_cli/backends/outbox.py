@@ -1,4 +1,4 @@
-"""What every back end's outbox is made of: folders of writes in order, and a count of what found no room."""
+"""The parts of every outbox: ordered folders of writes, and a count of those that did not fit."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ class Queue:
             files.replace(path, self._next_path())
 
     def read(self, path: str) -> QueuedWrite:
-        """Empty if it is damaged or gone. One of a later format raises, and so holds up those behind it."""
+        """Empty if damaged or gone. A newer format raises, which holds up the writes behind it."""
         write = files.read_json(path)
         if write and write.get("version") not in range(1, self._version + 1):
             raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")

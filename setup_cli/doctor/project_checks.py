@@ -52,7 +52,7 @@ def _rules_that_do_not_fit(folders: Folders, readers: list[Reader], here: Projec
 
 
 def _left_under_earlier_names(folders: Folders, readers: list[Reader], here: Project) -> Iterator[Finding]:
-    """Under a name that no checkout has any longer: those of a deleted clone, and those that name none."""
+    """Warn of memories under a name that no checkout has now: a deleted clone's, or of no known checkout."""
     checkouts = Checkouts(folders)
     for name in dict.fromkeys(here.earlier_names) if here.is_settled else ():
         if any(os.path.isdir(each["path"]) and not each["is_gone"] for each in checkouts.named(name).values()):

@@ -47,7 +47,7 @@ def _health(reme: Reme) -> Finding:
 
 
 def _recall(folders: Folders, reme: Reme, chosen: settings.Settings) -> Iterator[Finding]:
-    """A healthy ReMe can still fail every search, and a hook keeps quiet about that."""
+    """Try a search: a healthy ReMe can fail every one, and a hook keeps quiet about that."""
     try:
         api.call(reme.server, "search", {"query": "memstore", "limit": 1}, _DEADLINE_SECONDS)
     except api.Failed as error:

@@ -64,7 +64,7 @@ def send_unsent(folders: Folders, team: Team) -> list[str]:
 
 
 def rebuild_copy(folders: Folders, team: Team) -> list[str]:
-    """The copy holds nothing of its own: a write stays in the outbox until the server has it."""
+    """Delete and refetch the copy. Nothing is lost: a write stays in the outbox until the server has it."""
     from setup_cli.backends.team import sync
 
     wanted = copy.held_projects(folders, team, projects.here(folders))

@@ -50,11 +50,11 @@ def _all(folders: Folders, deep: bool) -> Iterator[Finding]:
 
 def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
     # The HTTP client is the slowest import of all, and a local project needs none.
-    from setup_cli.auth import status as standing
+    from setup_cli.auth import status as sign_in
 
     with ThreadPoolExecutor() as pool:
-        probing = pool.submit(standing.keyring_error, folders, team.server)
-        found = standing.of(folders, team.server)
+        probing = pool.submit(sign_in.keyring_error, folders, team.server)
+        found = sign_in.of(folders, team.server)
     yield ok("context", f"This project uses {team.name}.")
     if isinstance(found.problem, SignInNeeded):
         yield finding_text.from_error("sign-in", found.problem)
@@ -65,7 +65,7 @@ def _connection(folders: Folders, team: Team) -> Iterator[Finding]:
     if trouble := probing.result():
         yield replace(finding_text.from_error("token", trouble), status="fail" if is_locked_out else "warn")
     else:
-        yield ok("token", f"The token is {standing.PLACES[found.kept_in or 'file']}.")
+        yield ok("token", f"The token is {sign_in.PLACES[found.kept_in or 'file']}.")
     if not (trouble and is_locked_out):
         yield from _server(found, team)
 

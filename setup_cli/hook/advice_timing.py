@@ -47,7 +47,7 @@ def question(event: events.Event) -> str:
 
 
 def for_the_next_step(found: list[Episode], conversation: Conversation) -> list[Episode]:
-    """Advice that names the step just taken, and was close to fitting the task. Every task has its `git commit`."""
+    """Keep the advice that also nearly fitted the prompt. A step alone is too common: every task commits."""
     near = conversation.near_advice
     return [
         {**piece, "score": near[piece["id"]] + _NAMES_THE_STEP * piece["score"]}

@@ -44,7 +44,7 @@ def leftovers(folders: paths.Folders) -> list[str]:
 
 
 def answer(folders: paths.Folders, harness: str, order: object, faults: Faults) -> Payload:
-    """With no `step` in the order, it only reads the user's own store."""
+    """Run the order's `step`. With none, only read the user's own store."""
     told = ""
     with faults:
         host = hosts.named(harness)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
-    """The text for the agent. `situation.frame.told` then holds its records."""
+    """Return the text for the agent, and note it as told. `situation.frame.told` holds its records."""
     event, conversation, frame, team = situation.event, situation.conversation, situation.frame, situation.team
     is_signed_out = team is not None and not contexts.is_signed_in(situation.folders, team)
     lacks_copy = _open_stores(situation, faults, with_team=not is_signed_out)

@@ -10,7 +10,7 @@ from setup_cli.state.conversation import Conversation
 
 
 def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> str:
-    """The context for the agent, if any."""
+    """Handle the event, and return the context for the agent, if any."""
     if event.kind == events.PERMISSION or not event.session:
         return ""
     conversation = Conversation(folders, host.name, event.session)
@@ -37,7 +37,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     conversation.count(event.kind)
     wants_advice = advice_timing.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_late_results()
-    # After a tool call, what only may arrive is fit for advice about that call and nothing else.
+    # Where delivery after a tool call is unsure, only advice about that call is sent.
     has_news = bool(event.delivery) and (
         event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
     )

@@ -53,14 +53,14 @@ def rules(situation: Situation, skip: set[str]) -> Sections:
 
 
 def count_of_replaced_rules(situation: Situation) -> Sections:
-    """For an opening, which must not hold their words."""
+    """Say only how many were replaced, since an opening must not hold their words."""
     if found := [record for record, _ in _replaced_lately(situation)]:
         yield f"{len(found)} older rule(s) were replaced lately: `memstore list --kind superseded` shows them."
         yield Section("", found)
 
 
 def replaced_rules(situation: Situation) -> Sections:
-    """For a conversation under way, which may have been told the old rule."""
+    """Tell a conversation under way, which may have been given the old rule."""
     for older, reader in _replaced_lately(situation):
         if older.mark not in situation.conversation.told:
             if newer := reader.get(older.memory["replaced_by"]):
@@ -174,7 +174,7 @@ def _replaced_lately(situation: Situation) -> list[tuple[Recalled, Reader]]:
 
 
 def _last_conversation(reader: Reader, project: Project, current: str, *, of_any_sort: bool) -> list[Episode]:
-    """Its turns, newest first. Saying "hi" somewhere does not displace real work."""
+    """The turns of the last other conversation, newest first. Mere greetings are passed over."""
     passed_over = [current]
     while len(passed_over) <= _MAX_GREETINGS and (
         last := reader.last_session(project.names, other_than=passed_over, of_any_sort=of_any_sort)

@@ -31,7 +31,7 @@ def shelf(project: str) -> str:
 
 
 def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
-    """Each with its usefulness, from 0 to 1, as its score."""
+    """Find advice, scored by its usefulness from 0 to 1."""
     scopes = reader.scopes((ME, TEAM) if reader.viewer.org else (ME,), [shelf(name) for name in names.reach(projects)])
     found = sorted(ranking.matches(reader.database, query, scopes, _EFFORT), key=_usefulness, reverse=True)[:8]
     return [
@@ -63,7 +63,7 @@ def sections(frame: Frame, pieces: Sequence[Episode], *, max_chars: int, share: 
 
 
 def _usefulness(match: ranking.Match) -> float:
-    """Mostly the share of the query that it covers. One telling word is chance, unless it has company."""
+    """Mostly the share of the query that it covers. A single distinctive word counts little by itself."""
     words = [term for term in match.terms if term.is_word]
     telling = sum(term.meaning == 1 for term in words)
     share = match.share_of_query()

@@ -100,7 +100,7 @@ def statement(
 
 
 def with_origin(episode: Episode, origin: Mapping[str, object]) -> Episode:
-    """With those fields of `origin` that are in ORIGIN. A team hears of no checkout, branch or folder."""
+    """Add the fields of `origin` that are in ORIGIN. A team gets no checkout, branch or folder."""
     wanted = ORIGIN if episode["audience"] == ME else ("agent", "speaker")
     given = {name: storable(str(origin[name])) for name in wanted if origin.get(name)}
     given |= {name: redact(given[name]) for name in ("branch", "folder", "agent") if name in given}

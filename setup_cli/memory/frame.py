@@ -24,7 +24,7 @@ class Recalled:
         self.memory = memory
         self.reason = reason
         self.score = memory.get("score")
-        # Empty if another line speaks for it.
+        # Empty if another line covers it.
         self.line = line
         # What the conversation notes, so that it is not told again.
         self.mark = mark or memory["id"]
@@ -109,7 +109,7 @@ def inert(text: str) -> str:
 
 
 def _could_be_a_hosts_tag(after_bracket: str) -> bool:
-    """`List<String>` and `a < b` cannot be."""
+    """False for `List<String>` and `a < b`."""
     name = after_bracket.lstrip().partition(">")[0].partition(" ")[0].lower()
     return name.startswith(("/", *_ROLE_TAGS)) or (name[:1].isalpha() and ("-" in name or "_" in name))
 

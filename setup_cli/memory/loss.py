@@ -29,7 +29,7 @@ def note_if_lost(folders: Folders) -> None:
 
 
 def had_memories(folders: Folders) -> bool:
-    """As of memstore's last write."""
+    """Whether the store had any at memstore's last write."""
     return any(_is_marked(folders, sign) for sign in _signs_of_memories(folders))
 
 

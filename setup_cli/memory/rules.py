@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The reason that their records give.
 RULE = "rule"
-# Of an opening's room.
+# Their share of an opening's room.
 SHARE = 0.45
 _HEADINGS = {
     ME: "The user's preferences, newest first:",
@@ -66,7 +66,7 @@ class Rules:
 
 
 def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
-    """For hooks. One project at a time, so that the index gives the order however many there are."""
+    """Read the rules for a hook, one project at a time, so that the index gives the order."""
     found, unread = [], 0
     for reader, project in ((reader, each) for reader in readers for each in names.one_at_a_time(projects)):
         for whose in (ME, TEAM) if reader.viewer.org else (ME,):

@@ -1,4 +1,4 @@
-"""What is taken out of a conversation's words. A hook and the worker do it alike, so that both witnesses agree."""
+"""Removes private parts and secrets. Hooks and the worker do it alike, so that their texts match."""
 
 from setup_cli.base.redaction import drop_private, redact
 from setup_cli.base.text import storable, without_spans
@@ -10,13 +10,13 @@ _WAS_PRIVATE = "<private></private>"
 
 
 class Cleaner:
-    """It adds to `marks`, the conversation's own list, those of the secrets that it meets."""
+    """Cleans text, and adds a mark for each secret it meets to `marks`, the conversation's own list."""
 
     def __init__(self, marks: list[int]) -> None:
         self._marks = marks
 
     def learn(self, seen: str) -> None:
-        """From what the model has read or written. It may repeat any secret there, with no label."""
+        """Mark the secrets in what the model has seen, since it may repeat them with no label."""
         from setup_cli.state import repeated_secrets  # Most prompts hold no secret, and follow none.
 
         self.add(repeated_secrets.marks_of_secrets(_shortened(seen)))
@@ -29,7 +29,7 @@ class Cleaner:
         self._marks[:] = list(dict.fromkeys([*self._marks, *marks]))[-300:]
 
     def clean(self, text: str) -> str:
-        """Without private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""
+        """Remove private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""
         if (shown := drop_private(text)) != text:
             from setup_cli.state import repeated_secrets
 

@@ -137,7 +137,7 @@ class Conversation:
             (last_mark, last_time), self.last_event = self.last_event, [mark, now]
             if event.kind != events.PROMPT:
                 self.last_start = [0, 0]
-        # Two turns can end in a row with the same payload, and the worker takes a repeated end in its stride.
+        # Two turns in a row can end with the same payload, and a repeated end is harmless.
         return event.kind != events.TURN_END and mark == last_mark and 0 <= now - last_time < _DUPLICATE_SECONDS
 
     def count(self, kind: str) -> None:
@@ -145,12 +145,12 @@ class Conversation:
         self.open_turns = 0 if kind in (events.TURN_END, events.END) else self.open_turns + (kind == events.PROMPT)
 
     def started(self) -> None:
-        """A resumed conversation is opened again. A new one's first prompt may have come first, and opened it."""
+        """Ask for a new opening on resuming. Not at a first start, which a prompt can precede."""
         self.needs_opening |= not self.awaits_first_start
         self.awaits_first_start = False
 
     def locate(self, event: events.Event) -> None:
-        """The folder of a later event can follow the model's `cd`."""
+        """Update `place`. Only a prompt changes the folder: other events follow the model's `cd`."""
         _, folder, is_mid_turn = self.place or ("", event.folder, False)
         if event.kind == events.PROMPT:
             folder, is_mid_turn = event.folder, True
@@ -182,7 +182,7 @@ class Conversation:
 
 
 def _lock(descriptor: int) -> None:
-    """Goes on without the lock in the end: a repeated memory is better than a waiting agent."""
+    """Lock the file, or give up in time: a repeated memory is better than a waiting agent."""
     deadline = time.monotonic() + _LOCK_SECONDS
     while time.monotonic() < deadline:
         try:

@@ -54,7 +54,7 @@ class Pauses:
         return [pause["project"] for pause in ended]
 
     def copy(self, project: str, into: str, *, is_abandoned: bool) -> None:
-        """For a checkout with a new name. With `is_abandoned` none has the old one, so nobody could resume there."""
+        """Copy pauses to a checkout's new name. `is_abandoned` ends the old ones, which nobody could resume."""
         theirs = [pause for pause in self._pauses if pause["project"] == project]
         copies: list[Pause] = [{**pause, "project": into} for pause in theirs]
         self._pauses += [pause for pause in copies if pause not in self._pauses]

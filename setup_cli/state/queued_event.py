@@ -24,7 +24,7 @@ class Item(Wishes):
     # Redacted, as far as the hook could know. Version 0.1.0 left all of that to the worker.
     text: str
     may_be_expanded: NotRequired[bool]
-    # Of the secrets that hooks have met, which the worker no longer sees.
+    # Marks of the secrets that hooks redacted, which the worker never sees.
     secret_marks: NotRequired[list[int]]
     tool: str
     changed_files: list[str]

@@ -32,14 +32,14 @@ def marks_of_secrets(text: str) -> list[int]:
         if unlabelled[secret] < _OFTEN and (0, len(secret)) not in known_by_shape(secret):
             parts = [part for part in re.split(_SIGN, secret) if re.search(r"\d", part)]
             forms = dict.fromkeys([secret, secret.strip("*").rstrip(".!?"), *parts])
-            marks += [_mark(form[:_LONGEST]) for form in forms if _is_telling(form)]
+            marks += [_mark(form[:_LONGEST]) for form in forms if _is_distinctive(form)]
     return marks
 
 
 def marks_of_private(text: str, public: str) -> list[int]:
-    """Of the names and numbers that only its private parts hold. Other words are too common to be told by."""
+    """Mark the names and numbers that only private parts hold. Other words are too common."""
     words = re.findall(r"(?<![.!?] )(?<![>\n])\b[A-Z][a-z]++\b|\b[A-Za-z]*+\d[A-Za-z\d]*+", text[1:])
-    return [_mark(word[:_LONGEST]) for word in words[:50] if _is_telling(word) and word not in public]
+    return [_mark(word[:_LONGEST]) for word in words[:50] if _is_distinctive(word) and word not in public]
 
 
 def without_repeats(text: str, marks: list[int]) -> str:
@@ -58,7 +58,7 @@ def without_repeats(text: str, marks: list[int]) -> str:
     return "".join([*kept, text[position:]])
 
 
-def _is_telling(secret: str) -> bool:
+def _is_distinctive(secret: str) -> bool:
     from setup_cli.base.redaction import values
 
     word = secret.lower()
@@ -75,5 +75,5 @@ def _sum(secret: str) -> int:
 
 
 def _mark(secret: str) -> int:
-    """The count of its signs and foreign letters keeps a run of ordinary words from matching by chance."""
+    """Pack its length, checksum and count of signs and foreign letters. The count prevents chance matches."""
     return len(re.findall(f"{_SIGN}|[^ -~]", secret)) << 32 | len(secret) << 16 | _sum(secret)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 MAX_ITEMS = 5_000
-# A worker's last words on stderr, which only doctor's probe has anyone read.
+# The last line on a worker's stderr, which only doctor's probe reads.
 WORKER_ENDED = "ended\n"
 
 worker_errors: IO[bytes] | None = None
@@ -60,7 +60,7 @@ def locked(folders: Folders, lock_timeout: float = 125) -> AbstractContextManage
 
 
 def is_being_drained(folders: Folders) -> bool:
-    """Then a new worker would only find the lock taken and leave, at several times the cost of a hook."""
+    """Whether a worker has the lock. A new one would only leave again, at several times the cost of a hook."""
     if sys.platform != "win32":
         import fcntl
 

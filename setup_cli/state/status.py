@@ -31,7 +31,7 @@ def last_hook(folders: Folders, host: str) -> dict[str, Any]:
 
 
 def clear_warnings(folders: Folders, about: str) -> None:
-    """Those that name something which has been repaired."""
+    """Clear the warnings that name `about`, which has been repaired."""
     for path in files.list_files(folders.in_data("status"), ".json"):
         if about in (record := files.read_json(path)).get("warning", ""):
             files.write_json(path, {"at": record["at"], "event": record["event"]})

@@ -1,4 +1,4 @@
-"""Works out which checkout wrote the memories that name none, under a name that several checkouts have had.
+"""Works out which checkout wrote a memory that records none, where several have shared a project name.
 
 What the evidence does not settle stays where it is.
 """
@@ -50,7 +50,7 @@ def written_by(
 
 
 def _time_as(name: str, checkout: Checkout) -> tuple[str, str]:
-    """The earliest and the latest that it can have had the name. Git rewrites its config when the remote changes."""
+    """The span in which the checkout can have had the name. Git rewrites its config when the remote changes."""
     born, config = checkout["marks"].get("born"), os.path.join(checkout["path"], ".git", "config")
     has_left = checkout["name"] != name and os.path.isfile(config)
     return clock.stamp(born / 1e9) if born else "", clock.stamp(os.path.getmtime(config)) if has_left else "9999"

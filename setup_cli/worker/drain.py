@@ -58,7 +58,7 @@ def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:
 
 
 def finish_unended(folders: Folders, now: float) -> None:
-    """Call it inside `exclusive`, with the queue drained."""
+    """Catch up on conversations whose end was not seen. Drain the queue first."""
     with Writers(folders) as writers:
         for path in files.list_files(folders.in_data("conversations"), unended.SUFFIX):
             try:
@@ -70,7 +70,7 @@ def finish_unended(folders: Folders, now: float) -> None:
 
 @contextmanager
 def _discarding_if_bad(folders: Folders, path: str, what: str) -> Iterator[None]:
-    """A fault of the store or the disk leaves the file for the next run."""
+    """Log and delete a file that causes an unexpected error. After a store or disk fault it stays."""
     try:
         yield
     except (MemstoreError, OSError):

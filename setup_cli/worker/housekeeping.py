@@ -11,9 +11,9 @@ from setup_cli.worker import progress
 
 _DAY = 24 * 3600
 IDLE_DAYS = 30
-# Such a record keeps what was said with capture off from being read when the conversation is resumed.
+# Such a file keeps what was said with capture off from being read on resuming.
 IDLE_DAYS_WITH_PRIVATE_PART = 730
-# Of those that guard nothing.
+# Not counting those that guard a private part or a transcript.
 MAX_FILES = 10_000
 _ABANDONED_SECONDS = 60
 _TEMPORARY_NAME = f"*.{'[0-9a-f]' * 12}{files.TEMPORARY_SUFFIX}"
@@ -54,5 +54,5 @@ def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: b
 
 
 def _guards_a_transcript(path: str) -> bool:
-    """While the host keeps a transcript, the record of having read it keeps an import from reading it again."""
+    """Whether it records the reading of a transcript that still exists, and so prevents a second import."""
     return path.endswith(progress.SUFFIX) and os.path.isfile(files.read_json(path).get("transcript", ""))

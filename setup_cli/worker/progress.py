@@ -31,7 +31,7 @@ class Progress:
     # So that an item is not applied twice if the worker dies before deleting it.
     last_item: str = ""
     last_event_at: float = 0
-    # Only in the second record that a long past has: the offset at which hooks took over.
+    # Only in the separate record of a skipped beginning: the offset at which hooks took over.
     past_until: int = 0
 
     @classmethod
@@ -40,7 +40,7 @@ class Progress:
 
     @classmethod
     def to_import(cls, folders: Folders, host: str, session: str) -> list[Self]:
-        """That of the conversation's long past, while any of it is unread, and then its own."""
+        """The progress of the conversation's skipped beginning, while any is unread, and then its own."""
         past, own = cls.read(file_stem(folders, host, session) + _PAST_SUFFIX), cls.of(folders, host, session)
         if not past or own.transcript not in ("", past.transcript):
             return [own]
@@ -83,7 +83,7 @@ class Progress:
             self.turns.open = None
 
     def pass_over_long_past(self, folders: Folders, size: int) -> None:
-        """Leave it to `import sessions`, so that no turn's cost depends on what came before it."""
+        """Skip all but the end of a long transcript, to bound a turn's cost. `import sessions` reads the rest."""
         if self.offset or size <= LONG_PAST_BYTES or not self.transcript:
             return
         stem = file_stem(folders, self.host, self.turns.session)

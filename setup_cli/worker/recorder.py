@@ -103,7 +103,7 @@ class Recorder:
         self._stored = self._open_note()
 
     def _placed(self, turn: Turn) -> Turn:
-        """With its origin; and under the project's new name, if that has changed during the turn."""
+        """Give the turn its origin, and the project's new name if that changed meanwhile."""
         item = self._item
         turn.origin = turn.origin or {"agent": item["host"], **item.get("origin", {})}
         if names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
@@ -132,7 +132,7 @@ def _counts(turn: Turn, *, is_prompt: bool) -> bool:
 
 
 def _without_command(prompt: str) -> str:
-    """What was typed after a command is the person's. After one of ours it is to be looked up, stored or forgotten."""
+    """Strip a leading command. After one of ours nothing stays: those words are its input."""
     command = _COMMAND.match(prompt)
     return prompt if not command else "" if command[1].startswith(tool_names.SERVER) else prompt[command.end() :]
 

@@ -1,4 +1,4 @@
-"""Takes along what a checkout has under a name that it has left. Call these inside `spool.locked`.
+"""Moves a checkout's settings and memories to its new project name. Call these inside `spool.locked`.
 
 Each step can be repeated, and a name is marked as moved only after the last.
 """
@@ -29,7 +29,7 @@ def due(folders: Folders) -> Due:
 
 
 def carry_settings(folders: Folders, waiting: Due) -> None:
-    """Before the queue is drained, since its events have the new name already."""
+    """Call it before draining, since queued events have the new name already."""
     checkouts = Checkouts(folders)
     for key, old in waiting:
         project = projects.of(checkouts, checkouts.all[key]["name"])
@@ -38,7 +38,7 @@ def carry_settings(folders: Folders, waiting: Due) -> None:
 
 
 def carry_memories(folders: Folders, waiting: Due) -> None:
-    """After the queue is drained, since its earlier events have the old name. A large project takes several calls."""
+    """Call it after draining, since earlier events have the old name. A large project takes several calls."""
     checkouts = Checkouts(folders)
     for key, old in waiting:
         project = projects.of(checkouts, checkouts.all[key]["name"])
@@ -64,7 +64,7 @@ def _mark_as_moved(folders: Folders, key: str, old: str) -> None:
 
 
 def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str) -> None:
-    """The checkout that left may be under no team's pattern now, and those that stay lose a team that it chose."""
+    """Record who lost a team by the rename: the checkout that left, or those that relied on its choice."""
     contexts = Contexts(folders)
     before = dict(contexts.lost)
     for team in (team for team in contexts.teams if old in names.used(folders, team)):

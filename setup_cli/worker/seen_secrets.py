@@ -15,7 +15,7 @@ _MOST_BYTES = 2_000_000
 
 
 def cleaner_of(folders: Folders, session: str) -> Cleaner:
-    """With the queue drained. The worker reads a turn's tool results only at its end, so they are read here."""
+    """Drain the queue first. This reads the open turn's tool results, which the worker does only at its end."""
     cleaner = Cleaner([])
     for host in hosts.HOSTS if session else ():
         if item := files.read_json(conversation.file_stem(folders, host.name, session) + unended.SUFFIX).get("item"):

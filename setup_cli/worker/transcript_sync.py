@@ -146,7 +146,7 @@ class TranscriptSync:
                 turn.take(step, self._item["root"], cleaner)
 
     def _unread_steps(self, transcript: TranscriptFile, until: float) -> Iterator[Step]:
-        """A result means nothing without its call, so the calls that the last read left open are read again first."""
+        """Yield new steps. Calls left open by the last read are parsed again, since results need them."""
         unread_from, turn = transcript.offset, self._turns.open
         if turn and turn.unfinished_calls_at is not None:
             transcript.offset = turn.unfinished_calls_at
@@ -195,7 +195,7 @@ class TranscriptSync:
         self._recorder.keep_whole(prompt.text, turn)
 
     def _speaker_of(self, prompt: Prompt, turn: Turn) -> str:
-        """A hook that knew that no person typed it is believed; then the transcript; last, what lies beside it."""
+        """Believe a hook that says no person typed it; then the transcript; last, the files beside that."""
         if turn.speaker in (events.SCRIPT, events.AGENT):
             return turn.speaker
         if known := prompt.speaker or self._turns.driver:

@@ -1,4 +1,4 @@
-"""Builds a conversation's turns from two witnesses, hook payloads and the transcript, counting each turn once."""
+"""Builds a conversation's turns from hook payloads and the transcript, counting each turn once."""
 
 from dataclasses import astuple, dataclass, field
 from pathlib import PurePath
@@ -54,14 +54,14 @@ class Turn:
     unfinished_calls_at: int | None = None
     # As it was when the turn began.
     origin: dict[str, str] = field(default_factory=dict)
-    # Whose words the prompt holds. Empty while no witness has said.
+    # Whose words the prompt holds. Empty while no source has said.
     speaker: str = ""
     # Its transcript gave no time, so `at` is only when it was read.
     is_undated: bool = False
 
     @property
     def known_origin(self) -> dict[str, str]:
-        """With neither a hook nor a date to show for it, nobody is known to have typed it then."""
+        """Its origin, with no speaker if neither a hook nor a date shows that a person typed it."""
         speaker = self.speaker or PERSON
         may_be_a_copy = self.is_undated and not self.seen_by_hook and speaker == PERSON
         return {**self.origin, "speaker": "" if may_be_a_copy else speaker}
@@ -100,7 +100,7 @@ class Turn:
             del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
 
     def hide_repeated_secrets(self, cleaner: Cleaner) -> None:
-        """A secret can be given away after it was first said."""
+        """Redact again: a secret can be recognised after it was first said."""
         hide = cleaner.without_repeats
         self.asked, self.answer, self.earlier_answer = hide(self.asked), hide(self.answer), hide(self.earlier_answer)
         self.whole_asked, self.whole_answer = hide(self.whole_asked), hide(self.whole_answer)
@@ -127,7 +127,7 @@ class Turn:
 
 @dataclass
 class Turns:
-    """The open turn, and enough about earlier ones to give a turn the same id whichever witness reports it."""
+    """The open turn, and enough about earlier ones to give a turn the same id whichever source reports it."""
 
     session: str
     open: Turn | None = None
@@ -139,7 +139,7 @@ class Turns:
     # Part of each id once counting has started afresh, so that no id is given twice.
     series: str = ""
     had_earlier_series: bool = False
-    # Whether a person or a script gives the prompts at present. Empty while no witness has said.
+    # Whether a person or a script gives the prompts at present. Empty while no source has said.
     driver: str = ""
     # Hooks may be given a command's template, so rules are heard only in the transcript.
     has_expanded_prompts: bool = False
@@ -193,7 +193,7 @@ class Turns:
         return condensed(self.cleaner.clean(prompt), MAX_ASKED)
 
     def _waiting(self, prompt: str, asked: str) -> list[int]:
-        """Its places in `unconfirmed`. The hook may have had it before a secret in it was given away."""
+        """The prompt's places in `unconfirmed`. The hook may have had it before a secret in it was recognised."""
         marks = {stable_id(asked)}
         if self.unconfirmed and self.secret_marks:
             marks.add(stable_id(condensed(Cleaner([]).clean(prompt), MAX_ASKED)))
@@ -217,7 +217,7 @@ def whole(text: str) -> str:
 
 
 def _expands_to(typed: str, sent: str) -> bool:
-    """Some hosts give the hook a prompt with its command or its @files expanded. A command may show as a label."""
+    """Whether the hook got this prompt with its command or @files expanded. A command may show as a label."""
     words = typed.partition(": ")[2] or typed
     return typed.startswith("/") or (bool(typed) and (sent.startswith(typed[:100]) or sent.endswith(f": {words}")))
 

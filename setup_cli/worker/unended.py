@@ -55,7 +55,7 @@ def finish(folders: Folders, writers: Writers, path: str, now: float) -> None:
 
 
 def _may_have_been_off(folders: Folders, item: Item, until: float, now: float) -> bool:
-    """Between the item and `until`. No hook need have run since capture was switched off."""
+    """Whether capture may have been off between the item and `until`, even if no hook ran then."""
     hooks_file = conversation.file_stem(folders, item["host"], item["session"]) + conversation.SUFFIX
     return (
         now < until  # The clock has been set back, so the times below prove nothing.

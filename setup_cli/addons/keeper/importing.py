@@ -124,7 +124,7 @@ class _Plan:
             yield entry.line, episode
 
     def _summary(self, file: str, paragraphs: list[str], project: str) -> None:
-        """It is rewritten and not appended to, so a paragraph that has left it goes."""
+        """Import a summary. Its file is rewritten whole, so a paragraph that has left it goes."""
         session, at = f"keeper:{episodes.stable_id(self._source, file.lower())}", self._saved_at(file)
         wanted = {identity.of_paragraph(file, text): text for text in paragraphs}
         for key, text in wanted.items():

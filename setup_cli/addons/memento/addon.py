@@ -96,7 +96,7 @@ def _vault(folders: Folders, item: Item) -> approval.Vault | None:
 
 
 def _logging_failure(folders: Folders, action: Callable[[], Result]) -> Result | None:
-    """Nothing that is wrong with one vault may hold up the queue, or cost a conversation its note."""
+    """Run the action and log a failure: a vault must not hold up the queue, or cost a turn its note."""
     from setup_cli.base import log
 
     try:

@@ -55,7 +55,7 @@ class Vault:
 
 
 def vault_of(folders: Folders, project: Project) -> Vault | None:
-    """A worktree shares the vault that was approved in another, so the project has one table and one numbering."""
+    """Find the project's vault. Worktrees share an approved one, to have one table and one numbering."""
     if not project.root or finding.is_skipped(project.root):
         return None
     own = finding.folder_of(project.root)
@@ -74,7 +74,7 @@ def load(folders: Folders) -> list[Approval]:
 
 
 def approve(folders: Folders, project: Project, folder: str) -> None:
-    """It replaces the project's earlier one."""
+    """Approve the folder, in place of the project's earlier one."""
     root, checkout = str(project.root), project.folders[0]
     _save(folders, project, [{"folder": folder, "root": root, "checkout": checkout, "project": project.name}])
 

@@ -106,7 +106,7 @@ def edits_for(folders: Folders, erased: Sequence[Episode]) -> list[VaultEdit]:
 
 
 def allow_again(folders: Folders, project: projects.Project, stated: Iterable[Artifact]) -> None:
-    """A forgotten row stays out of memory for as long as its file has it, unless it is stated afresh."""
+    """Let forgotten rows back into memory, since they were stated afresh."""
     with stores.local(folders, create=False) as local, local.transaction():
         for artifact in stated:
             local.tombstones().lift(notes.id_of(project, artifact.strict_text))
@@ -129,7 +129,7 @@ def _vaults_of(folders: Folders, project: str) -> set[str]:
 
 
 def _parts(memory: Episode) -> list[str]:
-    """Of a conversation, only the artifacts that it states are in a vault."""
+    """The memory's passages to look for. None of a conversation: only its artifacts are in a vault."""
     parts = _BREAKS.split(memory["text"])
     if memory["session"].startswith(FILE_SESSION):
         return parts[1:] if len(parts) > 1 and parts[0].endswith(":") else parts  # Less its section's title.

@@ -60,7 +60,7 @@ class Index:
             self._save()
 
     def follow(self, vault: Vault | None) -> None:
-        """`vault` is the one that the project has now."""
+        """Index `vault`, the project's present one, and withdraw those that are gone."""
         vault = vault if vault and vault.may_be_read else None
         for label, old in list(self._known.items()):
             # A vault that only another worktree has is not a deleted one.
@@ -72,7 +72,7 @@ class Index:
             self._read(vault, Folder(vault.folder), is_imported=False)
 
     def bring_in(self, vault: Vault, folder: Folder) -> Tally:
-        """If an earlier import gave it to another project, it moves."""
+        """Import the vault, taking it from any project that imported it before."""
         for path in files.list_files(self._folders.in_data("vaults"), ".json"):
             others = read_record(path)
             for label, old in list(others.items()):

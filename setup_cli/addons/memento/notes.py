@@ -23,7 +23,7 @@ class Note(NamedTuple):
 
 
 def id_of(project: Project, text: str) -> str:
-    """From its words, so an artifact keeps its id when it is evicted, and stays forgotten if it was."""
+    """Derive the id from the words, so that an evicted artifact keeps it, and a forgotten one stays so."""
     return stable_id("vault", project.name, _clean(text))
 
 

@@ -104,7 +104,7 @@ class Writer:
         return {"conversation": conversation, "day": str(date.fromtimestamp(self._item["at"])), "stated": None}
 
     def _attempt(self, step: Step, stated: list[Artifact] | None) -> str:
-        """Why it failed; empty if it did not."""
+        """File the step. Returns why that failed, or "" if it did not."""
         day = date.fromisoformat(step["day"])
         try:
             if stated is None:

@@ -58,7 +58,7 @@ def after_event(folders: Folders, writers: Writers, item: Item) -> None:
 
 
 def _notes(text: str, name: str, project: str, version: Version, saved_at: float) -> list[Episode]:
-    """Ids and dates are the version's, so forgetting covers this version of the file and not the next."""
+    """Make notes with this version's ids and date, so that forgetting spares the file's next version."""
     notes: list[Episode] = []
     size, session = 0, version["session"]
     source, at = shorten(redact(storable(name)), 200), clock.stamp(min(max(saved_at, 0), time.time()))

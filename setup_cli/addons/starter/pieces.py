@@ -52,7 +52,7 @@ def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _title(headings: dict[int, str]) -> str:
-    """A top heading names the whole file, and would make every piece under it match the same prompts."""
+    """Join the headings. The top one is left out, or every piece would match the same prompts."""
     lower = [heading for level, heading in headings.items() if level > 1]
     return shorten(" > ".join(lower or headings.values()), 140)
 

@@ -17,7 +17,7 @@ _HEADERS = {"Content-Type": "application/json"}
 
 
 class Failed(MemstoreError):
-    """ReMe answered, and did not do the job. Only its words tell whether another try would."""
+    """ReMe answered but did not do the job. Only its message tells whether a retry would help."""
 
 
 class Missing(Failed):
@@ -36,7 +36,7 @@ class Reply:
 
 def call(server: str, job: str, body: dict[str, Any], timeout: float) -> Reply:
     # Plain HTTP is only ever this machine's own.
-    post = _post_here if server.startswith("http:") else _post_away
+    post = _post_local if server.startswith("http:") else _post_remote
     status, content = post(f"{server}/{job}", json.dumps(body).encode(), timeout)
     try:
         said = json.loads(content.decode("utf-8-sig", errors="replace"))
@@ -65,8 +65,8 @@ def health(server: str, timeout: float) -> tuple[str, bool]:
     return _quoted(str(found.get("version", ""))), found["healthy"] is True
 
 
-def _post_here(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
-    """With no proxy, and without httpx, which takes longer to import than a whole lookup."""
+def _post_local(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
+    """Post with no proxy, and without httpx, which takes longer to import than a whole lookup."""
     parts = urlsplit(url)
     with closing(http.client.HTTPConnection(parts.netloc, timeout=timeout)) as connection:
         try:
@@ -99,7 +99,7 @@ def _hang_up(connection: socket.socket, is_late: threading.Event) -> None:
         connection.shutdown(socket.SHUT_RDWR)
 
 
-def _post_away(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
+def _post_remote(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
     from setup_cli.net.transport import Transport
 
     with Transport() as transport:
@@ -108,5 +108,5 @@ def _post_away(url: str, body: bytes, timeout: float) -> tuple[int, bytes]:
 
 
 def _quoted(words: str) -> str:
-    """A model's error can repeat its key."""
+    """Shorten and redact ReMe's message: a model's error can repeat its key."""
     return shorten(redact("".join(filter(str.isprintable, one_line(words[:4_000])))), 300).rstrip(".")

@@ -22,9 +22,6 @@ from setup_cli.net import addresses
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
 
-# Of an answer that no hook has collected.
-_ANSWER_LIFETIME_SECONDS = 3600
-
 
 class RemeWriter:
     """Writes to the embedded store as usual, and queues whole turns for ReMe."""
@@ -65,7 +62,7 @@ class RemeBackend(Backend):
     def send(self, handled: list[Item]) -> list[Item]:
         """Start a sender of its own, since ReMe's model can take minutes."""
         for path in files.list_files(self._box.path("lookups"), ""):
-            files.remove_if_older(path, _ANSWER_LIFETIME_SECONDS, time.time())
+            files.remove_if_older(path, 3600, time.time())  # No hook has collected this answer.
         self._box.release(idle_in=self._chosen.timezone)
         if delivery.due(self._box, batches=self._chosen.auto_memory, backs_off=True):
             spool.start_worker("backends.reme.sender")

@@ -20,7 +20,7 @@ class Status:
     # Turns that wait for the rest of their batch.
     gathering: int
     unsent: int
-    # Those of `unsent` that ReMe itself has turned down, as opposed to the way there failing.
+    # Those of `unsent` that ReMe received and turned down.
     refused: int
     problem: str | None
 
@@ -34,7 +34,7 @@ def status(box: Outbox) -> Status:
 
 
 def due(box: Outbox, *, batches: bool, backs_off: bool = False) -> list[dict[str, QueuedWrite]]:
-    """Runs of writes that have to arrive in order: a later batch can correct an earlier one of the same page.
+    """Group the writes into runs that must arrive in order: a batch can correct an earlier one of its note.
 
     What needs no model comes first, and what keeps failing last. `backs_off` leaves out what has just failed.
     """
@@ -81,14 +81,14 @@ def _first(run: dict[str, QueuedWrite]) -> QueuedWrite:
 
 
 def _is_wanted(box: Outbox, write: QueuedWrite) -> bool:
-    """Asked for each write, since the user can switch off or leave while a long queue is sent."""
+    """Whether to send it still: the user can switch off or leave while a long queue is sent."""
     joined = Contexts(box.folders).reme
     is_switched_off = write["job"] == RECORD and not settings.load_for_host(box.folders).auto_memory
     return joined is not None and joined.key == box.reme.key and not is_switched_off
 
 
 def _attempt(box: Outbox, path: str, timeout: float) -> bool:
-    """Whether the write is out of the way."""
+    """Send one write, and note a failure. Returns whether it has left the queue."""
     if not (write := box.waiting.read(path)):
         return True  # Forgotten just now.
     try:
@@ -123,8 +123,8 @@ def _deliver(box: Outbox, write: QueuedWrite, timeout: float) -> None:
     # No path means that ReMe's model found nothing to keep.
     elif note := api.call(box.reme.server, RECORD, outbox.request_of(write), timeout).metadata.get("path"):
         with box.locked():
-            if os.path.exists(receipt := box.path("sent", write["page"])):
-                files.write_json(receipt, {**files.read_json(receipt), "path": note})
+            if os.path.exists(entry := box.path("sent", write["page"])):
+                files.write_json(entry, {**files.read_json(entry), "path": note})
                 box.mark_erased(note, is_erased=False)
 
 

@@ -130,14 +130,14 @@ class RemeMemory:
             return None
 
     def _is_superseded(self, note: Episode) -> bool:
-        """ReMe keeps its copy of a statement that a newer one has replaced."""
+        """Whether a newer statement has replaced it. ReMe keeps its copy all the same."""
         if _is_a_note(note["id"]):
             return False
         with stores.local(self._folders, create=False) as local:
             return bool((own := local.get(note["id"])) and own["kind"] == SUPERSEDED)
 
     def _count(self, box: Outbox, selection: Selection, held_here: int) -> int:
-        """Count ReMe's notes that would go, beside the `held_here` of which it may have a copy, and say what stays."""
+        """Count ReMe's notes that would go, apart from copies of the `held_here`, and tell the user what stays."""
         if selection.id is None:
             count = sum(bool(sent.get("keys") and sent.get("path")) for sent in box.sent(selection).values())
         elif not held_here and notes.is_day_page(notes.path_of(selection.id) or ""):
@@ -178,5 +178,5 @@ class RemeMemory:
 
 
 def _is_a_note(episode_id: str | None) -> bool:
-    """The inner memory is not asked about such an id: it names a note in ReMe, which no team's server is to hear."""
+    """Whether the id is ReMe's own. Such an id never goes to the inner memory, and so to a team's server."""
     return (episode_id or "").startswith(reme_files.ID_PREFIX)

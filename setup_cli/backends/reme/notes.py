@@ -27,7 +27,7 @@ _DATED = re.compile(r"daily/([0-9]{4}-[0-9]{2}-[0-9]{2})(/|\.md\Z)")
 
 
 def path_of(episode_id: str) -> str | None:
-    """None unless it can be a note's: ReMe would read or delete any file or folder in its workspace."""
+    """The note's path, or None if it cannot be one: ReMe would read or delete anything in its workspace."""
     if _STATEMENT.fullmatch(statement := f"digest/memstore/{episode_id}.md"):
         return statement
     path = episode_id.removeprefix(reme_files.ID_PREFIX)
@@ -42,8 +42,8 @@ def session_id(host: str, session: str) -> str:
 
 def made_from(folders: Folders, reme: Reme, host: str, session: str) -> set[str]:
     """The paths of ReMe's notes on one conversation."""
-    receipts, prefix = files.list_files(reme_files.path(folders, reme, "sent"), ".json"), session_id(host, session)
-    return {files.read_json(path).get("path") or "" for path in receipts if os.path.basename(path).startswith(prefix)}
+    sent, prefix = files.list_files(reme_files.path(folders, reme, "sent"), ".json"), session_id(host, session)
+    return {files.read_json(path).get("path") or "" for path in sent if os.path.basename(path).startswith(prefix)}
 
 
 def day_of(path: str) -> str:
@@ -51,7 +51,7 @@ def day_of(path: str) -> str:
 
 
 def is_day_page(path: str) -> bool:
-    """ReMe's list of one day's notes."""
+    """Whether it is ReMe's list of one day's notes."""
     return path == f"daily/{day_of(path)}.md"
 
 
@@ -68,7 +68,7 @@ def erased(folders: Folders, reme: Reme) -> dict[str, float | None]:
 def search(
     folders: Folders, reme: Reme, query: str, chosen: Settings, limit: int, timeout: float, but: Collection[str] = ()
 ) -> list[Episode]:
-    """Best first, and one episode for each note however many of its passages match. `but` has paths."""
+    """Return one episode for each matching note, best first, except for the paths in `but`."""
     if not (query := shorten(_clean(query), 2_000)):
         return []
     # Some of the hits are left out below.

@@ -1,7 +1,7 @@
 """What waits for ReMe. It uses no network, and its lock is only ever held for moments.
 
-A page is one conversation on one date, of which ReMe makes one note. Its turns gather in `pending/`, and become a
-write in `letters/`, whose request never changes by itself. `sent/` says, without their words, what went into writes.
+ReMe makes one note of each conversation and date. Their turns gather as a batch in `pending/`, which is then queued in
+`letters/` as a write that only forgetting changes. `sent/` lists what was queued, without its words.
 """
 
 import os
@@ -30,7 +30,7 @@ from setup_cli.memory.model import CONVERSATION, ME, Selection
 from setup_cli.memory.types import Episode
 
 # Each has an episode's fields, less the text, so that a `Selection` can say whether it covers one.
-# An exchange adds `key`, `asked` and `answer`; a page its `exchanges`; a receipt the `keys` of those, and a `path`.
+# An exchange (one turn) adds `key`, `asked` and `answer`; an entry in `sent/` their `keys`, and a `path`.
 Record = dict[str, Any]
 
 RECORD, WRITE, ERASE = "auto_memory", "write", "delete"
@@ -47,7 +47,7 @@ class Outbox:
         self.path = partial(reme_files.path, folders, reme)
         # Each write has its `job`, what that needs, and how often it has failed.
         self.waiting = Queue(self.path("letters"), VERSION)
-        # In turns.
+        # It counts turns.
         self.overflow = Overflow(self.path("overflow.json"))
         self.locked = partial(held, self.path("lock"), lock_timeout=30)
 
@@ -74,45 +74,45 @@ class Outbox:
             path = self.path("pending", name)
             earlier = files.read_json(path).get("exchanges", ())
             exchanges = list({each["key"]: each for each in (*earlier, exchange)}.values())
-            page = {"session_id": session_id, "date": date, "exchanges": exchanges, "at": time.time()}
-            files.write_json(path, page, durable=True)
+            batch = {"session_id": session_id, "date": date, "exchanges": exchanges, "at": time.time()}
+            files.write_json(path, batch, durable=True)
             size = sum(len(each["asked"]) + len(each["answer"]) for each in exchanges)
             if len(exchanges) >= chosen.memory_interval or size > 120_000:
-                self._freeze(path, page)
+                self._queue_batch(path, batch)
 
     def release(self, *, session: str | None = None, idle_in: str | None = None) -> None:
-        """Make writes of what is pending: of all, of one conversation, or of what is idle or past in a time zone."""
+        """Queue the pending batches: all, those of one conversation, or those idle or past in a time zone."""
         if not files.list_files(self.path("pending"), ".json"):
             return
         with self.locked():
-            pages = sorted(self.read("pending").items(), key=lambda item: item[1]["exchanges"][0]["created_at"])
-            for path, page in pages:
-                is_active = abs(time.time() - page["at"]) < IDLE_SECONDS
-                if idle_in and is_active and page["date"] == _date(clock.now(), idle_in):
+            batches = sorted(self.read("pending").items(), key=lambda item: item[1]["exchanges"][0]["created_at"])
+            for path, batch in batches:
+                is_active = abs(time.time() - batch["at"]) < IDLE_SECONDS
+                if idle_in and is_active and batch["date"] == _date(clock.now(), idle_in):
                     continue
-                if session in (None, page["exchanges"][0]["session"]):
-                    self._freeze(path, page)
+                if session in (None, batch["exchanges"][0]["session"]):
+                    self._queue_batch(path, batch)
 
     def add_statement(self, statement: Episode) -> None:
         path = notes.path_of(statement["id"])
         about = f"{statement['kind']} from {statement['source']}, {statement['created_at'][:10]}"
         body = {"path": path, "name": condensed(statement["text"], 60), "description": about}
-        receipt = {**_labels(statement), "path": path}
+        entry = {**_labels(statement), "path": path}
         with self.locked():
             self.withdraw(path)
-            if not self._post({"job": WRITE, "path": path, "body": {**body, "content": statement["text"]}}):
+            if not self._queue({"job": WRITE, "path": path, "body": {**body, "content": statement["text"]}}):
                 raise MemstoreError(
                     f"The queue for ReMe is full ({MAX_WRITES:,} writes), so this is kept on this machine only. "
                     "Run `memstore flush` to see why."
                 )
-            files.write_json(self.path("sent", f"{statement['id']}.json"), receipt, durable=True)
+            files.write_json(self.path("sent", f"{statement['id']}.json"), entry, durable=True)
             self.mark_erased(path, is_erased=False)
 
     def add_erasure(self, note: Record) -> None:
         """Call it while `locked`. A note is given by its `path`, or by its `session_id` and `date`."""
         self.withdraw(note.get("path"))
         self.mark_erased(note.get("path"))
-        self._post({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
+        self._queue({"job": ERASE, **{name: note.get(name) for name in ("path", "session_id", "date")}})
 
     def sent(self, selection: Selection) -> dict[str, Record]:
         """The entries in `sent/` that the selection covers whole."""
@@ -155,22 +155,22 @@ class Outbox:
             others = {path: when for path, when in erased.items() if path != note}
             files.write_json(notes.erased_path(self.folders, self.reme), others | ({note: at} if is_erased else {}))
 
-    def _freeze(self, path: str, page: Record) -> None:
+    def _queue_batch(self, path: str, batch: Record) -> None:
         name = os.path.basename(path)
-        receipt = files.read_json(self.path("sent", name))
-        keys = receipt.get("keys", [])
-        if fresh := [exchange for exchange in page["exchanges"] if exchange["key"] not in keys]:
-            where = {"session_id": page["session_id"], "date": page["date"]}
-            if self._post({"job": RECORD, "page": name, **where, "exchanges": fresh}):
+        entry = files.read_json(self.path("sent", name))
+        keys = entry.get("keys", [])
+        if fresh := [exchange for exchange in batch["exchanges"] if exchange["key"] not in keys]:
+            where = {"session_id": batch["session_id"], "date": batch["date"]}
+            if self._queue({"job": RECORD, "page": name, **where, "exchanges": fresh}):
                 labels = _labels(fresh[-1]) | {"id": ""}
                 keys = [*keys, *(exchange["key"] for exchange in fresh)]
-                files.write_json(self.path("sent", name), {**receipt, **labels, **where, "keys": keys}, durable=True)
+                files.write_json(self.path("sent", name), {**entry, **labels, **where, "keys": keys}, durable=True)
             else:
                 self.overflow.add(len(fresh))
         files.remove(path)
 
-    def _post(self, write: QueuedWrite) -> bool:
-        """False if the outbox is full, which never holds up forgetting."""
+    def _queue(self, write: QueuedWrite) -> bool:
+        """Queue the write, or return False if the outbox is full. An erasure always fits."""
         if len(self.waiting.paths()) >= MAX_WRITES and write["job"] != ERASE:
             return False
         self.waiting.add(write)
@@ -178,7 +178,7 @@ class Outbox:
 
 
 def request_of(batch: QueuedWrite) -> dict[str, Any]:
-    """The same for the same words, so ReMe answers a repeat from its receipt. It refuses an id with other words."""
+    """Build a request whose id comes from its words: ReMe skips a repeat, and refuses an id with other words."""
     messages = [
         {"id": f"{each['key']}-{role}", "role": role, "name": role, "content": text, "created_at": each["created_at"]}
         for each in batch["exchanges"]

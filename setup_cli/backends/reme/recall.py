@@ -69,7 +69,7 @@ def answers(situation: Situation) -> Sections:
 
 
 def _as_it_stands(note: Episode, readers: list[Reader]) -> Episode | None:
-    """Of a statement, the embedded store knows the date, and whether a newer one has replaced it."""
+    """Return the embedded store's version of a statement, which has its date; None if it was replaced."""
     own = next(filter(None, (reader.get(note["id"]) for reader in readers)), None)
     if own is None:
         return note
@@ -77,7 +77,7 @@ def _as_it_stands(note: Episode, readers: list[Reader]) -> Episode | None:
 
 
 def _mark(note: Episode) -> str:
-    """A note keeps its id while it grows."""
+    """What marks it as told. For ReMe's own that includes the text, since a note keeps its id as it grows."""
     is_own = not note["id"].startswith(reme_files.ID_PREFIX)
     return note["id"] if is_own else f"{crc32(note['id'].encode()):08x}{crc32(note['text'].encode()):08x}"
 

@@ -30,7 +30,7 @@ _FETCH_BATCH = 500
 
 @contextmanager
 def opened(folders: Folders, team: contexts.Team) -> Iterator[Engine]:
-    """While nobody is signed in there is no copy, and this is an empty one that keeps nothing."""
+    """Open the copy. While nobody is signed in, open an empty store that keeps nothing."""
     path = team_files.copy_path(folders, team.key)
     store = sqlite.open_for_writing(path) if contexts.is_signed_in(folders, team) else sqlite.open_empty()
     with closing(store):
@@ -53,7 +53,7 @@ def drop(folders: Folders, team: contexts.Team, ids: list[str]) -> None:
 
 
 def held_projects(folders: Folders, team: contexts.Team, here: Project | None = None) -> list[list[str]]:
-    """The names of each, most recently refreshed last; and those of `here`, if it uses the team."""
+    """The names of each copied project, last refreshed last, and of `here` if it uses the team."""
     record = files.read_json(team_files.project_record_path(folders, team.key))
     held = {name: each["names"] for name, each in record.items()}
     if here and (used := contexts.Contexts(folders).of(here)) and used.key == team.key:
@@ -67,7 +67,7 @@ def age(folders: Folders, team: contexts.Team, project: str) -> float:
 
 
 def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str]) -> None:
-    """The caller holds the team's lock, so nothing leaves the outbox meanwhile."""
+    """Update a project in the copy. Hold the outbox's lock, so that nothing leaves it meanwhile."""
     projects = [*names, GENERAL]
     # An episode's `seq` on the server changes whenever it does.
     listed: dict[str, int] = dict(call("manifest", {"projects": projects}))
@@ -87,7 +87,7 @@ def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str])
         with copy.database.transaction():
             _delete(copy, *gone)
 
-        _follow_in_summaries(folders, call, gone)
+        _cut_from_summaries(folders, call, gone)
 
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
@@ -99,8 +99,8 @@ def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str])
     files.write_json(record_path, record)
 
 
-def _follow_in_summaries(folders: Folders, call: Call, gone: set[str]) -> None:
-    """A task's summary on this machine can quote what has been forgotten from another."""
+def _cut_from_summaries(folders: Folders, call: Call, gone: set[str]) -> None:
+    """Cut from local task summaries what was forgotten on another machine."""
     if not (gone and os.path.exists(folders.has_tasks)):
         return
     with stores.local(folders, create=False) as local:
@@ -128,7 +128,7 @@ def _delete(copy: Engine, *ids: str) -> None:
 
 
 def _fetch(copy: Engine, call: Call, seqs: list[int], being_forgotten: list[Selection]) -> bool:
-    """Whether any text was replaced, as when a forgotten passage has been cut from it."""
+    """Store these episodes. Returns whether a text changed, as when a forgotten passage was cut."""
     was_rewritten = False
     for start in range(0, len(seqs), _FETCH_BATCH):
         episodes = call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})

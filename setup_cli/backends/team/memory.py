@@ -60,7 +60,7 @@ class TeamMemory:
         self._send()
 
     def rate(self, rating: Rating) -> str | None:
-        """Then the copy is refreshed, so that the next conversation finds what was learned."""
+        """Send or queue the rating, and refresh the copy so that the next conversation finds the lesson."""
         self._release_reports()
         try:
             session: str | None = self._link.ask("rate", dict(rating))
@@ -101,7 +101,7 @@ class TeamMemory:
         return self._read("newest", body, lambda local: local.newest(selection, limit))
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        """Never from the copy, which is partial: a backup must be whole or fail."""
+        """Export from the server, never from the partial copy: a backup must be whole or fail."""
         self._link.exchange()
         after = 0
         with self._link.connected() as call:

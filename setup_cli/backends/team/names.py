@@ -1,4 +1,4 @@
-"""Which of a project's names a team's server may hear. An earlier name can be a private folder or remote."""
+"""Which project names may be sent to a team's server. An earlier name can be a private folder or remote."""
 
 from collections.abc import Iterable
 

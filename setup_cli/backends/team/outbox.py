@@ -79,7 +79,7 @@ class Outbox:
                     files.remove(path)
 
     def episodes(self, *, wherever: bool = False) -> Iterator[Episode]:
-        """Those that wait to be sent; with `wherever`, also those that are held or were refused."""
+        """The waiting episodes; with `wherever`, the held and refused ones too."""
         for _, write in self._read(self.waiting, *((self.held, self.refused) if wherever else ())):
             yield from write.get("body", {}).get("episodes", ())
 

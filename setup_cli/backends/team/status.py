@@ -1,4 +1,4 @@
-"""How the exchange with a team's server stands."""
+"""What is unsent to a team's server, and why."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ def of(folders: Folders, team: Team) -> Status:
 
 
 def work_kept(folders: Folders, team: Team, until: str) -> Iterator[str]:
-    """Sentences on the writes that stay on this machine when their author goes."""
+    """Describe the writes that stay on this machine after their author has left."""
     found = of(folders, team)
     if found.unsent:
         yield f"Not sent to {team.org}: {counted(found.unsent, 'write')}, kept {until}."

@@ -36,7 +36,7 @@ AGENT_WAITING = WaitPolicy(started_by_host=True, timeout=3, lock_timeout=1)
 
 
 class Link:
-    """It lasts for one command or tool call, which waits for a failing server only once."""
+    """The connection of one command or tool call, which waits for a failing server only once."""
 
     def __init__(self, folders: Folders, team: contexts.Team, policy: WaitPolicy) -> None:
         self._folders = folders
@@ -89,7 +89,7 @@ class Link:
                 self._outbox.release(everything=True)
 
     def flush(self, projects: Sequence[Sequence[str]] = ()) -> None:
-        """An exchange that also takes the reports which are not due yet."""
+        """Exchange, and send the reports that are not due yet too."""
         self.release_reports()
         if self._outbox.held.paths():  # There was no room for them.
             self.exchange()

@@ -28,7 +28,7 @@ class TeamWriter:
         self.open_copy = partial(copy.opened, folders, team)
 
     def remember(self, statement: Episode) -> Kept:
-        """What it replaces is as the copy has it. The server decides that for itself."""
+        """Queue it, and return what it replaces in the copy. The server decides that for itself."""
         self.outbox.add_episodes("remember", [statement])
         with suppress(MemstoreError), self.open_copy() as local, local.transaction():
             return local.keep(statement)
@@ -72,7 +72,7 @@ class TeamWriter:
         return sum(map(self._forget, [selection, *(Selection(id=episode_id) for episode_id in also)]))
 
     def _stored_by_unsent_turns(self, selection: Selection) -> list[str]:
-        """The server learns from a turn's trace what the agent stored in it, and these traces will never go."""
+        """The ids of what the agent stored in unsent turns. The server would know only from their traces."""
         turns = [each["text"] for each in self.outbox.episodes(wherever=True) if selection.covers(each)]
         ids = traces.remembered_ids(traces.read(turns))
         return [key for key in ids if any(each.get("speaker") == AGENT for each in self.held_here(Selection(id=key)))]

@@ -8,7 +8,7 @@ KINDS = (*STATED_KINDS, INSIGHT, *ADVICE_KINDS)
 
 
 def belongs_to(episode: Episode, task: Task, import_sources: tuple[str, ...]) -> bool:
-    """A rule says how to work in its repository, whatever the task. It counts only where the task was taken up."""
+    """Whether the task gathered it. A rule is about its repository, so it counts only in the task's projects."""
     if episode["session"] == task.session:
         return True
     was_only_read = episode["session"].startswith(FILE_SESSION) or episode["source"].startswith(import_sources)

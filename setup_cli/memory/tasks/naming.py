@@ -26,7 +26,7 @@ def in_order(tasks: list[Task]) -> list[Task]:
 
 
 def meant(tasks: list[Task], name: str) -> Task:
-    """By id, slug or words of the title, an open task before a done one. No name means the active task."""
+    """Find a task by id, slug or title words, an open one first. No name means the active task."""
     if not (name := name.strip()):
         if active := [task for task in tasks if task.status == ACTIVE]:
             return active[0]

@@ -77,7 +77,7 @@ def session_of(task_id: str) -> str:
 
 
 def read(episode: Episode) -> Task:
-    """One that a model found in a conversation has no state, and is pending in its project."""
+    """Parse a task. One that a model found has no state, and is pending in its project."""
     task = Task(episode["id"], episode["text"], episode["source"], episode["created_at"])
     task.checkout, task.status = episode.get("checkout", ""), episode.get("status", PENDING)
     task.projects = [episode["project"]] if episode["project"] != GENERAL else list(episode.get("worked_in", ()))
@@ -91,7 +91,7 @@ def stored_in(memory: Memory | Reader) -> list[Task]:
 
 
 def read_all(episodes: list[Episode]) -> list[Task]:
-    """An import can bring a second active task. The one started last is the active one."""
+    """Parse tasks. An import can bring a second active one; only the last started stays active."""
     tasks = [read(episode) for episode in episodes]
     active = sorted((task for task in tasks if task.status == ACTIVE), key=lambda task: task.started_at)
     for earlier, later in zip(active, active[1:], strict=False):  # noqa: RUF007 (hooks import little)

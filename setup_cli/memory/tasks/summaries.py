@@ -31,7 +31,7 @@ def summary(task: Task, project: str, closing: str, learned: Sequence[Episode], 
 
 @contextmanager
 def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
-    """Around forgetting: a line goes if its memory goes or is cut. Gives the ids of the summaries that changed."""
+    """Wrap a forget, then drop summary lines whose memory went or was cut. Yields the changed summaries' ids."""
     before = {
         cited: source["text"]
         for filed in owner.export(Selection(kinds=[SUMMARY]))

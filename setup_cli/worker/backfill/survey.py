@@ -42,7 +42,7 @@ class Survey:
 
 
 def take(folders: Folders, hosts: Iterable[Host], since: float) -> Survey:
-    """Of the conversations that were active after `since`."""
+    """Survey the conversations that were active after `since`."""
     survey, contexts = Survey(), Contexts(folders)
     project_at = functools.cache(lambda folder: _project(folders, folder))
     gone = functools.cache(lambda folder: _gone_from(folders, project_at(folder)))
@@ -76,7 +76,7 @@ def had_capture_off(folders: Folders, host: Host, session: str) -> bool:
 
 
 def is_ours_to_read(folders: Folders, host: Host, progress: Progress, transcript: str) -> bool:
-    """Not while hooks follow the conversation, nor if they took it from another file or from payloads alone."""
+    """False while hooks follow the conversation, or if they took it from another file or from payloads alone."""
     return not (
         os.path.exists(conversation.file_stem(folders, host.name, progress.turns.session) + unended.SUFFIX)
         or progress.transcript not in ("", transcript)
