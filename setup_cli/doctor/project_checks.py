@@ -28,9 +28,8 @@ def run(folders: Folders) -> Iterator[Finding]:
         stores[team_files.copy_path(folders, team.key)] = Viewer(team.org, team.person)
     if lost := Contexts(folders).lost_by(here):
         message = f"Since a remote changed, this checkout no longer uses {lost}, and recalls nothing that is there."
-        yield warn(
-            "project", message, f"Run `memstore context use {shell.word(lost)}`, or `memstore context use local`."
-        )
+        fix = f"Run `memstore context use {shell.word(lost)}`, or `memstore context use local`."
+        yield warn("project", message, fix)
     with ExitStack() as stack:
         readers = [
             Reader(stack.enter_context(closing(database)), viewer)

@@ -87,7 +87,7 @@ def handoff(situation: Situation) -> Sections:
         found = (_last_conversation(reader, project, session, of_any_sort=of_any_sort) for reader in situation.readers)
         if conversations := list(filter(None, found)):
             break
-    if not conversations:
+    else:
         return
     turns = max(conversations, key=lambda turns: turns[0]["created_at"])
     shown = [_abridged(turns[0], 600), *(_abridged(turn, 250) for turn in [*turns[1:3], *turns[3:][-1:]])]
@@ -142,10 +142,8 @@ def advice(situation: Situation) -> Sections:
     if situation.settings.recall != "every" and (event.kind, conversation.prompts) != (events.PROMPT, 1):
         return
     question = advice_timing.question(event)
-    found = [
-        each for reader in situation.readers for each in stored_advice.candidates(reader, question, situation.names)
-    ]
-    found = [piece for piece in found if not _is_loaded(piece, situation)]
+    by_store = (stored_advice.candidates(reader, question, situation.names) for reader in situation.readers)
+    found = [piece for pieces in by_store for piece in pieces if not _is_loaded(piece, situation)]
     if event.call and not event.call.failed:
         found = advice_timing.for_the_next_step(found, conversation)
     elif not event.call:

@@ -32,9 +32,10 @@ class Rules:
     def __init__(self, found: Sequence[tuple[int, Episode]], unread: int = 0) -> None:
         """Each is given with its weight; `unread` more were too light to be worth reading."""
         distinct: dict[str, Episode] = {}
-        for _, rule in sorted(
-            found, key=lambda each: (each[1]["audience"] == ME, each[0], _time(each[1])), reverse=True
-        ):
+        ranked = sorted(
+            found, key=lambda each: (each[1]["audience"] == ME, each[0], each[1]["created_at"]), reverse=True
+        )
+        for _, rule in ranked:
             distinct.setdefault(rule["text"], rule)
         self._own, self._teams = (
             [each for each in distinct.values() if each["audience"] == whose] for whose in (ME, TEAM)
@@ -56,9 +57,8 @@ class Rules:
 
     def sections(self, room: float, *, skip: Collection[str] = ()) -> Sections:
         shown, _, missing = self.chosen(room)
-        fresh = sorted(
-            (each for each in shown if each.mark not in skip), key=lambda each: _time(each.memory), reverse=True
-        )
+        fresh = [each for each in shown if each.mark not in skip]
+        fresh.sort(key=lambda each: each.memory["created_at"], reverse=True)
         for whose, heading in _HEADINGS.items():
             yield Section(heading, [record for record in fresh if record.memory["audience"] == whose])
         if missing and (fresh or not skip):
@@ -86,7 +86,3 @@ def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
 
 def _fitting(rules: list[Episode], room: float) -> list[Recalled]:
     return fitting(recalled(rules, RULE, max_chars=400, with_ids=False), room)
-
-
-def _time(rule: Episode) -> str:
-    return rule["created_at"]

@@ -52,15 +52,11 @@ def carry_memories(folders: Folders, waiting: Due) -> None:
                 move = _move(folders, checkouts, key, old, held)
             TeamWriter(folders, team).move(move)
         _note_lost_teams(folders, checkouts, key, old)
-        _mark_as_moved(folders, key, old)
-
-
-def _mark_as_moved(folders: Folders, key: str, old: str) -> None:
-    checkouts = Checkouts(folders)  # Read again, since hooks write it too.
-    for left in checkouts.all[key]["earlier"]:
-        left["is_moved"] |= left["name"] == old
-    checkouts.has_news = True
-    checkouts.save()
+        latest = Checkouts(folders)  # Read again, since hooks write it too.
+        for left in latest.all[key]["earlier"]:
+            left["is_moved"] |= left["name"] == old
+        latest.has_news = True
+        latest.save()
 
 
 def _note_lost_teams(folders: Folders, checkouts: Checkouts, key: str, old: str) -> None:

@@ -37,7 +37,7 @@ class TranscriptFile:
                         yield row
                     elif not line.endswith(b"\n"):
                         return  # Still being written.
-                except _Oversized:
+                except (_Oversized, RecursionError):
                     self.has_skipped_an_oversized_line = True
                 self.offset += len(line)
 
@@ -53,8 +53,6 @@ def _parsed(line: bytes) -> Row | None:
         row = json.loads(line.decode(errors="replace").removeprefix("\ufeff"))
     except ValueError:
         return None
-    except RecursionError as error:
-        raise _Oversized from error
     if line.count(b"{") + line.count(b"[") > MAX_DEPTH and is_too_deep(row):
         raise _Oversized
     return row if isinstance(row, dict) else None

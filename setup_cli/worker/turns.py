@@ -179,12 +179,11 @@ class Turns:
             del self.unconfirmed[waiting[-1]]
             if not (turn and turn.id == turn_id):
                 turn = self.open = Turn(turn_id, first_seen, project, asked, seen_by_hook=True, is_dropped=not asked)
-            turn.asked = "" if turn.is_dropped else asked
         elif turn and not (turn.seen_in_transcript or turn.has_ended) and _expands_to(asked, turn.asked):
-            turn.asked = "" if turn.is_dropped else asked
             self.unconfirmed = self.unconfirmed[:-1]
         else:
             turn = self._begin(asked, at, project)
+        turn.asked = "" if turn.is_dropped else asked
         turn.seen_in_transcript = True
         turn.is_partly_private |= drop_private(text) != text
         return turn

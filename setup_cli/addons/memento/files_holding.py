@@ -64,7 +64,7 @@ class InVaults(FilesHolding):
     def __init__(self, folders: Folders, memory: Memory, selection: Selection) -> None:
         self._folders = folders
         self._problems: list[str] = []
-        has_vault = index.folders_indexed(folders) or approval.load(folders)  # With none, no server is asked.
+        has_vault = _vaults_of(folders, GENERAL)  # With none, no server is asked.
         self.edits = edits_for(folders, memory.preview(selection, limit=10_000)["erased"] if has_vault else [])
 
     def make_edits(self) -> None:

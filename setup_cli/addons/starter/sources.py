@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,15 +23,11 @@ class Source:
         """Its text and when it was saved. A file that is not to be read has no text."""
         real = Path(os.path.realpath(self.path))
         # Within the repository too, a link could name `.env` or git's own files.
-        if not real.is_relative_to(self.boundary) or not _is_markdown(real.name):
-            return "", 0
-        try:
-            status = real.stat()
-            if not real.is_file() or status.st_size > instruction_files.MAX_BYTES:
-                return "", 0
-            return real.read_text(encoding="utf-8-sig"), status.st_mtime
-        except (OSError, UnicodeDecodeError):
-            return "", 0
+        if real.is_relative_to(self.boundary) and _is_markdown(real.name):
+            with suppress(OSError, UnicodeDecodeError):
+                if real.is_file() and (status := real.stat()).st_size <= instruction_files.MAX_BYTES:
+                    return real.read_text(encoding="utf-8-sig"), status.st_mtime
+        return "", 0
 
 
 def of(checkout: str, root: str) -> Iterator[Source]:

@@ -14,7 +14,6 @@ ID_PREFIX = "reme:"
 ANSWER_SUFFIX = ".answer"
 # Hosts end a prompt's hook after 10 s, and it has its own work to do as well.
 LONGEST_WAIT_SECONDS = 8
-_SLOW_FOR_SECONDS = 10 * 60
 
 NO_LEARNING = "ReMe keeps no advice or ratings; those stay on this machine."
 NO_PROJECTS = "ReMe does not keep projects apart: what one project records, any other can recall."
@@ -31,7 +30,7 @@ def path(folders: Folders, reme: Reme, *names: str) -> str:
 
 def is_slow(folders: Folders, reme: Reme) -> bool:
     """Whether its last search, a short while ago, took longer than a hook may wait."""
-    return bool(0 <= time.time() - files.read_json(path(folders, reme, "slow")).get("at", 0) < _SLOW_FOR_SECONDS)
+    return bool(0 <= time.time() - files.read_json(path(folders, reme, "slow")).get("at", 0) < 10 * 60)
 
 
 def mark_slow(folders: Folders, reme: Reme, was_slow: bool) -> None:

@@ -31,13 +31,11 @@ class RemeWriter:
         self._box = box
         self._chosen = chosen
         self.takes_turns = chosen.auto_memory
+        self.capture = local.capture
 
     def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
         if not (forgotten := self._local.tombstones()).cover(note):
             self._box.add_turn(note, key, asked, answer, forgotten, self._chosen)
-
-    def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
-        self._local.capture(notes, replacing)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         self._local.record(report, turns)

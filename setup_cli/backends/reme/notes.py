@@ -55,13 +55,9 @@ def is_day_page(path: str) -> bool:
     return path == f"daily/{day_of(path)}.md"
 
 
-def erased_path(folders: Folders, reme: Reme) -> str:
-    """When each forgotten note was deleted: None while that has yet to happen."""
-    return reme_files.path(folders, reme, "erased.json")
-
-
 def erased(folders: Folders, reme: Reme) -> dict[str, float | None]:
-    times = files.read_json(erased_path(folders, reme))
+    """When each forgotten note was deleted: None while that has yet to happen."""
+    times = files.read_json(reme_files.path(folders, reme, "erased.json"))
     return {path: at for path, at in times.items() if at is None or abs(time.time() - at) < INDEX_LAG_SECONDS}
 
 

@@ -153,7 +153,7 @@ class Outbox:
         erased = notes.erased(self.folders, self.reme)
         if note and (is_erased or note in erased):
             others = {path: when for path, when in erased.items() if path != note}
-            files.write_json(notes.erased_path(self.folders, self.reme), others | ({note: at} if is_erased else {}))
+            files.write_json(self.path("erased.json"), others | ({note: at} if is_erased else {}))
 
     def _queue_batch(self, path: str, batch: Record) -> None:
         name = os.path.basename(path)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -21,8 +22,6 @@ from setup_cli.hosts import events
 from setup_cli.memory.engine import Engine
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
-
-_REFRESH_SECONDS = 60
 
 
 class TeamBackend(Backend):
@@ -104,8 +103,9 @@ class TeamBackend(Backend):
             voice.say((f"{lead} What cannot be sent now is lost.", "red"))
 
     def _wants_fresh_copy(self, item: Item) -> bool:
-        is_opening = item["kind"] == events.START or item.get("wants_late_recall")
-        return bool(is_opening) or copy.age(self._folders, self._team, item["project"][0]) > _REFRESH_SECONDS
+        copied = files.read_json(team_files.project_record_path(self._folders, self._team.key))
+        age = abs(time.time() - copied.get(item["project"][0], {}).get("at", 0))
+        return bool(item["kind"] == events.START or item.get("wants_late_recall") or age > 60)
 
     def _unsent(self) -> int:
         undrained = sum(files.read_json(path).get("context") == self._team.key for path in spool.waiting(self._folders))

@@ -61,11 +61,6 @@ def held_projects(folders: Folders, team: contexts.Team, here: Project | None = 
     return list(held.values())
 
 
-def age(folders: Folders, team: contexts.Team, project: str) -> float:
-    held = files.read_json(team_files.project_record_path(folders, team.key))
-    return float(abs(time.time() - held.get(project, {}).get("at", 0)))
-
-
 def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str]) -> None:
     """Update a project in the copy. Hold the outbox's lock, so that nothing leaves it meanwhile."""
     projects = [*names, GENERAL]

@@ -12,8 +12,7 @@ from setup_cli.memory.model import GENERAL
 
 def used(folders: Folders, team: Team) -> list[str]:
     """The names that projects have had while they used the team."""
-    names: list[str] = files.read_json(_path(folders, team)).get("names", [])
-    return names
+    return list(files.read_json(_path(folders, team)).get("names", []))
 
 
 def note_use(folders: Folders, team: Team, name: str) -> None:

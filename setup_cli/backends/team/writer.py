@@ -1,6 +1,9 @@
-"""Writing to a team with no network: into the outbox, and into the local copy so that it is recalled at once."""
+"""Writing to a team with no network: into the outbox, and into the local copy so that it is recalled at once.
 
-from collections.abc import Callable, Iterator, Sequence
+A copy that cannot be written is left for the next refresh to report.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -10,7 +13,6 @@ from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.memory import loss, stores
-from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import Sessions
@@ -36,12 +38,14 @@ class TeamWriter:
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool) -> None:
         self.outbox.add_episodes("put", episodes, even_if_forgotten=even_if_forgotten)
-        self._mirror(lambda local: local.put(episodes, even_if_forgotten=even_if_forgotten))
+        with suppress(MemstoreError), self.open_copy() as local:
+            local.put(episodes, even_if_forgotten=even_if_forgotten)
 
     def move(self, move: Move) -> None:
         names.note_use(self._folders, self._team, move["into"])
         self.outbox.add("move", dict(move))
-        self._mirror(lambda local: local.move(move))
+        with suppress(MemstoreError), self.open_copy() as local:
+            local.move(move)
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         with self._unless_full():
@@ -49,7 +53,8 @@ class TeamWriter:
                 self.outbox.add("capture", {"episodes": notes, "replacing": replacing})
             else:
                 self.outbox.add_episodes("capture", notes)
-            self._mirror(lambda local: local.capture(notes, replacing))
+            with suppress(MemstoreError), self.open_copy() as local:
+                local.capture(notes, replacing)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         names.note_use(self._folders, self._team, report["project"])
@@ -113,8 +118,3 @@ class TeamWriter:
             if not self._is_unattended:
                 raise
             self.outbox.overflow.add(1)  # Raising it would hold up every other project's capture as well.
-
-    def _mirror(self, write: Callable[[Engine], object]) -> None:
-        # The outbox has it. A copy that cannot be written is reported by the next refresh.
-        with suppress(MemstoreError), self.open_copy() as local:
-            write(local)

@@ -32,7 +32,8 @@ class Task:
 
     @property
     def session(self) -> str:
-        return session_of(self.id)
+        """The session of its summaries, and of the notes that were imported with it."""
+        return f"task:{self.id}"
 
     @property
     def started_at(self) -> str:
@@ -69,11 +70,6 @@ class Task:
 def with_state(episode: Episode, task: Task) -> Episode:
     state = {"status": task.status, "worked_in": task.projects, "periods": [list(each) for each in task.periods]}
     return {name: value for name, value in {**episode, **state}.items() if value != []}  # type: ignore[return-value]
-
-
-def session_of(task_id: str) -> str:
-    """The session of a task's summaries, and of the notes that were imported with it."""
-    return f"task:{task_id}"
 
 
 def read(episode: Episode) -> Task:
