@@ -3,20 +3,26 @@
 What the evidence does not settle stays where it is.
 """
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from setup_cli import hosts
 from setup_cli.base import clock
-from setup_cli.base.paths import Folders
 from setup_cli.base.projects import git
-from setup_cli.base.projects.checkouts import Checkout, Checkouts
 from setup_cli.memory.model import FILE_SESSION, Selection
-from setup_cli.memory.reading import Reader
-from setup_cli.memory.types import Episode
-from setup_cli.worker.progress import Progress, all_progress
+from setup_cli.worker.progress import all_progress
 from setup_cli.worker.transcript_file import first_rows
+
+if TYPE_CHECKING:
+    from setup_cli.base.paths import Folders
+    from setup_cli.base.projects.checkouts import Checkout, Checkouts
+    from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
+    from setup_cli.worker.progress import Progress
 
 
 def written_by(

@@ -1,11 +1,13 @@
 """The vault's part of an opening. It is read from the files, so it is right before any indexing and after any edit."""
 
+from __future__ import annotations
+
 import os
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from setup_cli.addons.memento import notes
-from setup_cli.addons.memento.approval import Vault
 from setup_cli.addons.memento.vault import CONTEXT, NEXT, markdown, staleness, survey
 from setup_cli.addons.memento.vault.artifacts import CRITICAL, Artifact
 from setup_cli.addons.memento.vault.folder import Folder
@@ -15,8 +17,12 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory import episodes
-from setup_cli.memory.frame import Recalled, Section, Sections, inert
-from setup_cli.state.situation import Situation
+from setup_cli.memory.frame import Recalled, Section, inert
+
+if TYPE_CHECKING:
+    from setup_cli.addons.memento.approval import Vault
+    from setup_cli.memory.frame import Sections
+    from setup_cli.state.situation import Situation
 
 _SHARE = 0.6
 _MAX_ROWS = 100
