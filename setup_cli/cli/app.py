@@ -11,6 +11,7 @@ from setup_cli.base import log, paths
 from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.cli import agent_shell
 from setup_cli.cli.commands import Commands
+from setup_cli.hosts import sandbox
 
 # The MCP tool that does a command's job.
 _TOOL_FOR = {"remember": "remember_memory", "forget": "forget_memory", "outcome": "end_session", "task": "update_task"}
@@ -56,8 +57,6 @@ def main() -> None:
 
 def _refused_by_sandbox(error: Exception) -> str | None:
     """For the model that ran the command: what to do instead."""
-    from setup_cli.hosts import sandbox
-
     if not any(isinstance(each, CannotWrite | OSError) for each in (error, error.__cause__)):
         return None
     folders = paths.locate()

@@ -23,8 +23,8 @@ _SECTIONS = {
         ("sessions", "memory.sessions.sessions", "List this project's sessions, or show one."),
         ("task", "memory.task.app", "Gather what is learned under a task."),
         ("vault", "memory.vault.app", "Keep decisions and their expiry in the project's files."),
-        ("import", "memory.importing.app", "Bring in a file, past conversations or another tool's memory."),
-        ("export", "memory.transfer.export", "Write all of your memories as JSON Lines."),
+        ("import", "memory.import_group.app", "Bring in a file, past conversations or another tool's memory."),
+        ("export", "memory.export_import.export", "Write all of your memories as JSON Lines."),
         ("pause", "memory.pause.pause", "Stop taking notes of conversations."),
         ("resume", "memory.pause.resume", "Take notes again."),
         ("flush", "memory.flush.flush", "Wait until everything queued is stored."),
@@ -37,10 +37,10 @@ _SECTIONS = {
         ("uninstall", "install.uninstall.uninstall", "Take memstore out of every agent."),
     ],
     "Your team": [
-        ("join", "team.account.join", "Sign in to your team's server."),
-        ("login", "team.account.join", "The same as join."),
-        ("logout", "team.account.logout", "Sign out, and remove the local copy of the team's memory."),
-        ("whoami", "team.account.whoami", "Show who you are on each server."),
+        ("join", "team.sign_in_commands.join", "Sign in to your team's server."),
+        ("login", "team.sign_in_commands.join", "The same as join."),
+        ("logout", "team.sign_in_commands.logout", "Sign out, and remove the local copy of the team's memory."),
+        ("whoami", "team.sign_in_commands.whoami", "Show who you are on each server."),
         ("context", "team.context.app", "See or choose where this project's memory lives."),
     ],
     "For admins": [
@@ -49,13 +49,13 @@ _SECTIONS = {
         ("invite", "admin.orgs.invite", "Invite someone to an org."),
         ("requests", "admin.orgs.requests_app", "List and answer requests to join an org."),
         ("keys", "admin.orgs.keys_app", "Manage an org's service keys."),
-        ("reset-link", "admin.reset_link.reset_link", "Print a link that resets a password."),
+        ("reset-link", "admin.accounts.reset_link", "Print a link that resets a password."),
         ("plugin", "admin.plugin.app", "Package memstore as a plugin for each agent."),
         ("rollout", "admin.rollout.rollout", "Print each agent's managed settings."),
     ],
     "Run by agents": [
-        ("hook", "run_by_agents.hook", "Answer one hook event from stdin."),
-        ("mcp", "run_by_agents.mcp", "Serve the memory tools over stdio."),
+        ("hook", "help_only.hook", "Answer one hook event from stdin."),
+        ("mcp", "help_only.mcp", "Serve the memory tools over stdio."),
     ],
 }
 _SOURCES = {name: source for rows in _SECTIONS.values() for name, source, _ in rows}

@@ -1,8 +1,12 @@
 """The options that unrelated commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from setup_cli import hosts
+
+HOST_NAMES = [host.name for host in hosts.HOSTS]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
@@ -14,3 +18,13 @@ ServersDatabase = Annotated[
     str | None, typer.Option("--database", metavar="URL", envvar="MEMSTORE_DATABASE", help="As for `serve`.")
 ]
 PublicUrl = Annotated[str | None, typer.Option("--public-url", metavar="URL", help="As for `serve`.")]
+
+
+def harness_option(purpose: str) -> Any:
+    return typer.Option(
+        "--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=lambda: HOST_NAMES
+    )
+
+
+def named_hosts(names: list[str]) -> list[hosts.Host]:
+    return list(dict.fromkeys(map(hosts.named, names)))

@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
@@ -81,11 +82,7 @@ def can_ask() -> bool:
 
 
 def confirm(question: str, *, default: bool, flag: str = "--yes") -> bool:
-    _need_terminal(question, flag)
-    import questionary
-    from prompt_toolkit.output import create_output
-
-    return bool(questionary.confirm(question, default=default, output=create_output(sys.stderr)).unsafe_ask())
+    return bool(_ask("confirm", question, flag, default=default))
 
 
 def confirm_or_exit(question: str, *, default: bool) -> None:
@@ -96,22 +93,13 @@ def confirm_or_exit(question: str, *, default: bool) -> None:
 
 def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]:
     """The keys of the `choices` (key to label) that the user leaves ticked."""
-    _need_terminal(question, flag)
-    import questionary
-    from prompt_toolkit.output import create_output
-
-    ticked = [questionary.Choice(label, value=key, checked=True) for key, label in choices.items()]
-    keys = "(space toggles, Enter accepts)"
-    return list(questionary.checkbox(question, ticked, instruction=keys, output=create_output(sys.stderr)).unsafe_ask())
+    ticked = [{"name": label, "value": key, "checked": True} for key, label in choices.items()]
+    return list(_ask("checkbox", question, flag, choices=ticked, instruction="(space toggles, Enter accepts)"))
 
 
 def select(question: str, choices: list[str], *, flag: str) -> str:
-    _need_terminal(question, flag)
-    import questionary
-    from prompt_toolkit.output import create_output
-
-    offered = [questionary.Choice(_CONTROL_CHARACTERS.sub("", choice), value=choice) for choice in choices]
-    return str(questionary.select(question, offered, instruction=" ", output=create_output(sys.stderr)).unsafe_ask())
+    offered = [{"name": _CONTROL_CHARACTERS.sub("", choice), "value": choice} for choice in choices]
+    return str(_ask("select", question, flag, choices=offered, instruction=" "))
 
 
 @contextmanager
@@ -129,9 +117,13 @@ def short_path(path: str | Path) -> str:
     return str("~" / path.relative_to(Path.home())) if path.is_relative_to(Path.home()) else str(path)
 
 
-def _need_terminal(question: str, flag: str) -> None:
+def _ask(kind: str, question: str, flag: str, **options: object) -> Any:
     if not can_ask():
         raise MemstoreError(f'There is no terminal to ask "{question}" Run it again with {flag}.')
+    import questionary
+    from prompt_toolkit.output import create_output
+
+    return getattr(questionary, kind)(question, output=create_output(sys.stderr), **options).unsafe_ask()
 
 
 def _print(parts: tuple[Part, ...], *, stderr: bool) -> None:

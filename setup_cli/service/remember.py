@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from setup_cli.memory.model import TEAM
+from setup_cli.memory import episodes
+from setup_cli.memory.model import AGENT, TEAM
 from setup_cli.memory.statements import corrections
+from setup_cli.memory.types import Episode, Kept, Memory
 
 if TYPE_CHECKING:
-    from setup_cli.memory.types import Episode, Kept, Memory
     from setup_cli.service.agent_limits.limits import Limits
 
 
@@ -25,3 +26,13 @@ def remember(
         statement = corrections.placed(statement, was_asked_for=True) if general is None else statement
         statement["replaces"] = replaces.strip()
     return memory.remember({**statement, "session": ""} if statement["audience"] == TEAM else statement), remarks
+
+
+def attributed_to_agent(limits: Limits, memory: Memory, statement: Episode) -> Episode:
+    from setup_cli.service import reported_sessions
+    from setup_cli.service.agent_limits import statements
+
+    name = limits.caller.name
+    session = limits.caller.session or reported_sessions.only_one_in(memory, limits.project, name)
+    source = episodes.clean(statements.source(limits, statement["source"]), "source", episodes.MAX_LABEL)
+    return {**statement, "source": source, "session": session, "agent": name, "speaker": AGENT}

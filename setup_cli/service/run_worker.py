@@ -14,6 +14,7 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory.llm import embedded
 from setup_cli.service import changes, queue
+from setup_cli.service.memory import open_memory
 from setup_cli.state import forgetting, limits, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
@@ -29,8 +30,6 @@ def main(folders: Folders) -> None:
         if (handled := _work_off_the_queue(folders)) is None:
             return
         if forgetting.is_unfinished(folders):
-            from setup_cli.service.memory import open_memory
-
             open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
         for backend in reversed(backends.every(folders)):  # The last sends in a process of its own, so waits for none.
             for item in backend.send(handled):

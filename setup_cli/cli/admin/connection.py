@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from setup_cli.base import contexts, paths
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.admin import server_extra
+from setup_cli.net import addresses
 from setup_cli.server import config
 
 if TYPE_CHECKING:
@@ -80,7 +81,6 @@ def on_database(location: str, public_url: str | None = None) -> Iterator["State
 def _through_sign_in(org: str, server: str | None) -> Iterator[tuple[str, Ask]]:
     from setup_cli.auth import account, sign_ins
     from setup_cli.auth.session import Session
-    from setup_cli.net import addresses
     from setup_cli.net.transport import document, reason
 
     folders = paths.locate()

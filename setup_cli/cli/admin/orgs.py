@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 from setup_cli.base.errors import UsageError
-from setup_cli.cli.admin import merge_accounts
+from setup_cli.cli.admin import accounts
 from setup_cli.cli.admin.connection import Json, on_database, reach
 from setup_cli.cli.options import AsJson, PublicUrl, ServersDatabase
 from setup_cli.cli.terminal import say, show, show_json, warn
+from setup_cli.memory.learning import schema
 from setup_cli.server import config
 
 org_app = typer.Typer(help="Create an org, and manage its members.", no_args_is_help=True)
@@ -65,7 +66,7 @@ def remove_member(who: Who, org: Org = None, server: Server = None, database: Da
         warn(f"The keys that they made have ended too: {names}. `memstore keys create` makes new ones.")
 
 
-org_app.command("merge")(merge_accounts.merge)
+org_app.command("merge")(accounts.merge)
 
 
 @org_app.command("set")
@@ -81,8 +82,6 @@ def set_policy(
     `learning on` shares learned advice, `own` keeps it to each person, and `off` learns none. `schema FILE` names
     the subjects of briefs, and what a model extracts.
     """
-    from setup_cli.memory.learning import schema
-
     with reach(org, server, database) as (org, ask):
         ask("set_policy", name=name, value=schema.read(value) if name == "schema" else value.lower())
     say(f"Set {name} for {org} to {value}.")

@@ -6,9 +6,14 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.auth import account
 from setup_cli.base import shell
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli import terminal
+from setup_cli.cli.install import plan_screen
+from setup_cli.cli.terminal import say, short_path, show, succeed
+from setup_cli.hosts import HOSTS, plugin
+from setup_cli.install.routes import marketplace
+from setup_cli.net import addresses
 
 app = typer.Typer(help="Package memstore as a plugin for each agent.", no_args_is_help=True)
 
@@ -23,10 +28,6 @@ def build(
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if DIR is out of date.")] = False,
 ) -> None:
     """Write a marketplace. It serves Claude Code, Codex, Gemini CLI, Cursor, Copilot CLI and ChatGPT."""
-    from setup_cli.auth import account
-    from setup_cli.install.routes import marketplace
-    from setup_cli.net import addresses
-
     if org and server is None:
         raise UsageError("--org needs --server.")
     folder = Path(os.path.abspath(folder))
@@ -38,28 +39,25 @@ def build(
         _print_next_steps(folder, source)
     elif changes:
         for path in changes:
-            terminal.show(str(path.relative_to(folder)))
+            show(str(path.relative_to(folder)))
         raise MemstoreError("These files are out of date. Run the same command without --check.")
     else:
-        terminal.say("The marketplace is up to date.")
+        say("The marketplace is up to date.")
 
 
 def _print_next_steps(folder: Path, source: dict[str, str]) -> None:
-    from setup_cli.cli.install import plan_screen
-    from setup_cli.hosts import HOSTS, plugin
-    from setup_cli.install.routes import marketplace
 
-    terminal.succeed(f"Built the marketplace in {terminal.short_path(folder)}. To install from it:")
+    succeed(f"Built the marketplace in {short_path(folder)}. To install from it:")
     for host in HOSTS:
         if packaged := plugin.of(host):
             command = packaged.ADD.format(folder=shell.word(str(folder)))
-            terminal.say("  ", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), command)
+            say("  ", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), command)
     if "server" in source:
         steps = "push the folder to GitHub, and import it under Admin > Plugins"
-        terminal.say("  ", ("ChatGPT".ljust(plan_screen.TITLE_WIDTH), "bold"), steps)
+        say("  ", ("ChatGPT".ljust(plan_screen.TITLE_WIDTH), "bold"), steps)
     else:
-        terminal.say("ChatGPT needs a team's server: add --server URL.")
+        say("ChatGPT needs a team's server: add --server URL.")
     if origin := next(iter(source.values()), None) or (marketplace.is_checkout(folder) and "this checkout"):
-        terminal.say(f"Where the program is missing, the plugin installs it from {origin}.")
+        say(f"Where the program is missing, the plugin installs it from {origin}.")
     else:
-        terminal.say("Where the program is missing, the plugin can only say so. With --server it installs it.")
+        say("Where the program is missing, the plugin can only say so. With --server it installs it.")

@@ -8,11 +8,14 @@ from typing import Annotated
 
 import typer
 
+from setup_cli import hosts
+from setup_cli.auth import account
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli import terminal
-from setup_cli.cli.install.hooks import harness_option, named
-from setup_cli.cli.options import AsJson
-from setup_cli.hosts import HOSTS
+from setup_cli.cli.options import AsJson, harness_option, named_hosts
+from setup_cli.cli.terminal import say, show, show_json
+from setup_cli.hosts import rollout as rollouts
+from setup_cli.hosts import templates
+from setup_cli.net import addresses
 
 _MARKETPLACE = re.compile(r"/.*|[\w.-]+/[\w.-]+|https://[^@?\s]+|(ssh://)?[\w.-]+@[\w.-]+[:/][^@\s]+")
 
@@ -34,17 +37,12 @@ def rollout(
     as_json: AsJson = False,
 ) -> None:
     """Print each agent's managed settings, for an admin to deploy."""
-    from setup_cli.auth import account
-    from setup_cli.hosts import rollout as rollouts
-    from setup_cli.hosts import templates
-    from setup_cli.net import addresses
-
     if marketplace is not None and not _MARKETPLACE.fullmatch(marketplace):
         raise UsageError("--marketplace takes an absolute folder, owner/name, or a git URL without credentials.")
     platform = "darwin" if system is System.macos else "linux"
     fleet = rollouts.Fleet(addresses.of_server(server), account.org_named(org), platform, marketplace)
     files = []
-    for host in named(harness) if harness else HOSTS:
+    for host in named_hosts(harness) if harness else hosts.HOSTS:
         if not (managed := rollouts.of(host)) and harness:
             raise MemstoreError(f"memstore has no managed settings for {host.title}. `memstore setup` covers it.")
         for file in managed.managed(fleet) if managed else ():
@@ -53,11 +51,11 @@ def rollout(
     script = shlex.quote(f"{fleet.server}/install.sh")
     join = f"curl -fsSL {script} | sh -s -- --org {fleet.org}"
     if as_json:
-        terminal.show_json({"server": fleet.server, "org": fleet.org, "files": files, "join": join})
+        show_json({"server": fleet.server, "org": fleet.org, "files": files, "join": join})
         return
     for each in files:
-        terminal.show((f"# {named([each['harness']])[0].title}: {each['path']}", "bold"))
-        terminal.show((f"# {each['note']}", "dim"))
-        terminal.show(each["content"])
-    terminal.say("Where a file exists already, merge these entries into it. They hold no secret, and sign nobody in.")
-    terminal.say(f"Each person installs the program and signs in once:\n  {join}")
+        show((f"# {hosts.named(each['harness']).title}: {each['path']}", "bold"))
+        show((f"# {each['note']}", "dim"))
+        show(each["content"])
+    say("Where a file exists already, merge these entries into it. They hold no secret, and sign nobody in.")
+    say(f"Each person installs the program and signs in once:\n  {join}")

@@ -6,6 +6,8 @@ import typer
 
 from setup_cli.base import paths
 from setup_cli.cli import terminal
+from setup_cli.cli.install import report_screen
+from setup_cli.doctor.report import check_machine, repair_machine
 
 
 def doctor(
@@ -14,9 +16,6 @@ def doctor(
     deep: Annotated[bool, typer.Option("--deep", help="Read every page of a large store, as --fix does.")] = False,
 ) -> None:
     """Check that memory works, and say what to fix."""
-    from setup_cli.cli.install import report_screen
-    from setup_cli.doctor.report import check_machine, repair_machine
-
     folders = paths.locate()
     report = repair_machine(folders) if fix else check_machine(folders, deep=deep)
     if as_json:

@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from setup_cli import hosts
 from setup_cli.base.errors import UsageError
-from setup_cli.cli import terminal
-from setup_cli.cli.options import AsJson
-
-if TYPE_CHECKING:
-    from setup_cli.hosts.config import Site
+from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.options import HOST_NAMES, AsJson, harness_option, named_hosts
+from setup_cli.cli.terminal import short_path, show, show_json
+from setup_cli.hosts import project, templates
+from setup_cli.hosts.config import Site, repository_root
+from setup_cli.install import footprint, presence
+from setup_cli.install.routes import changes, routes
 
 app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
-
-_NAMES = [host.name for host in hosts.HOSTS]
-NAMES = ", ".join(_NAMES)
 
 
 class Scope(StrEnum):
@@ -26,11 +25,7 @@ class Scope(StrEnum):
     project = "project"
 
 
-def harness_option(purpose: str) -> Any:
-    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=lambda: _NAMES)
-
-
-Harnesses = Annotated[list[str], harness_option(NAMES)]
+Harnesses = Annotated[list[str], harness_option(", ".join(HOST_NAMES))]
 ScopeOption = Annotated[
     Scope, typer.Option(help="user: your own settings. project: files to commit in this repository.")
 ]
@@ -38,20 +33,12 @@ AsPlugin = Annotated[bool, typer.Option("--plugin", help="Install as a plugin, l
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff and write nothing.")]
 
 
-def named(names: list[str]) -> list[hosts.Host]:
-    return list(dict.fromkeys(map(hosts.named, names)))
-
-
 @app.command()
 def install(
     harness: Harnesses, scope: ScopeOption = Scope.user, as_plugin: AsPlugin = False, dry_run: DryRun = False
 ) -> None:
     """Add memstore's hooks, MCP server and skills to an agent."""
-    from setup_cli.cli.install import installer, plan_screen
-    from setup_cli.hosts import project
-    from setup_cli.install.routes import changes
-
-    chosen = named(harness)
+    chosen = named_hosts(harness)
     if as_plugin and scope is Scope.project:
         raise UsageError("A plugin covers all of your projects. Leave out --plugin or --scope project.")
     machine = installer.Installer(as_plugin=as_plugin, in_project=scope is Scope.project)
@@ -79,11 +66,7 @@ def install(
 @app.command()
 def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
     """Take memstore out of an agent. Memories stay."""
-    from setup_cli.cli.install import installer, plan_screen
-    from setup_cli.install import footprint
-    from setup_cli.install.routes import changes
-
-    chosen = named(harness)
+    chosen = named_hosts(harness)
     machine = installer.Installer(in_project=scope is Scope.project)
     plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
     plan_screen.print_summary(plans)
@@ -94,36 +77,29 @@ def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryR
         plan_screen.print_dry_run(plans)
     else:
         footprint.tidy(machine.folders)
-    installer.print_removal_refusals(plans)
+    installer.print_refusals(plans, "uninstall")
     installer.exit_if_refused(plans)
 
 
 @app.command("list")
 def list_hosts(as_json: AsJson = False) -> None:
     """Show which agents are here, and which are set up."""
-    from setup_cli.cli.install import installer, plan_screen
-
     site = installer.Installer().site
     rows = [(host, row) for host in hosts.HOSTS for row in _status_rows(site, host)]
     if as_json:
-        terminal.show_json({"harnesses": [row for _, row in rows]})
+        show_json({"harnesses": [row for _, row in rows]})
         return
     for host, row in rows:
         if row["installed"]:
             how = " (plugin)" if row["plugin"] else " (project)" if row["scope"] == Scope.project else ""
-            state = ("installed", "green"), f"  {terminal.short_path(row['file'])}{how}"
+            state = ("installed", "green"), f"  {short_path(row['file'])}{how}"
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
-        terminal.show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
+        show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
 
 
-def _status_rows(site: "Site", host: hosts.Host) -> Iterator[dict[str, Any]]:
+def _status_rows(site: Site, host: hosts.Host) -> Iterator[dict[str, Any]]:
     """Yield a row for the user's own files, and one for this repository if it has our hooks."""
-    from setup_cli.hosts import project, templates
-    from setup_cli.hosts.config import repository_root
-    from setup_cli.install import presence
-    from setup_cli.install.routes import routes
-
     connected = presence.is_connected(site, host)
     plugins = [] if connected else routes.installed_plugins(site, host)
     row = {

@@ -8,9 +8,9 @@ import typer
 
 from setup_cli.base import paths, shell
 from setup_cli.base.text import counted
-from setup_cli.cli import terminal
 from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.plan_screen import Plans
+from setup_cli.cli.terminal import MARKS, say, say_marked, short_path, warn
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
 from setup_cli.install import backups, presence
@@ -41,7 +41,7 @@ class Installer:
         if dropped := sum(plan.dropped_backups for plan in plans.values()):
             bounds = f"{backups.MOST_COPIES} copies or {backups.MOST_MEGABYTES} MB"
             deleted = counted(dropped, "old one")
-            terminal.warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
+            warn(f"Backups of agents' files reached their limit, {bounds}: deleted {deleted}.")
         return plans
 
     def is_installed(self, host: Host) -> bool:
@@ -59,29 +59,27 @@ class Installer:
         ]
 
     def exit_if_install_refused(self, plans: Plans) -> None:
-        print_install_refusals(plans)
+        print_refusals(plans, "install")
         for host in self.helped_by_plugin(plans):
             command = f"memstore setup --plugin --harness {host.name}"
-            terminal.say(f"\n`{command}` sets up {host.title} without changing that file.")
+            say(f"\n`{command}` sets up {host.title} without changing that file.")
         exit_if_refused(plans)
 
     def print_routes(self, plans: Plans) -> None:
         for host in accepted(plans):
             if self.route(host).kind == "beside":
-                terminal.say(f"{host.title} has the memstore plugin, so it gets no second set of hooks.")
+                say(f"{host.title} has the memstore plugin, so it gets no second set of hooks.")
             elif host in self.as_plugin and not plugin.of(host):
-                terminal.say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
+                say(f"There is no plugin for {host.title}, so it is set up in its own settings.")
 
     def print_approval(self, plans: Plans) -> None:
         hosts = [host for host in changed(plans) if host.config.mcp_file()]
         asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(self.site)]
         if asking:
-            terminal.say(
-                f"memstore's tools are not pre-approved in {plan_screen.titles(asking)}: allow them when asked."
-            )
+            say(f"memstore's tools are not pre-approved in {plan_screen.titles(asking)}: allow them when asked.")
         if len(asking) < len(hosts):
             subject = "In the other agents they" if asking else "memstore's tools"
-            terminal.say(f"{subject} are pre-approved, except to forget or to publish.")
+            say(f"{subject} are pre-approved, except to forget or to publish.")
 
     def print_second_accounts(self, plans: Plans) -> None:
         for host in changed(plans):
@@ -89,8 +87,8 @@ class Installer:
                 variable = host.config.FOLDER_VARIABLE  # type: ignore[attr-defined]
                 variables = {variable: Path(os.path.abspath(os.environ[variable]))} if os.environ.get(variable) else {}
                 variables[paths.HOME_VARIABLE] = Path.home() / f".memstore-{host.name}-2"
-                terminal.warn(
-                    f"{host.title} has another account, in {', '.join(map(terminal.short_path, others))}. Accounts "
+                warn(
+                    f"{host.title} has another account, in {', '.join(map(short_path, others))}. Accounts "
                     f"share one memory. To keep this one's apart, set it up like this, and start {host.title} with "
                     "the same variables:\n"
                     f"  {shell.with_folders(variables, f'memstore setup --harness {host.name}')}"
@@ -101,7 +99,7 @@ class Installer:
         left = [host for host in hosts if routes.from_marketplace(self.site, host)]
         for host in left:
             if packaged := plugin.of(host):
-                terminal.warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
+                warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
         return bool(left)
 
     def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
@@ -111,10 +109,10 @@ class Installer:
         if changed and self.folders.chosen_by_variable:
             steps.append(f"Keep {paths.HOME_VARIABLE} set wherever you start an agent: its hooks read it from there.")
         if steps:
-            terminal.say()
-            terminal.say(("Left for you to do", "bold"))
+            say()
+            say(("Left for you to do", "bold"))
             for number, step in enumerate(steps, 1):
-                terminal.say_marked((f"  {number}. ", ""), _abbreviate(step))
+                say_marked((f"  {number}. ", ""), _abbreviate(step))
 
 
 def accepted(plans: Plans) -> list[Host]:
@@ -125,27 +123,20 @@ def changed(plans: Plans) -> list[Host]:
     return [host for host in accepted(plans) if plans[host].changes]
 
 
-def print_install_refusals(plans: Plans) -> None:
-    _print_refusals(plans, "install", "To set it up by hand, merge this into that file:")
-
-
-def print_removal_refusals(plans: Plans) -> None:
-    _print_refusals(plans, "uninstall", "To do it by hand, take this out of that file:")
-
-
-def _print_refusals(plans: Plans, command: str, by_hand: str) -> None:
+def print_refusals(plans: Plans, command: str) -> None:
+    by_hand = "To set it up by hand, merge this into" if command == "install" else "To do it by hand, take this out of"
     for host, plan in plans.items():
         for refusal in plan.refusals:
             flags = routes.of_owner(plan.owner).flags
             if command == "uninstall":
                 flags = flags.removesuffix(" --plugin")
-            terminal.say()
-            terminal.say(terminal.MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
-            terminal.say_marked(("  ", ""), _abbreviate(refusal.describe()))
-            terminal.say(f"  Correct that, then run `memstore hooks {command} {flags}`.")
+            say()
+            say(MARKS["fail"], (f"{host.title} was left as it is.", "bold"))
+            say_marked(("  ", ""), _abbreviate(refusal.describe()))
+            say(f"  Correct that, then run `memstore hooks {command} {flags}`.")
             if refusal.snippet:
-                terminal.say(f"  {by_hand}\n")
-                terminal.say(refusal.snippet.rstrip())
+                say(f"  {by_hand} that file:\n")
+                say(refusal.snippet.rstrip())
 
 
 def exit_if_refused(plans: Plans) -> None:

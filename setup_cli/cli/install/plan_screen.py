@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from setup_cli.cli import terminal
+from setup_cli.cli.terminal import say, short_path, show, warn
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.install import diff
 from setup_cli.install.plan import Change, Plan
@@ -26,10 +26,10 @@ def print_summary(plans: Plans) -> None:
     for host, host_rows in rows.items():
         title = host.title
         if not host_rows:
-            terminal.say((title.ljust(TITLE_WIDTH), "bold"), ("nothing to change", "dim"))
+            say((title.ljust(TITLE_WIDTH), "bold"), ("nothing to change", "dim"))
         for verb, path, purpose in host_rows:
             heading = (title.ljust(TITLE_WIDTH), "bold")
-            terminal.say(heading, (verb.ljust(verb_width), "dim"), f" {path.ljust(path_width)}  ", (purpose, "dim"))
+            say(heading, (verb.ljust(verb_width), "dim"), f" {path.ljust(path_width)}  ", (purpose, "dim"))
             title = ""
 
 
@@ -41,14 +41,14 @@ def print_dry_run(plans: Plans) -> None:
         sys.stdout.flush()
     else:
         for line in text.splitlines():
-            terminal.show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
-    terminal.say("This was a dry run: nothing was written.")
+            show((line, "bold" if line.startswith(("+++ ", "--- ")) else _DIFF_STYLES.get(line[:1], "")))
+    say("This was a dry run: nothing was written.")
 
 
 def print_kept(plans: Plans) -> None:
     for plan in plans.values():
         for path in plan.kept:
-            terminal.warn(f"Kept {terminal.short_path(path)}, which you have edited.")
+            warn(f"Kept {short_path(path)}, which you have edited.")
 
 
 def titles(hosts: list[Host]) -> str:
@@ -68,14 +68,14 @@ def _rows(plan: Plan) -> Iterator[tuple[str, str, str]]:
     groups = [bundle for bundle in bundles.values() if len(bundle) > 1]
     for change in plan.changes:
         if not any(change in group for group in groups):
-            yield _verb(change), terminal.short_path(change.path), change.purpose
+            yield _verb(change), short_path(change.path), change.purpose
     for group in groups:
         folder = Path(os.path.commonpath([change.path for change in group]))
         purposes = dict.fromkeys(_BUNDLED[change.purpose] for change in group)
         # A folder that also holds other people's skills is not what gets added or deleted.
         shares_folder = "memstore" not in folder.name and purposes.keys() <= {"skills", "commands"}
         name = os.sep + ("memstore-*" if shares_folder else "")
-        yield _verb(group[0]), terminal.short_path(folder) + name, ", ".join(purposes)
+        yield _verb(group[0]), short_path(folder) + name, ", ".join(purposes)
 
 
 def _verb(change: Change) -> str:

@@ -7,15 +7,17 @@ import typer
 
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli import terminal
-from setup_cli.cli.install.hooks import NAMES, AsPlugin, DryRun, harness_option, named
-from setup_cli.cli.options import Yes
-from setup_cli.cli.team.account import Device, Org, Projects, Server
+from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.install.hooks import AsPlugin, DryRun
+from setup_cli.cli.install.installer import Installer
+from setup_cli.cli.install.plan_screen import Plans
+from setup_cli.cli.options import HOST_NAMES, Yes, harness_option, named_hosts
+from setup_cli.cli.team.sign_in_commands import Device, Org, Projects, Server
+from setup_cli.cli.terminal import can_ask, checklist, confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.hosts import HOSTS, Host
+from setup_cli.install.routes import changes
 
 if TYPE_CHECKING:
-    from setup_cli.cli.install.installer import Installer
-    from setup_cli.cli.install.plan_screen import Plans
     from setup_cli.cli.team.joining import Joining
 
 
@@ -24,7 +26,9 @@ def setup(
     org: Org = None,
     device: Device = False,
     projects: Projects = None,
-    harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {NAMES}")] = None,
+    harness: Annotated[
+        list[str] | None, harness_option(f"Set up this agent, found or not: {', '.join(HOST_NAMES)}")
+    ] = None,
     yes: Yes = False,
     as_plugin: AsPlugin = False,
     dry_run: DryRun = False,
@@ -37,10 +41,10 @@ def setup(
         joining = Joining(paths.locate(), server, org, projects, device=device, yes=yes)
     elif org or device or projects:
         raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
-    chosen = named(harness) if harness else _choose(ask=not (yes or dry_run))
+    chosen = named_hosts(harness) if harness else _choose(ask=not (yes or dry_run))
     if dry_run:
         if joining:
-            terminal.say(f"Without --dry-run, this first joins {joining.server}.\n")
+            say(f"Without --dry-run, this first joins {joining.server}.\n")
         _preview(chosen, as_plugin=as_plugin)
     elif joining:
         _join_and_install(joining, chosen, yes=yes, as_plugin=as_plugin)
@@ -49,8 +53,6 @@ def setup(
 
 
 def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
-    from setup_cli.cli.install import installer, plan_screen
-    from setup_cli.install.routes import changes
 
     machine = installer.Installer(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
@@ -61,35 +63,33 @@ def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
 
 def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
     outcome = joining.run()
-    terminal.say()
+    say()
     try:
         # Also while a request to join waits, so that `memstore login` is all that is left to do.
         _install(chosen, yes=yes, as_plugin=as_plugin)
     finally:
-        terminal.say()
+        say()
         outcome.print()
     if outcome.is_pending:
         raise typer.Exit(1)
 
 
 def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
-    from setup_cli.cli.install import installer, plan_screen
-    from setup_cli.install.routes import changes
 
     machine = installer.Installer(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
-    if not yes and terminal.can_ask() and (read_only := machine.helped_by_plugin(plans)):
+    if not yes and can_ask() and (read_only := machine.helped_by_plugin(plans)):
         question = f"The settings of {plan_screen.titles(read_only)} are read-only. Install as a plugin instead?"
-        if terminal.confirm(question, default=True):
+        if confirm(question, default=True):
             machine.as_plugin.update(read_only)
             plans |= machine.run(changes.plan_install, read_only)
     _summarise(machine, plans, in_full=bool(installer.changed(plans)))
     if installer.changed(plans):
-        terminal.say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
+        say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
         if refused := [host for host in plans if plans[host].refusals]:
-            terminal.warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
+            warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
         if not yes:
-            terminal.confirm_or_exit("Go ahead?", default=True)
+            confirm_or_exit("Go ahead?", default=True)
     plans |= machine.run(changes.install, installer.accepted(plans))
 
     passed = not installer.accepted(plans) or _verify(machine, plans, yes=yes)
@@ -99,15 +99,14 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
 
 
 def _summarise(machine: "Installer", plans: "Plans", *, in_full: bool) -> None:
-    from setup_cli.cli.install import installer, plan_screen
 
     machine.print_routes(plans)
     if in_full:
         plan_screen.print_summary(plans)
-        terminal.say()
+        say()
         machine.print_approval(plans)
     elif installer.accepted(plans):
-        terminal.say(f"Already set up: {plan_screen.titles(installer.accepted(plans))}.")
+        say(f"Already set up: {plan_screen.titles(installer.accepted(plans))}.")
     plan_screen.print_kept(plans)
     machine.print_second_accounts(plans)
 
@@ -118,22 +117,16 @@ def _verify(machine: "Installer", plans: "Plans", *, yes: bool) -> bool:
     from setup_cli.doctor.report import check_hosts
 
     report = check_hosts(machine.folders, machine.site, installer.accepted(plans))
-    terminal.say()
-    report_screen.print_report(report, terminal.say, fix_warnings=False)
+    say()
+    report_screen.print_report(report, say, fix_warnings=False)
     if report.ok and installer.changed(plans):
-        _offer_imports(machine.folders, yes=yes)
+        from setup_cli.cli.memory import import_keeper, import_memento, import_sessions
+
+        for source in (import_sessions, import_keeper, import_memento):
+            source.offer(machine.folders, may_ask=can_ask() and not yes)
     warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
     machine.print_steps_left(installer.changed(plans), [warning.fix for warning in warnings if warning.fix])
     return report.ok
-
-
-def _offer_imports(folders: paths.Folders, *, yes: bool) -> None:
-    from setup_cli.cli.memory import import_keeper, import_memento, import_sessions
-
-    if not yes:
-        import_sessions.offer(folders)
-    for offer in (import_keeper.offer, import_memento.offer):
-        offer(folders, may_ask=terminal.can_ask() and not yes)
 
 
 def _choose(*, ask: bool) -> list[Host]:
@@ -143,16 +136,16 @@ def _choose(*, ask: bool) -> list[Host]:
     if not ask:
         return found
     choices = {host.name: host.title for host in found}
-    if not (ticked := terminal.checklist("Which agents should share a memory?", choices, flag="--yes")):
+    if not (ticked := checklist("Which agents should share a memory?", choices, flag="--yes")):
         raise MemstoreError("No agent was chosen, so nothing was changed.")
-    return named(ticked)
+    return named_hosts(ticked)
 
 
 def _nothing_found() -> str:
     lines = ["No coding agent was found. memstore looked for:"]
     for host in HOSTS:
         signs = host.config.signs()
-        places = ", ".join(map(terminal.short_path, signs.paths))
+        places = ", ".join(map(short_path, signs.paths))
         programs = f"{' or '.join(signs.programs)} on PATH, " if signs.programs else ""
         lines.append(f"  {host.title:<16}{programs}{places}")
     return "\n".join([*lines, "Install one and run `memstore setup` again, or name one with --harness NAME."])

@@ -8,8 +8,13 @@ import typer
 from setup_cli.base import paths
 from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
+from setup_cli.cli.install import installer, plan_screen
 from setup_cli.cli.options import Yes
+from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed
 from setup_cli.hosts import HOSTS
+from setup_cli.install import footprint
+from setup_cli.install.routes import changes, routes
+from setup_cli.service import leave
 
 
 def uninstall(
@@ -17,13 +22,8 @@ def uninstall(
     purge: Annotated[bool, typer.Option("--purge", help="Also delete all memories, settings and backups.")] = False,
 ) -> None:
     """Take memstore out of every agent. Memories stay without --purge."""
-    from setup_cli.cli.install import installer, plan_screen
-    from setup_cli.install import footprint
-    from setup_cli.install.routes import changes, routes
-    from setup_cli.service import leave
-
     machine = installer.Installer()
-    folders, data = machine.folders, terminal.short_path(machine.folders.data)
+    folders, data = machine.folders, short_path(machine.folders.data)
     preview = changes.RemovalPreview()
     planned = machine.run(preview, HOSTS)
     plans = {
@@ -36,47 +36,45 @@ def uninstall(
         machine.run(changes.remove, HOSTS)
         footprint.tidy(folders)
         if not machine.print_plugins_left(HOSTS):
-            terminal.say("memstore is not installed in any agent.")
+            say("memstore is not installed in any agent.")
         return
 
     plan_screen.print_summary(plans)
     for route in projects:
         plan_screen.print_summary({route.host: preview(folders, machine.site, route)})
     if purge:
-        terminal.say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
+        say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
         leave.warn_of_purge(folders, terminal)
     if not yes:
-        terminal.confirm_or_exit("Go ahead?", default=not purge)
+        confirm_or_exit("Go ahead?", default=not purge)
     done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
     done += [{route.host: changes.remove(folders, machine.site, route)} for route in projects]
     footprint.tidy(folders)
 
-    terminal.say()
+    say()
     if removed := list(dict.fromkeys(host for plans in done for host in installer.accepted(plans))):
-        terminal.succeed(f"Removed from {plan_screen.titles(removed)}.")
-        terminal.say("Restart any of them that is running.")
+        succeed(f"Removed from {plan_screen.titles(removed)}.")
+        say("Restart any of them that is running.")
     for plans in done:
         plan_screen.print_kept(plans)
-        installer.print_removal_refusals(plans)
+        installer.print_refusals(plans, "uninstall")
     refused = any(plan.refusals for plans in done for plan in plans.values())
     plugins_left = machine.print_plugins_left(HOSTS)
     if purge and (refused or plugins_left):
-        terminal.say("\nNothing was purged: hooks that are still installed would start a new memory.")
+        say("\nNothing was purged: hooks that are still installed would start a new memory.")
     if refused or (purge and plugins_left):
         raise typer.Exit(1)
     if purge:
         _purge(folders)
     elif os.path.exists(folders.database):
-        terminal.say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
-    terminal.say(f"The program itself is still at {terminal.short_path(machine.site.launcher)}.")
+        say(f"Your memories are still in {data}.\n`memstore uninstall --purge` deletes them.")
+    say(f"The program itself is still at {short_path(machine.site.launcher)}.")
 
 
 def _purge(folders: Folders) -> None:
-    from setup_cli.install import footprint
-    from setup_cli.service import leave
 
     leave.before_purge(folders, terminal)
     footprint.purge(folders)
-    terminal.succeed("Deleted all memories, settings and backups.")
+    succeed("Deleted all memories, settings and backups.")
     if os.path.exists(folders.server_database):
-        terminal.say(f"The team server's database is still at {terminal.short_path(folders.server_database)}.")
+        say(f"The team server's database is still at {short_path(folders.server_database)}.")

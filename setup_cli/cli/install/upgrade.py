@@ -1,12 +1,14 @@
 """`memstore upgrade`: replace the program, then have the new one refresh the agents that are set up."""
 
+import subprocess
 from typing import Annotated
 
 import typer
 
 from setup_cli import __version__
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli import terminal
+from setup_cli.cli.terminal import say
+from setup_cli.install.program import origin, upgrading
 
 # Every earlier version starts its successor with this, so it can never change.
 _REFRESH_ONLY = "--refresh-only"
@@ -27,28 +29,24 @@ def upgrade(
     ] = False,
 ) -> None:
     """Upgrade memstore from where it came, and refresh its skills."""
-    from setup_cli.install.program import origin, upgrading
-
     current = origin.find()
     if refresh_only:
         if source or extra:
             raise UsageError(f"{_REFRESH_ONLY} installs nothing, so it takes no --source or --extra.")
-        from setup_cli.cli.install import refreshing
+        from setup_cli.cli.install import refresh_hosts
 
         if current:
             upgrading.renew_launcher(current)
-        refreshing.refresh_installed_hosts()
+        refresh_hosts.refresh_installed_hosts()
         return
-
-    import subprocess
 
     if current is None:
         raise MemstoreError(
             "This memstore is an editable checkout, or in an environment of your own. "
             f"Update it as you installed it, then run `memstore upgrade {_REFRESH_ONLY}`."
         )
-    terminal.say(f"This is memstore {__version__}, installed by {current.installer}.")
+    say(f"This is memstore {__version__}, installed by {current.installer}.")
     command, is_new = upgrading.upgrade(current, source, extra or [])
     if not is_new:
-        terminal.say(f"It is the one that {current.server} runs.")
+        say(f"It is the one that {current.server} runs.")
     raise typer.Exit(subprocess.run([command, "upgrade", _REFRESH_ONLY]).returncode)

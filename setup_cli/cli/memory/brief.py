@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from setup_cli.base import paths, projects
+from setup_cli.base import paths
 from setup_cli.base.errors import UsageError
 from setup_cli.base.text import condensed, one_line
-from setup_cli.cli.memory.memories import open_memory
+from setup_cli.cli.memory.opening import open_caught_up
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.memory import briefs
+from setup_cli.memory.llm import embedded
 from setup_cli.memory.model import TEAM
 from setup_cli.memory.types import Brief, Topic
 
@@ -23,23 +24,16 @@ def brief(
     as_json: AsJson = False,
 ) -> None:
     """Say where a subject stands, with sources. With no name, list the subjects."""
-    from setup_cli.service import queue
-
     if refresh and not name:
         raise UsageError("Name the brief to refresh, such as: memstore brief . --refresh")
-    folders = paths.locate()
-    queue.catch_up(folders, to_write=False)
-    here = projects.here(folders)
-    memory = open_memory(folders, here)
+    memory, here = open_caught_up(to_write=False)
     if not name:
         _list(memory.topics(), as_json)
         return
     names = briefs.names_meant(memory, name, here)
     found = memory.brief(names, refresh=refresh)
     if refresh and found["summary_is_queued"]:
-        from setup_cli.memory.llm import embedded
-
-        for problem in embedded.summarise_now(folders, names):
+        for problem in embedded.summarise_now(paths.locate(), names):
             warn(problem)
         found = memory.brief(names, refresh=False)
     if as_json:

@@ -11,11 +11,14 @@ from setup_cli.base import clock, paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.lines import lines_of
 from setup_cli.base.text import condensed, counted, shorten
-from setup_cli.cli.memory.memories import describe, open_memory
+from setup_cli.cli.memory.display import say_briefly
+from setup_cli.cli.memory.opening import open_memory
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Changes, Episode
+from setup_cli.memory.types import Changes
+from setup_cli.service import queue
+from setup_cli.service.forget import Forgetting
 
 _MOST_SHOWN = 20
 
@@ -39,9 +42,6 @@ def forget(
 
     Give one id, or any of --session, --project and --before; together they narrow the choice.
     """
-    from setup_cli.service import queue
-    from setup_cli.service.forget import Forgetting
-
     conditions = [value for value in (session, project, before) if value is not None]
     if bool(memory_id) == bool(conditions) or not all(value.strip() for value in conditions):
         raise UsageError("Give either an id, or --session, --project or --before with a value.")
@@ -75,11 +75,7 @@ def forget(
     warn(*forgetting.notices())
 
 
-def say_briefly(episode: "Episode") -> None:
-    say("\n".join(describe({**episode, "text": condensed(episode["text"], 200)}, with_project=True)))
-
-
-def _show_preview(changes: "Changes", edits: "list[Edit]") -> None:
+def _show_preview(changes: Changes, edits: list[Edit]) -> None:
     sections = (
         ("erased", "To be erased:", changes["erased"]),
         ("shortened", "To lose those words:", changes["shortened"]),

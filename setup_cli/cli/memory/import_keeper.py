@@ -1,22 +1,21 @@
 """`memstore import keeper`."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from setup_cli.addons.keeper import importing, tree
+from setup_cli.addons.keeper.importing import Outcome
 from setup_cli.base import paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import counted
+from setup_cli.cli.memory.opening import prepare_here
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import confirm, say, short_path, show_json, warn
-
-if TYPE_CHECKING:
-    from setup_cli.addons.keeper.importing import Outcome
+from setup_cli.service import changes
 
 _SORTS = {"insight": None, "summary": "summaries", "task": None, "correction": None}
 _PROBLEMS_SHOWN = 30
@@ -33,18 +32,13 @@ def import_keeper(
     as_json: AsJson = False,
 ) -> None:
     """Import from memory-keeper. It takes insights, summaries, tasks and corrections, and nothing twice."""
-    from setup_cli.addons.keeper import importing, tree
-    from setup_cli.service import changes
-
     place = Path(os.path.abspath(os.path.expanduser(root))) if root else tree.configured_root()
     if not place.is_dir():
         raise MemstoreError(f"{place} is not a folder. {_WHICH_ROOT}")
     if (found := tree.read(place)).is_empty:
         lead = f"{place} holds none of memory-keeper's files that can be read. {_WHICH_ROOT}"
         raise MemstoreError("\n".join([lead, *found.problems[:_PROBLEMS_SHOWN]]))
-    folders = paths.locate()
-    paths.prepare(folders)
-    projects.at(folders, os.getcwd())
+    folders, _ = prepare_here()
     outcome = importing.run(folders, found, dict(_chosen(folders, pair) for pair in project or ()))
     changes.announce(folders)
     if as_json:
@@ -57,8 +51,6 @@ def import_keeper(
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup, which nothing here may fail."""
-    from setup_cli.addons.keeper import importing, tree
-
     try:
         root = tree.configured_root()
         if not importing.has_news(folders, tree.read(root)):

@@ -1,20 +1,23 @@
 """`memstore import memento`."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from setup_cli.addons.memento import approval
+from setup_cli.addons.memento.importing import Destination, destinations
+from setup_cli.addons.memento.index import Index, folders_indexed
+from setup_cli.addons.memento.vault.survey import Survey
 from setup_cli.base import paths, projects, shell
 from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted
-from setup_cli.cli.memory import vault_places
+from setup_cli.cli.memory import vault_lookup
 from setup_cli.cli.terminal import confirm, say, short_path, show, warn
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.importing import Destination
-    from setup_cli.addons.memento.vault.survey import Survey
+from setup_cli.memory.model import GENERAL
+from setup_cli.service import queue
+from setup_cli.state import spool
 
 
 def import_memento(
@@ -27,10 +30,11 @@ def import_memento(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show where each table would go.")] = False,
 ) -> None:
     """Import a Memento OS vault's tables and Decisions/. Importing again adds nothing twice."""
-    folders, vault = paths.locate(), vault_places.surveyed(root)
+    folders, vault = paths.locate(), vault_lookup.surveyed(root)
     if not vault.contexts:
         raise MemstoreError(f"There is no _context.md under {short_path(vault.root)}. Name the vault's folder.")
-    found = _destinations(folders, vault, projects.named(folders, project) if project else None)
+    chosen = projects.named(folders, project) if project else None
+    found = destinations(folders, vault, projects.here(folders), chosen)
     _preview(folders, found)
     if dry_run:
         warn(*vault.problems())
@@ -41,10 +45,8 @@ def import_memento(
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup. Silent if there is nothing to import."""
-    from setup_cli.addons.memento import approval
-
     own = approval.vault_of(folders, projects.here(folders))
-    roots = [os.environ.get(vault_places.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
+    roots = [os.environ.get(vault_lookup.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
     try:
         for root in dict.fromkeys(filter(None, roots)):
             _offer(folders, root, may_ask=may_ask)
@@ -53,10 +55,9 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
 
 
 def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
-    from setup_cli.addons.memento.index import folders_indexed
 
-    vault = vault_places.surveyed(root)
-    found = _destinations(folders, vault, None)
+    vault = vault_lookup.surveyed(root)
+    found = destinations(folders, vault, projects.here(folders), None)
     indexed = folders_indexed(folders)
     if not any(place.context.table.entries and place.vault.folder not in indexed for place in found):
         return
@@ -72,16 +73,8 @@ def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
         say(f"{command} does it later.")
 
 
-def _destinations(folders: paths.Folders, vault: "Survey", chosen: projects.Project | None) -> "list[Destination]":
-    from setup_cli.addons.memento import importing
-
-    return importing.destinations(folders, vault, projects.here(folders), chosen)
-
-
-def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
+def _preview(folders: paths.Folders, found: list[Destination]) -> bool:
     """Whether all of it stays on this machine."""
-    from setup_cli.memory.model import GENERAL
-
     teams = [Contexts(folders).of(place.project) for place in found]
     for (context, project, _), team in zip(found, teams, strict=True):
         where = "every project" if project.name == GENERAL else short_path(project.name)
@@ -93,11 +86,7 @@ def _preview(folders: paths.Folders, found: "list[Destination]") -> bool:
     return not any(teams)
 
 
-def _import(folders: paths.Folders, vault: "Survey", found: "list[Destination]") -> None:
-    from setup_cli.addons.memento import approval
-    from setup_cli.addons.memento.index import Index
-    from setup_cli.service import queue
-    from setup_cli.state import spool
+def _import(folders: paths.Folders, vault: Survey, found: list[Destination]) -> None:
 
     paths.prepare(folders)
     names = [place.project.name for place in found]

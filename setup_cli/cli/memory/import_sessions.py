@@ -4,7 +4,7 @@ import re
 import time
 from collections import Counter
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,11 +12,11 @@ from setup_cli import hosts
 from setup_cli.base import log, paths
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import counted
-from setup_cli.cli.options import Yes
-from setup_cli.cli.terminal import can_ask, confirm, progress_bar, say, short_path, show, warn
-
-if TYPE_CHECKING:
-    from setup_cli.worker.backfill.survey import Past, Survey
+from setup_cli.cli.options import Yes, named_hosts
+from setup_cli.cli.terminal import confirm, progress_bar, say, short_path, show, warn
+from setup_cli.service import queue
+from setup_cli.worker.backfill import copying, survey
+from setup_cli.worker.backfill.survey import Past, Survey
 
 _DEFAULT_SINCE = "30d"
 _SECONDS = {"h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -33,11 +33,8 @@ def import_sessions(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and import nothing.")] = False,
 ) -> None:
     """Import the agents' past conversations. Each goes into its own project, and none twice."""
-    from setup_cli.service import queue
-    from setup_cli.worker.backfill import survey
-
     folders, moment = paths.locate(), _moment(since)
-    chosen = list(dict.fromkeys(map(hosts.named, harness))) if harness else hosts.WITH_HISTORY
+    chosen = named_hosts(harness) if harness else hosts.WITH_HISTORY
     if other := next((host for host in chosen if host not in hosts.WITH_HISTORY), None):
         names = ", ".join(host.name for host in hosts.WITH_HISTORY)
         raise UsageError(f"{other.title}'s conversations cannot be imported. Choose from: {names}.")
@@ -54,11 +51,9 @@ def import_sessions(
         raise MemstoreError("Nothing was imported.")
 
 
-def offer(folders: paths.Folders) -> None:
+def offer(folders: paths.Folders, *, may_ask: bool) -> None:
     """For the end of setup. Silent if there is nothing to import, or nobody to ask."""
-    from setup_cli.worker.backfill import survey
-
-    if can_ask() and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
+    if may_ask and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
         say("\nMemory can start from your conversations of the last 30 days:")
         _preview(found)
         if _agrees(found):
@@ -67,12 +62,12 @@ def offer(folders: paths.Folders) -> None:
             say("`memstore import sessions` does it later.")
 
 
-def _agrees(found: "Survey") -> bool:
+def _agrees(found: Survey) -> bool:
     stays_here = not any(past.team for past in found.waiting)
     return confirm(f"Import {counted(len(found.waiting), 'conversation')}?", default=stays_here)
 
 
-def _preview(found: "Survey") -> None:
+def _preview(found: Survey) -> None:
     places: dict[str, dict[str, Counter[str]]] = {}
     for past in found.waiting:
         place = places.setdefault(past.team.name if past.team else "", {})
@@ -90,7 +85,7 @@ def _preview(found: "Survey") -> None:
         warn(f"{short_path(path)} cannot be read, and is left out.")
 
 
-def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
+def _import(folders: paths.Folders, waiting: list[Past]) -> None:
     try:
         imported, failed = _copy_all(folders, waiting)
     except KeyboardInterrupt:
@@ -102,9 +97,7 @@ def _import(folders: paths.Folders, waiting: "list[Past]") -> None:
         raise MemstoreError("\n".join([f"These could not be imported; see {folders.in_data('logs')}:", *failed]))
 
 
-def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[str]]:
-    from setup_cli.service import queue
-    from setup_cli.worker.backfill import copying
+def _copy_all(folders: paths.Folders, waiting: list[Past]) -> tuple[int, list[str]]:
 
     imported, failed = 0, []
     total = sum(past.unread_bytes for past in waiting)
@@ -123,7 +116,7 @@ def _copy_all(folders: paths.Folders, waiting: "list[Past]") -> tuple[int, list[
     return imported, failed
 
 
-def _send(folders: paths.Folders, imported: "list[Past]") -> None:
+def _send(folders: paths.Folders, imported: list[Past]) -> None:
     for team in {past.team.key: past.team for past in imported if past.team}.values():
         from setup_cli.backends.team import sync
 

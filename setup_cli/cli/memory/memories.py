@@ -1,29 +1,22 @@
 """remember, search and list."""
 
-from __future__ import annotations
-
-import functools
-import os
-import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import paths, projects
-from setup_cli.base.errors import MemstoreError, UsageError
+from setup_cli.base.errors import UsageError
 from setup_cli.base.text import one_line, shorten, storable
+from setup_cli.cli.memory.display import show_memories, show_tasks
+from setup_cli.cli.memory.opening import limits_of_this_shell, open_memory, prepare_here, typed_or_piped
 from setup_cli.cli.options import AllProjects, AsJson, Limit
-from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
+from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.memory import episodes, loss, overview
-from setup_cli.memory.model import AGENT, GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
-from setup_cli.service import memory as service
+from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.types import Episode
+from setup_cli.service.remember import attributed_to_agent
 from setup_cli.service.remember import remember as keep
-
-if TYPE_CHECKING:
-    from setup_cli.backends.contract import RoutedMemory
-    from setup_cli.memory.types import Episode
-    from setup_cli.service.agent_limits.limits import Limits
-
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
 
@@ -51,16 +44,14 @@ def remember(
         raise UsageError(f"--for takes me or team, not {audience!r}.")
     if kind is not None and kind not in STATED_KINDS:
         raise UsageError(f"There is no kind {kind!r}. Choose from: {', '.join(STATED_KINDS)}.")
-    folders = paths.locate()
     words = typed_or_piped(text)
-    paths.prepare(folders)
-    here = projects.at(folders, os.getcwd())
+    folders, here = prepare_here()
     limits, here = limits_of_this_shell(folders, here)
     memory = open_memory(folders, here)
     origin = {**here.origin(), "speaker": PERSON}
     project, source = GENERAL if general and not limits else here.name, source or ("" if limits else "terminal")
     episode = episodes.statement(words, project, source=source, kind=kind, audience=audience, origin=origin)
-    episode = _as_an_agents(limits, memory, episode) if limits else episode
+    episode = attributed_to_agent(limits, memory, episode) if limits else episode
     kept, remarks = keep(memory, episode, limits, general=general, replaces=replaces)
     warn(*remarks)
     episode, audience = kept["statement"], episode["audience"]
@@ -108,78 +99,6 @@ def list_memories(
     memory, names = _memory_and_scope(all_projects or session is not None)
     found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
     _report(found, as_json=as_json, with_project=all_projects, if_none=_NOTHING_YET)
-
-
-def typed_or_piped(words: list[str]) -> str:
-    """With `-`, text reaches us without a shell having read it."""
-    if words != ["-"]:
-        return " ".join(words)
-    with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
-        piped = stdin.read(episodes.MAX_TEXT + 1)
-    if len(piped) > episodes.MAX_TEXT:
-        raise MemstoreError(f"The text is over the limit of {episodes.MAX_TEXT:,} characters. Shorten or split it.")
-    return piped
-
-
-def describe(episode: Episode, *, with_project: bool) -> list[str]:
-    """A line of facts, then the text."""
-    facts = [
-        episode["id"],
-        episode["created_at"][:10],
-        f"team {episode['kind']}" if episode["audience"] == TEAM else episode["kind"],
-        f"from {episode['source']}",
-    ]
-    if with_project or episode["project"] == GENERAL:
-        facts.append(episode["project"])
-    if newer := episode.get("replaced_by"):
-        facts.append(f"replaced by {newer}")
-    if episode["session"]:
-        facts.append(f"session {episode['session']}")
-    return ["  ".join(facts), *(f"  {line}" for line in shorten(episode["text"], 600).splitlines())]
-
-
-def show_memories(found: list[Episode], *, with_project: bool) -> None:
-    for episode in found:
-        facts, *lines = describe(episode, with_project=with_project)
-        lead = f"{episode['id']}  "
-        show_wrapped(lead, facts.removeprefix(lead), style="dim")
-        for line in lines:
-            show_wrapped("  ", line.removeprefix("  "))
-
-
-def show_tasks(tasks: list[dict[str, Any]]) -> None:
-    for task in tasks:
-        facts = "  ".join([task["id"], task["created_at"][:10], task["slug"], ", ".join(task["projects"])])
-        show(f"{task['status']:<8} {task['title']}\n", (f"{'':<8} {facts}".rstrip(), "dim"))
-
-
-def open_memory(folders: paths.Folders, here: projects.Project) -> RoutedMemory:
-    return service.open_memory(folders, here, functools.cache(warn))  # Once is enough for each notice.
-
-
-def limits_of_this_shell(folders: paths.Folders, here: projects.Project) -> tuple[Limits | None, projects.Project]:
-    """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
-    if not paths.in_agent_shell:
-        return None, here
-    from setup_cli.service.agent_limits import callers
-    from setup_cli.service.agent_limits.limits import Limits
-
-    if not (caller := callers.of_shell(folders, here)):
-        return None, here
-    if (limits := Limits(folders, caller)).may_write(here.name):
-        return limits, here
-    warn(limits.notice("This folder's project is left alone", of_a_write=True))
-    return limits, caller.project
-
-
-def _as_an_agents(limits: Limits, memory: RoutedMemory, statement: Episode) -> Episode:
-    from setup_cli.service import reported_sessions
-    from setup_cli.service.agent_limits import statements
-
-    name = limits.caller.name
-    session = limits.caller.session or reported_sessions.only_one_in(memory, limits.project, name)
-    source = episodes.clean(statements.source(limits, statement["source"]), "source", episodes.MAX_LABEL)
-    return {**statement, "source": source, "session": session, "agent": name, "speaker": AGENT}
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...] | None]:

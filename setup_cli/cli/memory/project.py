@@ -11,12 +11,13 @@ from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.projects import names
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.base.text import counted, one_line
-from setup_cli.cli.memory.forget import say_briefly
-from setup_cli.cli.memory.memories import open_memory
+from setup_cli.cli.memory.display import say_briefly
+from setup_cli.cli.memory.opening import open_memory, prepare_here
 from setup_cli.cli.options import AsJson, Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, show, show_json, succeed, warn
 from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, ME, Selection
+from setup_cli.service import queue
 
 app = typer.Typer(help="List projects, and merge or rename them.", no_args_is_help=True)
 
@@ -52,11 +53,7 @@ def merge(
 
     It is for what memstore cannot know: a fork, or a folder from another machine.
     """
-    from setup_cli.service import queue
-
-    folders = paths.locate()
-    paths.prepare(folders)
-    here = projects.at(folders, os.getcwd())
+    folders, here = prepare_here()
     queue.catch_up(folders)
     memory = open_memory(folders, here)
     listed = {topic["name"] for topic in memory.topics()} | {projects.NONE.name}

@@ -7,10 +7,11 @@ import typer
 
 from setup_cli import hosts
 from setup_cli.backends.contract import RoutedMemory
-from setup_cli.base import clock, paths, projects
+from setup_cli.base import clock, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted, one_line
-from setup_cli.cli.memory.memories import limits_of_this_shell, open_memory
+from setup_cli.cli.memory.display import indented
+from setup_cli.cli.memory.opening import limits_of_this_shell, open_caught_up
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory import episodes
@@ -25,10 +26,8 @@ def outcome(
     as_json: AsJson = False,
 ) -> None:
     """Say how a session went, so that memory learns from it."""
-    memory, here = _caught_up(to_write=True)
-    known = memory.sessions(Selection(session=session), 1) if session else []
-    if session and not known:
-        raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
+    memory, here = open_caught_up(to_write=True)
+    known = _find(memory, Selection(session=session), 1) if session else []
     limits, here = limits_of_this_shell(paths.locate(), here)
     if limits and known and not limits.may_write(known[0]["project"]):
         raise MemstoreError(limits.notice("That session is another project's", of_a_write=True))
@@ -47,7 +46,7 @@ def outcome(
             f"Rated session {rated} {verdict}. " + ("It taught:" if learned else "It holds no steps to learn from yet.")
         )
         for piece in reversed(learned):
-            show("\n".join(f"  {line}" for line in piece["text"].splitlines()))
+            show("\n".join(indented(piece["text"])))
 
 
 def sessions(
@@ -57,10 +56,8 @@ def sessions(
     as_json: AsJson = False,
 ) -> None:
     """List this project's sessions, or show what is kept of one."""
-    memory, here = _caught_up(to_write=False)
-    found = memory.sessions(Selection(session=session, projects=None if all_projects or session else here.names), limit)
-    if session and not found:
-        raise MemstoreError(f"There is no session {session}. `memstore sessions` lists them.")
+    memory, here = open_caught_up(to_write=False)
+    found = _find(memory, Selection(session=session, projects=None if all_projects or session else here.names), limit)
     if as_json:
         show_json({"sessions": found})
         return
@@ -69,16 +66,14 @@ def sessions(
     for one in found:
         show(_summary(one))
         for turn in one["trace"]:
-            show("\n".join(f"  {line}" for line in turn.splitlines()))
+            show("\n".join(indented(turn)))
 
 
-def _caught_up(*, to_write: bool) -> tuple[RoutedMemory, projects.Project]:
-    from setup_cli.service import queue
-
-    folders = paths.locate()
-    queue.catch_up(folders, to_write=to_write)
-    here = projects.here(folders)
-    return open_memory(folders, here), here
+def _find(memory: RoutedMemory, selection: Selection, limit: int) -> list[Session]:
+    found = memory.sessions(selection, limit)
+    if selection.session and not found:
+        raise MemstoreError(f"There is no session {selection.session}. `memstore sessions` lists them.")
+    return found
 
 
 def _summary(session: Session) -> str:

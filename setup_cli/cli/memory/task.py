@@ -1,21 +1,19 @@
 """`memstore task`."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from setup_cli.base import paths, projects
 from setup_cli.base.text import counted, storable
-from setup_cli.cli.memory.memories import limits_of_this_shell, open_memory, show_memories, show_tasks, typed_or_piped
+from setup_cli.cli.memory.display import show_memories, show_tasks
+from setup_cli.cli.memory.opening import limits_of_this_shell, open_memory, typed_or_piped
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.tasks import naming, record
-
-if TYPE_CHECKING:
-    from setup_cli.service.tasks import Board
+from setup_cli.service import queue
+from setup_cli.service.tasks import Board
 
 app = typer.Typer(help="Gather what is learned under a task, across repositories.", no_args_is_help=True)
 
@@ -96,8 +94,6 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
 
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
-    from setup_cli.service import queue
-    from setup_cli.service.tasks import Board
 
     folders = paths.locate()
     if to_write:

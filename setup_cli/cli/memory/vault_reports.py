@@ -3,18 +3,22 @@
 import os
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from setup_cli.addons.memento.reports import audit as auditing
+from setup_cli.addons.memento.reports import lint as rules
+from setup_cli.addons.memento.reports import stats as counting
+from setup_cli.addons.memento.reports.decay import STOP_WORDS_FILE, Decay
+from setup_cli.addons.memento.vault import filing
+from setup_cli.addons.memento.vault.artifacts import KINDS, NOISE
+from setup_cli.addons.memento.vault.survey import Survey
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import counted
-from setup_cli.cli.memory import vault_places
+from setup_cli.cli.memory import vault_lookup
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, short_path, show, show_json, warn
-
-if TYPE_CHECKING:
-    from setup_cli.addons.memento.vault.survey import Survey
 
 Root = Annotated[
     str | None, typer.Argument(metavar="[PATH]", help="Every _context.md under it; the current folder if left out.")
@@ -31,8 +35,6 @@ def lint(
     as_json: AsJson = False,
 ) -> None:
     """Check the tables. Exits 1 on a violation."""
-    from setup_cli.addons.memento.reports import lint as rules
-
     vault = _surveyed(path)
     report = rules.report(vault, strict=ci or strict)
     errors, warnings = rules.count(report, rules.ERROR), rules.count(report, rules.WARNING)
@@ -64,13 +66,9 @@ def decay(
     as_json: AsJson = False,
 ) -> None:
     """List artifacts that may be out of date. It changes nothing without --apply."""
-    from setup_cli.addons.memento.reports.decay import Decay
-    from setup_cli.addons.memento.vault import filing
-    from setup_cli.addons.memento.vault.artifacts import NOISE
-
-    if apply and not path and (named := os.environ.get(vault_places.ROOT_VARIABLE)):
+    if apply and not path and (named := os.environ.get(vault_lookup.ROOT_VARIABLE)):
         # A repository's settings can set an agent's environment.
-        raise UsageError(f"--apply does not write where {vault_places.ROOT_VARIABLE} leads. Give {named} as PATH.")
+        raise UsageError(f"--apply does not write where {vault_lookup.ROOT_VARIABLE} leads. Give {named} as PATH.")
     vault, today = _surveyed(path), date.today()
     scores = Decay(vault, today, min_age=age, uses_git=not no_git, stop_words=_stop_words(vault, stopwords))
     candidates = [candidate for candidate in scores.candidates() if everything or candidate["score"]]
@@ -101,9 +99,6 @@ def decay(
 
 def stats(path: Root = None, as_json: AsJson = False) -> None:
     """Count the artifacts and sessions, and score the vault out of 10."""
-    from setup_cli.addons.memento.reports import stats as counting
-    from setup_cli.addons.memento.vault.artifacts import KINDS
-
     found = counting.of(_surveyed(path), date.today())
     if as_json:
         show_json(found)
@@ -123,8 +118,6 @@ def stats(path: Root = None, as_json: AsJson = False) -> None:
 
 def audit(path: Root = None, as_json: AsJson = False) -> None:
     """List what needs attention. That is missing files, stale rows, ready seeds, orphan notes and _inbox/."""
-    from setup_cli.addons.memento.reports import audit as auditing
-
     vault = _surveyed(path)
     findings = auditing.findings(vault, date.today())
     if as_json:
@@ -136,15 +129,14 @@ def audit(path: Root = None, as_json: AsJson = False) -> None:
         say("Nothing needs attention.")
 
 
-def _surveyed(path: str | None) -> "Survey":
-    vault = vault_places.surveyed(path)
+def _surveyed(path: str | None) -> Survey:
+    vault = vault_lookup.surveyed(path)
     if not vault.contexts:
         warn(f"There is no _context.md under {short_path(vault.root)}. `memstore vault init` makes a vault.")
     return vault
 
 
-def _stop_words(vault: "Survey", chosen: Path | None) -> str:
-    from setup_cli.addons.memento.reports.decay import STOP_WORDS_FILE
+def _stop_words(vault: Survey, chosen: Path | None) -> str:
 
     file = chosen or vault.root / STOP_WORDS_FILE
     if chosen and not chosen.is_file():

@@ -5,12 +5,16 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.auth import coverage
+from setup_cli.backends.reme import NO_PROJECTS
 from setup_cli.base import paths, projects
 from setup_cli.base.contexts import LOCAL, REME, Contexts, Joined, Reme, is_signed_in
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
+from setup_cli.cli.team.project_choice import describe
 from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
+from setup_cli.service import queue
 
 app = typer.Typer(help="See or choose where this project's memory lives.", no_args_is_help=True)
 
@@ -18,9 +22,6 @@ app = typer.Typer(help="See or choose where this project's memory lives.", no_ar
 @app.command("list")
 def list_contexts(as_json: AsJson = False) -> None:
     """Show the contexts. A * marks this project's."""
-    from setup_cli.auth import coverage
-    from setup_cli.cli.team.project_choice import describe
-
     folders = paths.locate()
     contexts = Contexts(folders)
     current = contexts.name_of(projects.here(folders))
@@ -50,9 +51,7 @@ def use(
     name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, reme or local.")],
 ) -> None:
     """Choose this project's context."""
-    from setup_cli.backends.reme import NO_PROJECTS
     from setup_cli.backends.team import sync
-    from setup_cli.service import queue
 
     folders = paths.locate()
     team = _named(Contexts(folders), name.strip().lower())

@@ -17,7 +17,7 @@ from setup_cli.base import files, paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted
-from setup_cli.cli.memory.memories import open_memory
+from setup_cli.cli.memory.opening import open_memory, prepare_here
 from setup_cli.cli.terminal import say
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
@@ -76,9 +76,7 @@ def import_jsonl(
     forgotten_too: Annotated[bool, typer.Option("--forgotten-too", help="Bring back what you have forgotten.")] = False,
 ) -> None:
     """Import JSON Lines, such as `memstore export` writes. Importing a file again adds nothing twice."""
-    folders = paths.locate()
-    paths.prepare(folders)
-    here = projects.at(folders, os.getcwd())
+    folders, here = prepare_here()
 
     @functools.cache
     def project_for(given: str) -> str:

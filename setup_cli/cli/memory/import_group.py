@@ -2,12 +2,12 @@
 
 import typer
 
-from setup_cli.cli.memory import import_keeper, import_memento, import_sessions, transfer
+from setup_cli.cli.memory import export_import, import_keeper, import_memento, import_sessions
 
 app = typer.Typer(
     help="Bring memories in from a file, another tool, or the agents' past conversations.", no_args_is_help=True
 )
-app.command("jsonl")(transfer.import_jsonl)
+app.command("jsonl")(export_import.import_jsonl)
 app.command("sessions")(import_sessions.import_sessions)
 app.command("keeper")(import_keeper.import_keeper)
 app.command("memento")(import_memento.import_memento)

@@ -8,6 +8,7 @@ from setup_cli.base import contexts, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
+from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.net import addresses
 
 Server = Annotated[
@@ -63,7 +64,7 @@ def logout(server: Server = None) -> None:
         leave.leave(folders, joined_reme, terminal, keep_unsent=True)
         return
     if not known:
-        terminal.say("You are not signed in to any server.")
+        say("You are not signed in to any server.")
     for address in known:
         leave.sign_out(folders, address, terminal)
 
@@ -78,10 +79,10 @@ def whoami(as_json: AsJson = False) -> None:
     found = [status.of(folders, server) for server in status.known_servers(folders)]
     if as_json:
         reme = {"reme": joined.reme.server} if joined.reme else {}
-        terminal.show_json({"context": context, "servers": [each.as_json() for each in found], **reme})
+        show_json({"context": context, "servers": [each.as_json() for each in found], **reme})
     else:
         for each in found:
-            terminal.show((each.email or "Nobody", "bold"), f" on {addresses.shown(each.server)}")
+            show((each.email or "Nobody", "bold"), f" on {addresses.shown(each.server)}")
             rows = [("Org", f"{org} ({role})") for org, role in each.roles.items()]
             rows += [("Org", f"{org} (waiting for an admin)") for org in each.pending]
             rows += [("Org", f"{org} ({_REMOVED})") for org in each.removed_from]
@@ -89,11 +90,11 @@ def whoami(as_json: AsJson = False) -> None:
             rows += [("Token", status.PLACES[each.kept_in])] if each.kept_in else []
             rows += [("Problem", str(each.problem))] if each.problem else []
             for label, value in rows:
-                terminal.show((f"  {label:<9}", "dim"), value)
+                show((f"  {label:<9}", "dim"), value)
         if joined.reme:
-            terminal.show(("ReMe", "bold"), f" on {addresses.shown(joined.reme.server)} needs no sign-in.")
+            show(("ReMe", "bold"), f" on {addresses.shown(joined.reme.server)} needs no sign-in.")
         elif not found:
-            terminal.say("You are not signed in. `memstore join SERVER` joins a team.")
-        terminal.show(f"This project's context is {context}.")
+            say("You are not signed in. `memstore join SERVER` joins a team.")
+        show(f"This project's context is {context}.")
     if not (any(each.kept_in for each in found) or (joined.reme and not found)):
         raise typer.Exit(1)

@@ -4,12 +4,14 @@ from contextlib import suppress
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.cli import terminal
 from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.terminal import say, warn
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install import receipt
 from setup_cli.install.receipt import Installation
 from setup_cli.install.routes import changes
+from setup_cli.memory import stores
+from setup_cli.service import queue
 
 
 def refresh_installed_hosts() -> None:
@@ -19,17 +21,14 @@ def refresh_installed_hosts() -> None:
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
     if not plans:
-        terminal.say("There is no agent to refresh. `memstore setup` sets them up.")
+        say("There is no agent to refresh. `memstore setup` sets them up.")
     machine.print_steps_left(installer.changed(plans), [])
-    installer.print_install_refusals(plans)
+    installer.print_refusals(plans, "install")
     installer.exit_if_refused(plans)
 
 
 def _bring_store_up_to_date(folders: Folders) -> None:
     """Or the first conversation would meet it as the last version left it. Doctor reports a store that fails."""
-    from setup_cli.memory import stores
-    from setup_cli.service import queue
-
     with suppress(MemstoreError, OSError), stores.local(folders, create=False):
         queue.catch_up(folders)
 
@@ -42,7 +41,7 @@ def _chosen_hosts(machine: installer.Installer) -> list[Host]:
     chosen = []
     for host, planned in machine.run(changes.plan_install, present).items():
         if len(planned.installation.places) > len(recorded[host].places):
-            terminal.warn(
+            warn(
                 f"{host.title} was set up in another folder than it uses in this shell. "
                 "Run `memstore upgrade --refresh-only` with its variables as they were then.",
             )
