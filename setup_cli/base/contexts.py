@@ -130,6 +130,9 @@ class Contexts:
     def joined(self) -> list[Joined]:
         return [*self.teams, *filter(None, [self.reme])]
 
+    def teams_at(self, server: str) -> list[Team]:
+        return [team for team in self.teams if team.server == server]
+
     def with_key(self, key: str) -> Team | None:
         return next((team for team in self.teams if team.key == key), None)
 

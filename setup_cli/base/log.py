@@ -1,16 +1,11 @@
 """The log of processes that have no terminal. It never holds conversation text."""
 
-from __future__ import annotations
-
 import os
 
 from setup_cli.base import clock, files
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
 from setup_cli.base.text import condensed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.base.paths import Folders
 
 MAX_BYTES = 500_000
 _MAX_MESSAGE = 2_000

@@ -3,8 +3,6 @@
 It does not use the MCP SDK, whose import takes longer than the second that Codex waits for a server.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -13,12 +11,8 @@ from setup_cli.base import log, paths, tool_names
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.text import storable
 from setup_cli.mcp import tools, wire
-from setup_cli.mcp.successor import Successor
-from setup_cli.mcp.wire import Refusal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.mcp.wire import Message
+from setup_cli.mcp.after_upgrade import InstalledProgram
+from setup_cli.mcp.wire import Message, Refusal
 
 PROTOCOL_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 
@@ -27,7 +21,7 @@ class Bridge:
     def __init__(self) -> None:
         self._client = "mcp"
         self._session = ""
-        self._successor = Successor()
+        self._program = InstalledProgram()
 
     def answer_line(self, line: bytes) -> Message | list[Message] | None:
         try:
@@ -85,8 +79,8 @@ class Bridge:
             raise Refusal(wire.INVALID_PARAMS, "There is no such tool.")
         given = parameters.get("_meta")
         meta = {wire.SESSION_KEY: self._session, **(given if isinstance(given, dict) else {})}
-        if self._successor.has_taken_over():
-            result = self._successor.call({**parameters, "_meta": meta}, self._client)
+        if self._program.is_replaced():
+            result = self._program.call({**parameters, "_meta": meta}, self._client)
         else:
             from setup_cli.mcp import this_machine
 

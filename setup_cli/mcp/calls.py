@@ -1,22 +1,21 @@
 """What each MCP tool does, on any back end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from setup_cli.base import projects, tool_names
+from setup_cli.base import tool_names
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import shorten, storable
 from setup_cli.mcp import tools
 from setup_cli.mcp.results import Arguments, Result, result
-from setup_cli.mcp.session_calls import SessionCalls, SessionRules
+from setup_cli.mcp.session_calls import SessionCalls
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
-from setup_cli.memory.types import BriefingMemory, Episode
+from setup_cli.memory.types import Episode
 from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits import statements
-from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.service.remember import remember
 
 _MAX_RESULT_BYTES = 40_000
@@ -32,25 +31,17 @@ def named_project(arguments: Arguments) -> str | None:
     return given if given and given != GENERAL else None
 
 
-@dataclass(frozen=True)
-class Calls:
+@dataclass(frozen=True, kw_only=True)
+class Calls(SessionCalls):
     """One method for each tool, under its name."""
 
-    memory: BriefingMemory
-    # None when a remote client has named none: a search then covers every project.
-    project: projects.Project | None
     has_team: bool
-    client: str
     forget: Callable[[Selection], int]
-    session_rules: SessionRules = field(default_factory=SessionRules)
-    # Set for a call that the user was not asked about.
-    limits: Limits | None = None
-    # The caller's; empty if it has none, and None where the server keeps no state.
+    # The caller's session; empty if it has none, and None where the server keeps no state.
     session: str | None = None
 
     def run(self, name: str, arguments: Arguments) -> Result:
-        of_sessions = SessionCalls(self.memory, self.project, self.client, self.session_rules, self.limits)
-        handler: Callable[[Arguments], Result] = getattr(self if hasattr(self, name) else of_sessions, name)
+        handler: Callable[[Arguments], Result] = getattr(self, name)
         return handler(arguments)
 
     def search_memory(self, arguments: Arguments) -> Result:
@@ -115,7 +106,7 @@ class Calls:
 
     def _keep(self, arguments: Arguments, audience: str, remark: str) -> Result:
         general, replaces = arguments.get("general"), arguments.get("replaces", "")
-        project = GENERAL if general and not self.limits else (self.project or projects.NONE).name
+        project = GENERAL if general and not self.limits else self.here.name
         claimed = arguments.get("source")
         source = statements.source(self.limits, claimed) if self.limits else claimed or self.client
         origin = {**(self.project.origin() if self.project else {}), "agent": self.client, "speaker": AGENT}
@@ -137,7 +128,7 @@ class Calls:
     def _session(self, arguments: Arguments) -> str:
         if given := self.session or arguments.get("session_id"):
             return episodes.clean(given, "session_id", 200)
-        return reported_sessions.only_one_in(self.memory, self.project or projects.NONE) if self.session is None else ""
+        return reported_sessions.only_one_in(self.memory, self.here) if self.session is None else ""
 
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
         return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))

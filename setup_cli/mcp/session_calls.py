@@ -12,14 +12,14 @@ from setup_cli.memory import advice, episodes, rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import GENERAL, Selection
-from setup_cli.memory.types import Episode, Memory
+from setup_cli.memory.types import BriefingMemory, Episode
 from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits.limits import Limits
-from setup_cli.service.reported_sessions import Said, Session, cleaned, has_private_part, parsed
-from setup_cli.state import repeated_secrets
+from setup_cli.service.reported_sessions import Said, Session, cleaned, cleaned_of_secrets, has_private_part, parsed
 
 _DEFAULT_CHARS = 4_000
-_REWARDS = {**dict.fromkeys(("good", "success"), 1.0), **dict.fromkeys(("bad", "failure"), -1.0)}
+_UNRATED = "The session has ended. Nothing is learned from it without an `outcome` of good or bad, or a `reward`."
+_REWARDS = {"good": 1.0, "success": 1.0, "bad": -1.0, "failure": -1.0}
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,17 @@ class SessionRules:
 
 @dataclass(frozen=True)
 class SessionCalls:
-    memory: Memory
+    memory: BriefingMemory
+    # None when a remote client has named none: a search then covers every project.
     project: projects.Project | None
     client: str
-    rules: SessionRules
+    rules: SessionRules = SessionRules()
+    # Set for a call that the user was not asked about.
     limits: Limits | None = None
+
+    @property
+    def here(self) -> projects.Project:
+        return self.project or projects.NONE
 
     def start_session(self, arguments: Arguments) -> Result:
         claimed = None if self.limits else arguments.get("harness")
@@ -74,12 +80,9 @@ class SessionCalls:
         said = parsed(transcript)
         self._record(session, "rest", said, [], has_ended=True)
         if reward is None:
-            text = (
-                "The session has ended. Nothing is learned from it without an `outcome` of good or bad, or a `reward`."
-            )
-            return result(text, {"session_id": session.id, "reward": None})
+            return result(_UNRATED, {"session_id": session.id, "reward": None})
         # The reason is the agent's account of the conversation.
-        reason = repeated_secrets.without_repeats(cleaned(reason), repeated_secrets.marks_of_secrets(transcript))
+        reason = cleaned_of_secrets(reason, transcript)
         may_keep = session.is_captured and not said.is_partly_private
         reason = condensed(reason, episodes.MAX_LABEL) if may_keep else ""
         names = list(session.project.names)
@@ -93,7 +96,7 @@ class SessionCalls:
         session_id = episodes.clean(arguments["session_id"], "session_id", 200)
         if not session_id:
             raise MemstoreError("`session_id` is empty. start_session gives one.")
-        project = self.project or projects.NONE
+        project = self.here
         for known in self.memory.sessions(Selection(session=session_id), 1):
             if known["project"] not in project.names:
                 project = projects.Project(known["project"], (known["project"],))
@@ -104,8 +107,7 @@ class SessionCalls:
         return self._new_session(session_id, self.client)
 
     def _new_session(self, session_id: str, harness: str) -> Session:
-        project = self.project or projects.NONE
-        return Session(session_id, harness, project, [], self.rules.may_capture(project, clock.now()))
+        return Session(session_id, harness, self.here, [], self.rules.may_capture(self.here, clock.now()))
 
     def _advise(self, frame: Frame, session: Session, query: str) -> list[Episode]:
         found = self.memory.advice(cleaned(query), [*session.project.read_names, GENERAL])

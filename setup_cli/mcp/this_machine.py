@@ -34,32 +34,33 @@ def call(
     local_only: bool = False,
 ) -> results.Result:
     """`meta` is what the bridge and the host add to a call. The stateless /mcp has none."""
-    folders = paths.locate(started_by_host=True)
+    folders, name = paths.locate(started_by_host=True), tool["name"]
     notices: list[str] = []
     try:
         arguments = calls.arguments_for(tool, given)
         project = _named_or_here(folders, calls.named_project(arguments), default_folder)
         caller = callers.of_tool_call(folders, client, meta or {}, default_folder, project)
-        limits = Limits(folders, caller) if caller and tool["name"] in tool_names.PRE_APPROVED else None
+        limits = Limits(folders, caller) if caller and name in tool_names.PRE_APPROVED else None
         if caller and (project is None or _means_its_own(caller, project, arguments)):
             project = caller.project
         if limits and project:
-            project = _allowed(limits, project, tool["name"], notices)
+            project = _allowed(limits, project, name, notices)
         here = project or projects.NONE
         memory = open_memory(folders, here, notices.append, agent_waits=True, local_only=local_only)
-        has_team = bool(project and memory.team_of(project.name))
-        forget = functools.partial(_forget, folders, memory, notices)
-        if tool["name"] in tool_names.TASKS:
+        if name in tool_names.TASKS:
             # What was said a moment ago belongs to the task too.
-            queue.catch_up(folders, to_write=tool["name"] not in tool_names.READ_ONLY)
+            queue.catch_up(folders, to_write=name not in tool_names.READ_ONLY)
             board = LimitedBoard(limits, memory, here) if limits else Board(folders, memory, here, client)
-            result: results.Result = getattr(task_calls, tool["name"])(board, arguments)
+            result: results.Result = getattr(task_calls, name)(board, arguments)
         else:
             seen = LimitedMemory(memory, limits, here, notices.append) if limits else memory
             session = None if meta is None else string(meta, wire.SESSION_KEY) or (caller.session if caller else "")
-            rules = _session_rules(folders)
-            on_memory = calls.Calls(seen, project, has_team, client, forget, rules, limits, session)
-            result = on_memory.run(tool["name"], arguments)
+            has_team = bool(project and memory.team_of(project.name))
+            forget, rules = functools.partial(_forget, folders, memory, notices), _session_rules(folders)
+            on_memory = calls.Calls(
+                seen, project, client, rules, limits, has_team=has_team, forget=forget, session=session
+            )
+            result = on_memory.run(name, arguments)
     except Exception as error:
         if not isinstance(error, MemstoreError):
             log.write(folders, "mcp", log.describe(error))
@@ -99,10 +100,8 @@ def _session_rules(folders: paths.Folders) -> SessionRules:
     chosen = settings.load_for_host(folders)
 
     def may_capture(project: projects.Project, since: str) -> bool:
-        known, paused = (
-            (*project.pause_names, *projects.named(folders, project.name).pause_names),
-            pauses.Pauses(folders),
-        )
+        known = (*project.pause_names, *projects.named(folders, project.name).pause_names)
+        paused = pauses.Pauses(folders)
         return chosen.capture and not (paused.is_paused(known) or paused.touch(known, since, clock.now()))
 
     return SessionRules(may_capture, chosen.advice_useful_min)

@@ -22,20 +22,27 @@ DEFAULT_LIMIT = 10
 MAX_LIMIT = 50
 
 _TEXT = {"type": "string"}
-_PROJECT = {**_TEXT, "description": "As memstore named it, or the repository's path."}
 # Only these describe `project`, which every tool takes.
 _CALLED_FIRST = ("search_memory", "remember_memory", "start_session")
 _JSON_TYPES = {"string": (str,), "integer": (int,), "number": (int, float), "boolean": (bool,)}
 _TRANSCRIPT_FORM = "Lines starting User:, Assistant:, $ or Error:"
 
 
-def _tool(name: str, title: str, description: str, properties: Schema, required: list[str]) -> Schema:
-    project = _PROJECT if name in _CALLED_FIRST else _TEXT
+def _text(description: str) -> Schema:
+    return {**_TEXT, "description": description}
+
+
+def _one_of(*choices: str) -> Schema:
+    return {**_TEXT, "enum": list(choices)}
+
+
+def _tool(name: str, title: str, description: str, properties: Schema, *required: str) -> Schema:
+    project = _text("As memstore named it, or the repository's path.") if name in _CALLED_FIRST else _TEXT
     return {
         "name": name,
         "description": description,
         "inputSchema": {"type": "object", "properties": {**properties, "project": project}}
-        | ({"required": required} if required else {}),
+        | ({"required": list(required)} if required else {}),
         "annotations": {
             "title": title,
             "readOnlyHint": name in tool_names.READ_ONLY,
@@ -49,10 +56,10 @@ def _tool(name: str, title: str, description: str, properties: Schema, required:
 
 _STATEMENT = {
     "text": _TEXT,
-    "kind": {**_TEXT, "enum": list(STATED_KINDS)},
+    "kind": _one_of(*STATED_KINDS),
     "general": {"type": "boolean", "description": "Holds in every project. Default for a correction."},
-    "source": {**_TEXT, "description": "A person, file or URL."},
-    "replaces": {**_TEXT, "description": "The id of an outdated one."},
+    "source": _text("A person, file or URL."),
+    "replaces": _text("The id of an outdated one."),
 }
 
 _TOOLS = [
@@ -65,29 +72,28 @@ _TOOLS = [
             "limit": {"type": "integer", "minimum": 1, "maximum": MAX_LIMIT},
             "all_projects": {"type": "boolean"},
         },
-        ["query"],
+        "query",
     ),
-    _tool("get_episode", "Read a memory", "Read one memory in full.", {"id": _TEXT}, ["id"]),
+    _tool("get_episode", "Read a memory", "Read one memory in full.", {"id": _TEXT}, "id"),
     _tool(
         "remember_memory",
         "Remember",
         "Keep one self-contained statement for later conversations. No secrets or chatter.",
-        {**_STATEMENT, "for": {**_TEXT, "enum": [ME, TEAM]}},
-        ["text"],
+        {**_STATEMENT, "for": _one_of(ME, TEAM)},
+        "text",
     ),
     _tool(
         tool_names.FORGET,
         "Forget",
         "Erase a memory by id, once the user confirms. `matching` only lists candidates.",
         {"id": _TEXT, "matching": _TEXT},
-        [],
     ),
     _tool(
         "start_session",
         "Start a session",
         "Call first if memstore gave you no session_id. Also returns preferences and advice.",
-        {"context": {**_TEXT, "description": "The user's request, verbatim."}, "harness": _TEXT},
-        ["context"],
+        {"context": _text("The user's request, verbatim."), "harness": _TEXT},
+        "context",
     ),
     _tool(
         "get_advice",
@@ -96,11 +102,11 @@ _TOOLS = [
         {
             "session_id": _TEXT,
             "question": _TEXT,
-            "conversation_so_far": {**_TEXT, "description": _TRANSCRIPT_FORM},
-            "moment": {**_TEXT, "enum": ["start", "next", "fork", "stuck", "done"]},
+            "conversation_so_far": _text(_TRANSCRIPT_FORM),
+            "moment": _one_of("start", "next", "fork", "stuck", "done"),
             "max_chars": {"type": "integer", "minimum": 200, "maximum": 20_000},
         },
-        ["session_id"],
+        "session_id",
     ),
     _tool(
         "end_session",
@@ -108,12 +114,12 @@ _TOOLS = [
         "Record how the user says the task went.",
         {
             "session_id": _TEXT,
-            "transcript": {**_TEXT, "description": f"Only after start_session. {_TRANSCRIPT_FORM}"},
-            "outcome": {**_TEXT, "description": "good or bad."},
+            "transcript": _text(f"Only after start_session. {_TRANSCRIPT_FORM}"),
+            "outcome": _text("good or bad."),
             "reward": {"type": "number", "minimum": -1, "maximum": 1},
             "reason": _TEXT,
         },
-        ["session_id"],
+        "session_id",
     ),
 ]
 _BRIEFS = [
@@ -121,29 +127,24 @@ _BRIEFS = [
         "get_brief",
         "Read a brief",
         "Where a project or subject stands, with sources.",
-        {"name": {**_TEXT, "description": "From list_briefs. Default: this project."}, "refresh": {"type": "boolean"}},
-        [],
+        {"name": _text("From list_briefs. Default: this project."), "refresh": {"type": "boolean"}},
     ),
-    _tool("list_briefs", "List briefs", "The projects and subjects that have a brief.", {}, []),
+    _tool("list_briefs", "List briefs", "The projects and subjects that have a brief.", {}),
 ]
 _TASKS = [
     _tool(
-        "list_tasks",
-        "List tasks",
-        "The user's open tasks; with `task`, what that one has learned.",
-        {"task": _TEXT},
-        [],
+        "list_tasks", "List tasks", "The user's open tasks; with `task`, what that one has learned.", {"task": _TEXT}
     ),
     _tool(
         "update_task",
         "Add, start or finish a task",
         "Only when the user asks. What is remembered attaches to the started task; done files its summaries.",
         {
-            "action": {**_TEXT, "enum": ["add", "start", "done"]},
-            "task": {**_TEXT, "description": "Its title or id."},
-            "text": {**_TEXT, "description": "add: a description. done: how it ended."},
+            "action": _one_of("add", "start", "done"),
+            "task": _text("Its title or id."),
+            "text": _text("add: a description. done: how it ended."),
         },
-        ["action"],
+        "action",
     ),
 ]
 _PUBLISH = _tool(
@@ -151,7 +152,7 @@ _PUBLISH = _tool(
     "Publish to the team",
     "Give one statement to the user's whole team, only if they ask.",
     _STATEMENT,
-    ["text"],
+    "text",
 )
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import IO, Any
 
-    Message = dict[str, Any]
+Message = dict[str, "Any"]
 
 MAX_BYTES = 4_000_000
 MAX_BATCH = 100

@@ -22,7 +22,7 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
     if (request := pending.load(folders, server)) and request.person in who.former_ids:
         pending.save(folders, replace(request, person=who.id))
     contexts = Contexts(folders)
-    if not (theirs := [team for team in contexts.teams if team.server == server and team.person in who.former_ids]):
+    if not (theirs := [team for team in contexts.teams_at(server) if team.person in who.former_ids]):
         return
     queue.catch_up_if_possible(folders)  # Saving the contexts keeps what is not captured by then from the team.
     for team in theirs:
@@ -33,8 +33,8 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
 
 def take_unsent(folders: Folders, server: str, who: Account) -> None:
     """What was put by when they signed in as their other account, which then seemed to be someone else's."""
-    for team in Contexts(folders).teams:
-        if (team.server, team.person) != (server, who.id):
+    for team in Contexts(folders).teams_at(server):
+        if team.person != who.id:
             continue
         for person in (*who.former_ids, who.id):
             former = Team(server, team.org, person, "", [])

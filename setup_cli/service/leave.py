@@ -16,7 +16,7 @@ from setup_cli.service import queue
 
 
 def sign_out(folders: Folders, server: str, voice: Voice) -> None:
-    teams = [team for team in Contexts(folders).teams if team.server == server]
+    teams = Contexts(folders).teams_at(server)
     _send(folders, teams, voice)
     _revoke(folders, server, voice)
     for team in teams:
@@ -40,7 +40,7 @@ def leave(
         )
     _remove_contexts(folders, [joined])
     backend.clear(voice, unsent, discard_unsent=discard_unsent)
-    if isinstance(joined, Team) and not any(other.server == joined.server for other in Contexts(folders).teams):
+    if isinstance(joined, Team) and not Contexts(folders).teams_at(joined.server):
         _revoke(folders, joined.server, voice)
 
 
@@ -60,7 +60,7 @@ def before_purge(folders: Folders, voice: Voice) -> None:
 
 def remove_others(folders: Folders, server: str, person: str, voice: Voice) -> None:
     """Once someone has signed in, remove the contexts and copies of whoever used this server here before them."""
-    others = [team for team in Contexts(folders).teams if team.server == server and team.person != person]
+    others = [team for team in Contexts(folders).teams_at(server) if team.person != person]
     if not others:
         return
     queue.catch_up_if_possible(folders)

@@ -97,15 +97,17 @@ def cleaned(text: str) -> str:
     return without_frames(episodes.clean(text, "text", MAX_TRANSCRIPT))
 
 
+def cleaned_of_secrets(text: str, transcript: str) -> str:
+    return repeated_secrets.without_repeats(cleaned(text), repeated_secrets.marks_of_secrets(transcript))
+
+
 def has_private_part(text: str) -> bool:
     return drop_private(text) != text
 
 
 def parsed(transcript: str) -> Said:
     """Text with no speaker is the agent's own account, and is never taken for the user's words."""
-    first, *rest = _SPEAKER.split(
-        repeated_secrets.without_repeats(cleaned(transcript), repeated_secrets.marks_of_secrets(transcript))
-    )
+    first, *rest = _SPEAKER.split(cleaned_of_secrets(transcript, transcript))
     trace = Said(answers=[first.strip()] if first.strip() else [], is_partly_private=has_private_part(transcript))
     for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):
         if shell:

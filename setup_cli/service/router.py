@@ -14,6 +14,7 @@ from setup_cli.base import projects, settings
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, stores
 from setup_cli.memory.engine import Engine, unforgotten
@@ -40,23 +41,21 @@ from setup_cli.service import changes
 
 def routed(
     folders: Folders,
-    here: projects.Project,
+    here: Project,
     notify: Callable[[str], None],
     *,
     agent_waits: bool = False,
     local_only: bool = False,
 ) -> RoutedMemory:
     """`notify` gets a sentence whenever a server could not do its part."""
-    router = _Router(folders, here, notify, agent_waits=agent_waits)
+    router = _Router(folders, here, notify, agent_waits)
     if local_only:
         router.contexts.hide_joined()
     return backends.extended(folders, router, notify, agent_waits=agent_waits)
 
 
 class _Router:
-    def __init__(
-        self, folders: Folders, here: projects.Project, notify: Callable[[str], None], *, agent_waits: bool
-    ) -> None:
+    def __init__(self, folders: Folders, here: Project, notify: Callable[[str], None], agent_waits: bool) -> None:
         self.contexts = Contexts(folders)
         self._folders = folders
         self._here = here
@@ -64,7 +63,7 @@ class _Router:
         self._agent_waits = agent_waits
         self._opened: dict[str, BriefingMemory] = {}
 
-    def project_named(self, name: str) -> projects.Project:
+    def project_named(self, name: str) -> Project:
         near = (each for each in (self._here, self._here.parent) if each and name in each.names)
         return next(near, None) or projects.named(self._folders, name)
 
@@ -99,15 +98,13 @@ class _Router:
         return counts
 
     def move(self, move: Move) -> int:
-        """Here, and on the team of the project that they go to. Its server hears only names that it has listed."""
+        """Move memories in the embedded store, and in the target project's team."""
         with stores.local(self._folders) as local:
             count = local.move(move)
-        if team := self._use_team(move["into"]):
-            listed = {topic["name"] for topic in self._open(team).topics()}
-            if held := [entry for entry in move["projects"] if split(entry)[2] in listed]:
-                for entry in held:
-                    names.note_use(self._folders, team, split(entry)[2])
-                count += self._open(team).move({**move, "projects": held})
+        if (team := self._use_team(move["into"])) and (held := _listed_by(self._open(team), move["projects"])):
+            for entry in held:
+                names.note_use(self._folders, team, split(entry)[2])
+            count += self._open(team).move({**move, "projects": held})
         changes.announce(self._folders)
         return count
 
@@ -146,9 +143,7 @@ class _Router:
     def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
         parts = []
         for briefer in self._briefers(names if names[0] in self._here.names else None):
-            # So a server hears only names that it has itself listed.
-            listed = {topic["name"] for topic in briefer.topics()}
-            if held := [name for name in names if split(name)[2] in listed]:
+            if held := _listed_by(briefer, names):
                 parts.append(briefer.brief(held, refresh=refresh))
         return briefs.merged(names[0], parts)
 
@@ -236,21 +231,16 @@ class _Router:
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
-        project_names = selection.projects
+        wanted = selection.projects
         with stores.local(self._folders, create=False) as local:
-            if project_names is None and selection.id:
-                project_names = [episode["project"] for episode in local.newest(selection, 1)] or None
-            elif project_names is None and selection.session:  # A team's conversation can leave a general memory here.
-                turns = local.newest(Selection(session=selection.session, kinds=[CONVERSATION]), 1)
-                project_names = [turn["project"] for turn in turns] or None
+            if wanted is None and (selection.id or selection.session):
+                # Go by a session's turns: a team's conversation can leave a general memory here.
+                clue = selection if selection.id else Selection(session=selection.session, kinds=[CONVERSATION])
+                wanted = [episode["project"] for episode in local.newest(clue, 1)] or None
             yield local
-        present = self._team_to_read(project_names[0]) if project_names else None
+        present = self._team_to_read(wanted[0]) if wanted else None
         for team in self.contexts.teams:
-            if (
-                project_names is None
-                or team is present
-                or reach(project_names).keys() & names.used(self._folders, team)
-            ):
+            if wanted is None or team is present or reach(wanted).keys() & names.used(self._folders, team):
                 yield self._open(team)
 
     def _open(self, team: Team) -> BriefingMemory:
@@ -262,6 +252,12 @@ class _Router:
             policy = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
             self._opened[team.key] = TeamMemory(self._folders, team, policy, self._notify)
         return self._opened[team.key]
+
+
+def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:
+    """Keep the names that it lists itself, so that a server is told no other."""
+    listed = {topic["name"] for topic in briefer.topics()}
+    return [name for name in wanted if split(name)[2] in listed]
 
 
 def _require_replaceable(older: Episode | None, statement: Episode, person: str) -> None:

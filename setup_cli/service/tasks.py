@@ -44,8 +44,7 @@ class Board:
             raise MemstoreError("A task needs a title.")
         description = episodes.clean(description, "description", MAX_WORDS)
         with self._changing() as (local, tasks):
-            same = [task for task in tasks if task.title.casefold() == title.casefold() and task.status != DONE]
-            now = clock.now()
+            same, now = open_with_title(tasks, title), clock.now()
             task = same[0] if same else Task(episodes.stable_id(TASK, title, now), title, self._source, now)
             task.description = description or task.description
             self._note_project(task)
@@ -146,6 +145,10 @@ class Board:
                 if task.periods:
                     _save(local, task)
             yield local, tasks
+
+
+def open_with_title(tasks: list[Task], title: str) -> list[Task]:
+    return [task for task in tasks if task.title.casefold() == title.casefold() and task.status != DONE]
 
 
 def _stored(local: Engine) -> list[Task]:

@@ -87,7 +87,7 @@ class Joining:
             self._add_former_orgs(who, left)
 
     def _teams(self) -> list[Team]:
-        return [team for team in Contexts(self._folders).teams if team.server == self.server]
+        return Contexts(self._folders).teams_at(self.server)
 
     def _add_former_orgs(self, who: Account, orgs: list[str]) -> None:
         """With no projects, so that export and forget reach the notes that were left there."""

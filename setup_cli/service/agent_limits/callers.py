@@ -1,15 +1,20 @@
 """Finds the conversation that a tool call or a command comes from. Nothing here rests on the model's arguments."""
 
 import os
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from setup_cli import hosts
 from setup_cli.base import files, homes, projects
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import approval
-from setup_cli.service.agent_limits import live
-from setup_cli.state import status
+from setup_cli.state import conversation, status
+
+# A host that was killed reports no end.
+_LONGEST_TURN_SECONDS = 24 * 3600
+_MOST_READ = 100
 
 
 class Caller(NamedTuple):
@@ -18,6 +23,7 @@ class Caller(NamedTuple):
     project: projects.Project
     # Empty if it is not known.
     session: str
+    is_mid_turn: bool = False
 
 
 def of_tool_call(
@@ -29,13 +35,12 @@ def of_tool_call(
         return None
     session, is_sure = approval.session_of(host, meta, os.environ)
     here = _project_at(folders, approval.folder_in(meta) or server_folder or "")
-    if session and ((known := live.with_id(folders, host.name, session)) or is_sure):
-        return Caller(client, _project_at(folders, known.folder) if known else here, session)
+    if session and ((known := _project_of(folders, host, session)) or is_sure):
+        return Caller(client, known or here, session)
     found = _open_conversations(folders, host, client)
     # Some hosts start a server in the home folder or a plugin's, for all their conversations.
-    if own := _first_in(here, found) or (None if _is_a_checkout(here) else _likeliest(named, found)):
-        return own
-    return Caller(client, here, "")
+    own = _first_in(here, found) or (None if _is_a_checkout(here) else _likeliest(named, found))
+    return own or Caller(client, here, "")
 
 
 def of_shell(folders: Folders, here: projects.Project) -> Caller | None:
@@ -43,8 +48,7 @@ def of_shell(folders: Folders, here: projects.Project) -> Caller | None:
     if not (host := hosts.surrounding_host(os.environ)):
         return None
     if session := hosts.session_in(os.environ, host)[:200]:
-        known = live.with_id(folders, host.name, session)
-        caller = Caller(host.name, _project_at(folders, known.folder) if known else here, session)
+        caller = Caller(host.name, _project_of(folders, host, session) or here, session)
     else:
         caller = _likeliest(here, _open_conversations(folders, host, host.name)) or Caller(host.name, here, "")
     return caller._replace(project=here) if caller.project.name == here.name else caller
@@ -56,21 +60,39 @@ def _is_set_up(folders: Folders, host: hosts.Host) -> bool:
     return any(owner.partition(":")[0] == host.name for owner in owners) or bool(status.last_hook(folders, host.name))
 
 
-def _open_conversations(folders: Folders, host: hosts.Host, name: str) -> list[tuple[Caller, bool]]:
-    """Each with whether a turn is under way in it. Those in which one is come first."""
-    found = sorted(live.candidates(folders, host.name), key=lambda each: not each.is_mid_turn)
-    at = {folder: _project_at(folders, folder) for folder in {each.folder for each in found}}
-    return [(Caller(name, at[each.folder], each.session), each.is_mid_turn) for each in found]
+def _project_of(folders: Folders, host: hosts.Host, session: str) -> projects.Project | None:
+    place = _place_in(conversation.file_stem(folders, host.name, session) + conversation.SUFFIX)
+    return _project_at(folders, place[1]) if place else None
 
 
-def _first_in(project: projects.Project | None, found: list[tuple[Caller, bool]]) -> Caller | None:
-    return next((caller for caller, _ in found if project and caller.project.name == project.name), None)
+def _open_conversations(folders: Folders, host: hosts.Host, name: str) -> list[Caller]:
+    """Return the host's recent conversations: those in mid-turn first, then the last active."""
+    dated = []
+    for path in files.list_files(folders.in_data("conversations"), conversation.SUFFIX):
+        if os.path.basename(path).startswith(f"{host.name}-"):
+            with suppress(FileNotFoundError):
+                dated.append((os.path.getmtime(path), path))
+    recent = [path for at, path in sorted(dated, reverse=True) if time.time() - at < _LONGEST_TURN_SECONDS]
+    places = list(filter(None, map(_place_in, recent[:_MOST_READ])))
+    at = {folder: _project_at(folders, folder) for folder in {folder for _, folder, _ in places}}
+    found = [Caller(name, at[folder], session, is_mid_turn) for session, folder, is_mid_turn in places]
+    return sorted(found, key=lambda caller: not caller.is_mid_turn)
 
 
-def _likeliest(project: projects.Project | None, found: list[tuple[Caller, bool]]) -> Caller | None:
-    """A conversation that waits for its user makes no call, so it opens its project to no other."""
-    busy = [each for each in found if each[1]] or found
-    return _first_in(project, busy) or (busy[0][0] if busy else None)
+def _place_in(path: str) -> tuple[str, str, bool] | None:
+    """Read what hooks have recorded: the session, its folder or "", and whether it is in mid-turn."""
+    place = files.read_json(path).get("place")
+    return tuple(place) if isinstance(place, list) and len(place) == 3 else None
+
+
+def _first_in(project: projects.Project | None, found: list[Caller]) -> Caller | None:
+    return next((caller for caller in found if project and caller.project.name == project.name), None)
+
+
+def _likeliest(project: projects.Project | None, found: list[Caller]) -> Caller | None:
+    """Prefer a conversation in mid-turn, since an idle one makes no call; then one in `project`."""
+    busy = [caller for caller in found if caller.is_mid_turn] or found
+    return _first_in(project, busy) or next(iter(busy), None)
 
 
 def _project_at(folders: Folders, folder: str) -> projects.Project:

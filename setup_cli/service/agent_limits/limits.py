@@ -12,7 +12,7 @@ from setup_cli.memory.tasks import record
 from setup_cli.memory.types import Episode
 from setup_cli.service import queue
 from setup_cli.service.agent_limits.callers import Caller
-from setup_cli.service.agent_limits.words import Words
+from setup_cli.service.agent_limits.user_words import UserWords
 from setup_cli.service.router import routed
 from setup_cli.state import spool
 
@@ -31,17 +31,17 @@ class Limits:
         self.project = caller.project
 
     @cached_property
-    def words(self) -> Words:
+    def words(self) -> UserWords:
         """Read only for a call that asks for more than its project."""
         return self.words_in(self.caller.session)
 
-    def words_in(self, session: str) -> Words:
+    def words_in(self, session: str) -> UserWords:
         if not session:
-            return Words([])
+            return UserWords([])
         self.catch_up()
         memory = routed(self.folders, self.project, lambda notice: None, agent_waits=True)
         selection = Selection(session=session, projects=self.project.names, kinds=[CONVERSATION])
-        return Words(memory.newest(selection, _MOST_TURNS)[::-1])
+        return UserWords(memory.newest(selection, _MOST_TURNS)[::-1])
 
     def catch_up(self) -> None:
         """The current prompt is still in the queue. If it cannot be stored now, it asks for nothing."""

@@ -37,8 +37,7 @@ class LimitedBoard(Board):
     def add(self, title: str, description: str = "") -> Task:
         """One that the user did not ask for is pending in this project alone, like one that a model has found."""
         title = one_line(episodes.clean(title, "title", tasks.MAX_TITLE))
-        same = [task for task in super().tasks() if task.title.casefold() == title.casefold()]
-        same = [task for task in same if task.status != record.DONE]
+        same = tasks.open_with_title(super().tasks(), title)
         if not title or self._limits.words.ask_to("add", title):
             return seen(self._limits, super().add(title, description))
         if own := [task for task in same if self._limits.shows_task(task)]:

@@ -4,7 +4,7 @@ import pytest
 
 from setup_cli.base import projects
 from setup_cli.memory import notes
-from setup_cli.service.agent_limits.words import Words
+from setup_cli.service.agent_limits.user_words import UserWords
 
 RULE = "Always write British spelling"
 
@@ -13,7 +13,9 @@ def words(*lines, speaker="person"):
     """Prompt, answer, prompt."""
     pairs = zip(lines[::2], [*lines[1::2], ""], strict=False)
     texts = [notes.write(asked, answer, is_finished=True, files=[]) for asked, answer in pairs]
-    return Words([{"text": text, "speaker": speaker, "created_at": f"2026-01-0{n}"} for n, text in enumerate(texts, 1)])
+    return UserWords(
+        [{"text": text, "speaker": speaker, "created_at": f"2026-01-0{n}"} for n, text in enumerate(texts, 1)]
+    )
 
 
 @pytest.mark.parametrize(

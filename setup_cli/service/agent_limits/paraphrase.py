@@ -19,7 +19,7 @@ _IGNORED = frozenset(_FILLER.split())
 _MOST_ADDED = 4
 
 
-def of(text: str) -> set[tuple[str, bool]]:
+def claims(text: str) -> set[tuple[str, bool]]:
     """The stem of each word that matters, and whether it is denied."""
     found = set()
     for clause in _CLAUSE_END.split(text.lower().replace("’", "'")):
@@ -28,9 +28,9 @@ def of(text: str) -> set[tuple[str, bool]]:
     return found
 
 
-def are_in(statement: str, said: str) -> bool:
+def restates(statement: str, said: str) -> bool:
     """An agent may reword what it was told. It may not turn it round, or add much."""
-    stated, heard = of(statement), of(said)
+    stated, heard = claims(statement), claims(said)
     added = stated - heard
     is_turned_round = any((stem, not is_denied) in heard - stated for stem, is_denied in added)
     return bool(stated) and not is_turned_round and len(added) <= min(len(stated) / 2, _MOST_ADDED)
@@ -42,7 +42,7 @@ def affirmed(text: str) -> str:
 
 
 def share_a_subject(statement: str, said: str) -> bool:
-    stated, heard = ({stem for stem, _ in of(text)} for text in (statement, said))
+    stated, heard = ({stem for stem, _ in claims(text)} for text in (statement, said))
     return bool(stated) and len(stated & heard) >= len(stated) / 2
 
 

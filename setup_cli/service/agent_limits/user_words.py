@@ -11,7 +11,7 @@ from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
 from setup_cli.memory.model import PERSON
 from setup_cli.memory.types import Episode
-from setup_cli.service.agent_limits import claims
+from setup_cli.service.agent_limits import paraphrase
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|codebases?)"
 _EVERY_PROJECT = (
@@ -79,7 +79,7 @@ class _Said(NamedTuple):
     is_the_latest: bool
 
 
-class Words:
+class UserWords:
     def __init__(self, turns: Sequence[Episode]) -> None:
         """The notes of one conversation, oldest first. A plain yes makes the agent's last question the user's."""
         self._said = []
@@ -102,7 +102,7 @@ class Words:
     def make_general(self, statement: str) -> bool:
         for said, sentence in self._each(f"{_EVERY_PROJECT}|{_EVERYWHERE}"):
             # "Use the new logger everywhere" is a job to do here.
-            is_plain = _has(f"{_THEIR_OWN}|{_A_RULE}|{_SETS_A_SCOPE}", sentence) or not claims.of(sentence)
+            is_plain = _has(f"{_THEIR_OWN}|{_A_RULE}|{_SETS_A_SCOPE}", sentence) or not paraphrase.claims(sentence)
             is_meant = is_plain and not (_has(_NOT_EVERYWHERE, sentence) or _is_a_question(sentence))
             if is_meant and _is_about(statement, said, sentence):
                 return True
@@ -112,14 +112,14 @@ class Words:
         return self.state(statement, since=older["created_at"]) or any(
             said.at >= older["created_at"]
             and _has(_A_MEMORY, sentence)
-            and _has(_TO_CHANGE, claims.affirmed(sentence))
-            and (older["id"] in sentence or claims.share_a_subject(older["text"], sentence))
+            and _has(_TO_CHANGE, paraphrase.affirmed(sentence))
+            and (older["id"] in sentence or paraphrase.share_a_subject(older["text"], sentence))
             for said, sentence in self._each(_TO_CHANGE)
         )
 
     def publish(self, statement: str) -> bool:
         return any(
-            _has(_TO_PUBLISH, claims.affirmed(sentence)) and _is_about(statement, said, sentence)
+            _has(_TO_PUBLISH, paraphrase.affirmed(sentence)) and _is_about(statement, said, sentence)
             for said, sentence in self._each(_TO_PUBLISH)
         )
 
@@ -151,14 +151,14 @@ class Words:
         return any(_has(_ALL_TASKS, part) for part in self._affirmed)
 
     def mean_task(self, title: str) -> bool:
-        return any(_has(_OF_TASKS, part) and claims.share_a_subject(title, part) for part in self._affirmed)
+        return any(_has(_OF_TASKS, part) and paraphrase.share_a_subject(title, part) for part in self._affirmed)
 
     def ask_to(self, action: str, title: str) -> bool:
         """Add, start or finish a task. "The task" is meant only until the next prompt."""
         verb = rf"\b(?:{_TASK_VERBS[action]})\b"
         for said, sentence in self._each(f"{verb}|{_TASK_COMMAND}"):
-            part = claims.affirmed(sentence)
-            is_named = claims.share_a_subject(title, part) and (action != "add" or _has(_OF_TASKS, part))
+            part = paraphrase.affirmed(sentence)
+            is_named = paraphrase.share_a_subject(title, part) and (action != "add" or _has(_OF_TASKS, part))
             is_pointed_at = said.is_the_latest and _has(_OF_TASKS, part)
             if (_has(verb, part) and (is_named or is_pointed_at)) or (said.is_the_latest and _has(_TASK_COMMAND, part)):
                 return True
@@ -175,7 +175,7 @@ class Words:
 
     @cached_property
     def _affirmed(self) -> list[str]:
-        return [claims.affirmed(_QUOTED.sub("", sentence)) for said in self._said for sentence in said.sentences]
+        return [paraphrase.affirmed(_QUOTED.sub("", sentence)) for said in self._said for sentence in said.sentences]
 
 
 def _typed(prompt: str) -> list[str]:
@@ -191,14 +191,14 @@ def _last_question(note: str) -> list[str]:
 
 
 def _is_about(statement: str, said: _Said, sentence: str) -> bool:
-    if claims.are_in(statement, sentence):
+    if paraphrase.restates(statement, sentence):
         return True
     # "Remember that for all my projects", and never a bare "No."
-    asks = _has(f"{_TO_KEEP}|{_EVERY_PROJECT}|{_EVERYWHERE}|{_TO_PUBLISH}", claims.affirmed(sentence))
-    only_points = asks and not claims.of(sentence)
-    if (only_points or _has(_TO_KEEP, sentence)) and claims.are_in(statement, " ".join(said.sentences)):
+    asks = _has(f"{_TO_KEEP}|{_EVERY_PROJECT}|{_EVERYWHERE}|{_TO_PUBLISH}", paraphrase.affirmed(sentence))
+    only_points = asks and not paraphrase.claims(sentence)
+    if (only_points or _has(_TO_KEEP, sentence)) and paraphrase.restates(statement, " ".join(said.sentences)):
         return True
-    return only_points and said.is_the_latest and claims.are_in(statement, said.before.replace("\n", ". "))
+    return only_points and said.is_the_latest and paraphrase.restates(statement, said.before.replace("\n", ". "))
 
 
 def _is_a_question(sentence: str) -> bool:

@@ -3,18 +3,13 @@
 This process would otherwise load new modules beside its old ones, or meet a store that it is too old to open.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
 
 import setup_cli
 from setup_cli.mcp import results, wire
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from setup_cli.mcp.wire import Message
+from setup_cli.mcp.wire import Message
 
 # Longer than a call can wait for the worker.
 _TIMEOUT_SECONDS = 180
@@ -24,13 +19,13 @@ _UNAVAILABLE = (
 )
 
 
-class Successor:
+class InstalledProgram:
     def __init__(self) -> None:
         # install.sh points the command at a new folder, while pip, pipx and uv replace the package in place.
         self._command = sys.argv[0]
         self._at_start = self._installed()
 
-    def has_taken_over(self) -> bool:
+    def is_replaced(self) -> bool:
         return self._installed() != self._at_start
 
     def call(self, parameters: Message, client: str) -> Message:
