@@ -30,42 +30,20 @@ class Folders:
         self.chosen_by_variable = chosen_by_variable
         # For the paths in memstore's other files.
         self.move = move or homes.Move()
+        self.config_file = os.path.join(config, "config.toml")
+        self.database = self.in_data("memory.db")
+        # The general memories as text, for a host that can only be given a file to read.
+        self.digest = self.in_data("general-memories.md")
+        # These exist while the store holds anything, or a task, for code that cannot afford to open it.
+        self.has_memories = self.in_data("has-memories")
+        self.has_tasks = self.in_data("has-tasks")
+        # The folder of the receipt, its lock and the backups.
+        self.installer = self.in_data("installed-hosts")
+        # Where this machine runs a team's server.
+        self.server_database = self.in_data("server.db")
 
     def in_data(self, *names: str) -> str:
         return os.path.join(self.data, *names)
-
-    @property
-    def config_file(self) -> str:
-        return os.path.join(self.config, "config.toml")
-
-    @property
-    def database(self) -> str:
-        return self.in_data("memory.db")
-
-    @property
-    def digest(self) -> str:
-        """The general memories as text, for a host that can only be given a file to read."""
-        return self.in_data("general-memories.md")
-
-    @property
-    def has_memories(self) -> str:
-        """A file that exists while the store holds anything, for those who cannot afford to open that."""
-        return self.in_data("has-memories")
-
-    @property
-    def has_tasks(self) -> str:
-        """Likewise, while it holds a task."""
-        return self.in_data("has-tasks")
-
-    @property
-    def installer(self) -> str:
-        """The folder of the receipt, its lock and the backups."""
-        return self.in_data("installed-hosts")
-
-    @property
-    def server_database(self) -> str:
-        """A team's, where this machine runs its server."""
-        return self.in_data("server.db")
 
     @property
     def record(self) -> str:
@@ -108,12 +86,12 @@ def _after_a_move(recorded: dict[str, Any], move: homes.Move) -> Folders:
     found, defaults = Folders(move.path(recorded["config"]), move.path(recorded["data"]), move=move), _defaults()
     if move.is_at_home(found.data) and not os.path.isdir(found.data):  # Only the record came, from another machine.
         found = Folders(defaults.config, defaults.data)
-    if move.originals():
-        found.config = found.config if move.is_at_home(found.config) else defaults.config
-        # Through a link or a variable that was copied too, even the default can be the original's.
-        free = (folder for folder in (found.data, defaults.data) if not move.belongs_to_original(folder))
-        found.data = next(free, _in_home(".memstore"))
-    return found
+    if not move.originals():
+        return found
+    config = found.config if move.is_at_home(found.config) else defaults.config
+    # Through a link or a variable that was copied too, even the default can be the original's.
+    free = (folder for folder in (found.data, defaults.data) if not move.belongs_to_original(folder))
+    return Folders(config, next(free, _in_home(".memstore")), move=found.move)
 
 
 def prepare(folders: Folders) -> None:

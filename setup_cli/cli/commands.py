@@ -1,12 +1,13 @@
 """Every command, as the help lists it. A command's module is imported only when it is run."""
 
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
 # Under each heading: the name, its function or Typer in this package, and its line in the help.
+# That line is also the help of a command that has none of its own.
 _SECTIONS = {
     "Start here": [
         ("setup", "install.setup.setup", "Give your coding agents one shared memory."),
@@ -54,11 +55,11 @@ _SECTIONS = {
         ("rollout", "admin.rollout.rollout", "Print each agent's managed settings."),
     ],
     "Run by agents": [
-        ("hook", "help_only.hook", "Answer one hook event from stdin."),
-        ("mcp", "help_only.mcp", "Serve the memory tools over stdio."),
+        ("hook", "commands.hook", "Answer one hook event from stdin."),
+        ("mcp", "commands.mcp", "Serve the memory tools over stdio."),
     ],
 }
-_SOURCES = {name: source for rows in _SECTIONS.values() for name, source, _ in rows}
+_SOURCES = {name: (source, summary) for rows in _SECTIONS.values() for name, source, summary in rows}
 
 
 class Commands(TyperGroup):
@@ -70,13 +71,15 @@ class Commands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _SOURCES:
             return None
-        module, attribute = _SOURCES[cmd_name].rsplit(".", 1)
+        path, summary = _SOURCES[cmd_name]
+        module, attribute = path.rsplit(".", 1)
         source = getattr(import_module(f"{__package__}.{module}"), attribute)
         holder = typer.Typer(rich_markup_mode=None)
         if isinstance(source, typer.Typer):
-            holder.add_typer(source, name=cmd_name)
+            has_default = bool(source.registered_callback)
+            holder.add_typer(source, name=cmd_name, help=source.info.help or summary, no_args_is_help=not has_default)
         else:
-            holder.command(cmd_name)(source)
+            holder.command(cmd_name, help=None if source.__doc__ else summary)(source)
         return typer.main.get_group(holder).commands[cmd_name]
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
@@ -84,3 +87,12 @@ class Commands(TyperGroup):
         for heading, rows in _SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
+
+
+# These two only give help: `setup_cli.main` runs them without typer.
+def hook(harness: Annotated[str, typer.Option(metavar="NAME", help="The agent that runs it.")]) -> None:
+    """Run by an agent: answer one hook event from stdin."""
+
+
+def mcp() -> None:
+    """Run by an agent: serve the memory tools over stdio."""

@@ -12,7 +12,7 @@ from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, short_path, show, show_json, warn, wrapped
 from setup_cli.memory.learning import schema
 
-app = typer.Typer(help="Read and change settings.", no_args_is_help=True)
+app = typer.Typer()
 
 _WIDEST_COLUMN = 32
 

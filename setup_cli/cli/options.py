@@ -6,7 +6,8 @@ import typer
 
 from setup_cli import hosts
 
-HOST_NAMES = [host.name for host in hosts.HOSTS]
+_NAMES = [host.name for host in hosts.HOSTS]
+HOST_NAMES = ", ".join(_NAMES)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
@@ -21,9 +22,7 @@ PublicUrl = Annotated[str | None, typer.Option("--public-url", metavar="URL", he
 
 
 def harness_option(purpose: str) -> Any:
-    return typer.Option(
-        "--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=lambda: HOST_NAMES
-    )
+    return typer.Option("--harness", metavar="NAME", help=f"{purpose}. May be repeated.", autocompletion=lambda: _NAMES)
 
 
 def named_hosts(names: list[str]) -> list[hosts.Host]:

@@ -9,7 +9,6 @@ import sys
 
 import setup_cli
 from setup_cli.mcp import results, wire
-from setup_cli.mcp.wire import Message
 
 # Longer than a call can wait for the worker.
 _TIMEOUT_SECONDS = 180
@@ -28,7 +27,7 @@ class InstalledProgram:
     def is_replaced(self) -> bool:
         return self._installed() != self._at_start
 
-    def call(self, parameters: Message, client: str) -> Message:
+    def call(self, parameters: wire.Message, client: str) -> wire.Message:
         """The tool's result."""
         requests = (("initialize", {"clientInfo": {"name": client}}), ("tools/call", parameters))
         lines = [wire.line_of({"jsonrpc": "2.0", "id": name, "method": name, "params": p}) for name, p in requests]

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from setup_cli.backends.writers import Writers
 from setup_cli.base import paths
 from setup_cli.base.errors import CannotWrite, MemstoreError
-from setup_cli.base.paths import Folders
 from setup_cli.service import changes
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
@@ -14,11 +13,11 @@ from setup_cli.worker import drain as worker
 from setup_cli.worker import renaming
 
 
-def has_work(folders: Folders) -> bool:
+def has_work(folders: paths.Folders) -> bool:
     return bool(spool.waiting(folders) or renaming.due(folders))
 
 
-def catch_up(folders: Folders, *, to_write: bool = True) -> None:
+def catch_up(folders: paths.Folders, *, to_write: bool = True) -> None:
     """For a command whose answer has to include what is still queued. One that only reads needs no write access."""
     try:
         while has_work(folders):  # A hook's worker leaves if it finds the lock taken.
@@ -29,12 +28,12 @@ def catch_up(folders: Folders, *, to_write: bool = True) -> None:
             raise
 
 
-def catch_up_if_possible(folders: Folders) -> None:
+def catch_up_if_possible(folders: paths.Folders) -> None:
     with suppress(MemstoreError, OSError):  # The events stay queued, and doctor says why.
         catch_up(folders)
 
 
-def drain(folders: Folders) -> list[Item]:
+def drain(folders: paths.Folders) -> list[Item]:
     """Call it inside `spool.locked`."""
     handled = worker.drain(folders)
     changes.announce(folders)
@@ -42,7 +41,7 @@ def drain(folders: Folders) -> list[Item]:
 
 
 @contextmanager
-def writing(folders: Folders) -> Iterator[Writers]:
+def writing(folders: paths.Folders) -> Iterator[Writers]:
     """For an import that writes as the worker does, and takes `spool.locked` for it. The queue is drained after."""
     paths.prepare(folders)
     try:

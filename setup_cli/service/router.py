@@ -6,6 +6,7 @@ The embedded store always takes part. It holds what is general, and what a proje
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
 
 from setup_cli import backends
 from setup_cli.backends.contract import RoutedMemory
@@ -48,39 +49,39 @@ def routed(
     local_only: bool = False,
 ) -> RoutedMemory:
     """`notify` gets a sentence whenever a server could not do its part."""
-    router = _Router(folders, here, notify, agent_waits)
+    router = _Router(folders, Contexts(folders), here, notify, agent_waits)
     if local_only:
         router.contexts.hide_joined()
     return backends.extended(folders, router, notify, agent_waits=agent_waits)
 
 
+@dataclass
 class _Router:
-    def __init__(self, folders: Folders, here: Project, notify: Callable[[str], None], agent_waits: bool) -> None:
-        self.contexts = Contexts(folders)
-        self._folders = folders
-        self._here = here
-        self._notify = notify
-        self._agent_waits = agent_waits
-        self._opened: dict[str, BriefingMemory] = {}
+    folders: Folders
+    contexts: Contexts
+    here: Project
+    notify: Callable[[str], None]
+    agent_waits: bool
+    _opened: dict[str, BriefingMemory] = field(default_factory=dict)
 
     def project_named(self, name: str) -> Project:
-        near = (each for each in (self._here, self._here.parent) if each and name in each.names)
-        return next(near, None) or projects.named(self._folders, name)
+        near = (each for each in (self.here, self.here.parent) if each and name in each.names)
+        return next(near, None) or projects.named(self.folders, name)
 
     def team_of(self, project: str) -> Team | None:
         return self.contexts.of(self.project_named(project)) if self.contexts.teams and project != GENERAL else None
 
     def remember(self, statement: Episode) -> Kept:
         is_for_team = statement["audience"] == TEAM
-        team = self._use_team(self._here.name if is_for_team else statement["project"])
+        team = self._use_team(self.here.name if is_for_team else statement["project"])
         if is_for_team and not team:
             raise MemstoreError("This project has no team, so nothing was stored. `memstore join` joins one.")
         statement = self._from_here(statement)
-        with nullcontext(self._open(team)) if team else stores.local(self._folders) as memory:
+        with nullcontext(self._open(team)) if team else stores.local(self.folders) as memory:
             if named := statement.get("replaces"):
                 _require_replaceable(memory.get(named), statement, team.person if team else "")
             kept = memory.remember(statement)
-        changes.announce(self._folders)
+        changes.announce(self.folders)
         return kept
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
@@ -88,36 +89,36 @@ class _Router:
         for project in dict.fromkeys(episode["project"] for episode in episodes):
             batch = [self._from_here(episode) for episode in episodes if episode["project"] == project]
             if self.team_of(project) and not even_if_forgotten:  # Its server has not heard what was forgotten here.
-                with stores.local(self._folders, create=False) as local:
+                with stores.local(self.folders, create=False) as local:
                     forgotten = local.tombstones()
                     given, batch = len(batch), [kept for each in batch if (kept := unforgotten(each, forgotten))]
                 counts["forgotten"] += given - len(batch)
             with self._home_of(project) as memory:
                 counts.update(memory.put(batch, even_if_forgotten=even_if_forgotten))
-        changes.announce(self._folders)
+        changes.announce(self.folders)
         return counts
 
     def move(self, move: Move) -> int:
         """Move memories in the embedded store, and in the target project's team."""
-        with stores.local(self._folders) as local:
+        with stores.local(self.folders) as local:
             count = local.move(move)
         if (team := self._use_team(move["into"])) and (held := _listed_by(self._open(team), move["projects"])):
             for entry in held:
-                names.note_use(self._folders, team, split(entry)[2])
+                names.note_use(self.folders, team, split(entry)[2])
             count += self._open(team).move({**move, "projects": held})
-        changes.announce(self._folders)
+        changes.announce(self.folders)
         return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         """The notes are of one conversation, which need not be in the current project."""
-        project = notes[0].get("said_in", notes[0]["project"]) if notes else self._here.name
+        project = notes[0].get("said_in", notes[0]["project"]) if notes else self.here.name
         with self._home_of(project) as memory:
             memory.capture([self._from_here(note) for note in notes], replacing)
-        changes.announce(self._folders)
+        changes.announce(self.folders)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self._home_of(report["project"]) as memory:
-            checkout = self._here.checkout if report["project"] == self._here.name else ""
+            checkout = self.here.checkout if report["project"] == self.here.name else ""
             memory.record({"checkout": checkout, **report}, turns)
 
     def rate(self, rating: Rating) -> str | None:
@@ -142,7 +143,7 @@ class _Router:
 
     def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
         parts = []
-        for briefer in self._briefers(names if names[0] in self._here.names else None):
+        for briefer in self._briefers(names if names[0] in self.here.names else None):
             if held := _listed_by(briefer, names):
                 parts.append(briefer.brief(held, refresh=refresh))
         return briefs.merged(names[0], parts)
@@ -182,21 +183,21 @@ class _Router:
                 named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
                 count += (taken := memory.forget(selection))
                 if named and taken:  # So that an old export does not bring it back here, once the team is left.
-                    with stores.local(self._folders) as local, local.transaction():
+                    with stores.local(self.folders) as local, local.transaction():
                         local.tombstones().bury(named)
         finally:  # A team's server can fail after the embedded store has done its part.
-            changes.announce(self._folders)
+            changes.announce(self.folders)
         return count
 
     def _from_here(self, episode: Episode) -> Episode:
         """What is written for this project, and says nothing else, was written by this checkout."""
-        is_ours = self._here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
-        return with_origin(episode, {"checkout": self._here.checkout}) if is_ours else episode
+        is_ours = self.here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
+        return with_origin(episode, {"checkout": self.here.checkout}) if is_ours else episode
 
     def _use_team(self, project: str) -> Team | None:
         """Return the project's team, and record that the project uses it."""
         if team := self.team_of(project):
-            names.note_use(self._folders, team, self.project_named(project).name)
+            names.note_use(self.folders, team, self.project_named(project).name)
         return team
 
     def _team_to_read(self, project: str) -> Team | None:
@@ -207,24 +208,24 @@ class _Router:
 
     def _home_of(self, project: str) -> AbstractContextManager[Memory]:
         team = self._use_team(project)
-        return nullcontext(self._open(team)) if team else stores.local(self._folders)
+        return nullcontext(self._open(team)) if team else stores.local(self.folders)
 
     def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
         """A server hears nothing about a project that does not use it, not even its name."""
-        with stores.local(self._folders, create=False) as local:
+        with stores.local(self.folders, create=False) as local:
             yield local
         yield from self._teams(project_names)
 
     def _briefers(self, project_names: Sequence[str] | None) -> Iterator[Briefer]:
-        own_schema = schema.at(settings.load_for_host(self._folders).schema)
-        with stores.local(self._folders, create=False) as local:
-            yield briefs.Briefs(local, own_schema, has_model=endpoint.recorded(self._folders) is not None)
+        own_schema = schema.at(settings.load_for_host(self.folders).schema)
+        with stores.local(self.folders, create=False) as local:
+            yield briefs.Briefs(local, own_schema, has_model=endpoint.recorded(self.folders) is not None)
         yield from self._teams(project_names)
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
         if project_names is None:
             return map(self._open, self.contexts.teams)
-        parent = self._here.parent
+        parent = self.here.parent
         teams = [self._team_to_read(project_names[0])]
         teams += [self._team_to_read(parent.name)] if parent and parent.name in project_names else []
         return map(self._open, filter(None, dict.fromkeys(teams)))
@@ -232,7 +233,7 @@ class _Router:
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Wherever the selection may have been stored, a team that its project has since left included."""
         wanted = selection.projects
-        with stores.local(self._folders, create=False) as local:
+        with stores.local(self.folders, create=False) as local:
             if wanted is None and (selection.id or selection.session):
                 # Go by a session's turns: a team's conversation can leave a general memory here.
                 clue = selection if selection.id else Selection(session=selection.session, kinds=[CONVERSATION])
@@ -240,7 +241,7 @@ class _Router:
             yield local
         present = self._team_to_read(wanted[0]) if wanted else None
         for team in self.contexts.teams:
-            if wanted is None or team is present or reach(wanted).keys() & names.used(self._folders, team):
+            if wanted is None or team is present or reach(wanted).keys() & names.used(self.folders, team):
                 yield self._open(team)
 
     def _open(self, team: Team) -> BriefingMemory:
@@ -249,8 +250,8 @@ class _Router:
         from setup_cli.backends.team.memory import TeamMemory
 
         if team.key not in self._opened:
-            policy = sync.AGENT_WAITING if self._agent_waits else sync.TERMINAL
-            self._opened[team.key] = TeamMemory(self._folders, team, policy, self._notify)
+            policy = sync.AGENT_WAITING if self.agent_waits else sync.TERMINAL
+            self._opened[team.key] = TeamMemory(self.folders, team, policy, self.notify)
         return self._opened[team.key]
 
 

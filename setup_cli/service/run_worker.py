@@ -11,7 +11,6 @@ from setup_cli import backends
 from setup_cli.base import log, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
-from setup_cli.base.paths import Folders
 from setup_cli.memory.llm import embedded
 from setup_cli.service import changes, queue
 from setup_cli.service.memory import open_memory
@@ -24,7 +23,7 @@ DEADLINE_SECONDS = 50
 _MODEL_DEADLINE_SECONDS = 120
 
 
-def main(folders: Folders) -> None:
+def main(folders: paths.Folders) -> None:
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
     with _ending_within(folders, DEADLINE_SECONDS):
         if (handled := _work_off_the_queue(folders)) is None:
@@ -43,7 +42,7 @@ def main(folders: Folders) -> None:
         changes.announce(folders)
 
 
-def _work_off_the_queue(folders: Folders) -> list[Item] | None:
+def _work_off_the_queue(folders: paths.Folders) -> list[Item] | None:
     """Return the events that were handled. None if another worker has the lock, and so does the rest."""
     handled: list[Item] = []
     try:
@@ -61,7 +60,7 @@ def _work_off_the_queue(folders: Folders) -> list[Item] | None:
 
 
 @contextmanager
-def _ending_within(folders: Folders, seconds: float) -> Iterator[None]:
+def _ending_within(folders: paths.Folders, seconds: float) -> Iterator[None]:
     """End the process if the block takes longer. Every write is atomic and can be repeated, so that is safe."""
 
     def give_up() -> None:

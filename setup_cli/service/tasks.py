@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from setup_cli.addons import IMPORT_SOURCES
@@ -27,15 +28,15 @@ _MOST_LEARNED = 10_000
 _MOST_TURNS = 1_000
 
 
+@dataclass
 class Board:
-    def __init__(self, folders: Folders, memory: Memory, here: projects.Project, source: str) -> None:
-        self._folders = folders
-        self._memory = memory
-        self._here = here
-        self._source = source
+    folders: Folders
+    memory: Memory
+    here: projects.Project
+    source: str
 
     def tasks(self) -> list[Task]:
-        with stores.local(self._folders, create=False) as local:
+        with stores.local(self.folders, create=False) as local:
             return _stored(local)
 
     def add(self, title: str, description: str = "") -> Task:
@@ -45,7 +46,7 @@ class Board:
         description = episodes.clean(description, "description", MAX_WORDS)
         with self._changing() as (local, tasks):
             same, now = open_with_title(tasks, title), clock.now()
-            task = same[0] if same else Task(episodes.stable_id(TASK, title, now), title, self._source, now)
+            task = same[0] if same else Task(episodes.stable_id(TASK, title, now), title, self.source, now)
             task.description = description or task.description
             self._note_project(task)
             _save(local, task)
@@ -79,9 +80,9 @@ class Board:
                 for name in dict.fromkeys([*task.projects, *(episode["project"] for episode in learned), *worked_in])
             }
             task.projects = [name for name in dict.fromkeys(current.values()) if name != GENERAL]
-            task.projects = task.projects or ([self._here.name] if closing else [])
+            task.projects = task.projects or ([self.here.name] if closing else [])
             task.stop(now, DONE)
-            home = self._here.name if self._here.name in task.projects else next(iter(task.projects), "")
+            home = self.here.name if self.here.name in task.projects else next(iter(task.projects), "")
             quotable = [episode for episode in learned if _may_quote(local, episode)]
             filed = [
                 summaries.summary(
@@ -94,22 +95,22 @@ class Board:
                 for project in task.projects
             ]
             for summary in filed:
-                if summary["project"] == self._here.name:
-                    summary["checkout"] = self._here.checkout
+                if summary["project"] == self.here.name:
+                    summary["checkout"] = self.here.checkout
                 local.write(summary)
             _save(local, task)
         return task, filed
 
     def learned(self, task: Task) -> list[Episode]:
         """Oldest first."""
-        with stores.local(self._folders, create=False) as local:
+        with stores.local(self.folders, create=False) as local:
             imported = local.newest(Selection(session=task.session, kinds=KINDS), _MOST_LEARNED)
         found = {episode["id"]: episode for episode in (*imported, *self._while_active(task, KINDS, _MOST_LEARNED))}
         return sorted(found.values(), key=lambda episode: episode["created_at"])
 
     def details(self, name: str) -> dict[str, Any]:
         task = naming.meant(self.tasks(), name)
-        with stores.local(self._folders, create=False) as local:
+        with stores.local(self.folders, create=False) as local:
             filed = list(local.export(Selection(session=task.session, kinds=[SUMMARY])))
         return {**naming.described(task), "learned": self.learned(task), "summaries": filed}
 
@@ -120,8 +121,8 @@ class Board:
     def _while_active(self, task: Task, kinds: Sequence[str], limit: int) -> list[Episode]:
         if not task.periods:
             return []
-        own = {"", *(team.person for team in Contexts(self._folders).teams)}
-        found = self._memory.newest(Selection(kinds=kinds, before=task.periods[-1][1] or None), limit)
+        own = {"", *(team.person for team in Contexts(self.folders).teams)}
+        found = self.memory.newest(Selection(kinds=kinds, before=task.periods[-1][1] or None), limit)
         return [
             episode
             for episode in reversed(found)
@@ -129,17 +130,17 @@ class Board:
         ]
 
     def _note_project(self, task: Task) -> None:
-        is_a_project = self._here.name not in (projects.NONE.name, os.path.realpath(os.path.expanduser("~")))
-        if is_a_project and not set(self._here.names) & set(task.projects):
-            task.projects.append(self._here.name)
-            task.checkout = f"{task.checkout} {self._here.checkout}".strip()
+        is_a_project = self.here.name not in (projects.NONE.name, os.path.realpath(os.path.expanduser("~")))
+        if is_a_project and not set(self.here.names) & set(task.projects):
+            task.projects.append(self.here.name)
+            task.checkout = f"{task.checkout} {self.here.checkout}".strip()
 
     def _current_name(self, name: str) -> str:
-        return self._here.name if name in self._here.names else projects.current_name(self._folders, name)
+        return self.here.name if name in self.here.names else projects.current_name(self.folders, name)
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Engine, list[Task]]]:
-        with changes.to_the_store(self._folders) as local:
+        with changes.to_the_store(self.folders) as local:
             tasks = _stored(local)
             for task in tasks:  # Settles a second active task for good.
                 if task.periods:

@@ -4,13 +4,13 @@ The commands on accounts take only the database: an org's admin must not get int
 """
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from setup_cli.base import contexts, paths
+from setup_cli.base import contexts, paths, shell
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli.admin import server_extra
 from setup_cli.net import addresses
 from setup_cli.server import config
 
@@ -65,7 +65,7 @@ def existing_database(given: str | None, advice: str = "Name the server's with -
 @contextmanager
 def on_database(location: str, public_url: str | None = None) -> Iterator["State"]:
     """Open and migrate the database. Links get `public_url`, else the address that it was last served at."""
-    with server_extra.needed():
+    with needing_server_extra():
         from setup_cli.server.mail import Mailer
         from setup_cli.server.state import State
         from setup_cli.server.storage import Storage
@@ -117,3 +117,30 @@ def _only(names: list[str], what: str, flag: str) -> str:
     if len(names) != 1:
         raise UsageError(f"Say which {what} with {flag}" + (f": {', '.join(names)}." if names else "."))
     return names[0]
+
+
+@contextmanager
+def needing_server_extra() -> Iterator[None]:
+    """Turn a missing package into an error that says how to add the `server` extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").startswith("setup_cli"):
+            raise
+        raise MemstoreError(f"This needs memstore's server extra. Add it with:\n\n  {_install_command()}") from error
+
+
+def _install_command() -> str:
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    from setup_cli.install.program import origin
+
+    if origin.find():
+        return "memstore upgrade --extra server"
+    # The extra's packages by name, since no index has memstore itself.
+    requirements = (line.partition(";") for line in requires("memstore-cli") or ())
+    packages = [package.strip() for package, _, marker in requirements if "extra == 'server'" in marker]
+    if find_spec("pip"):
+        return shell.line(sys.executable, "-m", "pip", "install", *packages)
+    return shell.line("uv", "pip", "install", "--python", sys.executable, *packages)

@@ -13,9 +13,9 @@ from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.memory.learning import schema
 from setup_cli.server import config
 
-org_app = typer.Typer(help="Create an org, and manage its members.", no_args_is_help=True)
-requests_app = typer.Typer(help="List and answer requests to join an org.")
-keys_app = typer.Typer(help="Manage an org's service keys.", no_args_is_help=True)
+org_app = typer.Typer()
+requests_app = typer.Typer()
+keys_app = typer.Typer()
 
 Org = Annotated[str | None, typer.Option("--org", metavar="ORG", help="Needed if there are several.")]
 Server = Annotated[str | None, typer.Option("--server", metavar="URL", help="Needed if you are signed in to several.")]

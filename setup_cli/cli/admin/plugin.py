@@ -15,7 +15,7 @@ from setup_cli.hosts import HOSTS, plugin
 from setup_cli.install.routes import marketplace
 from setup_cli.net import addresses
 
-app = typer.Typer(help="Package memstore as a plugin for each agent.", no_args_is_help=True)
+app = typer.Typer()
 
 
 @app.command()
@@ -46,7 +46,6 @@ def build(
 
 
 def _print_next_steps(folder: Path, source: dict[str, str]) -> None:
-
     succeed(f"Built the marketplace in {short_path(folder)}. To install from it:")
     for host in HOSTS:
         if packaged := plugin.of(host):

@@ -2,9 +2,8 @@
 
 import re
 import shlex
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -20,16 +19,11 @@ from setup_cli.net import addresses
 _MARKETPLACE = re.compile(r"/.*|[\w.-]+/[\w.-]+|https://[^@?\s]+|(ssh://)?[\w.-]+@[\w.-]+[:/][^@\s]+")
 
 
-class System(StrEnum):
-    linux = "linux"
-    macos = "macos"
-
-
 def rollout(
     server: Annotated[str, typer.Option(metavar="URL", help="Your team's server.")],
     org: Annotated[str, typer.Option("--org", metavar="ORG", help="The org that people join.")],
     harness: Annotated[list[str] | None, harness_option("Only this agent")] = None,
-    system: Annotated[System, typer.Option("--os", help="What the machines run.")] = System.linux,
+    system: Annotated[Literal["linux", "macos"], typer.Option("--os", help="What the machines run.")] = "linux",
     marketplace: Annotated[
         str | None,
         typer.Option(metavar="SOURCE", help="Enable the plugin from this folder, git URL or GitHub owner/name."),
@@ -39,7 +33,7 @@ def rollout(
     """Print each agent's managed settings, for an admin to deploy."""
     if marketplace is not None and not _MARKETPLACE.fullmatch(marketplace):
         raise UsageError("--marketplace takes an absolute folder, owner/name, or a git URL without credentials.")
-    platform = "darwin" if system is System.macos else "linux"
+    platform = "darwin" if system == "macos" else "linux"
     fleet = rollouts.Fleet(addresses.of_server(server), account.org_named(org), platform, marketplace)
     files = []
     for host in named_hosts(harness) if harness else hosts.HOSTS:

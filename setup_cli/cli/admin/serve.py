@@ -7,7 +7,7 @@ import typer
 
 from setup_cli.base import paths
 from setup_cli.base.errors import UsageError
-from setup_cli.cli.admin import server_extra
+from setup_cli.cli.admin.connection import needing_server_extra
 from setup_cli.cli.terminal import show
 from setup_cli.net.addresses import is_loopback_host
 from setup_cli.server import config, listening
@@ -29,7 +29,6 @@ def serve(
         str | None, typer.Option(metavar="URL", help="The address that people use (or MEMSTORE_PUBLIC_URL).")
     ] = None,
 ) -> None:
-    """Run a team's server."""
     if local and (database or public_url or not is_loopback_host(host)):
         raise UsageError(
             "--local has no sign-in, so it takes no --database or --public-url, and only a loopback --host."
@@ -40,7 +39,7 @@ def serve(
     if not (public_url or is_loopback_host(host)):
         raise UsageError(f"To listen on {host}, also give the HTTPS address that people will use, with --public-url.")
 
-    with server_extra.needed():
+    with needing_server_extra():
         from setup_cli.server import runner
 
         with listening.listen(host, port) as listener:

@@ -15,7 +15,6 @@ def doctor(
     fix: Annotated[bool, typer.Option("--fix", help="Repair what is memstore's own, then check again.")] = False,
     deep: Annotated[bool, typer.Option("--deep", help="Read every page of a large store, as --fix does.")] = False,
 ) -> None:
-    """Check that memory works, and say what to fix."""
     folders = paths.locate()
     report = repair_machine(folders) if fix else check_machine(folders, deep=deep)
     if as_json:

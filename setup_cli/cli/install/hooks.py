@@ -1,9 +1,8 @@
 """`memstore hooks`: one host's hooks, MCP entry and skills. It never asks, and the host need not be present."""
 
 from collections.abc import Iterator
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -14,34 +13,28 @@ from setup_cli.cli.options import HOST_NAMES, AsJson, harness_option, named_host
 from setup_cli.cli.terminal import short_path, show, show_json
 from setup_cli.hosts import project, templates
 from setup_cli.hosts.config import Site, repository_root
-from setup_cli.install import footprint, presence
+from setup_cli.install import presence
 from setup_cli.install.routes import changes, routes
 
-app = typer.Typer(help="Connect or disconnect one agent, without questions.", no_args_is_help=True)
+app = typer.Typer()
 
 
-class Scope(StrEnum):
-    user = "user"
-    project = "project"
-
-
-Harnesses = Annotated[list[str], harness_option(", ".join(HOST_NAMES))]
-ScopeOption = Annotated[
-    Scope, typer.Option(help="user: your own settings. project: files to commit in this repository.")
+Harnesses = Annotated[list[str], harness_option(HOST_NAMES)]
+Scope = Annotated[
+    Literal["user", "project"],
+    typer.Option(help="user: your own settings. project: files to commit in this repository."),
 ]
 AsPlugin = Annotated[bool, typer.Option("--plugin", help="Install as a plugin, leaving settings alone where possible.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff and write nothing.")]
 
 
 @app.command()
-def install(
-    harness: Harnesses, scope: ScopeOption = Scope.user, as_plugin: AsPlugin = False, dry_run: DryRun = False
-) -> None:
+def install(harness: Harnesses, scope: Scope = "user", as_plugin: AsPlugin = False, dry_run: DryRun = False) -> None:
     """Add memstore's hooks, MCP server and skills to an agent."""
     chosen = named_hosts(harness)
-    if as_plugin and scope is Scope.project:
+    if as_plugin and scope == "project":
         raise UsageError("A plugin covers all of your projects. Leave out --plugin or --scope project.")
-    machine = installer.Installer(as_plugin=as_plugin, in_project=scope is Scope.project)
+    machine = installer.Installer(as_plugin=as_plugin, in_project=scope == "project")
     plans = machine.run(changes.plan_install if dry_run else changes.install, chosen)
     machine.print_routes(plans)
     plan_screen.print_summary(plans)
@@ -49,33 +42,35 @@ def install(
     machine.print_approval(plans)
     if not machine.root:
         machine.print_second_accounts(plans)
-    changed = installer.changed(plans)
+    updated = plan_screen.changed(plans)
     if dry_run:
         plan_screen.print_dry_run(plans)
     elif machine.root:
-        steps = [committed.TRUST for host in changed if (committed := project.of(host))]
-        commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if changed else []
-        machine.print_steps_left(changed, steps + commit)
+        steps = [committed.TRUST for host in updated if (committed := project.of(host))]
+        commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if updated else []
+        machine.print_steps_left(updated, steps + commit)
     else:
-        findings = [finding for host in changed for finding in host.config.check(machine.site)]
+        findings = [finding for host in updated for finding in host.config.check(machine.site)]
         fixes = [f"{found.message} {found.fix}" if found.status == "fail" else found.fix for found in findings]
-        machine.print_steps_left(changed, filter(None, fixes))
+        machine.print_steps_left(updated, filter(None, fixes))
     machine.exit_if_install_refused(plans)
 
 
 @app.command()
-def uninstall(harness: Harnesses, scope: ScopeOption = Scope.user, dry_run: DryRun = False) -> None:
+def uninstall(harness: Harnesses, scope: Scope = "user", dry_run: DryRun = False) -> None:
     """Take memstore out of an agent. Memories stay."""
     chosen = named_hosts(harness)
-    machine = installer.Installer(in_project=scope is Scope.project)
+    machine = installer.Installer(in_project=scope == "project")
     plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
     plan_screen.print_summary(plans)
     plan_screen.print_kept(plans)
-    if scope is Scope.user:
+    if scope == "user":
         machine.print_plugins_left(chosen)
     if dry_run:
         plan_screen.print_dry_run(plans)
     else:
+        from setup_cli.install import footprint
+
         footprint.tidy(machine.folders)
     installer.print_refusals(plans, "uninstall")
     installer.exit_if_refused(plans)
@@ -91,7 +86,7 @@ def list_hosts(as_json: AsJson = False) -> None:
         return
     for host, row in rows:
         if row["installed"]:
-            how = " (plugin)" if row["plugin"] else " (project)" if row["scope"] == Scope.project else ""
+            how = " (plugin)" if row["plugin"] else " (project)" if row["scope"] == "project" else ""
             state = ("installed", "green"), f"  {short_path(row['file'])}{how}"
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""

@@ -8,8 +8,7 @@ import typer
 
 from setup_cli.base import paths, shell
 from setup_cli.base.text import counted
-from setup_cli.cli.install import plan_screen
-from setup_cli.cli.install.plan_screen import Plans
+from setup_cli.cli.install.plan_screen import Plans, accepted, changed, titles
 from setup_cli.cli.terminal import MARKS, say, say_marked, short_path, warn
 from setup_cli.hosts import HOSTS, Host, plugin
 from setup_cli.hosts.config import Site, repository_root
@@ -17,9 +16,8 @@ from setup_cli.install import backups, presence
 from setup_cli.install import site as sites
 from setup_cli.install.plan import Plan
 from setup_cli.install.routes import changes, routes
-from setup_cli.install.routes.routes import Route
 
-Step = Callable[[paths.Folders, Site, Route], Plan]
+Step = Callable[[paths.Folders, Site, routes.Route], Plan]
 
 
 class Installer:
@@ -30,7 +28,7 @@ class Installer:
         self.as_plugin = set(HOSTS if as_plugin else ())
         self.root = repository_root() if in_project else None
 
-    def route(self, host: Host) -> Route:
+    def route(self, host: Host) -> routes.Route:
         if self.root:
             return routes.in_project(host, self.root)
         return routes.choose(self.folders, self.site, host, as_plugin=host in self.as_plugin)
@@ -55,7 +53,7 @@ class Installer:
             if any(refusal.reason.endswith("read-only") for refusal in plan.refusals)
             and plan.owner == host.name
             and plugin.of(host)
-            and not changes.plan_install(self.folders, self.site, Route(host, "plugin")).refusals
+            and not changes.plan_install(self.folders, self.site, routes.Route(host, "plugin")).refusals
         ]
 
     def exit_if_install_refused(self, plans: Plans) -> None:
@@ -76,7 +74,7 @@ class Installer:
         hosts = [host for host in changed(plans) if host.config.mcp_file()]
         asking = [host for host in hosts if not routes.of_owner(plans[host].owner).pre_approves(self.site)]
         if asking:
-            say(f"memstore's tools are not pre-approved in {plan_screen.titles(asking)}: allow them when asked.")
+            say(f"memstore's tools are not pre-approved in {titles(asking)}: allow them when asked.")
         if len(asking) < len(hosts):
             subject = "In the other agents they" if asking else "memstore's tools"
             say(f"{subject} are pre-approved, except to forget or to publish.")
@@ -102,25 +100,17 @@ class Installer:
                 warn(f"{host.title} has a plugin that it installed itself: {packaged.REMOVE}")
         return bool(left)
 
-    def print_steps_left(self, changed: list[Host], fixes: Iterable[str]) -> None:
-        steps = [f"Restart {plan_screen.titles(changed)}."] if changed else []
-        steps += [step for host in changed if (step := getattr(host.config, "AFTER_A_CHANGE", None))]
+    def print_steps_left(self, hosts: list[Host], fixes: Iterable[str]) -> None:
+        steps = [f"Restart {titles(hosts)}."] if hosts else []
+        steps += [step for host in hosts if (step := getattr(host.config, "AFTER_A_CHANGE", None))]
         steps += fixes
-        if changed and self.folders.chosen_by_variable:
+        if hosts and self.folders.chosen_by_variable:
             steps.append(f"Keep {paths.HOME_VARIABLE} set wherever you start an agent: its hooks read it from there.")
         if steps:
             say()
             say(("Left for you to do", "bold"))
             for number, step in enumerate(steps, 1):
                 say_marked((f"  {number}. ", ""), _abbreviate(step))
-
-
-def accepted(plans: Plans) -> list[Host]:
-    return [host for host, plan in plans.items() if not plan.refusals]
-
-
-def changed(plans: Plans) -> list[Host]:
-    return [host for host in accepted(plans) if plans[host].changes]
 
 
 def print_refusals(plans: Plans, command: str) -> None:

@@ -20,8 +20,16 @@ _OUR_FOLDERS = (plugin.NAME, plugin.LOCAL_MARKETPLACE)
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
+def accepted(plans: Plans) -> list[Host]:
+    return [host for host, plan in plans.items() if not plan.refusals]
+
+
+def changed(plans: Plans) -> list[Host]:
+    return [host for host in accepted(plans) if plans[host].changes]
+
+
 def print_summary(plans: Plans) -> None:
-    rows = {host: list(_rows(plan)) for host, plan in plans.items() if not plan.refusals}
+    rows = {host: list(_rows(plans[host])) for host in accepted(plans)}
     verb_width, path_width = (max((len(row[i]) for host in rows for row in rows[host]), default=0) for i in (0, 1))
     for host, host_rows in rows.items():
         title = host.title

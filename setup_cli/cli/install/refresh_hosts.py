@@ -8,7 +8,6 @@ from setup_cli.cli.install import installer, plan_screen
 from setup_cli.cli.terminal import say, warn
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install import receipt
-from setup_cli.install.receipt import Installation
 from setup_cli.install.routes import changes
 from setup_cli.memory import stores
 from setup_cli.service import queue
@@ -22,7 +21,7 @@ def refresh_installed_hosts() -> None:
     plan_screen.print_kept(plans)
     if not plans:
         say("There is no agent to refresh. `memstore setup` sets them up.")
-    machine.print_steps_left(installer.changed(plans), [])
+    machine.print_steps_left(plan_screen.changed(plans), [])
     installer.print_refusals(plans, "install")
     installer.exit_if_refused(plans)
 
@@ -36,7 +35,7 @@ def _bring_store_up_to_date(folders: Folders) -> None:
 def _chosen_hosts(machine: installer.Installer) -> list[Host]:
     """By the receipt alone: a host can hold our entries because it imported another host's files."""
     installations = receipt.load(machine.folders).installations
-    recorded = {host: installations.get(machine.route(host).owner, Installation()) for host in HOSTS}
+    recorded = {host: installations.get(machine.route(host).owner, receipt.Installation()) for host in HOSTS}
     present = [host for host in HOSTS if any(path.exists() for path in recorded[host].paths)]
     chosen = []
     for host, planned in machine.run(changes.plan_install, present).items():

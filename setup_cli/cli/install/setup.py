@@ -1,24 +1,21 @@
 """`memstore setup`: detect, join a team or ReMe if one is named, summarise, install, verify."""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.hooks import AsPlugin, DryRun
 from setup_cli.cli.install.installer import Installer
-from setup_cli.cli.install.plan_screen import Plans
+from setup_cli.cli.install.plan_screen import Plans, accepted, changed, titles
 from setup_cli.cli.options import HOST_NAMES, Yes, harness_option, named_hosts
 from setup_cli.cli.team.sign_in_commands import Device, Org, Projects, Server
 from setup_cli.cli.terminal import can_ask, checklist, confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install.routes import changes
-
-if TYPE_CHECKING:
-    from setup_cli.cli.team.joining import Joining
 
 
 def setup(
@@ -26,9 +23,7 @@ def setup(
     org: Org = None,
     device: Device = False,
     projects: Projects = None,
-    harness: Annotated[
-        list[str] | None, harness_option(f"Set up this agent, found or not: {', '.join(HOST_NAMES)}")
-    ] = None,
+    harness: Annotated[list[str] | None, harness_option(f"Set up this agent, found or not: {HOST_NAMES}")] = None,
     yes: Yes = False,
     as_plugin: AsPlugin = False,
     dry_run: DryRun = False,
@@ -42,26 +37,11 @@ def setup(
     elif org or device or projects:
         raise UsageError("--org, --device and --projects need a server, as in `memstore setup memstore.example.com`.")
     chosen = named_hosts(harness) if harness else _choose(ask=not (yes or dry_run))
-    if dry_run:
-        if joining:
-            say(f"Without --dry-run, this first joins {joining.server}.\n")
-        _preview(chosen, as_plugin=as_plugin)
-    elif joining:
-        _join_and_install(joining, chosen, yes=yes, as_plugin=as_plugin)
-    else:
-        _install(chosen, yes=yes, as_plugin=as_plugin)
-
-
-def _preview(chosen: list[Host], *, as_plugin: bool) -> None:
-
-    machine = installer.Installer(as_plugin=as_plugin)
-    plans = machine.run(changes.plan_install, chosen)
-    _summarise(machine, plans, in_full=True)
-    plan_screen.print_dry_run(plans)
-    machine.exit_if_install_refused(plans)
-
-
-def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
+    if dry_run and joining:
+        say(f"Without --dry-run, this first joins {joining.server}.\n")
+    if dry_run or not joining:
+        _install(chosen, yes=yes, as_plugin=as_plugin, dry_run=dry_run)
+        return
     outcome = joining.run()
     say()
     try:
@@ -74,58 +54,61 @@ def _join_and_install(joining: "Joining", chosen: list[Host], *, yes: bool, as_p
         raise typer.Exit(1)
 
 
-def _install(chosen: list[Host], *, yes: bool, as_plugin: bool) -> None:
-
-    machine = installer.Installer(as_plugin=as_plugin)
+def _install(chosen: list[Host], *, yes: bool, as_plugin: bool, dry_run: bool = False) -> None:
+    machine = Installer(as_plugin=as_plugin)
     plans = machine.run(changes.plan_install, chosen)
+    if dry_run:
+        _summarise(machine, plans, in_full=True)
+        plan_screen.print_dry_run(plans)
+        machine.exit_if_install_refused(plans)
+        return
     if not yes and can_ask() and (read_only := machine.helped_by_plugin(plans)):
-        question = f"The settings of {plan_screen.titles(read_only)} are read-only. Install as a plugin instead?"
+        question = f"The settings of {titles(read_only)} are read-only. Install as a plugin instead?"
         if confirm(question, default=True):
             machine.as_plugin.update(read_only)
             plans |= machine.run(changes.plan_install, read_only)
-    _summarise(machine, plans, in_full=bool(installer.changed(plans)))
-    if installer.changed(plans):
+    _summarise(machine, plans, in_full=bool(changed(plans)))
+    if changed(plans):
         say("Your own lines stay as they are, and `memstore uninstall` takes ours out again.")
         if refused := [host for host in plans if plans[host].refusals]:
-            warn(f"{plan_screen.titles(refused)} will be skipped; the reason follows.")
+            warn(f"{titles(refused)} will be skipped; the reason follows.")
         if not yes:
             confirm_or_exit("Go ahead?", default=True)
-    plans |= machine.run(changes.install, installer.accepted(plans))
+    plans |= machine.run(changes.install, accepted(plans))
 
-    passed = not installer.accepted(plans) or _verify(machine, plans, yes=yes)
+    passed = not accepted(plans) or _verify(machine, plans, yes=yes)
     machine.exit_if_install_refused(plans)
     if not passed:
         raise typer.Exit(1)
 
 
-def _summarise(machine: "Installer", plans: "Plans", *, in_full: bool) -> None:
-
+def _summarise(machine: Installer, plans: Plans, *, in_full: bool) -> None:
     machine.print_routes(plans)
     if in_full:
         plan_screen.print_summary(plans)
         say()
         machine.print_approval(plans)
-    elif installer.accepted(plans):
-        say(f"Already set up: {plan_screen.titles(installer.accepted(plans))}.")
+    elif accepted(plans):
+        say(f"Already set up: {titles(accepted(plans))}.")
     plan_screen.print_kept(plans)
     machine.print_second_accounts(plans)
 
 
-def _verify(machine: "Installer", plans: "Plans", *, yes: bool) -> bool:
+def _verify(machine: Installer, plans: Plans, *, yes: bool) -> bool:
     """Run doctor, offer imports, and print what is left to do. Returns whether no check failed."""
-    from setup_cli.cli.install import installer, report_screen
+    from setup_cli.cli.install import report_screen
     from setup_cli.doctor.report import check_hosts
 
-    report = check_hosts(machine.folders, machine.site, installer.accepted(plans))
+    report = check_hosts(machine.folders, machine.site, accepted(plans))
     say()
     report_screen.print_report(report, say, fix_warnings=False)
-    if report.ok and installer.changed(plans):
+    if report.ok and changed(plans):
         from setup_cli.cli.memory import import_keeper, import_memento, import_sessions
 
         for source in (import_sessions, import_keeper, import_memento):
             source.offer(machine.folders, may_ask=can_ask() and not yes)
     warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
-    machine.print_steps_left(installer.changed(plans), [warning.fix for warning in warnings if warning.fix])
+    machine.print_steps_left(changed(plans), [warning.fix for warning in warnings if warning.fix])
     return report.ok
 
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from setup_cli.base import paths
-from setup_cli.base.paths import Folders
 from setup_cli.cli import terminal
 from setup_cli.cli.install import installer, plan_screen
 from setup_cli.cli.options import Yes
@@ -52,7 +51,7 @@ def uninstall(
     footprint.tidy(folders)
 
     say()
-    if removed := list(dict.fromkeys(host for plans in done for host in installer.accepted(plans))):
+    if removed := list(dict.fromkeys(host for plans in done for host in plan_screen.accepted(plans))):
         succeed(f"Removed from {plan_screen.titles(removed)}.")
         say("Restart any of them that is running.")
     for plans in done:
@@ -71,8 +70,7 @@ def uninstall(
     say(f"The program itself is still at {short_path(machine.site.launcher)}.")
 
 
-def _purge(folders: Folders) -> None:
-
+def _purge(folders: paths.Folders) -> None:
     leave.before_purge(folders, terminal)
     footprint.purge(folders)
     succeed("Deleted all memories, settings and backups.")

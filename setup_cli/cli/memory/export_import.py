@@ -38,7 +38,6 @@ def export(
     local: Annotated[bool, typer.Option("--local", help="Only what is on this machine, not on a team server.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
 ) -> None:
-    """Write all of your memories as JSON Lines."""
     if file != "-" and os.path.isfile(file) and os.path.getsize(file) and not force:
         raise MemstoreError(f"{file} exists. Choose another name, or add --force to replace it.")
     folders = paths.locate()
@@ -112,11 +111,9 @@ def import_jsonl(
 def _taken_in(episode: Episode, checkouts_of: Callable[[str], tuple[str, ...]]) -> Episode:
     """Another machine's checkout never gets a new name here, so one of this machine's takes its memory along."""
     theirs, ours = episode.get("checkout", "").split(), checkouts_of(episode["project"])
-    return (
-        {**episode, "checkout": " ".join([*theirs[-10:], ours[0]])}
-        if theirs and ours and not set(theirs) & set(ours)
-        else episode
-    )
+    if theirs and ours and not set(theirs) & set(ours):
+        return {**episode, "checkout": " ".join([*theirs[-10:], ours[0]])}
+    return episode
 
 
 def _episodes_in(file: str, project_for: Callable[[str], str]) -> Iterator[Episode]:

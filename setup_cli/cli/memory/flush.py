@@ -15,6 +15,5 @@ def flush(
         Verdict | None, typer.Option(help="What to do with writes that a server refused and that were set aside.")
     ] = None,
 ) -> None:
-    """Wait until everything queued is stored."""
     service.flush(paths.locate(), terminal, refused)
     terminal.say("Nothing is left in the queue.")

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from setup_cli.addons.keeper import importing, tree
-from setup_cli.addons.keeper.importing import Outcome
 from setup_cli.base import paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
@@ -75,7 +74,7 @@ def _chosen(folders: paths.Folders, pair: str) -> tuple[str, str]:
     return folder, projects.at(folders, path).name
 
 
-def _tell(folders: paths.Folders, root: Path, outcome: Outcome) -> None:
+def _tell(folders: paths.Folders, root: Path, outcome: importing.Outcome) -> None:
     new = [counted(outcome.new[sort], sort, plural) for sort, plural in _SORTS.items() if outcome.new[sort]]
     others = (
         (outcome.updated, "Updated"),

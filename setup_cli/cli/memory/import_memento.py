@@ -55,7 +55,6 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
 
 
 def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
-
     vault = vault_lookup.surveyed(root)
     found = destinations(folders, vault, projects.here(folders), None)
     indexed = folders_indexed(folders)
@@ -87,7 +86,6 @@ def _preview(folders: paths.Folders, found: list[Destination]) -> bool:
 
 
 def _import(folders: paths.Folders, vault: Survey, found: list[Destination]) -> None:
-
     paths.prepare(folders)
     names = [place.project.name for place in found]
     projects.expect(folders, [name for name in names if name.startswith(projects.BY_FOLDER_NAME)])

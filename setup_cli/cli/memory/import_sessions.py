@@ -16,7 +16,6 @@ from setup_cli.cli.options import Yes, named_hosts
 from setup_cli.cli.terminal import confirm, progress_bar, say, short_path, show, warn
 from setup_cli.service import queue
 from setup_cli.worker.backfill import copying, survey
-from setup_cli.worker.backfill.survey import Past, Survey
 
 _DEFAULT_SINCE = "30d"
 _SECONDS = {"h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -62,12 +61,12 @@ def offer(folders: paths.Folders, *, may_ask: bool) -> None:
             say("`memstore import sessions` does it later.")
 
 
-def _agrees(found: Survey) -> bool:
+def _agrees(found: survey.Survey) -> bool:
     stays_here = not any(past.team for past in found.waiting)
     return confirm(f"Import {counted(len(found.waiting), 'conversation')}?", default=stays_here)
 
 
-def _preview(found: Survey) -> None:
+def _preview(found: survey.Survey) -> None:
     places: dict[str, dict[str, Counter[str]]] = {}
     for past in found.waiting:
         place = places.setdefault(past.team.name if past.team else "", {})
@@ -85,7 +84,7 @@ def _preview(found: Survey) -> None:
         warn(f"{short_path(path)} cannot be read, and is left out.")
 
 
-def _import(folders: paths.Folders, waiting: list[Past]) -> None:
+def _import(folders: paths.Folders, waiting: list[survey.Past]) -> None:
     try:
         imported, failed = _copy_all(folders, waiting)
     except KeyboardInterrupt:
@@ -97,8 +96,7 @@ def _import(folders: paths.Folders, waiting: list[Past]) -> None:
         raise MemstoreError("\n".join([f"These could not be imported; see {folders.in_data('logs')}:", *failed]))
 
 
-def _copy_all(folders: paths.Folders, waiting: list[Past]) -> tuple[int, list[str]]:
-
+def _copy_all(folders: paths.Folders, waiting: list[survey.Past]) -> tuple[int, list[str]]:
     imported, failed = 0, []
     total = sum(past.unread_bytes for past in waiting)
     with queue.writing(folders) as writers, progress_bar("Importing", total) as advance:
@@ -116,7 +114,7 @@ def _copy_all(folders: paths.Folders, waiting: list[Past]) -> tuple[int, list[st
     return imported, failed
 
 
-def _send(folders: paths.Folders, imported: list[Past]) -> None:
+def _send(folders: paths.Folders, imported: list[survey.Past]) -> None:
     for team in {past.team.key: past.team for past in imported if past.team}.values():
         from setup_cli.backends.team import sync
 

@@ -39,7 +39,6 @@ def remember(
     replaces: Annotated[str, typer.Option(metavar="ID", help="The statement that it takes the place of.")] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Keep something for every agent to recall."""
     if audience not in (ME, TEAM):
         raise UsageError(f"--for takes me or team, not {audience!r}.")
     if kind is not None and kind not in STATED_KINDS:
@@ -95,7 +94,6 @@ def list_memories(
     all_projects: AllProjects = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the newest memories."""
     memory, names = _memory_and_scope(all_projects or session is not None)
     found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
     _report(found, as_json=as_json, with_project=all_projects, if_none=_NOTHING_YET)

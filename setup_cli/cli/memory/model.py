@@ -12,7 +12,7 @@ from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.llm import embedded, endpoint
 
-app = typer.Typer(help="Let a language model improve the memory on this machine.", no_args_is_help=True)
+app = typer.Typer(help="Let a language model improve the memory on this machine.")
 
 
 @app.command("set")

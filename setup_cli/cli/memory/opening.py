@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.cli.terminal import warn
 from setup_cli.memory import episodes
@@ -18,14 +17,14 @@ if TYPE_CHECKING:
     from setup_cli.service.agent_limits.limits import Limits
 
 
-def prepare_here() -> tuple[Folders, Project]:
+def prepare_here() -> tuple[paths.Folders, Project]:
     """Create memstore's folders, and record the current checkout."""
     folders = paths.locate()
     paths.prepare(folders)
     return folders, projects.at(folders, os.getcwd())
 
 
-def open_memory(folders: Folders, here: Project) -> RoutedMemory:
+def open_memory(folders: paths.Folders, here: Project) -> RoutedMemory:
     return service.open_memory(folders, here, functools.cache(warn))  # Once is enough for each notice.
 
 
@@ -39,7 +38,7 @@ def open_caught_up(*, to_write: bool) -> tuple[RoutedMemory, Project]:
     return open_memory(folders, here), here
 
 
-def limits_of_this_shell(folders: Folders, here: Project) -> tuple["Limits | None", Project]:
+def limits_of_this_shell(folders: paths.Folders, here: Project) -> tuple["Limits | None", Project]:
     """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
     if not paths.in_agent_shell:
         return None, here

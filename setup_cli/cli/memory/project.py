@@ -19,7 +19,7 @@ from setup_cli.memory import episodes
 from setup_cli.memory.model import GENERAL, ME, Selection
 from setup_cli.service import queue
 
-app = typer.Typer(help="List projects, and merge or rename them.", no_args_is_help=True)
+app = typer.Typer()
 
 _SHOWN = 5
 

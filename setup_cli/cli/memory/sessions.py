@@ -25,7 +25,6 @@ def outcome(
     session: Annotated[str | None, typer.Option(metavar="ID", help="Another session than the latest.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say how a session went, so that memory learns from it."""
     memory, here = open_caught_up(to_write=True)
     known = _find(memory, Selection(session=session), 1) if session else []
     limits, here = limits_of_this_shell(paths.locate(), here)

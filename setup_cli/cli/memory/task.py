@@ -15,7 +15,7 @@ from setup_cli.memory.tasks import naming, record
 from setup_cli.service import queue
 from setup_cli.service.tasks import Board
 
-app = typer.Typer(help="Gather what is learned under a task, across repositories.", no_args_is_help=True)
+app = typer.Typer(help="Gather what is learned under a task, across repositories.")
 
 _NAMING = "Its slug, its id, or words of its title."
 OrTheActive = Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help=f"{_NAMING} Default: the active one.")]
@@ -94,7 +94,6 @@ def show_task(name: OrTheActive = None, as_json: AsJson = False) -> None:
 
 
 def _board(*, to_write: bool = False, with_queue: bool = False) -> Board:
-
     folders = paths.locate()
     if to_write:
         paths.prepare(folders)

@@ -5,13 +5,12 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from setup_cli.addons.memento import approval, files_holding, index
+from setup_cli.addons.memento import approval
 from setup_cli.addons.memento.vault import (
     CAP,
     CONFIG,
@@ -23,8 +22,6 @@ from setup_cli.addons.memento.vault import (
     new_vault,
     stated_artifacts,
 )
-from setup_cli.addons.memento.vault.artifacts import Artifact
-from setup_cli.addons.memento.vault.filing import Outcome
 from setup_cli.addons.memento.vault.folder import Folder
 from setup_cli.base import homes, paths, projects
 from setup_cli.base.errors import MemstoreError, UsageError
@@ -32,11 +29,10 @@ from setup_cli.cli.memory import vault_reports
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, show, succeed, warn
 from setup_cli.memory.episodes import clean
-from setup_cli.service import queue
-from setup_cli.state import spool
 
-app = typer.Typer(help="Keep decisions, insights, errors and seeds in the project's _context.md.", no_args_is_help=True)
+app = typer.Typer(help="Keep decisions, insights, errors and seeds in the project's _context.md.")
 
+Level = Literal["high", "medium", "low"]
 _NO_VAULT = "This project has no vault. `memstore vault init` makes one."
 
 
@@ -81,12 +77,6 @@ def revoke() -> None:
     say(f"Hooks no longer write to {short_path(revoked[0])}." if revoked else "This project has no approved vault.")
 
 
-class Level(StrEnum):
-    high = "high"
-    medium = "medium"
-    low = "low"
-
-
 @app.command()
 def add(
     text: Annotated[
@@ -106,6 +96,8 @@ def add(
     impact: Annotated[Level | None, typer.Option(case_sensitive=False, help="With --confidence.")] = None,
 ) -> None:
     """Add an artifact to the table, and print its number."""
+    from setup_cli.addons.memento import files_holding
+
     if (confidence is None) != (impact is None) or (priority and impact):
         raise UsageError("Give either --priority, or both --confidence and --impact.")
     clauses = {
@@ -172,7 +164,6 @@ for _command in (vault_reports.lint, vault_reports.decay, vault_reports.stats, v
 
 
 def _approve(folder: str) -> None:
-
     folders, _, root = _here()
     paths.prepare(folders)
     approval.approve(folders, projects.at(folders, root), folder)
@@ -205,6 +196,10 @@ def _writable() -> Folder:
 
 def _index() -> None:
     """In a sandbox the store is read-only. The files hold it all, and the next hook's worker indexes them."""
+    from setup_cli.addons.memento import index
+    from setup_cli.service import queue
+    from setup_cli.state import spool
+
     with suppress(MemstoreError, OSError):
         folders, project, _ = _here()
         with queue.writing(folders) as writers, spool.locked(folders, lock_timeout=10):
@@ -212,7 +207,6 @@ def _index() -> None:
 
 
 def _from_stdin() -> str:
-
     limit = 4 * artifacts.MAX_TEXT  # Bytes: a character takes at most four.
     if len(given := sys.stdin.buffer.read(limit + 1)) > limit:
         raise UsageError(
@@ -224,8 +218,7 @@ def _from_stdin() -> str:
         raise UsageError("Stdin is not UTF-8 text. Give the artifact as UTF-8.") from error
 
 
-def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> Artifact:
-
+def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> artifacts.Artifact:
     letter = next((k for k, name in artifacts.KINDS.items() if (kind or "").lower() in (k.lower(), name)), None)
     if not (text := clean(text, "artifact", artifacts.MAX_TEXT)):
         raise UsageError("The artifact is empty, or all of it is inside <private> tags.")
@@ -261,7 +254,7 @@ def _priority(name: str, allowed: tuple[str, ...]) -> str:
     return name.lower()
 
 
-def _finish(outcome: Outcome) -> None:
+def _finish(outcome: filing.Outcome) -> None:
     for row, name in outcome.evicted:
         say(f"Evicted {row.name} to {name}")
     if outcome.rows > CAP:

@@ -137,7 +137,6 @@ def _surveyed(path: str | None) -> Survey:
 
 
 def _stop_words(vault: Survey, chosen: Path | None) -> str:
-
     file = chosen or vault.root / STOP_WORDS_FILE
     if chosen and not chosen.is_file():
         raise UsageError(f"--stopwords: {chosen} is not a file.")

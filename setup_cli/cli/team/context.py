@@ -8,15 +8,13 @@ import typer
 from setup_cli.auth import coverage
 from setup_cli.backends.reme import NO_PROJECTS
 from setup_cli.base import paths, projects
-from setup_cli.base.contexts import LOCAL, REME, Contexts, Joined, Reme, is_signed_in
+from setup_cli.base.contexts import LOCAL, REME, Contexts, Joined, Reme, Team, is_signed_in
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli import terminal
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.team.project_choice import describe
-from setup_cli.cli.terminal import say, short_path, show, show_json, succeed, warn
-from setup_cli.service import queue
 
-app = typer.Typer(help="See or choose where this project's memory lives.", no_args_is_help=True)
+app = typer.Typer()
 
 
 @app.command("list")
@@ -34,16 +32,18 @@ def list_contexts(as_json: AsJson = False) -> None:
             for team in contexts.teams
         ]
         teams += [{"name": reme.name, "server": reme.server, "projects": coverage.of(contexts, reme)} for reme in remes]
-        show_json({"current": current, "contexts": [{"name": LOCAL, "projects": kept_local}, *teams]})
+        terminal.show_json({"current": current, "contexts": [{"name": LOCAL, "projects": kept_local}, *teams]})
         return
-    rest = "every other project" if contexts.teams or remes else "all projects"
-    rows = {LOCAL: (", ".join([*map(short_path, kept_local), rest]), "")}
+    rest = "every other project" if contexts.joined else "all projects"
+    rows = {LOCAL: (", ".join([*map(terminal.short_path, kept_local), rest]), "")}
     for team in contexts.teams:
         rows[team.name] = (describe(contexts, team), team.email if is_signed_in(folders, team) else "signed out")
     rows |= {reme.name: (describe(contexts, reme), "no sign-in") for reme in remes}
     width = max(map(len, rows)) + 2
     for name, (covered, who) in rows.items():
-        show("* " if name == current else "  ", (name.ljust(width), "bold"), covered, (who and f"  ({who})", "dim"))
+        terminal.show(
+            "* " if name == current else "  ", (name.ljust(width), "bold"), covered, (who and f"  ({who})", "dim")
+        )
 
 
 @app.command()
@@ -52,9 +52,10 @@ def use(
 ) -> None:
     """Choose this project's context."""
     from setup_cli.backends.team import sync
+    from setup_cli.service import queue
 
     folders = paths.locate()
-    team = _named(Contexts(folders), name.strip().lower())
+    team = _named(folders, name)
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
     if not projects.named(folders, os.getcwd()).is_settled:
@@ -63,16 +64,16 @@ def use(
     is_a_change = contexts.name_of(project) != choice
     contexts.choose(project, choice)
     contexts.save(is_a_change=is_a_change)
-    succeed(f"{short_path(project.name)} now uses {choice}.")
+    terminal.succeed(f"{terminal.short_path(project.name)} now uses {choice}.")
     if isinstance(team, Reme):
-        say(f"  Its earlier memories stay where they are. {NO_PROJECTS}")
+        terminal.say(f"  Its earlier memories stay where they are. {NO_PROJECTS}")
         return
-    say("  Its earlier memories stay where they are; `export` and `import` carry them over.")
+    terminal.say("  Its earlier memories stay where they are; `export` and `import` carry them over.")
     if team:
         try:
             sync.refresh(folders, team, project)
         except MemstoreError as error:
-            warn(f"The team's memories could not be fetched yet: {error}")
+            terminal.warn(f"The team's memories could not be fetched yet: {error}")
 
 
 @app.command()
@@ -86,17 +87,16 @@ def remove(
     from setup_cli.service import leave
 
     folders = paths.locate()
-    if not (team := _named(Contexts(folders), name.strip().lower())):
+    if not (team := _named(folders, name)):
         raise MemstoreError("The local context cannot be removed. `memstore context list` shows the teams.")
     leave.leave(folders, team, terminal, discard_unsent=discard_unsent)
 
 
-def _named(contexts: Contexts, name: str) -> Joined | None:
+def _named(folders: paths.Folders, name: str) -> Joined | None:
+    contexts, name = Contexts(folders), name.strip().lower()
     if name == LOCAL:
         return None
-    short_names: dict[Joined, str] = {team: team.org for team in contexts.teams}
-    if contexts.reme:
-        short_names[contexts.reme] = REME
+    short_names = {each: each.org if isinstance(each, Team) else REME for each in contexts.joined}
     meant = [each for each, short in short_names.items() if name.rpartition("://")[2] in (each.name.lower(), short)]
     if len(meant) == 1:
         return meant[0]

@@ -81,7 +81,8 @@ class Joining:
         left = [org for org in who.former_orgs if org == self._named_org or not self._teams()]
         try:
             org = self._named_org or self._remembered_org(who) or self._pick_org(who)
-            chosen = self._coverage or self._earlier_coverage(org) or self._ask_coverage(org)
+            chosen = self._coverage or self._earlier_coverage(org)
+            chosen = chosen or project_choice.choose(self._project, org, yes=self._yes, by_token=bool(self._token))
             return self._enter(who, org, chosen) if org in who.roles else self._ask_to_join(who, org, chosen)
         finally:
             self._add_former_orgs(who, left)
@@ -143,9 +144,6 @@ class Joining:
         if self._pending and self._pending.org == org:
             return self._pending.coverage
         return next((Coverage(team.patterns) for team in self._teams() if team.org == org), None)
-
-    def _ask_coverage(self, org: str) -> Coverage:
-        return project_choice.choose(self._project, org, yes=self._yes, by_token=bool(self._token))
 
     def _forget_pending(self) -> None:
         pending.clear(self._folders)

@@ -6,7 +6,6 @@ from setup_cli.backends.reme import api
 from setup_cli.base import paths, projects, settings
 from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Reme
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.paths import Folders
 from setup_cli.base.settings import reme_plugin as plugin_settings
 from setup_cli.cli.team.project_choice import describe
 from setup_cli.cli.terminal import short_path
@@ -17,7 +16,7 @@ from setup_cli.net.errors import Foreign, Unreachable
 _PROBE_SECONDS = 10
 
 
-def version_at(folders: Folders, server: str) -> str | None:
+def version_at(folders: paths.Folders, server: str) -> str | None:
     """None if something other than ReMe is there."""
     known = Contexts(folders).reme
     try:
@@ -29,7 +28,7 @@ def version_at(folders: Folders, server: str) -> str | None:
         return None
 
 
-def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
+def join(folders: paths.Folders, server: str, chosen: Coverage | None) -> list[str]:
     """Returns what the user needs to know of it."""
     contexts = Contexts(folders)
     earlier = contexts.reme
@@ -65,7 +64,7 @@ def join(folders: Folders, server: str, chosen: Coverage | None) -> list[str]:
     return details
 
 
-def _import_settings(folders: Folders, server: str) -> list[str]:
+def _import_settings(folders: paths.Folders, server: str) -> list[str]:
     source = reme_plugin.settings_file()
     found, shown = plugin_settings.take(source, folders.config_file), short_path(source)
     lines = [f"Imported from {shown}: {', '.join(found.taken)}."] if found.taken else []

@@ -1,7 +1,6 @@
 """The sign-in step of joining, as the user sees it."""
 
 from setup_cli.auth import account, browser, discovery, grants, lifecycle, session
-from setup_cli.auth.account import Account
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.base import contexts
 from setup_cli.base.errors import MemstoreError
@@ -12,7 +11,7 @@ from setup_cli.net.errors import KeyringUnavailable, SignInNeeded
 from setup_cli.net.transport import Transport
 
 
-def ensure(folders: Folders, server: str, token: str | None, *, device: bool) -> Account:
+def ensure(folders: Folders, server: str, token: str | None, *, device: bool) -> account.Account:
     """Sign in, unless an earlier sign-in still holds."""
     try:
         who = None if token else _still_signed_in(folders, server)
@@ -34,7 +33,7 @@ def ensure(folders: Folders, server: str, token: str | None, *, device: bool) ->
     return who
 
 
-def _still_signed_in(folders: Folders, server: str) -> Account | None:
+def _still_signed_in(folders: Folders, server: str) -> account.Account | None:
     try:
         with session.Session(folders, server, started_by_host=False) as signed_in:
             return account.read(signed_in.request("GET", account.ME), server)

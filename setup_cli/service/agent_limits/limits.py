@@ -57,12 +57,9 @@ class Limits:
         return self.is_own(name) or self.words.name(projects.named(self.folders, name), to_write=True)
 
     def may_read(self, name: str) -> bool:
-        is_recalled = name == GENERAL or name in names.reach(self.project.read_names)
-        return (
-            is_recalled
-            or self.reads_everything
-            or self.words.name(self._known.get(name) or projects.Project(name, (name,)))
-        )
+        if name == GENERAL or name in names.reach(self.project.read_names) or self.reads_everything:
+            return True
+        return self.words.name(self._known.get(name) or projects.Project(name, (name,)))
 
     @cached_property
     def reads_everything(self) -> bool:
@@ -78,12 +75,10 @@ class Limits:
     def shows(self, episode: Episode) -> bool:
         if episode["kind"] == TASK:  # It is kept as general, and belongs where it was taken up.
             return self.shows_task(record.read(episode))
-        is_published = episode["audience"] != ME
         project, checkout = episode["project"], episode.get("checkout", "")
-        if self.is_own(project):  # A name can have been another checkout's too.
-            return names.hold(self.project.read_names, project, checkout, is_published=is_published) or (
-                self.reads_everything
-            )
+        if self.is_own(project):  # Another checkout may have had the same name.
+            is_ours = names.hold(self.project.read_names, project, checkout, is_published=episode["audience"] != ME)
+            return is_ours or self.reads_everything
         return self.may_read(project)
 
     def shows_task(self, task: record.Task) -> bool:

@@ -11,6 +11,7 @@ from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.worker import seen_secrets
 
 _MOST_RULES = 2_000
+_SECRET_LEFT_OUT = "A secret was left out."
 
 
 def source(limits: Limits, claimed: str | None) -> str:
@@ -23,12 +24,15 @@ def admitted(
 ) -> tuple[Episode, list[str]]:
     """As it may be stored, and what to tell the agent of that. `statement` is for a project that it may write to."""
     limits.catch_up()  # The user may have stated a rule a moment ago.
-    statement, remarks = _without_seen_secrets(limits, statement)
-    project, text = statement["project"], statement["text"]
+    project, given = statement["project"], statement["text"]
+    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_repeats(given)
+    statement, remarks = (statement, []) if text == given else (_with(statement, {"text": text}), [_SECRET_LEFT_OUT])
     if statement["audience"] == TEAM and not limits.words.publish(text):
         statement = _with(statement, {"audience": ME, **limits.project.origin()})
         remarks.append("Only the user can read it, since they have not asked to give it to the team.")
-    rules = memory.newest(Selection(projects=_around(limits, project), kinds=STANDING_KINDS), _MOST_RULES)
+    # A rule of one project would outweigh a general one there.
+    around = [*(limits.project.read_names if limits.is_own(project) else [project]), GENERAL]
+    rules = memory.newest(Selection(projects=around, kinds=STANDING_KINDS), _MOST_RULES)
     placed = corrections.placed(statement, was_asked_for=True) if general is not False else statement
     if general and limits.words.make_general(text):
         statement = _with(statement, {"project": GENERAL})
@@ -55,21 +59,9 @@ def admitted(
     return {**statement, "replaces": replaces}, remarks
 
 
-def _without_seen_secrets(limits: Limits, statement: Episode) -> tuple[Episode, list[str]]:
-    text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_repeats(statement["text"])
-    return (
-        (statement, []) if text == statement["text"] else (_with(statement, {"text": text}), ["A secret was left out."])
-    )
-
-
 def _with(statement: Episode, changes: Episode | dict[str, str]) -> Episode:
     changed: Episode = {**statement, **changes}  # type: ignore[typeddict-item]
     return {**changed, "id": episodes.id_of_words(changed)}
-
-
-def _around(limits: Limits, project: str) -> list[str]:
-    """A rule of one project would outweigh a general one there."""
-    return [*(limits.project.read_names if limits.is_own(project) else [project]), GENERAL]
 
 
 def _is_the_same(rule: Episode, statement: Episode) -> bool:

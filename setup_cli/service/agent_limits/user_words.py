@@ -124,11 +124,10 @@ class UserWords:
         )
 
     def open_every_project(self) -> bool:
-        return any(
-            _has(_RESEARCH, part)
-            or (_has(_EVERY_PROJECT, part) and _has(_TO_LOOK, part) and _has(_OF_MEMORY, part))
-            or (_has(_EVERYWHERE, part) and _has(_TO_RECALL, part) and _has(_TO_LOOK, part))
-            for part in self._affirmed
+        return (
+            self._affirm(_RESEARCH)
+            or self._affirm(_EVERY_PROJECT, _TO_LOOK, _OF_MEMORY)
+            or self._affirm(_EVERYWHERE, _TO_RECALL, _TO_LOOK)
         )
 
     def name(self, project: projects.Project, *, to_write: bool = False) -> bool:
@@ -148,7 +147,7 @@ class UserWords:
         return any(not to_write or _has(_TO_KEEP, part) or not _has(_TO_LOOK, part) for part in naming)
 
     def ask_for_all_tasks(self) -> bool:
-        return any(_has(_ALL_TASKS, part) for part in self._affirmed)
+        return self._affirm(_ALL_TASKS)
 
     def mean_task(self, title: str) -> bool:
         return any(_has(_OF_TASKS, part) and paraphrase.share_a_subject(title, part) for part in self._affirmed)
@@ -166,7 +165,10 @@ class UserWords:
 
     def ask_to_move_memories(self, verb: str) -> bool:
         """To import them, or to merge or rename their project."""
-        return any(_has(rf"\b{verb}\b", part) and _has(_OF_MEMORIES, part) for part in self._affirmed)
+        return self._affirm(rf"\b{verb}\b", _OF_MEMORIES)
+
+    def _affirm(self, *patterns: str) -> bool:
+        return any(all(_has(pattern, part) for pattern in patterns) for part in self._affirmed)
 
     def _each(self, pattern: str) -> Iterator[tuple[_Said, str]]:
         """The sentences that have it outside quotation marks."""
