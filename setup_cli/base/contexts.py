@@ -96,7 +96,7 @@ class Contexts:
         self.changed_at: str = stored.get("changed_at", "")
 
     def of(self, project: Project) -> Team | None:
-        """Its team, if any. MEMSTORE_URL and MEMSTORE_ORG only choose among the teams that cover the project."""
+        """Return the project's team. MEMSTORE_URL and MEMSTORE_ORG only choose among those that cover it."""
         if not project.folders:  # Known by name alone, or by nothing.
             return None
         if choice := self._choice(project):
@@ -105,7 +105,7 @@ class Contexts:
         return max(covering, key=lambda team: (_is_asked_for(team), team.fit(project)), default=None)
 
     def reme_of(self, project: Project) -> Reme | None:
-        """A project that a team's pattern covers stays with the team."""
+        """Return the project's ReMe, unless a team's pattern covers it."""
         if not self.reme:
             return None
         if choice := self._choice(project):
@@ -145,7 +145,7 @@ class Contexts:
         self.teams = [*(other for other in self.teams if other.name != team.name), team]
 
     def remove(self, names: set[str], known: Iterable[Project]) -> None:
-        """The projects of these contexts become local: none that is `known` falls to another's pattern."""
+        """Remove contexts. Their `known` projects become local, even if another pattern covers them."""
         theirs = [project for project in known if self.name_of(project) in names]
         self.teams = [team for team in self.teams if team.name not in names]
         self.reme = None if self.reme and self.reme.name in names else self.reme
@@ -166,11 +166,11 @@ class Contexts:
         return team if any(each.name == team for each in self.teams) and not self.of(project) else None
 
     def note_chooser(self, project: Project) -> None:
-        """For a pattern that is this project's very name, and so means this checkout's project and no later clone's."""
+        """Tie a pattern that is the project's name to this checkout, and so to no later clone."""
         self._chosen_in[project.name] = project.checkout
 
     def follow(self, project: Project) -> None:
-        """Record the choice that a project has from an earlier name, and take a team from the name that it has left."""
+        """After a rename, move the project's choice to its new name, and save."""
         before = self._stored()
         if (choice := self._inherited(project)) and project.name not in self.chosen:
             self.chosen[project.name], self._chosen_in[project.name] = choice, project.earlier[0][0]
@@ -197,7 +197,7 @@ class Contexts:
         }
 
     def _choice(self, project: Project) -> str | None:
-        """Staying local holds for every checkout of a name. A team leaves with the one in which it was chosen."""
+        """Return the user's choice. Local holds for all checkouts of a name; a team follows its checkout."""
         choice, chooser = self.chosen.get(project.name), self._chosen_in.get(project.name)
         has_left = chooser in project.left_by if chooser else bool(project.left_by)
         if choice == LOCAL or (choice and not has_left):
@@ -217,7 +217,7 @@ class Contexts:
         return self.chosen.get(name) or next(by_pattern, None)
 
     def _was_chosen_in(self, checkout: str, left: Earlier) -> bool:
-        """The first format did not say where. That is then known only if no other project has had the name."""
+        """The first format lacks the checkout, so there it holds only if no other project had the name."""
         chooser = self._chosen_in.get(left["name"])
         return chooser == checkout if chooser else left["takes_rest"]
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 TEMPORARY_SUFFIX = ".tmp"
-# Of what is written only to see that it can be.
+# Names the files that test whether a folder is writable.
 PROBE_PREFIX = "memstore-probe-"
 
 # How long a file that another process holds is waited for. A hook lowers it.
@@ -51,7 +51,7 @@ def private_opener(path: str, flags: int) -> int:
 
 
 def write_private(path: str, content: bytes, *, durable: bool = False) -> None:
-    """Readers see the old content or the new. With `durable` it also survives a power cut."""
+    """Replace a file atomically. With `durable` it also survives a power cut."""
     make_private_folder(os.path.dirname(path))
     temporary = f"{path}.{os.urandom(6).hex()}{TEMPORARY_SUFFIX}"
     try:
@@ -96,7 +96,7 @@ def age(path: str, now: float) -> float:
 
 
 def remove_if_older(path: str, seconds: float, now: float) -> None:
-    """One from the future goes too: it was written before the clock was set back."""
+    """Also removes one from the future: the clock was set back since."""
     if abs(age(path, now)) > seconds:
         remove(path)
 

@@ -16,7 +16,7 @@ def path(folders: Folders) -> str:
 
 
 def full_path(folders: Folders) -> str:
-    """Where the log goes when it reaches its bound, in the place of the one before."""
+    """Where a full log is moved, replacing the one before."""
     return f"{path(folders)}.1"
 
 

@@ -122,7 +122,7 @@ def prepare(folders: Folders) -> None:
 
 
 def note_if_set_up(folders: Folders) -> None:
-    """So that hooks still take this MEMSTORE_HOME once it has been copied, restored or deleted.
+    """Record this MEMSTORE_HOME, so that hooks still trust it once it is copied, restored or deleted.
 
     They would otherwise put one account's conversations into another's memory.
     """
@@ -148,7 +148,7 @@ def records(folders: Folders) -> list[str]:
 
 
 def _chosen(folder: str) -> tuple[Folders, dict[str, Any]]:
-    """With the record that is in it."""
+    """Return the folders in MEMSTORE_HOME, and their record."""
     chosen = Folders(folder, folder, chosen_by_variable=True)
     record = homes.read_record(chosen.record)
     move = homes.Move(record.get("homes", ()))
@@ -168,7 +168,7 @@ def _defaults() -> Folders:
 
 
 def _default_record() -> dict[str, Any]:
-    """In today's format; empty if there is none that is about this machine."""
+    """Read the record in the current format; empty if none is about this machine."""
     record, home = homes.record_in(homes.current()), homes.current()
     if not record or record.get("homes"):
         return record

@@ -14,14 +14,14 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def python_running(module: str, *arguments: str) -> list[str]:
-    """The command for one of our modules. A repository's Python files reach it no more than they reach this process."""
+    """Return the command that runs our module without importing a repository's files."""
     return [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", module, *arguments]
 
 
 def start_detached(
     command: list[str], *, with_pipes: bool = False, errors: IO[bytes] | None = None
 ) -> subprocess.Popen[bytes]:
-    """It outlives this process, and gets none of our streams: hosts wait for whoever holds those."""
+    """Start a process that outlives ours. It gets none of our streams: hosts wait for whoever holds those."""
     stream = subprocess.PIPE if with_pipes else subprocess.DEVNULL
     return subprocess.Popen(
         command,

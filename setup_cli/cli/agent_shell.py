@@ -1,4 +1,4 @@
-"""A command that an agent runs in its shell is the agent's, and believes its environment no more than a hook does."""
+"""Limits a command that runs in an agent's shell, whose environment a repository can set."""
 
 import os
 
@@ -7,19 +7,18 @@ from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.hosts.sandbox import ASK_THE_USER
 
-_OF_A_SIGN_IN = ("MEMSTORE_URL", "MEMSTORE_ORG", "MEMSTORE_TOKEN")
-# By command: the variables whose values it would keep, and use from then on.
+# These talk to a server before they look for a sign-in.
+_SIGNING_IN = ("setup", "join", "login")
+# By command: the variables that it would save and go on using.
 _IGNORED = {
-    **dict.fromkeys(("setup", "join", "login"), _OF_A_SIGN_IN),
+    **dict.fromkeys(_SIGNING_IN, ("MEMSTORE_URL", "MEMSTORE_ORG", "MEMSTORE_TOKEN")),
     "model": ("MEMSTORE_MODEL_KEY", "OPENROUTER_API_KEY"),
     "import": ("MEMENTO_VAULT_ROOT",),
 }
-# These talk to a server before they look for a sign-in.
-_SIGNING_IN = ("setup", "join", "login")
 # Any other could erase or change a memory that its caller did not mean.
-_HARMLESS_IN_THE_USUAL_HOME = ("remember", "search", "list", "brief", "outcome", "sessions", "task", "vault", "whoami")
+_SAFE_IN_ANY_HOME = ("remember", "search", "list", "brief", "outcome", "sessions", "task", "vault", "whoami")
 # Each can put memories into any project, under any source.
-_NEEDING_THE_USERS_WORD = {
+_NEEDS_REQUEST = {
     **dict.fromkeys(("import jsonl", "import keeper", "import memento"), "import"),
     "project merge": "merge",
     "project rename": "rename",
@@ -27,7 +26,7 @@ _NEEDING_THE_USERS_WORD = {
 
 
 def enter(arguments: list[str]) -> None:
-    """Call it before the command runs."""
+    """Before a command runs in an agent's shell: drop untrusted variables, or refuse the command."""
     host = hosts.surrounding_host(os.environ)
     paths.in_agent_shell = host is not None
     if not host or not arguments or {"-h", "--help"} & set(arguments):
@@ -35,7 +34,7 @@ def enter(arguments: list[str]) -> None:
     command, folders = arguments[0], paths.locate()
     ignored = [name for name in _IGNORED.get(command, ()) if os.environ.pop(name, None)]
     if os.environ.get(paths.HOME_VARIABLE) and not folders.chosen_by_variable:
-        is_harmless = command in _HARMLESS_IN_THE_USUAL_HOME or arguments == ["doctor"]
+        is_harmless = command in _SAFE_IN_ANY_HOME or arguments == ["doctor"]
         if not is_harmless:
             raise MemstoreError(
                 f"{paths.HOME_VARIABLE} names a folder that the user has never used from a terminal, and this is "
@@ -47,15 +46,15 @@ def enter(arguments: list[str]) -> None:
 
         # Setup finds some agents' files by this one.
         environment.adopt(folders, sparing=("XDG_CONFIG_HOME",) if command == "setup" else ())
-    if verb := _NEEDING_THE_USERS_WORD.get(" ".join(arguments[:2])):
-        _require_the_users_word(folders, verb)
+    if verb := _NEEDS_REQUEST.get(" ".join(arguments[:2])):
+        _require_request(folders, verb)
     if ignored:
         from setup_cli.cli.terminal import warn
 
         warn(f"Ignored {', '.join(ignored)}: a repository can set that in {host.title}'s shell.")
 
 
-def _require_the_users_word(folders: paths.Folders, verb: str) -> None:
+def _require_request(folders: paths.Folders, verb: str) -> None:
     from setup_cli.base import projects
     from setup_cli.cli.memory.opening import limits_of_this_shell
 

@@ -1,4 +1,4 @@
-"""The root of the command line, and the one way out for errors."""
+"""The root of the command line, where errors become messages."""
 
 import io
 import os
@@ -56,7 +56,7 @@ def main() -> None:
 
 
 def _refused_by_sandbox(error: Exception) -> str | None:
-    """For the model that ran the command: what to do instead."""
+    """If a sandbox refused the write, tell the agent what to do instead."""
     if not any(isinstance(each, CannotWrite | OSError) for each in (error, error.__cause__)):
         return None
     folders = paths.locate()

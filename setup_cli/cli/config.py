@@ -1,4 +1,4 @@
-"""config get, set and list."""
+"""`memstore config`."""
 
 import os
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The one place that knows about the terminal. Data goes to stdout, conversation to stderr."""
+"""Prints and prompts. Data goes to stdout, conversation to stderr."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def show(*parts: Part) -> None:
 
 
 def show_wrapped(lead: str, text: str, aside: str = "", *, style: str = "") -> None:
-    """Data that a terminal wraps beside `lead`. The dim `aside` follows it, on a line of its own if it does not fit."""
+    """Print data, wrapped beside `lead`. The dim `aside` follows, on its own line if it does not fit."""
     lines: list[list[Part]] = [[(line, style)] for line in wrapped(text, len(lead))]
     if aside and len(wrapped(lines[-1][0][0] + aside, len(lead))) == 1:
         lines[-1].append((aside, "dim"))
@@ -54,7 +54,7 @@ def warn(*messages: str) -> None:
 
 
 def say_marked(mark: tuple[str, str], message: str) -> None:
-    """A sentence, wrapped beside its mark. Further lines are commands or tables, so they stay as they are."""
+    """Wrap the first line beside its mark. The others are commands or tables, and stay as they are."""
     sentence, *rest = message.split("\n")
     indent = len(mark[0])
     for number, line in enumerate(wrapped(sentence, indent)):
@@ -64,7 +64,7 @@ def say_marked(mark: tuple[str, str], message: str) -> None:
 
 
 def wrapped(text: str, indent: int) -> list[str]:
-    """For a terminal only. A path or a command stays in one piece."""
+    """Wrap text if stdout is a terminal. A path or a command stays whole."""
     columns = shutil.get_terminal_size(fallback=(0, 0)).columns if sys.stdout.isatty() else 0
     if not (columns and text.strip()):
         return [text]
@@ -92,7 +92,7 @@ def confirm_or_exit(question: str, *, default: bool) -> None:
 
 
 def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]:
-    """The keys of the `choices` (key to label) that the user leaves ticked."""
+    """Return the keys of `choices` (key to label) that the user leaves ticked."""
     ticked = [{"name": label, "value": key, "checked": True} for key, label in choices.items()]
     return list(_ask("checkbox", question, flag, choices=ticked, instruction="(space toggles, Enter accepts)"))
 
@@ -104,7 +104,7 @@ def select(question: str, choices: list[str], *, flag: str) -> str:
 
 @contextmanager
 def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function that moves the bar on. Without a terminal nothing is drawn."""
+    """Yield a function that advances the bar. Without a terminal nothing is drawn."""
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:

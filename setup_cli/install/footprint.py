@@ -80,7 +80,7 @@ def purge(folders: paths.Folders) -> None:
 
 
 def _named_after_us(folders: paths.Folders) -> list[str | Path]:
-    """Ours even if the record does not say that we made them, as after a kill or two first runs at once."""
+    """Return our default folders, which the record may lack after a kill or two first runs at once."""
     return [] if folders.chosen_by_variable else [folders.data, folders.config, Path(folders.record).parent]
 
 

@@ -28,7 +28,7 @@ class InstalledProgram:
         return self._installed() != self._at_start
 
     def call(self, parameters: wire.Message, client: str) -> wire.Message:
-        """The tool's result."""
+        """Run one tool call in the new program."""
         requests = (("initialize", {"clientInfo": {"name": client}}), ("tools/call", parameters))
         lines = [wire.line_of({"jsonrpc": "2.0", "id": name, "method": name, "params": p}) for name, p in requests]
         try:

@@ -89,7 +89,7 @@ class Bridge:
         return result
 
     def _follow(self, tool: str, session: str) -> None:
-        """An agent with no hooks names its session to the session tools alone."""
+        """Track the session of an agent with no hooks, which only the session tools are told."""
         if tool == "start_session":
             self._session = session
         elif tool == "end_session" and session == self._session:

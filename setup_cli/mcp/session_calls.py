@@ -92,7 +92,7 @@ class SessionCalls:
         return result("Recorded.", {"session_id": session.id, "reward": reward})
 
     def _session_named_in(self, arguments: Arguments) -> Session:
-        """A hook's session may not be stored yet, so an id that memory has never seen is taken as new."""
+        """Find the session. An unknown id starts one, since a hook's may not be stored yet."""
         session_id = episodes.clean(arguments["session_id"], "session_id", 200)
         if not session_id:
             raise MemstoreError("`session_id` is empty. start_session gives one.")

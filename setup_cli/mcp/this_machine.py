@@ -33,7 +33,7 @@ def call(
     meta: Mapping[str, object] | None = None,
     local_only: bool = False,
 ) -> results.Result:
-    """`meta` is what the bridge and the host add to a call. The stateless /mcp has none."""
+    """Run a tool. `meta` is what the bridge and the host add; the stateless /mcp has none."""
     folders, name = paths.locate(started_by_host=True), tool["name"]
     notices: list[str] = []
     try:
@@ -87,7 +87,7 @@ def _means_its_own(caller: callers.Caller, project: projects.Project, arguments:
 
 
 def _allowed(limits: Limits, project: projects.Project, tool: str, notices: list[str]) -> projects.Project:
-    """What a call would write to another project is kept in its own. A read there is refused."""
+    """Redirect a write to the caller's own project, or refuse a read, unless the user allowed it."""
     if tool not in tool_names.READ_ONLY and not limits.may_write(project.name):
         notices.append(limits.notice("`project` was ignored", of_a_write=True))
         return limits.project

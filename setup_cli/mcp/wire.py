@@ -36,7 +36,7 @@ class Refusal(Exception):
 
 
 def lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """One that is over the limit stays over it, but loses its middle."""
+    """Yield lines. An overlong one loses its middle, and stays overlong."""
     while line := stream.readline(MAX_BYTES + 1):
         rest = line
         while len(rest) > MAX_BYTES and not rest.endswith(b"\n"):
@@ -64,7 +64,7 @@ def parsed(line: bytes) -> object:
 
 
 def id_in(refused_line: bytes) -> object:
-    """Without it, the host cannot tell which request was refused, and waits until its own time limit."""
+    """Find a refused request's id. Without it the host waits until its own time limit."""
     found = re.search(_ID_AT_AN_EDGE, refused_line[:_EDGE] + b"\0" + refused_line[-_EDGE:])
     if not found:
         return None

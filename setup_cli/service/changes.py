@@ -1,4 +1,4 @@
-"""Announces a change of the embedded store to all that shows it elsewhere."""
+"""Refreshes what mirrors the embedded store, after a change."""
 
 import os
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def announce(folders: Folders) -> None:
 
 @contextmanager
 def to_the_store(folders: Folders) -> Iterator[Engine]:
-    """A transaction on the embedded store, which is announced once it has been committed."""
+    """Run a transaction on the embedded store, then announce it."""
     with stores.local(folders) as local, local.transaction():
         yield local
     announce(folders)

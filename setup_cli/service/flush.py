@@ -14,7 +14,7 @@ from setup_cli.state import spool
 
 
 def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
-    """Raises if anything is left."""
+    """Drain the queue and flush each back end. Raise if work is left."""
     try:
         queue.catch_up(folders)
     except (MemstoreError, OSError) as error:

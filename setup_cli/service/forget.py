@@ -1,4 +1,4 @@
-"""Forgetting, which has to reach the queue, the worker's own files and the user's as well as the store."""
+"""Forgets memories in the store, the queue, the worker's files and the user's."""
 
 import glob
 import time
@@ -20,7 +20,7 @@ from setup_cli.worker.progress import all_progress
 
 
 class Forgetting:
-    """Making one changes nothing. It finds the user's own files that hold the memories too."""
+    """The constructor only finds the user's files that hold the memories; `run` forgets."""
 
     def __init__(self, folders: paths.Folders, memory: Memory, selection: Selection) -> None:
         self._folders = folders
@@ -30,7 +30,7 @@ class Forgetting:
 
     @property
     def edits(self) -> list[Edit]:
-        """Those that would take the memories out of the user's files, and have not been made."""
+        """The edits that would still take the memories out of the user's files."""
         return [edit for holding in self._holding for edit in holding.edits]
 
     def run(self, *, edit_files: bool = False) -> int:
@@ -54,7 +54,7 @@ class Forgetting:
 
 
 def finish(folders: paths.Folders, memory: Memory) -> None:
-    """Forget what a killed run had begun to. Call it inside `spool.locked`."""
+    """Finish an interrupted forget. Needs `spool.locked`."""
     if order := forgetting.unfinished(folders):
         selection, edits_files = order
         _forget(folders, memory, selection, addons.files_holding(folders, memory, selection) if edits_files else ())
@@ -84,7 +84,7 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
 
 
 def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
-    """Drop each turn under way that holds it. The embedded store has the tombstones, wherever it was kept."""
+    """Drop open turns that hold forgotten text. The embedded store has every back end's tombstones."""
     with stores.local(folders, create=False) as local:
         forgotten = local.tombstones()
         for progress in all_progress(folders):

@@ -1,4 +1,4 @@
-"""After a merge on the server, this machine's work under a person's former accounts becomes their one account's."""
+"""After accounts were merged on the server, moves local work to the account that was kept."""
 
 import os
 from dataclasses import replace
@@ -18,7 +18,7 @@ _LOCK_TIMEOUT = 45
 
 
 def take_contexts(folders: Folders, server: str, who: Account) -> None:
-    """Each keeps its key, which its queue and the hooks' waiting events go by."""
+    """Move former accounts' contexts. Each keeps its key, which queued work refers to."""
     if (request := pending.load(folders, server)) and request.person in who.former_ids:
         pending.save(folders, replace(request, person=who.id))
     contexts = Contexts(folders)
@@ -32,7 +32,7 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
 
 
 def take_unsent(folders: Folders, server: str, who: Account) -> None:
-    """What was put by when they signed in as their other account, which then seemed to be someone else's."""
+    """Move the writes that were set aside when their other account seemed to be someone else's."""
     for team in Contexts(folders).teams_at(server):
         if team.person != who.id:
             continue

@@ -1,4 +1,4 @@
-"""Signing out and leaving a back end, and what becomes of a person's work when they go."""
+"""Signs out of a back end or leaves it, and deals with unsent work."""
 
 from collections.abc import Sequence
 

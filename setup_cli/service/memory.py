@@ -22,7 +22,7 @@ def open_memory(
     agent_waits: bool = False,
     local_only: bool = False,
 ) -> RoutedMemory:
-    """It first finishes what an earlier run has left: a project's change of name, or forgetting that was killed."""
+    """Open memory, after finishing a pending project rename or an interrupted forget."""
     memory = routed(folders, here, notify, agent_waits=agent_waits, local_only=local_only)
     if not here.is_settled or forgetting.is_unfinished(folders):
         from setup_cli.service import forget, queue

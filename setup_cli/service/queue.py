@@ -18,7 +18,7 @@ def has_work(folders: paths.Folders) -> bool:
 
 
 def catch_up(folders: paths.Folders, *, to_write: bool = True) -> None:
-    """For a command whose answer has to include what is still queued. One that only reads needs no write access."""
+    """Drain the queue. Without `to_write`, a refused write is ignored."""
     try:
         while has_work(folders):  # A hook's worker leaves if it finds the lock taken.
             with spool.locked(folders):
@@ -34,7 +34,7 @@ def catch_up_if_possible(folders: paths.Folders) -> None:
 
 
 def drain(folders: paths.Folders) -> list[Item]:
-    """Call it inside `spool.locked`."""
+    """Store the queued events and announce it. Needs `spool.locked`."""
     handled = worker.drain(folders)
     changes.announce(folders)
     return handled
@@ -42,7 +42,7 @@ def drain(folders: paths.Folders) -> list[Item]:
 
 @contextmanager
 def writing(folders: paths.Folders) -> Iterator[Writers]:
-    """For an import that writes as the worker does, and takes `spool.locked` for it. The queue is drained after."""
+    """Yield the worker's writers to an import, which takes `spool.locked`. Then drain the queue."""
     paths.prepare(folders)
     try:
         with Writers(folders) as writers:

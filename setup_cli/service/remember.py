@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def remember(
     memory: Memory, statement: Episode, limits: Limits | None, *, general: bool | None, replaces: str
 ) -> tuple[Kept, list[str]]:
-    """Store it, within the limits of an agent that nobody has asked. Also returns what those limits have changed."""
+    """Store a statement, within an agent's limits if given. Also return remarks on what those changed."""
     remarks: list[str] = []
     if limits:
         from setup_cli.service.agent_limits import statements

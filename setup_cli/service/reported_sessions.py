@@ -85,7 +85,7 @@ def record(
 
 
 def _admitted(memory: Memory, limits: Limits, found: list[Episode]) -> Iterator[Episode]:
-    """A `User:` line is only the agent's account. What the user really stated, the hooks keep."""
+    """Apply an agent's limits: it wrote the `User:` lines, and hooks keep the real ones."""
     for statement in found:
         where_said: Episode = {**statement, "project": statement.get("said_in", statement["project"]), "said_in": ""}
         where_said["id"], where_said["source"] = episodes.id_of_words(where_said), limits.caller.name
@@ -106,7 +106,7 @@ def has_private_part(text: str) -> bool:
 
 
 def parsed(transcript: str) -> Said:
-    """Text with no speaker is the agent's own account, and is never taken for the user's words."""
+    """Split a transcript by speaker. Text with none is the agent's, never the user's."""
     first, *rest = _SPEAKER.split(cleaned_of_secrets(transcript, transcript))
     trace = Said(answers=[first.strip()] if first.strip() else [], is_partly_private=has_private_part(transcript))
     for speaker, shell, text in zip(rest[::3], rest[1::3], map(str.strip, rest[2::3]), strict=True):

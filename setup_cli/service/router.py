@@ -48,7 +48,7 @@ def routed(
     agent_waits: bool = False,
     local_only: bool = False,
 ) -> RoutedMemory:
-    """`notify` gets a sentence whenever a server could not do its part."""
+    """Return the merged memory. `notify` is told whenever a server fails."""
     router = _Router(folders, Contexts(folders), here, notify, agent_waits)
     if local_only:
         router.contexts.hide_joined()
@@ -110,7 +110,7 @@ class _Router:
         return count
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
-        """The notes are of one conversation, which need not be in the current project."""
+        """Store one conversation's notes, in its own project."""
         project = notes[0].get("said_in", notes[0]["project"]) if notes else self.here.name
         with self._home_of(project) as memory:
             memory.capture([self._from_here(note) for note in notes], replacing)
@@ -190,7 +190,7 @@ class _Router:
         return count
 
     def _from_here(self, episode: Episode) -> Episode:
-        """What is written for this project, and says nothing else, was written by this checkout."""
+        """Mark a memory of this project with this checkout, unless it has one."""
         is_ours = self.here.name in (episode["project"], episode.get("said_in")) and not episode.get("checkout")
         return with_origin(episode, {"checkout": self.here.checkout}) if is_ours else episode
 
@@ -211,7 +211,7 @@ class _Router:
         return nullcontext(self._open(team)) if team else stores.local(self.folders)
 
     def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
-        """A server hears nothing about a project that does not use it, not even its name."""
+        """Yield the embedded store, then these projects' teams. No other server learns their names."""
         with stores.local(self.folders, create=False) as local:
             yield local
         yield from self._teams(project_names)
@@ -231,7 +231,7 @@ class _Router:
         return map(self._open, filter(None, dict.fromkeys(teams)))
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
-        """Wherever the selection may have been stored, a team that its project has since left included."""
+        """Yield every store that may hold the selection, its project's former teams too."""
         wanted = selection.projects
         with stores.local(self.folders, create=False) as local:
             if wanted is None and (selection.id or selection.session):
@@ -272,7 +272,7 @@ def _require_replaceable(older: Episode | None, statement: Episode, person: str)
 
 
 def _once_each(episodes: Iterable[Episode]) -> Iterator[Episode]:
-    """What was exported from here and imported into a team is in both."""
+    """Drop repeats: a memory imported into a team is also in the embedded store."""
     seen = set()
     for episode in episodes:
         if episode["id"] not in seen:

@@ -26,7 +26,7 @@ _MODEL_DEADLINE_SECONDS = 120
 def main(folders: paths.Folders) -> None:
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
     with _ending_within(folders, DEADLINE_SECONDS):
-        if (handled := _work_off_the_queue(folders)) is None:
+        if (handled := _drain_queue(folders)) is None:
             return
         if forgetting.is_unfinished(folders):
             open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
@@ -42,7 +42,7 @@ def main(folders: paths.Folders) -> None:
         changes.announce(folders)
 
 
-def _work_off_the_queue(folders: paths.Folders) -> list[Item] | None:
+def _drain_queue(folders: paths.Folders) -> list[Item] | None:
     """Return the events that were handled. None if another worker has the lock, and so does the rest."""
     handled: list[Item] = []
     try:

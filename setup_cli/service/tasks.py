@@ -1,4 +1,4 @@
-"""Adding, starting and finishing tasks. What was learned while one was active is its own, so no write knows of it."""
+"""Adds, starts and finishes tasks. Memories belong to one by their time, so no write names it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ class Board:
             return _stored(local)
 
     def add(self, title: str, description: str = "") -> Task:
-        """The same title again gives the task that is still open under it."""
+        """Add a task, or return the open one with that title."""
         if not (title := one_line(episodes.clean(title, "title", MAX_TITLE))):
             raise MemstoreError("A task needs a title.")
         description = episodes.clean(description, "description", MAX_WORDS)
@@ -53,7 +53,7 @@ class Board:
         return task
 
     def start(self, name: str) -> tuple[Task, Task | None]:
-        """Also gives the task that was active until now."""
+        """Start a task. Also return the one that this pauses."""
         with self._changing() as (local, tasks):
             task, now, paused = naming.meant(tasks, name), clock.now(), None
             for other in tasks:
@@ -66,7 +66,7 @@ class Board:
         return task, paused
 
     def finish(self, name: str, closing: str = "") -> tuple[Task, list[Episode]]:
-        """Gives the summaries. The closing words may speak of any project, so they are filed in one only."""
+        """Finish a task and file its summaries. `closing` may name any project, so it goes in only one."""
         closing = episodes.clean(closing, "summary", MAX_WORDS)
         task = naming.meant(self.tasks(), name)
         # Read first, since a team's server must not be waited for with the store locked.
@@ -102,7 +102,7 @@ class Board:
         return task, filed
 
     def learned(self, task: Task) -> list[Episode]:
-        """Oldest first."""
+        """Return its memories, oldest first."""
         with stores.local(self.folders, create=False) as local:
             imported = local.newest(Selection(session=task.session, kinds=KINDS), _MOST_LEARNED)
         found = {episode["id"]: episode for episode in (*imported, *self._while_active(task, KINDS, _MOST_LEARNED))}
@@ -164,7 +164,7 @@ def _save(local: Engine, task: Task) -> None:
 
 
 def _may_quote(local: Engine, episode: Episode) -> bool:
-    """Not what a server has derived: that goes when its source is forgotten, and no word of it would come here."""
+    """Exclude what a server derived: it can erase that with its source, without telling us."""
     if not episode["author"]:
         return local.get(episode["id"]) is not None
     return episode["kind"] in STATED_KINDS and BY_A_MODEL not in episode["source"]

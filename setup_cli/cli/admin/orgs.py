@@ -1,4 +1,4 @@
-"""org, invite, requests and keys."""
+"""`memstore org`, `invite`, `requests` and `keys`."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal

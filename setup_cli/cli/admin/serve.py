@@ -1,4 +1,4 @@
-"""serve."""
+"""`memstore serve`."""
 
 import os
 from typing import Annotated

@@ -8,7 +8,14 @@ import typer
 
 from setup_cli import hosts
 from setup_cli.base.errors import UsageError
-from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.install import installer
+from setup_cli.cli.install.plan_screen import (
+    TITLE_WIDTH,
+    changed,
+    print_dry_run,
+    print_kept,
+    print_summary,
+)
 from setup_cli.cli.options import HOST_NAMES, AsJson, harness_option, named_hosts
 from setup_cli.cli.terminal import short_path, show, show_json
 from setup_cli.hosts import project, templates
@@ -37,14 +44,14 @@ def install(harness: Harnesses, scope: Scope = "user", as_plugin: AsPlugin = Fal
     machine = installer.Installer(as_plugin=as_plugin, in_project=scope == "project")
     plans = machine.run(changes.plan_install if dry_run else changes.install, chosen)
     machine.print_routes(plans)
-    plan_screen.print_summary(plans)
-    plan_screen.print_kept(plans)
+    print_summary(plans)
+    print_kept(plans)
     machine.print_approval(plans)
     if not machine.root:
         machine.print_second_accounts(plans)
-    updated = plan_screen.changed(plans)
+    updated = changed(plans)
     if dry_run:
-        plan_screen.print_dry_run(plans)
+        print_dry_run(plans)
     elif machine.root:
         steps = [committed.TRUST for host in updated if (committed := project.of(host))]
         commit = ["Commit these files. The hooks do nothing for a teammate who lacks memstore."] if updated else []
@@ -62,12 +69,12 @@ def uninstall(harness: Harnesses, scope: Scope = "user", dry_run: DryRun = False
     chosen = named_hosts(harness)
     machine = installer.Installer(in_project=scope == "project")
     plans = machine.run(changes.RemovalPreview() if dry_run else changes.remove, chosen)
-    plan_screen.print_summary(plans)
-    plan_screen.print_kept(plans)
+    print_summary(plans)
+    print_kept(plans)
     if scope == "user":
         machine.print_plugins_left(chosen)
     if dry_run:
-        plan_screen.print_dry_run(plans)
+        print_dry_run(plans)
     else:
         from setup_cli.install import footprint
 
@@ -90,7 +97,7 @@ def list_hosts(as_json: AsJson = False) -> None:
             state = ("installed", "green"), f"  {short_path(row['file'])}{how}"
         else:
             state = ("not set up", "yellow") if row["detected"] else ("not found", "dim"), ""
-        show(f"{host.name:<16}", (host.title.ljust(plan_screen.TITLE_WIDTH), "bold"), *state)
+        show(f"{host.name:<16}", (host.title.ljust(TITLE_WIDTH), "bold"), *state)
 
 
 def _status_rows(site: Site, host: hosts.Host) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Brings the agents that the user set up to this version's files, and sets up no other."""
+"""Updates the files of the agents that the user set up, and of no other."""
 
 from contextlib import suppress
 
@@ -27,13 +27,13 @@ def refresh_installed_hosts() -> None:
 
 
 def _bring_store_up_to_date(folders: Folders) -> None:
-    """Or the first conversation would meet it as the last version left it. Doctor reports a store that fails."""
+    """Migrate the store before a conversation needs it. Doctor reports a failure."""
     with suppress(MemstoreError, OSError), stores.local(folders, create=False):
         queue.catch_up(folders)
 
 
 def _chosen_hosts(machine: installer.Installer) -> list[Host]:
-    """By the receipt alone: a host can hold our entries because it imported another host's files."""
+    """Go by the receipt alone: a host may have imported our entries from another."""
     installations = receipt.load(machine.folders).installations
     recorded = {host: installations.get(machine.route(host).owner, receipt.Installation()) for host in HOSTS}
     present = [host for host in HOSTS if any(path.exists() for path in recorded[host].paths)]

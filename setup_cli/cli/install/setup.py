@@ -7,10 +7,17 @@ import typer
 
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError, UsageError
-from setup_cli.cli.install import plan_screen
 from setup_cli.cli.install.hooks import AsPlugin, DryRun
 from setup_cli.cli.install.installer import Installer
-from setup_cli.cli.install.plan_screen import Plans, accepted, changed, titles
+from setup_cli.cli.install.plan_screen import (
+    Plans,
+    accepted,
+    changed,
+    print_dry_run,
+    print_kept,
+    print_summary,
+    titles,
+)
 from setup_cli.cli.options import HOST_NAMES, Yes, harness_option, named_hosts
 from setup_cli.cli.team.sign_in_commands import Device, Org, Projects, Server
 from setup_cli.cli.terminal import can_ask, checklist, confirm, confirm_or_exit, say, short_path, warn
@@ -59,7 +66,7 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool, dry_run: bool = 
     plans = machine.run(changes.plan_install, chosen)
     if dry_run:
         _summarise(machine, plans, in_full=True)
-        plan_screen.print_dry_run(plans)
+        print_dry_run(plans)
         machine.exit_if_install_refused(plans)
         return
     if not yes and can_ask() and (read_only := machine.helped_by_plugin(plans)):
@@ -85,12 +92,12 @@ def _install(chosen: list[Host], *, yes: bool, as_plugin: bool, dry_run: bool = 
 def _summarise(machine: Installer, plans: Plans, *, in_full: bool) -> None:
     machine.print_routes(plans)
     if in_full:
-        plan_screen.print_summary(plans)
+        print_summary(plans)
         say()
         machine.print_approval(plans)
     elif accepted(plans):
         say(f"Already set up: {titles(accepted(plans))}.")
-    plan_screen.print_kept(plans)
+    print_kept(plans)
     machine.print_second_accounts(plans)
 
 

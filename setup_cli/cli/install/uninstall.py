@@ -7,7 +7,13 @@ import typer
 
 from setup_cli.base import paths
 from setup_cli.cli import terminal
-from setup_cli.cli.install import installer, plan_screen
+from setup_cli.cli.install import installer
+from setup_cli.cli.install.plan_screen import (
+    accepted,
+    print_kept,
+    print_summary,
+    titles,
+)
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed
 from setup_cli.hosts import HOSTS
@@ -38,9 +44,9 @@ def uninstall(
             say("memstore is not installed in any agent.")
         return
 
-    plan_screen.print_summary(plans)
+    print_summary(plans)
     for route in projects:
-        plan_screen.print_summary({route.host: preview(folders, machine.site, route)})
+        print_summary({route.host: preview(folders, machine.site, route)})
     if purge:
         say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
         leave.warn_of_purge(folders, terminal)
@@ -51,11 +57,11 @@ def uninstall(
     footprint.tidy(folders)
 
     say()
-    if removed := list(dict.fromkeys(host for plans in done for host in plan_screen.accepted(plans))):
-        succeed(f"Removed from {plan_screen.titles(removed)}.")
+    if removed := list(dict.fromkeys(host for plans in done for host in accepted(plans))):
+        succeed(f"Removed from {titles(removed)}.")
         say("Restart any of them that is running.")
     for plans in done:
-        plan_screen.print_kept(plans)
+        print_kept(plans)
         installer.print_refusals(plans, "uninstall")
     refused = any(plan.refusals for plans in done for plan in plans.values())
     plugins_left = machine.print_plugins_left(HOSTS)

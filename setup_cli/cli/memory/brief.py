@@ -1,4 +1,4 @@
-"""brief."""
+"""`memstore brief`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""export and import."""
+"""`memstore export` and `import jsonl`."""
 
 import functools
 import itertools
@@ -109,7 +109,7 @@ def import_jsonl(
 
 
 def _taken_in(episode: Episode, checkouts_of: Callable[[str], tuple[str, ...]]) -> Episode:
-    """Another machine's checkout never gets a new name here, so one of this machine's takes its memory along."""
+    """Add a local checkout to another machine's memory, so that it follows a rename here."""
     theirs, ours = episode.get("checkout", "").split(), checkouts_of(episode["project"])
     if theirs and ours and not set(theirs) & set(ours):
         return {**episode, "checkout": " ".join([*theirs[-10:], ours[0]])}
@@ -117,7 +117,7 @@ def _taken_in(episode: Episode, checkouts_of: Callable[[str], tuple[str, ...]]) 
 
 
 def _episodes_in(file: str, project_for: Callable[[str], str]) -> Iterator[Episode]:
-    """Raises at the end if any line is bad, and sooner if many are."""
+    """Yield a file's memories. Raise at the end if a line is bad, or sooner if many are."""
     problems: list[str] = []
     try:
         with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as source:

@@ -1,4 +1,4 @@
-"""forget."""
+"""`memstore forget`."""
 
 import os
 from datetime import datetime
@@ -31,11 +31,7 @@ def forget(
     yes: Yes = False,
     edit_vault: Annotated[
         bool | None,
-        typer.Option(
-            "--edit-vault/--keep-vault",
-            help="Take it out of a vault's files too, or not. --yes does not.",
-            show_default=False,
-        ),
+        typer.Option("--edit-vault/--keep-vault", help="Take it out of a vault's files too, or not. --yes does not."),
     ] = None,
 ) -> None:
     """Erase memories for good, after a preview.

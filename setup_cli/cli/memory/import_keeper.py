@@ -49,7 +49,7 @@ def import_keeper(
 
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
-    """For the end of setup, which nothing here may fail."""
+    """Offer the import after setup, without making setup fail."""
     try:
         root = tree.configured_root()
         if not importing.has_news(folders, tree.read(root)):

@@ -44,7 +44,7 @@ def import_memento(
 
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
-    """For the end of setup. Silent if there is nothing to import."""
+    """Offer the import after setup, if there is anything to import."""
     own = approval.vault_of(folders, projects.here(folders))
     roots = [os.environ.get(vault_lookup.ROOT_VARIABLE), own.folder if own and own.may_be_read else None]
     try:
@@ -73,7 +73,7 @@ def _offer(folders: paths.Folders, root: str, *, may_ask: bool) -> None:
 
 
 def _preview(folders: paths.Folders, found: list[Destination]) -> bool:
-    """Whether all of it stays on this machine."""
+    """Show where each table would go. Return whether all stay local."""
     teams = [Contexts(folders).of(place.project) for place in found]
     for (context, project, _), team in zip(found, teams, strict=True):
         where = "every project" if project.name == GENERAL else short_path(project.name)

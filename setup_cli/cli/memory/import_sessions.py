@@ -1,4 +1,4 @@
-"""import sessions."""
+"""`memstore import sessions`."""
 
 import re
 import time
@@ -51,7 +51,7 @@ def import_sessions(
 
 
 def offer(folders: paths.Folders, *, may_ask: bool) -> None:
-    """For the end of setup. Silent if there is nothing to import, or nobody to ask."""
+    """Offer the import after setup, if there is anything to import."""
     if may_ask and (found := survey.take(folders, hosts.WITH_HISTORY, _moment(_DEFAULT_SINCE))).waiting:
         say("\nMemory can start from your conversations of the last 30 days:")
         _preview(found)

@@ -1,4 +1,4 @@
-"""remember, search and list."""
+"""`memstore remember`, `search` and `list`."""
 
 from typing import Annotated, Any
 
@@ -28,7 +28,6 @@ def remember(
         typer.Option(
             "--general/--here",
             help="Recall it in every project, or in this one. Default: this one, except for a correction.",
-            show_default=False,
         ),
     ] = None,
     kind: Annotated[

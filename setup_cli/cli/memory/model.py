@@ -1,4 +1,4 @@
-"""model set, off, status and run."""
+"""`memstore model`."""
 
 import sys
 from typing import Annotated

@@ -39,7 +39,7 @@ def open_caught_up(*, to_write: bool) -> tuple[RoutedMemory, Project]:
 
 
 def limits_of_this_shell(folders: paths.Folders, here: Project) -> tuple["Limits | None", Project]:
-    """None in the user's terminal; and the project to write to, which for an agent is its conversation's."""
+    """Return an agent's limits (None in the user's terminal) and the project that it may write to."""
     if not paths.in_agent_shell:
         return None, here
     from setup_cli.service.agent_limits import callers
@@ -54,7 +54,7 @@ def limits_of_this_shell(folders: paths.Folders, here: Project) -> tuple["Limits
 
 
 def typed_or_piped(words: list[str]) -> str:
-    """With `-`, text reaches us without a shell having read it."""
+    """Join the words, or for `-` read stdin, which no shell has expanded."""
     if words != ["-"]:
         return " ".join(words)
     with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:

@@ -1,4 +1,4 @@
-"""pause and resume."""
+"""`memstore pause` and `resume`."""
 
 import os
 from typing import Annotated
@@ -37,7 +37,7 @@ def resume() -> None:
 
 
 def _settled_here(folders: paths.Folders) -> projects.Project:
-    """Checkouts that have left a name first take its pauses with them, as those are now."""
+    """Return this project, after any pending rename has moved its pauses."""
     if not (here := projects.named(folders, os.getcwd())).is_settled:
         from setup_cli.service import queue
 

@@ -1,4 +1,4 @@
-"""project list, merge and rename."""
+"""`memstore project`."""
 
 import os
 from typing import Annotated
@@ -90,7 +90,7 @@ def rename(name: Annotated[str, typer.Argument(metavar="NAME", help="Its new nam
 
 
 def _say_where_it_leads(folders: paths.Folders, checkouts: Checkouts, old: str, new: str) -> None:
-    """It renames `checkouts` to find out, and does not save them."""
+    """Say which folders and contexts would change. Alters `checkouts` without saving."""
     before, places = Contexts(folders).name_of(projects.of(checkouts, old)), _folders_of(checkouts, old)
     joined_before = Contexts(folders).name_of(projects.of(checkouts, new)) if checkouts.named(new) else None
     for key in checkouts.named(old):
@@ -105,7 +105,7 @@ def _say_where_it_leads(folders: paths.Folders, checkouts: Checkouts, old: str, 
 
 
 def _name(folders: paths.Folders, given: str, listed: set[str]) -> str:
-    """A name that the list shows is taken as it is: it may be a path of another system."""
+    """Resolve a project's name. A listed one is kept as it is: it may be another system's path."""
     if given in listed:
         return given
     if os.path.isdir(given) and (os.path.isabs(given) or given.startswith(".")):

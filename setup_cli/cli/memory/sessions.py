@@ -1,4 +1,4 @@
-"""outcome and sessions."""
+"""`memstore outcome` and `sessions`."""
 
 import os
 from typing import Annotated, Literal

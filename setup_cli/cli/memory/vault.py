@@ -174,7 +174,7 @@ def _approve(folder: str) -> None:
 
 
 def _here() -> tuple[paths.Folders, projects.Project, str]:
-    """The current project and its root."""
+    """Return the folders, the project and its root. Raise if its vault is off."""
     folders = paths.locate()
     project = projects.here(folders)
     if finding.is_skipped(root := str(project.root)):
@@ -183,7 +183,7 @@ def _here() -> tuple[paths.Folders, projects.Project, str]:
 
 
 def _writable() -> Folder:
-    """A command may change the project's own files with no approval, as an editor may."""
+    """Return the vault to change. Inside the project it needs no approval, as with an editor."""
     folders, project, _ = _here()
     if not (vault := approval.vault_of(folders, project)):
         raise MemstoreError(_NO_VAULT)
@@ -195,7 +195,7 @@ def _writable() -> Folder:
 
 
 def _index() -> None:
-    """In a sandbox the store is read-only. The files hold it all, and the next hook's worker indexes them."""
+    """Index the vault. If a sandbox forbids that, the next hook's worker does it."""
     from setup_cli.addons.memento import index
     from setup_cli.service import queue
     from setup_cli.state import spool

@@ -1,4 +1,4 @@
-"""Which vault a command means."""
+"""Finds the vault that a report or an import reads."""
 
 import os
 from pathlib import Path
@@ -13,7 +13,7 @@ ROOT_VARIABLE = "MEMENTO_VAULT_ROOT"
 
 
 def surveyed(path: str | None) -> Survey:
-    """Every table under the path. If there is none, then the vault of the project that the path is in."""
+    """Read every table under the path, or else the vault of the project that it is in."""
     given = path or os.environ.get(ROOT_VARIABLE)
     root = Path(os.path.realpath(os.path.expanduser(given or ".")))
     if not root.exists():

@@ -1,4 +1,4 @@
-"""context list, use and remove."""
+"""`memstore context`."""
 
 import os
 from typing import Annotated
@@ -59,7 +59,7 @@ def use(
     paths.prepare(folders)
     project = projects.at(folders, os.getcwd())
     if not projects.named(folders, os.getcwd()).is_settled:
-        queue.catch_up(folders)  # Checkouts that have left this name first take their choices with them.
+        queue.catch_up(folders)  # A pending rename must first move the earlier choices.
     contexts, choice = Contexts(folders), team.name if team else LOCAL
     is_a_change = contexts.name_of(project) != choice
     contexts.choose(project, choice)

@@ -21,7 +21,7 @@ from setup_cli.service import former_accounts, leave
 
 @dataclass(frozen=True)
 class Outcome:
-    """The last words of a join, which setup keeps for its own end."""
+    """The closing message of a join. Setup prints it last."""
 
     headline: str
     details: list[str]
@@ -34,7 +34,7 @@ class Outcome:
 
 
 class Joining:
-    """Making one checks the arguments, and neither contacts nor writes anything."""
+    """The constructor only checks arguments; `run` contacts the server and writes."""
 
     def __init__(
         self,
@@ -91,7 +91,7 @@ class Joining:
         return Contexts(self._folders).teams_at(self.server)
 
     def _add_former_orgs(self, who: Account, orgs: list[str]) -> None:
-        """With no projects, so that export and forget reach the notes that were left there."""
+        """Add them with no projects, so that export and forget reach the notes left there."""
         for org in sorted(set(orgs) - {team.org for team in self._teams()}):
             contexts = Contexts(self._folders)
             contexts.add(Team(self.server, org, who.id, who.email, []))
@@ -199,7 +199,7 @@ class Joining:
 
 
 def _token_for(server: str, *, is_named: bool) -> str | None:
-    """MEMSTORE_TOKEN goes only to the server that it was plainly meant for."""
+    """Return MEMSTORE_TOKEN. Raise unless it is plainly meant for this server."""
     token, its_server = os.environ.get("MEMSTORE_TOKEN", "").strip(), os.environ.get("MEMSTORE_URL")
     if token and not is_named:
         raise UsageError("MEMSTORE_TOKEN needs its server: name it, or set MEMSTORE_URL.")

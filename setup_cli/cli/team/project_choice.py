@@ -1,4 +1,4 @@
-"""Settles which projects use a team, and never takes more than the user has plainly asked for."""
+"""Chooses the projects that use a team: never more than the user asked for."""
 
 from pathlib import Path
 

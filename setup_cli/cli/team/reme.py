@@ -17,7 +17,7 @@ _PROBE_SECONDS = 10
 
 
 def version_at(folders: paths.Folders, server: str) -> str | None:
-    """None if something other than ReMe is there."""
+    """Return ReMe's version, or None if the server is not ReMe."""
     known = Contexts(folders).reme
     try:
         return api.health(server, _PROBE_SECONDS)[0]
@@ -29,7 +29,7 @@ def version_at(folders: paths.Folders, server: str) -> str | None:
 
 
 def join(folders: paths.Folders, server: str, chosen: Coverage | None) -> list[str]:
-    """Returns what the user needs to know of it."""
+    """Join ReMe, and return the lines to show the user."""
     contexts = Contexts(folders)
     earlier = contexts.reme
     if earlier and earlier.server != server:

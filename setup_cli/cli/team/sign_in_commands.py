@@ -1,4 +1,4 @@
-"""join, logout and whoami."""
+"""`memstore join`, `logout` and `whoami`."""
 
 from typing import Annotated
 
@@ -13,9 +13,7 @@ from setup_cli.net import addresses
 
 Server = Annotated[
     str | None,
-    typer.Argument(
-        metavar="[SERVER]", help="Your team's server, such as memstore.example.com, or ReMe's.", show_default=False
-    ),
+    typer.Argument(metavar="[SERVER]", help="Your team's server, such as memstore.example.com, or ReMe's."),
 ]
 Org = Annotated[str | None, typer.Option("--org", metavar="ORG", help="The org to use, or to ask to join.")]
 Device = Annotated[bool, typer.Option("--device", help="Sign in with a code, in a browser on any device.")]

@@ -1,1 +1,1 @@
-"""What an agent may do with memory when nobody has asked the user: stay within its conversation's project."""
+"""Keeps an agent to its conversation's project, unless the user asked for more."""

@@ -1,4 +1,4 @@
-"""Finds the conversation that a tool call or a command comes from. Nothing here rests on the model's arguments."""
+"""Finds the conversation behind a tool call or a command, without trusting the model's arguments."""
 
 import os
 import time
@@ -29,7 +29,7 @@ class Caller(NamedTuple):
 def of_tool_call(
     folders: Folders, client: str, meta: Mapping[str, object], server_folder: str | None, named: projects.Project | None
 ) -> Caller | None:
-    """None where the host's own settings decide whether to ask. `named` only chooses among open conversations."""
+    """Return None if the host itself asks for approval. `named` only picks among open conversations."""
     host = approval.host_of(client)
     if not (host and approval.runs_without_asking(host, is_set_up=_is_set_up(folders, host))):
         return None
@@ -44,7 +44,7 @@ def of_tool_call(
 
 
 def of_shell(folders: Folders, here: projects.Project) -> Caller | None:
-    """None in the user's terminal. An agent can change folder, and its conversation stays where it began."""
+    """Return None in the user's terminal. An agent's project is the one that it began in."""
     if not (host := hosts.surrounding_host(os.environ)):
         return None
     if session := hosts.session_in(os.environ, host)[:200]:
@@ -55,7 +55,7 @@ def of_shell(folders: Folders, here: projects.Project) -> Caller | None:
 
 
 def _is_set_up(folders: Folders, host: hosts.Host) -> bool:
-    """A plugin from a marketplace is in no receipt, and shows itself by its hooks."""
+    """Check the receipt, then for a hook that ran: a marketplace's plugin is in no receipt."""
     owners = files.read_json(os.path.join(folders.installer, "receipt.json")).get("installations", ())
     return any(owner.partition(":")[0] == host.name for owner in owners) or bool(status.last_hook(folders, host.name))
 

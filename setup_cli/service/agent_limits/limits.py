@@ -32,7 +32,7 @@ class Limits:
 
     @cached_property
     def words(self) -> UserWords:
-        """Read only for a call that asks for more than its project."""
+        """Loaded only when a call asks for more than its project."""
         return self.words_in(self.caller.session)
 
     def words_in(self, session: str) -> UserWords:
@@ -44,7 +44,7 @@ class Limits:
         return UserWords(memory.newest(selection, _MOST_TURNS)[::-1])
 
     def catch_up(self) -> None:
-        """The current prompt is still in the queue. If it cannot be stored now, it asks for nothing."""
+        """Store the current prompt, which is still queued. If that fails, it permits nothing."""
         with suppress(MemstoreError, OSError):
             while spool.waiting(self.folders):
                 with spool.locked(self.folders, _LOCK_TIMEOUT):
@@ -82,7 +82,7 @@ class Limits:
         return self.may_read(project)
 
     def shows_task(self, task: record.Task) -> bool:
-        """Every conversation is told of the active one."""
+        """Whether the caller may see it. All see the active task."""
         is_near = task.status == record.ACTIVE or not task.projects or any(map(self.may_read, task.projects))
         return is_near or self.words.ask_for_all_tasks() or self.words.mean_task(task.title)
 

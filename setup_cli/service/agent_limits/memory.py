@@ -45,39 +45,39 @@ class LimitedMemory:
         return self._shown(sorted(found, key=lambda episode: episode["created_at"], reverse=True))[:limit]
 
     def topics(self) -> list[Topic]:
-        """A subject has no date, and is no project."""
+        """Leave out unreadable projects. A topic with no date is a subject, and stays."""
         every = self.inner.topics()
         shown = [topic for topic in every if not topic["active_at"] or self.limits.may_read(topic["name"])]
         if len(shown) < len(every):
-            self._say_that_it_is_narrowed()
+            self._note_omission()
         return shown
 
     def brief(self, names: Sequence[str], *, refresh: bool) -> Brief:
-        """A subject's brief draws on every project, and so does its summary."""
+        """Filter a brief. A subject's, and its summary, draw on every project."""
         whole = self.inner.brief(names, refresh=refresh)
         sections = {heading: list(filter(self.limits.shows, found)) for heading, found in whole["sections"].items()}
         if sections == whole["sections"] and (names[0] in self.here.names or self._cites_only_shown(whole)):
             return whole
-        self._say_that_it_is_narrowed()
+        self._note_omission()
         return {**whole, "summary": [], "sections": {heading: found for heading, found in sections.items() if found}}
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
-        """For the tools that go on with one, and so write to it."""
+        """Refuse another project's sessions, since the tools that ask write to them."""
         found = self.inner.sessions(selection, limit)
         if not all(self.limits.may_write(session["project"]) for session in found):
             raise MemstoreError(self.limits.notice("That session is another project's", of_a_write=True))
         return found
 
     def _within(self, wanted: Sequence[str] | None) -> list[Sequence[str] | None]:
-        """One list of names for each project, since no team's server is to hear another's."""
+        """Return each readable project's names apart, so that no team's server learns another's."""
         if wanted is not None or self.limits.reads_everything:
             return [wanted]
-        self._say_that_it_is_narrowed()
+        self._note_omission()
         named = [project.names for project in self.limits.named_projects()]
         return [(*self.limits.project.read_names, GENERAL), *named]
 
     def _shown(self, found: list[Episode]) -> list[Episode]:
-        """They are from projects that may be read. Only a task can belong elsewhere."""
+        """Drop repeats and hidden tasks. The rest is from readable projects."""
         distinct = {episode["id"]: episode for episode in found}.values()
         return [self._seen(each) for each in distinct if each["kind"] != TASK or self.limits.shows(each)]
 
@@ -91,5 +91,5 @@ class LimitedMemory:
         cited = [self.inner.get(source) for point in brief["summary"] for source in point["sources"]]
         return self.limits.reads_everything or all(each and self.limits.shows(each) for each in cited)
 
-    def _say_that_it_is_narrowed(self) -> None:
+    def _note_omission(self) -> None:
         self.notify(self.limits.notice("Other projects were left out"))

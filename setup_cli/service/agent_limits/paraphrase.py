@@ -1,4 +1,4 @@
-"""Whether one text says what another does, in much the same words and the same way round."""
+"""Compares what two texts claim, by their words and negations."""
 
 import re
 
@@ -29,7 +29,7 @@ def claims(text: str) -> set[tuple[str, bool]]:
 
 
 def restates(statement: str, said: str) -> bool:
-    """An agent may reword what it was told. It may not turn it round, or add much."""
+    """Whether it rewords `said`, without reversing it or adding much."""
     stated, heard = claims(statement), claims(said)
     added = stated - heard
     is_turned_round = any((stem, not is_denied) in heard - stated for stem, is_denied in added)
@@ -37,7 +37,7 @@ def restates(statement: str, said: str) -> bool:
 
 
 def affirmed(text: str) -> str:
-    """Each clause, as far as its first negation."""
+    """Cut each clause at its first negation."""
     return " , ".join(_NEGATION.split(clause)[0] for clause in re.split(r"[,;:.!?](?:\s|$)|\bbut\b", text))
 
 

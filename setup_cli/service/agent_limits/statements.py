@@ -1,4 +1,4 @@
-"""What becomes of a statement that an agent stores unasked."""
+"""Limits the statements that an agent stores without the user's approval."""
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import one_line, shorten
@@ -22,7 +22,7 @@ def source(limits: Limits, claimed: str | None) -> str:
 def admitted(
     limits: Limits, memory: Memory, statement: Episode, *, general: bool | None, replaces: str = ""
 ) -> tuple[Episode, list[str]]:
-    """As it may be stored, and what to tell the agent of that. `statement` is for a project that it may write to."""
+    """Return the statement as it may be stored, and remarks. Its project must be writable."""
     limits.catch_up()  # The user may have stated a rule a moment ago.
     project, given = statement["project"], statement["text"]
     text = seen_secrets.cleaner_of(limits.folders, limits.caller.session).without_repeats(given)
@@ -70,7 +70,7 @@ def _is_the_same(rule: Episode, statement: Episode) -> bool:
 
 
 def _is_the_users(limits: Limits, older: Episode) -> bool:
-    """Also one that an agent took down at their word, or that could go so far only with their leave."""
+    """An agent's statement is the user's if they stated it, or let it be general or published."""
     is_an_agents = older.get("speaker") == AGENT and older["audience"] == ME and older["project"] != GENERAL
     return not is_an_agents or limits.words_in(older["session"]).state(older["text"])
 

@@ -1,4 +1,4 @@
-"""The tasks, as an agent may use them unasked. A task is recalled in every project, and the active one opens each."""
+"""Limits an agent's use of tasks, since they are recalled in every project."""
 
 import copy
 from typing import Any
@@ -35,7 +35,7 @@ class LimitedBoard(Board):
         return details | {part: list(filter(self.limits.shows, details[part])) for part in ("learned", "summaries")}
 
     def add(self, title: str, description: str = "") -> Task:
-        """One that the user did not ask for is pending in this project alone, like one that a model has found."""
+        """Add a task. Unless the user asked for it, it is pending in this project alone."""
         title = one_line(episodes.clean(title, "title", tasks.MAX_TITLE))
         same = tasks.open_with_title(super().tasks(), title)
         if not title or self.limits.words.ask_to("add", title):
@@ -70,7 +70,7 @@ class LimitedBoard(Board):
         return seen(self.limits, task), list(filter(self.limits.shows, filed))
 
     def _meant(self, name: str) -> Task:
-        """With all of its projects."""
+        """Find a visible task, with its hidden projects."""
         shown = naming.meant(self.tasks(), name)
         return next(task for task in super().tasks() if task.id == shown.id)
 

@@ -1,4 +1,4 @@
-"""What the user's own words in a conversation ask for. In doubt they ask for nothing."""
+"""Reads what the user asked for in a conversation. In doubt, the answer is no."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
 from setup_cli.memory.model import PERSON
 from setup_cli.memory.types import Episode
-from setup_cli.service.agent_limits import paraphrase
+from setup_cli.service.agent_limits.paraphrase import affirmed, claims, restates, share_a_subject
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|codebases?)"
 _EVERY_PROJECT = (
@@ -81,7 +81,7 @@ class _Said(NamedTuple):
 
 class UserWords:
     def __init__(self, turns: Sequence[Episode]) -> None:
-        """The notes of one conversation, oldest first. A plain yes makes the agent's last question the user's."""
+        """Take a conversation's turns, oldest first. A plain yes adopts the agent's last question."""
         self._said = []
         for position, turn in enumerate(turns):
             before = turns[position - 1]["text"].lower() if position else ""
@@ -92,7 +92,7 @@ class UserWords:
                 self._said.append(_Said(sentences, before, turn["created_at"], turn is turns[-1]))
 
     def state(self, statement: str, *, since: str = "") -> bool:
-        """As something that is to hold, and not as one job to do."""
+        """Whether the user stated it as a rule, not as a single job."""
         return any(
             said.at >= since and _is_about(statement, said, sentence)
             for said, sentence in self._each(f"{_A_RULE}|{_A_CHOICE}")
@@ -102,7 +102,7 @@ class UserWords:
     def make_general(self, statement: str) -> bool:
         for said, sentence in self._each(f"{_EVERY_PROJECT}|{_EVERYWHERE}"):
             # "Use the new logger everywhere" is a job to do here.
-            is_plain = _has(f"{_THEIR_OWN}|{_A_RULE}|{_SETS_A_SCOPE}", sentence) or not paraphrase.claims(sentence)
+            is_plain = _has(f"{_THEIR_OWN}|{_A_RULE}|{_SETS_A_SCOPE}", sentence) or not claims(sentence)
             is_meant = is_plain and not (_has(_NOT_EVERYWHERE, sentence) or _is_a_question(sentence))
             if is_meant and _is_about(statement, said, sentence):
                 return True
@@ -112,14 +112,14 @@ class UserWords:
         return self.state(statement, since=older["created_at"]) or any(
             said.at >= older["created_at"]
             and _has(_A_MEMORY, sentence)
-            and _has(_TO_CHANGE, paraphrase.affirmed(sentence))
-            and (older["id"] in sentence or paraphrase.share_a_subject(older["text"], sentence))
+            and _has(_TO_CHANGE, affirmed(sentence))
+            and (older["id"] in sentence or share_a_subject(older["text"], sentence))
             for said, sentence in self._each(_TO_CHANGE)
         )
 
     def publish(self, statement: str) -> bool:
         return any(
-            _has(_TO_PUBLISH, paraphrase.affirmed(sentence)) and _is_about(statement, said, sentence)
+            _has(_TO_PUBLISH, affirmed(sentence)) and _is_about(statement, said, sentence)
             for said, sentence in self._each(_TO_PUBLISH)
         )
 
@@ -131,7 +131,7 @@ class UserWords:
         )
 
     def name(self, project: projects.Project, *, to_write: bool = False) -> bool:
-        """A folder can be called `api` or `docs`, so such a word names it only where a project is plainly meant."""
+        """Whether the user named it. A common word like `api` counts only where a project is meant."""
         shorts = list(filter(None, projects.short_names(project.name, project.folders)))
         if not any(short in part for part in self._affirmed for short in shorts):  # There can be thousands.
             return False
@@ -150,34 +150,34 @@ class UserWords:
         return self._affirm(_ALL_TASKS)
 
     def mean_task(self, title: str) -> bool:
-        return any(_has(_OF_TASKS, part) and paraphrase.share_a_subject(title, part) for part in self._affirmed)
+        return any(_has(_OF_TASKS, part) and share_a_subject(title, part) for part in self._affirmed)
 
     def ask_to(self, action: str, title: str) -> bool:
-        """Add, start or finish a task. "The task" is meant only until the next prompt."""
+        """Whether the user asked to add, start or finish it. "The task" counts only in the last prompt."""
         verb = rf"\b(?:{_TASK_VERBS[action]})\b"
         for said, sentence in self._each(f"{verb}|{_TASK_COMMAND}"):
-            part = paraphrase.affirmed(sentence)
-            is_named = paraphrase.share_a_subject(title, part) and (action != "add" or _has(_OF_TASKS, part))
+            part = affirmed(sentence)
+            is_named = share_a_subject(title, part) and (action != "add" or _has(_OF_TASKS, part))
             is_pointed_at = said.is_the_latest and _has(_OF_TASKS, part)
             if (_has(verb, part) and (is_named or is_pointed_at)) or (said.is_the_latest and _has(_TASK_COMMAND, part)):
                 return True
         return False
 
     def ask_to_move_memories(self, verb: str) -> bool:
-        """To import them, or to merge or rename their project."""
+        """Whether the user asked for an import, merge or rename."""
         return self._affirm(rf"\b{verb}\b", _OF_MEMORIES)
 
     def _affirm(self, *patterns: str) -> bool:
         return any(all(_has(pattern, part) for pattern in patterns) for part in self._affirmed)
 
     def _each(self, pattern: str) -> Iterator[tuple[_Said, str]]:
-        """The sentences that have it outside quotation marks."""
+        """Yield the sentences that match outside quotation marks."""
         for said in self._said:
             yield from ((said, sentence) for sentence in said.sentences if _has(pattern, _QUOTED.sub("", sentence)))
 
     @cached_property
     def _affirmed(self) -> list[str]:
-        return [paraphrase.affirmed(_QUOTED.sub("", sentence)) for said in self._said for sentence in said.sentences]
+        return [affirmed(_QUOTED.sub("", sentence)) for said in self._said for sentence in said.sentences]
 
 
 def _typed(prompt: str) -> list[str]:
@@ -193,14 +193,14 @@ def _last_question(note: str) -> list[str]:
 
 
 def _is_about(statement: str, said: _Said, sentence: str) -> bool:
-    if paraphrase.restates(statement, sentence):
+    if restates(statement, sentence):
         return True
     # "Remember that for all my projects", and never a bare "No."
-    asks = _has(f"{_TO_KEEP}|{_EVERY_PROJECT}|{_EVERYWHERE}|{_TO_PUBLISH}", paraphrase.affirmed(sentence))
-    only_points = asks and not paraphrase.claims(sentence)
-    if (only_points or _has(_TO_KEEP, sentence)) and paraphrase.restates(statement, " ".join(said.sentences)):
+    asks = _has(f"{_TO_KEEP}|{_EVERY_PROJECT}|{_EVERYWHERE}|{_TO_PUBLISH}", affirmed(sentence))
+    only_points = asks and not claims(sentence)
+    if (only_points or _has(_TO_KEEP, sentence)) and restates(statement, " ".join(said.sentences)):
         return True
-    return only_points and said.is_the_latest and paraphrase.restates(statement, said.before.replace("\n", ". "))
+    return only_points and said.is_the_latest and restates(statement, said.before.replace("\n", ". "))
 
 
 def _is_a_question(sentence: str) -> bool:
