@@ -13,7 +13,6 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
 from setup_cli.memory.llm import embedded
 from setup_cli.service import changes, queue
-from setup_cli.service.memory import open_memory
 from setup_cli.state import forgetting, limits, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
@@ -29,6 +28,8 @@ def main(folders: paths.Folders) -> None:
         if (handled := _drain_queue(folders)) is None:
             return
         if forgetting.is_unfinished(folders):
+            from setup_cli.service.memory import open_memory
+
             open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
         for backend in reversed(backends.every(folders)):  # The last sends in a process of its own, so waits for none.
             for item in backend.send(handled):
