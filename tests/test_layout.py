@@ -2,6 +2,7 @@
 
 import graphlib
 import importlib
+import pkgutil
 import re
 from pathlib import Path
 
@@ -51,3 +52,11 @@ def test_every_data_file_is_in_the_table():
     used = {name for _, name in found_in(r'in_data\("([^"]+)"', "")}
     assert "queue" in used
     assert used <= DATA_FILES.keys()
+
+
+def test_every_module_can_be_imported():
+    """The type checker accepts a name that exists only under `TYPE_CHECKING`."""
+    names = [module.name for module in pkgutil.walk_packages(setup_cli.__path__, "setup_cli.")]
+    assert "setup_cli.backends.reme.sender" in names
+    for name in names:
+        importlib.import_module(name)

@@ -57,17 +57,17 @@ def of(folders: Folders, server: str) -> SignInStatus:
     asking.join(DEADLINE_SECONDS)
     answer = answers[0] if answers else late(addresses.shown(server))
 
-    standing = SignInStatus(server)
+    status = SignInStatus(server)
     if sign_in := sign_ins.load(folders, server):
-        standing.email, standing.kept_in = sign_in.email, "keyring" if sign_in.is_in_keyring else "file"
+        status.email, status.kept_in = sign_in.email, "keyring" if sign_in.is_in_keyring else "file"
     if isinstance(answer, MemstoreError):
-        standing.problem = answer
+        status.problem = answer
     else:
-        standing.email, standing.roles, standing.pending = answer.email, answer.roles, answer.pending
-        standing.until, standing.version, standing.database = answer.until, answer.version, answer.database
+        status.email, status.roles, status.pending = answer.email, answer.roles, answer.pending
+        status.until, status.version, status.database = answer.until, answer.version, answer.database
         joined = [team.org for team in Contexts(folders).teams if team.server == server and team.person == answer.id]
-        standing.removed_from = sorted({*answer.former_orgs, *joined} - answer.roles.keys())
-    return standing
+        status.removed_from = sorted({*answer.former_orgs, *joined} - answer.roles.keys())
+    return status
 
 
 def keyring_error(folders: Folders, server: str) -> KeyringUnavailable | None:

@@ -5,7 +5,7 @@ The embedded store always takes part. It holds what is general, and what a proje
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from setup_cli import backends
@@ -93,9 +93,8 @@ class _Router:
                     forgotten = local.tombstones()
                     given, batch = len(batch), [kept for each in batch if (kept := unforgotten(each, forgotten))]
                 counts["forgotten"] += given - len(batch)
-            with self._home_of(project) as memory:
+            with self._writing_to(project) as memory:
                 counts.update(memory.put(batch, even_if_forgotten=even_if_forgotten))
-        changes.announce(self.folders)
         return counts
 
     def move(self, move: Move) -> int:
@@ -112,17 +111,16 @@ class _Router:
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
         """Store one conversation's notes, in its own project."""
         project = notes[0].get("said_in", notes[0]["project"]) if notes else self.here.name
-        with self._home_of(project) as memory:
+        with self._writing_to(project) as memory:
             memory.capture([self._from_here(note) for note in notes], replacing)
-        changes.announce(self.folders)
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
-        with self._home_of(report["project"]) as memory:
+        with self._writing_to(report["project"]) as memory:
             checkout = self.here.checkout if report["project"] == self.here.name else ""
             memory.record({"checkout": checkout, **report}, turns)
 
     def rate(self, rating: Rating) -> str | None:
-        with self._home_of(rating["projects"][0]) as memory:
+        with self._writing_to(rating["projects"][0]) as memory:
             return memory.rate(rating)
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
@@ -206,9 +204,13 @@ class _Router:
         except OSError:  # Reading needs no write access. The server then hears only the names that it knows.
             return self.team_of(project)
 
-    def _home_of(self, project: str) -> AbstractContextManager[Memory]:
+    @contextmanager
+    def _writing_to(self, project: str) -> Iterator[Memory]:
+        """Give the project's own back end, and announce the change afterwards."""
         team = self._use_team(project)
-        return nullcontext(self._open(team)) if team else stores.local(self.folders)
+        with nullcontext(self._open(team)) if team else stores.local(self.folders) as memory:
+            yield memory
+        changes.announce(self.folders)
 
     def _each(self, project_names: Sequence[str] | None) -> Iterator[Memory]:
         """Yield the embedded store, then these projects' teams. No other server learns their names."""

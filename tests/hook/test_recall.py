@@ -10,8 +10,12 @@ import pytest
 
 from setup_cli import hosts
 from setup_cli.base import files, paths
+from setup_cli.hook import recall
+from setup_cli.hook.faults import Faults
+from setup_cli.hosts import events
 from setup_cli.state import spool
 from setup_cli.state.conversation import Conversation
+from setup_cli.state.situation import Situation
 from tests.agent import HOSTS, Agent, context_of
 from tests.support import make_repo
 
@@ -231,3 +235,17 @@ def test_a_prompt_that_no_person_typed_is_ignored(user, host, event, fields):
     assert Agent(user, host).fire(event, **fields) == {}
     user.run("flush")
     assert len(user.json("list")["results"]) == 1
+
+
+def test_all_that_is_told_comes_from_a_record_with_its_reason(user):
+    rule, fact = (user.run("remember", text).stdout.strip() for text in ("Always use pnpm", FACT))
+    folders, host = paths.locate(), hosts.named("claude")
+    event = events.Event(events.PROMPT, "s1", str(user.repo), delivery=events.SURELY, text=QUESTION)
+    situation = Situation(folders, host, event, Conversation(folders, host.name, "s1"))
+
+    text = recall.context(situation, Faults(), wants_advice=True)
+
+    told = situation.frame.told
+    assert [(record.memory["id"], record.reason) for record in told] == [(rule, "rule"), (fact, "match")]
+    assert told[1].score > 0
+    assert [line for line in text.splitlines() if line.startswith("- ")] == [record.line for record in told]
