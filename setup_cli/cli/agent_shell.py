@@ -56,7 +56,7 @@ def enter(arguments: list[str]) -> None:
 
 def _require_request(folders: paths.Folders, verb: str) -> None:
     from setup_cli.base import projects
-    from setup_cli.cli.memory.opening import limits_of_this_shell
+    from setup_cli.cli.memory.first_steps import limits_of_this_shell
 
     limits, _ = limits_of_this_shell(folders, projects.here(folders))
     if limits and not limits.words.ask_to_move_memories(verb):

@@ -38,10 +38,10 @@ _SECTIONS = {
         ("uninstall", "install.uninstall.uninstall", "Take memstore out of every agent."),
     ],
     "Your team": [
-        ("join", "team.sign_in_commands.join", "Sign in to your team's server."),
-        ("login", "team.sign_in_commands.join", "The same as join."),
-        ("logout", "team.sign_in_commands.logout", "Sign out, and remove the local copy of the team's memory."),
-        ("whoami", "team.sign_in_commands.whoami", "Show who you are on each server."),
+        ("join", "team.login.join", "Sign in to your team's server."),
+        ("login", "team.login.join", "The same as join."),
+        ("logout", "team.login.logout", "Sign out, and remove the local copy of the team's memory."),
+        ("whoami", "team.login.whoami", "Show who you are on each server."),
         ("context", "team.context.app", "See or choose where this project's memory lives."),
     ],
     "For admins": [

@@ -13,7 +13,7 @@ from typing import TypeVar
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import REDACTED, redact
 from setup_cli.hosts.finding import Finding, Spot, fail
-from setup_cli.hosts.wanted import Json, Toml
+from setup_cli.hosts.wanted_files import Json, Toml
 from setup_cli.install import disk
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import CannotEdit

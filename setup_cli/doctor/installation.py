@@ -13,7 +13,7 @@ from setup_cli.hosts import Host, commands, inspection, plugin, program_paths
 from setup_cli.hosts.commands import is_our_server
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.finding import Finding, Spot
-from setup_cli.hosts.wanted import Item, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import Item, SharedFile, WantedFile
 from setup_cli.install import presence
 from setup_cli.install.editors.document import Document
 from setup_cli.install.plan import Plan

@@ -17,7 +17,7 @@ from setup_cli.base.paths import Folders
 from setup_cli.doctor import finding_text, project_checks, repairs, salvage
 from setup_cli.doctor.finding_text import run_checks
 from setup_cli.hosts.finding import Finding, fail, ok, warn
-from setup_cli.memory import episodes, loss, sqlite
+from setup_cli.memory import episodes, lost_store, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.llm import embedded
@@ -81,8 +81,8 @@ def disk(folders: Folders) -> Iterator[Finding]:
 
 
 def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
-    had_memories, count = loss.had_memories(folders), 0
-    if loss.has_store(folders):
+    had_memories, count = lost_store.had_memories(folders), 0
+    if lost_store.has_store(folders):
         # The worker reads pages that a quick check skips.
         deep = deep or bool(status.worker_problem(folders))
         try:
@@ -93,12 +93,12 @@ def store(folders: Folders, *, deep: bool) -> Iterator[Finding]:
             damaged = fail("store", f"The store {folders.database} is damaged.", fix)
             yield replace(damaged, repair=partial(_replace_store, folders))
             return
-    if (replaced_at := loss.replaced_at(folders)) or (had_memories and not count):
+    if (replaced_at := lost_store.replaced_at(folders)) or (had_memories and not count):
         since = f" A new one was started {finding_text.ago(replaced_at)}." if replaced_at else ""
         message = f"The store {folders.database} held memories, and something else has emptied or deleted it.{since}"
         fix = "Restore it from a backup if you have one. Then, or to go on without, run `memstore doctor --fix`."
         yield replace(fail("store", message, fix), repair=partial(_accept_loss, folders, count))
-    elif loss.has_store(folders):
+    elif lost_store.has_store(folders):
         yield ok("store", f"{count:,} {'memory' if count == 1 else 'memories'} in {folders.database}.")
     else:
         yield ok("store", f"Empty so far, in {folders.data}.")
@@ -138,14 +138,14 @@ def lost_folder(folders: Folders) -> Finding:
 
 
 def _accept_loss(folders: Folders, count: int) -> list[str]:
-    loss.accept(folders, has_memories=count > 0)
+    lost_store.accept(folders, has_memories=count > 0)
     return [f"Took the store as it is now, with {count:,} memories. `memstore import sessions` can bring some back."]
 
 
 def _replace_store(folders: Folders) -> list[str]:
     forgotten = salvage.forgotten(folders.database)
     changes = repairs.set_store_aside(folders)
-    loss.accept(folders, has_memories=False)
+    lost_store.accept(folders, has_memories=False)
     salvage.keep_forgotten(folders, forgotten)
     status.clear_warnings(folders, about=folders.database)
     return changes

@@ -55,23 +55,23 @@ def drain_queue(folders: Folders) -> list[str]:
 
 
 def send_unsent(folders: Folders, team: Team) -> list[str]:
-    from setup_cli.backends.team import sync
+    from setup_cli.backends.team import sending
 
     before = status.of(folders, team)
-    sync.Link(folders, team, sync.TERMINAL).flush()
+    sending.Link(folders, team, sending.TERMINAL).flush()
     sent = before.unsent - (len(status.of(folders, team).refused) - len(before.refused))
     return [f"Sent {counted(sent, 'waiting write')} to {team.name}."] if sent > 0 else []
 
 
 def rebuild_copy(folders: Folders, team: Team) -> list[str]:
     """Delete and refetch the copy. Nothing is lost: a write stays in the outbox until the server has it."""
-    from setup_cli.backends.team import sync
+    from setup_cli.backends.team import sending
 
     wanted = copy.held_projects(folders, team, projects.here(folders))
-    with Outbox(folders, team.key).locked(sync.TERMINAL.lock_timeout):
+    with Outbox(folders, team.key).locked(sending.TERMINAL.lock_timeout):
         copy.remove(folders, team)
     try:
-        sync.Link(folders, team, sync.TERMINAL).exchange(wanted)
+        sending.Link(folders, team, sending.TERMINAL).exchange(wanted)
     except MemstoreError as error:
         return [f"Dropped the damaged local copy of {team.name}. It is fetched again once the server answers. {error}"]
     return [f"Rebuilt the local copy of {team.name}."]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from setup_cli.hosts import templates
 from setup_cli.hosts.codex import plugin as codex
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 from setup_cli.net import addresses
 
 FOLDER = "chatgpt"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import WantedFile
+from setup_cli.hosts.wanted_files import WantedFile
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from setup_cli.hosts import commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail, ok
 from setup_cli.hosts.program_paths import NOTHING, Expands
-from setup_cli.hosts.wanted import Json, OwnFile, SharedFile
+from setup_cli.hosts.wanted_files import Json, OwnFile, SharedFile
 
 
 def rule(path: Path, *front_matter: str) -> OwnFile:

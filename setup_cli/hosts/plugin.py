@@ -8,7 +8,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates, windows
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.events import mapping
-from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.hosts.wanted_files import OwnFile, WantedFile
 
 NAME = "memstore"
 # The marketplace that `setup --plugin` names where a host loads no plugin without one.

@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import Host, commands, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Entry, Member, WantedFile
+from setup_cli.hosts.wanted_files import Entry, Member, WantedFile
 
 
 class HostProject(Protocol):

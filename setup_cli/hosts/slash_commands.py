@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from setup_cli.hosts import templates
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 
 _PURPOSE = "command"
 _FOLLOW_THE_NAME = "It follows the command's name in their message."

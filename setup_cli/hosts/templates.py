@@ -18,7 +18,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, program_paths, windows
 from setup_cli.hosts.config import Site, dig
 from setup_cli.hosts.program_paths import Expands
-from setup_cli.hosts.wanted import Entry, Item, Member, OwnFile, Required
+from setup_cli.hosts.wanted_files import Entry, Item, Member, OwnFile, Required
 
 _ROOT = files("harness_templates")
 

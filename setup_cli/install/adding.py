@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from setup_cli.hosts.wanted import Entry, Item, Member, Required
+from setup_cli.hosts.wanted_files import Entry, Item, Member, Required
 from setup_cli.install import ownership
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import MISSING, CannotEdit, Location, describe

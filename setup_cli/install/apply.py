@@ -9,7 +9,7 @@ from pathlib import Path
 from setup_cli.base import files, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import OwnFile, SharedFile, WantedFile
 from setup_cli.install import backups, disk, locks, receipt, writing
 from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.plan import Change, Plan, plan_install, plan_removal, refusal

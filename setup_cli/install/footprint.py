@@ -12,7 +12,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.hook import probe
 from setup_cli.install import disk, locks, receipt
 from setup_cli.install.editors.editor import CannotEdit
-from setup_cli.memory import loss
+from setup_cli.memory import lost_store
 from setup_cli.state import spool
 from setup_cli.state.data_files import DATA_FILES
 
@@ -64,7 +64,7 @@ def purge(folders: paths.Folders) -> None:
         doomed += [path for folder in inner for pattern in _FOLDERS[folder.name] for path in folder.glob(pattern)]
     else:
         doomed += inner
-    replaced_whole = [folders.config_file, *map(folders.in_data, _FILES), *loss.marks(folders)]
+    replaced_whole = [folders.config_file, *map(folders.in_data, _FILES), *lost_store.marks(folders)]
     if not receipt.owners(folders):
         doomed.append(Path(folders.installer))
         replaced_whole.append(folders.digest)
@@ -94,7 +94,8 @@ def _holds_user_data(folders: paths.Folders) -> bool:
         any(any(path.glob(ours)) for ours in entry.patterns) if entry.patterns else path.exists()
         for path, entry in places
     )
-    return bool(_databases(folders) or spool.waiting(folders)) or os.path.exists(folders.config_file) or any(found)
+    queued = any(path.is_file() for path in Path(spool.folder(folders)).rglob("*"))
+    return bool(_databases(folders)) or queued or os.path.exists(folders.config_file) or any(found)
 
 
 def _databases(folders: paths.Folders) -> list[Path]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from setup_cli.hosts.wanted import Entry, Item, Member
+from setup_cli.hosts.wanted_files import Entry, Item, Member
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import MISSING, Location
 from setup_cli.install.receipt import Written

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from setup_cli.base.paths import Folders
-from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import OwnFile, SharedFile, WantedFile
 from setup_cli.install import disk, receipt, shared_file
 from setup_cli.install.editors import parsing
 from setup_cli.install.editors.editor import CannotEdit

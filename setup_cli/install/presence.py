@@ -7,7 +7,7 @@ from typing import Any
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands
 from setup_cli.hosts.config import Site, listed
-from setup_cli.hosts.wanted import SharedFile
+from setup_cli.hosts.wanted_files import SharedFile
 from setup_cli.install import disk, receipt
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from setup_cli.base import files, homes
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
+from setup_cli.hosts.wanted_files import Json, Syntax, Toml, Yaml
 
 VERSION = 2
 

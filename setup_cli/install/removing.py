@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from typing import Any
 
-from setup_cli.hosts.wanted import Entry, Item, Required
+from setup_cli.hosts.wanted_files import Entry, Item, Required
 from setup_cli.install import ownership
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import MISSING, Location

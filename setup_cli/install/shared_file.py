@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 
-from setup_cli.hosts.wanted import Entry, Item, Member, SharedFile
+from setup_cli.hosts.wanted_files import Entry, Item, Member, SharedFile
 from setup_cli.install import adding, ownership, removing
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import MISSING

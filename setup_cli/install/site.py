@@ -6,7 +6,7 @@ from typing import Any
 
 from setup_cli.base.paths import HOME_VARIABLE, Folders
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
+from setup_cli.hosts.wanted_files import Json, Syntax, Toml, Yaml
 from setup_cli.install import launcher
 from setup_cli.install.editors import parsing
 from setup_cli.install.editors.document import Document

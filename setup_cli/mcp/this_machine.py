@@ -19,7 +19,7 @@ from setup_cli.service.agent_limits.limits import KEPT_TO, Limits
 from setup_cli.service.agent_limits.memory import LimitedMemory
 from setup_cli.service.agent_limits.tasks import LimitedBoard
 from setup_cli.service.forget import Forgetting
-from setup_cli.service.memory import open_memory
+from setup_cli.service.open_memory import open_memory
 from setup_cli.service.tasks import Board
 from setup_cli.state import pauses
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from setup_cli.base.errors import CannotWrite
-from setup_cli.memory import advice, moving
+from setup_cli.memory import advice, project_moves
 from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.learning.sessions import Sessions
@@ -113,7 +113,7 @@ class Engine(Writer):
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:
         with self.transaction():
-            return moving.move(self, move, most)
+            return project_moves.move(self, move, most)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -156,7 +156,7 @@ class Engine(Writer):
         changed = self._merged_with(known, {**known, "checkout": statement.get("checkout", "")})
         if statement.get("speaker") == PERSON:
             changed["speaker"] = PERSON
-        moving.rewrite(self, changed)
+        project_moves.rewrite(self, changed)
 
 
 def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False) -> Episode | None:

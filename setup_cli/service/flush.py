@@ -9,7 +9,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
 from setup_cli.service import queue
-from setup_cli.service.memory import open_memory
+from setup_cli.service.open_memory import open_memory
 from setup_cli.state import spool
 
 

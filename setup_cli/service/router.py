@@ -248,11 +248,11 @@ class _Router:
 
     def _open(self, team: Team) -> BriefingMemory:
         # Imported here, so that someone with no team never pays for the HTTP client.
-        from setup_cli.backends.team import sync
+        from setup_cli.backends.team import sending
         from setup_cli.backends.team.memory import TeamMemory
 
         if team.key not in self._opened:
-            policy = sync.AGENT_WAITING if self.agent_waits else sync.TERMINAL
+            policy = sending.AGENT_WAITING if self.agent_waits else sending.TERMINAL
             self._opened[team.key] = TeamMemory(self.folders, team, policy, self.notify)
         return self._opened[team.key]
 

@@ -28,7 +28,7 @@ def main(folders: paths.Folders) -> None:
         if (handled := _drain_queue(folders)) is None:
             return
         if forgetting.is_unfinished(folders):
-            from setup_cli.service.memory import open_memory
+            from setup_cli.service.open_memory import open_memory
 
             open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
         for backend in reversed(backends.every(folders)):  # The last sends in a process of its own, so waits for none.

@@ -11,7 +11,7 @@ from setup_cli.base.contexts import Contexts
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.base.projects.names import NO_CHECKOUT, ONLY, narrowed
-from setup_cli.memory import loss, stores
+from setup_cli.memory import lost_store, stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Move
@@ -42,7 +42,7 @@ def carry_memories(folders: Folders, waiting: Due) -> None:
     checkouts = Checkouts(folders)
     for key, old in waiting:
         project = projects.of(checkouts, checkouts.all[key]["name"])
-        if loss.has_store(folders):
+        if lost_store.has_store(folders):
             with stores.local(folders) as local:
                 if local.move(_move(folders, checkouts, key, old, local), SLICE) == SLICE:
                     return

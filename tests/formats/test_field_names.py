@@ -16,7 +16,7 @@ from setup_cli.auth.pending import Pending
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.base import paths
 from setup_cli.base.contexts import Reme, Team
-from setup_cli.hosts import wanted
+from setup_cli.hosts import wanted_files
 from setup_cli.install import receipt
 from setup_cli.memory.learning.traces import Call
 from setup_cli.memory.llm.endpoint import Endpoint
@@ -48,9 +48,9 @@ FIELDS = {
     receipt.OwnRecord: "purpose digests",
     receipt.Origin: "existed link_target blank found digest singles",
     receipt.Written: "kind path value placeholder",
-    wanted.Json: "comments trailing_commas",
-    wanted.Toml: "",
-    wanted.Yaml: "",
+    wanted_files.Json: "comments trailing_commas",
+    wanted_files.Toml: "",
+    wanted_files.Yaml: "",
 }
 OF_A_CONVERSATION = """
     needs_opening awaits_first_start was_compacted awaits_copy knows_to_sign_in prompts open_turns secret_marks
@@ -81,4 +81,4 @@ def test_the_fields_in_a_conversations_file():
 
 
 def test_the_receipt_names_a_syntax_by_its_class():
-    assert {syntax.__name__ for syntax in typing.get_args(wanted.Syntax)} == {"Json", "Toml", "Yaml"}
+    assert {syntax.__name__ for syntax in typing.get_args(wanted_files.Syntax)} == {"Json", "Toml", "Yaml"}

@@ -11,7 +11,7 @@ from setup_cli import hosts
 from setup_cli.base import paths
 from setup_cli.hosts import commands
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import SharedFile
+from setup_cli.hosts.wanted_files import SharedFile
 from setup_cli.install import apply, shared_file
 from setup_cli.install.editors.document import Document
 from tests.hosts.support import lay_out

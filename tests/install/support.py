@@ -6,7 +6,7 @@ from functools import partial
 from operator import eq
 
 from setup_cli.base import paths
-from setup_cli.hosts.wanted import Item, Json, Member, OwnFile, SharedFile, Toml
+from setup_cli.hosts.wanted_files import Item, Json, Member, OwnFile, SharedFile, Toml
 from setup_cli.install import apply, footprint
 
 JSONC = Json(comments=True, trailing_commas=True)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.hosts.wanted import Json, Required, Toml, Yaml
+from setup_cli.hosts.wanted_files import Json, Required, Toml, Yaml
 from setup_cli.install.editors.document import Document
 from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.shared_file import with_entries, without_entries

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from setup_cli.base import paths
-from setup_cli.hosts.wanted import Required
+from setup_cli.hosts.wanted_files import Required
 from setup_cli.install import receipt
 from tests.install.support import (
     EMPTY_GROUP,

@@ -22,7 +22,7 @@ def test_nothing_is_left_if_nothing_was_stored(home):
     assert snapshot(home) == {}
 
 
-@pytest.mark.parametrize("name", ["memory.db", "queue/1.json", "pauses.json", "config.toml"])
+@pytest.mark.parametrize("name", ["memory.db", "queue/1.json", "queue/mine.txt", "pauses.json", "config.toml"])
 def test_what_the_user_stored_stays_until_a_purge(home, monkeypatch, name):
     monkeypatch.setenv("MEMSTORE_HOME", str(home / "data"))
     install(*whole_host(home / ".agent"))

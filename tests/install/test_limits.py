@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from setup_cli.base import paths
-from setup_cli.hosts.wanted import Json, SharedFile, Toml, Yaml
+from setup_cli.hosts.wanted_files import Json, SharedFile, Toml, Yaml
 from setup_cli.install import apply
 from setup_cli.install.editors import large_value, parsing
 from setup_cli.install.editors.document import Document

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from setup_cli.base import paths
-from setup_cli.hosts.wanted import Json
+from setup_cli.hosts.wanted_files import Json
 from setup_cli.install import apply
 from setup_cli.install.editors.json_editor import JsonEditor
 from tests.install.support import JSONC, SERVER, hook, install, server, shared, skill, snapshot, uninstall

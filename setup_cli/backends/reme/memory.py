@@ -93,7 +93,8 @@ class RemeMemory:
         return self._inner.preview(selection, limit)
 
     def forget(self, selection: Selection) -> int:
-        count = 0
+        with stores.local(self._folders, create=False) as local:
+            count = local.count(selection)
         try:
             count = 0 if _is_a_note(selection.id) else self._inner.forget(selection)
         finally:  # A team's server can fail after the embedded store has done its part.

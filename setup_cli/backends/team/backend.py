@@ -39,15 +39,17 @@ class TeamBackend(Backend):
                 self._outbox.release(everything=False)
         due = [item for item in handled if item["context"] == self._team.key and self._wants_fresh_copy(item)]
         if due or self._outbox.waiting.paths():
-            from setup_cli.backends.team import sync
+            from setup_cli.backends.team import sending
 
             with suppress(MemstoreError):  # The link has recorded it for doctor, and the work stays queued.
-                sync.Link(self._folders, self._team, sync.WORKER).exchange(sorted({tuple(i["project"]) for i in due}))
+                sending.Link(self._folders, self._team, sending.WORKER).exchange(
+                    sorted({tuple(i["project"]) for i in due})
+                )
                 return due
         return []
 
     def flush(self, voice: Voice, here: Project | None = None, refused: Verdict | None = None) -> str | None:
-        from setup_cli.backends.team import sync
+        from setup_cli.backends.team import sending
 
         folders, team, box = self._folders, self._team, self._outbox
         if refused == "retry":
@@ -57,7 +59,7 @@ class TeamBackend(Backend):
                 files.remove(path)
         problem = None
         try:
-            sync.Link(folders, team, sync.FLUSH).flush(copy.held_projects(folders, team, here))
+            sending.Link(folders, team, sending.FLUSH).flush(copy.held_projects(folders, team, here))
         except MemstoreError as error:
             problem = str(error)
         found = status.of(folders, team)
@@ -73,10 +75,10 @@ class TeamBackend(Backend):
         return None
 
     def send_before_leaving(self, voice: Voice) -> int:
-        from setup_cli.backends.team import sync
+        from setup_cli.backends.team import sending
 
         with suppress(MemstoreError):  # What is left gets reported.
-            sync.Link(self._folders, self._team, sync.TERMINAL).flush()
+            sending.Link(self._folders, self._team, sending.TERMINAL).flush()
         return self._unsent()
 
     def why_unsent(self) -> str:

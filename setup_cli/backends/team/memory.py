@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from setup_cli.backends.team import copy, status
 from setup_cli.backends.team.api import NotAMember, Refused
-from setup_cli.backends.team.sync import Link, WaitPolicy
+from setup_cli.backends.team.sending import Link, WaitPolicy
 from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import contexts
 from setup_cli.base.locks import LockBusy

@@ -12,7 +12,7 @@ from setup_cli.backends.team.outbox import Outbox, OutboxFull
 from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.memory import loss, stores
+from setup_cli.memory import lost_store, stores
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import Sessions
@@ -61,7 +61,7 @@ class TeamWriter:
         with self._unless_full():
             self.outbox.hold(report, turns)
         # A general memory stays on this machine, whichever conversation stores it.
-        if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and loss.has_store(self._folders):
+        if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and lost_store.has_store(self._folders):
             with stores.local(self._folders) as local, local.transaction():
                 Sessions(local).adopt(turns)
 

@@ -19,7 +19,7 @@ from setup_cli.cli.install.plan_screen import (
     titles,
 )
 from setup_cli.cli.options import HOST_NAMES, Yes, harness_option, named_hosts
-from setup_cli.cli.team.sign_in_commands import Device, Org, Projects, Server
+from setup_cli.cli.team.login import Device, Org, Projects, Server
 from setup_cli.cli.terminal import can_ask, checklist, confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.hosts import HOSTS, Host
 from setup_cli.install.routes import changes

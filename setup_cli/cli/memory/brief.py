@@ -7,7 +7,7 @@ import typer
 from setup_cli.base import paths
 from setup_cli.base.errors import UsageError
 from setup_cli.base.text import condensed, one_line
-from setup_cli.cli.memory.opening import open_caught_up
+from setup_cli.cli.memory.first_steps import open_caught_up
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
 from setup_cli.memory import briefs

@@ -17,7 +17,7 @@ from setup_cli.base import files, paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted
-from setup_cli.cli.memory.opening import open_memory, prepare_here
+from setup_cli.cli.memory.first_steps import open_memory, prepare_here
 from setup_cli.cli.terminal import say
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection

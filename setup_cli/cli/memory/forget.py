@@ -12,7 +12,7 @@ from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.lines import lines_of
 from setup_cli.base.text import condensed, counted, shorten
 from setup_cli.cli.memory.display import say_briefly
-from setup_cli.cli.memory.opening import open_memory
+from setup_cli.cli.memory.first_steps import open_memory
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, warn
 from setup_cli.memory.model import Selection

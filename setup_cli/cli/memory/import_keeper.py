@@ -11,7 +11,7 @@ from setup_cli.base import paths, projects
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import counted
-from setup_cli.cli.memory.opening import prepare_here
+from setup_cli.cli.memory.first_steps import prepare_here
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import confirm, say, short_path, show_json, warn
 from setup_cli.service import changes

@@ -116,11 +116,11 @@ def _copy_all(folders: paths.Folders, waiting: list[survey.Past]) -> tuple[int, 
 
 def _send(folders: paths.Folders, imported: list[survey.Past]) -> None:
     for team in {past.team.key: past.team for past in imported if past.team}.values():
-        from setup_cli.backends.team import sync
+        from setup_cli.backends.team import sending
 
         say(f"Sending to {team.name}.")
         try:
-            sync.Link(folders, team, sync.FLUSH).flush()
+            sending.Link(folders, team, sending.FLUSH).flush()
         except MemstoreError as error:
             warn(f"{error} The rest is queued, and `memstore flush` sends it.")
 

@@ -9,10 +9,10 @@ from setup_cli.base import paths, projects
 from setup_cli.base.errors import UsageError
 from setup_cli.base.text import one_line, shorten, storable
 from setup_cli.cli.memory.display import show_memories, show_tasks
-from setup_cli.cli.memory.opening import limits_of_this_shell, open_memory, prepare_here, typed_or_piped
+from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_memory, prepare_here, typed_or_piped
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, warn
-from setup_cli.memory import episodes, loss, overview
+from setup_cli.memory import episodes, lost_store, overview
 from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.service.remember import attributed_to_agent
@@ -100,7 +100,7 @@ def list_memories(
 
 def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...] | None]:
     folders = paths.locate()
-    if loss.is_gone(folders):
+    if lost_store.is_gone(folders):
         warn("The store that held your memories has been emptied or deleted. Run `memstore doctor`.")
     here = projects.here(folders)
     return open_memory(folders, here), None if all_projects else (*here.read_names, GENERAL)

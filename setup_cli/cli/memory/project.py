@@ -12,7 +12,7 @@ from setup_cli.base.projects import names
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.base.text import counted, one_line
 from setup_cli.cli.memory.display import say_briefly
-from setup_cli.cli.memory.opening import open_memory, prepare_here
+from setup_cli.cli.memory.first_steps import open_memory, prepare_here
 from setup_cli.cli.options import AsJson, Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, show, show_json, succeed, warn
 from setup_cli.memory import episodes

@@ -11,7 +11,7 @@ from setup_cli.base import clock, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted, one_line
 from setup_cli.cli.memory.display import indented
-from setup_cli.cli.memory.opening import limits_of_this_shell, open_caught_up
+from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_caught_up
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory import episodes

@@ -8,7 +8,7 @@ import typer
 from setup_cli.base import paths, projects
 from setup_cli.base.text import counted, storable
 from setup_cli.cli.memory.display import show_memories, show_tasks
-from setup_cli.cli.memory.opening import limits_of_this_shell, open_memory, typed_or_piped
+from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_memory, typed_or_piped
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json
 from setup_cli.memory.tasks import naming, record

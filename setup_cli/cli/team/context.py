@@ -51,7 +51,7 @@ def use(
     name: Annotated[str, typer.Argument(metavar="NAME", help="An org, a name from the list, reme or local.")],
 ) -> None:
     """Choose this project's context."""
-    from setup_cli.backends.team import sync
+    from setup_cli.backends.team import sending
     from setup_cli.service import queue
 
     folders = paths.locate()
@@ -71,7 +71,7 @@ def use(
     terminal.say("  Its earlier memories stay where they are; `export` and `import` carry them over.")
     if team:
         try:
-            sync.refresh(folders, team, project)
+            sending.refresh(folders, team, project)
         except MemstoreError as error:
             terminal.warn(f"The team's memories could not be fetched yet: {error}")
 

@@ -8,7 +8,7 @@ from setup_cli.auth import account, coverage, pending, status
 from setup_cli.auth.account import Account
 from setup_cli.auth.coverage import Coverage
 from setup_cli.auth.session import Session
-from setup_cli.backends.team import sync
+from setup_cli.backends.team import sending
 from setup_cli.base import projects
 from setup_cli.base.contexts import EVERY_PROJECT, Contexts, Team
 from setup_cli.base.errors import MemstoreError, UsageError
@@ -192,7 +192,7 @@ class Joining:
             details.append(f"This project's context is {where}; `memstore context use {org}` changes that.")
         else:
             try:
-                sync.refresh(self._folders, team, projects.at(self._folders, os.getcwd()))
+                sending.refresh(self._folders, team, projects.at(self._folders, os.getcwd()))
             except MemstoreError as error:
                 details.append(f"Its memories for this project could not be fetched yet: {error}")
         return Outcome(f"You are in {org}.", details)

@@ -8,7 +8,7 @@ from setup_cli.base import paths
 from setup_cli.hosts import program_paths
 from setup_cli.hosts.config import Signs, Site, listed, repository_root
 from setup_cli.hosts.finding import Finding, ok, warn
-from setup_cli.hosts.wanted import OwnFile, SharedFile, WantedFile, Yaml, text_item
+from setup_cli.hosts.wanted_files import OwnFile, SharedFile, WantedFile, Yaml, text_item
 
 _CONFIG_FILE = ".aider.conf.yml"
 

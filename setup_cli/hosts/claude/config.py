@@ -8,7 +8,7 @@ from setup_cli.hosts.claude import checks
 from setup_cli.hosts.claude.rollout import ALLOW_RULES
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import Entry, Json, SharedFile, WantedFile, text_item
+from setup_cli.hosts.wanted_files import Entry, Json, SharedFile, WantedFile, text_item
 
 FOLDER_VARIABLE = "CLAUDE_CONFIG_DIR"
 ON_WINDOWS = windows.exec_form

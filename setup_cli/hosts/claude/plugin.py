@@ -10,7 +10,7 @@ from setup_cli.hosts.claude.events import PLUGIN_TOOL_PREFIX
 from setup_cli.hosts.claude.rollout import managed_files, managed_folder
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.events import mapping
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 
 ADD = "claude plugin marketplace add {folder} && claude plugin install memstore@memstore"
 REMOVE = "claude plugin uninstall memstore"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import Json, SharedFile, WantedFile
 
 TRUST = "Start Claude Code at the top of the repository, trust the folder and approve the MCP server."
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, application_data, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import WantedFile
+from setup_cli.hosts.wanted_files import WantedFile
 
 AFTER_A_CHANGE = "Quit Claude Desktop and run `memstore doctor --fix` before you open it: a running app can undo setup."
 

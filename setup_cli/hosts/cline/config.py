@@ -10,7 +10,7 @@ from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.program_paths import THROUGH_SH
 from setup_cli.hosts.vscode.config import user_folder
-from setup_cli.hosts.wanted import WantedFile
+from setup_cli.hosts.wanted_files import WantedFile
 
 _SETTINGS = Path("settings", "cline_mcp_settings.json")
 

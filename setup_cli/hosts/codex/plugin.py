@@ -5,7 +5,7 @@ from pathlib import Path
 from setup_cli.hosts import plugin, templates
 from setup_cli.hosts.codex import config
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Member, OwnFile, SharedFile, Toml, WantedFile
+from setup_cli.hosts.wanted_files import Member, OwnFile, SharedFile, Toml, WantedFile
 
 ADD = "codex plugin marketplace add {folder} && codex plugin add memstore@memstore"
 REMOVE = "codex plugin remove memstore@memstore"

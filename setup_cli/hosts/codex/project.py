@@ -6,7 +6,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, project, templates
 from setup_cli.hosts.codex import config
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, Member, SharedFile, Toml, WantedFile
+from setup_cli.hosts.wanted_files import Json, Member, SharedFile, Toml, WantedFile
 
 TRUST = "Start codex, trust the folder, and trust the hooks when it asks."
 

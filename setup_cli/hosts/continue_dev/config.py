@@ -8,7 +8,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, program_paths
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding, warn
-from setup_cli.hosts.wanted import Item, SharedFile, WantedFile, Yaml
+from setup_cli.hosts.wanted_files import Item, SharedFile, WantedFile, Yaml
 
 
 def signs() -> Signs:

@@ -8,7 +8,7 @@ from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.copilot import checks
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import JSONC, Json, SharedFile, WantedFile
 
 # Copilot runs read-only tools unasked. Its allow rules are per repository, so a hook approves the others.
 ASKING_TOOLS = "|".join(f"{SERVER}/{tool}" for tool in PRE_APPROVED if tool not in READ_ONLY)

@@ -6,7 +6,7 @@ from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, dig, listed
 from setup_cli.hosts.copilot import config
 from setup_cli.hosts.copilot.config import ASKING_TOOLS
-from setup_cli.hosts.wanted import JSONC, Member, OwnFile, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import JSONC, Member, OwnFile, SharedFile, WantedFile
 
 ADD = "copilot plugin marketplace add {folder} && copilot plugin install memstore@memstore"
 REMOVE = "copilot plugin uninstall memstore"

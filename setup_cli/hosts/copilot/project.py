@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.hosts import commands, project, slash_commands, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import Json, SharedFile, WantedFile
 
 TRUST = "Start copilot, and trust the folder."
 

@@ -8,7 +8,7 @@ from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, listed
 from setup_cli.hosts.cursor import checks
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile, text_item
+from setup_cli.hosts.wanted_files import JSONC, Json, SharedFile, WantedFile, text_item
 
 _ALLOWLIST = "mcpAllowlist"
 ON_WINDOWS = windows.powershell("command", ignore_failure=False)

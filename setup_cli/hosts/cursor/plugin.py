@@ -5,7 +5,7 @@ from pathlib import Path
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.cursor import config
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 
 ADD = "copy {folder}/plugins/cursor to ~/.cursor/plugins/local/memstore"
 REMOVE = "uninstall it under Customize > Plugins, or delete its folder"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setup_cli.hosts import project, slash_commands, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import JSONC, Json, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import JSONC, Json, SharedFile, WantedFile
 
 TRUST = "In Cursor, trust the workspace and approve the MCP server."
 

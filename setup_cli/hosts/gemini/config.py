@@ -8,7 +8,7 @@ from setup_cli.hosts import program_paths, slash_commands, templates, windows
 from setup_cli.hosts.config import Signs, Site, moved_by
 from setup_cli.hosts.finding import Finding
 from setup_cli.hosts.gemini import checks
-from setup_cli.hosts.wanted import Json, OwnFile, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import Json, OwnFile, SharedFile, WantedFile
 
 ON_WINDOWS = windows.powershell("command")
 FOLDER_VARIABLE = "GEMINI_CLI_HOME"

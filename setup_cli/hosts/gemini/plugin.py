@@ -7,7 +7,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import plugin, slash_commands, templates
 from setup_cli.hosts.config import Site, listed
 from setup_cli.hosts.gemini import config
-from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.hosts.wanted_files import OwnFile, WantedFile
 
 ADD = "gemini extensions install {folder}/plugins/gemini"
 REMOVE = "gemini extensions uninstall memstore"

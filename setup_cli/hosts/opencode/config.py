@@ -11,7 +11,7 @@ from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, program_paths
 from setup_cli.hosts.config import Signs, Site, dig, moved_by
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import JSONC, Member, Required, SharedFile, WantedFile, text_item
+from setup_cli.hosts.wanted_files import JSONC, Member, Required, SharedFile, WantedFile, text_item
 
 # It loads them all. A list in an earlier one of these replaces that in a later one.
 _FILES = ("opencode.jsonc", "opencode.json", "config.json")

@@ -9,7 +9,7 @@ from pathlib import Path
 from setup_cli.hosts import hookless, program_paths, templates
 from setup_cli.hosts.config import Signs, Site, application_data
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import JSONC, SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import JSONC, SharedFile, WantedFile
 
 # These editors offer to install themselves as `code`.
 _FORKS = ("cursor", "windsurf", "devin")

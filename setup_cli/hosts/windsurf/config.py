@@ -7,7 +7,7 @@ from pathlib import Path
 from setup_cli.hosts import hookless
 from setup_cli.hosts.config import Signs, Site, application_data
 from setup_cli.hosts.finding import Finding
-from setup_cli.hosts.wanted import WantedFile
+from setup_cli.hosts.wanted_files import WantedFile
 
 _MCP_FILE = "mcp_config.json"
 

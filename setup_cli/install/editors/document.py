@@ -3,7 +3,7 @@
 import codecs
 from typing import Any
 
-from setup_cli.hosts.wanted import Syntax
+from setup_cli.hosts.wanted_files import Syntax
 from setup_cli.install import disk
 from setup_cli.install.editors.editor import MISSING, CannotEdit, Editor, Location, describe, value_at
 from setup_cli.install.editors.parsing import SIZE_LIMITS, open_editor, parse

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import Any, NoReturn
 
-from setup_cli.hosts.wanted import Json
+from setup_cli.hosts.wanted_files import Json
 from setup_cli.install.editors import brackets
 from setup_cli.install.editors.brackets import Brackets, Part
 from setup_cli.install.editors.editor import CannotEdit, Editor, Location, describe, end_of, line_at, newline_of

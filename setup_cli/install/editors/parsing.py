@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from setup_cli.hosts.wanted import Json, Syntax, Toml, Yaml
+from setup_cli.hosts.wanted_files import Json, Syntax, Toml, Yaml
 from setup_cli.install import disk
 from setup_cli.install.editors import large_value, syntax_hints
 from setup_cli.install.editors.editor import NESTING_LIMIT, CannotEdit, Editor, TooDeep

@@ -6,7 +6,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import HOME_VARIABLE
 from setup_cli.hosts import plugin, program_paths, templates
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 
 _PROGRAM, _HOME = "program", "home"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import HOSTS, project
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import OwnFile, WantedFile
+from setup_cli.hosts.wanted_files import OwnFile, WantedFile
 from setup_cli.install import apply, disk, locks, plan, receipt
 from setup_cli.install.plan import Plan, Refusal
 from setup_cli.install.routes import routes

@@ -8,7 +8,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.files import read_json
 from setup_cli.hosts import HOSTS, chatgpt, plugin
 from setup_cli.hosts.config import dig, listed
-from setup_cli.hosts.wanted import OwnFile
+from setup_cli.hosts.wanted_files import OwnFile
 from setup_cli.install.program import source_files
 from setup_cli.install.routes import bundle
 

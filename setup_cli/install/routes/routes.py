@@ -12,7 +12,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import Host, commands, plugin, project
 from setup_cli.hosts.config import Site
-from setup_cli.hosts.wanted import SharedFile, WantedFile
+from setup_cli.hosts.wanted_files import SharedFile, WantedFile
 from setup_cli.install import presence, receipt
 from setup_cli.install.routes import bundle
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from setup_cli.backends.team import copy, status, sync
+from setup_cli.backends.team import copy, sending, status
 from setup_cli.base import contexts
 from setup_cli.memory import reading
 from tests.agent import Agent, context_of, files_holding, texts
@@ -201,7 +201,7 @@ def test_the_copy_is_bounded_and_fetches_only_what_changed(member, gateway, monk
     member.run("import", "jsonl", "-", stdin="\n".join(map(json.dumps, lines)))
     for _ in range(2):
         gateway.bodies.clear()
-        sync.Link(member.folders, member.team, sync.FLUSH).exchange([[PROJECT]])
+        sending.Link(member.folders, member.team, sending.FLUSH).exchange([[PROJECT]])
     assert len(gateway.bodies) == 1
     with copy.opened(member.folders, member.team) as local:
         assert sorted(episode["text"] for episode in local.search("note", None, 9)) == ["note 3", "note 4", "note 5"]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from setup_cli.backends.team import outbox, status, sync
+from setup_cli.backends.team import outbox, sending, status
 from setup_cli.backends.writers import Writers
 from setup_cli.base import clock, files
 from tests.auth.conftest import run
@@ -31,7 +31,7 @@ def jump(monkeypatch):
 
     def jump(seconds):
         off = {"time": lambda: time.time() + seconds, "time_ns": lambda: time.time_ns() + seconds * 10**9}
-        for module in (sync, files):
+        for module in (sending, files):
             monkeypatch.setattr(module, "time", SimpleNamespace(**vars(time) | off))
 
     return jump
@@ -76,7 +76,7 @@ def test_whatever_fails_each_write_is_stored_once(member, live_server, gateway, 
 @pytest.mark.parametrize(("fault", "words"), FAULTS.items(), ids=str)
 def test_commands_and_doctor_name_the_cause(member, live_server, gateway, run, monkeypatch, fault, words):
     for name in ("TERMINAL", "FLUSH"):
-        monkeypatch.setattr(sync, name, replace(getattr(sync, name), lock_timeout=0))
+        monkeypatch.setattr(sending, name, replace(getattr(sending, name), lock_timeout=0))
     gateway.fault = fault
     assert words in run("remember", "Lunch is at noon")
     assert words in run("flush", expect=1)
@@ -91,7 +91,7 @@ def test_commands_and_doctor_name_the_cause(member, live_server, gateway, run, m
 @pytest.mark.parametrize("fault", ["hang", "trickle"])
 def test_a_command_waits_for_a_slow_server_once(member, live_server, gateway, run, monkeypatch, fault):
     doomed = run("remember", "Lunch is at noon").split()[-1]
-    monkeypatch.setattr(sync, "TERMINAL", replace(sync.TERMINAL, timeout=0.2))
+    monkeypatch.setattr(sending, "TERMINAL", replace(sending.TERMINAL, timeout=0.2))
     gateway.fault, asked = fault, len(gateway.bodies)
     assert "did not answer in time" in run("forget", doomed, "--yes")
     assert len(gateway.bodies) <= asked + 1

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.hosts.wanted import Json, Required
+from setup_cli.hosts.wanted_files import Json, Required
 from setup_cli.install.editors.document import Document
 from setup_cli.install.shared_file import History, with_entries, without_entries
 from tests.fuzzing import fuzz

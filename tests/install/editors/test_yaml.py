@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from setup_cli.hosts.wanted import Item, SharedFile, Yaml
+from setup_cli.hosts.wanted_files import Item, SharedFile, Yaml
 from setup_cli.install.editors.editor import CannotEdit
 from setup_cli.install.shared_file import with_entries, without_entries
 from tests.fuzzing import fuzz

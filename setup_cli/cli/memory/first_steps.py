@@ -11,7 +11,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import Project
 from setup_cli.cli.terminal import warn
 from setup_cli.memory import episodes
-from setup_cli.service import memory as service
+from setup_cli.service import open_memory as service
 
 if TYPE_CHECKING:
     from setup_cli.service.agent_limits.limits import Limits

@@ -18,6 +18,9 @@ from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.net.errors import SignInNeeded, Unreachable
 
+# After a failed send, hooks' workers and tool calls leave the server alone for so long.
+_RETRY_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class WaitPolicy:
@@ -68,7 +71,7 @@ class Link:
             raise
         except Unreachable as error:
             self._failure = error
-            self._record(error, wait=10)
+            self._record(error, wait=_RETRY_SECONDS)
             raise
         except (NotAMember, SignInNeeded) as error:
             copy.remove(folders, team)
