@@ -152,3 +152,10 @@ def test_a_write_of_a_later_format_is_kept_and_not_sent(member, gateway, folder)
     assert "queued by a newer memstore" in done.stderr
     assert path.exists()
     assert not any(b"later" in body or b"selection" in body for body in gateway.bodies)
+
+
+def test_a_damaged_write_is_set_aside_and_keeps_nothing_from_being_forgotten(member, run):
+    run("remember", "Lunch is at noon")
+    (member.data / "teams" / member.team.key / "outbox" / "1-a.json").write_text("{")
+    assert "A queued file was damaged" in run("flush", expect=1)
+    assert "Forgot 1 memory" in run("forget", "--project", ".", "--yes")
