@@ -15,7 +15,7 @@ pytestmark = pytest.mark.real
 
 CALLER = """
 import sys
-from setup_cli import paths
+from setup_cli.base import paths
 from setup_cli.auth.session import Session
 with Session(paths.locate(started_by_host=True), sys.argv[1], started_by_host=True) as session:
     print(flush=True)

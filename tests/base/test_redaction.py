@@ -419,7 +419,7 @@ def test_the_systems_python_agrees():
     key = "-----BEGIN " + f"PRIVATE KEY-----\n{noise(64)}\nQUJD"
     texts = [*PIECES, *map(json.dumps, PIECES), key, key + "\n-----END " + "PRIVATE KEY-----"]
     program = (
-        "import json, sys; from setup_cli.redaction import redact;"
+        "import json, sys; from setup_cli.base.redaction import redact;"
         "json.dump([redact(text) for text in json.load(sys.stdin)], sys.stdout)"
     )
     answer = subprocess.check_output(

@@ -13,7 +13,7 @@ from tests.support import git, make_repo
 
 PROJECT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
-PRINT_WHEEL_HASH = "from setup_cli.program import wheel; print(wheel.pack().sha256)"
+PRINT_WHEEL_HASH = "from setup_cli.install.program import wheel; print(wheel.pack().sha256)"
 
 
 def share(file, copy):

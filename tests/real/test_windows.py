@@ -24,7 +24,7 @@ assert keychain._pieces("entry") == []
 """
 WRITE_WHILE_HELD = """
 import os, sys, threading
-from setup_cli import files
+from setup_cli.base import files
 path = os.path.expanduser("~/held.json")
 files.write_json(path, {"n": 1})
 held = open(path)
