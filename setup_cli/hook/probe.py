@@ -17,7 +17,7 @@ from setup_cli.hosts.events import Event, Payload, string
 from setup_cli.memory import sqlite
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.reading import Reader
-from setup_cli.state import spool
+from setup_cli.state import deadline, spool
 from setup_cli.state.conversation import Conversation
 
 SAY, ASK = "say", "ask"
@@ -66,6 +66,7 @@ def _say(folders: paths.Folders, host: hosts.Host, faults: Faults) -> None:
     if not settings.load_for_host(folders).capture:
         raise MemstoreError("MEMSTORE_CAPTURE is off in the hook's command")
     os.environ[paths.HOME_VARIABLE] = folders.data
+    deadline.extend(deadline.SECONDS)  # It does the work of two hooks.
     with open(folders.in_data(WORKER_ERRORS), "wb") as spool.worker_errors:
         responder.respond(folders, host, Event(events.PROMPT, SAY, "", text=_QUESTION), faults)
         responder.respond(folders, host, Event(events.ANSWER, SAY, "", text=f"It is {FACT}."), faults)

@@ -10,7 +10,7 @@ _extensions: list[float] = []
 
 
 def extend(seconds: float) -> None:
-    """Put the deadline off, for a wait that the user has asked for."""
+    """Put the deadline off, for a wait that the user has asked for, or for doctor."""
     _extensions.append(seconds)
 
 

@@ -38,13 +38,24 @@ def machine(machine):
     return machine
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("words", FAULTS)
-def test_a_fault_on_the_way_fails_doctor_and_setup(machine, words):
-    write(machine.path("fault/sitecustomize.py"), FAULTS[words])
+def give_hooks(machine, fault):
+    write(machine.path("fault/sitecustomize.py"), fault)
     machine.user.program.unlink()
     write(machine.user.program, LAUNCHER.format(python=sys.executable, fault=machine.path("fault")))
     machine.user.program.chmod(0o755)
+
+
+@pytest.mark.slow
+def test_a_machine_that_is_slow_to_start_a_process_passes(machine):
+    slow = "import subprocess as s, time; start = s.Popen; s.Popen = lambda *a, **k: time.sleep(2.6) or start(*a, **k)"
+    give_hooks(machine, f"import sys\nif 'hook' in sys.argv:\n    {slow}")
+    assert machine.check().statuses == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("words", FAULTS)
+def test_a_fault_on_the_way_fails_doctor_and_setup(machine, words):
+    give_hooks(machine, FAULTS[words])
     before = tree(machine.user.home)
 
     found = machine.check()
