@@ -1,4 +1,4 @@
-"""The registry of back ends: the embedded store, a team's server and ReMe. Only this module tells them apart.
+"""The registry of back ends: the embedded store, a team's server and ReMe.
 
 `Contexts.used_by` says which one a project has. Hooks import this module, so it loads a back end only to use it.
 """

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import cache
 from types import SimpleNamespace
 
 from setup_cli.base.errors import UsageError
@@ -81,13 +82,10 @@ class Host:
 
     def load(self, part: str) -> Any:
         """Import a module of the host's folder, and fill in what it leaves out from its contract's `DEFAULTS`."""
-        defaults = getattr(_module(part), "DEFAULTS", {})
-        return SimpleNamespace(**(defaults | vars(_module(f"{self.folder or self.name}.{part}"))))
+        return _load(self.folder or self.name, part)
 
     def load_optional(self, part: str) -> Any:
-        from importlib.util import find_spec
-
-        return self.load(part) if find_spec(f"{__name__}.{self.folder or self.name}.{part}") else None
+        return self.load(part) if _has(self.folder or self.name, part) else None
 
 
 class _Claude(Host):
@@ -243,3 +241,15 @@ def _names_the_session(variable: str, payload: Payload, env: Env) -> bool:
 def _module(name: str) -> Any:
     __import__(f"{__name__}.{name}")
     return sys.modules[f"{__name__}.{name}"]
+
+
+@cache
+def _load(folder: str, part: str) -> SimpleNamespace:
+    return SimpleNamespace(**(getattr(_module(part), "DEFAULTS", {}) | vars(_module(f"{folder}.{part}"))))
+
+
+@cache
+def _has(folder: str, part: str) -> bool:
+    from importlib.util import find_spec
+
+    return find_spec(f"{__name__}.{folder}.{part}") is not None

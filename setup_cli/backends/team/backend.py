@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from setup_cli.backends import team as team_files
 from setup_cli.backends.contract import Backend, Verdict, Voice
@@ -23,6 +24,8 @@ from setup_cli.memory.engine import Engine
 from setup_cli.state import spool
 from setup_cli.state.queued_event import Item
 
+_REFRESH_SECONDS = 60
+
 
 class TeamBackend(Backend):
     def __init__(self, folders: Folders, team: Team) -> None:
@@ -37,7 +40,9 @@ class TeamBackend(Backend):
         if self._outbox.held.paths():
             with suppress(LockBusy), self._outbox.locked(lock_timeout=20):
                 self._outbox.release(everything=False)
-        due = [item for item in handled if item["context"] == self._team.key and self._wants_fresh_copy(item)]
+        ours = [item for item in handled if item["context"] == self._team.key]
+        copied = files.read_json(team_files.project_record_path(self._folders, self._team.key)) if ours else {}
+        due = [item for item in ours if _wants_fresh_copy(item, copied)]
         if due or self._outbox.waiting.paths():
             from setup_cli.backends.team import sending
 
@@ -104,11 +109,11 @@ class TeamBackend(Backend):
             lead = f"Not yet sent to {self._team.name}: {counted(waiting, 'write')}."
             voice.say((f"{lead} What cannot be sent now is lost.", "red"))
 
-    def _wants_fresh_copy(self, item: Item) -> bool:
-        copied = files.read_json(team_files.project_record_path(self._folders, self._team.key))
-        age = abs(time.time() - copied.get(item["project"][0], {}).get("at", 0))
-        return bool(item["kind"] == events.START or item.get("wants_late_recall") or age > 60)
-
     def _unsent(self) -> int:
         undrained = sum(files.read_json(path).get("context") == self._team.key for path in spool.waiting(self._folders))
         return self._outbox.unsent() + undrained
+
+
+def _wants_fresh_copy(item: Item, copied: dict[str, Any]) -> bool:
+    age = abs(time.time() - copied.get(item["project"][0], {}).get("at", 0))
+    return bool(item["kind"] == events.START or item.get("wants_late_recall") or age > _REFRESH_SECONDS)
