@@ -22,6 +22,9 @@ from tests.rig.programs import CONDA
 
 WHEELS = Path(sys.prefix, "wheels")
 USER = "Zoë O'Neil"
+# Debian's Wine has no preloader. Now and then a heap that Linux places at random covers a page that Windows needs,
+# and the program exits 1 before it has begun. Child processes inherit the fixed addresses.
+WINE = ["setarch", "--addr-no-randomize", "wine"]
 
 # After PowerShell has found the program by its own rules.
 _PROFILE = """
@@ -37,7 +40,7 @@ import os, sys
 words = [os.environ.pop("RIG_EXE", {default!r}), *sys.argv[1:]]
 def windows(word):
     return (word.replace({drive_c!r}, "C:") if word.startswith({drive_c!r}) else "Z:" + word).replace("/", "\\")
-os.execvp("wine", ["wine", *(windows(word) if word.startswith("/") else word for word in words)])
+os.execvp({wine[0]!r}, [*{wine!r}, *(windows(word) if word.startswith("/") else word for word in words)])
 """
 _POWERSHELL = """#!/bin/sh
 [ "$1" != -NoProfile ] || shift
@@ -99,7 +102,7 @@ class Windows:
 
     def started(self, *arguments):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen(["wine", self.program, *arguments], env=self.env, cwd=self.cwd, **streams)
+        return subprocess.Popen([*WINE, self.program, *arguments], env=self.env, cwd=self.cwd, **streams)
 
     def on_linux(self, text):
         """A Windows path as this system names it. Other text stays."""
@@ -110,7 +113,8 @@ class Windows:
     def _run(self, command, *, stdin="", env=None, expect=0):
         env = self.env | (env or {})
         done = subprocess.run(command, input=stdin.encode(), capture_output=True, env=env, cwd=self.cwd, timeout=900)
-        assert expect in (None, done.returncode), (done.stdout + done.stderr).decode(errors="replace")
+        said = (done.stdout + done.stderr).decode(errors="replace")
+        assert expect in (None, done.returncode), f"exit {done.returncode}: {said}"
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         return done
 
@@ -123,7 +127,7 @@ class Windows:
 
     def lay_out(self, url=None):
         python = str(CONDA / "windows/python.exe")
-        in_wine = _IN_WINE.format(python=sys.executable, default=python, drive_c=str(self.drive_c))
+        in_wine = _IN_WINE.format(python=sys.executable, wine=WINE, default=python, drive_c=str(self.drive_c))
         powershell = _POWERSHELL.format(pwsh=CONDA / "powershell/bin/pwsh", folder=self._tools / "own")
         (self._tools / "windows").mkdir(parents=True)
         for name, text in (("in-wine", in_wine), ("powershell", powershell)):
@@ -149,8 +153,8 @@ class Windows:
         os.mkdir(self.env["WINEPREFIX"])
         # Started here, so that Wine's own services hold no test's pipes.
         subprocess.run(["wineserver", "--persistent"], **quiet)
-        subprocess.run(["wineboot", "--init"], **quiet)
-        subprocess.run(["wine", "winecfg", "-v", "win10"], **quiet)
+        subprocess.run([*WINE, "wineboot", "--init"], **quiet)
+        subprocess.run([*WINE, "winecfg", "-v", "win10"], **quiet)
         # A file, since a plugin's launcher drops pip's variables.
         (self.home / "pip").mkdir()
         (self.home / "pip/pip.ini").write_text(f"[global]\nno-index = true\nfind-links = Z:{WHEELS}\n")
