@@ -108,6 +108,10 @@ def test_a_plugin_from_the_marketplace_installs_the_program_and_then_remembers(
     assert "no second set of hooks" in install(user, host).stderr
     assert not presence.stored_handlers(sites.current(paths.locate()), hosts.named(host))
     user.run("remember", FACT)
+    # A host that cached the stand-in's empty list of tools would not wait for this slow server.
+    user.program.unlink()
+    write(user.program, f"""#!/bin/sh\n[ "$1" != mcp ] || sleep 2\nexec '{MEMSTORE}' "$@"\n""")
+    user.program.chmod(0o755)
     no_project = McpCall("remember_memory", {"text": "The logo is a tapir"})
 
     stored = ask_with_no_approvals(user, host, monkeypatch, no_project)
