@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base import contexts, files
-from setup_cli.hook import sections
+from setup_cli.hook.sections import advice, introduction, matches, rules, threads
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import inert
@@ -24,7 +24,7 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     lacks_copy = _open_stores(situation, faults, with_team=not is_signed_out)
     is_sure = event.delivery == events.SURELY
     if wants_advice:
-        frame.fit(sections.advice(situation))
+        frame.fit(advice.advice(situation))
     if is_sure or event.kind != events.TOOL:
         if team and is_signed_out and not conversation.knows_to_sign_in:
             name = inert(team.name)
@@ -45,31 +45,31 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
     if conversation.needs_opening:
         yield from _opening(situation, faults)
     elif conversation.awaits_copy and not lacks_copy:
-        yield from sections.rules(situation, skip=set(conversation.told))
+        yield from rules.rules(situation, skip=set(conversation.told))
     elif event.kind == events.PROMPT and conversation.prompts > 1:
-        yield from sections.replaced_rules(situation)
+        yield from rules.replaced_rules(situation)
     if conversation.awaited and event.delivery == events.SURELY:
         with faults:
             from setup_cli import backends
 
             yield from backends.answers(situation)
     if event.kind == events.PROMPT and (situation.settings.recall == "every" or conversation.prompts == 1):
-        yield from sections.matches(situation)
+        yield from matches.matches(situation)
     if conversation.inbox:
-        yield from sections.late_matches(situation)
+        yield from matches.late_matches(situation)
 
 
 def _opening(situation: Situation, faults: Faults) -> Sections:
     from setup_cli import addons
 
-    yield from sections.introduction(situation)
-    yield from sections.rules(situation, skip=set())
-    yield from sections.count_of_replaced_rules(situation)
+    yield from introduction.introduction(situation)
+    yield from rules.rules(situation, skip=set())
+    yield from rules.count_of_replaced_rules(situation)
     with faults:
         yield from addons.opening(situation)
     with faults:
-        yield from sections.active_task(situation)
-    yield from sections.handoff(situation)
+        yield from introduction.active_task(situation)
+    yield from threads.handoff(situation)
 
 
 def _open_stores(situation: Situation, faults: Faults, *, with_team: bool) -> bool:

@@ -103,5 +103,5 @@ def with_origin(episode: Episode, origin: Mapping[str, object]) -> Episode:
     """Add the fields of `origin` that are in ORIGIN. A team gets no checkout, branch or folder."""
     wanted = ORIGIN if episode["audience"] == ME else ("agent", "speaker")
     given = {name: storable(str(origin[name])) for name in wanted if origin.get(name)}
-    given |= {name: redact(given[name]) for name in ("branch", "folder", "agent") if name in given}
+    given |= {name: redact(given[name]) for name in ("worktree", "branch", "folder", "agent") if name in given}
     return cast("Episode", {**episode, **given})

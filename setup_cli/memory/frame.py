@@ -118,9 +118,12 @@ def _entry(episode: Episode, max_chars: int, with_id: bool) -> str:
     whose = "team " if episode["audience"] == TEAM else ""
     day = episode["created_at"][:10] or "undated"
     origin = f"{day}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
+    if folder := episode.get("applies_in"):
+        origin += f", only in {shorten(folder, 120)}"
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.
         origin += f", id {episode['id']}"
-    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}")
+    stale = f" [Stale: {shorten(episode['stale'], 200)}]" if episode.get("stale") else ""
+    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{stale}")
 
 
 def _size(line: str) -> int:

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
-ORIGIN = ("checkout", "branch", "folder", "agent", "speaker", "turn", "said_in")
+ORIGIN = ("checkout", "worktree", "branch", "folder", "agent", "speaker", "turn", "said_in")
 # Kept as JSON.
 LISTS = ("worked_in", "periods", "quotes")
-EXTRAS = ("changed_at", *ORIGIN, "replaced_by", "former_kind", "status", *LISTS)
+EXTRAS = ("changed_at", *ORIGIN, "replaced_by", "former_kind", "status", "applies_in", "rated", *LISTS)
 
 # A person typed it, an agent stored it, or it was said in a script's run of an agent.
 SPEAKERS = PERSON, AGENT, SCRIPT = "person", "agent", "script"
@@ -36,6 +36,8 @@ FIX = "fix"
 ADVICE_KINDS = (ADVICE, FIX)
 # A statement that a newer one contradicts. It can be listed and exported, and is never recalled.
 SUPERSEDED = "superseded"
+# Overheard, and perhaps a rule. It is recalled only when it matches, until it is repeated or accepted.
+SUGGESTION = "suggestion"
 TRACE = "trace"
 # Extracted by a model, as a correction can be too.
 INSIGHT = "insight"

@@ -11,7 +11,7 @@ Step = list[str | Callable[[Database], None]]
 
 _EPISODE_COLUMNS = (
     "changed_at", "checkout", "branch", "folder", "agent", "speaker", "turn", "said_in", "replaced_by", "former_kind",
-    "status", "worked_in", "periods", "quotes", "wording",
+    "status", "worked_in", "periods", "quotes", "wording", "worktree", "applies_in", "rated",
 )  # fmt: skip
 
 

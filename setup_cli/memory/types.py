@@ -31,6 +31,8 @@ class Episode(TypedDict):
     changed_at: NotRequired[str]
     # Where it came from. A statement that several checkouts have made has all their ids, with spaces between.
     checkout: NotRequired[str]
+    # The name that git gives a linked worktree. Empty in the main one.
+    worktree: NotRequired[str]
     branch: NotRequired[str]
     folder: NotRequired[str]
     agent: NotRequired[str]
@@ -40,6 +42,10 @@ class Episode(TypedDict):
     turn: NotRequired[str]
     # The project in which a general correction was made.
     said_in: NotRequired[str]
+    # Of a rule for one folder of its project: that folder, from the top of the working tree.
+    applies_in: NotRequired[str]
+    # Of a turn: "bad" if its conversation was rated so.
+    rated: NotRequired[str]
     # Of a SUPERSEDED statement.
     replaced_by: NotRequired[str]
     former_kind: NotRequired[str]
@@ -51,6 +57,8 @@ class Episode(TypedDict):
     quotes: NotRequired[list[Quote]]
     # In search results only: higher is better.
     score: NotRequired[float]
+    # In results only: a sentence, if a file that it rests on is gone or much changed.
+    stale: NotRequired[str]
     # On its way to the store only: the id of the statement that it is to replace.
     replaces: NotRequired[str]
 

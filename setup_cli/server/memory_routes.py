@@ -40,6 +40,7 @@ class EpisodeIn(BaseModel):
     created_at: Moment = ""
     changed_at: Moment = ""
     checkout: Label = ""
+    worktree: Label = ""
     branch: Label = ""
     folder: Label = ""
     agent: Label = ""
@@ -49,6 +50,8 @@ class EpisodeIn(BaseModel):
     replaces: AnyId = ""
     replaced_by: AnyId = ""
     former_kind: Label = ""
+    applies_in: Label = ""
+    rated: Literal["", "bad"] = ""
 
 
 class Episodes(BaseModel):

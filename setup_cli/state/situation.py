@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from setup_cli.base import projects, settings
 from setup_cli.base.contexts import LOCAL, Contexts, Team
+from setup_cli.hosts import instruction_files
 from setup_cli.memory.frame import Frame
-from setup_cli.memory.model import ADVICE, GENERAL
+from setup_cli.memory.model import ADVICE, FILE_SESSION, GENERAL
 from setup_cli.state import pauses
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from setup_cli.hosts import Host
     from setup_cli.hosts.events import Event
     from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
     from setup_cli.state.conversation import Conversation
 
 
@@ -43,3 +45,8 @@ class Situation:
 
     def advised(self) -> list[str]:
         return [*self.conversation.advice, *(record.mark for record in self.frame.told if record.reason == ADVICE)]
+
+    def has_loaded(self, episode: Episode) -> bool:
+        """Whether it was read from a file that the host has given the model already."""
+        root, was_read = self.project.root, episode["session"].startswith(FILE_SESSION)
+        return bool(root and was_read and instruction_files.is_loaded(episode["source"], self.host, root))

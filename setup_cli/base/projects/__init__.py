@@ -66,12 +66,12 @@ class Project:
         return [self.name, *(left["name"] for _, left in self.earlier if not left["is_moved"])]
 
     def origin(self) -> dict[str, str]:
-        """The fields that say where a memory was made: the checkout, the branch and the folder within the tree."""
+        """The fields that say where a memory was made: the checkout, worktree, branch and folder within the tree."""
         if not self._found:
             return {"checkout": self.checkout} if self.checkout else {}
         place, folder = self._found
         inside = folder[len(place.root) :].strip(os.sep).replace(os.sep, "/")
-        found = {"checkout": self.checkout, "branch": place.branch(), "folder": inside}
+        found = {"checkout": self.checkout, "worktree": place.worktree(), "branch": place.branch(), "folder": inside}
         return {field: value[:300] for field, value in found.items() if value}
 
 

@@ -34,6 +34,11 @@ class Place:
         branch = read(os.path.join(self._own_folder, "HEAD"), 1_000).partition("ref: refs/heads/")[2].strip()
         return "" if branch == ".invalid" else branch  # What HEAD says where the refs are kept in a table.
 
+    def worktree(self) -> str:
+        """The name that git gives a linked worktree; empty for the main one."""
+        parent, name = os.path.split(os.path.normpath(self._own_folder))
+        return name if os.path.basename(parent) == "worktrees" else ""
+
     def names(self) -> list[str]:
         """The project's name; then the remote as it is written, if that is short for another."""
         if not (self.git_folder and (own := list(self._settings(os.path.join(self.git_folder, "config"))))):

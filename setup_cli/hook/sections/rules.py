@@ -1,0 +1,50 @@
+"""The rules that a conversation is told, and news of their replacement."""
+
+from __future__ import annotations
+
+import time
+
+from setup_cli.base import clock
+from setup_cli.base.text import shorten
+from setup_cli.memory import rules as stored_rules
+from setup_cli.memory.frame import Recalled, Section, inert
+from setup_cli.memory.model import SUPERSEDED, Selection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.frame import Sections
+    from setup_cli.memory.reading import Reader
+    from setup_cli.state.situation import Situation
+
+_REPLACED_LATELY_SECONDS = 2 * 24 * 3600
+
+
+def rules(situation: Situation, skip: set[str]) -> Sections:
+    found = stored_rules.read(situation.readers, situation.names)
+    return found.sections(situation.frame.room * stored_rules.SHARE, skip=skip)
+
+
+def count_of_replaced_rules(situation: Situation) -> Sections:
+    """Say only how many were replaced, since an opening must not hold their words."""
+    if found := [record for record, _ in _replaced_lately(situation)]:
+        yield f"{len(found)} older rule(s) were replaced lately: `memstore list --kind superseded` shows them."
+        yield Section("", found)
+
+
+def replaced_rules(situation: Situation) -> Sections:
+    """Tell a conversation under way, which may have been given the old rule."""
+    for older, reader in _replaced_lately(situation):
+        if older.mark not in situation.conversation.told:
+            if newer := reader.get(older.memory["replaced_by"]):
+                quoted = (shorten(each["text"], 300) for each in (older.memory, newer))
+                yield inert('Tell the user, in a line, that "{}" has been replaced by "{}".'.format(*quoted))
+            yield Section("", [older])
+
+
+def _replaced_lately(situation: Situation) -> list[tuple[Recalled, Reader]]:
+    lately, found = clock.stamp(time.time() - _REPLACED_LATELY_SECONDS), {}
+    for reader in situation.readers:
+        where, values = reader.own(Selection(projects=situation.names, kinds=[SUPERSEDED]))
+        for older in reader.where((f"{where} AND replaced_by <> '' AND changed_at > ?", [*values, lately]), 20):
+            found[older["id"]] = (Recalled(older, "replaced", "", mark=f"replaced {older['id']}"), reader)
+    return list(found.values())
