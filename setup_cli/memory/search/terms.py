@@ -4,6 +4,8 @@ The database only stems them. Hooks run this at each prompt, so it uses string m
 one regular expression over Unicode ranges would cost more than the search.
 """
 
+from setup_cli.memory.search import numbered
+
 # English words that say little about a prompt's subject. A small store cannot tell which those are.
 _STOP_WORDS = frozenset(
     """
@@ -35,6 +37,8 @@ _EVERYDAY_WORDS = frozenset(
 
 EVERYDAY_WEIGHT = 0.3
 _MAX_TERM_LENGTH = 64
+# No word starts so, since folding turns "º" into "o". To the databases it is a letter.
+_NUMBER_MARK = "nº"
 _CHINESE_PARTICLES = "的了吗呢吧么是我你们这那请"
 
 # These hold `flaky-test`, `snake_case` and `main.py` together; other punctuation separates.
@@ -52,10 +56,15 @@ class Terms:
         self.compounds: dict[str, None] = {}
         # Indexed so that a search for a single character finds it.
         self._characters: dict[str, None] = {}
+        text = text if text.isascii() else _without_accents(text)
+        # The numbers that name something, as "14" for "task 014". Each is also among the words: see `is_number`.
+        self.numbers = dict.fromkeys(numbered.names_in(text))
         if not text.isascii():
-            text = self._take_unspaced_scripts(_without_accents(text))
+            text = self._take_unspaced_scripts(text)
         for token in dict.fromkeys(text.translate(_SEPARATORS_TO_SPACES).split()):
             self._take_token(token)
+        if self.numbers:
+            self._take_numbers()
 
     def indexed(self) -> list[str]:
         return list({**self.words, **self.compounds, **self._characters})
@@ -64,9 +73,20 @@ class Terms:
         """The number of words that say something."""
         return sum(1 for weight in self.words.values() if weight)
 
+    def _take_numbers(self) -> None:
+        # In "task 14" the number is the subject, and task 12 has nothing to do with it.
+        for word, meaning in self.words.items():
+            if meaning == 1 and numbered.is_naming_word(word.rstrip("0123456789")):
+                self.words[word] = EVERYDAY_WEIGHT
+        for number in self.numbers:
+            self.words[_NUMBER_MARK + number] = 1
+            # The bare number is indexed too. A short one is mostly a count elsewhere.
+            self.words[number] = EVERYDAY_WEIGHT if len(number) > 2 else 0
+
     def _take_token(self, token: str) -> None:
         parts = [_fold(word) for part in token.translate(_JOINERS_TO_SPACES).split() for word in _split_camel(part)]
         for word in parts:
+            word = numbered.plain(word) if word.isdigit() else word
             is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
             self.words[word] = 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
         if len(parts) > 1:
@@ -93,6 +113,11 @@ class Terms:
             # Hiragana mostly spells particles and endings.
             is_grammar = any("ぁ" <= character <= "ゟ" or character in _CHINESE_PARTICLES for character in pair)
             self.words[pair] = EVERYDAY_WEIGHT if is_grammar else 1
+
+
+def is_number(term: str) -> bool:
+    """Whether this term of `Terms.words` stands for a number that names something."""
+    return term.startswith(_NUMBER_MARK)
 
 
 def _is_unspaced(character: str) -> bool:
