@@ -38,7 +38,9 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
         kind = situation.event.kind
         # After an interruption no worker has read the last turn's tool results, whose secrets this prompt may repeat.
         was_interrupted = kind == events.PROMPT and situation.conversation.open_turns > 1
-        is_due = kind in _KINDS_THAT_START_THE_WORKER or was_interrupted or _wants_late_recall(situation)
+        # The user may read the plan and leave for another agent, with no further event here.
+        made_a_plan = any(map(events.is_plan_file, situation.event.changed_files))
+        is_due = kind in _KINDS_THAT_START_THE_WORKER or was_interrupted or made_a_plan or _wants_late_recall(situation)
         if is_due and not spool.is_being_drained(situation.folders):
             spool.start_worker()
 
@@ -57,7 +59,7 @@ def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> I
         "at": time.time(),
         "project": list(situation.project.names),
         "root": situation.project.root,
-        "origin": {**situation.project.origin(), **({"speaker": event.speaker} if event.speaker else {})},
+        "origin": {**situation.origin, **({"speaker": event.speaker} if event.speaker else {})},
         "context": situation.context,
         "text": text,
         "may_be_expanded": event.may_be_expanded,

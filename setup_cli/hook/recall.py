@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base import contexts, files
-from setup_cli.hook.sections import advice, introduction, matches, rules, threads
+from setup_cli.hook.sections import advice, introduction, rules
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import inert
@@ -42,6 +42,10 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
 
 def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sections:
     event, conversation = situation.event, situation.conversation
+    if conversation.plan_rest and event.delivery == events.SURELY:
+        from setup_cli.hook.sections import plans
+
+        yield from plans.rest(situation)
     if conversation.needs_opening:
         yield from _opening(situation, faults)
     elif conversation.awaits_copy and not lacks_copy:
@@ -54,22 +58,31 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
 
             yield from backends.answers(situation)
     if event.kind == events.PROMPT and (situation.settings.recall == "every" or conversation.prompts == 1):
-        yield from matches.matches(situation)
+        from setup_cli.hook.sections import matches
+
+        yield from matches.for_prompt(situation)
     if conversation.inbox:
+        from setup_cli.hook.sections import matches
+
         yield from matches.late_matches(situation)
 
 
 def _opening(situation: Situation, faults: Faults) -> Sections:
     from setup_cli import addons
+    from setup_cli.hook.sections import threads
 
-    yield from introduction.introduction(situation)
-    yield from rules.rules(situation, skip=set())
-    yield from rules.count_of_replaced_rules(situation)
-    with faults:
-        yield from addons.opening(situation)
+    if situation.conversation.is_resumed:
+        yield from rules.rules(situation, skip=set(situation.conversation.told))
+        yield from rules.replaced_rules(situation)
+    else:
+        yield from introduction.introduction(situation)
+        yield from rules.rules(situation, skip=set())
+        yield from rules.count_of_replaced_rules(situation)
+        with faults:
+            yield from addons.opening(situation)
     with faults:
         yield from introduction.active_task(situation)
-    yield from threads.handoff(situation)
+    yield from threads.opening(situation)
 
 
 def _open_stores(situation: Situation, faults: Faults, *, with_team: bool) -> bool:

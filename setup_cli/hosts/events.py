@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
         # The most context that reaches the model from one hook, in UTF-8 bytes.
         CONTEXT_LIMIT: int
+        # The end of a conversation says whether /clear caused it.
+        ANNOUNCES_CLEAR: bool
 
         def parse(self, payload: Payload, event_name: str | None) -> Event | None:
             """None for what memstore ignores, such as a subagent's events."""
@@ -85,6 +87,8 @@ class Event:
         tool: str = "",
         changed_files: list[str] | None = None,
         after_compaction: bool = False,
+        keeps_context: bool = False,
+        is_clear: bool = False,
         call: Call | None = None,
         speaker: str = "",
         wrapped: str = "",
@@ -101,6 +105,10 @@ class Event:
         self.tool = tool
         self.changed_files = changed_files or []
         self.after_compaction = after_compaction
+        # A start that resumes a conversation, whose history still holds what we told it.
+        self.keeps_context = keeps_context
+        # A start or an end that /clear caused.
+        self.is_clear = is_clear
         self.call = call
         # Empty where only the transcript can tell.
         self.speaker = speaker
@@ -150,6 +158,12 @@ def edited_file(tool: str, arguments: object, editing_tools: tuple[str, ...]) ->
     return [path] if path and tool in editing_tools else []
 
 
+def is_plan_file(path: str) -> bool:
+    """Whether it is named as hosts name the files of their plan modes."""
+    *_, folder, name = ["", *path.replace("\\", "/").split("/")]
+    return name == "plan.md" or (folder == "plans" and name.endswith(".md"))
+
+
 def patched_files(patch: str) -> list[str]:
     """The paths named in the input of an `apply_patch` tool."""
     headers = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -176,4 +190,4 @@ def hook_specific_reply(payload: Payload, event: Event | None, context: str) -> 
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
 
 
-DEFAULTS = {"reply": hook_specific_reply}
+DEFAULTS = {"reply": hook_specific_reply, "ANNOUNCES_CLEAR": False}

@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 class Frame:
     def __init__(self, max_bytes: int) -> None:
         self._lines: list[str] = []
-        self.room = max_bytes - _size(_HEAD) - _size(END)
+        self.room = max_bytes - size(_HEAD) - size(END)
         self.told: list[Recalled] = []
 
     def fit(self, sections: Iterable[Section | str]) -> None:
@@ -59,7 +59,7 @@ class Frame:
                 self.add(section)
                 continue
             room = self.room if section.room is None else section.room
-            section.told = fitting(section.records, room - (_size(section.heading) if section.heading else 0))
+            section.told = fitting(section.records, room - (size(section.heading) if section.heading else 0))
             self.told += section.told
             for line in (section.heading, *(record.line for record in section.told)) if section.told else ():
                 if line:
@@ -67,10 +67,10 @@ class Frame:
 
     def add(self, line: str) -> bool:
         """Add a line if it fits, and say whether it did."""
-        fits = _size(line) <= self.room
+        fits = size(line) <= self.room
         if fits:
             self._lines.append(line)
-            self.room -= _size(line)
+            self.room -= size(line)
         return fits
 
     def add_section(self, heading: str, episodes: list[Episode], *, max_chars: int, share: float = 1) -> None:
@@ -83,14 +83,14 @@ class Frame:
 
 def recalled(episodes: Iterable[Episode], reason: str, max_chars: int, *, with_ids: bool = True) -> Iterator[Recalled]:
     """Make a record of each. It is lazy, since most of a long list never fits."""
-    return (Recalled(episode, reason, _entry(episode, max_chars, with_ids)) for episode in episodes)
+    return (Recalled(episode, reason, entry(episode, max_chars, with_ids)) for episode in episodes)
 
 
 def fitting(records: Iterable[Recalled], room: float) -> list[Recalled]:
     """The first records, as far as their lines fit in so many bytes."""
     kept = []
     for record in records:
-        room -= _size(record.line) if record.line else 0
+        room -= size(record.line) if record.line else 0
         if room < 0:
             break
         kept.append(record)
@@ -114,7 +114,7 @@ def _could_be_a_hosts_tag(after_bracket: str) -> bool:
     return name.startswith(("/", *_ROLE_TAGS)) or (name[:1].isalpha() and ("-" in name or "_" in name))
 
 
-def _entry(episode: Episode, max_chars: int, with_id: bool) -> str:
+def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     whose = "team " if episode["audience"] == TEAM else ""
     day = episode["created_at"][:10] or "undated"
     origin = f"{day}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
@@ -123,8 +123,9 @@ def _entry(episode: Episode, max_chars: int, with_id: bool) -> str:
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.
         origin += f", id {episode['id']}"
     stale = f" [Stale: {shorten(episode['stale'], 200)}]" if episode.get("stale") else ""
-    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{stale}")
+    later = f" [{shorten(episode['followed_by'], 700)}]" if episode.get("followed_by") else ""
+    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{later}{stale}")
 
 
-def _size(line: str) -> int:
+def size(line: str) -> int:
     return len(line.encode(errors="replace")) + 1

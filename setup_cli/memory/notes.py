@@ -1,29 +1,51 @@
 """The text of a conversation's notes: one episode for each turn, with a line for each of its parts."""
 
-from setup_cli.base.text import shorten
-
+_ASKED = "Asked: "
+_ANSWERED = "Answered: "
+_UNFINISHED = "Unfinished."
+_LAST_SAID = f"{_UNFINISHED} Last said: "
 _FILES = "Files changed: "
+_PLAN = "Plan:"
+# A plan keeps its lines. This mark keeps one from passing for another part.
+PLAN_LINE = "| "
 
 
-def write(asked: str, answer: str, *, is_finished: bool, files: list[str]) -> str:
-    lines = [f"Asked: {asked}"]
-    if answer:
-        lines.append(f"Answered: {answer}" if is_finished else f"Unfinished. Last said: {answer}")
-    else:
-        lines.append("Unfinished.")
+class Note:
+    """A note's parts. An imported one that has no labels counts as an answer."""
+
+    def __init__(self, text: str) -> None:
+        self.asked, self.is_finished = "", True
+        self.plan: list[str] = []
+        self.files: list[str] = []
+        said = []
+        for line in text.split("\n"):
+            if line.startswith(_ASKED) and not self.asked:
+                self.asked = line.removeprefix(_ASKED)
+            elif line.startswith(_FILES):
+                self.files += line.removeprefix(_FILES).split(", ")
+            elif line.startswith(PLAN_LINE) and self.asked:
+                self.plan.append(line.removeprefix(PLAN_LINE))
+            elif line.startswith(_UNFINISHED):
+                self.is_finished = False
+                said.append(line.removeprefix(_LAST_SAID).removeprefix(_UNFINISHED))
+            elif line != _PLAN:
+                said.append(line.removeprefix(_ANSWERED))
+        self.answer = " ".join(said).strip()
+
+
+def write(asked: str, answer: str, *, is_finished: bool, files: list[str], plan: str = "") -> str:
+    lines = [_ASKED + asked] if asked else []
+    lines.append(((_ANSWERED if is_finished else _LAST_SAID) + answer) if answer else _UNFINISHED)
+    if plan:
+        lines += [_PLAN, *(PLAN_LINE + line.rstrip() for line in plan.splitlines() if line.strip())]
     if files:
         lines.append(_FILES + ", ".join(files))
     return "\n".join(lines)
 
 
-def abridged(note: str, max_line: int) -> str:
-    """Shortens each part on its own, so that none is lost to a longer one."""
-    return "\n".join(shorten(line, max_line) for line in note.split("\n"))
-
-
 def asked(note: str) -> str:
-    return note.partition("\n")[0].removeprefix("Asked: ")
+    return note.partition("\n")[0].removeprefix(_ASKED)
 
 
 def changed_files(note: str) -> list[str]:
-    return [path for line in note.split("\n") if line.startswith(_FILES) for path in line[len(_FILES) :].split(", ")]
+    return Note(note).files

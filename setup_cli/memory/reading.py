@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import json
-import time
 from zlib import crc32
 
-from setup_cli.base import clock
 from setup_cli.base.projects import names
 from setup_cli.memory.model import (
     CONVERSATION,
@@ -15,7 +13,6 @@ from setup_cli.memory.model import (
     GENERAL,
     LISTS,
     ME,
-    SCRIPT,
     STANDING_KINDS,
     TEAM,
     Selection,
@@ -35,14 +32,13 @@ if TYPE_CHECKING:
 Condition = tuple[str, list[object]]
 
 _COLUMNS = ", ".join((*FIELDS, *EXTRAS))
-_HOOK_EFFORT = ranking.Effort(terms=32, episodes_read=2_000, candidates=32, leads=3)
+_HOOK_EFFORT = ranking.Effort(terms=32, episodes_read=2_000, candidates=100)
 _BATCH = 500
 _DAY = 24 * 3600
 UNLIMITED = 2**31 - 1
 COPIED_RULES = 5_000
 COPIED_STATEMENTS = 5_000
 COPIED_NOTES = 2_000
-_SHARE_OF_BEST = 0.6
 _PUBLISHED = f"audience = '{TEAM}'"
 
 
@@ -112,34 +108,51 @@ class Reader:
         thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
         search = ranking.Search(self.database, query, self._searched_scopes(projects), thorough)
         ranked = self._in_context(query, search, self._candidates(search.best(), projects), thorough.leads)
-        return [{**candidate.episode, "score": round(score, 3)} for score, candidate in ranked[:limit]]
+        found: list[Episode] = [{**each.episode, "score": round(score, 3)} for score, each in ranked[:limit]]
+        from setup_cli.memory.follow_ups import FollowUps
 
-    def relevant(self, prompt: str, projects: Sequence[str], *, not_from_session: str | None) -> list[Episode]:
-        """What is worth offering unasked, best first. Usually nothing.
+        return list(map(FollowUps(self).added_to, found))
 
-        An episode earns its place by its own words. Its context only decides the order.
-        """
+    def relevant(
+        self,
+        prompt: str,
+        projects: Sequence[str],
+        *,
+        not_from_session: str | None,
+        is_first: bool = True,
+        recent_sessions: Sequence[str] = (),
+    ) -> list[Episode]:
+        """What is worth offering unasked: statements and then turns, each best first. Usually nothing."""
         search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _HOOK_EFFORT)
-        # One that would not pass even as the shortest of statements need not be read.
-        promising = [match for match in search.best() if match.is_relevant(0, is_stated=True)]
-        possible = self._candidates(promising, projects)
-        kept = [each for each in possible if each.is_relevant and each.episode["session"] != not_from_session]
-        threshold = max((each.own_score for each in kept), default=0) * _SHARE_OF_BEST
-        kept = [each for each in kept if each.own_score >= threshold]
-        ranked = self._in_context(prompt, search, kept, _HOOK_EFFORT.leads) if kept else []
-        return [{**candidate.episode, "score": score} for score, candidate in ranked if candidate in kept]
+        if not (weights := search.heaviest()):
+            return []
+        from setup_cli.memory.search import relevance
 
-    def last_session(self, projects: Sequence[str], *, other_than: Sequence[str], of_any_sort: bool) -> str | None:
-        """Find the latest session. Without `of_any_sort`, skip scripts' and those dated in the future."""
-        before = None if of_any_sort else clock.stamp(time.time() + _DAY)
-        not_scripted = "" if of_any_sort else f" AND speaker <> '{SCRIPT}'"
-        candidates = []
+        sql = f"SELECT seq, kind, size, session FROM episodes WHERE seq IN ({_marks(list(weights))})"
+        rows = [row[:3] for row in self.database.execute(sql, list(weights)) if row[3] != not_from_session]
+        bar = relevance.Bar(search, is_first=is_first, recent_sessions=recent_sessions)
+        return bar.passing(self._candidates(bar.promising(rows, weights), projects))
+
+    def latest_turns(self, projects: Sequence[str], limit: int) -> list[tuple[Any, ...]]:
+        """The session, time, speaker, checkout, worktree, branch and agent of the viewer's latest turns."""
+        found = []
         for project in names.one_at_a_time(projects):
-            where, values = self.own(Selection(projects=project, kinds=[CONVERSATION], before=before))
-            where += f" AND session NOT IN ('', {_marks(other_than)}){not_scripted}"
-            sql = f"SELECT created_at, session FROM episodes WHERE {where} ORDER BY created_at DESC, seq DESC LIMIT 1"
-            candidates += self.database.execute(sql, [*values, *other_than])
-        return str(max(candidates)[1]) if candidates else None
+            where, values = self.own(Selection(projects=project, kinds=[CONVERSATION]))
+            sql = "SELECT session, created_at, speaker, checkout, worktree, branch, agent FROM episodes"
+            sql += f" WHERE {where} AND session <> '' ORDER BY created_at DESC, seq DESC LIMIT ?"
+            found += self.database.execute(sql, [*values, limit])
+        return found
+
+    def turns(self, session: str, limit: int, *, projects: Sequence[str], after: str | None = None) -> list[Episode]:
+        """The viewer's last turns of a session, or the first ones after a time. Oldest first."""
+        # Appending '' keeps the planner to the index of sessions.
+        (where, values), (place, more) = self.own(Selection(session=session)), in_projects(projects, "project || ''")
+        order = "created_at DESC, seq DESC" if after is None else "created_at, seq"
+        sql = f"SELECT {_COLUMNS} FROM episodes WHERE {where} AND {place} AND kind || '' = ? AND created_at > ?"
+        rows = self.database.execute(
+            f"{sql} ORDER BY {order} LIMIT ?", [*values, *more, CONVERSATION, after or "", limit]
+        )
+        return [episode_of(row) for row in (reversed(rows) if after is None else rows)]
 
     def forgotten_among(self, ids: Sequence[str]) -> set[str]:
         sql = f"SELECT id FROM tombstones WHERE org = ? AND author = ? AND id IN ({_marks(ids) or 'NULL'})"

@@ -57,6 +57,8 @@ class Episode(TypedDict):
     quotes: NotRequired[list[Quote]]
     # In search results only: higher is better.
     score: NotRequired[float]
+    # In results only, of a turn: the objection, replacement or bad rating that came after it.
+    followed_by: NotRequired[str]
     # In results only: a sentence, if a file that it rests on is gone or much changed.
     stale: NotRequired[str]
     # On its way to the store only: the id of the statement that it is to replace.

@@ -51,6 +51,15 @@ class Conversation:
         self.needs_opening = True
         self.awaits_first_start = False
         self.was_compacted = False
+        # It still has its opening, so the next one holds only what is new.
+        self.is_resumed = False
+        # When /clear ended it, and when /clear began it.
+        self.cleared_at = 0.0
+        self.follows_clear_at = 0.0
+        # The sessions that its opening listed.
+        self.threads: list[str] = []
+        # Of a plan that did not fit in one reply: its turn's id, and the line to go on from.
+        self.plan_rest: list[str] = []
         # The opening was given before this project's first copy of the team's memory had arrived.
         self.awaits_copy = False
         self.knows_to_sign_in = False
@@ -121,7 +130,7 @@ class Conversation:
         return bool(self._saved)
 
     def has_late_results(self) -> bool:
-        return bool(self.inbox) or any(map(os.path.exists, self.awaited))
+        return bool(self.inbox or self.plan_rest) or any(map(os.path.exists, self.awaited))
 
     def is_duplicate(self, event: events.Event) -> bool:
         """Whether this is a second copy of the last event, from a plugin or another host's hook file."""
@@ -151,6 +160,11 @@ class Conversation:
 
     def locate(self, event: events.Event) -> None:
         """Update `place`. Only a prompt changes the folder: other events follow the model's `cd`."""
+        if event.kind == events.START:
+            self.is_resumed = event.keeps_context and (self.is_resumed or not self.needs_opening)
+            self.follows_clear_at = time.time() if event.is_clear else 0
+        elif event.is_clear:
+            self.cleared_at = time.time()
         _, folder, is_mid_turn = self.place or ("", event.folder, False)
         if event.kind == events.PROMPT:
             folder, is_mid_turn = event.folder, True
@@ -159,6 +173,7 @@ class Conversation:
 
     def compacted(self) -> None:
         self.needs_opening = self.was_compacted = True
+        self.is_resumed = False
         self.told = []
 
     def mute(self, kind: str, transcript_size: int) -> None:

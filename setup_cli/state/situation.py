@@ -27,6 +27,7 @@ class Situation:
         self.conversation = conversation
         self.settings = settings.load_for_host(folders)
         self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
+        self.origin = self.project.origin()
         # The names under which its memories are recalled.
         self.names = (*self.project.read_names, GENERAL)
         self.contexts = Contexts(folders)
@@ -50,3 +51,9 @@ class Situation:
         """Whether it was read from a file that the host has given the model already."""
         root, was_read = self.project.root, episode["session"].startswith(FILE_SESSION)
         return bool(root and was_read and instruction_files.is_loaded(episode["source"], self.host, root))
+
+    def placed(self, turn: Episode) -> Episode:
+        """Name its branch, if that is not the one checked out here: its changes may be missing."""
+        branch = turn.get("branch", "")
+        is_elsewhere = branch not in ("", self.origin.get("branch", ""))
+        return {**turn, "source": f"{turn['source']} on branch {branch}"} if is_elsewhere else turn

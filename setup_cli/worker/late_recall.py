@@ -7,8 +7,8 @@ from setup_cli.backends.team import copy
 from setup_cli.base import settings
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.paths import Folders
-from setup_cli.memory import advice
-from setup_cli.memory.model import ADVICE_KINDS, FIX, GENERAL
+from setup_cli.memory import advice, offers
+from setup_cli.memory.model import FIX, GENERAL
 from setup_cli.state.conversation import Conversation
 from setup_cli.state.queued_event import Item
 from setup_cli.worker.progress import Progress
@@ -23,8 +23,8 @@ def look_again(folders: Folders, first_prompt: Item) -> None:
     with copy.opened(folders, team) as memory:
         for_the_task = [piece for piece in memory.advice(turn.asked, projects) if piece["kind"] != FIX]
         found = advice.chosen(for_the_task, useful_min=chosen.advice_useful_min, served=(), session=session)
-        matches = memory.relevant(turn.asked, projects, not_from_session=session)
-        found += [match for match in matches if match["kind"] not in ADVICE_KINDS][: chosen.recall_limit]
+        matches = offers.for_prompt([memory], turn.asked, projects, in_view=session, is_first=True)
+        found += matches[: chosen.recall_limit]
     with Conversation(folders, host, session) as conversation:
         known = {*conversation.told, *conversation.advice}
         conversation.inbox = list(dict.fromkeys(episode["id"] for episode in found if episode["id"] not in known))

@@ -17,6 +17,7 @@ from setup_cli.state import pauses
 from setup_cli.state.cleaning import Cleaner
 from setup_cli.state.conversation import Conversation
 from setup_cli.state.queued_event import Item
+from setup_cli.worker import plans
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.recorder import Recorder, report_of
 from setup_cli.worker.transcript_file import OVERSIZED, TranscriptFile
@@ -220,6 +221,7 @@ class TranscriptSync:
         elif turn := self._turns.open:
             call = Call(**item["call"]) if item["call"] else None
             turn.add_call(item["tool"], item["changed_files"], call, item["root"], self._turns.cleaner)
+            turn.set_plan(self._turns.cleaner.clean(plans.in_file(item["changed_files"], item["root"])))
             if item["text"]:
                 self._recorder.hear_answer(item["text"], turn)
                 turn.set_answer(self._turns.cleaner.clean(item["text"]))

@@ -15,7 +15,7 @@ from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, PERSON, TRACE
 from setup_cli.memory.types import Episode
 from setup_cli.state.cleaning import Cleaner
-from setup_cli.worker import tool_calls
+from setup_cli.worker import plans, tool_calls
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500
@@ -58,6 +58,8 @@ class Turn:
     speaker: str = ""
     # Its transcript gave no time, so `at` is only when it was read.
     is_undated: bool = False
+    # With its lines, if the turn made or brought one.
+    plan: str = ""
 
     @property
     def known_origin(self) -> dict[str, str]:
@@ -84,15 +86,24 @@ class Turn:
     def set_answer(self, text: str) -> None:
         """`text` has been cleaned."""
         self.answer = "" if self.is_dropped else WITHHELD if self.is_partly_private else condensed(text, MAX_ANSWER)
+        # A shorter one only sums up the plan that there is.
+        if len(text) * 2 > len(self.plan) and plans.in_answer(self.asked, text, self.files):
+            self.set_plan(text)
         if self.whole_asked:
             self.whole_answer = "" if self.is_partly_private else whole(text)
         self.is_answered = True
+
+    def set_plan(self, text: str) -> None:
+        """`text` has been cleaned."""
+        if text and not (self.is_dropped or self.is_partly_private):
+            self.plan = plans.kept(text)
 
     def add_call(self, tool: str, paths: list[str], call: Call | None, root: str | None, cleaner: Cleaner) -> None:
         if self.is_dropped:
             return
         names = [condensed(cleaner.clean(_relative(path, root)), 200) for path in paths[:MAX_FILES]]
         self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
+        self.set_plan(cleaner.clean(plans.in_call(tool, call)))
         # Of that call only an id is kept, by which forgetting the conversation reaches what it stored.
         if call and (not self.is_partly_private or tool.endswith(tool_names.REMEMBER)):
             self.calls += [list(astuple(traced)) for traced in tool_calls.traced(tool, names, call, root, cleaner)]
@@ -103,7 +114,11 @@ class Turn:
         """Redact again: a secret can be recognised after it was first said."""
         hide = cleaner.without_repeats
         self.asked, self.answer, self.earlier_answer = hide(self.asked), hide(self.answer), hide(self.earlier_answer)
-        self.whole_asked, self.whole_answer = hide(self.whole_asked), hide(self.whole_answer)
+        self.whole_asked, self.whole_answer, self.plan = (
+            hide(self.whole_asked),
+            hide(self.whole_answer),
+            hide(self.plan),
+        )
         self.calls = [
             [name, *(hide(part) if isinstance(part, str) else part for part in rest)] for name, *rest in self.calls
         ]
@@ -111,12 +126,12 @@ class Turn:
     def drop(self) -> None:
         """Keep none of it. The empty turn stays, to absorb the rest of its steps."""
         self.is_dropped = True
-        self.asked = self.answer = self.earlier_answer = self.whole_asked = self.whole_answer = ""
+        self.asked = self.answer = self.earlier_answer = self.whole_asked = self.whole_answer = self.plan = ""
         self.files, self.calls = [], []
 
     def note(self, host: str, session: str) -> Episode:
         answer = f"{self.earlier_answer} {self.answer}".strip()
-        text = notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files)
+        text = notes.write(self.asked, answer, is_finished=self.is_answered, files=self.files, plan=self.plan)
         note = episodes.new(self.id, text, CONVERSATION, self.project, source=host, session=session, at=self.at)
         return with_origin(note, self.known_origin)
 
@@ -165,8 +180,7 @@ class Turns:
             # The hook also fires for a prompt typed ahead, so the transcript has to say when this turn starts.
             self.open = running or turn
         turn.seen_by_hook = True
-        turn.is_partly_private |= drop_private(text) != text
-        return turn
+        return self._heard(turn, text)
 
     def is_awaited(self, prompt: str) -> bool:
         return bool(self._waiting(prompt, self._asked(prompt)))
@@ -185,7 +199,12 @@ class Turns:
             turn = self._begin(asked, at, project)
         turn.asked = "" if turn.is_dropped else asked
         turn.seen_in_transcript = True
-        turn.is_partly_private |= drop_private(text) != text
+        return self._heard(turn, text)
+
+    def _heard(self, turn: Turn, prompt: str) -> Turn:
+        turn.is_partly_private |= drop_private(prompt) != prompt
+        if not turn.plan and plans.in_prompt(prompt):
+            turn.set_plan(plans.in_prompt(self.cleaner.clean(prompt)))
         return turn
 
     def _asked(self, prompt: str) -> str:

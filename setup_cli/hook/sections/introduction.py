@@ -38,6 +38,6 @@ def active_task(situation: Situation) -> Sections:
     from setup_cli.memory.tasks import record
 
     for task in (task for reader in situation.readers if not reader.viewer.org for task in record.stored_in(reader)):
-        if task.status == record.ACTIVE:
+        if task.status == record.ACTIVE and not (situation.conversation.is_resumed and task.id in situation.told()):
             line = f"Active task, id {task.id} (what is remembered attaches to it): {shorten(task.title, 120)}"
             yield Section("", [Recalled(task.episode(), "active task", inert(line))])

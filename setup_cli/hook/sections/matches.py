@@ -2,50 +2,78 @@
 
 from __future__ import annotations
 
-from setup_cli.base.text import one_line
-from setup_cli.memory import notes
+from setup_cli.memory import offers
 from setup_cli.memory.frame import Section, recalled
+from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from setup_cli.memory.frame import Sections
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
+_MAX_ANSWER = 300
 
-def matches(situation: Situation) -> Sections:
-    """The memories that match the prompt. Until it is compacted, the agent has its own conversation in view."""
-    prompt, skip = situation.event.text, {*situation.told(), *situation.advised()}
-    in_view = None if situation.conversation.was_compacted else situation.event.session
-    found = [
-        episode
-        for reader in situation.readers
-        for episode in reader.relevant(prompt, situation.names, not_from_session=in_view)
-    ]
-    told = {episode["text"] for episode in found if episode["id"] in skip}
-    told.add(notes.write(one_line(prompt), "", is_finished=False, files=[]))  # The same question, never answered.
-    fresh: dict[str, Episode] = {}
-    for episode in sorted(found, key=lambda episode: -episode["score"]):
-        if episode["text"] not in told and episode["kind"] not in ADVICE_KINDS and not situation.has_loaded(episode):
-            fresh.setdefault(episode["text"], _abridged(episode, 450) if episode["kind"] == CONVERSATION else episode)
-    best = list(fresh.values())[: situation.settings.recall_limit]
-    yield Section("May bear on this prompt:", recalled(best, "match", 1_000))
+
+def for_prompt(situation: Situation) -> Sections:
+    """The work that the prompt carries on, and its matches. Until it is compacted, the agent has its own in view."""
+    prompt, conversation = situation.event.text, situation.conversation
+    found = offers.for_prompt(
+        situation.readers,
+        prompt,
+        situation.names,
+        in_view=None if conversation.was_compacted else situation.event.session,
+        is_first=conversation.prompts == 1,
+        recent_sessions=conversation.threads,
+    )
+    turns = [each for each in found if each["kind"] == CONVERSATION]
+    statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
+    yield Section("May bear on this prompt:", recalled(statements, "match", 1_000))
+    intent = Intent(prompt)
+    if intent.continues() or intent.takes_up_a_plan() or intent.refers_to_an_agent():
+        from setup_cli.hook.sections import threads
+
+        yield from threads.handed_over(situation, intent, turns)
+    if turns := _fresh(situation, turns)[: situation.settings.recall_limit - len(statements)]:
+        yield Section("Earlier work that may bear on this:", recalled(_abridged(situation, turns), "match", 1_200))
 
 
 def late_matches(situation: Situation) -> Sections:
     """What the worker found for the first prompt, once it had refreshed the team's copy."""
     from setup_cli.memory import advice as stored_advice
+    from setup_cli.memory.follow_ups import FollowUps
 
-    skip = {*situation.told(), *situation.advised()}
-    ids = [key for key in situation.conversation.inbox if key not in skip]
-    found = {key: episode for reader in situation.readers for key in ids if (episode := reader.get(key))}
-    fresh = [episode for episode in found.values() if not situation.has_loaded(episode)]
+    found = [
+        FollowUps(reader).added_to(episode)
+        for reader in situation.readers
+        for episode in filter(None, map(reader.get, situation.conversation.inbox))
+    ]
+    fresh = _fresh(situation, found)
     pieces = [episode for episode in fresh if episode["kind"] in ADVICE_KINDS]
     yield from stored_advice.sections(situation.frame, pieces, max_chars=1_500, share=0.5)
-    others = [episode for episode in fresh if episode not in pieces]
-    yield Section("May bear on the first prompt:", recalled(others, "match", 1_000))
+    others = _abridged(situation, [episode for episode in fresh if episode not in pieces])
+    yield Section("May bear on the first prompt:", recalled(others, "match", 1_200))
 
 
-def _abridged(turn: Episode, max_line: int) -> Episode:
-    return {**turn, "text": notes.abridged(turn["text"], max_line)}
+def _fresh(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
+    """Without what the agent has been told or has loaded, under whichever id."""
+    skip = {mark.removeprefix("plan ") for mark in (*situation.told(), *situation.advised())}
+    told = {episode["text"] for episode in found if episode["id"] in skip}
+    fresh: dict[str, Episode] = {}
+    for episode in found:
+        if episode["text"] not in told and not situation.has_loaded(episode):
+            fresh.setdefault(episode["text"], episode)
+    return list(fresh.values())
+
+
+def _abridged(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
+    from setup_cli.memory import excerpts
+
+    words = [word[: max(4, len(word) - 2)] for word in Intent(situation.event.text).subject()]
+    return [
+        situation.placed(excerpts.of_turn(each, _MAX_ANSWER, words)) if each["kind"] == CONVERSATION else each
+        for each in found
+    ]

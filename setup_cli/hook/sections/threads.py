@@ -1,57 +1,135 @@
-"""The work of recent conversations, for the one that carries it on."""
+"""The work of earlier conversations: listed in an opening, and handed over to the prompt that carries one on."""
 
 from __future__ import annotations
 
-from setup_cli.base.text import shorten
-from setup_cli.memory import notes
-from setup_cli.memory.frame import Section, inert, recalled
-from setup_cli.memory.model import CONVERSATION, Selection
-from setup_cli.memory.search.terms import Terms
+import time
+
+from setup_cli.base import clock, files
+from setup_cli.hook.sections import plans
+from setup_cli.memory import excerpts, threads
+from setup_cli.memory.frame import Recalled, Section, entry, inert
+from setup_cli.memory.notes import Note
+from setup_cli.state.conversation import SUFFIX, file_stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from setup_cli.base.projects import Project
+    from collections.abc import Sequence
+
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.reading import Reader
+    from setup_cli.memory.intents import Intent
+    from setup_cli.memory.threads import Thread
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
-_MAX_GREETINGS = 5
+_LISTED = 3
+# Between the end that /clear causes and the next start.
+_CLEAR_SECONDS = 60
+# A conversation that was active this lately may still be open in another tab.
+_OPEN_SECONDS = 2 * 3600
 
 
-def handoff(situation: Situation) -> Sections:
-    """The last other conversation in this project: how it began, and its last turns. A person's comes first."""
-    project, session = situation.project, situation.event.session
-    for of_any_sort in (False, True):
-        found = (_last_conversation(reader, project, session, of_any_sort=of_any_sort) for reader in situation.readers)
-        if conversations := list(filter(None, found)):
-            break
-    else:
+def opening(situation: Situation) -> Sections:
+    """List the recent threads. After compaction or /clear, give the conversation's own work and no other."""
+    conversation, (own, others) = situation.conversation, _recent(situation)
+    if conversation.was_compacted and not conversation.is_resumed:
+        yield from _expanded(situation, own, "This conversation, before it was compacted") if own else ()
         return
-    turns = max(conversations, key=lambda turns: turns[0]["created_at"])
-    shown = [_abridged(turns[0], 600), *(_abridged(turn, 250) for turn in [*turns[1:3], *turns[3:][-1:]])]
-    heading = f"The last conversation here had {len(turns)} turn(s). Newest first:"
-    yield (section := Section(heading, recalled(shown, "last conversation", 2_000), situation.frame.room * 0.7))
-    told = {record.mark for record in section.told}
-    files = dict.fromkeys(
-        path for turn in turns if turn["id"] not in told for path in notes.changed_files(turn["text"])
-    )
-    if told and files:
-        yield inert(shorten(f"Its other turns changed: {', '.join(files)}", 400))
+    if conversation.follows_clear_at:
+        others = _before_clear(situation, others)
+    elif conversation.is_resumed:
+        others = [each for each in others if each.active_at > (own.active_at if own else "")]
+    here = [each for each in others if each.is_in(situation.origin)]
+    listed = [each for _, each in zip(range(_LISTED), threads.with_work(here or others), strict=False)]
+    conversation.threads = [each.session for each in listed] or conversation.threads
+    records = [_line(situation, each, with_end=each is listed[0]) for each in listed]
+    yield Section("Recent conversations:", [each for each in records if each.mark not in conversation.told])
 
 
-def _last_conversation(reader: Reader, project: Project, current: str, *, of_any_sort: bool) -> list[Episode]:
-    """The turns of the last other conversation, newest first. Mere greetings are passed over."""
-    passed_over = [current]
-    while len(passed_over) <= _MAX_GREETINGS and (
-        last := reader.last_session(project.names, other_than=passed_over, of_any_sort=of_any_sort)
-    ):
-        turns = reader.newest(Selection(session=last, projects=project.names, kinds=[CONVERSATION]), 200)
-        if any(notes.changed_files(turn["text"]) or Terms(notes.asked(turn["text"])).size() for turn in turns):
-            return turns
-        passed_over.append(last)
-    return []
+def handed_over(situation: Situation, intent: Intent, matches: Sequence[Episode]) -> Sections:
+    """The thread or the plan that the prompt takes up, if any. `matches` are the turns that share its words."""
+    conversation, wants_plan = situation.conversation, intent.takes_up_a_plan()
+    own, others = _recent(situation)
+    named = [each for each in others if intent.names(each.agent) and not (own and each.agent == own.agent)]
+    subject = [word for word in intent.subject() if not any(word.startswith(each.agent) for each in named)]
+    matched = [each for match in matches for each in others if each.session == match["session"]]
+    if conversation.follows_clear_at and not (named or matched):
+        others = [each for each in others if each.session in conversation.threads]
+    likely = [each for each in matched if each in (named or others)] if subject else []
+    candidates = [*likely, *threads.with_work(named or others)]
+    if wants_plan:
+        planned = next(((each, plan) for each in candidates if (plan := each.plan())), None)
+        if planned and (named or not _has_its_own_plan(own, planned[1])):
+            yield from _with_plan(situation, *planned)
+            return
+    is_own_work = own is not None and own.first() is not None and not named
+    if (likely or named or not subject) and candidates and not is_own_work and (named or intent.continues()):
+        yield from _expanded(situation, candidates[0], "The conversation that this seems to continue")
 
 
-def _abridged(turn: Episode, max_line: int) -> Episode:
-    return {**turn, "text": notes.abridged(turn["text"], max_line)}
+def _recent(situation: Situation) -> tuple[Thread | None, list[Thread]]:
+    """The conversation's own thread, and the others."""
+    found = threads.recent(situation.readers, situation.project.names, situation.origin)
+    own = next((each for each in found if each.session == situation.event.session), None)
+    return own, [each for each in found if each is not own]
+
+
+def _has_its_own_plan(own: Thread | None, other_plan: Episode) -> bool:
+    """Whether "the plan" is something in this conversation: it has done work since the other plan was made."""
+    return own is not None and any(turn["created_at"] > other_plan["created_at"] for turn in own.last(1))
+
+
+def _before_clear(situation: Situation, others: list[Thread]) -> list[Thread]:
+    """The conversation that /clear ended. Where the host does not say, the only one that it can have been."""
+    host, began = situation.host.name, situation.conversation.follows_clear_at
+    alike = [each for each in others if each.agent == host and each.is_in(situation.origin)][:20]
+    states = [files.read_json(file_stem(situation.folders, host, each.session) + SUFFIX) for each in alike]
+    gaps = [abs(began - state.get("cleared_at", 0)) for state in states]
+    if gaps and min(gaps) < _CLEAR_SECONDS:
+        return [alike[gaps.index(min(gaps))]]
+    lately = [each for each in alike if each.active_at > clock.stamp(time.time() - _OPEN_SECONDS)]
+    return lately if len(lately) == 1 and not situation.host.events.ANNOUNCES_CLEAR else []
+
+
+def _line(situation: Situation, thread: Thread, *, with_end: bool) -> Recalled:
+    first, [last] = thread.first() or thread.turns[0], thread.last(1)
+    text, ending = excerpts.start(excerpts.subject(Note(first["text"])), 110), Note(last["text"])
+    if thread.plan() and not thread.files():
+        text += " (It made a plan.)"
+    elif with_end and not last.get("rated"):
+        said = ending.answer if ending.is_finished else f"unfinished, at: {ending.asked}"
+        text += f" Last: {excerpts.start(said, 110)}" if last is not first or ending.is_finished else " (Unfinished.)"
+    if last.get("rated"):
+        text += " (Rated bad.)"
+    elif first is not last and thread.was_reversed(first):
+        text += " (Later taken back.)"
+    shown: Episode = {**situation.placed(last), "text": text}
+    return Recalled(last, "recent conversation", entry(shown, 400), mark=f"thread {last['id']}")
+
+
+def _expanded(situation: Situation, thread: Thread, heading: str) -> Sections:
+    """How it began, where it stands, and its plan if the work is still to be done."""
+    first, last = thread.first(), thread.last(2)
+    if not first:
+        return
+    shown = [] if first in last else [excerpts.of_turn(thread.corrected(first), 160)]
+    shown += [excerpts.of_turn(thread.corrected(turn) if turn.get("rated") else turn, 200) for turn in last[:-1]]
+    shown.append(excerpts.of_turn(thread.corrected(last[-1]), 500))
+    yield from _turns(situation, f"{heading}, oldest first:", shown)
+    seen = {path for turn in shown for path in Note(turn["text"]).files}
+    if paths := [path for path in thread.files() if path not in seen]:
+        yield inert(f"It also changed: {', '.join(excerpts.some_files(paths))}")
+    if plan := thread.plan():
+        yield from plans.whole(situation, plan)
+
+
+def _with_plan(situation: Situation, thread: Thread, plan: Episode) -> Sections:
+    # First, since it may fill the frame, and a later change to it must not be lost.
+    later = [turn for turn in thread.last(2) if turn["created_at"] > plan["created_at"]]
+    yield from _turns(situation, "Said after the plan below:", [excerpts.of_turn(turn, 400) for turn in later])
+    yield from plans.whole(situation, plan)
+
+
+def _turns(situation: Situation, heading: str, turns: Sequence[Episode]) -> Sections:
+    told = situation.told()
+    fresh = (turn for turn in turns if turn["id"] not in told)
+    yield Section(heading, [Recalled(turn, "continued", entry(situation.placed(turn), 1_200)) for turn in fresh])

@@ -7,6 +7,7 @@ from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 10_000
+ANNOUNCES_CLEAR = True
 EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 HOST_MADE_PROMPTS = ("<task-notification>", "<local-command-", "<bash-", "[Request interrupted by user")
 PLUGIN_TOOL_PREFIX = f"mcp__plugin_memstore_{tool_names.SERVER}__"
@@ -30,6 +31,8 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         tool=tool,
         changed_files=[] if "error" in payload else events.edited_file(tool, payload.get("tool_input"), EDITING_TOOLS),
         after_compaction=payload.get("source") == "compact",
+        keeps_context=payload.get("source") == "resume",
+        is_clear="clear" in (payload.get("source"), payload.get("reason")),
         call=_call(payload) if kind == events.TOOL else None,
     )
     return _unwrap_prompt(event) if kind == events.PROMPT else event

@@ -42,6 +42,8 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         tool=tool,
         changed_files=events.patched_files(string(payload.get("tool_input"), "command")) if patch_applied else [],
         after_compaction=payload.get("source") == "compact",
+        keeps_context=payload.get("source") == "resume",
+        is_clear="clear" in (payload.get("source"), payload.get("reason")),
         call=_call(payload) if kind == events.TOOL else None,
         speaker=events.SCRIPT if is_ephemeral else "",
         wrapped=prompt,

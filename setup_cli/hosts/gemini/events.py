@@ -7,6 +7,7 @@ from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 30_000
+ANNOUNCES_CLEAR = True
 EDITING_TOOLS = ("write_file", "replace")
 _MENTIONED_FILES = "\n--- Content from referenced files ---"
 
@@ -41,6 +42,8 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         text="" if text == "[no response text]" else without_hook_context(text),
         tool=tool,
         changed_files=[] if failed else events.edited_file(tool, arguments, EDITING_TOOLS),
+        keeps_context=payload.get("source") == "resume",
+        is_clear="clear" in (payload.get("source"), payload.get("reason")),
         call=tool_call(arguments, string(response, "llmContent"), failed=failed) if kind == events.TOOL else None,
     )
     if kind == events.PROMPT:

@@ -25,11 +25,12 @@ class Candidate:
 
     def __init__(self, episode: Episode, match: Match, size: int) -> None:
         self.episode = episode
+        self.match = match
+        self.size = size
         self.seq = match.seq
         self.worth = _CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1
         self.own_score = match.score(size) * self.worth
         self.credits = match.credits(size)
-        self.is_relevant = match.is_relevant(size, is_stated=episode["kind"] != CONVERSATION)
 
 
 def nearby_turns(database: Database, org: str, turn: Candidate) -> list[int]:

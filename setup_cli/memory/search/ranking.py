@@ -6,9 +6,9 @@ how rare it is, follows only the rarest, and then checks the best candidates for
 
 from __future__ import annotations
 
-from math import log, sqrt
+from math import log
 
-from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.search.terms import Terms, is_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,16 +17,12 @@ if TYPE_CHECKING:
     from setup_cli.memory.database import Index
 
 _MAX_QUERY_CHARACTERS = 4_000
+_TITLE = 160
 _SAMPLE = 32
 # Rarity is judged as if the store held this many more episodes, or in a store of two every word would be common.
 _UNSEEN_EPISODES = 30
 _COMPOUND_WEIGHT = 0.5
 _TYPICAL_SIZE = 20
-# The weight of a word that 2 episodes of 10 hold, or 6 of 10,000.
-_RARE = 0.8
-_BEYOND_CHANCE = 1.5
-# A statement has one subject, so a word in common with it says more than one in common with a conversation.
-_STATEMENT_BONUS = 1.15
 _MINOR_SHARE = 0.1
 
 
@@ -39,9 +35,11 @@ class Effort:
         self.leads = leads
 
 
-class _Term:
-    def __init__(self, text: str, meaning: float, holders: list[int], *, is_word: bool) -> None:
+class Term:
+    def __init__(self, text: str, meaning: float, holders: list[int], *, is_word: bool, repeats: int) -> None:
         self.text = text
+        # How often the query has it.
+        self.repeats = repeats
         self.meaning = meaning
         self.is_word = is_word
         self.holders = holders
@@ -55,9 +53,9 @@ class Match:
 
     def __init__(self, seq: int, query_weight: float) -> None:
         self.seq = seq
-        self.terms: list[_Term] = []
+        self.terms: list[Term] = []
         self.weight = 0.0
-        self._query_weight = query_weight
+        self.query_weight = query_weight
 
     def score(self, size: int) -> float:
         return self.weight / _length_penalty(size)
@@ -68,25 +66,7 @@ class Match:
         return {term.text: term.weight / penalty for term in self.terms}
 
     def share_of_query(self) -> float:
-        return self.weight / self._query_weight
-
-    def is_relevant(self, size: int, *, is_stated: bool = False) -> bool:
-        """Whether to offer it unasked. A wrong memory costs more than a missing one."""
-        words = [term for term in self.terms if term.is_word]
-        meaningful = [term for term in words if term.meaning == 1]
-        share_of_query = self.share_of_query()
-        similarity = self.weight / sqrt(self._query_weight * max(size, 3)) * (_STATEMENT_BONUS if is_stated else 1)
-        # Among thousands of episodes, some hold any two ordinary words. Without a rare one, more has to agree.
-        has_rare_word = any(term.weight >= _RARE for term in meaningful)
-        if len(meaningful) >= 2:
-            is_specific = has_rare_word and self.weight >= _BEYOND_CHANCE
-            enough_of_query, similar_enough = (0.5, 0.16) if is_specific else (0.9, 0.25)
-            return share_of_query >= enough_of_query or similarity >= similar_enough
-        if meaningful:
-            is_the_subject = share_of_query > (0.55 if is_stated else 0.9) and (has_rare_word or similarity >= 0.2)
-            return is_the_subject or similarity >= (0.27 if len(words) == 1 else 0.22)
-        # "Fix the failing test" was said before, about some other test.
-        return is_stated and len(words) >= 2 and share_of_query >= 0.8 and similarity >= 0.2
+        return self.weight / self.query_weight
 
 
 class Search:
@@ -94,13 +74,17 @@ class Search:
         self._index = index
         self._effort = effort
         self._scopes = scopes
-        self._terms = _weighed_terms(index, query, scopes, effort)
-        self._query_weight = sum(term.weight for term in self._terms if term.is_word)
+        self.terms = _weighed_terms(index, query, scopes, effort)
+        self._query_weight = sum(term.weight for term in self.terms if term.is_word)
 
     def best(self) -> list[Match]:
+        return self.against(list(self.heaviest()))
+
+    def heaviest(self) -> dict[int, float]:
+        """The candidates, best first, each with the weight of the terms that it is known to hold so far."""
         unread = self._effort.episodes_read
         weights: dict[int, float] = {}
-        for term in sorted(self._terms, key=lambda term: term.frequency):
+        for term in sorted(self.terms, key=lambda term: term.frequency):
             depth = unread // 2
             # Reading some of a common word's holders is no use if it is one word among many.
             is_worthwhile = term.frequency < depth or term.weight >= self._query_weight * _MINOR_SHARE
@@ -111,7 +95,7 @@ class Search:
             for seq in term.holders:
                 weights[seq] = weights.get(seq, 0) + term.weight
         heaviest = sorted(sorted(weights, reverse=True), key=weights.__getitem__, reverse=True)
-        return self.against(heaviest[: self._effort.candidates])
+        return {seq: weights[seq] for seq in heaviest[: self._effort.candidates]}
 
     def against(self, seqs: Sequence[int]) -> list[Match]:
         """Credits each episode with its terms, asking the index about those older than a term was followed.
@@ -120,7 +104,7 @@ class Search:
         """
         found = {seq: Match(seq, self._query_weight) for seq in seqs}
         lookups = self._effort.episodes_read // 50
-        for term in sorted(self._terms, key=lambda term: -term.weight):
+        for term in sorted(self.terms, key=lambda term: -term.weight):
             holders = found.keys() & term.holders
             if not term.is_complete and (older := [seq for seq in found if seq < term.holders[-1]][: lookups // 4]):
                 holders.update(self._index.which_hold(term.text, older))
@@ -146,7 +130,7 @@ def _length_penalty(size: int) -> float:
     return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
 
 
-def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[_Term]:
+def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[Term]:
     everything = index.newest_holding(None, scopes, _SAMPLE * 8)
     if not everything:
         return []
@@ -155,9 +139,9 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
     def estimated_count(sample: list[int], asked_for: int) -> float:
         return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
 
-    terms: dict[object, _Term] = {}
-    for text, meaning, is_word in _query_terms(query)[: effort.terms]:
-        term = _Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word)
+    terms: dict[object, Term] = {}
+    for text, meaning, is_word, repeats in _most_telling(query, effort.terms):
+        term = Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word, repeats=repeats)
         # "deploy" and "deploys" are one word.
         terms.setdefault((text[:4], is_word, *term.holders), term)
 
@@ -166,6 +150,18 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
         term.frequency = min(estimated_count(term.holders, _SAMPLE), total - _UNSEEN_EPISODES)
         term.weight = term.meaning * log(total / max(term.frequency, 1)) / log(total)
     return list(terms.values())
+
+
+def _most_telling(query: str, count: int) -> list[tuple[str, float, bool, int]]:
+    """A long query has too many terms to look up. It is about those that it repeats, and those of its first line."""
+    lowered = excerpt(query).casefold()
+    title = lowered[:_TITLE]
+    found = [
+        (text, meaning, is_word, max(lowered.count(text), 1) if len(text) > 3 or not text.isascii() else 1)
+        for text, meaning, is_word in _query_terms(query)
+    ]
+    found.sort(key=lambda term: -term[1] * (1 + log(term[3]) + (term[0] in title or is_number(term[0]))))
+    return found[:count]
 
 
 def _query_terms(query: str) -> list[tuple[str, float, bool]]:

@@ -1,0 +1,84 @@
+"""Finds what came after a turn and counts against it: an objection, a newer statement, a bad rating."""
+
+from __future__ import annotations
+
+from setup_cli.base.text import one_line, shorten
+from setup_cli.memory import reactions
+from setup_cli.memory.intents import Intent
+from setup_cli.memory.model import CONVERSATION, GENERAL, SUPERSEDED, Selection
+from setup_cli.memory.notes import Note
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
+
+_TURNS_READ = 12
+_MOST_REPLACED = 500
+
+
+class FollowUps:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._replaced: list[Episode] | None = None
+
+    def added_to(self, turn: Episode) -> Episode:
+        """Set `followed_by` if anything counts against it, and take out the words of a replaced statement."""
+        if turn["kind"] != CONVERSATION:
+            return turn
+        text, later = turn["text"], []
+        for older in self.replaced_in(turn):
+            text = text.replace(one_line(older["text"]), "[replaced]")
+            if newer := self.successor(older):
+                later.append(f"Since replaced by: {shorten(newer['text'], 200)}")
+        if objection := self.objection(turn):
+            note = Note(objection["text"])
+            later.append(f"The user then said: {shorten(note.asked, 160)}")
+            later += [f"Answered: {shorten(note.answer, 280)}"] if note.answer else []
+        if turn.get("rated"):
+            later.append("The user rated this conversation bad.")
+        return {**turn, "text": text, "followed_by": " ".join(later)} if later else turn
+
+    def replaced_in(self, turn: Episode) -> list[Episode]:
+        """The statements made in this turn that no longer hold."""
+        if self._replaced is None:
+            where, values = self._reader.own(Selection())
+            self._replaced = self._reader.where((f"{where} AND kind = '{SUPERSEDED}'", values), _MOST_REPLACED)
+        here = (older for older in self._replaced if older["project"] in (turn["project"], GENERAL))
+        return [older for older in here if _was_said_in(turn, older)]
+
+    def successor(self, older: Episode) -> Episode | None:
+        newer: Episode | None = older
+        for _ in range(10):
+            if not newer or newer["kind"] != SUPERSEDED:
+                return newer
+            newer = self._reader.get(newer.get("replaced_by", ""))
+        return None
+
+    def objection(self, turn: Episode) -> Episode | None:
+        """The last of the turns that objected to this one, or to the attempts that followed it."""
+        if not (turn["session"] and turn["text"].startswith("Asked: ")):
+            return None
+        found, is_next, subject = None, True, None
+        later = self._reader.turns(turn["session"], _TURNS_READ, projects=[turn["project"]], after=turn["created_at"])
+        for each in later:
+            asked = Note(each["text"]).asked
+            if is_next and reactions.may_object(asked):
+                found = each
+            elif is_next and Intent(asked).is_routine():
+                continue
+            elif reactions.objects(asked):
+                # Further on, it has to say what it objects to.
+                subject = set(Intent(Note(turn["text"]).asked).subject()) if subject is None else subject
+                shared = subject.intersection(Intent(asked).subject())
+                is_next = len(shared) >= (1 if reactions.reverses(asked) else 2)
+                found = each if is_next else found
+            else:
+                is_next = False
+        return found
+
+
+def _was_said_in(turn: Episode, older: Episode) -> bool:
+    """The turn that replaces a statement often quotes it."""
+    is_earlier = turn["created_at"] < older.get("changed_at", "")
+    return older.get("turn") == turn["id"] or (is_earlier and one_line(older["text"]) in turn["text"])

@@ -1,0 +1,131 @@
+"""What a prompt is after, as far as its words tell: a chore, the state of things, or carrying on with earlier work."""
+
+from setup_cli.memory import phrases
+from setup_cli.memory.search.terms import Terms, is_number
+
+# A longer prompt has a subject of its own.
+_SHORT = 240
+# What a chore or a question about state can name in passing: "commit the invoice changes".
+_FEW_WORDS = 2
+
+_CHORES = """
+    commit and, commit this, commit that, commit it, commit the, commit these, commit all, commit everything, commit my,
+    commit your, commit changes, commit please, commit $, and commit, and push, push it, push this, push that, push the,
+    push to, push changes, push $, open a pr, create a pr, make a pr, open a pull request, create a pull request,
+    merge it, merge this, merge main, merge master, merge to main, merge into main, rebase on, rebase onto,
+    pull the latest, git add, git commit, git push, git pull, git status, git diff, git stash,
+    haz commit, haz un commit, haz push, sube los cambios, faca commit, faca o commit, faz o commit, commite, committe,
+    pushe, fais un commit, 提交代码, 提交一下, 提交并, 提交更改, 提交修改, 提交 $, 推送到, 推送代码, 并推送,
+    コミットして, プッシュして
+"""
+_UPKEEP = """
+    commit, push, pull, merge, rebase, lint, format, restart, rebuild, run, rerun, 提交, 推送, 合并, 重启, コミット,
+    再起動
+"""
+# Words that any piece of work has. A prompt made of these alone has no subject.
+_ROUTINE = """
+    commit, commits, committed, push, pushed, pull, merge, rebase, git, pr, branch, main, master, origin, remote, lint,
+    format, typecheck, build, rebuild, restart, rerun, retry, changelog, review, proceed, approved, lgtm, perfect, cool,
+    nice, awesome, sounds, yep, yup, nope, actually, lets, dont, thats, whats, plan, task, tasks, step, steps,
+    everything, remaining, latest, finish, execute, apply, verify, ensure, confirm, pass, passing,
+    si, vale, gracias, adelante, perfecto, hola, sim, obrigado, obrigada, ola, ja, nein, danke, hallo, bitte, oui,
+    merci, daccord, bonjour, vas y,
+    好的, 可以, 谢谢, 你好, 是的, 开始, 执行, 实施, 重启, 重新, 提交, 推送, 合并, 代码, 分支, 远程, 远端, 仓库, 本地,
+    当前, 一下, 计划,
+    はい, いいえ, ありがとう, お願いします, こんにちは, してください, 了解
+"""
+_STATES = """
+    are left, is left, whats left, s left, left to do, remaining, remains, available, are open, still open, pending,
+    outstanding, status of, status $, current status, current state, progress, right now, so far, at the moment,
+    whats next, what is next, what next, next step, next steps, next task, is it done, are we done, are you done,
+    still running, is it running, passing, green, did you commit, did you push, which branch, what branch, what changed,
+    what tasks, which tasks, open issues, open prs, open tasks, todo,
+    quedan, queda, pendientes, estado de, faltam, falta, pendentes, noch offen, ubrig, stand von, reste, restent,
+    ou en est, 还剩, 还有哪些, 当前状态, 进度, 进展, 残って, 残り, 進捗, 現在の状
+"""
+_QUESTIONS = """
+    ^ what, ^ whats, ^ which, ^ who, ^ where, ^ when, ^ why, ^ how, ^ is, ^ are, ^ does, ^ did, ^ do we, ^ do you,
+    ^ any, ^ explain, ^ tell me, ^ show, ^ list, ^ check, ^ status,
+    ^ que, ^ cual, ^ cuales, ^ como, ^ por que, ^ qual, ^ quais, ^ o que, ^ was, ^ wie, ^ warum, ^ welche, ^ quel,
+    ^ quelle, ^ quelles, ^ comment, ^ pourquoi, 什么, 哪些, 哪里, 怎么, 如何, 是否, 吗, 查看, ですか, ますか, とは
+"""
+_CONTINUING = """
+    continue, continuing, carry on, keep going, go on, pick up, pick it up, pick this up, left off, leave off, ^ resume,
+    where were we, what were we, were we doing, finish it, finish this, finish that, finish up, finish the work,
+    finish what, take over, last conversation, last session, previous conversation, previous session, was doing,
+    working on, continua, continuar, continuemos, sigamos, ^ sigue con, ^ sigue $, retoma, lo dejamos, continuando,
+    onde paramos, weiter, weitermachen, fortsetzen, continuons, reprends, reprenons, 继续, 接着, 続き, 続けて, 再開
+"""
+_PLANS = "plan, plans, plano, planes, 计划, 规划, 方案, プラン, 計画"
+_CARRYING_OUT = """
+    implement, execute, build, follow, carry out, do, start, begin, go, proceed, apply, code, work, finish, continue,
+    run, review, critique, step, phase, use, take, implementa, ejecuta, sigue, implemente, siga, implementiere,
+    umsetzen, um, fuhre, applique, suis, 实现, 实施, 执行, 按照, 按, 开始, 继续, 実装, 実行, 進め, 従って
+"""
+# The prompt brings the plan itself, or asks for a new one.
+_OTHER_PLANS = """
+    following plan, plan below, attached, this plan, a plan, an implementation plan, new plan, ^ plan, plan how,
+    plan out, plan mode, query plan, pricing plan, test plan, un plan, um plano, einen plan, 制定, 以下
+"""
+_BARE_ORDERS = """
+    ^ implement it $, ^ implement $, ^ implement that $, ^ build it $, ^ go ahead $, ^ do it $, ^ start implementing $,
+    ^ now implement it $, ^ go ahead and implement it $, ^ 开始实施 $, ^ 开始实现 $, ^ 実装して $
+"""
+_AGENTS_WORK = "what did, did $, did in, just did, started, left, wrote, changed, has done, was doing"
+_PLANNED = "planned, proposed, outlined, designed"
+
+
+class Intent:
+    def __init__(self, prompt: str) -> None:
+        self._is_short = len(prompt) <= _SHORT
+        self._start = prompt[:_SHORT]
+        self._text = phrases.plain(self._start)
+        self._subject: list[str] | None = None
+
+    def subject(self) -> list[str]:
+        """The words of its beginning that say what it is about."""
+        if self._subject is None:
+            rest = self._text
+            for routine in (_CHORES, _STATES, _CONTINUING, _ROUTINE):
+                rest = phrases.without(rest, routine)
+            # "#14" is a name only with its sign, and with the word "task" that has just been taken out.
+            numbers = filter(is_number, Terms(self._start).words) if any(map(str.isdigit, rest)) else ()
+            self._subject = [*numbers, *(word for word, meaning in Terms(rest).words.items() if meaning == 1)]
+        return self._subject
+
+    def is_routine(self) -> bool:
+        """A chore, an acknowledgement, or a question whose answer changes: no earlier answer can help with it."""
+        if not self._is_short:
+            return False
+        subject = self.subject()
+        if not subject or len(subject) > _FEW_WORDS or any(map(is_number, subject)):
+            return not subject
+        return self._holds(_CHORES) or (self.is_question() and self._holds(_STATES))
+
+    def is_acknowledgement(self) -> bool:
+        """Of a routine prompt: it only lets the agent go on, so its answer can be real work."""
+        return not (self._holds(_CHORES) or self.is_question() or self._holds(_UPKEEP))
+
+    def is_question(self) -> bool:
+        return "?" in self._start or "？" in self._start or self._holds(_QUESTIONS)
+
+    def continues(self) -> bool:
+        return self._holds(_CONTINUING)
+
+    def takes_up_a_plan(self) -> bool:
+        if self._holds(_BARE_ORDERS):
+            return True
+        names_one = self._holds(_PLANS) or self._holds(_PLANNED)
+        return names_one and not self._holds(_OTHER_PLANS) and (self._holds(_CARRYING_OUT) or not self.subject())
+
+    def refers_to_an_agent(self) -> bool:
+        """As in "what did Codex just do?" and "review what Claude did". It need not be an agent that we know."""
+        return self._is_short and self._holds(_AGENTS_WORK)
+
+    def names(self, agent: str) -> bool:
+        """Whether it names this agent. "CLAUDE.md" and "cursor rules" are about files."""
+        rest = phrases.without(self._text, f"{agent} md, {agent} rule, {agent} rules")
+        return bool(agent) and phrases.holds(rest, f"{agent}, {agent}s")
+
+    def _holds(self, wanted: str) -> bool:
+        return phrases.holds(self._text, wanted)

@@ -1,0 +1,100 @@
+"""Chooses what to offer for a prompt, from what passes the bar in each store."""
+
+from __future__ import annotations
+
+from setup_cli.base.text import one_line
+from setup_cli.memory import phrases
+from setup_cli.memory.model import CONVERSATION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from setup_cli.memory.notes import Note
+    from setup_cli.memory.reading import Reader
+    from setup_cli.memory.types import Episode
+
+_MOST_TURNS = 2
+# A second turn has to be nearly as close as the best.
+_SHARE_OF_BEST = 0.75
+# What an interrupted agent last said is mostly "Let me look at that".
+_SUBSTANTIAL = 200
+_NON_ANSWERS = """
+    not sure, dont know, do not know, no idea, couldnt find, could not find, cant find, cant tell, cannot tell,
+    no lo se, nao sei, weiss nicht, weiss es nicht, ne sais pas, 不确定, 不知道, わかりません, 分かりません,
+    ^ done $, ^ ok $, ^ okay $, ^ private $, ^ cancelled $
+"""
+
+
+def for_prompt(
+    readers: Sequence[Reader],
+    prompt: str,
+    projects: Sequence[str],
+    *,
+    in_view: str | None,
+    is_first: bool,
+    recent_sessions: Sequence[str] = (),
+) -> list[Episode]:
+    """Statements and then a turn or two, each best first. The session `in_view` is left out."""
+    found = [
+        (episode, reader)
+        for reader in readers
+        for episode in reader.relevant(
+            prompt, projects, not_from_session=in_view, is_first=is_first, recent_sessions=recent_sessions
+        )
+    ]
+    found.sort(key=lambda each: -each[0]["score"])
+    statements = [episode for episode, _ in found if episode["kind"] != CONVERSATION]
+    if turns := [each for each in found if each[0]["kind"] == CONVERSATION]:
+        from setup_cli.memory.intents import Intent  # Most prompts match no turn.
+
+        if not Intent(prompt).is_routine():
+            return _with_turns(statements, turns)
+    return statements
+
+
+def _with_turns(statements: list[Episode], turns: list[tuple[Episode, Reader]]) -> list[Episode]:
+    from setup_cli.memory.follow_ups import FollowUps
+    from setup_cli.memory.notes import Note
+
+    chosen: list[Episode] = []
+    follow_ups = {reader: FollowUps(reader) for _, reader in turns}
+    seen: set[str] = set()
+    for turn, reader in turns:
+        if len(chosen) == _MOST_TURNS or (chosen and turn["score"] < chosen[0]["score"] * _SHARE_OF_BEST):
+            break
+        note = Note(turn["text"])
+        if replaced := follow_ups[reader].replaced_in(turn):
+            newer = filter(None, map(follow_ups[reader].successor, replaced))
+            statements += [{**each, "score": turn["score"]} for each in newer]
+        elif not (turn.get("rated") or _only_repeats(note, statements)) and _can_help(note):
+            chosen.append(follow_ups[reader].added_to(turn))
+    # A turn that comes as another's follow-up need not come again, nor the same prompt twice.
+    for turn in chosen:
+        asked = Note(turn["text"]).asked[:100]
+        if not asked or not (asked in seen or any(asked in each.get("followed_by", "") for each in chosen)):
+            statements.append(turn)
+        seen.add(asked)
+    return statements
+
+
+def _can_help(note: Note) -> bool:
+    from setup_cli.memory.intents import Intent
+
+    if not (note.is_finished or note.plan or (note.answer and (note.files or len(note.answer) >= _SUBSTANTIAL))):
+        return False
+    if not note.asked:
+        return True
+    intent = Intent(note.asked)
+    if intent.is_routine():
+        return intent.is_acknowledgement() and bool(note.files or note.plan or len(note.answer) >= _SUBSTANTIAL)
+    is_empty = len(note.answer) < 100 and phrases.holds(phrases.plain(note.answer), _NON_ANSWERS)
+    return not (is_empty and intent.is_question() and not note.files)
+
+
+def _only_repeats(note: Note, statements: Sequence[Episode]) -> bool:
+    """Whether the turn did no more than make one of these statements."""
+    return not note.files and any(
+        one_line(each["text"]) in note.asked and len(each["text"]) * 2 > len(note.asked) + len(note.answer) / 4
+        for each in statements
+    )
