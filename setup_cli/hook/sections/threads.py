@@ -41,7 +41,7 @@ def opening(situation: Situation) -> Sections:
     here = [each for each in others if each.is_in(situation.origin)]
     listed = [each for _, each in zip(range(_LISTED), threads.with_work(here or others), strict=False)]
     conversation.threads = [each.session for each in listed] or conversation.threads
-    records = [_line(situation, each, with_end=each is listed[0]) for each in listed]
+    records = [_line(situation, each, is_first=each is listed[0]) for each in listed]
     yield Section("Recent conversations:", [each for each in records if each.mark not in conversation.told])
 
 
@@ -90,14 +90,17 @@ def _before_clear(situation: Situation, others: list[Thread]) -> list[Thread]:
     return lately if len(lately) == 1 and not situation.host.events.ANNOUNCES_CLEAR else []
 
 
-def _line(situation: Situation, thread: Thread, *, with_end: bool) -> Recalled:
+def _line(situation: Situation, thread: Thread, *, is_first: bool) -> Recalled:
+    """What it was about, and in the room that is left, what came of it."""
     first, [last] = thread.first() or thread.turns[0], thread.last(1)
-    text, ending = excerpts.start(excerpts.subject(Note(first["text"])), 110), Note(last["text"])
+    text, ending = excerpts.start(excerpts.subject(Note(first["text"])), 100), Note(last["text"])
+    room = (220 if is_first else 150) - len(text)
     if thread.plan() and not thread.files():
         text += " (It made a plan.)"
-    elif with_end and not last.get("rated"):
-        said = ending.answer if ending.is_finished else f"unfinished, at: {ending.asked}"
-        text += f" Last: {excerpts.start(said, 110)}" if last is not first or ending.is_finished else " (Unfinished.)"
+    elif not ending.is_finished:
+        text += " (Unfinished.)" if last is first else f" Unfinished: {excerpts.start(ending.asked, max(room, 60))}"
+    elif room >= 60 and not last.get("rated"):
+        text += f" Last: {excerpts.start(ending.answer, room)}"
     if last.get("rated"):
         text += " (Rated bad.)"
     elif first is not last and thread.was_reversed(first):
