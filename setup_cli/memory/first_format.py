@@ -3,6 +3,7 @@
 import re
 
 from setup_cli.base import clock
+from setup_cli.memory import reindexing
 from setup_cli.memory.database import Database
 from setup_cli.memory.model import (
     AGENT,
@@ -34,6 +35,7 @@ _OF_ITS_SESSION = (
 
 def upgrade(database: Database) -> None:
     """Convert the stored rows. Both schemas run this once the new columns are there."""
+    reindexing.owe(database)
     _infer_origins(database)
     # What was forgotten stays so. From now on it can be stated afresh.
     database.execute("UPDATE tombstones SET until = ?", [clock.now()])

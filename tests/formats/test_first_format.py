@@ -9,7 +9,7 @@ import pytest
 
 from setup_cli.addons import file_records
 from setup_cli.base import clock, files, paths
-from setup_cli.memory import postgres, sqlite
+from setup_cli.memory import postgres, reindexing, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import Selection, Viewer
@@ -192,6 +192,53 @@ def test_rules_tasks_summaries_and_origins_are_migrated(old_database):
     assert engine.forget(Selection(id=turn)) == 3
     engine.forget(Selection(session="0123456789abcdef"))
     assert engine.get(found["Old (task summary)"]["id"])["text"] == "Old (task summary)\nIt ended"
+
+
+def add_with_old_terms(database, text, *, org="", author="", audience="me", kind="note"):
+    [(seq,)] = database.execute(
+        "INSERT INTO episodes (org, author, id, audience, project, kind, source, session, created_at, size, text) "
+        "VALUES (?, ?, ?, ?, 'app', ?, 'terminal', '', ?, 99, ?) RETURNING seq",
+        [org, author, stable_id(text), audience, kind, days_ago(1), text],
+    )
+    database.index(seq, text.lower().split(), Engine(database, Viewer(org, author)).scopes([audience], ["app", None]))
+
+
+def test_old_memories_get_todays_terms_and_keep_their_readers(old_database):
+    add_with_old_terms(old_database, "Task 014 is the exporter", org="acme", author="ann", audience="team")
+    add_with_old_terms(old_database, "Hay que ejecutarlas de noche", org="acme", author="ann")
+
+    old_database.migrate()
+    reindexing.finish(old_database)
+
+    def counts(person):
+        reader = Engine(old_database, Viewer("acme", person))
+        return [len(reader.search(query, ["app"], 5)) for query in ("#14", "ejecutar", "hay")]
+
+    assert (counts("ann"), counts("bob")) == ([1, 1, 0], [1, 0, 0])
+    assert old_database.execute("SELECT max(size) FROM episodes") == [(3,)]
+
+
+def test_reindexing_goes_on_where_a_killed_process_left_it(old_store, monkeypatch):
+    for number in range(1, 8):
+        add_with_old_terms(old_store, f"Task 00{number} is done")
+    monkeypatch.setattr(reindexing, "_BATCH", 2)
+    indexed, index = [], sqlite.SQLiteDatabase.index
+
+    def die_once(database, seq, *rest):
+        indexed.append(seq)
+        if len(indexed) == 4:
+            raise KeyboardInterrupt
+        index(database, seq, *rest)
+
+    monkeypatch.setattr(sqlite.SQLiteDatabase, "index", die_once)
+    with pytest.raises(KeyboardInterrupt):
+        sqlite.open_for_writing(old_store.path)
+    for _ in range(2):
+        sqlite.open_for_writing(old_store.path).close()
+
+    assert indexed == [6, 7, 4, 5, 4, 5, 2, 3, 1]
+    engine = Engine(old_store, Viewer())
+    assert [len(engine.search(f"#{number}", ["app"], 5)) for number in range(1, 8)] == [1] * 7
 
 
 def test_it_can_be_read_where_it_cannot_be_migrated(old_store, monkeypatch):

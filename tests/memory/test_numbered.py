@@ -10,7 +10,16 @@ from setup_cli.memory.search.terms import Terms, is_number
 NAMES = [
     *("task 14", "Task 014.", "Task #14", "task#014", "#014", "(#14)", "PR 14", "issue #14", "PROJ-14", "PROJ-014"),
     *("tasks/014-add-export.md", "0014_add_export.py", "task-14", "task_014", "task14", "T014", "pull request 14"),
-    *("example.com/a/b/pull/14", "No. 14", "任务14", "继续任务 014", "第14个任务", "14号任务", "タスク１４を続けて"),
+    *(
+        "example.com/a/b/pull/14",
+        "No. 14",
+        "№14",
+        "任务14",
+        "继续任务 014",
+        "第14个任务",
+        "14号任务",
+        "タスク１４を続けて",
+    ),
     *("tarea 14", "tâche 14", "Aufgabe 14", "task 14: 3 tests fail", "task 14, 3 tests fail"),
 ]
 OTHERS = [

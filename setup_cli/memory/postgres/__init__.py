@@ -12,8 +12,9 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.memory import shared_schema
+from setup_cli.memory import reindexing, shared_schema
 from setup_cli.memory.postgres.migrations import STEPS
+from setup_cli.memory.search import languages, stems
 
 _CONNECT_TIMEOUT = 10
 _LITERAL_OR_PLACEHOLDER = re.compile(r"'[^']*'|\?")
@@ -55,13 +56,14 @@ class PostgresDatabase:
         )
 
     def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
-        [(seqs,)] = self.execute("SELECT newest_holding(?, ?, ?)", [term or None, list(scopes), limit])
+        forms = _forms(term) if term else None
+        [(seqs,)] = self.execute("SELECT newest_holding(?, ?, ?)", [forms, list(scopes), limit])
         return list(seqs)
 
     def which_hold(self, term: str, seqs: Sequence[int]) -> list[int]:
         # With ts_match_vq in the place of @@, the planner cannot choose to read every holder of the term.
-        sql = "SELECT seq FROM episode_index WHERE seq = ANY(?) AND ts_match_vq(lexemes, (SELECT exactly(stem(?))))"
-        holders = {seq for (seq,) in self.execute(sql, [list(seqs), term])}
+        sql = "SELECT seq FROM episode_index WHERE seq = ANY(?) AND ts_match_vq(lexemes, (SELECT any_of(?)))"
+        holders = {seq for (seq,) in self.execute(sql, [list(seqs), _forms(term)])}
         return [seq for seq in seqs if seq in holders]
 
     def erase_deleted(self) -> None:
@@ -77,7 +79,9 @@ class PostgresPool:
                 raise MemstoreError(
                     "The database's encoding must be UTF8. Make it with `createdb -E UTF8 -T template0`."
                 )
-            PostgresDatabase(connection).migrate()
+            database = PostgresDatabase(connection)
+            database.migrate()
+            reindexing.finish(database)
         self._pool = ConnectionPool(
             kwargs=options,
             min_size=1,
@@ -101,6 +105,10 @@ class PostgresPool:
 
     def close(self) -> None:
         self._pool.close()
+
+
+def _forms(term: str) -> list[str]:
+    return [term, *stems.to_look_up(term, languages.ALL)]
 
 
 def _connection_options(url: str) -> dict[str, Any]:

@@ -73,6 +73,45 @@ _FULL_TEXT = [
     """,
 ]
 
+# A word is looked up together with its stems in other languages.
+_SEVERAL_FORMS = [
+    """
+    CREATE FUNCTION any_of(terms TEXT[]) RETURNS TSQUERY LANGUAGE plpgsql STABLE AS $$ BEGIN
+        RETURN (SELECT string_agg(exactly(stem(term))::TEXT, '|') FROM unnest(terms) AS term)::TSQUERY;
+    END $$
+    """,
+    "DROP FUNCTION newest_holding",
+    """
+    CREATE FUNCTION newest_holding(terms TEXT[], scopes TEXT[], wanted BIGINT) RETURNS BIGINT[]
+    LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+    DECLARE
+        holds TSQUERY := (SELECT string_agg(exactly('@' || scope)::TEXT, '|') FROM unnest(scopes) AS scope);
+        newest BIGINT := (SELECT max(seq) FROM episode_index);
+        unread BIGINT := newest;
+        bits INTEGER := 9;
+        query TSQUERY;
+        seqs BIGINT[] := '{}';
+    BEGIN
+        IF terms IS NOT NULL THEN
+            holds := holds && any_of(terms);
+        END IF;
+        WHILE unread >= 0 AND cardinality(seqs) < wanted LOOP
+            query := holds && exactly(era(unread, bits));
+            -- Adding 0 keeps the planner from walking the primary key instead.
+            seqs := seqs || ARRAY(
+                SELECT seq FROM episode_index WHERE lexemes @@ query AND seq + 0 <= unread
+                ORDER BY seq + 0 DESC LIMIT wanted - cardinality(seqs)
+            );
+            unread := (unread >> bits << bits) - 1;
+            IF bits < 15 AND newest - unread >= 1 << bits THEN
+                bits := bits + 3;
+            END IF;
+        END LOOP;
+        RETURN seqs;
+    END $$
+    """,
+]
+
 STEPS: list[shared_schema.Step] = [
     [
         *shared_schema.episode_table(key=_KEY, time=_TIME),
@@ -80,5 +119,5 @@ STEPS: list[shared_schema.Step] = [
         *_FULL_TEXT,
     ],
     shared_schema.learning_tables(key=_KEY, long="BIGINT", time=_TIME),
-    shared_schema.origin_columns(time=_TIME),
+    [*_SEVERAL_FORMS, *shared_schema.origin_columns(time=_TIME)],
 ]

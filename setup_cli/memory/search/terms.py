@@ -1,12 +1,13 @@
 """Turns text into the terms that are indexed and searched for, the same way for every database.
 
-The database only stems them. Hooks run this at each prompt, so it uses string methods: compiling
-one regular expression over Unicode ranges would cost more than the search.
+Hooks run this at each prompt, so it uses string methods: compiling one regular expression over Unicode ranges would
+cost more than the search. What English does not need is imported when a text does.
 """
 
-from setup_cli.memory.search import numbered
+from setup_cli.memory.search import languages
 
 # English words that say little about a prompt's subject. A small store cannot tell which those are.
+# They are our own, since general lists hold "index", "name" and "state", and loading one would slow every prompt.
 _STOP_WORDS = frozenset(
     """
     a about above after again all also am an and any anything are aren as at be because been before being below between
@@ -39,7 +40,9 @@ EVERYDAY_WEIGHT = 0.3
 _MAX_TERM_LENGTH = 64
 # No word starts so, since folding turns "º" into "o". To the databases it is a letter.
 _NUMBER_MARK = "nº"
-_CHINESE_PARTICLES = "的了吗呢吧么是我你们这那请"
+# The German "die" is indexed with this after it, or it would answer a question about why workers die.
+_GRAMMAR_MARK = "º"
+_FIRST_UNSPACED = "\u0e00"
 
 # These hold `flaky-test`, `snake_case` and `main.py` together; other punctuation separates.
 _JOINERS_TO_SPACES = str.maketrans("-_.", "   ")
@@ -54,26 +57,91 @@ class Terms:
         self.words: dict[str, float] = {}
         # Identifiers run together, as `snakecase`, so that the exact one outranks its parts.
         self.compounds: dict[str, None] = {}
-        # Indexed so that a search for a single character finds it.
-        self._characters: dict[str, None] = {}
-        text = text if text.isascii() else _without_accents(text)
         # The numbers that name something, as "14" for "task 014". Each is also among the words: see `is_number`.
-        self.numbers = dict.fromkeys(numbered.names_in(text))
-        if not text.isascii():
-            text = self._take_unspaced_scripts(text)
-        for token in dict.fromkeys(text.translate(_SEPARATORS_TO_SPACES).split()):
+        self.numbers: dict[str, None] = {}
+        # Indexed, so that a search for a single character, or for `getuser` in `api.getUser`, finds it.
+        self._characters: dict[str, None] = {}
+        self._camel_cased: dict[str, None] = {}
+        # For each language but English, the words of its sentences.
+        self._foreign: dict[str, dict[str, None]] = {}
+        self._grammar: set[str] = set()
+
+        plain = _without_accents(text)
+        spaced = plain if plain.isascii() else self._take_unspaced_scripts(plain)
+        for token in dict.fromkeys(spaced.translate(_SEPARATORS_TO_SPACES).split()):
             self._take_token(token)
-        if self.numbers:
-            self._take_numbers()
+        if languages.may_be_foreign(text):
+            self._take_languages(text)
+        if any(digit in plain for digit in "0123456789"):
+            self._take_numbers(plain)
 
     def indexed(self) -> list[str]:
-        return list({**self.words, **self.compounds, **self._characters})
+        terms = [word + _GRAMMAR_MARK if word in self._grammar else word for word in self.words]
+        for language, words in self._foreign.items():
+            from setup_cli.memory.search import stems
+
+            terms += stems.to_index((word for word in words if self.words.get(word)), language)
+        return list({**dict.fromkeys(terms), **self.compounds, **self._characters, **self._camel_cased})
 
     def size(self) -> int:
         """The number of words that say something."""
         return sum(1 for weight in self.words.values() if weight)
 
-    def _take_numbers(self) -> None:
+    def _take_token(self, token: str) -> None:
+        parts: list[str] = []
+        for part in token.translate(_JOINERS_TO_SPACES).split():
+            humps = _split_camel(part)
+            parts += map(_fold, humps)
+            if len(humps) > 1:
+                self._camel_cased[_fold(part)] = None
+        for word in parts:
+            word = _without_leading_zeros(word) if word[0] == "0" else word
+            is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
+            self.words[word] = 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
+        if len(parts) > 1:
+            self.compounds["".join(parts)[:_MAX_TERM_LENGTH]] = None
+
+    def _take_unspaced_scripts(self, text: str) -> str:
+        """Take Chinese, Japanese, Korean and Thai. Returns the other text."""
+        if max(text) < _FIRST_UNSPACED:
+            return text
+        from setup_cli.memory.search import unspaced
+
+        meanings = {unspaced.NOTHING: 0, unspaced.LITTLE: EVERYDAY_WEIGHT, unspaced.MUCH: 1}
+        runs, rest = unspaced.split(text)
+        self._characters = dict.fromkeys("".join(runs))
+        for term, says in unspaced.terms(runs):
+            self.words[term] = max(self.words.get(term, 0), meanings[says])
+        return rest
+
+    def _take_languages(self, text: str) -> None:
+        """A word says nothing if it is a function word everywhere that it stands."""
+        sentences = list(languages.sentences(text, _STOP_WORDS, _EVERYDAY_WORDS))
+        if not any(its_languages for _, its_languages, _ in sentences):
+            return
+        from collections import Counter
+
+        from setup_cli.memory.search import function_words
+
+        grammar: set[str] = set()
+        subjects: set[str] = set()
+        for sentence, its_languages, prose in sentences:
+            words = _words(sentence)
+            for language in its_languages:
+                self._foreign.setdefault(language, {}).update(dict.fromkeys(words))
+            its_grammar = function_words.among(map(_fold, prose), its_languages)
+            grammar.update(its_grammar)
+            # "Os testes usam os.path" has it once as each.
+            subjects.update(Counter(words) - Counter(its_grammar))
+        self._grammar = (grammar - subjects - _STOP_WORDS) & self.words.keys()
+        self.words.update(dict.fromkeys(self._grammar, 0))
+
+    def _take_numbers(self, text: str) -> None:
+        from setup_cli.memory.search import numbered
+
+        self.numbers = dict.fromkeys(numbered.names_in(text))
+        if not self.numbers:
+            return
         # In "task 14" the number is the subject, and task 12 has nothing to do with it.
         for word, meaning in self.words.items():
             if meaning == 1 and numbered.is_naming_word(word.rstrip("0123456789")):
@@ -83,67 +151,41 @@ class Terms:
             # The bare number is indexed too. A short one is mostly a count elsewhere.
             self.words[number] = EVERYDAY_WEIGHT if len(number) > 2 else 0
 
-    def _take_token(self, token: str) -> None:
-        parts = [_fold(word) for part in token.translate(_JOINERS_TO_SPACES).split() for word in _split_camel(part)]
-        for word in parts:
-            word = numbered.plain(word) if word.isdigit() else word
-            is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
-            self.words[word] = 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
-        if len(parts) > 1:
-            self.compounds["".join(parts)[:_MAX_TERM_LENGTH]] = None
-
-    def _take_unspaced_scripts(self, text: str) -> str:
-        """Chinese, Japanese, Korean and Thai become overlapping pairs of characters. Returns the other text."""
-        rest, run = [], ""
-        for character in text + " ":
-            if _is_unspaced(character):
-                run += character
-                continue
-            if run:
-                self._take_run(run)
-                rest.append(" ")
-                run = ""
-            rest.append(character)
-        return "".join(rest)
-
-    def _take_run(self, run: str) -> None:
-        self._characters.update(dict.fromkeys(run))
-        for start in range(max(len(run) - 1, 1)):
-            pair = run[start : start + 2]
-            # Hiragana mostly spells particles and endings.
-            is_grammar = any("ぁ" <= character <= "ゟ" or character in _CHINESE_PARTICLES for character in pair)
-            self.words[pair] = EVERYDAY_WEIGHT if is_grammar else 1
-
 
 def is_number(term: str) -> bool:
     """Whether this term of `Terms.words` stands for a number that names something."""
     return term.startswith(_NUMBER_MARK)
 
 
-def _is_unspaced(character: str) -> bool:
-    return (
-        "\u3040" <= character <= "\u9fff"
-        or "\uac00" <= character <= "\ud7af"
-        or "\u0e00" <= character <= "\u0e7f"
-        or "\U00020000" <= character <= "\U0003ffff"
-    )
+def of_any_quotation(passage: str) -> list[tuple[str, ...]]:
+    """Groups of terms. Whatever quotes the passage has a term of each, in any language, case or punctuation."""
+    from setup_cli.memory.search import unspaced
+
+    runs, rest = unspaced.split(_without_accents(passage))
+    words = [(word, word + _GRAMMAR_MARK) for word in map(_without_leading_zeros, _words(rest.casefold()))]
+    return list(dict.fromkeys([*words, *((character,) for character in "".join(runs))]))
+
+
+def _without_leading_zeros(word: str) -> str:
+    return (word.lstrip("0") or "0") if word.isdigit() else word
+
+
+def _words(text: str) -> list[str]:
+    parts = _without_accents(text).translate(_SEPARATORS_TO_SPACES).translate(_JOINERS_TO_SPACES).split()
+    return [_fold(word) for part in parts for word in _split_camel(part)]
 
 
 def _without_accents(text: str) -> str:
-    """Also turns punctuation and symbols beyond ASCII into spaces."""
-    import unicodedata
+    if text.isascii():
+        return text
+    from setup_cli.memory.search import accents
 
-    kept = (
-        character if character.isascii() or unicodedata.category(character)[0] in "LMN" else " "
-        for character in unicodedata.normalize("NFKD", text)
-        if not ("\u0300" <= character <= "\u036f" or "\ufe00" <= character <= "\ufe0f")
-    )
-    return unicodedata.normalize("NFC", "".join(kept))
+    return accents.remove(text)
 
 
 def _fold(word: str) -> str:
-    word = word[:_MAX_TERM_LENGTH].casefold()
-    return word if word.isascii() else word.translate(_PLAIN_LETTERS)
+    word = word.casefold()
+    return (word if word.isascii() else word.translate(_PLAIN_LETTERS))[:_MAX_TERM_LENGTH]
 
 
 def _split_camel(word: str) -> list[str]:

@@ -44,6 +44,8 @@ class SQLiteDatabase:
         self.path = path
         self._has_indexed = False
         self._views: Sequence[str] = ()
+        # The languages that the index has stems in, and the state of the store when that was so.
+        self._languages: tuple[object, list[str]] = (None, [])
         try:
             self._connection = self._connect(lock_timeout)
         except sqlite3.Error as error:
@@ -74,6 +76,7 @@ class SQLiteDatabase:
                 self.execute("COMMIT")
         finally:
             self._connection.rollback()
+            self._languages = (None, [])
 
     def lock(self, name: str) -> None:
         """A transaction already has the whole file to itself."""
@@ -121,19 +124,42 @@ class SQLiteDatabase:
 
     def index(self, seq: int, terms: Sequence[str], scopes: Sequence[str]) -> None:
         self._has_indexed = True
+        self._languages = (None, [])
         self.execute(
             "INSERT OR REPLACE INTO episode_index (rowid, terms, scopes) VALUES (?, ?, ?)",
             [seq, " ".join(terms), " ".join(scopes)],
         )
 
     def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
-        query = f"scopes : ({' OR '.join(scopes)})" + (f" AND {_phrase(term)}" if term else "")
+        query = f"scopes : ({' OR '.join(scopes)})" + (f" AND {self._in_any_form(term)}" if term else "")
         sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? ORDER BY rowid DESC LIMIT ?"
         return [seq for (seq,) in self.execute(sql, [query, limit])]
 
     def which_hold(self, term: str, seqs: Sequence[int]) -> list[int]:
         sql = "SELECT 1 FROM episode_index WHERE episode_index MATCH ? AND rowid = ?"
-        return [seq for seq in seqs if self.execute(sql, [_phrase(term), seq])]
+        query = self._in_any_form(term)
+        return [seq for seq in seqs if self.execute(sql, [query, seq])]
+
+    def _in_any_form(self, term: str) -> str:
+        """A store that is all in English loads no stemmer."""
+        if not (stemmed := self._stemmed_languages()):
+            return _any_of(term)
+        from setup_cli.memory.search import stems
+
+        return _any_of(term, *stems.to_look_up(term, stemmed))
+
+    def _stemmed_languages(self) -> list[str]:
+        from setup_cli.memory.search.languages import ALL, HAS_STEMS
+
+        def is_indexed(term: str) -> bool:
+            sql = "SELECT 1 FROM episode_index WHERE episode_index MATCH ? LIMIT 1"
+            return bool(self.execute(sql, [_any_of(term)]))
+
+        # It changes when another connection writes.
+        if (state := self.execute("PRAGMA data_version")) != self._languages[0]:
+            found = [language for language in ALL if is_indexed(language + HAS_STEMS)] if is_indexed(HAS_STEMS) else []
+            self._languages = (state, found)
+        return self._languages[1]
 
     def erase_deleted(self) -> None:
         from setup_cli.memory.sqlite import segments
@@ -209,6 +235,9 @@ def open_for_writing(path: str, lock_timeout: float = _WRITER_LOCK_TIMEOUT) -> S
 
 
 def _prepare_for_writing(database: SQLiteDatabase) -> None:
+    from contextlib import suppress
+
+    from setup_cli.memory import reindexing
     from setup_cli.memory.sqlite import disks, library
 
     library.require()
@@ -230,6 +259,9 @@ def _prepare_for_writing(database: SQLiteDatabase) -> None:
             elif not database.version():
                 database.execute("PRAGMA journal_mode = WAL")
             database.migrate()
+    # Outside the lock, so that other writers lend a hand and do not time out.
+    with suppress(CannotWrite):
+        reindexing.finish(database)
 
 
 def _open(path: str, lock_timeout: float) -> SQLiteDatabase:
@@ -296,8 +328,8 @@ def _read_every_entry(database: SQLiteDatabase) -> None:
             last = rows[-1][0]
 
 
-def _phrase(term: str) -> str:
-    return 'terms : "' + term.replace('"', "") + '"'
+def _any_of(*terms: str) -> str:
+    return "terms : (" + " OR ".join('"' + term.replace('"', "") + '"' for term in terms) + ")"
 
 
 def _explained(error: sqlite3.Error, path: str) -> MemstoreError:
