@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from setup_cli.memory.types import Episode
 
-_MAX_FILES = 170
+_MAX_FILES = 130
 _SENTENCE_ENDS = (". ", "! ", "? ", "。", " - ", " # ", " ## ", " ### ")
 
 
@@ -21,7 +21,7 @@ def of_turn(turn: Episode, max_answer: int, words: Collection[str] = ()) -> Epis
     note = Note(turn["text"])
     # What was objected to matters less than what came of it.
     answer = _most_to_the_point(note.answer, max_answer // 2 if turn.get("followed_by") else max_answer, words)
-    text = notes.write(start(subject(note), 200), answer, is_finished=note.is_finished, files=some_files(note.files))
+    text = notes.write(start(subject(note), 180), answer, is_finished=note.is_finished, files=some_files(note.files))
     return {**turn, "text": text + (" (Its id gives the whole plan.)" if note.plan and not note.files else "")}
 
 
@@ -29,6 +29,10 @@ def subject(note: Note) -> str:
     """What was asked, without the words that introduce a pasted plan."""
     lead, heading, rest = note.asked.partition(": # ")
     return rest if heading and len(lead) < 60 else note.asked
+
+
+def title(note: Note) -> str:
+    return subject(note).partition(" ## ")[0]
 
 
 def start(text: str, limit: int) -> str:

@@ -117,7 +117,8 @@ def _could_be_a_hosts_tag(after_bracket: str) -> bool:
 def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     whose = "team " if episode["audience"] == TEAM else ""
     day = episode["created_at"][:10] or "undated"
-    origin = f"{day}, {whose}{episode['kind'][:20]} from {shorten(episode['source'], 80)}"
+    what = f"{whose}{episode['kind'][:20]} from " if episode["kind"] else ""  # A heading can say it for all.
+    origin = f"{day}, {what}{shorten(episode['source'], 80)}"
     if folder := episode.get("applies_in"):
         origin += f", only in {shorten(folder, 120)}"
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.

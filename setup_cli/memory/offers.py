@@ -27,21 +27,13 @@ _NON_ANSWERS = """
 
 
 def for_prompt(
-    readers: Sequence[Reader],
-    prompt: str,
-    projects: Sequence[str],
-    *,
-    in_view: str | None,
-    is_first: bool,
-    recent_sessions: Sequence[str] = (),
+    readers: Sequence[Reader], prompt: str, projects: Sequence[str], *, in_view: str | None, is_first: bool
 ) -> list[Episode]:
     """Statements and then a turn or two, each best first. The session `in_view` is left out."""
     found = [
         (episode, reader)
         for reader in readers
-        for episode in reader.relevant(
-            prompt, projects, not_from_session=in_view, is_first=is_first, recent_sessions=recent_sessions
-        )
+        for episode in reader.relevant(prompt, projects, not_from_session=in_view, is_first=is_first)
     ]
     found.sort(key=lambda each: -each[0]["score"])
     statements = [episode for episode, _ in found if episode["kind"] != CONVERSATION]

@@ -114,13 +114,7 @@ class Reader:
         return list(map(FollowUps(self).added_to, found))
 
     def relevant(
-        self,
-        prompt: str,
-        projects: Sequence[str],
-        *,
-        not_from_session: str | None,
-        is_first: bool = True,
-        recent_sessions: Sequence[str] = (),
+        self, prompt: str, projects: Sequence[str], *, not_from_session: str | None, is_first: bool = True
     ) -> list[Episode]:
         """What is worth offering unasked: statements and then turns, each best first. Usually nothing."""
         search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _HOOK_EFFORT)
@@ -130,7 +124,7 @@ class Reader:
 
         sql = f"SELECT seq, kind, size, session FROM episodes WHERE seq IN ({_marks(list(weights))})"
         rows = [row[:3] for row in self.database.execute(sql, list(weights)) if row[3] != not_from_session]
-        bar = relevance.Bar(search, is_first=is_first, recent_sessions=recent_sessions)
+        bar = relevance.Bar(search, prompt, is_first=is_first)
         return bar.passing(self._candidates(bar.promising(rows, weights), projects))
 
     def latest_turns(self, projects: Sequence[str], limit: int) -> list[tuple[Any, ...]]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 _MAX_ANSWER = 300
+_MAX_FURTHER_ANSWER = 200
 
 
 def for_prompt(situation: Situation) -> Sections:
@@ -27,7 +28,6 @@ def for_prompt(situation: Situation) -> Sections:
         situation.names,
         in_view=None if conversation.was_compacted else situation.event.session,
         is_first=conversation.prompts == 1,
-        recent_sessions=conversation.threads,
     )
     turns = [each for each in found if each["kind"] == CONVERSATION]
     statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
@@ -74,6 +74,8 @@ def _abridged(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
 
     words = [word[: max(4, len(word) - 2)] for word in Intent(situation.event.text).subject()]
     return [
-        situation.placed(excerpts.of_turn(each, _MAX_ANSWER, words)) if each["kind"] == CONVERSATION else each
+        situation.placed(excerpts.of_turn(each, _MAX_ANSWER if each is found[0] else _MAX_FURTHER_ANSWER, words))
+        if each["kind"] == CONVERSATION
+        else each
         for each in found
     ]

@@ -41,7 +41,7 @@ def opening(situation: Situation) -> Sections:
     here = [each for each in others if each.is_in(situation.origin)]
     listed = [each for _, each in zip(range(_LISTED), threads.with_work(here or others), strict=False)]
     conversation.threads = [each.session for each in listed] or conversation.threads
-    records = [_line(situation, each, is_first=each is listed[0]) for each in listed]
+    records = [_line(situation, each) for each in listed]
     yield Section("Recent conversations:", [each for each in records if each.mark not in conversation.told])
 
 
@@ -90,23 +90,25 @@ def _before_clear(situation: Situation, others: list[Thread]) -> list[Thread]:
     return lately if len(lately) == 1 and not situation.host.events.ANNOUNCES_CLEAR else []
 
 
-def _line(situation: Situation, thread: Thread, *, is_first: bool) -> Recalled:
-    """What it was about, and in the room that is left, what came of it."""
-    first, [last] = thread.first() or thread.turns[0], thread.last(1)
-    text, ending = excerpts.start(excerpts.subject(Note(first["text"])), 100), Note(last["text"])
-    room = (220 if is_first else 150) - len(text)
-    if thread.plan() and not thread.files():
-        text += " (It made a plan.)"
-    elif not ending.is_finished:
-        text += " (Unfinished.)" if last is first else f" Unfinished: {excerpts.start(ending.asked, max(room, 60))}"
-    elif room >= 60 and not last.get("rated"):
-        text += f" Last: {excerpts.start(ending.answer, room)}"
-    if last.get("rated"):
+def _line(situation: Situation, thread: Thread) -> Recalled:
+    """What it was about, and what came of it."""
+    first, last = thread.first() or thread.turns[0], thread.last(3)
+    text = excerpts.start(excerpts.title(Note(first["text"])), 90)
+    answers = [note.answer for turn in last if (note := Note(turn["text"])).answer and note.is_finished]
+    if last[-1].get("rated"):
         text += " (Rated bad.)"
-    elif first is not last and thread.was_reversed(first):
+    elif thread.plan() and not thread.files():
+        text += " (It made a plan.)"
+    elif not (ending := Note(last[-1]["text"])).is_finished and first is not last[-1]:
+        text += f" Unfinished: {excerpts.start(f'{ending.asked} / {ending.answer}'.strip(' /'), 100)}"
+    elif answers:
+        text += f" Last: {excerpts.start(answers[-1], 100)}"
+    else:
+        text += " (Unfinished.)"
+    if first is not last[-1] and thread.was_reversed(first):
         text += " (Later taken back.)"
-    shown: Episode = {**situation.placed(last), "text": text}
-    return Recalled(last, "recent conversation", entry(shown, 400), mark=f"thread {last['id']}")
+    shown: Episode = {**situation.placed(last[-1]), "text": text, "kind": ""}
+    return Recalled(last[-1], "recent conversation", entry(shown, 400), mark=f"thread {last[-1]['id']}")
 
 
 def _expanded(situation: Situation, thread: Thread, heading: str) -> Sections:

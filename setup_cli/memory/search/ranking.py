@@ -74,7 +74,10 @@ class Search:
         self._index = index
         self._effort = effort
         self._scopes = scopes
-        self.terms = _weighed_terms(index, query, scopes, effort)
+        wanted = _most_telling(query)
+        # The number of its words that say something.
+        self.size = sum(is_word for _, _, is_word, _ in wanted)
+        self.terms = _weighed_terms(index, wanted[: effort.terms], scopes)
         self._query_weight = sum(term.weight for term in self.terms if term.is_word)
 
     def best(self) -> list[Match]:
@@ -130,7 +133,7 @@ def _length_penalty(size: int) -> float:
     return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
 
 
-def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effort) -> list[Term]:
+def _weighed_terms(index: Index, wanted: Sequence[tuple[str, float, bool, int]], scopes: Sequence[str]) -> list[Term]:
     everything = index.newest_holding(None, scopes, _SAMPLE * 8)
     if not everything:
         return []
@@ -140,7 +143,7 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
         return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
 
     terms: dict[object, Term] = {}
-    for text, meaning, is_word, repeats in _most_telling(query, effort.terms):
+    for text, meaning, is_word, repeats in wanted:
         term = Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word, repeats=repeats)
         # "deploy" and "deploys" are one word.
         terms.setdefault((text[:4], is_word, *term.holders), term)
@@ -152,7 +155,7 @@ def _weighed_terms(index: Index, query: str, scopes: Sequence[str], effort: Effo
     return list(terms.values())
 
 
-def _most_telling(query: str, count: int) -> list[tuple[str, float, bool, int]]:
+def _most_telling(query: str) -> list[tuple[str, float, bool, int]]:
     """A long query has too many terms to look up. It is about those that it repeats, and those of its first line."""
     lowered = excerpt(query).casefold()
     title = lowered[:_TITLE]
@@ -161,7 +164,7 @@ def _most_telling(query: str, count: int) -> list[tuple[str, float, bool, int]]:
         for text, meaning, is_word in _query_terms(query)
     ]
     found.sort(key=lambda term: -term[1] * (1 + log(term[3]) + (term[0] in title or is_number(term[0]))))
-    return found[:count]
+    return found
 
 
 def _query_terms(query: str) -> list[tuple[str, float, bool]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import log, sqrt
 
+from setup_cli.memory import reactions
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 from setup_cli.memory.notes import Note
 from setup_cli.memory.search.terms import Terms, is_number
@@ -21,23 +22,29 @@ if TYPE_CHECKING:
 _RARE = 0.8
 _BEYOND_CHANCE = 1.5
 _SHARE_OF_BEST = 0.6
-# The least closeness of a turn. A later prompt is mostly about its own conversation, so it needs more.
-_FIRST_BAR = 0.25
-_LATER_BAR = 0.36
-# A word that the earlier prompt had too says more than one that its answer had.
-_ASKED_BONUS = 0.5
-# For the last conversation. The one before it gets half of this, and so on.
-_RECENT_BONUS = 0.3
+# The least closeness of a turn. A conversation's first prompt has nothing else to go on, least of all a short one.
+# A later one is mostly about its own conversation.
+_SHORT_FIRST_BAR = 0.105
+_FIRST_BAR = 0.135
+_LATER_BAR = 0.205
+_SHORT = 60
+# A turn's first characters say what it is about, so a word there counts for this much more.
+_TITLE = 200
+_TITLE_BONUS = 1.5
+_IDENTIFIER_BONUS = 0.15
+# For an objection that the user has had to make before.
+_REPEAT_BONUS = 0.5
 # Of statements and of turns each, so that neither hides the other.
 _MOST_READ = 16
 
 
 class Bar:
-    def __init__(self, search: Search, *, is_first: bool, recent_sessions: Sequence[str]) -> None:
+    def __init__(self, search: Search, prompt: str, *, is_first: bool) -> None:
         self._search = search
-        self._least = _FIRST_BAR if is_first else _LATER_BAR
-        self._recent = list(recent_sessions)
-        self._stress = sum(map(_stress, search.terms))
+        self._prompt = prompt
+        self._least = _LATER_BAR if not is_first else _SHORT_FIRST_BAR if search.size < _SHORT else _FIRST_BAR
+        # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
+        self._scale = sqrt(sum(map(_stress, search.terms))) * float((search.size + 5) ** 0.25)
         self._numbers = {term.text for term in search.terms if is_number(term.text)}
 
     def promising(self, rows: Sequence[tuple[Any, ...]], weights: Mapping[int, float]) -> list[Match]:
@@ -49,8 +56,7 @@ class Bar:
             match
             for match in self._search.against([*list(stated)[:_MOST_READ], *list(turns)[:_MOST_READ]])
             if (
-                self._closeness(match, turns[match.seq], match.terms) * (1 + _RECENT_BONUS) >= self._least
-                or any(is_number(term.text) for term in match.terms)
+                self._closeness(match, turns[match.seq], match.terms) * (1 + _REPEAT_BONUS) >= self._least
                 if match.seq in turns
                 else _fits_statement(match, stated[match.seq])
             )
@@ -64,23 +70,22 @@ class Bar:
         return [*_best_first(stated, least), *_best_first(turns, self._least)]
 
     def _score(self, turn: Candidate) -> float:
-        episode, terms = turn.episode, turn.match.terms
-        asked = Note(episode["text"]).asked
-        numbers = _numbers_in(asked) if self._numbers else set()
-        lowered = asked.casefold()
-        in_asked = [term for term in terms if term.text in numbers or _is_roughly_in(term.text, lowered)]
-        score = self._closeness(turn.match, turn.size, in_asked)
-        if episode["session"] in self._recent:
-            score *= 1 + _RECENT_BONUS / (1 + self._recent.index(episode["session"]))
-        # Whoever asks for the same ticket again means the same work.
-        return score + _FIRST_BAR * bool(numbers & self._numbers)
+        title = (Note(turn.episode["text"]).asked or turn.episode["text"])[:_TITLE]
+        numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
+        in_title = [term for term in turn.match.terms if term.text in numbers or _is_roughly_in(term.text, lowered)]
+        score = self._closeness(turn.match, turn.size, in_title)
+        if score * (1 + _REPEAT_BONUS) >= self._least and reactions.objects(self._prompt) and reactions.objects(title):
+            score *= 1 + _REPEAT_BONUS
+        return score
 
-    def _closeness(self, match: Match, size: int, in_asked: Sequence[Term]) -> float:
+    def _closeness(self, match: Match, size: int, in_title: Sequence[Term]) -> float:
         """Much like a cosine, but a long turn loses less."""
         if not any(term.meaning == 1 for term in match.terms):
             return 0  # "Fix the failing test" was said before, about some other test.
-        shared = sum(map(_stress, match.terms)) + _ASKED_BONUS * sum(map(_stress, in_asked))
-        return shared / sqrt(self._stress) / _length(size)
+        shared = sum(map(_stress, match.terms)) + _TITLE_BONUS * sum(map(_stress, in_title))
+        shared *= 1 + _IDENTIFIER_BONUS * min(sum(not term.is_word for term in match.terms), 2)
+        shared *= 1 + any(is_number(term.text) for term in match.terms)
+        return shared / self._scale / _length(size)
 
     def _is_of_another_number(self, candidate: Candidate) -> bool:
         """Task 12 says nothing about task 14, however alike their words."""
@@ -114,7 +119,7 @@ def _best_first(scored: list[tuple[float, Candidate]], least: float) -> list[Epi
 
 def _numbers_in(text: str) -> set[str]:
     """Those of its beginning, where it says what it is about."""
-    return set(filter(is_number, Terms(text[:200]).words))
+    return set(filter(is_number, Terms(text[:_TITLE]).words))
 
 
 def _length(size: int) -> float:
@@ -122,7 +127,7 @@ def _length(size: int) -> float:
 
 
 def _stress(term: Term) -> float:
-    return float(term.weight**1.5) * sqrt(1 + log(term.repeats))
+    return float(term.weight**1.5) * (1 + log(term.repeats))
 
 
 def _is_roughly_in(word: str, text: str) -> bool:
