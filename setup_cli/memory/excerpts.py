@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
 
 _MAX_FILES = 130
+_SHORTEST_SENTENCE = 40
 _SENTENCE_ENDS = (". ", "! ", "? ", "。", " - ", " # ", " ## ", " ### ")
 
 
@@ -20,9 +21,10 @@ def of_turn(turn: Episode, max_answer: int, words: Collection[str] = ()) -> Epis
     """Shorten each part on its own, so that none is lost to a longer one. The answer keeps what holds these words."""
     note = Note(turn["text"])
     # What was objected to matters less than what came of it.
-    answer = _most_to_the_point(note.answer, max_answer // 2 if turn.get("followed_by") else max_answer, words)
+    answer = of_answer(note.answer, max_answer // 2 if turn.get("followed_by") else max_answer, words)
     text = notes.write(start(subject(note), 180), answer, is_finished=note.is_finished, files=some_files(note.files))
-    return {**turn, "text": text + (" (Its id gives the whole plan.)" if note.plan and not note.files else "")}
+    text += " (Its id gives the whole plan.)" if note.plan and not note.files else ""
+    return {**turn, "text": text}
 
 
 def subject(note: Note) -> str:
@@ -51,19 +53,31 @@ def some_files(paths: list[str]) -> list[str]:
     return kept
 
 
-def _most_to_the_point(answer: str, limit: int, words: Collection[str]) -> str:
-    if len(answer) <= limit or not words:
-        return shorten(answer, limit)
-    for end in _SENTENCE_ENDS:
-        answer = answer.replace(end, f"\n{end}" if end[0] == " " else f"{end}\n")
-    sentences = [sentence.strip() for sentence in answer.split("\n") if sentence.strip()]
-    # An answer mostly leads with its result.
-    worth = [
-        sum(word in sentence.casefold() for word in words) + 1.5 / (1 + at) for at, sentence in enumerate(sentences)
-    ]
+def of_answer(answer: str, limit: int, words: Collection[str] = ()) -> str:
+    if len(answer) <= limit:
+        return answer
+    sentences = _sentences(answer)
+
+    def worth(at: int) -> float:
+        """An answer mostly leads with its result, and ends with an offer."""
+        sentence = sentences[at].casefold()
+        return sum(word in sentence for word in words) + 1.5 / (1 + at) - 2 * sentence.endswith(("?", "？"))
+
     kept: dict[int, str] = {}
-    for at in sorted(range(len(sentences)), key=lambda at: -worth[at]):
+    for at in sorted(range(len(sentences)), key=worth, reverse=True):
         if limit >= min(len(sentences[at]), 60):
             kept[at] = start(sentences[at], limit)
             limit -= len(kept[at]) + 1
     return " ".join(("[…] " if at and at - 1 not in kept else "") + kept[at] for at in sorted(kept))
+
+
+def _sentences(text: str) -> list[str]:
+    """A short one, such as "1." or a heading, is joined to the next."""
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, f"\n{end}" if end[0] == " " else f"{end}\n")
+    found = [""]
+    for piece in text.split("\n"):
+        if len(found[-1]) >= _SHORTEST_SENTENCE:
+            found.append("")
+        found[-1] += piece
+    return [sentence.strip() for sentence in found]

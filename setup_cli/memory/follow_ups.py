@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base.text import one_line, shorten
-from setup_cli.memory import reactions
+from setup_cli.memory import excerpts, reactions
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import CONVERSATION, GENERAL, SUPERSEDED, Selection
 from setup_cli.memory.notes import Note
@@ -33,8 +33,8 @@ class FollowUps:
                 later.append(f"Since replaced by: {shorten(newer['text'], 200)}")
         if objection := self.objection(turn):
             note = Note(objection["text"])
-            later.append(f"The user then said: {shorten(note.asked, 160)}")
-            later += [f"Answered: {shorten(note.answer, 280)}"] if note.answer else []
+            later.append(f"The user then said: {excerpts.start(note.asked, 160)}")
+            later += [f"Answered: {excerpts.of_answer(note.answer, 220)}"] if note.answer else []
         if turn.get("rated"):
             later.append("The user rated this conversation bad.")
         return {**turn, "text": text, "followed_by": " ".join(later)} if later else turn

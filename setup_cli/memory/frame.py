@@ -124,8 +124,8 @@ def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.
         origin += f", id {episode['id']}"
     stale = f" [Stale: {shorten(episode['stale'], 200)}]" if episode.get("stale") else ""
-    later = f" [{shorten(episode['followed_by'], 700)}]" if episode.get("followed_by") else ""
-    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{later}{stale}")
+    later = f"\n  {inert(shorten(episode['followed_by'], 700))}" if episode.get("followed_by") else ""
+    return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{stale}") + later
 
 
 def size(line: str) -> int:

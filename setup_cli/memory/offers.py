@@ -14,9 +14,8 @@ if TYPE_CHECKING:
     from setup_cli.memory.reading import Reader
     from setup_cli.memory.types import Episode
 
-_MOST_TURNS = 2
-# A second turn has to be nearly as close as the best.
-_SHARE_OF_BEST = 0.75
+_MOST_TURNS = 3
+_SHARE_OF_BEST = 0.65
 # What an interrupted agent last said is mostly "Let me look at that".
 _SUBSTANTIAL = 200
 _NON_ANSWERS = """
@@ -29,7 +28,7 @@ _NON_ANSWERS = """
 def for_prompt(
     readers: Sequence[Reader], prompt: str, projects: Sequence[str], *, in_view: str | None, is_first: bool
 ) -> list[Episode]:
-    """Statements and then a turn or two, each best first. The session `in_view` is left out."""
+    """Statements and then up to three turns, each best first. The session `in_view` is left out."""
     found = [
         (episode, reader)
         for reader in readers

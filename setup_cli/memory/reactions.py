@@ -8,7 +8,7 @@ _READ = 200
 _REVERSALS = """
     scrap that, scratch that, forget that, never mind that, changed my mind, on second thought, on second thoughts,
     revert, reverted, undo that, undo this, undo it, undo your, undo the last, roll that back, roll it back,
-    put it back, change it back, go back to, switch back to,
+    put it back, change it back, go back to,
     revierte, deshaz, olvida eso, cambie de opinion, reverta, reverte, desfaca, desfaz, esquece isso, mudei de ideia,
     ruckgangig, vergiss das, doch lieber, annule, oublie ca, change davis,
     撤销, 撤回, 回滚, 改回, 还原, 算了, 元に戻, 取り消, やっぱり

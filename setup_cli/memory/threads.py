@@ -57,6 +57,11 @@ class Thread:
     def plan(self) -> Episode | None:
         return next((turn for turn in self.turns[::-1] if Note(turn["text"]).plan and not turn.get("rated")), None)
 
+    def open_plan(self) -> Episode | None:
+        """Its plan, unless the conversation has moved on from that."""
+        plan = self.plan()
+        return plan if plan and sum(turn["created_at"] > plan["created_at"] for turn in self.last(4)) < 4 else None
+
     def files(self) -> list[str]:
         return list(dict.fromkeys(path for turn in self.turns[::-1] for path in Note(turn["text"]).files))
 

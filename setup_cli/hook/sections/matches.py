@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 _MAX_ANSWER = 300
-_MAX_FURTHER_ANSWER = 200
+_MAX_FURTHER_ANSWER = 160
 
 
 def for_prompt(situation: Situation) -> Sections:

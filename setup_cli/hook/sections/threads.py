@@ -113,17 +113,19 @@ def _line(situation: Situation, thread: Thread) -> Recalled:
 
 def _expanded(situation: Situation, thread: Thread, heading: str) -> Sections:
     """How it began, where it stands, and its plan if the work is still to be done."""
-    first, last = thread.first(), thread.last(2)
+    first, last, plan = thread.first(), thread.last(2), thread.open_plan()
     if not first:
         return
     shown = [] if first in last else [excerpts.of_turn(thread.corrected(first), 160)]
     shown += [excerpts.of_turn(thread.corrected(turn) if turn.get("rated") else turn, 200) for turn in last[:-1]]
     shown.append(excerpts.of_turn(thread.corrected(last[-1]), 500))
-    yield from _turns(situation, f"{heading}, oldest first:", shown)
+    yield from _turns(
+        situation, f"{heading}, oldest first:", [each for each in shown if not plan or each["id"] != plan["id"]]
+    )
     seen = {path for turn in shown for path in Note(turn["text"]).files}
     if paths := [path for path in thread.files() if path not in seen]:
         yield inert(f"It also changed: {', '.join(excerpts.some_files(paths))}")
-    if plan := thread.plan():
+    if plan:
         yield from plans.whole(situation, plan)
 
 

@@ -22,15 +22,14 @@ if TYPE_CHECKING:
 _RARE = 0.8
 _BEYOND_CHANCE = 1.5
 _SHARE_OF_BEST = 0.6
-# The least closeness of a turn. A conversation's first prompt has nothing else to go on, least of all a short one.
-# A later one is mostly about its own conversation.
-_SHORT_FIRST_BAR = 0.105
-_FIRST_BAR = 0.135
-_LATER_BAR = 0.205
+# The least closeness of a turn. A short first prompt has nothing else to go on, so less will do for it.
+_BAR = 0.225
+_SHORT_FIRST_BAR = 0.17
 _SHORT = 60
 # A turn's first characters say what it is about, so a word there counts for this much more.
 _TITLE = 200
 _TITLE_BONUS = 1.5
+_MOST_REPEATS = 12
 _IDENTIFIER_BONUS = 0.15
 # For an objection that the user has had to make before.
 _REPEAT_BONUS = 0.5
@@ -42,7 +41,7 @@ class Bar:
     def __init__(self, search: Search, prompt: str, *, is_first: bool) -> None:
         self._search = search
         self._prompt = prompt
-        self._least = _LATER_BAR if not is_first else _SHORT_FIRST_BAR if search.size < _SHORT else _FIRST_BAR
+        self._least = _SHORT_FIRST_BAR if is_first and search.size < _SHORT else _BAR
         # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
         self._scale = sqrt(sum(map(_stress, search.terms))) * float((search.size + 5) ** 0.25)
         self._numbers = {term.text for term in search.terms if is_number(term.text)}
@@ -56,7 +55,7 @@ class Bar:
             match
             for match in self._search.against([*list(stated)[:_MOST_READ], *list(turns)[:_MOST_READ]])
             if (
-                self._closeness(match, turns[match.seq], match.terms) * (1 + _REPEAT_BONUS) >= self._least
+                self._may_pass(match, turns[match.seq])
                 if match.seq in turns
                 else _fits_statement(match, stated[match.seq])
             )
@@ -70,19 +69,26 @@ class Bar:
         return [*_best_first(stated, least), *_best_first(turns, self._least)]
 
     def _score(self, turn: Candidate) -> float:
-        title = (Note(turn.episode["text"]).asked or turn.episode["text"])[:_TITLE]
+        text = turn.episode["text"].casefold()
+        title = (Note(turn.episode["text"]).asked or text)[:_TITLE]
         numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
-        in_title = [term for term in turn.match.terms if term.text in numbers or _is_roughly_in(term.text, lowered)]
-        score = self._closeness(turn.match, turn.size, in_title)
-        if score * (1 + _REPEAT_BONUS) >= self._least and reactions.objects(self._prompt) and reactions.objects(title):
-            score *= 1 + _REPEAT_BONUS
-        return score
+        emphasis = [
+            _emphasis(term.text in numbers or _root(term.text) in lowered, text.count(_root(term.text)))
+            for term in turn.match.terms
+        ]
+        score = self._closeness(turn.match, turn.size, emphasis)
+        could_pass = score * (1 + _REPEAT_BONUS) >= self._least
+        is_repeat = could_pass and reactions.objects(self._prompt) and reactions.objects(title)
+        return score * (1 + _REPEAT_BONUS * is_repeat)
 
-    def _closeness(self, match: Match, size: int, in_title: Sequence[Term]) -> float:
-        """Much like a cosine, but a long turn loses less."""
+    def _may_pass(self, match: Match, size: int) -> bool:
+        return self._closeness(match, size, [_emphasis(True, _MOST_REPEATS)] * len(match.terms)) >= self._least
+
+    def _closeness(self, match: Match, size: int, emphasis: Sequence[float]) -> float:
+        """Much like a cosine, but a long turn loses less. `emphasis` is the turn's, for each shared term."""
         if not any(term.meaning == 1 for term in match.terms):
             return 0  # "Fix the failing test" was said before, about some other test.
-        shared = sum(map(_stress, match.terms)) + _TITLE_BONUS * sum(map(_stress, in_title))
+        shared = sum(_stress(term) * factor for term, factor in zip(match.terms, emphasis, strict=True))
         shared *= 1 + _IDENTIFIER_BONUS * min(sum(not term.is_word for term in match.terms), 2)
         shared *= 1 + any(is_number(term.text) for term in match.terms)
         return shared / self._scale / _length(size)
@@ -130,6 +136,10 @@ def _stress(term: Term) -> float:
     return float(term.weight**1.5) * (1 + log(term.repeats))
 
 
-def _is_roughly_in(word: str, text: str) -> bool:
-    """Whatever its ending. Asking the index would cost more than the search."""
-    return word[: max(4, len(word) - 3)] in text
+def _emphasis(is_in_title: bool, repeats: int) -> float:
+    return 1 + _TITLE_BONUS * is_in_title + log(min(max(repeats, 1), _MOST_REPEATS)) / 2
+
+
+def _root(word: str) -> str:
+    """Roughly, the word without its ending. The index cannot say where in a text it stands, or how often."""
+    return word[: max(4, len(word) - 3)]
