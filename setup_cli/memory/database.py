@@ -9,7 +9,10 @@ class Index(Protocol):
     """Full-text search. An episode is known to it by `seq`, and is filed under scopes: opaque words."""
 
     def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
-        """The newest episodes in any of `scopes` that hold the term in any inflection; for None, all of them."""
+        """The newest episodes in any of `scopes` that hold the term in any inflection; for None, all of them.
+
+        The database knows English endings. For other languages it also looks up what `stems.to_look_up` gives.
+        """
 
     def which_hold(self, term: str, seqs: Sequence[int]) -> list[int]: ...
 

@@ -26,7 +26,7 @@ OTHERS = [
     *("14 tests", "14. Add the export", "step 14", "line 14", "main.py:14", "main.py#L14", "Python 3.14", "v1.014"),
     *("at 09:05", "2026-01-05", "05/01/2026", "05 May", "0.014", "1,014", "I hit this bug 14 times", "UTF-8", "3f014a"),
     *("color: #333", "#000000", "&#014;", "SHA-256", "Finish the task. 14 tests fail", "the task\n14. Export", "014px"),
-    *("there are no 14 tests", "问题14个", "5月14号", "node-14", "# 14 ways", "task 14%"),
+    *("there are no 14 tests", "问题14个", "5月14号", "node-14", "# 14 ways", "task 14%", "CS0014", "E0014"),
 ]
 
 

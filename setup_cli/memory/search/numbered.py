@@ -100,7 +100,9 @@ def _names_a_number(word: str, gap: str, lead: str) -> bool:
 
 def _is_padded(before: str, digits: str, after: str, prefix: str) -> bool:
     """As in 014-add-export.md and T014. `prefix` is the letters that touch the digits."""
-    if digits[0] != "0" or not digits.strip("0") or (prefix and not prefix.isupper()):
+    if digits[0] != "0" or not digits.strip("0"):
+        return False
+    if prefix and not (prefix.isupper() and len(prefix + digits) == 4):  # Not an error's code, as CS0426 is.
         return False
     is_in_a_date = after[1:2].isdigit() and after[0] in "-/"
     is_in_a_word = before[: len(before) - len(prefix)][-1:].isdigit()

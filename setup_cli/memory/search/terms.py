@@ -87,13 +87,19 @@ class Terms:
         """The number of words that say something."""
         return sum(1 for weight in self.words.values() if weight)
 
-    def _take_token(self, token: str) -> None:
+    def _parts(self, token: str) -> list[str]:
+        if token.isalpha() and token.islower():  # As most are.
+            return [_fold(token)]
         parts: list[str] = []
         for part in token.translate(_JOINERS_TO_SPACES).split():
             humps = _split_camel(part)
             parts += map(_fold, humps)
             if len(humps) > 1:
                 self._camel_cased[_fold(part)] = None
+        return parts
+
+    def _take_token(self, token: str) -> None:
+        parts = self._parts(token)
         for word in parts:
             word = _without_leading_zeros(word) if word[0] == "0" else word
             is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)

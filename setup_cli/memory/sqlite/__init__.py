@@ -9,6 +9,7 @@ import sys
 from setup_cli.base import files
 from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.memory.model import SUPERSEDED
+from setup_cli.memory.search.languages import ALL, HAS_STEMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -149,8 +150,6 @@ class SQLiteDatabase:
         return _any_of(term, *stems.to_look_up(term, stemmed))
 
     def _stemmed_languages(self) -> list[str]:
-        from setup_cli.memory.search.languages import ALL, HAS_STEMS
-
         def is_indexed(term: str) -> bool:
             sql = "SELECT 1 FROM episode_index WHERE episode_index MATCH ? LIMIT 1"
             return bool(self.execute(sql, [_any_of(term)]))
