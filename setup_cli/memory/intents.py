@@ -54,7 +54,8 @@ _CONTINUING = """
     where were we, what were we, were we doing, finish it, finish this, finish that, finish up, finish the work,
     finish what, take over, last conversation, last session, previous conversation, previous session, was doing,
     working on, continua, continuar, continuemos, sigamos, ^ sigue con, ^ sigue $, retoma, lo dejamos, continuando,
-    onde paramos, weiter, weitermachen, fortsetzen, continuons, reprends, reprenons, 继续, 接着, 続き, 続けて, 再開
+    onde paramos, mach weiter, weiter, weitermachen, fortsetzen, continuons, reprends, reprenons, 继续, 接着, 続き,
+    続けて, 再開
 """
 _PLANS = "plan, plans, plano, planes, 计划, 规划, 方案, プラン, 計画"
 _CARRYING_OUT = """
@@ -77,7 +78,7 @@ _PLANNED = "planned, proposed, outlined, designed"
 
 class Intent:
     def __init__(self, prompt: str) -> None:
-        self._is_short = len(prompt) <= _SHORT
+        self.is_short = len(prompt) <= _SHORT
         self._start = prompt[:_SHORT]
         self._text = phrases.plain(self._start)
         self._subject: list[str] | None = None
@@ -86,7 +87,7 @@ class Intent:
         """The words of its beginning that say what it is about."""
         if self._subject is None:
             rest = self._text
-            for routine in (_CHORES, _STATES, _CONTINUING, _ROUTINE):
+            for routine in (_CHORES, _STATES, _CONTINUING, _ROUTINE, _PLANS, _PLANNED, _CARRYING_OUT):
                 rest = phrases.without(rest, routine)
             # "#14" is a name only with its sign, and with the word "task" that has just been taken out.
             numbers = filter(is_number, Terms(self._start).words) if any(map(str.isdigit, rest)) else ()
@@ -95,7 +96,7 @@ class Intent:
 
     def is_routine(self) -> bool:
         """A chore, an acknowledgement, or a question whose answer changes: no earlier answer can help with it."""
-        if not self._is_short:
+        if not self.is_short:
             return False
         subject = self.subject()
         if not subject or len(subject) > _FEW_WORDS or any(map(is_number, subject)):
@@ -110,17 +111,20 @@ class Intent:
         return "?" in self._start or "？" in self._start or self._holds(_QUESTIONS)
 
     def continues(self) -> bool:
-        return self._holds(_CONTINUING)
+        return self._holds(_CONTINUING) and not self._holds(_OTHER_PLANS)
+
+    def is_bare_order(self) -> bool:
+        return self._holds(_BARE_ORDERS)
 
     def takes_up_a_plan(self) -> bool:
-        if self._holds(_BARE_ORDERS):
+        if self.is_bare_order():
             return True
         names_one = self._holds(_PLANS) or self._holds(_PLANNED)
         return names_one and not self._holds(_OTHER_PLANS) and (self._holds(_CARRYING_OUT) or not self.subject())
 
     def refers_to_an_agent(self) -> bool:
         """As in "what did Codex just do?" and "review what Claude did". It need not be an agent that we know."""
-        return self._is_short and self._holds(_AGENTS_WORK)
+        return self.is_short and self._holds(_AGENTS_WORK)
 
     def names(self, agent: str) -> bool:
         """Whether it names this agent. "CLAUDE.md" and "cursor rules" are about files."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from setup_cli.base import clock
-from setup_cli.memory import reactions
+from setup_cli.memory import phrases, reactions
 from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import SCRIPT
@@ -62,6 +62,17 @@ class Thread:
         plan = self.plan()
         return plan if plan and sum(turn["created_at"] > plan["created_at"] for turn in self.last(4)) < 4 else None
 
+    def has_built_its_plan(self) -> bool:
+        """Whether the turn that brought the plan also changed files, and came to its end."""
+        plan = self.plan()
+        return plan is not None and bool((note := Note(plan["text"])).files) and note.is_finished
+
+    def count_held(self, words: Sequence[str]) -> int:
+        text = phrases.plain(" ".join(turn["text"][:2_000] for turn in (*self.turns[:1], *self.turns[-2:])))
+        return sum(
+            f" {word[: max(4, len(word) - 3)]}" in text or (not word.isascii() and word in text) for word in words
+        )
+
     def files(self) -> list[str]:
         return list(dict.fromkeys(path for turn in self.turns[::-1] for path in Note(turn["text"]).files))
 
@@ -71,8 +82,7 @@ class Thread:
         return Intent(Note(first["text"]).asked).is_question()
 
     def is_in(self, place: Mapping[str, str]) -> bool:
-        """Whether it ran in this working tree. A turn of the first format names no checkout."""
-        return self.checkout in ("", place.get("checkout", "")) and self.worktree == place.get("worktree", "")
+        return is_in({"checkout": self.checkout, "worktree": self.worktree}, place)
 
     def was_reversed(self, turn: Episode) -> bool:
         objection = self._follow_ups.objection(turn)
@@ -90,6 +100,13 @@ class Thread:
             )
             if is_work and not self._follow_ups.replaced_in(turn):
                 yield turn
+
+
+def is_in(turn: Mapping[str, object], place: Mapping[str, str]) -> bool:
+    """Whether it ran in this working tree. A turn of the first format names no checkout, so it may have."""
+    if not turn.get("checkout"):
+        return True
+    return (turn["checkout"], turn.get("worktree", "")) == (place.get("checkout"), place.get("worktree", ""))
 
 
 def recent(readers: Sequence[Reader], projects: Sequence[str], place: Mapping[str, str]) -> list[Thread]:

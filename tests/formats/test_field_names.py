@@ -32,7 +32,7 @@ FIELDS = {
     """,
     Turn: """
         id at project asked answer earlier_answer files calls is_answered has_ended seen_by_hook seen_in_transcript
-        is_dropped is_partly_private whole_asked whole_answer unfinished_calls_at origin speaker is_undated
+        is_dropped is_partly_private whole_asked whole_answer unfinished_calls_at origin speaker is_undated plan
     """,
     Call: "tool arguments result failed",
     SignIn: """
@@ -55,7 +55,7 @@ FIELDS = {
 OF_A_CONVERSATION = """
     needs_opening awaits_first_start was_compacted awaits_copy knows_to_sign_in prompts open_turns secret_marks
     told inbox awaited advice near_advice asked_for_advice_at turn_used_tools last_event last_start muted
-    private_until place
+    private_until place is_resumed cleared_at follows_clear_at threads plan_rest
 """
 
 

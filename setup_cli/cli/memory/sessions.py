@@ -9,20 +9,25 @@ from setup_cli import hosts
 from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import clock, paths
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.projects import Project
 from setup_cli.base.text import counted, one_line
 from setup_cli.cli.memory.display import indented
 from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_caught_up
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json
-from setup_cli.memory import episodes
-from setup_cli.memory.model import ADVICE_KINDS, Selection
+from setup_cli.memory import episodes, excerpts, threads
+from setup_cli.memory.intents import Intent
+from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, Selection
+from setup_cli.memory.notes import Note
 from setup_cli.memory.types import Session
 
 
 def outcome(
     verdict: Annotated[Literal["good", "bad"], typer.Argument(metavar="good|bad")],
     why: Annotated[list[str] | None, typer.Argument(metavar="[WHY]", help="Becomes part of the advice.")] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Another session than the latest.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="Another session than this working tree's latest.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     memory, here = open_caught_up(to_write=True)
@@ -33,7 +38,7 @@ def outcome(
     names = [known[0]["project"]] if known else list(here.names)
     reward = 1.0 if verdict == "good" else -1.0
     reason = one_line(episodes.clean(" ".join(why or ()), "reason", episodes.MAX_LABEL))
-    session = session or hosts.surrounding_session(os.environ)
+    session = session or hosts.surrounding_session(os.environ) or _latest_here(memory, here)
     rated = memory.rate({"session": session, "projects": names, "reward": reward, "reason": reason, "at": clock.now()})
     if rated is None:
         raise MemstoreError(f"There is no session in {here.name} to rate. Work with an agent here first.")
@@ -41,9 +46,8 @@ def outcome(
     if as_json:
         show_json({"session": rated or None, "reward": reward, "advice": learned})
     elif rated:
-        say(
-            f"Rated session {rated} {verdict}. " + ("It taught:" if learned else "It holds no steps to learn from yet.")
-        )
+        taught = "It taught:" if learned else "It holds no steps to learn from yet."
+        say(f"Rated session {rated} {verdict}{_subject(memory, rated, names)}. {taught}")
         for piece in reversed(learned):
             show("\n".join(indented(piece["text"])))
 
@@ -66,6 +70,23 @@ def sessions(
         show(_summary(one))
         for turn in one["trace"]:
             show("\n".join(indented(turn)))
+
+
+def _latest_here(memory: RoutedMemory, here: Project) -> str | None:
+    """The latest conversation of this working tree. None if the project has no turns here: its server may."""
+    turns = memory.newest(Selection(projects=here.names, kinds=[CONVERSATION]), 1_000)
+    place = here.origin()
+    ours = [turn for turn in turns if turn["session"] and threads.is_in(turn, place)]
+    if turns and not ours and any(turn["session"] for turn in turns):
+        raise MemstoreError("No conversation ran in this working tree. Name one of `memstore sessions` with --session.")
+    return ours[0]["session"] if ours else None
+
+
+def _subject(memory: RoutedMemory, session: str, names: list[str]) -> str:
+    turns = memory.newest(Selection(session=session, projects=names, kinds=[CONVERSATION]), 1_000)
+    asked = (excerpts.title(Note(turn["text"])) for turn in reversed(turns))
+    subject = next((each for each in asked if not Intent(each).is_routine()), "")
+    return f' ("{excerpts.start(subject, 80)}")' if subject else ""
 
 
 def _find(memory: RoutedMemory, selection: Selection, limit: int) -> list[Session]:

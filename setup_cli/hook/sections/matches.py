@@ -6,6 +6,7 @@ from setup_cli.memory import offers
 from setup_cli.memory.frame import Section, recalled
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
+from setup_cli.memory.notes import PLAN_LINE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,11 +34,15 @@ def for_prompt(situation: Situation) -> Sections:
     statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
     yield Section("May bear on this prompt:", recalled(statements, "match", 1_000))
     intent = Intent(prompt)
-    if intent.continues() or intent.takes_up_a_plan() or intent.refers_to_an_agent():
-        from setup_cli.hook.sections import threads
+    matches_a_plan = conversation.prompts == 1 and turns and f"\n{PLAN_LINE}" in turns[0]["text"] and intent.is_short
+    if matches_a_plan or intent.continues() or intent.takes_up_a_plan() or intent.refers_to_an_agent():
+        from setup_cli.hook.sections import handover
 
-        yield from threads.handed_over(situation, intent, turns)
-    if turns := _fresh(situation, turns)[: situation.settings.recall_limit - len(statements)]:
+        yield from handover.for_prompt(situation, intent, turns)
+    is_handed_over = any(record.reason in ("continued", "plan") for record in situation.frame.told)
+    if turns := _fresh(situation, turns)[
+        : min(situation.settings.recall_limit - len(statements), 1 if is_handed_over else len(turns))
+    ]:
         yield Section("Earlier work that may bear on this:", recalled(_abridged(situation, turns), "match", 1_200))
 
 

@@ -77,7 +77,7 @@ class Search:
         wanted = _most_telling(query)
         # The number of its words that say something.
         self.size = sum(is_word for _, _, is_word, _ in wanted)
-        self.terms = _weighed_terms(index, wanted[: effort.terms], scopes)
+        self.terms = _weighed_terms(index, wanted, scopes, effort.terms)
         self._query_weight = sum(term.weight for term in self.terms if term.is_word)
 
     def best(self) -> list[Match]:
@@ -133,7 +133,9 @@ def _length_penalty(size: int) -> float:
     return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
 
 
-def _weighed_terms(index: Index, wanted: Sequence[tuple[str, float, bool, int]], scopes: Sequence[str]) -> list[Term]:
+def _weighed_terms(
+    index: Index, wanted: Sequence[tuple[str, float, bool, int]], scopes: Sequence[str], most: int
+) -> list[Term]:
     everything = index.newest_holding(None, scopes, _SAMPLE * 8)
     if not everything:
         return []
@@ -143,10 +145,15 @@ def _weighed_terms(index: Index, wanted: Sequence[tuple[str, float, bool, int]],
         return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
 
     terms: dict[object, Term] = {}
-    for text, meaning, is_word, repeats in wanted:
+    known = 0
+    # A word that no episode holds costs little, and must not use up the place of one that some do.
+    for position, (text, meaning, is_word, repeats) in enumerate(wanted[: most * 3]):
         term = Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word, repeats=repeats)
-        # "deploy" and "deploys" are one word.
-        terms.setdefault((text[:4], is_word, *term.holders), term)
+        if term.holders or position < most:
+            # "deploy" and "deploys" are one word.
+            terms.setdefault((text[:4], is_word, *term.holders), term)
+        if (known := known + bool(term.holders)) == most:
+            break
 
     total = estimated_count(everything, _SAMPLE * 8) + _UNSEEN_EPISODES
     for term in terms.values():

@@ -23,12 +23,13 @@ _RARE = 0.8
 _BEYOND_CHANCE = 1.5
 _SHARE_OF_BEST = 0.6
 # The least closeness of a turn. A short first prompt has nothing else to go on, so less will do for it.
-_BAR = 0.225
+_BAR = 0.21
 _SHORT_FIRST_BAR = 0.17
 _SHORT = 60
 # A turn's first characters say what it is about, so a word there counts for this much more.
 _TITLE = 200
 _TITLE_BONUS = 1.5
+_MOST_OF_TITLE = 0.7
 _MOST_REPEATS = 12
 _IDENTIFIER_BONUS = 0.15
 # For an objection that the user has had to make before.
@@ -42,8 +43,9 @@ class Bar:
         self._search = search
         self._prompt = prompt
         self._least = _SHORT_FIRST_BAR if is_first and search.size < _SHORT else _BAR
+        self._stress = sum(map(_stress, search.terms))
         # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
-        self._scale = sqrt(sum(map(_stress, search.terms))) * float((search.size + 5) ** 0.25)
+        self._scale = sqrt(self._stress) * float((search.size + 5) ** 0.25)
         self._numbers = {term.text for term in search.terms if is_number(term.text)}
 
     def promising(self, rows: Sequence[tuple[Any, ...]], weights: Mapping[int, float]) -> list[Match]:
@@ -72,26 +74,34 @@ class Bar:
         text = turn.episode["text"].casefold()
         title = (Note(turn.episode["text"]).asked or text)[:_TITLE]
         numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
-        emphasis = [
-            _emphasis(term.text in numbers or _root(term.text) in lowered, text.count(_root(term.text)))
-            for term in turn.match.terms
-        ]
+        in_title = [term for term in turn.match.terms if term.text in numbers or _root(term.text) in lowered]
+        emphasis = [_emphasis(term in in_title, text.count(_root(term.text))) for term in turn.match.terms]
         score = self._closeness(turn.match, turn.size, emphasis)
+        # However much else the prompt says, it asks again for what was asked then.
+        if score < self._least and (held := sum(term.meaning == 1 and term.is_word for term in in_title)) >= 3:
+            score = self._least if held >= _MOST_OF_TITLE * [*Terms(title).words.values()].count(1) else score
         could_pass = score * (1 + _REPEAT_BONUS) >= self._least
         is_repeat = could_pass and reactions.objects(self._prompt) and reactions.objects(title)
         return score * (1 + _REPEAT_BONUS * is_repeat)
 
     def _may_pass(self, match: Match, size: int) -> bool:
-        return self._closeness(match, size, [_emphasis(True, _MOST_REPEATS)] * len(match.terms)) >= self._least
+        at_most = self._closeness(match, size, [_emphasis(True, _MOST_REPEATS)] * len(match.terms))
+        return at_most >= self._least or sum(term.meaning == 1 for term in match.terms) >= 3
 
     def _closeness(self, match: Match, size: int, emphasis: Sequence[float]) -> float:
         """Much like a cosine, but a long turn loses less. `emphasis` is the turn's, for each shared term."""
-        if not any(term.meaning == 1 for term in match.terms):
-            return 0  # "Fix the failing test" was said before, about some other test.
+        if not self._has_same_subject(match):
+            return 0
         shared = sum(_stress(term) * factor for term, factor in zip(match.terms, emphasis, strict=True))
         shared *= 1 + _IDENTIFIER_BONUS * min(sum(not term.is_word for term in match.terms), 2)
         shared *= 1 + any(is_number(term.text) for term in match.terms)
         return shared / self._scale / _length(size)
+
+    def _has_same_subject(self, match: Match) -> bool:
+        """A word or two in common can be chance, unless they are most of the prompt. Everyday words always can."""
+        telling = [term for term in match.terms if term.meaning == 1]
+        is_most = sum(map(_stress, match.terms)) > self._stress / 2
+        return len(telling) >= 3 or (bool(telling) and is_most) or any(is_number(term.text) for term in telling)
 
     def _is_of_another_number(self, candidate: Candidate) -> bool:
         """Task 12 says nothing about task 14, however alike their words."""
@@ -133,7 +143,7 @@ def _length(size: int) -> float:
 
 
 def _stress(term: Term) -> float:
-    return float(term.weight**1.5) * (1 + log(term.repeats))
+    return float(term.weight**1.5) * (1 + log(min(term.repeats, _MOST_REPEATS)))
 
 
 def _emphasis(is_in_title: bool, repeats: int) -> float:
