@@ -22,17 +22,31 @@ _NAMES_THE_STEP = 0.2
 
 
 def wants_advice(event: events.Event, conversation: Conversation) -> bool:
-    """At the first prompt; then, at most every 30 s, after a turn that used tools, a step's end or a failure."""
-    if event.kind == events.PROMPT:
-        is_moment, conversation.turn_used_tools = conversation.turn_used_tools, False
-        if conversation.prompts == 1:
-            return True
-    elif event.call:
-        is_moment = event.call.failed or _ends_a_step(event)
-        conversation.turn_used_tools = True
-    else:
-        return False
-    if not is_moment or 0 <= time.time() - conversation.asked_for_advice_at < SECONDS_BETWEEN_ASKS:
+    """At each prompt and each failure, which may hold a known error; and at a step's end, at most every 30 s."""
+    if not event.call:
+        return event.kind == events.PROMPT
+    conversation.turn_used_tools = True
+    return has_failed(event.call) or (_ends_a_step(event) and _has_rested(conversation))
+
+
+def prompt_wants_advice(conversation: Conversation) -> bool:
+    """The first does; then, at most every 30 s, one after a turn that used tools."""
+    used_tools, conversation.turn_used_tools = conversation.turn_used_tools, False
+    return conversation.prompts == 1 or (used_tools and _has_rested(conversation))
+
+
+def has_failed(call: events.Call) -> bool:
+    command = events.string(call.arguments, "command")
+    if call.failed or "2>&1 |" not in command:
+        return call.failed
+    from setup_cli.memory.learning import errors  # Most calls have no such pipe.
+
+    return errors.is_hidden_by_a_pipe(command, call.output)
+
+
+def _has_rested(conversation: Conversation) -> bool:
+    """Whether to look for advice now. If so, that is noted."""
+    if 0 <= time.time() - conversation.asked_for_advice_at < SECONDS_BETWEEN_ASKS:
         return False
     conversation.asked_for_advice_at = time.time()
     return True

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from setup_cli.base.projects import names
 from setup_cli.memory.frame import Section, recalled
-from setup_cli.memory.model import ADVICE, ADVICE_KINDS, FILE_SESSION, ME, TEAM
+from setup_cli.memory.learning import known_fixes
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, FILE_SESSION, FIX, ME, TEAM
 from setup_cli.memory.search import ranking
 
 TYPE_CHECKING = False
@@ -31,13 +32,20 @@ def shelf(project: str) -> str:
 
 
 def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
-    """Find advice, scored by its usefulness from 0 to 1."""
+    """Find the fixes for errors that the query holds, and advice, scored by usefulness from 0 to 1."""
+    fixes = known_fixes.for_errors_in(query, known_fixes.stored(reader, projects))
+    scored: list[Episode] = [{**fix, "score": 1.0} for fix in fixes]
+    return scored + for_a_task(reader, query, projects)
+
+
+def for_a_task(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
     scopes = reader.scopes((ME, TEAM) if reader.viewer.org else (ME,), [shelf(name) for name in names.reach(projects)])
     found = sorted(ranking.matches(reader.database, query, scopes, _EFFORT), key=_usefulness, reverse=True)[:8]
     return [
         {**episode, "score": round(_usefulness(match), 2)}
         for match in found
         for episode in reader.at([match.seq])
+        if episode["kind"] != FIX
         if names.hold(
             projects, episode["project"], episode.get("checkout", ""), is_published=episode["audience"] == TEAM
         )

@@ -192,7 +192,28 @@ def origin_columns(*, time: str) -> Step:
         "CREATE INDEX episodes_by_wording ON episodes (wording) WHERE wording <> ''",
         "CREATE INDEX replaced_episodes ON episodes (org, author) WHERE kind = 'superseded'",
         "CREATE INDEX tombstones_by_end ON tombstones (org, author, until)",
+        *_remedy_table(),
         _upgrade_rows,
+    ]
+
+
+def _remedy_table() -> Step:
+    return [
+        """
+        CREATE TABLE remedies (
+            trace BIGINT NOT NULL REFERENCES traces ON DELETE CASCADE,
+            id TEXT NOT NULL,
+            signature TEXT NOT NULL,
+            command TEXT NOT NULL,
+            error TEXT NOT NULL,
+            steps TEXT NOT NULL,
+            rated_steps TEXT NOT NULL,
+            is_sure INTEGER NOT NULL,
+            reaction INTEGER NOT NULL,
+            PRIMARY KEY (trace, id)
+        )
+        """,
+        "CREATE INDEX remedies_by_error ON remedies (signature)",
     ]
 
 

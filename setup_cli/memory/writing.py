@@ -7,6 +7,7 @@ from setup_cli.memory import advice
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.model import (
+    ADVICE,
     ADVICE_KINDS,
     EXTRAS,
     FILE_SESSION,
@@ -65,7 +66,7 @@ class Writer(Reader):
         """Index it under the viewer's scopes, in place of any others."""
         terms = terms or Terms(_indexed_text(episode))
         labels = [episode["project"], None]
-        if episode["kind"] in (*ADVICE_KINDS, PROCEDURE):
+        if episode["kind"] in (ADVICE, PROCEDURE):
             labels.append(advice.shelf(episode["project"]))
         if episode["kind"] != SUPERSEDED:
             self.database.index(seq, terms.indexed(), self.scopes([episode["audience"]], labels))

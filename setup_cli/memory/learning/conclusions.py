@@ -4,16 +4,19 @@ The caller holds the transaction.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning import lessons, policy, sharing, traces, track_record
-from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, FIX, TEAM, Selection
+from setup_cli.memory.learning import fixes, lessons, policy, sharing, traces, track_record
+from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
 OF_A_SESSION = "org = ? AND author = ? AND session = ?"
+# Later than any turn.
+NO_TURN = "9999"
 # Advice is learned from the first turn, which sets the task, and this many of the last.
 _MAX_TURNS_READ = 200
 
@@ -46,12 +49,18 @@ class Conclusions:
     def __init__(self, owner: Writer) -> None:
         self._owner = owner
         self._execute = owner.database.execute
+        self._fixes = fixes.Fixes(owner)
 
-    def update(self, session: str) -> None:
-        """Learn and judge. Call it after every change: a rating can come before the last turn, or after the end."""
-        [(has_ended, reward)] = self._select("has_ended, reward", "sessions", session)
-        if reward is not None:
+    def update(self, session: str, since: str = "") -> None:
+        """Learn and judge. Call it after every change: a rating can come before the last turn, or after the end.
+
+        No turn older than `since` has changed.
+        """
+        [(has_ended, reward, rated_at)] = self._select("has_ended, reward, rated_at", "sessions", session)
+        if reward is not None and since <= (rated_at or since):
             self.learn(session)
+        elif since != NO_TURN:
+            self._fixes.learn(session, since)
         if has_ended or reward is not None:
             self._judge(session, reward or 0)
 
@@ -64,15 +73,13 @@ class Conclusions:
                 lesson = lessons.lesson(traces.read(self._rated_turns(session)), reward, reason)
             distilled = self._distilled(session)
             origin = f"your {harness or 'earlier'} session rated {'good' if lesson and lesson.is_good else 'bad'}"
-            texts = [(ADVICE, distilled or lesson.advice()), *((FIX, fix) for fix in lesson.fixes())] if lesson else []
             advice: list[Episode] = []
-            for position, (kind, text) in enumerate(texts):
-                if text:
-                    advice_id = _advice_id(session, kind, position)
-                    source = origin + (f", distilled {BY_A_MODEL}" if distilled and kind == ADVICE else "")
-                    piece = episodes.new(advice_id, text, kind, project, source=source, session=session, at=created_at)
-                    advice.append({**piece, "checkout": checkout})
-            track_record.replace(self._owner, Selection(session=session), advice)
+            if lesson and (text := distilled or lesson.advice()):
+                source = origin + (f", distilled {BY_A_MODEL}" if distilled else "")
+                piece = episodes.new(_advice_id(session), text, ADVICE, project, source=source, session=session)
+                advice.append({**piece, "created_at": created_at, "checkout": checkout})
+            self._fixes.learn(session)
+            track_record.replace(self._owner, Selection(session=session), advice, sparing=self._fixes.ids_in(session))
             if viewer.org:
                 # Advice that its author has forgotten, or that is retired, counts toward nothing.
                 sharing.offer(database, viewer, session, project, lesson if self.advice(session) else None)
@@ -86,7 +93,7 @@ class Conclusions:
     def turns(self, session: str, until: str | None = None) -> list[str]:
         """Return the trace of each turn, oldest first."""
         sql = f"SELECT created_at, seq, text FROM traces WHERE {OF_A_SESSION} AND created_at <= ? ORDER BY"
-        values = [*self._owner.key, session, until or "9999"]
+        values = [*self._owner.key, session, until or NO_TURN]
         first = self._execute(f"{sql} created_at, seq LIMIT 1", values)
         last = self._execute(f"{sql} created_at DESC, seq DESC LIMIT ?", [*values, _MAX_TURNS_READ])
         return [text for _, _, text in sorted({*first, *last})]
@@ -96,7 +103,7 @@ class Conclusions:
         return dict(self._select("advice, verdict", "advice_uses", session))
 
     def advice(self, session: str) -> Episode | None:
-        return self._owner.get(_advice_id(session, ADVICE, 0))
+        return self._owner.get(_advice_id(session))
 
     def store_distilled(self, session: str, seen: Snapshot, text: str) -> None:
         """Give the session's advice a model's wording, unless the session has changed since it was `seen`."""
@@ -120,11 +127,13 @@ class Conclusions:
         if not now or now.is_judged:
             return
         self._mark(session, "judged", "")
-        trace = traces.read(now.turns)
+        trace, turns = traces.read(now.turns), [traces.read([turn]) for turn in now.turns]
         for advice_id, earlier in uses.items():
             if not (advice := self._owner.get(advice_id)):
                 continue
-            verdict = "helped" if reward > 0 else "failed" if reward < 0 else "applied"
+            # What one person says in passing has no bearing on what the team is told.
+            sign = reward or (0 if advice["audience"] == TEAM else _reaction_to(advice["text"], turns))
+            verdict = "helped" if sign > 0 else "failed" if sign < 0 else "applied"
             verdict = verdict if lessons.was_applied(advice["text"], trace) else "not applied"
             if verdict != earlier:
                 self._give_verdict(session, advice, verdict)
@@ -164,5 +173,11 @@ class Conclusions:
         return self.turns(session, until=rated_at[0][0] if rated_at else None)
 
 
-def _advice_id(session: str, kind: str, position: int) -> str:
-    return stable_id("advice", session, kind, position)
+def _reaction_to(advice: str, turns: list[traces.Trace]) -> int:
+    """What the user said after the first turn that applied the advice."""
+    following = (after for turn, after in pairwise(turns) if lessons.was_applied(advice, turn))
+    return fixes.reaction(" ".join(next(following, traces.Trace()).prompts))
+
+
+def _advice_id(session: str) -> str:
+    return stable_id("advice", session, ADVICE, 0)

@@ -8,8 +8,9 @@ from setup_cli.base import clock
 from setup_cli.memory import episodes
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
 from setup_cli.memory.learning import traces
-from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
-from setup_cli.memory.model import AGENT, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
+from setup_cli.memory.learning.fixes import Fixes
+from setup_cli.memory.model import AGENT, FIX, ME, STATED_KINDS, TRACE, Selection
 from setup_cli.memory.types import Episode, Rating, Report, Session
 from setup_cli.memory.writing import Writer
 
@@ -51,7 +52,7 @@ class Sessions:
                 "ON CONFLICT DO NOTHING",
                 [*key, advice],
             )
-        self._conclusions.update(session)
+        self._conclusions.update(session, since=min((turn["created_at"] for turn in turns), default=NO_TURN))
         self.end_idle()
 
     def rate(self, rating: Rating) -> str | None:
@@ -76,7 +77,7 @@ class Sessions:
     def end_idle(self) -> None:
         sql = "UPDATE sessions SET has_ended = 1 WHERE org = ? AND author = ? AND has_ended = 0 AND active_at < ?"
         for (session,) in self._execute(f"{sql} RETURNING session", [*self._owner.key, idle_since()]):
-            self._conclusions.update(session)
+            self._conclusions.update(session, since=NO_TURN)
 
     def newest(self, selection: Selection, limit: int) -> list[Session]:
         """List sessions, with the trace if one session is selected."""
@@ -92,6 +93,10 @@ class Sessions:
     def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
         """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""
         where, values = self._owner.own(selection.but(kinds=None))
+        fixes = Fixes(self._owner)
+        for fix in (episode for episode in named if (episode["id"], episode["kind"]) == (selection.id, FIX)):
+            fixes.forget(fix)
+        fixes.rebuild(fixes.withdraw((where, values)))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
             touched |= self._cut(named)

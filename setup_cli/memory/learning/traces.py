@@ -13,6 +13,9 @@ from setup_cli.base.tool_names import REMEMBER
 SHELL = "shell"
 EDIT = "edit"
 
+# In the place of a `cd` to the checkout, which is elsewhere for each checkout.
+AT_ROOT = "cd (project root) && "
+
 MAX_ARGUMENTS = 300
 MAX_RESULT = 200
 

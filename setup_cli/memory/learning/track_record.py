@@ -1,6 +1,6 @@
 """Writes advice together with its record, and retires what keeps failing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from setup_cli.memory.model import ADVICE_KINDS, Selection
 from setup_cli.memory.types import Episode
@@ -9,9 +9,9 @@ from setup_cli.memory.writing import Writer
 FAILURES_TO_RETIRE = 3
 
 
-def replace(owner: Writer, among: Selection, advice: Sequence[Episode]) -> None:
+def replace(owner: Writer, among: Selection, advice: Sequence[Episode], sparing: Collection[str] = ()) -> None:
     """Make `advice` all that the owner has in `among`, adding each piece's track record to its `source`."""
-    kept = set()
+    kept = set(sparing)
     for piece in advice:
         helped, failed = _record(owner, piece["id"])
         is_retired = failed >= FAILURES_TO_RETIRE and failed > helped

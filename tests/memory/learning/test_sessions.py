@@ -93,7 +93,7 @@ def test_a_session_opens_at_the_start_and_cursors_calls_come_from_its_hooks(user
     [trace] = user.json("sessions", agent.session)["sessions"][0]["trace"]
     assert trace.splitlines()[1:3] == [
         "Called shell: pytest -q tests/slow",
-        "Failed: " + ("password=[REDACTED] " + "x " * 99)[:200],
+        "Failed: " + ("password=[REDACTED] " + "x " * 99)[:199],
     ]
     assert files_holding(user.data, "swordfish9") == []
 
