@@ -40,3 +40,17 @@ def test_it_counts_what_was_told_and_names_the_targets_that_were_missed(tmp_path
     assert figures["Plain rules heard"] == "1/2 (0.50)"
     assert (done.returncode, done.stderr) == (1, "Targets missed: Plain rules heard\n")
     assert FINDING in (tmp_path / "out" / "shop.txt").read_text().partition("[1] START")[2]
+
+
+@pytest.mark.slow
+def test_a_fix_counts_once_its_words_were_offered(tmp_path):
+    def calls(*commands):
+        error = "sqlc-gen-kiwi: program not found"
+        return [{"command": each, "output": "" if at else error, "failed": not at} for at, each in enumerate(commands)]
+
+    first = calls("make queries", "go install ./tools/sqlc-gen-kiwi", "make queries", "make docs")
+    conversations = [[turn("Regenerate the queries", calls=first)], [turn("Add a field", calls=calls("make all"))]]
+    fixes = [{"at": [1, 0, 0], "earlier": [0, 0], "fix": fix} for fix in ("first go install it", "try make docs")]
+    _, figures = run(tmp_path, conversations, fixes=fixes)
+    assert figures["Distinct fixes told"] == "1/2 (0.50)"
+    assert figures["Offered fixes with no label"] == "0/1 (0.00)"

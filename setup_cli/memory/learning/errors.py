@@ -22,7 +22,9 @@ _ABSENT = (
 )  # fmt: skip
 _MISUSED = ("unrecognized", "unrecognised", "unknown", "unexpected argument", "illegal", "invalid", "unsupported")
 _CAUSES = (*_ABSENT, *_MISUSED, "cannot ", "can't ", "could not ", "couldn't ", "failed to ")
-_LABELS = ("error:", "error[", ": error ", "npm error ", "exception:", "fatal:", "panic:", "err! ", "× ", "✖ ")
+_LABELS = ("error:", "error[", ": error ", "npm error ", "exception:", "fatal:", "panic:", "err! ")
+# Linters and test runners put these before a finding.
+_MARKS = ("× ", "✖ ")
 _RED = ("assert", "--- fail", "(fail)", "failed ", "fail ")
 # That something failed, and not why.
 _SUMMARIES = (
@@ -43,7 +45,7 @@ def gist(output: str) -> str:
     lowered = [(at, line.lower()) for at, line in enumerate(lines)]
     plain = [(at, line) for at, line in lowered if not (_has(line, _SUMMARIES) or _is_code(lines, at))]
     ranked = chain(
-        (at for at, line in plain if gives_a_cause(line) and signature(line)),
+        (at for at, line in plain if (gives_a_cause(line) or _has(line, _MARKS)) and signature(line)),
         (at for at, line in plain if _has(line, _RED)),
         (at for at, line in plain if signature(line)),
         (at for at, line in lowered if signature(line)),

@@ -122,7 +122,7 @@ class _Failure:
                 break
             parts = commands.parts(call.arguments)
             old, new = [part for part in self.parts if part not in parts], [p for p in parts if p not in self.parts]
-            if not self._fails_in(call) and (pair := self._respelling(old, new, parts)):
+            if self._is_passed_by(call) and (pair := self._respelling(old, new, parts)):
                 step = _described(*pair)
                 is_safe = _is_whole(step) and not commands.is_risky(call.arguments) and "--dry-run" not in pair[0][-1]
                 return Remedy(_shown(pair[0]), self.error, (step,) if is_safe else (), True, (step,))
@@ -197,6 +197,13 @@ class _Failure:
 
     def _recurs_in(self, call: Call) -> bool:
         return errors.occurs(self.signature, errors.stable_words(call.result))
+
+    def _is_passed_by(self, call: Call) -> bool:
+        """Tests that could not be started, and now are red, have been started."""
+        was_not_started = errors.says_absent(self.error) or errors.says_misused(self.error)
+        has_started = call.failed and was_not_started and not self.is_development and _Failure(call).is_development
+        was_run = bool(call.result) and not _NOT_RUN.search(call.result)
+        return not self._recurs_in(call) and (not call.failed or (has_started and was_run))
 
     def _fails_in(self, call: Call) -> bool:
         return call.failed or self._recurs_in(call)

@@ -64,6 +64,7 @@ def taught(*steps):
             [("pytest", "sh: 1: pytest: not found"), "source .venv/bin/activate && pytest"],
         ),
         ("`python3 app.py`", [("python app.py", "zsh: command not found: python"), "python3 app.py"]),
+        ("`uv run pytest`", [("pytest", "bash: pytest: command not found"), ("uv run pytest", PYTEST)]),
         ("`py app.py`", [("python3 app.py", WINDOWS), "py app.py"]),
         (
             "`.\\gradlew.bat build`",
@@ -147,6 +148,8 @@ def test_each_of_two_errors_in_a_row_has_its_own_fix():
         [("tsc", "a.ts(1,2): error TS2322: Type 'a' is not assignable"), "edit tsconfig.json", "edit a.ts", "tsc"],
         [("pytest", NO_TABLE), "edit db.py", "make docs", "pytest"],
         [("ruff check", "a.py:1:1: F821 Undefined name x"), "edit a.py", "ruff check --fix", "ruff check"],
+        [("pytest", "bash: pytest: command not found"), ("uv run pytest", "bash: uv: command not found")],
+        [("pytest", "bash: pytest: command not found"), ("uv run pytest", "Sibling tool call errored")],
         [("pytest", NO_TABLE), "pytest"],
         [("pytest", NO_TABLE), "make migrate"],
         [("pytest", NO_TABLE), "make migrate", ("pytest 2>&1 | tail", NO_TABLE)],
