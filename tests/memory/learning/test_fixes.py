@@ -238,3 +238,14 @@ def test_a_fix_that_keeps_being_needed_opens_the_conversation(user):
     agent = Agent(user, "claude")
     assert agent.start().count("go install") == 1
     assert fails(agent) == ""
+
+
+@pytest.mark.slow
+def test_on_a_team_hooks_tell_a_fix_from_the_local_copy(member):
+    first = solve(member)
+    member.run("flush")
+    agent = Agent(member, "claude")
+    agent.opening("Add a currency field")
+    assert "go install" in fails(agent)
+    member.run("forget", "--session", first.session, "--yes")
+    assert files_holding(member.data, "go install") == []
