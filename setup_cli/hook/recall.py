@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base import contexts, files
-from setup_cli.hook.sections import advice, introduction, rules
+from setup_cli.hook.sections import advice, fixes, introduction, rules
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import inert
@@ -82,6 +82,8 @@ def _opening(situation: Situation, faults: Faults) -> Sections:
             yield from addons.opening(situation)
     with faults:
         yield from introduction.active_task(situation)
+    if not situation.conversation.is_resumed:
+        yield from fixes.often_needed(situation)
     yield from threads.opening(situation)
 
 

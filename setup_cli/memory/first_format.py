@@ -5,6 +5,7 @@ import re
 from setup_cli.base import clock
 from setup_cli.memory import reindexing
 from setup_cli.memory.database import Database
+from setup_cli.memory.learning import rated_turns
 from setup_cli.memory.model import (
     AGENT,
     CONVERSATION,
@@ -39,6 +40,11 @@ def upgrade(database: Database) -> None:
     _infer_origins(database)
     # What was forgotten stays so. From now on it can be stated afresh.
     database.execute("UPDATE tombstones SET until = ?", [clock.now()])
+    database.execute(
+        f"UPDATE episodes SET rated = '{rated_turns.BAD}' WHERE kind = '{CONVERSATION}' AND EXISTS (SELECT 1 FROM "
+        "sessions WHERE sessions.org = episodes.org AND sessions.author = episodes.author "
+        "AND sessions.session = episodes.session AND reward < 0 AND rated_at >= episodes.created_at)"
+    )
     for org, author in database.execute("SELECT DISTINCT org, author FROM episodes"):
         owner = Writer(database, Viewer(org, author))
         for episode in owner.where(owner.own(Selection(kinds=[TASK, SUMMARY]))):

@@ -27,7 +27,7 @@ _ROUTINE = """
     commit, commits, committed, push, pushed, pull, merge, rebase, git, pr, branch, main, master, origin, remote, lint,
     format, typecheck, build, rebuild, restart, rerun, retry, changelog, review, proceed, approved, lgtm, perfect, cool,
     nice, awesome, sounds, yep, yup, nope, actually, lets, dont, thats, whats, plan, task, tasks, step, steps,
-    everything, remaining, latest, finish, execute, apply, verify, ensure, confirm, pass, passing,
+    everything, remaining, latest, md, docs, finish, execute, apply, verify, ensure, confirm, pass, passing,
     si, vale, gracias, adelante, perfecto, hola, sim, obrigado, obrigada, ola, ja, nein, danke, hallo, bitte, oui,
     merci, daccord, bonjour, vas y,
     好的, 可以, 谢谢, 你好, 是的, 开始, 执行, 实施, 重启, 重新, 提交, 推送, 合并, 代码, 分支, 远程, 远端, 仓库, 本地,
@@ -93,6 +93,9 @@ class Intent:
             numbers = filter(is_number, Terms(self._start).words) if any(map(str.isdigit, rest)) else ()
             self._subject = [*numbers, *(word for word, meaning in Terms(rest).words.items() if meaning == 1)]
         return self._subject
+
+    def roots(self) -> list[str]:
+        return list(map(phrases.root, self.subject()))
 
     def is_routine(self) -> bool:
         """A chore, an acknowledgement, or a question whose answer changes: no earlier answer can help with it."""

@@ -101,6 +101,7 @@ def _is_quote(value: object) -> bool:
 
 _FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
     "speaker": (SPEAKERS.__contains__, f"one of {', '.join(SPEAKERS)}"),
+    "rated": ("bad".__eq__, '"bad"'),
     "status": (STATES.__contains__, f"one of {', '.join(STATES)}"),
     "former_kind": (STATED_KINDS.__contains__, f"one of {', '.join(STATED_KINDS)}"),
     "turn": (ID_PATTERN.fullmatch, "a memory's id"),

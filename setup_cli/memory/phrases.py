@@ -31,6 +31,11 @@ def without(text: str, phrases: str) -> str:
     return text
 
 
+def root(word: str) -> str:
+    """Roughly, the word without its ending. It is for reading a few texts; the index has real stems."""
+    return word[: max(4, len(word) - 3)]
+
+
 _known: dict[str, list[str]] = {}
 
 

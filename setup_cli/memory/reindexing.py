@@ -8,7 +8,7 @@ from setup_cli.memory.database import Database
 from setup_cli.memory.model import EXTRAS, FIELDS, Viewer
 from setup_cli.memory.reading import episode_of
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.writing import Writer, _indexed_text
+from setup_cli.memory.writing import Writer, indexed_text
 
 _BATCH = 500
 _OWED = "reindex up to"
@@ -36,7 +36,7 @@ def _do_a_batch(database: Database, newest: int) -> None:
     sql = f"SELECT seq, org, size, {columns} FROM episodes WHERE seq <= ? ORDER BY seq DESC LIMIT {_BATCH}"
     rows = [(seq, org, size, episode_of(row)) for seq, org, size, *row in database.execute(sql, [newest])]
     # The slow part is done with no lock held, which gives other processes their turn.
-    terms = {seq: Terms(_indexed_text(episode)) for seq, _, _, episode in rows}
+    terms = {seq: Terms(indexed_text(episode)) for seq, _, _, episode in rows}
     with database.transaction():
         database.lock("reindexing")
         if _owed(database) != newest:  # Another process was quicker.

@@ -69,9 +69,7 @@ class Thread:
 
     def count_held(self, words: Sequence[str]) -> int:
         text = phrases.plain(" ".join(turn["text"][:2_000] for turn in (*self.turns[:1], *self.turns[-2:])))
-        return sum(
-            f" {word[: max(4, len(word) - 3)]}" in text or (not word.isascii() and word in text) for word in words
-        )
+        return sum(f" {phrases.root(word)}" in text or (not word.isascii() and word in text) for word in words)
 
     def files(self) -> list[str]:
         return list(dict.fromkeys(path for turn in self.turns[::-1] for path in Note(turn["text"]).files))

@@ -49,7 +49,7 @@ class Episode(TypedDict):
     # Of a SUPERSEDED statement.
     replaced_by: NotRequired[str]
     former_kind: NotRequired[str]
-    # Of a task. The last period has no end while it is active.
+    # Of a task. The last period has no end while it is active. A fix has in `periods` the last times it was needed.
     status: NotRequired[str]
     worked_in: NotRequired[list[str]]
     periods: NotRequired[list[list[str]]]

@@ -53,7 +53,7 @@ class Writer(Reader):
                 return int(stored[0])
             changed_at = changed_at if changed_at > (stored[1] or stored[2]) else clock.now()
             self.delete(("seq = ?", [stored[0]]))
-        terms = Terms(_indexed_text(episode))
+        terms = Terms(indexed_text(episode))
         derived = (terms.size(), rule_order.weight(episode), _wording(episode))
         [(seq,)] = self.database.execute(
             f"INSERT INTO episodes ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))}) RETURNING seq",
@@ -64,7 +64,7 @@ class Writer(Reader):
 
     def index(self, seq: int, episode: Episode, terms: Terms | None = None) -> None:
         """Index it under the viewer's scopes, in place of any others."""
-        terms = terms or Terms(_indexed_text(episode))
+        terms = terms or Terms(indexed_text(episode))
         labels = [episode["project"], None]
         if episode["kind"] in (ADVICE, PROCEDURE):
             labels.append(advice.shelf(episode["project"]))
@@ -107,7 +107,7 @@ def _wording(episode: Episode) -> str:
     return words if is_stated and (words := id_of_words(episode)) != episode["id"] else ""
 
 
-def _indexed_text(episode: Episode) -> str:
+def indexed_text(episode: Episode) -> str:
     """Strip the labels of advice and summaries, which would match any prompt that says "task"."""
     if episode["kind"] == SUMMARY:
         return episode["text"].replace(SUMMARY_HEADING, "", 1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rig import NewFile, Shell
+from tests.rig import PlanFile, Shell
 
 pytestmark = pytest.mark.real
 
@@ -27,11 +27,9 @@ def test_every_step_of_an_answer_reaches_codex(machine):
 
 
 def test_every_step_of_a_long_plan_from_plan_mode_reaches_codex(machine):
-    file = machine.home / ".claude" / "plans" / "calm-otter.md"
-    written = NewFile(file, plan_of(120))
+    written = PlanFile(plan_of(120))
     machine.turn("claude", "Rework the webhook retries.", written, arguments=["--permission-mode=plan"])
     machine.run("flush")
-    file.unlink()
 
     turn = machine.turn("codex", "Build what Claude planned", Shell("true"))
 

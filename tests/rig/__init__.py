@@ -2,7 +2,7 @@
 
 from tests.rig.hosts import HOSTS
 from tests.rig.programs import PATH
-from tests.rig.script import McpCall, NewFile, Shell
+from tests.rig.script import McpCall, NewFile, PlanFile, Shell
 from tests.rig.terminal import converse
 from tests.rig.trust import trust_codex_hooks, trust_gemini_folder
 from tests.rig.turn import drive
@@ -12,6 +12,7 @@ __all__ = [
     "PATH",
     "McpCall",
     "NewFile",
+    "PlanFile",
     "Shell",
     "converse",
     "drive",

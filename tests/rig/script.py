@@ -23,6 +23,13 @@ class NewFile:
 
 
 @dataclass(frozen=True)
+class PlanFile:
+    """In Claude Code's plan mode, write the plan to the file that the host has named."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class McpCall:
     """Call an MCP tool, named without the prefix that the host gives it."""
 
@@ -37,7 +44,7 @@ class Answer:
     text: str
 
 
-Step = Shell | NewFile | McpCall | Answer
+Step = Shell | NewFile | PlanFile | McpCall | Answer
 
 
 @dataclass(frozen=True)

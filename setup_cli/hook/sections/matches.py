@@ -77,7 +77,7 @@ def _fresh(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
 def _abridged(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
     from setup_cli.memory import excerpts
 
-    words = [word[: max(4, len(word) - 2)] for word in Intent(situation.event.text).subject()]
+    words = Intent(situation.event.text).roots()
     return [
         situation.placed(excerpts.of_turn(each, _MAX_ANSWER if each is found[0] else _MAX_FURTHER_ANSWER, words))
         if each["kind"] == CONVERSATION

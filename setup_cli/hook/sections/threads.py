@@ -8,6 +8,7 @@ from setup_cli.base import clock, files
 from setup_cli.hook.sections import handover
 from setup_cli.memory import excerpts, threads
 from setup_cli.memory.frame import Recalled, Section, entry
+from setup_cli.memory.intents import Intent
 from setup_cli.memory.notes import Note
 from setup_cli.state.conversation import SUFFIX, file_stem
 
@@ -66,7 +67,7 @@ def _line(situation: Situation, thread: Thread) -> Recalled:
     elif not (ending := Note(last[-1]["text"])).is_finished and first is not last[-1]:
         text += f" Unfinished: {excerpts.start(f'{ending.asked} / {ending.answer}'.strip(' /'), 100)}"
     elif answers:
-        text += f" Last: {excerpts.start(answers[-1], 100)}"
+        text += f" Last: {excerpts.of_answer(answers[-1], 100, Intent(text).roots())}"
     else:
         text += " (Unfinished.)"
     if first is not last[-1] and thread.was_reversed(first):

@@ -7,7 +7,7 @@ from typing import Any
 from setup_cli.base import clock
 from setup_cli.memory import episodes
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
-from setup_cli.memory.learning import traces
+from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
 from setup_cli.memory.model import AGENT, FIX, ME, STATED_KINDS, TRACE, Selection
@@ -52,6 +52,7 @@ class Sessions:
                 "ON CONFLICT DO NOTHING",
                 [*key, advice],
             )
+        rated_turns.mark(self._owner, session)
         self._conclusions.update(session, since=min((turn["created_at"] for turn in turns), default=NO_TURN))
         self.end_idle()
 
@@ -71,6 +72,7 @@ class Sessions:
             f"UPDATE sessions SET reward = ?, reason = ?, rated_at = ? WHERE {OF_A_SESSION}",
             [rating["reward"], reason, rating["at"], *self._owner.key, session],
         )
+        rated_turns.mark(self._owner, session)
         self._conclusions.update(session)
         return session
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import log, sqrt
 
-from setup_cli.memory import reactions
+from setup_cli.memory import phrases, reactions
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 from setup_cli.memory.notes import Note
 from setup_cli.memory.search.terms import Terms, is_number
@@ -74,8 +74,8 @@ class Bar:
         text = turn.episode["text"].casefold()
         title = (Note(turn.episode["text"]).asked or text)[:_TITLE]
         numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
-        in_title = [term for term in turn.match.terms if term.text in numbers or _root(term.text) in lowered]
-        emphasis = [_emphasis(term in in_title, text.count(_root(term.text))) for term in turn.match.terms]
+        in_title = [term for term in turn.match.terms if term.text in numbers or phrases.root(term.text) in lowered]
+        emphasis = [_emphasis(term in in_title, text.count(phrases.root(term.text))) for term in turn.match.terms]
         score = self._closeness(turn.match, turn.size, emphasis)
         # However much else the prompt says, it asks again for what was asked then.
         if score < self._least and (held := sum(term.meaning == 1 and term.is_word for term in in_title)) >= 3:
@@ -148,8 +148,3 @@ def _stress(term: Term) -> float:
 
 def _emphasis(is_in_title: bool, repeats: int) -> float:
     return 1 + _TITLE_BONUS * is_in_title + log(min(max(repeats, 1), _MOST_REPEATS)) / 2
-
-
-def _root(word: str) -> str:
-    """Roughly, the word without its ending. The index cannot say where in a text it stands, or how often."""
-    return word[: max(4, len(word) - 3)]

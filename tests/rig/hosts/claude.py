@@ -7,7 +7,7 @@ import re
 import uuid
 from typing import Any
 
-from tests.rig.script import Answer, NewFile, Run, Shell, Step
+from tests.rig.script import Answer, NewFile, PlanFile, Run, Shell, Step
 
 Reply = tuple[int, str, bytes]
 
@@ -46,6 +46,9 @@ def reply(path: str, body: dict[str, Any], step: Step) -> Reply:
         return tool_call(body, "Bash", {"command": step.command})
     if isinstance(step, NewFile):
         return tool_call(body, "Write", {"file_path": str(step.path), "content": step.line})
+    if isinstance(step, PlanFile):
+        [path, *_] = re.findall(r"/[^\s\"]+/plans/[\w-]+\.md", json.dumps(body["messages"]))
+        return tool_call(body, "Write", {"file_path": path, "content": step.text})
     # MCP tools are deferred by default: named in a message, absent from `tools`, yet callable.
     offered = [tool["name"] for tool in body["tools"]] + json.dumps(body["messages"]).replace("\\n", '"').split('"')
     for name in offered:
