@@ -22,9 +22,16 @@ if TYPE_CHECKING:
 _RARE = 0.8
 _BEYOND_CHANCE = 1.5
 _SHARE_OF_BEST = 0.6
-# The least closeness of a turn. A short first prompt has nothing else to go on, so less will do for it.
-_BAR = 0.21
-_SHORT_FIRST_BAR = 0.17
+# The least closeness of a turn. A short first prompt leaves the most unsaid, and a long one, such as a plan, the least.
+_SHORT_FIRST_BAR = 0.14
+_LONG_FIRST_BAR = 0.24
+_LATER_BAR = 0.21
+# For a later prompt that points at something in its own conversation.
+_POINTING_BAR = 0.245
+_POINTING = """
+    this, these, that, those, also, too, same, esto, eso, tambien, isso, isto, tambem, dies, auch, ceci, cela, aussi,
+    这, 那, 也, これ, それ, この, その
+"""
 _SHORT = 60
 # A turn's first characters say what it is about, so a word there counts for this much more.
 _TITLE = 200
@@ -42,7 +49,7 @@ class Bar:
     def __init__(self, search: Search, prompt: str, *, is_first: bool) -> None:
         self._search = search
         self._prompt = prompt
-        self._least = _SHORT_FIRST_BAR if is_first and search.size < _SHORT else _BAR
+        self._least = _least(prompt, search.size, is_first=is_first)
         self._stress = sum(map(_stress, search.terms))
         # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
         self._scale = sqrt(self._stress) * float((search.size + 5) ** 0.25)
@@ -108,6 +115,12 @@ class Bar:
         if not self._numbers or any(is_number(term.text) for term in candidate.match.terms):
             return False
         return bool(_numbers_in(candidate.episode["text"]))
+
+
+def _least(prompt: str, size: int, *, is_first: bool) -> float:
+    if is_first:
+        return _SHORT_FIRST_BAR if size < _SHORT else _LONG_FIRST_BAR
+    return _POINTING_BAR if phrases.holds(phrases.plain(prompt[:_TITLE]), _POINTING) else _LATER_BAR
 
 
 def _fits_statement(match: Match, size: int) -> bool:
