@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
+from setup_cli.memory.episodes import ID_PATTERN
 from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import (
     ADVICE_KINDS,
@@ -91,9 +92,18 @@ class Briefs:
     def sections(self, names: Sequence[str]) -> dict[str, list[Episode]]:
         subject = next((one for one in self._schema.subjects if one.name == names[0]), None)
         if subject and not self._reader.newest(Selection(projects=names), 1):
-            return arranged(self._reader.search(f"{subject.name} {subject.about}", None, _SEARCHED))
-        selections = [(Selection(projects=names, kinds=kinds), most) for kinds, most in SECTIONS.values()]
-        return arranged([episode for chosen, most in selections for episode in self._reader.newest(chosen, most)])
+            found = self._reader.search(f"{subject.name} {subject.about}", None, _SEARCHED)
+        else:
+            selections = [(Selection(projects=names, kinds=kinds), most) for kinds, most in SECTIONS.values()]
+            found = [episode for chosen, most in selections for episode in self._reader.newest(chosen, most)]
+        return arranged(self._still_true(found))
+
+    def _still_true(self, found: list[Episode]) -> list[Episode]:
+        """Leave out each turn that made a statement since replaced, and what a model drew from it."""
+        where, values = self._reader.own(Selection())
+        sql = f"SELECT turn FROM episodes WHERE {where} AND kind = '{SUPERSEDED}' AND turn <> ''"
+        turns = {turn for (turn,) in self._reader.database.execute(sql, values)}
+        return [each for each in found if turns.isdisjoint([each["id"], *ID_PATTERN.findall(each["source"])])]
 
 
 def arranged(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:

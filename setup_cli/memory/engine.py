@@ -15,12 +15,13 @@ from setup_cli.memory.model import (
     ME,
     PERSON,
     STATED_KINDS,
+    SUGGESTION,
     SUPERSEDED,
     TEAM,
     Selection,
 )
 from setup_cli.memory.reading import UNLIMITED
-from setup_cli.memory.statements import agreement, replacing
+from setup_cli.memory.statements import agreement, hearing, replacing, reversals, suggestions
 from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
 from setup_cli.memory.writing import Writer
 
@@ -44,9 +45,11 @@ class Engine(Writer):
             return {"statement": published, "replaced": []}
         known = self.find_duplicate(statement)
         named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
-        if known and known["kind"] != SUPERSEDED and statement.get("speaker") == AGENT != known.get("speaker"):
+        is_standing = known and known["kind"] not in (SUPERSEDED, SUGGESTION)
+        if known and is_standing and statement.get("speaker") == AGENT != known.get("speaker"):
             statement = {**known, "checkout": statement.get("checkout", "")}  # The user's stays the user's.
-        statement = self._merged_with(known, statement)
+        statement = self._merged_with(known, suggestions.accepting(self, statement, known))
+        suggestions.drop_settled(self, statement)
         found = {each["id"]: each for each in (*named, *replacing.contradicted_by(self, statement))}
         replaced = [each for each in found.values() if each["id"] != statement["id"]]
         replacing.replace(self, replaced, by=statement["id"])
@@ -77,7 +80,7 @@ class Engine(Writer):
             for note in notes:
                 if kept := unforgotten(note, tombstones):
                     if note["kind"] != CONVERSATION and replacing is None:
-                        self._capture_statement(kept)
+                        self._capture_heard(kept)
                     else:
                         agreement.write(self, kept)
             if replacing:
@@ -132,6 +135,16 @@ class Engine(Writer):
         checkouts = dict.fromkeys(f"{known.get('checkout', '')} {statement.get('checkout', '')}".split())
         return {**statement, "id": known["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
 
+    def _capture_heard(self, heard: Episode) -> None:
+        """A suggestion and a reversal mean more or less, by what was said before them."""
+        statement: Episode | None = heard
+        if heard["kind"] == SUGGESTION:
+            statement = suggestions.weighed(self, heard)
+        elif heard["kind"] == hearing.REVERSAL:
+            statement = None if self.get(heard["id"]) else reversals.resolved(self, heard)
+        if statement:
+            self._capture_statement(statement)
+
     def _capture_statement(self, statement: Episode) -> None:
         """Store a statement from a conversation. It may be known, or older than one that contradicts it."""
         same = self.get(statement["id"])  # A memory read from a file has an id of its own.
@@ -139,12 +152,14 @@ class Engine(Writer):
         known = same if is_same else self.find_duplicate(statement)
         if GAP in statement["text"] or (known and known["session"].startswith(FILE_SESSION)):
             return
-        if known and (known["kind"] != SUPERSEDED or statement["created_at"] <= known["created_at"]):
+        if known and not _is_raised_by(known, statement):
             self._merge_repeat(known, statement)
             return
         self.tombstones().lift(statement["id"])
         statement = self._merged_with(known, statement)
-        contradicted = replacing.contradicted_by(self, statement)
+        suggestions.drop_settled(self, statement)
+        named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=replacing.KINDS)))
+        contradicted = [*named, *replacing.contradicted_by(self, statement)]
         if stronger := replacing.prevailing(statement, contradicted):
             statement = replacing.superseded(statement, by=stronger["id"])
         else:
@@ -166,6 +181,13 @@ def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False)
     if (not is_here and tombstones.cover(note)) or (GAP in text and not text.replace(GAP, "").strip(" .?!")):
         return None
     return {**note, "text": text}
+
+
+def _is_raised_by(known: Episode, statement: Episode) -> bool:
+    """Whether saying it again makes a rule of a suggestion, or brings back what was replaced."""
+    if known["kind"] == SUPERSEDED:
+        return statement["created_at"] > known["created_at"]
+    return known["kind"] == SUGGESTION != statement["kind"]
 
 
 def _is_newer_than_import(known: Episode, imported: Episode) -> bool:

@@ -10,7 +10,8 @@ from setup_cli.base import clock
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import one_line, storable
-from setup_cli.memory.model import ME, ORIGIN
+from setup_cli.memory.model import GENERAL, ME, ORIGIN, STATED_KINDS, SUGGESTION
+from setup_cli.memory.statements import hearing, scope
 from setup_cli.memory.types import Episode
 
 MAX_TEXT = 32_000
@@ -31,7 +32,8 @@ def stable_id(*parts: object) -> str:
 
 
 def id_of_words(statement: Episode) -> str:
-    return stable_id(statement["project"], statement["audience"], one_line(statement["text"]))
+    folder = filter(None, [statement.get("applies_in")])
+    return stable_id(statement["project"], statement["audience"], one_line(statement["text"]), *folder)
 
 
 def clean(text: str, name: str = "text", limit: int = MAX_TEXT) -> str:
@@ -94,9 +96,17 @@ def statement(
     """Something to remember. Its id comes from its words, so saying it twice keeps it once."""
     if not (text := clean(text)):
         raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
-    kind = kind or ("preference" if _STATES_A_PREFERENCE.match(text) else "note")
+    kind = kind or ("preference" if _STATES_A_PREFERENCE.match(text) else hearing.kind_of(text) or "note")
     made = new("", text, kind, project, source=clean(source, "source", MAX_LABEL), at=clock.now(), audience=audience)
+    if project != GENERAL and kind in (*STATED_KINDS, SUGGESTION) and (folder := _folder_meant(text, origin or {})):
+        made["applies_in"] = folder
     return with_origin({**made, "id": id_of_words(made)}, origin or {})
+
+
+def _folder_meant(text: str, origin: Mapping[str, object]) -> str:
+    """The folder that it was said in, if it says "in this package" or the like."""
+    folder = origin.get("applies_in") or (origin.get("folder") and scope.is_this_folder(text) and origin["folder"])
+    return redact(storable(str(folder))) if folder else ""
 
 
 def with_origin(episode: Episode, origin: Mapping[str, object]) -> Episode:

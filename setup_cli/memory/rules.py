@@ -22,6 +22,10 @@ _HEADINGS = {
     ME: "The user's preferences, newest first:",
     TEAM: "The team's rules, newest first. Where one differs from the user's own, the user's holds:",
 }
+_HEADINGS_OF_NEWS = {
+    ME: "The user's preferences, added since this conversation began:",
+    TEAM: "The team's rules, added since this conversation began. The user's own outrank them:",
+}
 # For the headings, and the line on what did not fit.
 _RESERVED_BYTES = 300
 # More than fit in any opening.
@@ -31,12 +35,12 @@ _MOST_READ = 150
 class Rules:
     def __init__(self, found: Sequence[tuple[int, Episode]], unread: int = 0) -> None:
         """Each is given with its weight; `unread` more were too light to be worth reading."""
-        distinct: dict[str, Episode] = {}
+        distinct: dict[tuple[str, str], Episode] = {}
         ranked = sorted(
             found, key=lambda each: (each[1]["audience"] == ME, each[0], each[1]["created_at"]), reverse=True
         )
         for _, rule in ranked:
-            distinct.setdefault(rule["text"], rule)
+            distinct.setdefault((rule["text"], rule.get("applies_in", "")), rule)
         self._own, self._teams = (
             [each for each in distinct.values() if each["audience"] == whose] for whose in (ME, TEAM)
         )
@@ -55,26 +59,43 @@ class Rules:
         left_out = [rule for rule in (*self._own, *self._teams) if rule["id"] not in ids]
         return shown, left_out, len(left_out) + self._unread
 
-    def sections(self, room: float, *, skip: Collection[str] = ()) -> Sections:
+    def sections(self, room: float, *, skip: Collection[str] = (), are_new: bool = False) -> Sections:
         shown, _, missing = self.chosen(room)
         fresh = [each for each in shown if each.mark not in skip]
         fresh.sort(key=lambda each: each.memory["created_at"], reverse=True)
-        for whose, heading in _HEADINGS.items():
+        for whose, heading in (_HEADINGS_OF_NEWS if are_new else _HEADINGS).items():
             yield Section(heading, [record for record in fresh if record.memory["audience"] == whose])
         if missing and (fresh or not skip):
             yield f"{missing:,} more rule(s) did not fit. Search memory for those on your subject before you act."
 
 
-def read(readers: Sequence[Reader], projects: Sequence[str]) -> Rules:
+def read(readers: Sequence[Reader], projects: Sequence[str], folder: str = "") -> Rules:
     """Read the rules for a hook, one project at a time, so that the index gives the order."""
     found, unread = [], 0
     for reader, project in ((reader, each) for reader in readers for each in names.one_at_a_time(projects)):
         for whose in (ME, TEAM) if reader.viewer.org else (ME,):
             where, values = reader.readable(Selection(projects=project))
             condition = (f"{where} AND weight > 0 AND audience = '{whose}'", values)
-            found += (weighed := reader.heaviest(condition, _MOST_READ))
+            weighed = reader.heaviest(condition, _MOST_READ)
+            found += [(weight, rule) for weight, rule in weighed if bears_on(rule, folder)]
             unread += reader.count_where(condition) - _MOST_READ if len(weighed) == _MOST_READ else 0
     return Rules(found, unread)
+
+
+def bears_on(rule: Episode, folder: str) -> bool:
+    """Whether work from this folder can reach where the rule applies: it is that folder, below it or above it."""
+    here, there = (f"{each}/" if each else "" for each in (folder, rule.get("applies_in", "")))
+    return here.startswith(there) or there.startswith(here)
+
+
+def latest_write(reader: Reader) -> int:
+    return int(reader.database.execute("SELECT max(seq) FROM episodes")[0][0] or 0)
+
+
+def written_since(reader: Reader, projects: Sequence[str], write: int) -> list[Episode]:
+    """The rules that were stored or changed after an earlier `latest_write`, newest first."""
+    where, values = reader.readable(Selection(projects=projects))
+    return reader.where((f"{where} AND weight > 0 AND seq > ?", [*values, write]), _MOST_READ)
 
 
 def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes
-from setup_cli.memory.model import AGENT, TEAM
-from setup_cli.memory.statements import corrections
+from setup_cli.memory.model import AGENT, GENERAL, SUGGESTION, TEAM
+from setup_cli.memory.statements import corrections, hearing
 from setup_cli.memory.types import Episode, Kept, Memory
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def remember(
 ) -> tuple[Kept, list[str]]:
     """Store a statement, within an agent's limits if given. Also return remarks on what those changed."""
     remarks: list[str] = []
+    statement = _suggestion_named(memory, statement, limits) or statement
     if limits:
         from setup_cli.service.agent_limits import statements
 
@@ -26,6 +28,21 @@ def remember(
         statement = corrections.placed(statement, was_asked_for=True) if general is None else statement
         statement["replaces"] = replaces.strip()
     return memory.remember({**statement, "session": ""} if statement["audience"] == TEAM else statement), remarks
+
+
+def _suggestion_named(memory: Memory, statement: Episode, limits: Limits | None) -> Episode | None:
+    """If the text is only a suggestion's id, return the statement with that suggestion's words and place."""
+    named = memory.get(statement["text"]) if episodes.ID_PATTERN.fullmatch(statement["text"]) else None
+    if not named or named["kind"] != SUGGESTION:
+        return None
+    if statement["project"] not in (named["project"], GENERAL) or (limits and not limits.shows(named)):
+        raise MemstoreError("Nothing was stored: that suggestion is another project's. Accept it in that project.")
+    accepted: Episode = {**statement, "text": named["text"]}
+    if statement["kind"] == "note":
+        accepted["kind"] = hearing.PREFERENCE
+    if statement["project"] != GENERAL and (folder := named.get("applies_in")):
+        accepted["applies_in"] = folder
+    return {**accepted, "id": episodes.id_of_words(accepted)}
 
 
 def attributed_to_agent(limits: Limits, memory: Memory, statement: Episode) -> Episode:

@@ -57,8 +57,10 @@ class Recorder:
         said = _without_command(self._turns.cleaner.clean(prompt))
         if self._listeners:
             self._heard.append((turn, said, True))
+        item, project = self._item, self._placed(turn).project
+        folder = turn.origin.get("folder", "")
         found = stated.statements(
-            said, self._placed(turn).project, source=self._item["host"], session=self._item["session"], at=turn.at
+            said, project, source=item["host"], session=item["session"], at=turn.at, folder=folder
         )
         self._stated += [(turn, statement) for statement in found]
 

@@ -13,7 +13,7 @@ from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_memory, 
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.memory import episodes, lost_store, overview
-from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, SUGGESTION, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.service.remember import attributed_to_agent
 from setup_cli.service.remember import remember as keep
@@ -22,7 +22,9 @@ _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remembe
 
 
 def remember(
-    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to keep; - reads it from stdin.")],
+    text: Annotated[
+        list[str], typer.Argument(metavar="TEXT", help="What to keep, or a suggestion's id; - reads it from stdin.")
+    ],
     general: Annotated[
         bool | None,
         typer.Option(
@@ -58,10 +60,13 @@ def remember(
         return
     team = memory.team_of(here.name if audience == TEAM else episode["project"])
     where = "every project" if episode["project"] == GENERAL else here.name
-    say(f"Remembered as a {episode['kind']} for {where}.")
+    folder = f", only in {episode['applies_in']}" if episode.get("applies_in") else ""
+    say(f"Remembered as a {episode['kind']} for {where}{folder}.")
     if team:
         say(f"{'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it.")
-    if one_line(episode["text"]) != one_line(words):
+    if episodes.ID_PATTERN.fullmatch(words.strip()) and episode["text"] != words.strip():
+        say(f"Accepted: {shorten(episode['text'], 300)}")
+    elif one_line(episode["text"]) != one_line(words):
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
     for older in kept["replaced"]:
         say(f"It replaces {older['id']}, which comes back if you forget this one: {shorten(older['text'], 300)}")
@@ -87,7 +92,7 @@ def search(
 def list_memories(
     limit: Limit = 20,
     kind: Annotated[
-        str | None, typer.Option("--kind", metavar="KIND", help="Only this kind, such as preference or conversation.")
+        str | None, typer.Option("--kind", metavar="KIND", help="Only this kind, such as preference or suggestion.")
     ] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation.")] = None,
     all_projects: AllProjects = False,
@@ -95,7 +100,10 @@ def list_memories(
 ) -> None:
     memory, names = _memory_and_scope(all_projects or session is not None)
     found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
-    _report(found, as_json=as_json, with_project=all_projects, if_none=_NOTHING_YET)
+    if_none = "No suggestions are waiting." if kind == SUGGESTION else _NOTHING_YET
+    _report(found, as_json=as_json, with_project=all_projects, if_none=if_none)
+    if kind == SUGGESTION and found and not as_json:
+        say("`memstore remember ID` makes a rule of one, and `memstore forget ID` drops it.")
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...] | None]:

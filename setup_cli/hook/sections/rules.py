@@ -1,4 +1,4 @@
-"""The rules that a conversation is told, and news of their replacement."""
+"""The rules that a conversation is told, and news of those that are added or replaced while it runs."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 
 from setup_cli.base import clock
 from setup_cli.base.text import shorten
+from setup_cli.hosts import events
 from setup_cli.memory import rules as stored_rules
 from setup_cli.memory.frame import Recalled, Section, inert
 from setup_cli.memory.model import SUPERSEDED, Selection
@@ -20,8 +21,32 @@ _REPLACED_LATELY_SECONDS = 2 * 24 * 3600
 
 
 def rules(situation: Situation, skip: set[str]) -> Sections:
-    found = stored_rules.read(situation.readers, situation.names)
+    for reader in situation.readers:
+        _catch_up(situation, reader)
+    found = stored_rules.read(situation.readers, situation.names, _folder(situation))
     return found.sections(situation.frame.room * stored_rules.SHARE, skip=skip)
+
+
+def new_rules(situation: Situation) -> Sections:
+    """Those that were stored since the conversation was last told any, except by itself."""
+    found = [
+        rule
+        for reader in situation.readers
+        if (seen := _catch_up(situation, reader)) is not None
+        for rule in stored_rules.written_since(reader, situation.names, seen)
+    ]
+    if not found:
+        return
+    # The news of a replacement has quoted its successor.
+    told = {*situation.told(), *(record.memory.get("replaced_by") for record in situation.frame.told)}
+    folder, session = _folder(situation), situation.event.session
+    fresh = [
+        (1, rule)
+        for rule in found
+        if rule["id"] not in told and rule["session"] != session and stored_rules.bears_on(rule, folder)
+        if not situation.has_loaded(rule)
+    ]
+    yield from stored_rules.Rules(fresh).sections(situation.frame.room * stored_rules.SHARE, are_new=True)
 
 
 def count_of_replaced_rules(situation: Situation) -> Sections:
@@ -39,6 +64,19 @@ def replaced_rules(situation: Situation) -> Sections:
                 quoted = (shorten(each["text"], 300) for each in (older.memory, newer))
                 yield inert('Tell the user, in a line, that "{}" has been replaced by "{}".'.format(*quoted))
             yield Section("", [older])
+
+
+def _catch_up(situation: Situation, reader: Reader) -> int | None:
+    """Note the store's latest write, and return the one noted before. None if nothing has been written since."""
+    noted, store = situation.conversation.rules_until, " ".join(reader.key)
+    seen, latest = noted.get(store, 0), stored_rules.latest_write(reader)
+    if situation.event.delivery == events.SURELY:
+        noted[store] = latest
+    return None if latest == seen else seen
+
+
+def _folder(situation: Situation) -> str:
+    return situation.project.origin().get("folder", "")
 
 
 def _replaced_lately(situation: Situation) -> list[tuple[Recalled, Reader]]:

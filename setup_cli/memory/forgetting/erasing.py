@@ -2,6 +2,7 @@
 
 from setup_cli.base.projects import names
 from setup_cli.memory import notes
+from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.forgetting import derivations, erasure_flags
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import Sessions
@@ -11,6 +12,8 @@ from setup_cli.memory.model import (
     GENERAL,
     ME,
     PERSON,
+    STANDING_KINDS,
+    SUGGESTION,
     SUMMARY,
     SUPERSEDED,
     Selection,
@@ -18,7 +21,7 @@ from setup_cli.memory.model import (
 )
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.statements import agreement, replacing, stated
+from setup_cli.memory.statements import agreement, replacing, reversals, stated
 from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.types import Changes, Episode
 from setup_cli.memory.writing import Writer
@@ -30,8 +33,10 @@ def erase(owner: Writer, selection: Selection) -> int:
     with summaries.following(owner, selection) as cut_summaries:
         _spare_what_was_said_again(owner, selection)
         count = owner.count_where(removable)
-        named = owner.where(removable) if selection.id else []
-        replacing.relink(owner, owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1])))
+        named = [reversals.in_own_words(each) for each in owner.where(removable)] if selection.id else []
+        replaced = owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1]))
+        reversals.take_back_words(owner, replaced)
+        replacing.relink(owner, replaced)
         if selection.id is None:
             owner.tombstones().bury_all(selection, removable)
         with agreement.recounting(owner, removable):
@@ -95,7 +100,9 @@ def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
         where += f" AND project = '{GENERAL}'"
     for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
         turns = _memories_holding(owner, statement["text"]) if statement["id"] != selection.id else []
-        if turn := next((each for each in turns if not selection.covers(each) and _states(each, statement)), None):
+        again = [(each, kind) for each in turns if not selection.covers(each) and (kind := _heard_as(each, statement))]
+        if again:
+            turn = again[0][0]
             moved: Episode = {
                 **statement,
                 "turn": turn["id"],
@@ -104,14 +111,19 @@ def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
             }
             if statement.get("said_in"):
                 moved |= {"said_in": turn["project"], "checkout": turn.get("checkout", "")}
+            is_unsure = {(each["session"], kind) for each, kind in again} == {(turn["session"], SUGGESTION)}
+            if is_unsure and statement["kind"] in STANDING_KINDS:  # Only its repetition had made it a rule.
+                moved["kind"] = SUGGESTION
             owner.write(moved)
 
 
-def _states(turn: Episode, statement: Episode) -> bool:
+def _heard_as(turn: Episode, statement: Episode) -> str | None:
+    """The kind with which the turn makes this very statement, if it does."""
     if turn["kind"] != CONVERSATION or turn.get("speaker", PERSON) != PERSON:
-        return False
-    made = stated.statements(notes.asked(turn["text"]), turn["project"], source="", session="", at="")
-    return any((each["text"], each["project"]) == (statement["text"], statement["project"]) for each in made)
+        return None
+    asked, folder = notes.asked(turn["text"]), turn.get("folder", "")
+    made = stated.statements(asked, turn["project"], source="", session="", at="", folder=folder)
+    return next((each["kind"] for each in made if id_of_words(each) == id_of_words(statement)), None)
 
 
 def _is_of_whole_projects(selection: Selection) -> bool:

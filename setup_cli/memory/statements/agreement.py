@@ -35,7 +35,8 @@ def wording(text: str) -> str:
 
 
 def vote(database: Database, viewer: Viewer, seq: int, statement: Episode) -> None:
-    claim = stable_id("agreed", statement["project"], wording(statement["text"]))
+    folder = filter(None, [statement.get("applies_in")])
+    claim = stable_id("agreed", statement["project"], wording(statement["text"]), *folder)
     database.execute(
         "INSERT INTO votes (seq, org, author, claim) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [seq, viewer.org, viewer.person, claim],
@@ -73,16 +74,17 @@ def recount(database: Database, org: str, claims: Iterable[str]) -> None:
         # Or three people who speak at once, on different replicas, would each count two.
         database.lock(f"votes in {org}")
         votes = database.execute(
-            "SELECT votes.author, text, kind, project FROM votes JOIN episodes USING (seq) "
+            "SELECT votes.author, text, kind, project, applies_in FROM votes JOIN episodes USING (seq) "
             "WHERE votes.org = ? AND claim = ? ORDER BY seq",
             [org, claim],
         )
         if len({author for author, *_ in votes}) < QUORUM:
             team.delete(team.own(Selection(id=claim)))
             continue
-        text = _shared((author, text) for author, text, _, _ in votes) or wording(votes[0][1])
-        kind = _shared((author, kind) for author, _, kind, _ in votes) or "note"
+        text = _shared((author, text) for author, text, *_ in votes) or wording(votes[0][1])
+        kind = _shared((author, kind) for author, _, kind, *_ in votes) or "note"
         statement = episodes.new(claim, text, kind, votes[0][3], source=SOURCE, audience=TEAM)
+        statement["applies_in"] = votes[0][4]
         if not team.tombstones().cover(statement):
             team.write(statement)
 

@@ -1,20 +1,7 @@
-"""Tells whether two rules contradict each other. Every word and sign counts, and in doubt they do not."""
+"""Tells whether two rules or decisions contradict each other. Every word and sign counts, and in doubt they do not."""
 
-import re
-from typing import NamedTuple
+from setup_cli.memory.statements.claims import Claim, choice_in, claim_of
 
-_HERE = r"(?:in|for) this (?:repo|repository|project|codebase)|here"
-_FROM_NOW = r"from now on|going forward|in (?:the )?future|any ?more"
-_OPENING = re.compile(
-    rf"(?:(?:no|nope|wrong|that's wrong|that is wrong|correction)[,:] )?"
-    rf"(?:(?:and|also|oh|ok|okay|btw|please|actually|remember|{_HERE}|{_FROM_NOW})[,:]? ){{0,4}}"
-    r"(?:(?:we|i|you|(?:the )?user) )?(?:(?:should|must) )?"
-    r"(?:(?P<forbids>never|not|no longer|(?:don't|do not|doesn't|does not)(?: ever)?|avoid|stop) |always |only )?",
-    re.IGNORECASE,
-)
-_CLOSING = re.compile(rf"(?:,? (?:{_HERE}|{_FROM_NOW}|please)){{0,3}}(?:(?<=[\w`)\"'])[.!])?\Z", re.IGNORECASE)
-_REJECTED = re.compile(r"(?:,| and| but) (?:not|never) |,? (?:instead of|rather than) ", re.IGNORECASE)
-_CHOOSING = ("use", "uses", "using", "prefer", "prefers")
 # Ways to do one job, of which a project has one.
 _RIVALS = (
     {"npm", "pnpm", "yarn", "bun"},
@@ -23,22 +10,33 @@ _RIVALS = (
     {"jest", "vitest", "mocha"},
     {"pytest", "unittest"},
 )
+# A project can have several of a family, but one for each purpose.
+_FAMILIES = (
+    *_RIVALS,
+    {"postgres", "postgresql", "mysql", "mariadb", "sqlite", "mongodb", "dynamodb", "redis", "valkey", "memcached",
+     "kafka", "rabbitmq", "sqs", "nats", "s3", "elasticsearch"},
+    {"json", "yaml", "toml", "xml", "csv", "protobuf", "msgpack", "parquet"},
+    {"python", "typescript", "javascript", "go", "rust", "java", "kotlin", "ruby"},
+    {"react", "vue", "svelte", "angular"},
+    {"rest", "graphql", "grpc"},
+)  # fmt: skip
+_SYNONYMS = {"postgres", "postgresql"}
+# Purposes that one thing fills.
+_ROLES = {
+    "cache", "queue", "database", "db", "store", "storage", "broker", "orm", "bundler", "runner", "manager",
+    "provider", "framework", "library", "format", "engine", "gateway", "host", "hosting", "license", "licence",
+}  # fmt: skip
+# Purposes that take many things at once.
+_WHOLES = {
+    "project", "app", "application", "backend", "frontend", "server", "service", "test", "tests", "testing",
+    "development", "production", "ci", "data", "this", "that", "it", "now", "well",
+}  # fmt: skip
 # A measure of which there is one, unlike a port or a version.
 _UNITS = ("space", "spaces", "columns")
-_LONGEST = 500
 
 
-class _Claim(NamedTuple):
-    forbids: bool
-    words: list[str]
-    # What it names as the worse choice.
-    rejected: list[str]
-
-
-def are_certain(one: str, other: str) -> bool:
-    if max(len(one), len(other)) > _LONGEST:
-        return False
-    first, second = _claim(one), _claim(other)
+def are_certain(newer: str, older: str) -> bool:
+    first, second = claim_of(newer), claim_of(older)
     if not (first.words and second.words):
         return False
     if first.forbids or second.forbids:
@@ -50,26 +48,27 @@ def are_certain(one: str, other: str) -> bool:
         return False
     # A longer choice can be an exception: "tabs in Makefiles, not spaces".
     is_rejected = _rejects(first, before, theirs, after) or _rejects(second, before, mine, after)
-    return (is_rejected and len(mine) == len(theirs)) or _are_rivals(before, mine + theirs, after)
+    if (is_rejected and len(mine) == len(theirs)) or _are_rivals(before, mine + theirs, after):
+        return True
+    return _fill_one_purpose(newer, older, is_a_change=first.is_a_change)
 
 
-def _claim(text: str) -> _Claim:
-    text = " ".join(text.replace("’", "'").split())
-    opening = _OPENING.match(text)
-    assert opening, "every part of it is optional"
-    main, *rejected = _REJECTED.split(_CLOSING.sub("", text[opening.end() :], count=1), maxsplit=1)
-    words = _words(_CLOSING.sub("", main, count=1))
-    if words and words[0] in _CHOOSING:
-        words[0] = _CHOOSING[0]
-    return _Claim(bool(opening["forbids"]), words, _words("".join(rejected)))
+def are_alternatives(one: str, other: str, *, if_unknown: bool) -> bool:
+    """Whether one can stand in for the other: Postgres for Redis, and not JSON."""
+    if set(one.split()) & set(other.split()) or {one, other} == _SYNONYMS:
+        return False
+    first, second = (next((family for family in _FAMILIES if name in family), None) for name in (one, other))
+    return first is second if first and second else if_unknown
 
 
-def _words(text: str) -> list[str]:
-    """Split into words, and lower-case the capitalised ones. `-v` and `-V` stay different."""
-    words = (word.strip("`\"'") for word in text.split())
-    return [
-        word.lower() if word[0].isalpha() and word[1:].islower() else word for word in words if word not in ("", "the")
-    ]
+def _fill_one_purpose(newer: str, older: str, *, is_a_change: bool) -> bool:
+    mine, theirs = choice_in(newer), choice_in(older)
+    if not (mine and theirs and mine.purpose and mine.purpose == theirs.purpose):
+        return False
+    noun = mine.purpose.split()[-1]
+    if noun in _WHOLES:
+        return is_a_change and are_alternatives(mine.name, theirs.name, if_unknown=False)
+    return are_alternatives(mine.name, theirs.name, if_unknown=is_a_change or noun in _ROLES)
 
 
 def _difference(one: list[str], other: list[str]) -> tuple[list[str], list[str], list[str], list[str]]:
@@ -83,7 +82,7 @@ def _difference(one: list[str], other: list[str]) -> tuple[list[str], list[str],
     return one[:start], one[start : len(one) - end], other[start : len(other) - end], one[len(one) - end :]
 
 
-def _rejects(claim: _Claim, before: list[str], choice: list[str], after: list[str]) -> bool:
+def _rejects(claim: Claim, before: list[str], choice: list[str], after: list[str]) -> bool:
     """Whether the claim rejects the choice, perhaps with words around it: "use Node 22, not Node 20"."""
     spellings = (before[start:] + choice + after[:end] for start in range(len(before) + 1) for end in range(3))
     return bool(before) and claim.rejected in spellings

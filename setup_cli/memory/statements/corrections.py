@@ -1,13 +1,13 @@
-"""Where a correction applies: in every project, unless its words tie it to the one that it was made in."""
+"""Which statements apply in every project: those that say so, and corrections whose words do not tie them to one."""
 
 import re
 
-from setup_cli.base.text import one_line
-from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.model import CORRECTION, GENERAL, ME
+from setup_cli.memory.episodes import id_of_words
+from setup_cli.memory.model import CORRECTION, GENERAL, ME, STANDING_KINDS
+from setup_cli.memory.statements import scope
 from setup_cli.memory.types import Episode
 
-_SAYS_HERE = re.compile(r"\bhere\b|\bth(?:is|e) (?:repo|repository|project|codebase)\b", re.IGNORECASE)
+_ENGLISH = re.compile(r"\b(?:you|the|always|never|not|don'?t|instead|stop|ask|before|without)\b", re.IGNORECASE)
 _ABOUT_A_PROJECT = re.compile(
     "|".join(
         (
@@ -27,10 +27,19 @@ _ABOUT_A_PROJECT = re.compile(
 
 
 def placed(statement: Episode, *, was_asked_for: bool) -> Episode:
-    """Make a correction general if it can be. One that nobody asked to keep must be about the agent's conduct."""
-    text = statement["text"]
-    is_tied = _SAYS_HERE.search(text) or (not was_asked_for and _ABOUT_A_PROJECT.search(text))
-    if (statement["kind"], statement["audience"]) != (CORRECTION, ME) or statement["project"] == GENERAL or is_tied:
+    """Make a statement general if it can be. A correction that nobody asked to keep must be about conduct."""
+    text, kind = statement["text"], statement["kind"]
+    if statement["audience"] != ME or statement["project"] == GENERAL:
         return statement
-    moved_id = stable_id(GENERAL, ME, one_line(text))
-    return {**statement, "id": moved_id, "project": GENERAL, "said_in": statement["project"]}
+    says_so = kind in (*STANDING_KINDS, "decision") and scope.is_everywhere(text)
+    if not (says_so or (kind == CORRECTION and not _is_tied(text, was_asked_for=was_asked_for))):
+        return statement
+    moved: Episode = {**statement, "project": GENERAL, "said_in": statement["project"]}
+    return {**moved, "id": id_of_words(moved)}
+
+
+def _is_tied(text: str, *, was_asked_for: bool) -> bool:
+    if scope.is_this_project(text) or scope.is_this_folder(text):
+        return True
+    # Only in English can we tell what it is about.
+    return not was_asked_for and bool(_ABOUT_A_PROJECT.search(text) or not _ENGLISH.search(text))

@@ -8,16 +8,25 @@ from setup_cli.memory.statements import agreement, contradictions
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
+# Two notes or facts can both be true.
+KINDS = (*STANDING_KINDS, "decision")
 _MAX_WEIGHED = 2_000
 
 
 def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
-    """Find the owner's rules that it contradicts in its project. Only rules: two notes can both be true."""
-    if statement["kind"] not in STANDING_KINDS:
+    """Find the owner's rules and decisions that it contradicts in its project."""
+    if statement["kind"] not in KINDS:
         return []
     projects = [statement["project"], *filter(None, [statement.get("said_in")])]
-    others = owner.where(owner.own(Selection(projects=projects, kinds=STANDING_KINDS)), _MAX_WEIGHED)
+    others = owner.where(owner.own(Selection(projects=projects, kinds=KINDS)), _MAX_WEIGHED)
     return [other for other in others if other["id"] != statement["id"] and _contradict(statement, other)]
+
+
+def conflict(one: Episode, other: Episode) -> bool:
+    """Whether both cannot hold. A folder's rule may be an exception to the project's, or to another folder's."""
+    newer, older = (other, one) if other["created_at"] > one["created_at"] else (one, other)
+    is_in_one_place = one.get("applies_in", "") == other.get("applies_in", "")
+    return is_in_one_place and contradictions.are_certain(newer["text"], older["text"])
 
 
 def prevailing(statement: Episode, contradicted: Iterable[Episode]) -> Episode | None:
@@ -57,7 +66,7 @@ def review(owner: Writer) -> None:
         if newer and newer["project"] in (older["project"], GENERAL):
             continue
         back: Episode = {**older, "kind": older.get("former_kind") or _kind_of(older), "former_kind": ""}
-        rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=STANDING_KINDS)))
+        rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=KINDS)))
         later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
         rival = next((rule for rule in later if _reaches(rule, older) and _contradict(rule, older)), None)
         if rival:
@@ -86,7 +95,7 @@ def _reaches(rule: Episode, older: Episode) -> bool:
 
 def _contradict(statement: Episode, other: Episode) -> bool:
     is_ours_to_replace = other["audience"] == statement["audience"] and not other["session"].startswith(FILE_SESSION)
-    return is_ours_to_replace and contradictions.are_certain(statement["text"], other["text"])
+    return is_ours_to_replace and conflict(statement, other)
 
 
 def _kind_of(older: Episode) -> str:

@@ -1,11 +1,11 @@
 """Limits the statements that an agent stores without the user's approval."""
 
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.text import one_line, shorten
+from setup_cli.base.text import shorten
 from setup_cli.memory import episodes
 from setup_cli.memory.frame import inert
 from setup_cli.memory.model import AGENT, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
-from setup_cli.memory.statements import contradictions, corrections
+from setup_cli.memory.statements import corrections, replacing, scope
 from setup_cli.memory.types import Episode, Memory
 from setup_cli.service.agent_limits.limits import Limits
 from setup_cli.worker import seen_secrets
@@ -32,11 +32,11 @@ def admitted(
         remarks.append("Only the user can read it, since they have not asked to give it to the team.")
     # A rule of one project would outweigh a general one there.
     around = [*(limits.project.read_names if limits.is_own(project) else [project]), GENERAL]
-    rules = memory.newest(Selection(projects=around, kinds=STANDING_KINDS), _MOST_RULES)
+    rules = memory.newest(Selection(projects=around, kinds=replacing.KINDS), _MOST_RULES)
     placed = corrections.placed(statement, was_asked_for=True) if general is not False else statement
     if general and limits.words.make_general(text):
         statement = _with(statement, {"project": GENERAL})
-    elif placed["project"] == GENERAL and (limits.words.state(text) or limits.words.make_general(text)):
+    elif placed["project"] == GENERAL and _is_meant_generally(limits, text):
         statement = placed
     elif general or placed["project"] == GENERAL:
         remarks.append(
@@ -46,7 +46,7 @@ def admitted(
     for rule in rules:
         if _is_the_same(rule, statement) and _is_the_users(limits, rule):
             statement = {**statement, "kind": rule["kind"], "session": rule["session"]}
-        elif contradictions.are_certain(text, rule["text"]) and not _may_replace(limits, rule, text):
+        elif replacing.conflict(statement, rule) and not _may_replace(limits, rule, text):
             raise _against(rule)
     if replaces and (older := memory.get(replaces)):
         if older["kind"] == SUPERSEDED:  # The user's own words have done it.
@@ -59,14 +59,20 @@ def admitted(
     return {**statement, "replaces": replaces}, remarks
 
 
+def _is_meant_generally(limits: Limits, text: str) -> bool:
+    """The user's correction is general by itself. An agent's "in all my repos" makes nothing so."""
+    return limits.words.make_general(text) or (limits.words.state(text) and not scope.is_everywhere(text))
+
+
 def _with(statement: Episode, changes: Episode | dict[str, str]) -> Episode:
     changed: Episode = {**statement, **changes}  # type: ignore[typeddict-item]
+    if changed["project"] == GENERAL:
+        changed.pop("applies_in", None)
     return {**changed, "id": episodes.id_of_words(changed)}
 
 
 def _is_the_same(rule: Episode, statement: Episode) -> bool:
-    one, other = ((each["project"], each["audience"], one_line(each["text"])) for each in (rule, statement))
-    return one == other
+    return episodes.id_of_words(rule) == episodes.id_of_words(statement)
 
 
 def _is_the_users(limits: Limits, older: Episode) -> bool:
@@ -81,8 +87,9 @@ def _may_replace(limits: Limits, older: Episode, text: str) -> bool:
 
 def _against(rule: Episode) -> MemstoreError:
     whose = "team's" if rule["audience"] == TEAM else "user's"
+    what = "rule" if rule["kind"] in STANDING_KINDS else rule["kind"]
     return MemstoreError(
-        inert(f'Nothing was stored: it would overrule the {whose} rule "{shorten(rule["text"], 300)}". ')
+        inert(f'Nothing was stored: it would overrule the {whose} {what} "{shorten(rule["text"], 300)}". ')
         + " Only the user can change that: by stating the new rule here, or with `memstore remember` in a terminal "
         "of their own."
     )

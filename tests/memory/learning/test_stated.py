@@ -9,6 +9,7 @@ from setup_cli.memory.statements import stated
 
 KEPT = {
     "always use pnpm here": "preference",
+    "Always use pnpm if you can": "preference",
     "Please never commit directly to main.": "preference",
     "From now on, write commit messages in the imperative": "preference",
     "I prefer small pull requests": "preference",
@@ -36,7 +37,6 @@ NOT_KEPT = [
     "no, thanks",
     "I prefer the second option",
     "Use a set to make the lookup faster",
-    "Always use pnpm if you can",
     "```\nalways use sudo\n```",
     "> Never store passwords in plain text",
     "# always close the file",

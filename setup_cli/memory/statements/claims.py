@@ -1,0 +1,133 @@
+"""Reduces a rule or a decision to what it claims, so that two can be compared."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from setup_cli.memory.statements import languages
+from setup_cli.memory.statements.languages.english import English
+from setup_cli.memory.statements.languages.language import Language, plain
+
+USE = "use"
+_LONGEST = 500
+_HERE = (
+    r"(?:in|for) this (?:repo|repository|project|codebase|package|folder|directory|module)|here"
+    r"|in (?:all|any)(?: of)? my (?:repos|repositories|projects)"
+)
+_FROM_NOW = r"from now on|going forward|in (?:the )?future|any ?more|next time"
+_OPENING = re.compile(
+    r"(?:(?:no|nope|wrong|that'?s wrong|that is wrong|correction|decision)[,:] )?"
+    r"(?:(?:and|but|also|oh|ok|okay|btw|please|actually|remember|again|just|i (?:said|told you)(?: to)?"
+    rf"|{_HERE}|{_FROM_NOW})[,:]? ){{0,4}}"
+    r"(?:(?:we|i|you|(?:the )?user)(?:'ve| have|'ll| will)? |let'?s )?"
+    r"(?:(?:decided|agreed) (?:to |that we |(?=on |not )))?"
+    r"(?:(?:should|must) )?"
+    r"(?:(?P<forbids>never|not(?: to)?|no longer|(?:don'?t|do not|doesn'?t|does not)(?: ever)?|avoid|stop) |always "
+    r"|only )?",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(
+    rf"(?:,? (?:{_HERE}|{_FROM_NOW}|please|instead|now)){{0,3}}(?:(?<=[\w`)\"'])[.!])?\Z", re.IGNORECASE
+)
+_REJECTED = re.compile(r"(?:,| and| but) (?:not|never) |,? (?:instead of|rather than) ", re.IGNORECASE)
+_CHOOSING = re.compile(
+    r"(?:uses?|using|prefers?|go(?:ing)? with|on|(?:switch(?:ing)?|move|migrate) to) ", re.IGNORECASE
+)
+_CHANGE = re.compile(r"\b(?:instead(?! of)|(?:switch(?:ing)?|move|migrate) to)\b", re.IGNORECASE)
+_FOR = r"(?:for|as|para|como|pour|comme|f[uü]r|als)"
+_PURPOSE = re.compile(rf" {_FOR} (?:(?:the|our|an?) )?", re.IGNORECASE)
+# The purpose that a reversal takes from what it replaces.
+BORROWED = re.compile(rf" \[({_FOR} [^\[\]]{{1,100}})\]\Z")
+_FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]|[^\s,\u3000-\u9fff\uff00-\uffef]+")
+_FOREIGN_REJECTED = re.compile(
+    r"[,，] ?(?:no|nunca|nao|pas|jamais|nicht|nie|niemals) "
+    r"|,? (?:en vez de|en lugar de|em vez de|au lieu de|(?:an)?statt) "
+    r"|，?(?:而不是|不要用)"
+)
+
+
+class Claim(NamedTuple):
+    forbids: bool
+    # Every way to say "use" is USE.
+    words: list[str]
+    # What it names as the worse choice.
+    rejected: list[str]
+    # It says that it takes the place of something.
+    is_a_change: bool = False
+
+
+class Choice(NamedTuple):
+    """Of "use Redis for the session cache": "redis", "session cache" and "for the session cache"."""
+
+    name: str
+    purpose: str
+    purpose_as_said: str
+
+
+@lru_cache(maxsize=4_096)
+def claim_of(text: str) -> Claim:
+    if len(text) > _LONGEST:
+        return Claim(False, [], [])
+    text = _unbracketed(" ".join(text.replace("’", "'").split()))
+    return _foreign_claim(text) or _english_claim(text)
+
+
+def choice_in(text: str) -> Choice | None:
+    """What a statement chooses, if it only picks one thing by name."""
+    claim = claim_of(text)
+    if claim.forbids or claim.words[:1] != [USE]:
+        return None
+    name, *purpose = _PURPOSE.split(" ".join(claim.words[1:]).lower(), maxsplit=1)
+    if not 1 <= len(name.split()) <= 3 or name.startswith(("a ", "an ")):
+        return None
+    said = _PURPOSE.search(_REJECTED.split(_unbracketed(text))[0]) if purpose else None
+    as_said = _CLOSING.sub("", said.string[said.start() + 1 :], count=1) if said else ""
+    return Choice(name, "".join(purpose), as_said)
+
+
+def _unbracketed(text: str) -> str:
+    borrowed = BORROWED.search(text)
+    return f"{_CLOSING.sub('', text[: borrowed.start()], count=1)} {borrowed[1]}" if borrowed else text
+
+
+def _english_claim(text: str) -> Claim:
+    opening = _OPENING.match(text)
+    assert opening, "every part of it is optional"
+    main, *rejected = _REJECTED.split(_CLOSING.sub("", text[opening.end() :], count=1), maxsplit=1)
+    main = _CLOSING.sub("", main, count=1)
+    if choosing := _CHOOSING.match(main):
+        main = f"{USE} {main[choosing.end() :]}"
+    return Claim(bool(opening["forbids"]), _words(main), _words("".join(rejected)), bool(_CHANGE.search(text)))
+
+
+def _foreign_claim(text: str) -> Claim | None:
+    """Take out the words that any rule has, in the language that has most of them. None if that is English."""
+    text = plain(text)
+    language = max(languages.possible(text), key=lambda each: _markers_in(each, text), default=None)
+    if not language or isinstance(language, English) or not _markers_in(language, text):
+        return None
+    for opening in (language.objection, language.lead, language.lead):
+        text = text[said.end() :] if (said := opening.opens(text)) else text
+    for marker in (language.lasting, language.everywhere, language.this_project, language.this_folder):
+        text = marker.cut_from(text)
+    main, *rejected = _FOREIGN_REJECTED.split(text.strip(" ,，、.。!！"), maxsplit=1)
+    main, negations = language.negation.pattern.subn(" ", main)
+    if negations > 1 or (negations and re.search("[,，]", main.strip(" ,，"))):  # It may forbid only a part.
+        return Claim(False, [], [])
+    main, choices = language.choosing.pattern.subn(" ", main)
+    parts = (language.filler.cut_from(each) for each in (main, "".join(rejected)))
+    words, worse = (_words(" ".join(_FOREIGN_WORD.findall(part))) for part in parts)
+    return Claim(bool(negations), [USE] * choices + words, worse)
+
+
+def _markers_in(language: Language, text: str) -> int:
+    markers = (language.signs, language.choosing, language.filler, language.negation, language.lasting)
+    return sum(marker.is_in(text) for marker in markers) - 1
+
+
+def _words(text: str) -> list[str]:
+    """Split into words, and lower-case the capitalised ones. `-v` and `-V` stay different."""
+    words = (word.strip("`\"'") for word in text.split())
+    return [
+        word.lower() if word[0].isalpha() and word[1:].islower() else word for word in words if word not in ("", "the")
+    ]

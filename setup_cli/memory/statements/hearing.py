@@ -1,0 +1,163 @@
+"""Tells whether a sentence states a rule or a decision, and how surely. The words to look for are in `languages`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from setup_cli.memory.model import CORRECTION, SUGGESTION
+from setup_cli.memory.statements import languages, prose
+from setup_cli.memory.statements.languages.language import Language, plain
+
+PREFERENCE, DECISION = "preference", "decision"
+# Another choice than one just made. It is never stored as such: see `reversals`.
+REVERSAL = "reversal"
+
+# More than a rule's line in an opening can hold.
+_LONGEST = 400
+_MOST_CLAUSES = 12
+# A long prompt with more is a pasted list of someone's rules.
+_MOST_IN_A_LONG_PROMPT, _LONG_PROMPT = 8, 1_500
+_PAUSE = re.compile(r"[,;:] +|[，、；：] *| [-–—]+ |—")
+_INCOMPLETE = re.compile(r"\[REDACTED\]|\[…\]|[:：]$")
+
+
+class Heard(NamedTuple):
+    kind: str
+    text: str
+
+
+class _Setting(NamedTuple):
+    """What the rest of the prompt says of a sentence."""
+
+    # It is in a list under "From now on:".
+    is_lasting: bool = False
+    # It follows a request to build something, which it may describe.
+    is_building: bool = False
+    may_be_pasted: bool = False
+
+
+def in_prompt(prompt: str) -> list[Heard]:
+    found, is_building = [], False
+    for sentence in prose.sentences(prompt):
+        heading = plain(sentence.heading)
+        is_lasting = any(each.lasting.is_in(heading) for each in languages.possible(heading))
+        setting = _Setting(is_lasting, is_building or _asks_to_build(heading), sentence.may_be_pasted)
+        if heard := _in_sentence(sentence.text, setting):
+            found.append(heard)
+        else:
+            is_building = is_building or _asks_to_build(plain(sentence.text[:_LONGEST]))
+    is_pasted = len(prompt) > _LONG_PROMPT and len(found) > _MOST_IN_A_LONG_PROMPT
+    return [] if is_pasted else list(dict.fromkeys(found))
+
+
+def kind_of(statement: str) -> str | None:
+    """The kind of a statement that someone asked to keep, if its wording leaves no doubt."""
+    heard = _in_sentence(statement, _Setting())
+    return heard.kind if heard and heard.kind in (PREFERENCE, DECISION) else None
+
+
+def _asks_to_build(text: str) -> bool:
+    return any(each.building.opens(_without_lead(each, text)) for each in languages.possible(text))
+
+
+def _in_sentence(sentence: str, setting: _Setting) -> Heard | None:
+    if len(sentence) > _LONGEST:
+        return None
+    text = plain(prose.masked(sentence))
+    found = [
+        Heard(kind, words)
+        for language in languages.possible(text)
+        for kind, start, end in _readings(language, text, setting)
+        if not _INCOMPLETE.search(words := sentence[start:end].strip(" ,;，、"))
+    ]
+    return min(found, key=lambda heard: heard.kind in (SUGGESTION, REVERSAL), default=None)
+
+
+def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tuple[str, int, int]]:
+    """Yield a kind, with the start and end of its words, for each clause that may begin a statement."""
+    pauses = (*_PAUSE.finditer(text), *language.joint.pattern.finditer(text))
+    starts = sorted({0, *(pause.end() for pause in pauses)})[:_MOST_CLAUSES]
+    first = 0
+    for start, following in zip(starts, [*starts[1:], len(text)], strict=True):
+        end = next((later for later in starts if later > start and language.request.opens(text[later:])), len(text))
+        here = setting._replace(is_building=setting.is_building or _asks_to_build(text[:first]))
+        kind = _kind(language, text[first:start], text[start:end], here)
+        if kind and _is_meant(language, text[:end], first):
+            is_hedged = language.hedge.is_in(text[:end])
+            if not is_hedged or kind == PREFERENCE:
+                yield SUGGESTION if is_hedged else kind, first, end
+        if not _belongs_to_the_next(language, text[start:following]):
+            first = following
+    if (asked := language.asks_for_a_rule.pattern.search(text)) and not setting.may_be_pasted:
+        end = len(text.rstrip("?？"))
+        if _stands_alone(language, text[asked.end() : end]) and not language.no_rule.is_in(text):
+            yield PREFERENCE, asked.end(), end
+
+
+def _belongs_to_the_next(language: Language, clause: str) -> bool:
+    rest = _without_lead(language, language.lasting.cut_from(clause))
+    return not rest.strip(" ,:，、：") or bool(language.condition.opens(rest) or language.objection.opens(clause))
+
+
+def _is_meant(language: Language, text: str, first: int) -> bool:
+    """Whether the words from `first` on are no question, are not for now only, and make sense later."""
+    words = text[first:]
+    is_a_question = words.rstrip().endswith(("?", "？")) and not language.request.opens(_without_lead(language, words))
+    return not (is_a_question or language.no_rule.is_in(text)) and _stands_alone(language, words)
+
+
+def _stands_alone(language: Language, words: str) -> bool:
+    for place in (language.this_project, language.this_folder):
+        words = place.cut_from(words)
+    return len(words.encode()) > 8 and not language.points.is_in(words.strip())
+
+
+def _kind(language: Language, before: str, clause: str, setting: _Setting) -> str | None:
+    """`before` has the conditions and the like that lead up to the clause."""
+    whole = before + clause
+    # "Update the license in all my repos" is a job, and "use uv in all my repos" is not.
+    is_general = language.everywhere.is_in(whole) and (language.choosing.is_in(whole) or language.negation.is_in(whole))
+    is_lasting = setting.is_lasting or is_general or language.lasting.is_in(whole)
+    if setting.may_be_pasted and not is_lasting:
+        return None
+    said = _without_lead(language, language.lasting.cut_from(clause))
+    if place := language.this_folder.opens(said) or language.everywhere.opens(said):
+        said = said[place.end() :].lstrip()
+    objects = bool(language.objection.opens(before))
+    if objects and language.correction.opens(said):
+        return CORRECTION
+    if language.decided.opens(said):
+        return DECISION
+    if kind := _of_a_rule(language, before, said, is_lasting=is_lasting):
+        return _unless_of_the_product(language, kind, whole, is_building=setting.is_building and not is_lasting)
+    if language.reversal.opens(said):
+        return REVERSAL
+    is_unsure = language.unsure.opens(said) or (objects and language.order.opens(said) and language.craft.is_in(said))
+    return SUGGESTION if is_unsure and not language.product.is_in(whole) else None
+
+
+def _of_a_rule(language: Language, before: str, said: str, *, is_lasting: bool) -> str | None:
+    condition = _without_lead(language, before)
+    is_habit = language.habit.opens(condition) and language.craft.is_in(before + said)
+    if language.standing.opens(said) or ((is_lasting or is_habit) and language.order.opens(said)):
+        return None if language.product.is_in(condition) else PREFERENCE
+    if must := language.must.opens(said):
+        if language.product.is_in(said):
+            return None
+        is_sure = is_lasting or language.generic.is_in(must["subject"]) or language.craft.is_in(must["subject"])
+        return PREFERENCE if is_sure else SUGGESTION
+    return PREFERENCE if is_lasting and language.craft.is_in(said) and language.ought.is_in(said) else None
+
+
+def _unless_of_the_product(language: Language, kind: str, words: str, *, is_building: bool) -> str | None:
+    """Doubt what says what to build, and not how to work: "always close the dialog"."""
+    if language.craft.is_in(words):
+        return kind
+    return None if language.product.is_in(words) else SUGGESTION if is_building else kind
+
+
+def _without_lead(language: Language, text: str) -> str:
+    text = " ".join(text.split()).lstrip(",:，、： ")
+    while lead := language.lead.opens(text):
+        text = text[lead.end() :]
+    return text

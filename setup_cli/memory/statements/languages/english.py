@@ -1,0 +1,218 @@
+"""English. Apostrophes are optional."""
+
+from setup_cli.memory.statements.languages.language import Language, Marker
+
+_HABIT = (
+    r"(?:use|prefer|avoid|commit|push|force[- ]push|merge|rebase|squash|amend|deploy|publish|release|pin|write|indent"
+    r"|format|lint|name|keep|put|follow|sign|tag|review|document|branch|mock)"
+)
+# Named one by one, because most words after "always" or "never" begin a complaint: "never got the email".
+_VERB = (
+    rf"(?:{_HABIT}|add|allow|annotate|answer|apologi[sz]e|apply|ask|assume|attempt|await|back|base|be|build|bump"
+    r"|bypass|call"
+    r"|cast|catch|change|check|choose|cite|clean|close|comment|compare|compile|confirm|consult|convert|copy|create"
+    r"|declare|define|delete|depend|describe|disable|do|double[- ]check|drop|duplicate|edit|enable|end|ensure|escape"
+    r"|execute|explain|export|expose|fall ?back|favou?r|finish|fix|forget|generate|give|go|guess|handle|hard[- ]?code"
+    r"|ignore|import|include|inject|inline|install|introduce|invent|kill|leave|let|list|log|look|make|mark|mention"
+    r"|modify|move|mutate|nest|open|overwrite|pass|place|plan|prefix|print|propose|provide|pull|quote|read|rebuild"
+    r"|refactor|regenerate|rely|remove|rename|replace|reply|report|reset|respond|restart|reuse|revert|rewrite|run"
+    r"|saniti[sz]e|save|say|search|send|set|share|show (?:me|us)|silence|skip|sort|speak|specify|split|stage|start"
+    r"|stick|stop|store|suggest|summari[sz]e|support|suppress|swallow|talk|target|tell|test|touch|treat|trust|try"
+    r"|type|update|upgrade|validate|verify|wait|warn|work|wrap)"
+)
+_DONT = r"(?:don'?t|do not)"
+_MODAL = r"(?:should|must|shall|ought to|needs? to|ha(?:ve|s) to)"
+_TOLD_TO = (
+    rf"(?:(?:we|you) (?:really )?(?:{_MODAL}|want to|are to)|let'?s|i(?:'?d| would)? (?:want|like|need|expect)"
+    r"(?: you| us)? to|(?:can|could|would|will) (?:you|we)(?: please)?|(?:make|be) sure (?:to|(?:that )?(?:you|we))"
+    r"|try to)"
+)
+_ALWAYS = r"(?:always|never(?:,? ever)?)"
+# What running code does, or what just happens.
+_NOT_CONDUCT = (
+    r"(?!(?:return|raise|throw|block|yield|show(?! me| us)|display|render|hide|redirect|get|see|reach|receive|hit"
+    r"|end up|be able|have (?:been|had|done|\w+ed))\b)"
+)
+_WORKING = (
+    r"(?:(?:when(?:ever)?|(?:every|each|any) ?time) (?:you|we|i ask|i say)\b(?!'?re done| are done| finish| have| get)"
+    r"|when(?:ever)? (?!\w*thing\b)\w+ing\b)"
+)
+_NOT_A_LASTING_SUBJECT = (
+    r"(?!(?:it|that|this|these|those|there|they|he|she|i|you|thanks|nothing|everything"
+    r"|(?:(?:the|my|your|our) )?(?:(?:real|actual|root|main) )?(?:first|second|last|other|output|error|result|bug"
+    r"|problem|issue|cause|reason|fix|failure|crash|typo|point|question|answer|value))\b)"
+)
+_NOT_A_PASSING_STATE = r"(?!(?:still|fine|ok|okay|good|enough|not|now|already|wrong|broken|too|\w+ing)\b)"
+# What a thing is or where, and not how it is just now: "the server is down".
+_A_NAME_OR_PLACE = r"(?=(?:an?|the|our|in|on|at|under|called|named) |\S*(?:\d|\w[/.]\w))"
+_NOT_ONE_THING = r"(?!(?:the|this|that|these|those|it|yours?|mine|option|an?|to|if|what|how)\b)"
+_NOT_THE = r"(?!(?:the|it|this|that|them)\b)"
+_PARTS_OF_CODE = (
+    r"(?:functions|methods|classes|variables|types|imports|comments|mocks|exceptions|globals|ternaries|enums"
+    r"|abbreviations|commits|emojis|tests)"
+)
+_PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
+_HERE = r"(?:in|for|across|throughout) this (?:repo|repository|project|code ?base)"
+_ON_SCREEN = (
+    r"(?:button|page|screen|modal|dialog|popup|tab|menu|sidebar|navbar|header|footer|banner|icon|spinner|tooltip|badge"
+    r"|dropdown|checkbox|form|panel|card|chart|window|toast|logo|link|cursor|widget|view|ui|player)"
+)
+_A_RULE = r"an? (?:(?:new|global|general|project|permanent|standing|cursor|claude|memory) )*(?:rule|convention)"
+_THAT = r"(?::|,? (?:(?:that|which) (?:says|states|specifies)|saying|stating|specifying)(?: that| to|:)?| that) "
+
+
+class English(Language):
+    signs = Marker(r"[a-z] [a-z`]")
+
+    lead = Marker(
+        r"(?:and|but|so|also|oh|ok|okay|btw|by the way|please|pls|just|actually|again|yes|yeah|then|fyi|important"
+        r"|ideally|in general|generally|as a (?:general )?rule|rule|reminder|one more thing|for the record|maybe"
+        r"|perhaps|(?:remember|note|keep in mind|i think|i (?:already )?(?:told you|said))(?: that| to)?)\b[,:]? *"
+    )
+    objection = Marker(r"(?:no|nope|wrong|that(?:'?s| is) (?:wrong|not right)|correction) ?[,:] *")
+    condition = Marker(
+        r"(?:when(?:ever)?|if|unless|before|after|while|once|in|inside|for|on|with|across|under|where"
+        r"|(?:every|each|any|next) ?time)\b"
+    )
+    habit = Marker(rf"{_WORKING}(?! \w+ (?:the|it|this|that|them)\b| (?:the|it|this|that|them)\b)")
+    order = Marker(
+        rf"(?:(?:{_TOLD_TO}|(?:we|you)(?:'ll| will)?) )?(?:(?:always|never|only|not|{_DONT}) )?{_VERB} \S",
+        r"no (?:more )?\w+s\b",
+    )
+    standing = Marker(
+        rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB} \S",
+        rf"{_TOLD_TO} {_ALWAYS} {_NOT_CONDUCT}\w+ \S",
+        rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) ever {_NOT_CONDUCT}\w",
+        rf"we {_ALWAYS} {_HABIT} \S",
+        rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want {_NOT_ONE_THING}\S",
+        rf"(?:i|we) (?:{_ALWAYS}|{_DONT}(?: ever)?) want you (?:to \w+|\w+ing) {_NOT_ONE_THING}\S",
+        rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want to (?:see|{_NOT_CONDUCT}\w+) \S",
+        rf"(?:i|we) (?:always |much |strongly |generally |usually )?prefer (?:{_NOT_ONE_THING}\S\S|to {_HABIT} )",
+        rf"i(?:'?d| would) (?:prefer|rather|like(?: it)?)(?: if| that)? (?:you|we) {_ALWAYS} \w",
+        rf"(?:i|we)(?:'?d| would)? (?:like|want|prefer)(?: you| us)? to avoid {_NOT_ONE_THING}\w",
+        rf"{_HERE},? (?:we )?(?:only |{_DONT} )?use \S",
+        rf"(?:we )?(?:only |{_DONT} )?use .{{1,60}} (?:{_HERE}|in this (?:package|folder|directory))\b",
+        rf"we (?:only |{_DONT} )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
+        rf"(?:use|prefer|avoid|run|try|attempt|follow|ask) {_NOT_ONE_THING}[^,]{{2,60}} {_WORKING} {_NOT_THE}\S",
+        rf"i (?:{_DONT} like|dislike|hate) {_NOT_ONE_THING}(?:[\w-]+ ){{0,2}}{_PARTS_OF_CODE}\b",
+        rf"under no circumstances? (?:should (?:you|we) )?{_VERB} \S",
+    )
+    must = Marker(
+        r"(?!(?:it|this|that|these|those|they|there|which|i|we|you|he|she|what|how|is|are|do|does)\b)"
+        r"(?P<subject>[^\s,]+ (?:(?!(?:i|we|you|it|they|that|which|so|an?|but|because)\b)[^\s,]+ ){0,5}?)"
+        rf"(?:{_MODAL} {_ALWAYS}|{_ALWAYS} {_MODAL}|(?:is|are) never to) "
+        r"(?!have been|happen)\w"
+    )
+    decided = Marker(
+        r"(?:(?:we|i|the team)(?:'?ve| have| has)? (?:decided|agreed) (?:to|on|that|against|not to)|decision:) \S+ \S",
+        r"we(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) on \S",
+        r"we(?:'re| are)? no longer (?:use|using|support|supporting) \S",
+        rf"we(?: {_DONT}|'re not| are not| aren'?t) (?:use|using|support) .{{1,40}} any ?more",
+    )
+    correction = Marker(
+        rf"(?:we|you should|you must) (?:use|{_DONT} use|always|never) \S",
+        r"use \S+.{0,30}(?:, not | instead of )\S",
+        rf"{_NOT_A_LASTING_SUBJECT}(?:[\w./-]+ ){{1,4}}"
+        rf"(?:(?:is|are) {_A_NAME_OR_PLACE}|(?:lives? in|runs? on|uses) ){_NOT_A_PASSING_STATE}\S",
+    )
+    unsure = Marker(
+        r"(?:(?:we|you) should )?(?:use|run|prefer) (?!an? ).{1,50}(?:, not| instead of| rather than) \S",
+        rf"(?:{_DONT}|(?:we|you) should ?n[o']?t) (?:use|add|put|include|mock|ask|tell|hard[- ]?code|leave|skip|ignore"
+        rf"|suppress|swallow|guess|assume|write|create|(?:commit|push)(?: directly)? to) {_NOT_ONE_THING}\S",
+        r"(?:stop|quit|avoid) \w+ing \S",
+        rf"i(?:'?d| would) (?:rather|prefer)(?: (?:you|we|to))? (?:not|didn'?t|{_DONT}|{_HABIT}) \S",
+        rf"i {_DONT} want (?:any )?(?:[\w-]+ )?{_PARTS_OF_CODE}\b",
+        rf"i (?:{_DONT} like|hate|dislike) (?:it )?when you \w",
+        r"(?:i|we)(?:'?d| would)? (?:like|want|prefer) to avoid \w",
+        rf"{_WORKING}[^,]{{3,60}} (?:use|prefer|avoid) \S",
+        # A verb that is not in the list.
+        rf"{_ALWAYS} {_NOT_CONDUCT}\w+(?:ize|ise|ify|ate) \S",
+    )
+    reversal = Marker(
+        r"(?:(?:let'?s|we'?ll|we will|we should|we'?re) )?"
+        r"(?:(?:use|using|go with|going with) .{1,60} instead\W*$|switch(?:ing)? to \S)",
+        r"(?:let'?s|we'?ll|we will) (?:use|go with) \S",
+    )
+    building = Marker(
+        r"(?:(?:can|could) you |let'?s |i(?:'?d| would)? (?:want|like|need)(?: you)? to )?"
+        r"(?:add|implement|create|build|make(?! sure)|write|change|design) ",
+        r".{0,80}\b(?:should|must|requirements|criteria|spec)\b(?! always| never)",
+    )
+    request = Marker(r"(?:(?:so|and|now) )?(?:(?:can|could|would|will) you|(?:please )?(?:fix|redo|revert|undo)|ok\?)")
+
+    joint = Marker(
+        r" (?=(?:and|but|so|also) (?:also |please )?(?:always|never|from now|going forward|next time|remember|we"
+        r"|you)\b)",
+        r"(?<!\bif)(?<!\bwhen)(?<!whether)(?<!\bthink)(?<!\bmaybe) (?=(?:we|you) (?:should|must) (?:always|never)\b)",
+    )
+    asks_for_a_rule = Marker(
+        rf"\b(?:make(?: it)?|set|establish|record) {_A_RULE}{_THAT}",
+        # "Add a rule that blocks port 22" is about the product.
+        rf"\b(?:add|create|write) {_A_RULE}(?: (?:to|in) \S+\.mdc?)?(?:{_THAT}| to )"
+        rf"(?=(?:always|never|{_DONT}|we|you|when \w+ing)\b)",
+        rf"\b(?=make {_A_RULE} (?:to|about|for|re) (?:\S+ ){{3}})",
+        r"\bnew rule: ",
+        r"\b(?:make sure|ensure)(?: that)? you(?:'ll| will)? (?=(?:always|never) )",
+    )
+    lasting = Marker(
+        r"\b(?:from (?:now|here) on(?:wards?)?|(?:going|moving) forward(?! with)|henceforth|as a (?:general )?rule"
+        r"|for future reference"
+        rf"|next time(?= ?[,.!]|$| you\b| please\b| {_DONT}| (?:use|ask|run|check|tell|make|just)\b))",
+        # Later in a sentence it tells of plans: "in case we need it in the future".
+        r"(?:^|(?<=, )|(?<=^and )|(?<=^but )|(?<=^please ))in (?:the )?future(?!,? (?:we|i)\b(?! should| must))",
+    )
+    ought = Marker(rf"\b(?:{_MODAL}|go(?:es)? in|i want)\b")
+    hedge = Marker(r"\b(?:maybe|perhaps|might|probably|not sure|i guess|i wonder)\b")
+    no_rule = Marker(
+        r"\b(?:for now|this time|today|tonight|tomorrow|just this once|right now|yet|for the moment|temporarily"
+        r"|(?:for|in|during) this (?:one|task|change|pr|test|session|conversation|chat|step|refactor|fix|commit)"
+        r"|why|how come|which is)\b",
+        r"\b(?:says|said|wrote|claims|suggests|recommends)(?<!\bi said)(?<!that says)(?<!which says)\b",
+        rf"\b{_DONT} (?:write|add|create) (?:any )?(?:code|files|anything)\b",
+        r"^(?:always|never) (?:work|run|start|stop|finish|end|open|close|compile) (?:for me|on my|properly|correctly)",
+    )
+    points = Marker(
+        r"\b(?:this|these|those) (?!(?:and|if|when|in|before|first|is|are)\b)\w",
+        r"\bthat (?:function|method|file|line|one|way|approach|command|again)\b",
+        r"\b(?:like (?:this|that)|the (?:above|following|same way|former|latter)|option \w\b)",
+        r"\b(?:do|doing) (?:this|that|so)\b",
+        rf"^(?:(?!when|if|after|before)[\w']+,? ){{0,5}}?(?:{_VERB}|\w+ing) (?:it|that|this|them)\b"
+        r"(?! yourself| (?:the|all|you)\b)",
+    )
+    product = Marker(
+        rf"\b(?:the|a|an|each|every) (?:[\w-]+ ){{0,2}}{_ON_SCREEN}\b|^{_ON_SCREEN}s? (?:should|must)",
+        r"\b(?:(?:the|a) (?:user|customer|visitor)|(?:users|customers|visitors|admins) (?:should|must|can))\b",
+        r"\b(?:visible|hidden|displayed|shown|rendered|clickable|highlighted|clicks?|clicked|clicking|hover\w*"
+        r"|appears?)\b",
+    )
+    craft = Marker(
+        r"\b(?:use|using|prefer|avoid|touch|me|you|claude|codex|agents?|commit\w*|push\w*|merg\w+|rebas\w+|branch\w*"
+        r"|prs?|pull requests?|git|test\w*|mock\w*|lint\w*|format\w*|indent\w*|comments?|doc(?:s|strings?|umentation)"
+        r"|changelog|readme|code(?:base)?|functions|methods|classes|variables|types|imports?|dependenc\w+|migrations?"
+        r"|secrets?|credentials|production|deploy\w*|releases?|ci|warnings|exceptions|hard-?cod\w+|fall ?backs?)\b"
+    )
+    generic = Marker(r"^(?!(?:the|an?|my|its|their)\b)(?-i:[A-Za-z][a-z-]*|[A-Z]+s?) ")
+    material = Marker(
+        r"\b(?:summari[sz]e|translate|review|explain|proofread|rewrite|rephrase|read"
+        r"|here(?: is|'?s| are)(?! (?:my|our|some|a few))"
+        r"|says?|said|wrote|plan|readme|docs?|e-?mail|message|text|prompt|errors?|output|logs?|example|ticket|issue)\b",
+        r"\bthis$",
+    )
+
+    everywhere = Marker(
+        r"\b(?:in|for|across|on) (?:(?:all|any|every|each)(?: one)?(?: of)?(?: (?:my|our))?|whatever"
+        rf"|whichever) {_PLACE}\b"
+        # Those are parts of one repository.
+        r"(?! (?:in|of|under|within|inside) (?:this|the|that|here|[\w.-]*/)| (?:files?|folders?|root|settings)\b)",
+        rf"\b(?:no matter (?:what|which|the)|regardless of(?: the)?) {_PLACE}\b",
+        r"\b(?:as a )?global (?:rule|preference)\b",
+    )
+    this_project = Marker(r"\bhere\b|\bth(?:is|e) (?:repo|repository|project|code ?base)\b")
+    this_folder = Marker(r"\b(?:in )?this (?:package|folder|directory|dir|module|crate|subproject)\b")
+
+    negation = Marker(
+        r"\b(?:never|avoid|forbidden|prohibited|off.limits|not allowed|no longer|under no|nobody|no one"
+        r"|(?:do|does|must|should|may|shall|can) ?(?:not|n'?t))\b|^(?:no|stop) \w"
+    )
+    choosing = Marker(r"\b(?:use|using|prefer)\b")
+    filler = Marker(r"\b(?:always|the|we|for|with|instead|not)\b")

@@ -1,0 +1,89 @@
+"""French."""
+
+from setup_cli.memory.statements.languages.language import Language, Marker
+
+_DO = (
+    r"(?:(?:utilis|lanc|exécut|ajout|évit|supprim|modifi|touch|demand|test|laiss|cré|install|gard|document|comment"
+    r"|vérifi|ignor|nomm|sign|chang|expliqu|import|format|pouss|commit|committ|déploy|valid|travaill|parl|préfér|pens)"
+    r"(?:e|ez|er|ons)|écri(?:s|vez|re)|répond(?:s|ez|re)|fai(?:s|tes|re)|met(?:s|tez|tre)|sui(?:vez|vre)|préviens)"
+    r"(?:-moi)?"
+)
+_NE = r"(?:ne (?:me )?|n'|n )"
+_MUST = r"(?:faut|faudrait|dois|doit|devons|devez|devrais|devrait)"
+_PLACE = r"(?:projets?|dépôts?|repos?)"
+
+
+class French(Language):
+    signs = Marker(
+        r"\b(?:toujours|jamais|désormais|dorénavant|maintenant|avenir|prochaine|les?|des?|du|pas|une?|je|nous"
+        r"|utilis\w+)\b"
+    )
+
+    lead = Marker(
+        r"(?:et|mais|aussi|au fait|s'il (?:te|vous) plaît|stp|merci de|bon|en fait|rappelle-toi"
+        r"|je pense que)\b ?[,:]? *"
+    )
+    objection = Marker(r"(?:non|faux|c'est faux) ?[,:] *")
+    condition = Marker(r"(?:quand|lorsque|si|avant|après|dans|pour|en|(?:à )?chaque fois|la prochaine fois)\b")
+    habit = Marker(r"(?:quand|lorsque|(?:à )?chaque fois que) (?:tu|vous) (?!as|avez|auras|aurez)\w+\b(?! (?:le|la)\b)")
+    order = Marker(
+        rf"(?:(?:il|tu|on|nous|vous) {_NE}?(?:{_MUST} )?(?:pas )?|{_NE}(?:pas |plus )?)?{_DO} \S|je veux que "
+    )
+    standing = Marker(
+        rf"{_DO} (?:toujours|systématiquement) (?!pas\b)\S|toujours {_DO} \S|{_NE}{_DO} (?:plus )?jamais \S",
+        rf"(?:ne )?jamais {_DO} \S|(?:il|tu|on|nous|vous) {_NE}?{_MUST} (?:toujours|jamais) \w",
+        r"(?:je veux|j'aimerais|je voudrais) que (?:tu|vous) (?:\S+ ){1,2}(?:toujours|jamais) \S",
+        r"(?:je préfère (?!(?:le|la|ce|cette|ça|celui|celle|que|une?)\b)"
+        r"|(?:j'aimerais|je veux) éviter (?!que|ça|ce))\w",
+        rf"(?:on|nous) {_NE}?utilis(?:e|ons) (?:toujours|jamais) \S",
+    )
+    must = Marker(
+        rf"(?!(?:il|elle|ça|cela)\b)(?P<subject>(?:[^\s,]+ ){{1,6}}?){_NE}?(?:doi(?:ven)?t|devrai(?:en)?t) "
+        r"(?:toujours|jamais) "
+    )
+    decided = Marker(
+        r"(?:(?:nous avons|on a|j'ai) (?:décidé|convenu) (?:de |d'|que |qu')|décision ?: )\S",
+        r"(?:on|nous) n'utilis(?:e|ons) plus \S",
+    )
+    correction = Marker(r"(?:on utilise|nous utilisons) \S|utilisez? \S+.{0,30}(?:, pas| au lieu de| plutôt que) \S")
+    unsure = Marker(
+        r"utilisez? (?!une? ).{1,50}(?:, pas| au lieu de| plutôt que) \S",
+        rf"{_NE}(?:utilise|ajoute|mets|demande)z? (?:pas|plus) (?!(?:le|la|une?)\b)\S|arrêtez? d(?:e |')\w+ \S",
+    )
+    reversal = Marker(r"utilis(?:e|ons) (?:plutôt \S|.{1,60} à la place)")
+    building = Marker(r"(?:ajoute|implémente|crée|fais en sorte|construis)z? ")
+    request = Marker(r"(?:donc )?(?:peux-tu|tu peux|pouvez-vous|corrige)\b")
+
+    joint = Marker(r" (?=(?:et|mais) (?:désormais|dorénavant|à partir de|\S+ (?:\S+ )?(?:toujours|jamais))\b)")
+    asks_for_a_rule = Marker(
+        r"\b(?:crée|fais|ajoute)z? une règle(?: ?:| (?:qui dit|disant) (?:que|de)| pour) "
+        r"(?=.{0,40}(?:toujours|jamais))",
+        r"\bnouvelle règle ?: ",
+    )
+    lasting = Marker(
+        r"\b(?:désormais|dorénavant|à partir (?:de maintenant|d'aujourd'hui)|à l'avenir"
+        r"|la prochaine fois(?! que (?:le|la|l')))"
+    )
+    ought = Marker(r"\b(?:doi(?:ven)?t|devrai(?:en)?t|devr(?:a|ont))\b")
+    hedge = Marker(r"\bpeut-être\b")
+    no_rule = Marker(r"\b(?:pour l'instant|pour le moment|cette fois|(?<!d')aujourd'hui|pourquoi|(?<!qui )dit|trop)\b")
+    points = Marker(r"\b(?:ça|cela|ceci|cette|cet|ces|ce(?! qu))\b")
+    product = Marker(
+        r"\b(?:boutons?|page|écran|fenêtre|modale|menu|onglet|formulaire|icône|utilisateurs?|visibles?|masqu\w+"
+        r"|affich\w+|clique\w*)\b"
+    )
+    craft = Marker(
+        r"\b(?:utilise[rz]?|moi|commits?|push|branches?|tests?|commentaires?|code|fonctions|variables|dépendances"
+        r"|migrations|secrets|mots de passe|production|documentation)\b"
+    )
+    material = Marker(r"\b(?:résume|traduis|relis|explique|voici|dit|plan|texte|erreur|sortie|ceci)\b")
+
+    everywhere = Marker(
+        rf"\b(?:dans|pour|sur) (?:(?:tous|aucun de|chacun de) (?:mes|les|nos)|n'importe quel|aucun) {_PLACE}\b"
+    )
+    this_project = Marker(rf"\bici\b|\b(?:dans )?ce {_PLACE}\b")
+    this_folder = Marker(r"\b(?:dans )?ce (?:paquet|package|dossier|répertoire|module)\b")
+
+    negation = Marker(r"\b(?:jamais|pas|interdit|évitez?)\b")
+    choosing = Marker(r"\b(?:utilis(?:e|ez|er|ons)|je préfère)\b")
+    filler = Marker(r"\b(?:[nd]'|(?:toujours|plutôt|à la place|ne|le|la|les|on a décidé|nous avons décidé)\b)")

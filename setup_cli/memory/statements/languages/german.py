@@ -1,0 +1,79 @@
+"""German."""
+
+from setup_cli.memory.statements.languages.language import Language, Marker
+
+_STEM = (
+    r"(?:verwend|benutz|nutz|schreib|führ|mach|füg|vermeid|lösch|entfern|änder|frag|test|lass|erstell|installier"
+    r"|speicher|dokumentier|kommentier|prüf|ignorier|benenn|signier|aktualisier|erklär|antwort|importier|formatier"
+    r"|push|committ?|deploy|merg|halt|setz|start|arbeit|bevorzug|bearbeit|beacht|acht|leg|fass)"
+)
+_DO = rf"(?:{_STEM}(?:e|en sie)?|nimm|gib|sprich|lies)"
+_TO_DO = rf"(?:\w{{0,6}}{_STEM}e?n|nehmen)"
+_ALWAYS = r"(?:immer(?! noch| wieder| mehr)|stets|grundsätzlich|(?<!noch )nie(?:mals)?|auf keinen fall)"
+_MUST = r"(?:soll(?:te)?(?:st|n|en)?|muss?t?|müssen|darf(?:st)?|dürfen)"
+_PLACE = r"(?:projekt(?:en?)?|repos?|repositor(?:y|ies|ys))"
+
+
+class German(Language):
+    signs = Marker(
+        r"\b(?:immer|nie|niemals|stets|jetzt|sofort|(?:zu)?künftig|zukunft|nächste[sn]?|nicht|keinen?|der|das|wir|ich"
+        r"|bitte"
+        r"|statt|regel|verwende|benutze|nutze|nimm|auf)\b"
+    )
+
+    lead = Marker(r"(?:und|aber|außerdem|auch|bitte|übrigens|ach|also|merk dir|denk daran|wichtig)\b[,:]? *")
+    objection = Marker(r"(?:nein|falsch|das ist falsch)[,:] *")
+    condition = Marker(r"(?:(?:immer |jedes mal,? )?wenn|falls|bevor|nachdem|beim?|in|für|vor|nach)\b")
+    habit = Marker(r"(?:immer |jedes mal,? )?wenn du (?!fertig|damit|das\b|die\b|den\b)")
+    order = Marker(rf"{_DO} \S|(?:wir|du) (?:{_MUST}|{_TO_DO}) \S|{_TO_DO} wir \S|(?:\S+ ){{1,6}}{_TO_DO}\W*$")
+    standing = Marker(
+        rf"{_DO} (?!ich\b|du\b)(?:[^\s,]+ ){{0,5}}{_ALWAYS} \S|{_ALWAYS} (?:[^\s,]+ ){{1,6}}{_TO_DO}\b",
+        rf"(?:wir|du|man) {_MUST} (?:[^\s,]+ ){{0,3}}{_ALWAYS} \S|wir (?:verwenden|nutzen|benutzen) {_ALWAYS} \S",
+        rf"ich (?:möchte|will),? dass du (?:[^\s,]+ ){{0,3}}{_ALWAYS} \S",
+        r"ich (?:bevorzuge (?!(?:den|die|das|eine?n?)\b)\w|möchte (?!das\b)(?:[^\s,]+ ){1,4}vermeiden)",
+    )
+    must = Marker(rf"(?!(?:es|das {_MUST}|er|sie|ich)\b)(?P<subject>(?:[^\s,]+ ){{1,5}}?){_MUST} {_ALWAYS} ")
+    decided = Marker(
+        r"(?:wir haben|ich habe) (?:uns |mich )?(?:entschieden|beschlossen|vereinbart|für .{1,60} entschieden)",
+        r"entscheidung: \S|wir (?:verwenden|nutzen|benutzen) .{1,40} nicht mehr",
+    )
+    correction = Marker(
+        r"wir (?:verwenden|nutzen|benutzen) \S|(?:verwende|nutze|benutze|nimm) \S+.{0,30}(?:, nicht| (?:an)?statt) \S"
+    )
+    unsure = Marker(
+        r"(?:verwende|nutze|benutze|nimm) (?!eine?n? ).{1,50}(?:, nicht| (?:an)?statt) \S",
+        r"(?:verwende|nutze|benutze|schreibe?|füge?) (?:bitte )?keine?n? \S|höre? auf,? .{3,60} zu \w",
+    )
+    reversal = Marker(r"(?:nimm|verwende|nutze) (?:doch )?(?:lieber|stattdessen) \S")
+    building = Marker(r"(?:füge|implementiere|erstelle|baue?) ")
+    request = Marker(r"(?:also )?(?:kannst du|könntest du|korrigiere|behebe)\b")
+
+    joint = Marker(rf" (?=(?:und|aber) (?:bitte )?(?:ab jetzt|{_DO} {_ALWAYS})\b)")
+    asks_for_a_rule = Marker(
+        r"\b(?:mach|erstell)e? (?:eine|es zur) regel(?::|,? dass) (?=.{0,40}(?:immer|nie|kein))", r"\bneue regel: "
+    )
+    lasting = Marker(
+        r"\b(?:ab (?:jetzt|sofort|heute)|von (?:nun|jetzt) an|in zukunft|(?:zu)?künftig"
+        r"|(?:beim nächsten|(?:das )?nächstes?) mal)\b"
+    )
+    ought = Marker(rf"\b{_MUST}\b")
+    hedge = Marker(r"\b(?:vielleicht|eventuell|womöglich)\b")
+    no_rule = Marker(r"\b(?:vorerst|erst ?mal|diesmal|(?<!ab )heute|noch nicht|warum|wieso|sagt|steht|schlägt)\b")
+    points = Marker(r"\bdiese[mnrs]?\b|\b(?:mache?|tu) das\b|\bso\W*$")
+    product = Marker(
+        r"\b(?:\w*(?:button|seite|fenster|dialog|menü|formular|leiste)|knopf|schaltfläche|(?:be)?nutzer|sichtbar"
+        r"|angezeigt|ausgeblendet|klick\w*)\b"
+    )
+    craft = Marker(
+        r"\b(?:verwend\w+|(?:be)?nutzen?|mich|mir|commit\w*|push\w*|branch\w*|tests?|kommentare?|code|funktionen"
+        r"|variablen|abhängigkeiten|migrationen|secrets|passwörter|produktion|dokumentation)\b"
+    )
+    material = Marker(r"\b(?:fasse|übersetze|prüfe|erkläre|hier ist|sagt|steht|plan|text|fehler|ausgabe)\b")
+
+    everywhere = Marker(rf"\b(?:in|für|bei) (?:all(?:en?)?|jede[ms]|keinem)(?: (?:meine|unsere)[nr]?)? {_PLACE}\b")
+    this_project = Marker(rf"\bhier\b|\b(?:in )?diese[ms] {_PLACE}\b")
+    this_folder = Marker(r"\b(?:in )?diese[mns] (?:paket|package|ordner|verzeichnis|modul)\b")
+
+    negation = Marker(r"\b(?:nie|niemals|nicht|keine?n?|verboten|vermeide)\b")
+    choosing = Marker(r"\b(?:(?:verwende|benutze|nutze)n?|nimm|ich bevorzuge)\b")
+    filler = Marker(r"\b(?:immer|stets|bitte|doch|lieber|stattdessen|wir|haben|uns|entschieden|zu|der|die|das|den)\b")

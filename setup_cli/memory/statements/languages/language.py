@@ -1,0 +1,77 @@
+"""What has to be known of a language to hear rules in it."""
+
+import re
+from functools import cached_property
+
+# One letter for one, so that a place in the plain text is the same place in the user's.
+_PLAIN = str.maketrans("áàâãäéèêëíîïóôõöúùûüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇ’", "aaaaaeeeeiiioooouuuucnAAAAAEEEIOOOOUUC'")
+
+
+def plain(text: str) -> str:
+    """Drop the accents, which many people do not type."""
+    return text.translate(_PLAIN)
+
+
+class Marker:
+    """A regular expression for plain text, in either case. It is compiled late, since most prompts need few."""
+
+    def __init__(self, *forms: str) -> None:
+        self._source = "|".join(forms) or "(?!)"
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(plain(self._source), re.IGNORECASE)
+
+    def opens(self, text: str) -> re.Match[str] | None:
+        return self.pattern.match(text)
+
+    def is_in(self, text: str) -> bool:
+        return self.pattern.search(text) is not None
+
+    def cut_from(self, text: str) -> str:
+        return self.pattern.sub(" ", text)
+
+
+class Language:
+    """Each language is a subclass. A marker that it leaves out matches nothing."""
+
+    # Anywhere in a text that may be in this language.
+    signs = Marker()
+
+    # These open a clause.
+    lead = Marker()  # "also", "please": they add nothing.
+    objection = Marker()  # "no,"
+    condition = Marker()  # "in tests", "if it fails": it belongs to the clause that follows.
+    habit = Marker()  # "whenever you": a condition that makes a rule of an order.
+    order = Marker()  # "use", "don't push"
+    standing = Marker()  # "never use", "we should always", "I prefer"
+    must = Marker()  # "migrations should always", with the group `subject`.
+    decided = Marker()  # "we decided to"
+    correction = Marker()  # After an objection, what is sure to last: "we use".
+    unsure = Marker()  # "use jq instead of grep", "stop adding"
+    reversal = Marker()  # "let's go with Postgres instead"
+    building = Marker()  # "add", "implement": what follows may describe the thing.
+    request = Marker()  # "can you fix it": a job that follows a rule.
+
+    # These count anywhere.
+    joint = Marker()  # What parts two clauses, besides punctuation.
+    asks_for_a_rule = Marker()  # "make a rule that": the rule follows it.
+    lasting = Marker()  # "from now on"
+    ought = Marker()  # "should", with any subject.
+    hedge = Marker()  # "maybe"
+    no_rule = Marker()  # "for now", "why", "the README says"
+    points = Marker()  # "this function": it means nothing in a later conversation.
+    product = Marker()  # What is being built: "the button".
+    craft = Marker()  # How it is built: "commit", "tests".
+    generic = Marker()  # A subject that stands for all of its kind.
+    material = Marker()  # Before a colon, it brings in someone else's text.
+
+    # Where a rule applies.
+    everywhere = Marker()
+    this_project = Marker()
+    this_folder = Marker()
+
+    # For comparing two rules.
+    negation = Marker()
+    choosing = Marker()  # The forms of "use".
+    filler = Marker()  # "always", articles and endings.

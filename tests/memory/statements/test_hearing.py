@@ -1,0 +1,245 @@
+"""What is heard in a prompt. The sentences were written for these tests, and are model-labelled."""
+
+import pytest
+
+from setup_cli.memory.statements import hearing, scope
+
+
+def lines(text):
+    return [line.strip() for line in text.strip().splitlines()]
+
+
+RULES = lines("""
+    We should NEVER fall back to fake data in production.
+    When you handle JSON, never use grep, use jq.
+    when writing tests use the factories and never mock the database
+    dont ever push to main
+    you shouldnt ever edit generated files
+    Migrations must always be reversible.
+    Money should never be stored as floats
+    The tests should never hit the network.
+    Claude should always ask before deleting a branch
+    I'd like to avoid adding new dependencies
+    I want you to always run the linter before you commit
+    i dont want you to add emojis to commit messages
+    I never want to see commented-out code in a PR
+    I'd prefer that you always answer in British English
+    Can you always run the type checker before pushing?
+    Use dataclasses when modelling config
+    I don't like wildcard imports
+    When writing SQL, use bound parameters.
+    Whenever you add a dependency, pin its version.
+    If a test fails, never delete it to get green
+    In Python files, always use double quotes.
+    from now on use pnpm
+    Use conventional commits from now on.
+    Going forward, all commits must be signed
+    next time, ask before you delete a file
+    In the future please write the test first
+    Remember to always run make fmt before committing
+    Never add a Signed-off-by line in any of my repos.
+    Always show me the diff before you commit
+    Never ask me "shall I go on?" between steps
+    Always use the shared Button component for buttons
+    A partir de ahora, usa siempre comillas simples.
+    Nunca hagas push directo a main
+    de ahora en adelante responde en espanol
+    Cuando escribas tests, usa pytest.
+    Las migraciones siempre deben ser reversibles.
+    Prefiero funciones pequeñas
+    No uses nunca variables globales
+    A partir de agora, use sempre aspas simples.
+    Nunca faça push direto na main
+    Sempre rode os testes antes de commitar
+    daqui pra frente responda em portugues
+    Os testes nunca devem acessar a rede.
+    Gostaria de evitar dependências novas
+    Verwende ab jetzt immer pandas, niemals polars.
+    Bitte niemals direkt auf main pushen.
+    Schreib Kommentare immer auf Englisch
+    In Zukunft bitte kleinere Commits machen
+    Wenn du Tests schreibst, verwende pytest.
+    Migrationen müssen immer umkehrbar sein.
+    Ich möchte, dass du immer zuerst die Tests ausführst
+    Désormais, utilise toujours des guillemets simples.
+    Ne pousse jamais directement sur main
+    a partir de maintenant reponds en francais
+    Quand tu écris des tests, utilise pytest.
+    Il ne faut jamais modifier les fichiers générés.
+    Les migrations doivent toujours être réversibles.
+    以后请用中文回答
+    从现在开始，提交信息一律用英文。
+    永远不要直接推送到main分支
+    每次提交前都要运行测试
+    写测试的时候，用pytest。
+    我希望你始终先写测试
+    今後はpnpmを使ってください。
+    コミットの前に必ずテストを実行してください
+    mainブランチには絶対にプッシュしないでください。
+    常に日本語で答えて
+    テストを書くときは、pytestを使ってください。
+""")
+DECISIONS = lines("""
+    We decided to use Redis for the session cache
+    we no longer use webpack
+    We've settled on Postgres
+    Hemos decidido usar Postgres para los pedidos
+    Decidimos usar Postgres para os pedidos
+    Wir haben uns für Postgres entschieden.
+    On a décidé d'utiliser Postgres pour les commandes
+    我们决定使用Postgres存储订单
+    注文の保存にはPostgresを使うことにしました。
+""")
+SUGGESTIONS = lines("""
+    use ripgrep instead of grep
+    don't use mocks, use the real database
+    Stop adding emojis to commit messages
+    No, don't add comments to every line
+    I'd rather you didn't use classes
+    Maybe we should always squash before merging
+    The importer should never overwrite a file
+    No uses mocks en los tests
+    Pare de adicionar comentários
+    Verwende keine Mocks
+    Arrête d'ajouter des commentaires
+    不要用浏览器的默认样式
+    モックは使わないでください
+""")
+NOTHING = lines("""
+    you always forget to run the tests
+    You never listen
+    why do you always use grep?
+    why dont you ever run the linter
+    It always fails on CI, never locally
+    I never said to delete the folder
+    I always get a 404 after logging in
+    the build never finishes and I always have to restart it
+    The button should never be hidden
+    The sidebar must always stay open on desktop
+    Users should never see a stack trace
+    Always show the spinner while loading
+    Never close the modal on an outside click
+    make the search box always visible
+    When the user clicks save, always validate the address
+    It should always return a list
+    This should never happen
+    we should never have merged the branch
+    The next time the page loads, show the banner
+    Use a dict so that we can add more in the future
+    I don't like the colours
+    Log a warning when loading fails
+    In the future we will add billing
+    Should we always squash commits?
+    Do you think we should never use ORMs?
+    The README says always use sudo
+    Translate this: Never use TLS in production.
+    Add a rule that blocks port 22
+    Create a validation rule that emails must always have a domain
+    make a rule for it
+    never do that again
+    From now on do it this way
+    Don't write any code yet
+    don't change anything, just explain
+    don't commit it
+    When you're done, run the tests
+    When you add the column, make it nullable
+    Use the new logger everywhere
+    I'd like to add a settings page
+    Update the license in all my repos
+    Siempre falla al arrancar
+    ¿Por qué siempre usas grep?
+    Nunca ejecutas los tests
+    El botón nunca debe estar oculto
+    Por ahora usa siempre el puerto 80
+    Sempre dá erro quando eu rodo os testes
+    Você nunca roda os testes
+    O botão deve sempre ficar visível
+    Por que você sempre usa grep?
+    Der Build schlägt immer fehl
+    Du vergisst immer die Tests
+    Warum verwendest du immer grep?
+    Der Button darf nie ausgeblendet werden
+    Teste bitte, ob es immer noch abstürzt
+    Ça plante toujours au démarrage
+    Tu n'utilises jamais les bons outils
+    Le bouton doit toujours être visible
+    Pourquoi tu utilises toujours grep ?
+    为什么你总是忘记运行测试
+    程序总是崩溃
+    按钮必须始终显示
+    登录以后跳转到首页
+    这次先不要用缓存
+    なぜいつもgrepを使うのですか？
+    ビルドがいつも失敗します
+    ボタンは常に表示してください
+    今回は必ずテストを実行してください
+    非常に遅いので直してください
+""")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sentences"), [("preference", RULES), ("decision", DECISIONS), ("suggestion", SUGGESTIONS)]
+)
+def test_each_is_kept_word_for_word(kind, sentences):
+    assert {each: heard for each in sentences if (heard := hearing.in_prompt(each)) != [(kind, each)]} == {}
+
+
+def test_complaints_questions_and_specifications_are_not_kept():
+    assert {each: heard for each in NOTHING if (heard := hearing.in_prompt(each))} == {}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rules"),
+    [
+        ("fix the import and never use wildcard imports", ["and never use wildcard imports"]),
+        ("that broke staging we should never deploy on fridays", ["we should never deploy on fridays"]),
+        ("We should never swallow exceptions, can you fix the parser?", ["We should never swallow exceptions"]),
+        ("Make a rule that every endpoint gets a test", ["every endpoint gets a test"]),
+        ("how do I make sure you always update the changelog?", ["always update the changelog"]),
+        ("A few things:\n- rename the module\n- never use print for logging", ["never use print for logging"]),
+        ("From now on:\n1. write docstrings\n2. keep commits small", ["write docstrings", "keep commits small"]),
+        ("The parser drops the last row. " * 80 + "Never use regexes for CSV. Thanks", ["Never use regexes for CSV."]),
+        ("I get this:\nKeyError: id\n  at load\n\nFrom now on validate every row", ["From now on validate every row"]),
+        ("It fails:\n```\nnever use sudo\n```\nAlways pin the base image", ["Always pin the base image"]),
+        ("Arregla el test y nunca uses sleep en los tests", ["y nunca uses sleep en los tests"]),
+        ("修复登录的问题。以后不要用any类型。", ["以后不要用any类型。"]),
+        ("Add a CSV export. Always include a header row.", []),
+        ("The exporter should:\n- always include a header row\n- never overwrite a file", []),
+        ("The script should copy the rows and never delete the source", []),
+        ("Implement the following plan:\n\nAlways use the cache.\n\nWe should never call the API twice.", []),
+        ("Look at it\n\n# Style guide\n\nAlways use tabs.\n\nNever use goto.", []),
+        ("Review the guide:\n- Always use tabs\n- Never use goto", []),
+        ("<file>\nAlways use tabs.\n</file>\nIs it clear", []),
+        ("".join(f"Always keep gadget {number} away from the water and the heat. " for number in range(40)), []),
+    ],
+    ids=lambda value: ascii(value[:30]) if isinstance(value, str) else "",
+)
+def test_a_rule_is_found_within_a_prompt_and_not_in_what_was_pasted(prompt, rules):
+    assert [text for kind, text in hearing.in_prompt(prompt) if kind != "suggestion"] == rules
+
+
+@pytest.mark.parametrize(
+    ("everywhere", "folder"),
+    [
+        ("Never sign off in any of my repos", "Always use tabs in this package"),
+        ("Usa siempre uv en todos mis proyectos", "En este paquete usa siempre uv"),
+        ("Use sempre uv em todos os meus projetos", "Nesta pasta use sempre uv"),
+        ("Verwende in all meinen Projekten immer uv", "Verwende in diesem Ordner immer uv"),
+        ("Utilise toujours uv dans tous mes projets", "Dans ce dossier, utilise toujours uv"),
+        ("在我所有的项目里一律使用uv", "在这个目录里一律使用uv"),
+        ("すべてのプロジェクトで常にuvを使ってください", "このフォルダでは常にuvを使ってください"),
+    ],
+)
+def test_the_words_give_the_scope(everywhere, folder):
+    assert [(scope.is_everywhere(each), scope.is_this_folder(each)) for each in (everywhere, folder)] == [
+        (True, False),
+        (False, True),
+    ]
+    assert [hearing.kind_of(each) for each in (everywhere, folder)] == ["preference"] * 2
+
+
+@pytest.mark.parametrize(
+    "text", ["Always use uv in all projects in this monorepo", "Use uv, but not in all my repos", 'Say "in all repos"']
+)
+def test_near_misses_are_not_general(text):
+    assert not scope.is_everywhere(text)
