@@ -23,7 +23,7 @@ _REPLACED_LATELY_SECONDS = 2 * 24 * 3600
 def rules(situation: Situation, skip: set[str]) -> Sections:
     for reader in situation.readers:
         _catch_up(situation, reader)
-    found = stored_rules.read(situation.readers, situation.names, _folder(situation))
+    found = stored_rules.read(situation.readers, situation.names, situation.origin.get("folder", ""))
     return found.sections(situation.frame.room * stored_rules.SHARE, skip=skip)
 
 
@@ -39,7 +39,7 @@ def new_rules(situation: Situation) -> Sections:
         return
     # The news of a replacement has quoted its successor.
     told = {*situation.told(), *(record.memory.get("replaced_by") for record in situation.frame.told)}
-    folder, session = _folder(situation), situation.event.session
+    folder, session = situation.origin.get("folder", ""), situation.event.session
     fresh = [
         (1, rule)
         for rule in found
@@ -73,10 +73,6 @@ def _catch_up(situation: Situation, reader: Reader) -> int | None:
     if situation.event.delivery == events.SURELY:
         noted[store] = latest
     return None if latest == seen else seen
-
-
-def _folder(situation: Situation) -> str:
-    return situation.project.origin().get("folder", "")
 
 
 def _replaced_lately(situation: Situation) -> list[tuple[Recalled, Reader]]:

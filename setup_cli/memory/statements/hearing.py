@@ -123,6 +123,8 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
     said = _without_lead(language, language.lasting.cut_from(clause))
     if place := language.this_folder.opens(said) or language.everywhere.opens(said):
         said = said[place.end() :].lstrip()
+    if language.complaint.opens(said):
+        return None
     objects = bool(language.objection.opens(before))
     if objects and language.correction.opens(said):
         return CORRECTION
@@ -132,7 +134,9 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
         return _unless_of_the_product(language, kind, whole, is_building=setting.is_building and not is_lasting)
     if language.reversal.opens(said):
         return REVERSAL
-    is_unsure = language.unsure.opens(said) or (objects and language.order.opens(said) and language.craft.is_in(said))
+    # "No, run the tests" only says what comes next.
+    is_of_a_way = language.choosing.is_in(said) or (language.negation.is_in(said) and language.craft.is_in(said))
+    is_unsure = language.unsure.opens(said) or (objects and is_of_a_way and language.order.opens(said))
     return SUGGESTION if is_unsure and not language.product.is_in(whole) else None
 
 
@@ -140,13 +144,19 @@ def _of_a_rule(language: Language, before: str, said: str, *, is_lasting: bool) 
     condition = _without_lead(language, before)
     is_habit = language.habit.opens(condition) and language.craft.is_in(before + said)
     if language.standing.opens(said) or ((is_lasting or is_habit) and language.order.opens(said)):
-        return None if language.product.is_in(condition) else PREFERENCE
+        if language.product.is_in(condition):
+            return None
+        # "If the token has expired, always renew it" may be what the program does.
+        is_of_a_case = language.condition.opens(condition) and not (is_lasting or language.habit.opens(condition))
+        return SUGGESTION if is_of_a_case and not language.craft.is_in(before + said) else PREFERENCE
     if must := language.must.opens(said):
         if language.product.is_in(said):
             return None
-        is_sure = is_lasting or language.generic.is_in(must["subject"]) or language.craft.is_in(must["subject"])
+        is_sure = is_lasting or language.generic.is_in(must["subject"]) or language.craft.is_in(said)
         return PREFERENCE if is_sure else SUGGESTION
-    return PREFERENCE if is_lasting and language.craft.is_in(said) and language.ought.is_in(said) else None
+    if is_lasting and (language.ought.is_in(said) or language.negation.opens(said)):
+        return PREFERENCE if language.craft.is_in(said) else SUGGESTION
+    return None
 
 
 def _unless_of_the_product(language: Language, kind: str, words: str, *, is_building: bool) -> str | None:

@@ -62,7 +62,7 @@ def sentences(prompt: str) -> Iterator[Sentence]:
 
 def masked(text: str) -> str:
     """Blank out what is quoted, so that it is not taken for the user's wording. Places stay the same."""
-    return _QUOTED_OR_CODE.sub(lambda quote: "x" * len(quote[0]), text)
+    return _QUOTED_OR_CODE.sub(lambda quote: "x" * len(quote[0]), text).replace("**", "  ")
 
 
 def _split(line: str) -> list[str]:

@@ -27,6 +27,15 @@ RULES = lines("""
     Can you always run the type checker before pushing?
     Use dataclasses when modelling config
     I don't like wildcard imports
+    You must not push to main, ever.
+    it's important that you never log tokens
+    every time you change the schema, regenerate the client
+    Before every commit, run make test
+    From now on I want all answers in French
+    Do not use pip anymore, use uv
+    **Never** use eval in templates
+    Von jetzt an keine Emojis mehr in Commits
+    i'd prefer it if you never touched the lockfile
     When writing SQL, use bound parameters.
     Whenever you add a dependency, pin its version.
     If a test fails, never delete it to get green
@@ -58,6 +67,7 @@ RULES = lines("""
     Bitte niemals direkt auf main pushen.
     Schreib Kommentare immer auf Englisch
     In Zukunft bitte kleinere Commits machen
+    Wenn du JSON verarbeitest, nimm immer jq.
     Wenn du Tests schreibst, verwende pytest.
     Migrationen müssen immer umkehrbar sein.
     Ich möchte, dass du immer zuerst die Tests ausführst
@@ -67,6 +77,7 @@ RULES = lines("""
     Quand tu écris des tests, utilise pytest.
     Il ne faut jamais modifier les fichiers générés.
     Les migrations doivent toujours être réversibles.
+    记住，所有注释都要用中文写
     以后请用中文回答
     从现在开始，提交信息一律用英文。
     永远不要直接推送到main分支
@@ -98,6 +109,7 @@ SUGGESTIONS = lines("""
     I'd rather you didn't use classes
     Maybe we should always squash before merging
     The importer should never overwrite a file
+    If there is no config file, always create a default one
     No uses mocks en los tests
     Pare de adicionar comentários
     Verwende keine Mocks
@@ -108,6 +120,17 @@ SUGGESTIONS = lines("""
 NOTHING = lines("""
     you always forget to run the tests
     You never listen
+    I prefer blue
+    Use 16px instead of 12px
+    no, run the tests
+    no, use the other one
+    never run into this before
+    next time you open the app it crashes
+    we never write the file to disk, thats the bug
+    Siempre usa mucha memoria
+    总是用不了
+    今後の課題をまとめてください
+    毎回テストが落ちるので直して
     why do you always use grep?
     why dont you ever run the linter
     It always fails on CI, never locally

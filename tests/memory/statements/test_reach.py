@@ -67,6 +67,6 @@ def test_a_new_rule_reaches_the_other_conversations_once(user, agent_of):  # noq
     assert "heron key" in listener.turn("Hello")
     assert "heron key" in speaker.turn(f"Never touch the payroll tables. {TABS}")
     user.run("flush")
-    told = listener.turn("Go on")
+    told = listener.turn("Thanks")
     assert ("payroll" in told, "heron" in told, "tabs" in told) == (True, False, False)
-    assert listener.turn("And on") == speaker.turn("Go on") == ""
+    assert listener.turn("Good") == speaker.turn("Thanks") == ""

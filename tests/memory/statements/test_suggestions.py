@@ -91,7 +91,7 @@ def test_an_export_carries_it(user, agent_of, tmp_path):  # noqa: F811
     user.run("flush")
     (exported := tmp_path / "all.jsonl").write_text(user.run("export").stdout)
     user.run("forget", "--session", agent.session, "--yes")
-    user.run("import", "jsonl", str(exported), "--even-if-forgotten")
+    user.run("import", "jsonl", str(exported), "--forgotten-too")
     agent_of("codex").turn(MOCKS)
     user.run("flush")
     assert [each["text"] for each in stored(user) if each["kind"] == "preference"] == [MOCKS]

@@ -25,7 +25,7 @@ _MODAL = r"(?:should|must|shall|ought to|needs? to|ha(?:ve|s) to)"
 _TOLD_TO = (
     rf"(?:(?:we|you) (?:really )?(?:{_MODAL}|want to|are to)|let'?s|i(?:'?d| would)? (?:want|like|need|expect)"
     r"(?: you| us)? to|(?:can|could|would|will) (?:you|we)(?: please)?|(?:make|be) sure (?:to|(?:that )?(?:you|we))"
-    r"|try to)"
+    r"|try to|it(?:'?s| is) (?:very )?important (?:to|that (?:you|we)))"
 )
 _ALWAYS = r"(?:always|never(?:,? ever)?)"
 # What running code does, or what just happens.
@@ -46,6 +46,7 @@ _NOT_A_PASSING_STATE = r"(?!(?:still|fine|ok|okay|good|enough|not|now|already|wr
 # What a thing is or where, and not how it is just now: "the server is down".
 _A_NAME_OR_PLACE = r"(?=(?:an?|the|our|in|on|at|under|called|named) |\S*(?:\d|\w[/.]\w))"
 _NOT_ONE_THING = r"(?!(?:the|this|that|these|those|it|yours?|mine|option|an?|to|if|what|how)\b)"
+_COLOUR = r"(?:red|green|blue|yellow|orange|purple|gr[ae]y|white)"
 _NOT_THE = r"(?!(?:the|it|this|that|them)\b)"
 _PARTS_OF_CODE = (
     r"(?:functions|methods|classes|variables|types|imports|comments|mocks|exceptions|globals|ternaries|enums"
@@ -74,22 +75,30 @@ class English(Language):
         r"(?:when(?:ever)?|if|unless|before|after|while|once|in|inside|for|on|with|across|under|where"
         r"|(?:every|each|any|next) ?time)\b"
     )
-    habit = Marker(rf"{_WORKING}(?! \w+ (?:the|it|this|that|them)\b| (?:the|it|this|that|them)\b)")
+    habit = Marker(
+        rf"{_WORKING}(?! \w+ (?:the|it|this|that|them)\b| (?:the|it|this|that|them)\b)",
+        r"(?:whenever|(?:every|each|any) ?time) (?:you|we)\b"
+        r"|(?:before|after) (?:each|every) (?:commit|push|change|edit)",
+    )
     order = Marker(
         rf"(?:(?:{_TOLD_TO}|(?:we|you)(?:'ll| will)?) )?(?:(?:always|never|only|not|{_DONT}) )?{_VERB} \S",
         r"no (?:more )?\w+s\b",
     )
     standing = Marker(
-        rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB} \S",
+        rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB},? \S",
+        rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) .{{3,60}}, ever\b|use .{{2,40}}, always\W*$",
+        rf"{_DONT} use .{{1,40}} any ?more|(?:nobody|no one) (?:should|must) ever {_VERB} \S",
+        r"(?:when|where)(?:ever)? possible,? (?:use|prefer|avoid) \S",
         rf"{_TOLD_TO} {_ALWAYS} {_NOT_CONDUCT}\w+ \S",
         rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) ever {_NOT_CONDUCT}\w",
-        rf"we {_ALWAYS} {_HABIT} \S",
+        rf"we (?:always {_HABIT} |never {_HABIT} {_NOT_THE})\S",
         rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want {_NOT_ONE_THING}\S",
         rf"(?:i|we) (?:{_ALWAYS}|{_DONT}(?: ever)?) want you (?:to \w+|\w+ing) {_NOT_ONE_THING}\S",
         rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want to (?:see|{_NOT_CONDUCT}\w+) \S",
-        rf"(?:i|we) (?:always |much |strongly |generally |usually )?prefer (?:{_NOT_ONE_THING}\S\S|to {_HABIT} )",
-        rf"i(?:'?d| would) (?:prefer|rather|like(?: it)?)(?: if| that)? (?:you|we) {_ALWAYS} \w",
-        rf"(?:i|we)(?:'?d| would)? (?:like|want|prefer)(?: you| us)? to avoid {_NOT_ONE_THING}\w",
+        r"(?:i|we) (?:always |much |strongly |generally |usually )?prefer "
+        rf"(?:{_NOT_ONE_THING}(?!(?:not|{_COLOUR})\b)\S\S|to {_HABIT} )",
+        rf"i(?:'?d| would) (?:prefer|rather|like)(?: it)?(?: if| that)? (?:you|we) {_ALWAYS} \w",
+        rf"(?:i|we)(?:'?d| would)? (?:like|want|prefer)(?: you| us)? to avoid {_NOT_ONE_THING}(?!.* the )\w",
         rf"{_HERE},? (?:we )?(?:only |{_DONT} )?use \S",
         rf"(?:we )?(?:only |{_DONT} )?use .{{1,60}} (?:{_HERE}|in this (?:package|folder|directory))\b",
         rf"we (?:only |{_DONT} )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
@@ -104,7 +113,8 @@ class English(Language):
         r"(?!have been|happen)\w"
     )
     decided = Marker(
-        r"(?:(?:we|i|the team)(?:'?ve| have| has)? (?:decided|agreed) (?:to|on|that|against|not to)|decision:) \S+ \S",
+        r"(?:(?:we|the team|i(?=.{9,20} (?:use|go with|switch)))(?:'?ve| have| has)? (?:decided|agreed) "
+        r"(?:to|on|that|against|not to)|decision:) \S+ \S",
         r"we(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) on \S",
         r"we(?:'re| are)? no longer (?:use|using|support|supporting) \S",
         rf"we(?: {_DONT}|'re not| are not| aren'?t) (?:use|using|support) .{{1,40}} any ?more",
@@ -133,12 +143,20 @@ class English(Language):
         r"(?:(?:use|using|go with|going with) .{1,60} instead\W*$|switch(?:ing)? to \S)",
         r"(?:let'?s|we'?ll|we will) (?:use|go with) \S",
     )
+    complaint = Marker(
+        r"(?:(?!(?:if|when|that|unless|which|until|before|after)\b)[^\s,]+ ){0,8}"
+        r"(?:fails|crashes|hangs|(?:does ?n[o']?t|won'?t) work|starts? failing|run into|to happen)\b",
+        r".*\b(?:that'?s|that is) the (?:bug|problem|issue)",
+    )
     building = Marker(
         r"(?:(?:can|could) you |let'?s |i(?:'?d| would)? (?:want|like|need)(?: you)? to )?"
         r"(?:add|implement|create|build|make(?! sure)|write|change|design) ",
         r".{0,80}\b(?:should|must|requirements|criteria|spec)\b(?! always| never)",
     )
-    request = Marker(r"(?:(?:so|and|now) )?(?:(?:can|could|would|will) you|(?:please )?(?:fix|redo|revert|undo)|ok\?)")
+    request = Marker(
+        r"(?:(?:so|and|now) )?(?:(?:can|could|would|will) you|(?:please )?(?:fix|redo|revert|undo)\b|ok\?)",
+        r"(?:it|because|since)\b[^,]{0,60} (?:this|these) ",
+    )
 
     joint = Marker(
         r" (?=(?:and|but|so|also) (?:also |please )?(?:always|never|from now|going forward|next time|remember|we"
@@ -152,7 +170,7 @@ class English(Language):
         rf"(?=(?:always|never|{_DONT}|we|you|when \w+ing)\b)",
         rf"\b(?=make {_A_RULE} (?:to|about|for|re) (?:\S+ ){{3}})",
         r"\bnew rule: ",
-        r"\b(?:make sure|ensure)(?: that)? you(?:'ll| will)? (?=(?:always|never) )",
+        rf"\b(?:make sure|ensure)(?: that)? you(?:'ll| will)? (?={_ALWAYS} {_VERB} )",
     )
     lasting = Marker(
         r"\b(?:from (?:now|here) on(?:wards?)?|(?:going|moving) forward(?! with)|henceforth|as a (?:general )?rule"
@@ -161,7 +179,7 @@ class English(Language):
         # Later in a sentence it tells of plans: "in case we need it in the future".
         r"(?:^|(?<=, )|(?<=^and )|(?<=^but )|(?<=^please ))in (?:the )?future(?!,? (?:we|i)\b(?! should| must))",
     )
-    ought = Marker(rf"\b(?:{_MODAL}|go(?:es)? in|i want)\b")
+    ought = Marker(rf"\b(?:{_MODAL}|needs?|go(?:es)? in|i want)\b")
     hedge = Marker(r"\b(?:maybe|perhaps|might|probably|not sure|i guess|i wonder)\b")
     no_rule = Marker(
         r"\b(?:for now|this time|today|tonight|tomorrow|just this once|right now|yet|for the moment|temporarily"
@@ -175,13 +193,15 @@ class English(Language):
         r"\b(?:this|these|those) (?!(?:and|if|when|in|before|first|is|are)\b)\w",
         r"\bthat (?:function|method|file|line|one|way|approach|command|again)\b",
         r"\b(?:like (?:this|that)|the (?:above|following|same way|former|latter)|option \w\b)",
+        r"\bthe (?:other|first|second|last) (?:one|approach|option|way)\b|\b(?:decided|agreed) to \w+ (?:it|that)\b",
         r"\b(?:do|doing) (?:this|that|so)\b",
         rf"^(?:(?!when|if|after|before)[\w']+,? ){{0,5}}?(?:{_VERB}|\w+ing) (?:it|that|this|them)\b"
-        r"(?! yourself| (?:the|all|you)\b)",
+        r"(?! yourself| if | (?:the|all|you)\b)",
     )
     product = Marker(
         rf"\b(?:the|a|an|each|every) (?:[\w-]+ ){{0,2}}{_ON_SCREEN}\b|^{_ON_SCREEN}s? (?:should|must)",
         r"\b(?:(?:the|a) (?:user|customer|visitor)|(?:users|customers|visitors|admins) (?:should|must|can))\b",
+        rf"\b(?:{_COLOUR}|\d+px)\b",
         r"\b(?:visible|hidden|displayed|shown|rendered|clickable|highlighted|clicks?|clicked|clicking|hover\w*"
         r"|appears?)\b",
     )
@@ -189,9 +209,10 @@ class English(Language):
         r"\b(?:use|using|prefer|avoid|touch|me|you|claude|codex|agents?|commit\w*|push\w*|merg\w+|rebas\w+|branch\w*"
         r"|prs?|pull requests?|git|test\w*|mock\w*|lint\w*|format\w*|indent\w*|comments?|doc(?:s|strings?|umentation)"
         r"|changelog|readme|code(?:base)?|functions|methods|classes|variables|types|imports?|dependenc\w+|migrations?"
-        r"|secrets?|credentials|production|deploy\w*|releases?|ci|warnings|exceptions|hard-?cod\w+|fall ?backs?)\b"
+        r"|answers|replies|logged|stored|secrets?|credentials|production|deploy\w*|releases?|ci|warnings|exceptions"
+        r"|hard-?cod\w+|fall ?backs?)\b"
     )
-    generic = Marker(r"^(?!(?:the|an?|my|its|their)\b)(?-i:[A-Za-z][a-z-]*|[A-Z]+s?) ")
+    generic = Marker(r"^(?!(?:the|an?|my|its|their)\b)(?:(?:all|every|any|each) |(?:\S+ )?\S+[^\Wsu]s )")
     material = Marker(
         r"\b(?:summari[sz]e|translate|review|explain|proofread|rewrite|rephrase|read"
         r"|here(?: is|'?s| are)(?! (?:my|our|some|a few))"

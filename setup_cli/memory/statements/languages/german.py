@@ -56,7 +56,7 @@ class German(Language):
         r"\b(?:ab (?:jetzt|sofort|heute)|von (?:nun|jetzt) an|in zukunft|(?:zu)?künftig"
         r"|(?:beim nächsten|(?:das )?nächstes?) mal)\b"
     )
-    ought = Marker(rf"\b{_MUST}\b")
+    ought = Marker(rf"\b(?:{_MUST}|werden alle)\b")
     hedge = Marker(r"\b(?:vielleicht|eventuell|womöglich)\b")
     no_rule = Marker(r"\b(?:vorerst|erst ?mal|diesmal|(?<!ab )heute|noch nicht|warum|wieso|sagt|steht|schlägt)\b")
     points = Marker(r"\bdiese[mnrs]?\b|\b(?:mache?|tu) das\b|\bso\W*$")

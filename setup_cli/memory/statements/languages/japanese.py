@@ -34,10 +34,11 @@ class Japanese(Language):
         r".{2,}(?:使わないで|入れないで|書かないで|のはやめて)",
         rf".*必ず.+{_ORDER}",
     )
+    complaint = Marker(r".*(?:いつも|毎回|常に)[^、]*(?:ので|から|けど|のですが)")
     building = Marker(r".*(?:追加|実装|作成)して")
 
     asks_for_a_rule = Marker(r"(?:新しいルール|ルールを追加(?:して)?|ルールとして)[：:、] *")
-    lasting = Marker(r"今後は?|これからは|今度からは?|次回?からは?|以後は?")
+    lasting = Marker(r"今後(?!の)は?|これからは|今度からは?|次回?からは?|以後は?")
     ought = Marker(r"べき|なければ|必須")
     hedge = Marker(r"かもしれ|たぶん|多分")
     no_rule = Marker(

@@ -50,8 +50,9 @@ class Language:
     correction = Marker()  # After an objection, what is sure to last: "we use".
     unsure = Marker()  # "use jq instead of grep", "stop adding"
     reversal = Marker()  # "let's go with Postgres instead"
+    complaint = Marker()  # "always fails": it only looks like a rule.
     building = Marker()  # "add", "implement": what follows may describe the thing.
-    request = Marker()  # "can you fix it": a job that follows a rule.
+    request = Marker()  # "can you fix it": it follows a rule, and is about the job in hand.
 
     # These count anywhere.
     joint = Marker()  # What parts two clauses, besides punctuation.

@@ -28,7 +28,7 @@ class Portuguese(Language):
     order = Marker(rf"(?:(?:não )?{_MUST} |vamos )?{_DO} \S|não {_DO_NOT} \S|usa(?:re)?mos \S|quero que \w")
     standing = Marker(
         rf"{_DO} sempre \S|sempre {_DO} \S|{_NEVER} {_DO_NOT} \S",
-        rf"(?:você )?(?:sempre|{_NEVER}) {_MUST} \w|{_MUST} (?:\w+ )?(?:sempre|{_NEVER}) \w",
+        rf"(?:você |nós |a gente )?(?:sempre|{_NEVER}) {_MUST} \w|{_MUST} (?:\w+ )?(?:sempre|{_NEVER}) \w",
         rf"(?:eu )?(?:quero|gostaria|prefiro) que (?:você )?(?:sempre|{_NEVER}) \w|(?:sempre|nunca) usamos \S",
         r"(?:eu )?(?:prefiro (?!(?:o|a|ess[ae]|est[ae]|isso|que|uma?)\b)|(?:gostaria de|quero) evitar (?!que|iss))\w",
     )
@@ -43,6 +43,7 @@ class Portuguese(Language):
         r"não (?:use|utilize|adicione|coloque|me pergunte) (?!(?:o|a|uma?)\b)\S|pare de \w+r \S",
     )
     reversal = Marker(r"melhor usar \S|(?:use|vamos usar) .{1,60} no lugar")
+    complaint = Marker(r"sempre \w+a (?:muit[oa]s?|errado)\b")
     building = Marker(r"(?:adicione|implemente|crie|faça com que|construa) ")
     request = Marker(r"(?:então )?(?:(?:você )?pode|corrija|conserte)\b")
 

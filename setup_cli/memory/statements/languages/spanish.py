@@ -41,9 +41,11 @@ class Spanish(Language):
     correction = Marker(r"(?:aquí )?(?:no )?usamos \S|usa \S+.{0,30}(?:, no| en (?:vez|lugar) de) \S")
     unsure = Marker(
         r"(?:usa|utiliza) (?!una? ).{1,50}(?:, no| en (?:vez|lugar) de) \S",
-        r"no (?:uses|utilices|añadas|agregues|pongas|me preguntes) (?!(?:el|la|una?)\b)\S|deja de \w+r \S",
+        r"no (?:uses|utilices|añadas|agregues|pongas|me preguntes) (?!(?:el|la|una?)\b)\S"
+        r"|(?:deja de|no vuelvas a) \w+r \S",
     )
     reversal = Marker(r"mejor (?:usa|usemos|usamos) \S|(?:usa|usemos) .{1,60} en su lugar")
+    complaint = Marker(r"siempre \w+a (?:much[oa]s?|mal)\b")
     building = Marker(r"(?:añade|agrega|implementa|crea|haz que|construye) ")
     request = Marker(r"(?:así que )?(?:¿|puedes|arréglalo|corrígelo)")
 
