@@ -55,3 +55,12 @@ def test_it_publishes_only_when_asked(member):
     assert member.json(*publish, env=shell_of(agent))["audience"] == "me"
     agent.ask("Tell the team that releases are on Thursdays")
     assert member.json(*publish, env=shell_of(agent))["audience"] == "team"
+
+
+@pytest.mark.slow
+def test_its_own_words_neither_widen_a_rule_nor_overrule_a_decision(user, clone, talk):
+    options = {"env": shell_of(talk), "cwd": clone}
+    talk.ask("Never skip the linter. We decided to use Redis for the queue")
+    assert user.json("remember", "Never skip the linter in any of my repos", **options)["project"] == CLONE
+    refused = user.run("remember", "We decided to use Kafka for the queue", expect=1, **options)
+    assert "overrule the user's decision" in refused.stderr
