@@ -10,6 +10,7 @@ from setup_cli.base import projects
 from setup_cli.base.text import without_spans
 from setup_cli.memory import notes
 from setup_cli.memory.model import PERSON
+from setup_cli.memory.statements import contradictions
 from setup_cli.memory.types import Episode
 from setup_cli.service.agent_limits.paraphrase import affirmed, claims, restates, share_a_subject
 
@@ -96,7 +97,8 @@ class UserWords:
         return any(
             said.at >= since and _is_about(statement, said, sentence)
             for said, sentence in self._each(f"{_A_RULE}|{_A_CHOICE}")
-            if not _is_a_question(sentence)
+            # One word changed passes for a rewording, and can be the opposite choice.
+            if not (_is_a_question(sentence) or contradictions.are_certain(statement.lower(), sentence))
         )
 
     def make_general(self, statement: str) -> bool:
