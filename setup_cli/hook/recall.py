@@ -50,8 +50,10 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
         yield from _opening(situation, faults)
     elif conversation.awaits_copy and not lacks_copy:
         yield from rules.rules(situation, skip=set(conversation.told))
-    elif event.kind == events.PROMPT and conversation.prompts > 1:
-        yield from rules.replaced_rules(situation)
+    elif event.kind == events.PROMPT:
+        if conversation.prompts > 1:
+            yield from rules.replaced_rules(situation)
+        yield from rules.new_rules(situation)
     if conversation.awaited and event.delivery == events.SURELY:
         with faults:
             from setup_cli import backends

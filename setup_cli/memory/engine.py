@@ -5,8 +5,10 @@ from contextlib import contextmanager, suppress
 
 from setup_cli.base.errors import CannotWrite
 from setup_cli.memory import advice, project_moves
+from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
+from setup_cli.memory.learning import call_search
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     AGENT,
@@ -98,6 +100,10 @@ class Engine(Writer):
         with suppress(CannotWrite), self.transaction():
             Sessions(self).end_idle()
         return Sessions(self).newest(selection, limit)
+
+    def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        found = list(map(FollowUps(self).added_to, super().search(query, projects, limit)))
+        return call_search.added_to(found, self, query, projects, limit)
 
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
         return advice.candidates(self, query, projects)

@@ -108,10 +108,7 @@ class Reader:
         thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
         search = ranking.Search(self.database, query, self._searched_scopes(projects), thorough)
         ranked = self._in_context(query, search, self._candidates(search.best(), projects), thorough.leads)
-        found: list[Episode] = [{**each.episode, "score": round(score, 3)} for score, each in ranked[:limit]]
-        from setup_cli.memory.follow_ups import FollowUps
-
-        return list(map(FollowUps(self).added_to, found))
+        return [{**candidate.episode, "score": round(score, 3)} for score, candidate in ranked[:limit]]
 
     def relevant(
         self, prompt: str, projects: Sequence[str], *, not_from_session: str | None, is_first: bool = True

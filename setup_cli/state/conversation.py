@@ -68,6 +68,8 @@ class Conversation:
         self.open_turns = 0
         self.secret_marks: list[int] = []
         self.told: list[str] = []
+        # By store, its latest write when rules were last told.
+        self.rules_until: dict[str, int] = {}
         # The ids of what the worker has found, for the next hook to deliver.
         self.inbox: list[str] = []
         # The files in which a back end's answers to the last prompts will be.

@@ -53,7 +53,12 @@ class Situation:
         return bool(root and was_read and instruction_files.is_loaded(episode["source"], self.host, root))
 
     def placed(self, turn: Episode) -> Episode:
-        """Name its branch, if that is not the one checked out here: its changes may be missing."""
+        """Name its branch, if that is not the one checked out here: its changes may be missing.
+
+        Name its folder too if that is another, since "this package" meant that one.
+        """
+        if (folder := turn.get("folder", "")) not in ("", self.origin.get("folder", "")):
+            turn = {**turn, "source": f"{turn['source']} in {folder}"}
         branch = turn.get("branch", "")
         is_elsewhere = branch not in ("", self.origin.get("branch", ""))
         return {**turn, "source": f"{turn['source']} on branch {branch}"} if is_elsewhere else turn

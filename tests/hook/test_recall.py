@@ -179,7 +179,7 @@ def test_a_hook_waits_for_a_slow_one_of_the_same_conversation(user, agent_of):
         told = pool.submit(agent.ask, "Hello")
         time.sleep(0.6)
         slow_start.needs_opening = False
-    assert told.result() == ""
+    assert "Pass project=" not in told.result()
 
 
 @pytest.mark.slow

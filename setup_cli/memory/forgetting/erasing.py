@@ -20,7 +20,7 @@ from setup_cli.memory.model import (
     Viewer,
 )
 from setup_cli.memory.reading import UNLIMITED
-from setup_cli.memory.search.terms import Terms
+from setup_cli.memory.search import terms
 from setup_cli.memory.statements import agreement, replacing, reversals, stated
 from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.types import Changes, Episode
@@ -141,8 +141,11 @@ def _cut_quotations(owner: Writer, text: str) -> None:
 def _memories_holding(owner: Writer, text: str) -> list[Episode]:
     """The owner's memories that may hold these words, oldest first."""
     scopes = owner.scopes([ME], [None])
-    longest_words = sorted(Terms(text).words, key=len)[-4:]
-    holders = [set(owner.database.newest_holding(word, scopes, UNLIMITED)) for word in longest_words]
+    longest_words = sorted(terms.of_any_quotation(text), key=lambda forms: len(forms[0]))[-6:]
+    holders = [
+        {seq for form in forms for seq in owner.database.newest_holding(form, scopes, UNLIMITED)}
+        for forms in longest_words
+    ]
     found = owner.at(sorted(set.intersection(*holders))) if holders else []
     own = [each for each in found if each["author"] == owner.viewer.person]
     return sorted(own, key=lambda each: each["created_at"])

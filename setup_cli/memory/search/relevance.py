@@ -36,6 +36,7 @@ _SHORT = 60
 # A turn's first characters say what it is about, so a word there counts for this much more.
 _TITLE = 200
 _TITLE_BONUS = 1.5
+_MANY = 5
 _MOST_OF_TITLE = 0.7
 _MOST_REPEATS = 12
 _IDENTIFIER_BONUS = 0.15
@@ -82,6 +83,8 @@ class Bar:
         title = (Note(turn.episode["text"]).asked or text)[:_TITLE]
         numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
         in_title = [term for term in turn.match.terms if term.text in numbers or phrases.root(term.text) in lowered]
+        if not any(term.meaning == 1 for term in in_title) and not self._is_beyond_chance(turn.match):
+            return 0
         emphasis = [_emphasis(term in in_title, text.count(phrases.root(term.text))) for term in turn.match.terms]
         score = self._closeness(turn.match, turn.size, emphasis)
         # However much else the prompt says, it asks again for what was asked then.
@@ -109,6 +112,12 @@ class Bar:
         telling = [term for term in match.terms if term.meaning == 1]
         is_most = sum(map(_stress, match.terms)) > self._stress / 2
         return len(telling) >= 3 or (bool(telling) and is_most) or any(is_number(term.text) for term in telling)
+
+    def _is_beyond_chance(self, match: Match) -> bool:
+        """For a turn that was about something else: any long answer has three of a prompt's ordinary words."""
+        telling = [term for term in match.terms if term.meaning == 1]
+        is_exact = any(is_number(term.text) or not term.is_word for term in match.terms)
+        return len(telling) >= _MANY or is_exact or sum(map(_stress, match.terms)) > self._stress * 0.8
 
     def _is_of_another_number(self, candidate: Candidate) -> bool:
         """Task 12 says nothing about task 14, however alike their words."""
