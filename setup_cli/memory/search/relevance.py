@@ -37,6 +37,8 @@ _SHORT = 60
 _TITLE = 200
 _TITLE_BONUS = 1.5
 _MANY = 5
+# A word that no memory holds says that the subject is new, or only that the store is small.
+_UNKNOWN = 0.5
 _MOST_OF_TITLE = 0.7
 _MOST_REPEATS = 12
 _IDENTIFIER_BONUS = 0.15
@@ -51,7 +53,7 @@ class Bar:
         self._search = search
         self._prompt = prompt
         self._least = _least(prompt, search.size, is_first=is_first)
-        self._stress = sum(map(_stress, search.terms))
+        self._stress = sum(_stress(term) * (1 if term.holders else _UNKNOWN) for term in search.terms)
         # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
         self._scale = sqrt(self._stress) * float((search.size + 5) ** 0.25)
         self._numbers = {term.text for term in search.terms if is_number(term.text)}
