@@ -2,7 +2,7 @@
 
 from setup_cli import hosts
 from setup_cli.base.paths import Folders
-from setup_cli.hook import advice_timing
+from setup_cli.hook import advice_timing, file_calls
 from setup_cli.hook.faults import Faults
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Event
@@ -37,9 +37,14 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     conversation.count(event.kind)
     wants_advice = advice_timing.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_late_results()
-    # Where delivery after a tool call is unsure, only advice about that call is sent.
+    files_met = {}
+    with faults:
+        # With no record of them, they would come up at every call.
+        files_met = file_calls.first_met(folders, event, conversation) if conversation.is_recorded else {}
+    # Where delivery after a tool call is unsure, only what is about that call is sent.
+    is_about_the_call = wants_advice or bool(files_met)
     has_news = bool(event.delivery) and (
-        event.kind in (events.START, events.PROMPT) or wants_advice or (is_due and event.delivery == events.SURELY)
+        event.kind in (events.START, events.PROMPT) or is_about_the_call or (is_due and event.delivery == events.SURELY)
     )
     if not (has_news or event.needs_worker()):
         return ""
@@ -48,6 +53,8 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     from setup_cli.state.situation import Situation
 
     situation = Situation(folders, host, event, conversation)
+    situation.files_met = files_met
+    file_calls.note_project(situation)
     faults.messages += situation.settings.problems
     with faults:
         queueing.queue(situation)

@@ -12,12 +12,14 @@ from setup_cli.memory import digest, sqlite, stores
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import GENERAL, TASK, Selection, Viewer
 from setup_cli.memory.reading import Reader
+from setup_cli.service import code_files
 
 
 def announce(folders: Folders) -> None:
     digest.refresh(folders)
     with suppress(MemstoreError, OSError):  # It only decides which tools are listed.
         _mark_tasks(folders)
+    code_files.index(folders)
     addons.after_change(folders)
 
 

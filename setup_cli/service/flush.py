@@ -8,18 +8,20 @@ from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
-from setup_cli.service import queue
+from setup_cli.service import code_files, queue
 from setup_cli.service.open_memory import open_memory
 from setup_cli.state import spool
 
 
 def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
-    """Drain the queue and flush each back end. Raise if work is left."""
+    """Drain the queue, flush each back end and find what is stale. Raise if work is left."""
     try:
-        queue.catch_up(folders)
+        handled = queue.catch_up(folders)
     except (MemstoreError, OSError) as error:
         raise MemstoreError(f"{counted(len(spool.waiting(folders)), 'event')} still queued. {error}") from error
     here = projects.here(folders)
     open_memory(folders, here, functools.cache(voice.warn))
-    if left := [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]:
+    left = [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]
+    code_files.check(folders, [here.root, *(item.get("root") for item in handled)])
+    if left:
         raise MemstoreError("\n".join(left))

@@ -17,15 +17,17 @@ def has_work(folders: paths.Folders) -> bool:
     return bool(spool.waiting(folders) or renaming.due(folders))
 
 
-def catch_up(folders: paths.Folders, *, to_write: bool = True) -> None:
-    """Drain the queue. Without `to_write`, a refused write is ignored."""
+def catch_up(folders: paths.Folders, *, to_write: bool = True) -> list[Item]:
+    """Drain the queue, and return its events. Without `to_write`, a refused write is ignored."""
+    handled = []
     try:
         while has_work(folders):  # A hook's worker leaves if it finds the lock taken.
             with spool.locked(folders):
-                drain(folders)
+                handled += drain(folders)
     except (CannotWrite, OSError):
         if to_write:
             raise
+    return handled
 
 
 def catch_up_if_possible(folders: paths.Folders) -> None:

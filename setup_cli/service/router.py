@@ -37,7 +37,10 @@ from setup_cli.memory.types import (
     Session,
     Topic,
 )
-from setup_cli.service import changes
+from setup_cli.service import changes, code_files
+from setup_cli.state import staleness
+
+_LARGEST_LIMIT = 10_000
 
 
 def routed(
@@ -147,10 +150,16 @@ class _Router:
         return briefs.merged(names[0], parts)
 
     def get(self, episode_id: str) -> Episode | None:
-        return next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
+        found = next((episode for memory in self._each(None) if (episode := memory.get(episode_id))), None)
+        return found and staleness.with_sentence(found, self._stale([found["project"]]))
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, limit)]
+        stale = self._stale(projects)
+        most = max(
+            limit, min(limit + min(len(stale), 50), _LARGEST_LIMIT)
+        )  # A fresh one may pass those that are stale.
+        found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, most)]
+        found = [staleness.with_sentence(episode, stale) for episode in found]
         found.sort(key=lambda episode: -episode.get("score", 0))
         return list(_once_each(found))[:limit]
 
@@ -185,7 +194,17 @@ class _Router:
                         local.tombstones().bury(named)
         finally:  # A team's server can fail after the embedded store has done its part.
             changes.announce(self.folders)
+            code_files.forget(self.folders)
         return count
+
+    def _stale(self, project_names: Sequence[str] | None) -> dict[str, list[str]]:
+        """This project is judged by this working tree, and any other by its main checkout."""
+        found: dict[str, list[str]] = {}
+        if project_names is None or project_names[0] not in (*self.here.names, GENERAL):
+            for project in projects.known(self.folders):
+                if project.name != self.here.name and (project_names is None or project.name in project_names):
+                    found |= staleness.found_in(self.folders, project)
+        return found | staleness.found_in(self.folders, self.here)
 
     def _from_here(self, episode: Episode) -> Episode:
         """Mark a memory of this project with this checkout, unless it has one."""

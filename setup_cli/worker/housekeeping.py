@@ -2,8 +2,10 @@
 
 import glob
 import os
+from contextlib import suppress
 
 from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.state import conversation, limits, spool
 from setup_cli.state.data_files import DATA_FILES
@@ -35,6 +37,16 @@ def sweep(folders: Folders, now: float) -> None:
             files.remove_if_older(path, _ABANDONED_SECONDS, now)
     _expire_conversations(folders, now, may_clock_be_wrong=abs(days_since) > IDLE_DAYS)
     files.write_private(stamp, b"")
+    _renew_code_files(folders)
+
+
+def _renew_code_files(folders: Folders) -> None:
+    """A store may have been replaced, a worktree deleted, or a team's memory forgotten on another machine."""
+    from setup_cli.worker.code_files import indexing, stale_files
+
+    with suppress(MemstoreError, OSError):  # Doctor reports a store that cannot be read.
+        indexing.refresh(folders, anew=True)
+        stale_files.drop_outdated(folders)
 
 
 def _expire_conversations(folders: Folders, now: float, *, may_clock_be_wrong: bool) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from setup_cli.base.text import condensed, shorten
+from setup_cli.base.text import condensed, one_line, shorten
 from setup_cli.cli.terminal import say, show, show_wrapped
 from setup_cli.memory.model import GENERAL, TEAM
 from setup_cli.memory.types import Episode
@@ -13,6 +13,8 @@ def show_memories(found: list[Episode], *, with_project: bool) -> None:
         show_wrapped(f"{episode['id']}  ", _facts(episode, with_project=with_project), style="dim")
         for line in shorten(episode["text"], 600).splitlines():
             show_wrapped("  ", line)
+        if stale := episode.get("stale"):
+            show_wrapped("  Stale: ", one_line(stale), style="yellow")
 
 
 def say_briefly(episode: Episode) -> None:

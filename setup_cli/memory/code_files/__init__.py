@@ -1,0 +1,1 @@
+"""Which of a repository's files a memory is about."""

@@ -1,0 +1,78 @@
+"""Keeps `state.file_index` in step with the stores. It reads only the statements that are new."""
+
+import json
+from collections.abc import Iterator
+
+from setup_cli.base import files
+from setup_cli.base.paths import Folders
+from setup_cli.memory.code_files import mentions
+from setup_cli.memory.episodes import ID_PATTERN
+from setup_cli.memory.model import INSIGHT, STATED_KINDS
+from setup_cli.memory.reading import Reader
+from setup_cli.state import file_index
+from setup_cli.worker.code_files import sources
+
+_STATEMENTS = f"kind IN {(*STATED_KINDS, INSIGHT)!r}"
+_BATCH = 2_000
+_TRIES = 3
+
+# For each store: how many statements it has, and the highest `seq` among them.
+Extent = dict[str, list[int]]
+
+
+def refresh(folders: Folders, *, anew: bool = False) -> None:
+    with sources.opened(folders) as readers:
+        # Compared again after a write, so that a slow process cannot put back what another has just forgotten.
+        for attempt in range(_TRIES):
+            content, start = file_index.read(folders)
+            indexed, now = _header(content[:start]), _extent(readers)
+            if anew and not attempt:
+                indexed = {}
+            elif indexed == now:
+                return
+            if not now:
+                files.remove(file_index.path(folders))
+                return
+            entries = _updated(readers, indexed, now, content[start:] if indexed else b"")
+            files.write_private(file_index.path(folders), b"".join([json.dumps(now).encode(), b"\n", *entries]))
+
+
+def _header(line: bytes) -> Extent:
+    """Empty for a damaged file, which is then made anew."""
+    try:
+        return {context: [int(count), int(last)] for context, (count, last) in json.loads(line).items()}
+    except (ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _extent(readers: dict[str, Reader]) -> Extent:
+    sql = f"SELECT count(*), max(seq) FROM episodes WHERE {_STATEMENTS}"
+    found = {context: list(reader.database.execute(sql)[0]) for context, reader in readers.items()}
+    return {context: extent for context, extent in found.items() if extent[0]}
+
+
+def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: bytes) -> list[bytes]:
+    size = file_index.ENTRY_BYTES
+    entries = [old[at : at + size] for at in range(0, len(old) - size + 1, size)]
+    have_some_gone = not indexed.keys() <= now.keys()
+    for context, (count, last) in now.items():
+        known, after = indexed.get(context, (0, 0))
+        if last < after:  # It may be another store, which counts from the start again.
+            known, after, have_some_gone = 0, 0, True
+        for key, project, text, folder in _statements(readers[context], after, last):
+            known += 1
+            named = mentions.named_in(text) + ([folder] if folder else [])
+            entries += [file_index.entry(each, project, key) for each in named if ID_PATTERN.fullmatch(key)]
+        have_some_gone |= known != count
+    if have_some_gone:
+        sql = f"SELECT id FROM episodes WHERE {_STATEMENTS}"
+        live = {key for reader in readers.values() for (key,) in reader.database.execute(sql)}
+        entries = [entry for entry in entries if entry[8:].hex() in live]
+    return sorted(dict.fromkeys(entries))
+
+
+def _statements(reader: Reader, after: int, last: int) -> Iterator[tuple[str, ...]]:
+    sql = f"SELECT id, project, text, applies_in, seq FROM episodes WHERE seq > ? AND seq <= ? AND {_STATEMENTS}"
+    while rows := reader.database.execute(f"{sql} ORDER BY seq LIMIT {_BATCH}", [after, last]):
+        yield from (row[:-1] for row in rows)
+        after = rows[-1][-1]
