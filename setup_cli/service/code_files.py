@@ -28,9 +28,10 @@ def check(folders: Folders, roots: Iterable[str | None]) -> None:
 
 
 def forget(folders: Folders) -> None:
-    """Call it after forgetting. If what is derived cannot be sifted, all of it goes."""
+    """Call it after forgetting, or removing a team's copy. If what is derived cannot be sifted, all of it goes."""
     from setup_cli.worker.code_files import stale_files
 
+    index(folders)
     try:
         stale_files.drop_outdated(folders)
     except (MemstoreError, OSError):

@@ -40,7 +40,8 @@ from setup_cli.memory.types import (
 from setup_cli.service import changes, code_files
 from setup_cli.state import staleness
 
-_LARGEST_LIMIT = 10_000
+_MOST_PASSED = 50
+_SERVERS_LIMIT = 10_000
 
 
 def routed(
@@ -155,9 +156,8 @@ class _Router:
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         stale = self._stale(projects)
-        most = max(
-            limit, min(limit + min(len(stale), 50), _LARGEST_LIMIT)
-        )  # A fresh one may pass those that are stale.
+        # A fresh memory may pass those that are stale.
+        most = limit + min(len(stale), _MOST_PASSED, max(0, _SERVERS_LIMIT - limit))
         found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, most)]
         found = [staleness.with_sentence(episode, stale) for episode in found]
         found.sort(key=lambda episode: -episode.get("score", 0))

@@ -6,6 +6,7 @@ ending, the mark of a project's name and a memory's id. It holds no text.
 
 from __future__ import annotations
 
+from io import FileIO
 from zlib import crc32
 
 from setup_cli.base import files
@@ -26,14 +27,15 @@ def mark(text: str) -> bytes:
 
 
 def entry(mention: str, project: str, episode_id: str) -> bytes:
-    return mark("/".join(mention.strip("/").split("/")[-2:])) + mark(project) + bytes.fromhex(episode_id)
+    ending = "/".join(mention.removeprefix("~/").strip("/").split("/")[-2:])
+    return mark(ending) + mark(project) + bytes.fromhex(episode_id)
 
 
 def read(folders: Folders) -> tuple[bytes, int]:
     """The whole file, and where its entries start."""
     try:
-        with files.when_free(open, path(folders), "rb") as file:
-            content = file.read()
+        with files.when_free(FileIO, path(folders)) as file:
+            content = file.readall()
     except OSError:
         return b"", 0
     return content, content.find(b"\n") + 1

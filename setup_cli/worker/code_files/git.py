@@ -37,9 +37,8 @@ class Git:
     def commits(self, *, after: str = "", first_parents: bool = False) -> dict[str, int]:
         """The present branch's commits with their times, newest first. Those that `after` has are left out."""
         command = ["rev-list", "--timestamp", f"--max-count={_MOST_COMMITS}", *["--first-parent"] * first_parents]
-        lines = (
-            self._run(*command, "--ignore-missing", "HEAD", *[f"^{after}"] * bool(after), "--").decode().splitlines()
-        )
+        ends = ["HEAD", f"^{after}"] if after else ["HEAD"]
+        lines = self._run(*command, "--ignore-missing", *ends, "--").decode().splitlines()
         return {commit: int(seconds) for seconds, commit in map(str.split, lines)}
 
     def removals(self, commits: Iterable[str]) -> Removals:

@@ -59,11 +59,11 @@ def drop_outdated(folders: Folders) -> None:
     with _locked(folders), sources.opened(folders) as readers:
         for path in paths:
             before = files.read_json(path)
-            is_usable = before.get("version") == _VERSION and os.path.isdir(before["root"])
+            is_usable = before.get("version") == _VERSION and os.path.isdir(before.get("root", ""))
             kept = {
                 key: record
-                for key, record in (before["memories"] if is_usable else {}).items()
-                if any((now := reader.get(key)) and _mark(now) == record["mark"] for reader in readers.values())
+                for key, record in (before.get("memories", {}) if is_usable else {}).items()
+                if any((now := reader.get(key)) and _mark(now) == record.get("mark") for reader in readers.values())
             }
             _save(path.removesuffix(_SUFFIX), before, {**before, "memories": kept})
 
