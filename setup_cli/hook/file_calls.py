@@ -23,17 +23,17 @@ _OPEN_FILES = frozenset({
 _SHELLS = ("sh", "bash", "zsh", "pwsh", "powershell")
 _LONGEST_COMMAND = 2_000
 _MOST_FILES = 20
+_MOST_FOLDERS = 20
 _MOST_MET = 500
 
 
 def note_project(situation: Situation) -> None:
     """Leave the marks by which later calls know their project, since finding it takes too long."""
-    from zlib import crc32
-
     from setup_cli.base.projects import names
+    from setup_cli.state import file_index
 
     wanted = names.reach(situation.names) if situation.settings.recall == "every" else ()
-    situation.conversation.project_marks = [f"{crc32(name.lower().encode(errors='replace')):08x}" for name in wanted]
+    situation.conversation.project_marks = [file_index.mark(name).hex() for name in wanted]
 
 
 def first_met(folders: Folders, event: events.Event, conversation: Conversation) -> dict[str, list[str]]:
@@ -42,18 +42,21 @@ def first_met(folders: Folders, event: events.Event, conversation: Conversation)
         return {}
     from setup_cli.state import file_index
 
-    index, found = file_index.read(folders), dict[str, list[str]]()
-    for path in paths:
-        parts, is_new = path.replace(os.sep, "/").split("/"), False
-        ids: list[str] = []
-        for end in range(len(parts), 1, -1):  # The file, then each folder above it.
-            if naming := file_index.ids(index, parts[:end], conversation.project_marks):
-                ids += naming
-                mark = file_index.mark(" ".join([*parts[:end], *naming])).hex()
-                if mark not in conversation.files_met and not set(conversation.told).issuperset(naming):
-                    conversation.files_met, is_new = [*conversation.files_met[-_MOST_MET:], mark], True
-        if is_new:
-            found[path] = ids
+    if not (index := file_index.opened(folders)):
+        return {}
+    found = {}
+    with index:
+        for path in paths:
+            parts, is_new = path.replace(os.sep, "/").split("/"), False
+            ids: list[str] = []
+            for end in range(len(parts), 1, -1)[:_MOST_FOLDERS]:  # The file, then each folder above it.
+                if naming := file_index.ids(index, parts[:end], conversation.project_marks):
+                    ids += naming
+                    mark = file_index.mark(" ".join([*parts[:end], *naming])).hex()
+                    if mark not in conversation.files_met and not set(conversation.told).issuperset(naming):
+                        conversation.files_met, is_new = [*conversation.files_met[-_MOST_MET:], mark], True
+            if is_new:
+                found[path] = ids
     return found
 
 

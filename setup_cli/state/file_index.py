@@ -6,8 +6,7 @@ ending, the mark of a project's name and a memory's id. It holds no text.
 
 from __future__ import annotations
 
-from io import FileIO
-from zlib import crc32
+from io import BufferedReader, FileIO
 
 from setup_cli.base import files
 
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from setup_cli.base.paths import Folders
 
 ENTRY_BYTES = 16
+_PRIME = 4_093_082_899
 
 
 def path(folders: Folders) -> str:
@@ -23,7 +23,8 @@ def path(folders: Folders) -> str:
 
 
 def mark(text: str) -> bytes:
-    return crc32(text.lower().encode(errors="replace")).to_bytes(4)
+    """Not crc32, since importing zlib takes longer than the whole lookup."""
+    return (int.from_bytes(text.lower().encode(errors="replace") + bytes(4)) % _PRIME).to_bytes(4)
 
 
 def entry(mention: str, project: str, episode_id: str) -> bytes:
@@ -31,28 +32,25 @@ def entry(mention: str, project: str, episode_id: str) -> bytes:
     return mark(ending) + mark(project) + bytes.fromhex(episode_id)
 
 
-def read(folders: Folders) -> tuple[bytes, int]:
-    """The whole file, and where its entries start."""
+def opened(folders: Folders) -> BufferedReader | None:
     try:
-        with files.when_free(FileIO, path(folders)) as file:
-            content = file.readall()
+        return BufferedReader(files.when_free(FileIO, path(folders)), 2_048)
     except OSError:
-        return b"", 0
-    return content, content.find(b"\n") + 1
+        return None
 
 
-def ids(index: tuple[bytes, int], parts: list[str], projects: list[str]) -> list[str]:
+def ids(index: BufferedReader, parts: list[str], projects: list[str]) -> list[str]:
     """The memories that may name the path with these parts. `projects` are marks, in hexadecimal."""
-    content, start = index
-    found = []
+    size, found = index.seek(0, 2), []
+    index.seek(0)
+    start = len(index.readline())
     for wanted in dict.fromkeys((mark("/".join(parts[-2:])), mark(parts[-1]))):
-        low, high = 0, (len(content) - start) // ENTRY_BYTES
+        low, high = 0, (size - start) // ENTRY_BYTES
         while low < high:
-            at = start + (middle := (low + high) // 2) * ENTRY_BYTES
-            low, high = (middle + 1, high) if content[at : at + 4] < wanted else (low, middle)
-        at = start + low * ENTRY_BYTES
-        while content[at : at + 4] == wanted:
-            if content[at + 4 : at + 8].hex() in projects:
-                found.append(content[at + 8 : at + ENTRY_BYTES].hex())
-            at += ENTRY_BYTES
+            index.seek(start + (middle := (low + high) // 2) * ENTRY_BYTES)
+            low, high = (middle + 1, high) if index.read(4) < wanted else (low, middle)
+        index.seek(start + low * ENTRY_BYTES)
+        while (found_entry := index.read(ENTRY_BYTES))[:4] == wanted:
+            if found_entry[4:8].hex() in projects:
+                found.append(found_entry[8:].hex())
     return found

@@ -244,9 +244,9 @@ def test_the_recall_setting_holds(user, frozen, monkeypatch, setting):
 
 def test_the_index_follows_the_store_and_mends_itself(user, frozen):
     def ids():
-        content, start = file_index.read(paths.locate())
+        content = (user.data / "code-files" / "index").read_bytes().partition(b"\n")[2]
         assert b"snapshot" not in content
-        return {content[at + 8 : at + 16].hex() for at in range(start, len(content), file_index.ENTRY_BYTES)}
+        return {content[at + 8 : at + 16].hex() for at in range(0, len(content), file_index.ENTRY_BYTES)}
 
     (user.data / "code-files" / "index").write_bytes(b"[garbage\n" * 9)
     assert read(at_work(user), "db/other.sql") == ""

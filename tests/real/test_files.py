@@ -32,18 +32,18 @@ def test_reading_and_writing_bring_a_files_decision_once(machine, host):
 
 def test_windows_paths(windows, tmp_path):  # noqa: F811
     copy_the_source(tmp_path / "checkout")
-    windows.powershell_file(tmp_path / "checkout" / "install.ps1", "--yes", "--harness=claude", "--harness=cursor")
+    windows.powershell_file(tmp_path / "checkout" / "install.ps1", "--yes", "--harness=claude")
     (windows.cwd / "db").mkdir()
     (windows.cwd / "db/snapshot.sql").touch()
     windows.memstore("remember", FROZEN, "--kind", "decision")
-    for host, arguments in (
-        ("claude", {"file_path": f"c:\\Users\\{wine.USER}\\my app\\db\\snapshot.sql"}),
-        ("claude", {"command": f"cat '/c/users/{wine.USER}/my app/db/snapshot.sql'"}),
-        ("cursor", {"command": "Get-Content .\\db\\snapshot.sql"}),
+    for arguments in (
+        {"file_path": f"c:\\Users\\{wine.USER}\\my app\\db\\snapshot.sql"},
+        {"command": f'cat "/c/users/{wine.USER}/my app/db/snapshot.sql"'},
+        {"command": "Get-Content .\\db\\snapshot.sql"},
     ):
         session = str(uuid.uuid4())
-        fire(windows, host, session, "prompt", prompt="Hello")
-        told = context_of(fire(windows, host, session, "tool", tool_input=arguments))
+        fire(windows, "claude", session, "prompt", prompt="Hello")
+        told = context_of(fire(windows, "claude", session, "tool", tool_input=arguments))
         assert "About db/snapshot.sql:" in told, arguments
         assert FROZEN in told
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from setup_cli.base import homes
-from setup_cli.base.projects import git
+from setup_cli.base.projects import git, names
 from setup_cli.base.text import shorten
 from setup_cli.memory.code_files import about, mentions
 from setup_cli.memory.frame import Section, inert, recalled
-from setup_cli.memory.model import INSIGHT, STANDING_KINDS, STATED_KINDS, Selection
+from setup_cli.memory.model import INSIGHT, STANDING_KINDS, STATED_KINDS, TEAM
 from setup_cli.state import staleness
 
 TYPE_CHECKING = False
@@ -58,9 +58,15 @@ def _best(situation: Situation, file: about.File, ids: list[str]) -> list[Episod
 
 
 def _read(situation: Situation, ids: list[str]) -> list[Episode]:
-    selection = Selection(projects=situation.names, kinds=(*STATED_KINDS, INSIGHT))
+    """By id alone: given a project too, SQLite would go through all of that project's memories."""
     wanted = list(dict.fromkeys(ids))[:_MOST_READ]
-    return [each for reader in situation.readers for key in wanted for each in reader.newest(selection.but(id=key), 1)]
+    found = (episode for reader in situation.readers for episode in map(reader.get, wanted) if episode)
+    return [each for each in found if each["kind"] in (*STATED_KINDS, INSIGHT) and _is_read_here(each, situation)]
+
+
+def _is_read_here(episode: Episode, situation: Situation) -> bool:
+    project, checkout = episode["project"], episode.get("checkout", "")
+    return names.hold(situation.names, project, checkout, is_published=episode["audience"] == TEAM)
 
 
 def _from(mention: str, episode: Episode) -> Episode:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from io import BytesIO
 
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
@@ -24,16 +25,17 @@ def refresh(folders: Folders, *, anew: bool = False) -> None:
     with sources.opened(folders) as readers:
         # Compared again after a write, so that a slow process cannot put back what another has just forgotten.
         for attempt in range(_TRIES):
-            content, start = file_index.read(folders)
-            indexed, now = _header(content[:start]), _extent(readers)
-            if anew and not attempt:
-                indexed = {}
-            elif indexed == now:
-                return
+            with file_index.opened(folders) or BytesIO() as index:
+                indexed, now = _header(index.readline()), _extent(readers)
+                if anew and not attempt:
+                    indexed = {}
+                elif indexed == now:
+                    return
+                old = index.read() if indexed else b""
             if not now:
                 files.remove(file_index.path(folders))
                 return
-            entries = _updated(readers, indexed, now, content[start:] if indexed else b"")
+            entries = _updated(readers, indexed, now, old)
             files.write_private(file_index.path(folders), b"".join([json.dumps(now).encode(), b"\n", *entries]))
 
 
