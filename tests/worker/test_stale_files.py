@@ -251,9 +251,10 @@ def test_a_turn_is_stale_when_the_files_that_it_changed_are_gone(user, repo):
 
 
 def test_a_sparse_or_shallow_checkout_has_lost_nothing(repo, tmp_path):
-    add(repo, "docs/guide.md")
-    key = remember(repo, "docs/guide.md is translated")
+    add(repo, "docs/guide.md", "docs/old.md")
+    key = remember(repo, "docs/guide.md is translated, as is all of docs/")
     check(repo)
+    commit(repo, "rm", "docs/old.md")
     git(repo, "sparse-checkout", "set", "src")
     assert not (repo / "docs").exists()
     assert stale(repo, key) == ""

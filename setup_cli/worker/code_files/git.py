@@ -38,7 +38,8 @@ class Git:
         """The present branch's commits with their times, newest first. Those that `after` has are left out."""
         command = ["rev-list", "--timestamp", f"--max-count={_MOST_COMMITS}", *["--first-parent"] * first_parents]
         ends = ["HEAD", f"^{after}"] if after else ["HEAD"]
-        lines = self._run(*command, "--ignore-missing", *ends, "--").decode().splitlines()
+        output = self._run(*command, "--ignore-missing", *ends, "--", is_part_enough=first_parents)
+        lines = output.decode().split("\n")[:-1]
         return {commit: int(seconds) for seconds, commit in map(str.split, lines)}
 
     def removals(self, commits: Iterable[str]) -> Removals:
@@ -46,10 +47,10 @@ class Git:
         command = ("diff-tree", "--stdin", "-r", "--no-renames", "--diff-filter=D", *_NAMES_ONLY)
         return _removals(self._run(*command, given=list(commits), is_part_enough=True))
 
-    def renames(self, commit: str) -> Removals:
+    def renames(self, commits: list[str]) -> Removals:
         command = ("diff-tree", "--stdin", "-r", "-l1000", "--diff-filter=R", *_NAMES_ONLY)
         # The first needs no file's content, which a partial clone may lack.
-        same, similar = (self._run(*command, how, given=[commit], is_part_enough=True) for how in ("-M100%", "-M"))
+        same, similar = (self._run(*command, how, given=commits, is_part_enough=True) for how in ("-M100%", "-M"))
         return _removals(same) | _removals(similar)
 
     def staged_removals(self) -> Removals:
@@ -57,7 +58,7 @@ class Git:
         return _removals(self._run(*command, is_part_enough=True))
 
     def contents(self, wanted: Sequence[tuple[str, str]], largest: int) -> dict[tuple[str, str], bytes]:
-        """Each path as a commit has it. One that it lacks, or that is larger, is left out."""
+        """Each path as a commit has it. One that it lacks, is larger or is not read in time is left out."""
         names = [f"{commit}:{path}" for commit, path in wanted]
         facts = self._run("cat-file", "--batch-check", given=names, is_part_enough=True).split(b"\n")[:-1]
         blobs = {
@@ -65,9 +66,11 @@ class Git:
             for pair, words in zip(wanted, map(bytes.split, facts), strict=False)
             if len(words) == 3 and words[1] == b"blob" and words[2].isdigit() and int(words[2]) <= largest
         }
-        output, at, found = self._run("cat-file", "--batch", given=[name for name, _ in blobs.values()]), 0, {}
+        output = self._run("cat-file", "--batch", given=[name for name, _ in blobs.values()], is_part_enough=True)
+        at, found = 0, {}
         for pair, (_, size) in blobs.items():
-            start = output.index(b"\n", at) + 1
+            if not (start := output.find(b"\n", at) + 1) or start + size > len(output):
+                break
             found[pair], at = output[start : start + size], start + size + 1
         return found
 

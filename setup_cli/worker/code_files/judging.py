@@ -67,8 +67,10 @@ def judge(claims: list[Claim], tree: Tree, project: Project, last_head: str) -> 
     missing = [claim for claim in claims if not _locate(claim, tree, project)]
     if missing:
         _read_removals(missing, tree, last_head)
-    for claim in missing:
-        _judge_missing(claim, tree, project)
+    removed = [(claim, removal) for claim in missing if (removal := _removal(claim, tree, project))]
+    successors = tree.successors(removal.path for _, removal in removed)
+    for claim, removal in removed:
+        _judge_removal(claim, removal._replace(successor=successors.get(removal.path, "")), tree)
     # A rule holds however its file changes, and a turn is history.
     others = (claim for claim in claims if claim.episode["kind"] not in (*STANDING_KINDS, CONVERSATION))
     # An untracked file may hold secrets, of which not even marks are kept.
@@ -127,13 +129,14 @@ def _read_removals(missing: list[Claim], tree: Tree, last_head: str) -> None:
     tree.read_removals(known, since=since, after=last_head if goes_on else "")
 
 
-def _judge_missing(claim: Claim, tree: Tree, project: Project) -> None:
+def _removal(claim: Claim, tree: Tree, project: Project) -> Removal | None:
     """Only a removal on this branch counts: a file that merely is not here may be another's, or yet to be made."""
+    claim.basis.pop("removed_at", None)
+    return tree.removal(_readings(claim, project), ending=_ending(claim), was_seen=claim.basis.get("was_there", False))
+
+
+def _judge_removal(claim: Claim, removal: Removal, tree: Tree) -> None:
     basis = claim.basis
-    removal = tree.removal(_readings(claim, project), ending=_ending(claim), was_seen=basis.get("was_there", False))
-    basis.pop("removed_at", None)
-    if not removal:
-        return
     if not claim.is_of_a_turn and f"/{removal.successor}".endswith(f"/{claim.mention}"):
         _pin(basis, removal.successor)  # It has moved, and still has the name that the memory uses.
         return

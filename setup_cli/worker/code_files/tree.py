@@ -1,9 +1,10 @@
 """A working tree as it is now, and what its branch's history says of the files that it lacks."""
 
+import math
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from setup_cli.base import files
@@ -17,7 +18,7 @@ class Removal(NamedTuple):
     path: str
     # Of its commit. 0 while it is not committed.
     at: int
-    # Where it went, if it is still there.
+    # Where it went, if that is known.
     successor: str = ""
 
 
@@ -28,16 +29,18 @@ class Tree:
         self.tracked = self._git.tracked() if self._git else {}
         self._commits = self._git.commits() if self._git else {}
         self.head = next(iter(self._commits), "")
+        # The files that a sparse checkout keeps off the disk, and their folders.
+        self._left_out = {each for path, is_due in self.tracked.items() if not is_due for each in _upward(path)}
         self._by_name = _by_name(self.tracked)
         self._removed: dict[str, Removal] = {}
         self._removed_by_name: dict[str, list[str]] = {}
+        # When each folder last lost a file.
+        self._emptied: dict[str, int] = {}
         # The commits in which removals have yet to be told from renames, by path.
         self._unexplained: Removals = {}
 
     def has(self, path: str) -> bool:
-        if os.path.lexists(self._whole(path)):
-            return True
-        return self.tracked.get(path) is False
+        return path in self._left_out or os.path.lexists(self._whole(path))
 
     def ending_in(self, mention: str) -> list[str]:
         return _ending_in(mention, self._by_name)
@@ -83,6 +86,8 @@ class Tree:
             for path, (commit, successor) in (self._unexplained | self._git.staged_removals()).items():
                 self._removed[path] = Removal(path, self._commits.get(commit, 0), successor)
         self._removed_by_name = _by_name(self._removed)
+        for path, at, _ in sorted(self._removed.values(), key=lambda removal: removal.at or math.inf):
+            self._emptied |= dict.fromkeys(_upward(path), at)
 
     def removal(self, paths: Sequence[str], *, ending: str = "", was_seen: bool) -> Removal | None:
         """What became of the first of these missing paths that was removed, or else of the one with that ending."""
@@ -92,25 +97,36 @@ class Tree:
             if path in self.tracked or (was_seen and not self._git):
                 return Removal(path, 0)
             if path in self._removed:
-                return self._removed[path]._replace(successor=self._successor(path))
-            if inside := [each.at for name, each in self._removed.items() if name.startswith(f"{path}/")]:
-                return Removal(path, max(inside) if all(inside) else 0)
+                return self._removed[path]
+            if path in self._emptied:
+                return Removal(path, self._emptied[path])
         return None
 
-    def _successor(self, path: str) -> str:
+    def successors(self, paths: Iterable[str]) -> dict[str, str]:
+        """Follow the renames of these removed paths. One that leads to no present file is left out."""
+        latest = {path: path for path in paths}
+        found: dict[str, str] = {}
         for _ in range(_MOST_RENAMES):
-            if self._git and (commit := self._unexplained.get(path, ("", ""))[0]):
-                self._unexplained = {old: why for old, why in self._unexplained.items() if why[0] != commit}
-                for old, (_, new) in self._git.renames(commit).items():
-                    if old in self._removed:
-                        self._removed[old] = self._removed[old]._replace(successor=new)
-            path = self._removed[path].successor if path in self._removed else ""
-            if not path or self.has(path):
-                return path
-        return ""
+            self._find_renames(latest.values())
+            latest = {path: self._removed[now].successor for path, now in latest.items() if now in self._removed}
+            found |= {path: now for path, now in latest.items() if now and self.has(now)}
+            latest = {path: now for path, now in latest.items() if path not in found}
+        return found
+
+    def _find_renames(self, paths: Iterable[str]) -> None:
+        commits = {path: self._unexplained.pop(path)[0] for path in set(paths) & self._unexplained.keys()}
+        renames = self._git.renames(sorted(set(commits.values()))) if self._git else {}
+        for path in commits.keys() & renames.keys():
+            self._removed[path] = self._removed[path]._replace(successor=renames[path][1])
 
     def _whole(self, path: str) -> str:
         return os.path.join(self._root, path)
+
+
+def _upward(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
 
 
 def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
