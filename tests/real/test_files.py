@@ -47,6 +47,7 @@ def test_windows_paths(windows, tmp_path):  # noqa: F811
         assert "About db/snapshot.sql:" in told, arguments
         assert FROZEN in told
 
+    windows.memstore("flush")  # There is no git, so the file has to be seen first.
     (windows.cwd / "db/snapshot.sql").unlink()
     windows.memstore("flush")
     assert "Stale: db/snapshot.sql was deleted." in windows.memstore("search", "frozen").stdout
