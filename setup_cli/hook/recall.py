@@ -25,6 +25,11 @@ def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     is_sure = event.delivery == events.SURELY
     if wants_advice:
         frame.fit(advice.advice(situation))
+    if situation.files_met:
+        from setup_cli.hook.sections.files import about_files
+
+        with faults:
+            frame.fit(about_files(situation))
     if is_sure or event.kind != events.TOOL:
         if team and is_signed_out and not conversation.knows_to_sign_in:
             name = inert(team.name)

@@ -12,7 +12,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
 from setup_cli.net import addresses
-from setup_cli.service import queue
+from setup_cli.service import code_files, queue
 
 
 def sign_out(folders: Folders, server: str, voice: Voice) -> None:
@@ -23,6 +23,7 @@ def sign_out(folders: Folders, server: str, voice: Voice) -> None:
         copy.remove(folders, team)
         voice.warn(*status.work_kept(folders, team, f"until {team.email} signs in again"))
     if teams:
+        code_files.forget(folders)
         voice.say("  This machine's copy of the team's memory is removed.")
         voice.say("  Its projects still belong to the team: new work waits for `memstore login`.")
         voice.say("  `memstore context use local` takes a project back, and `memstore context remove ORG` all of them.")
@@ -40,6 +41,7 @@ def leave(
         )
     _remove_contexts(folders, [joined])
     backend.clear(voice, unsent, discard_unsent=discard_unsent)
+    code_files.forget(folders)
     if isinstance(joined, Team) and not Contexts(folders).teams_at(joined.server):
         _revoke(folders, joined.server, voice)
 
@@ -69,6 +71,7 @@ def remove_others(folders: Folders, server: str, person: str, voice: Voice) -> N
         copy.remove(folders, team)
         voice.warn(f"Removed {team.email}'s copy of {team.org}'s memory, and their choice of projects.")
         voice.warn(*status.work_kept(folders, team, f"for {team.email} alone, and will never be sent as you"))
+    code_files.forget(folders)
 
 
 def _send(folders: Folders, leaving: Sequence[Joined], voice: Voice) -> int:

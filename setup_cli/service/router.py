@@ -22,7 +22,7 @@ from setup_cli.memory.engine import Engine, unforgotten
 from setup_cli.memory.episodes import with_origin
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
-from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, TEAM, Selection
+from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUGGESTION, TEAM, Selection
 from setup_cli.memory.types import (
     Brief,
     Briefer,
@@ -285,7 +285,7 @@ def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:
 def _require_replaceable(older: Episode | None, statement: Episode, person: str) -> None:
     places = (statement["project"], statement.get("said_in"))
     is_beside = older and older["audience"] == statement["audience"] and older["project"] in places
-    if not (older and is_beside and older["author"] == person and older["kind"] in STATED_KINDS):
+    if not (older and is_beside and older["author"] == person and older["kind"] in (*STATED_KINDS, SUGGESTION)):
         raise MemstoreError(
             f"Nothing was stored: {statement['replaces']} is not a statement of yours in {statement['project']}. "
             "To be rid of one that is kept elsewhere, forget it."

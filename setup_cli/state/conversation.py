@@ -79,6 +79,9 @@ class Conversation:
         self.near_advice: dict[str, float] = {}
         self.asked_for_advice_at = 0.0
         self.turn_used_tools = False
+        # Marks of the project's names; and of the files that have been looked up, and what was told of them.
+        self.project_marks: list[str] = []
+        self.files_met: list[str] = []
         # The mark and time of each. A start is kept apart, since it can fall between two copies of a prompt.
         self.last_event: list[float] = [0, 0]
         self.last_start: list[float] = [0, 0]
@@ -177,6 +180,7 @@ class Conversation:
         self.needs_opening = self.was_compacted = True
         self.is_resumed = False
         self.told = []
+        self.files_met = []
 
     def mute(self, kind: str, transcript_size: int) -> None:
         """Note an event that came with capture off. A start or a compaction does not end the turn under way."""

@@ -35,6 +35,8 @@ class Situation:
         self.team = self.joined if isinstance(self.joined, Team) else None
         self.context = self.joined.context if self.joined else LOCAL
         self.is_capturing = self.settings.capture and not pauses.Pauses(folders).is_paused(self.project.pause_names)
+        # The files of this tool call that are new to the conversation, each with the memories that may name it.
+        self.files_met: dict[str, list[str]] = {}
         # Recall opens the stores, and fills the frame.
         self.readers: list[Reader] = []
         self.frame = Frame(min(host.events.CONTEXT_LIMIT, self.settings.context_max_chars))

@@ -40,6 +40,8 @@ def _facts(episode: Episode, *, with_project: bool) -> str:
     facts = [episode["created_at"][:10], kind, f"from {episode['source']}"]
     if with_project or episode["project"] == GENERAL:
         facts.append(episode["project"])
+    if folder := episode.get("applies_in"):
+        facts.append(f"only in {folder}")
     if newer := episode.get("replaced_by"):
         facts.append(f"replaced by {newer}")
     if episode["session"]:

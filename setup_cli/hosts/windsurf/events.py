@@ -23,6 +23,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         delivery=delivery,
         text=string(payload, "prompt", "last_assistant_message"),
         tool=string(payload, "tool_name"),
+        call=events.Call(payload.get("tool_input"), "", failed=False) if kind == events.TOOL else None,
     )
 
 
