@@ -202,7 +202,7 @@ function Select-Version {
 # Windows has no empty variables, so a lone comma asks for none.
 function Select-Extras {
     $it.extras = ("$(Get-FirstSet $env:MEMSTORE_EXTRAS (Get-Recorded 'extras'))" -replace '[, ]+', ',').Trim(',')
-    if ($it.extras -cmatch '[^a-z0-9,-]') { throw 'MEMSTORE_EXTRAS takes names with commas between them, such as: server' }
+    if ($it.extras -cmatch '[^a-z0-9,-]') { throw 'MEMSTORE_EXTRAS takes names with commas between them, such as: server,semantic' }
 }
 
 function Stop-WithoutPython($reason) {

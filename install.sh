@@ -5,7 +5,7 @@
 #   MEMSTORE_SOURCE        a folder, a wheel, a wheel's URL or a git URL
 #   MEMSTORE_SHA256        the wheel's SHA-256; a URL may end in #sha256=... instead
 #   MEMSTORE_VERSION       the git tag, branch or commit; for another source, the version that it has to be
-#   MEMSTORE_EXTRAS        such as: server
+#   MEMSTORE_EXTRAS        server, semantic, or both with a comma
 #   MEMSTORE_INSTALL_DIR   the command's folder, ~/.local/bin
 #   MEMSTORE_PROGRAM_DIR   the environments' folder, ~/.local/share/memstore-cli
 #   MEMSTORE_NO_SETUP=1    install the program only
@@ -191,7 +191,7 @@ choose_extras() {
     extras=${extras#,}
     extras=${extras%,}
     case $extras in
-        *[!a-z0-9,-]*) fail "MEMSTORE_EXTRAS takes names with commas between them, as in MEMSTORE_EXTRAS=server." ;;
+        *[!a-z0-9,-]*) fail "MEMSTORE_EXTRAS takes names with commas between them, as in MEMSTORE_EXTRAS=server,semantic." ;;
     esac
 }
 

@@ -14,6 +14,7 @@ from functools import partial
 from setup_cli.base import clock, files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
+from setup_cli.base.text import counted
 from setup_cli.doctor import finding_text, project_checks, repairs, salvage
 from setup_cli.doctor.finding_text import run_checks
 from setup_cli.hosts.finding import Finding, fail, ok, warn
@@ -23,6 +24,7 @@ from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.llm import embedded
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.sqlite import library
+from setup_cli.service import meaning
 from setup_cli.state import limits, pauses, spool, status
 
 MB = 2**20
@@ -32,6 +34,8 @@ _FULL, _NEARLY_FULL = 1 * MB, 50 * MB
 # Well past the deadline of the worker that the hook started.
 _STUCK_SECONDS = 600
 _BUSY_SECONDS = 5
+# The next worker does that many.
+_VECTORS_SOON_MADE = 500
 _WRITTEN_BY_CAPTURE = ("queue", "conversations", "status", "locks")
 _AS_ADMINISTRATOR = "as administrator" if sys.platform == "win32" else "under sudo"
 
@@ -44,7 +48,7 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
         findings += run_checks(folders, store=partial(store, deep=deep))
     findings += run_checks(folders, settings=capture_and_recall, paused=paused, queue=queue, limits=limits_reached)
     if can_open:
-        findings += run_checks(folders, model=model)
+        findings += run_checks(folders, model=model, semantic=semantic)
     # A store or a copy that cannot be read has its own check.
     return findings + [each for each in run_checks(folders, rules=project_checks.run) if each.status != "fail"]
 
@@ -62,6 +66,25 @@ def model(folders: Folders) -> Iterator[Finding]:
         yield warn("model", message, "Check it with `memstore model run`, or stop with `memstore model off`.")
     else:
         yield ok("model", f"The model {state['model']} has used {state['tokens_today']:,} tokens today.")
+
+
+def semantic(folders: Folders) -> Iterator[Finding]:
+    if not (name := meaning.chosen(folders)):
+        return
+    try:
+        waiting = meaning.check(folders, name)
+    except MemstoreError as error:  # Search still answers by keywords.
+        yield replace(finding_text.from_error("semantic", error), status="warn")
+        return
+    message = f"The model {name} loads. {counted(waiting, 'memory waits', 'memories wait')} for a vector."
+    if waiting > _VECTORS_SOON_MADE:
+        yield replace(warn("semantic", message, "Run `memstore flush`."), repair=partial(_make_vectors, folders))
+    else:
+        yield ok("semantic", message)
+
+
+def _make_vectors(folders: Folders) -> list[str]:
+    return [f"Made {counted(meaning.catch_up(folders), 'vector')}."]
 
 
 def disk(folders: Folders) -> Iterator[Finding]:

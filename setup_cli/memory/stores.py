@@ -24,5 +24,12 @@ def local(folders: paths.Folders, *, create: bool = True) -> Iterator[Engine]:
             lost_store.note_contents(folders, has_memories=holds_any)
 
 
+@contextmanager
+def empty() -> Iterator[Engine]:
+    """A store that holds nothing and keeps nothing."""
+    with closing(sqlite.open_empty()) as database:
+        yield Engine(database, Viewer())
+
+
 def _holds_any(database: sqlite.SQLiteDatabase) -> bool:
     return bool(database.execute("SELECT 1 FROM episodes LIMIT 1"))

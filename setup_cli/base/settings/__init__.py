@@ -26,6 +26,7 @@ class Settings:
     insights_root: str
     schema: str
     extract_goal_blind: bool
+    semantic: str
     auto_recall: bool
     recall_min_score: float
     recall_timeout: float

@@ -115,6 +115,24 @@ class Location(Option):
         return path
 
 
+class Embedder(Option):
+    """A model's name on the Hugging Face Hub, or its folder."""
+
+    OFF = "off"
+    USUAL = "Xenova/all-MiniLM-L6-v2"
+
+    def parse(self, given: object, where: str) -> object:
+        text = str(given).strip()
+        if not text or text.lower() in _SWITCH_WORDS:
+            return self.USUAL if _SWITCH_WORDS.get(text.lower()) else self.OFF
+        if os.path.isabs(path := os.path.expanduser(text)):
+            return os.path.normpath(path)
+        parts = text.split("/")
+        if len(parts) == 2 and text.isascii() and all(map(_is_hub_name, parts)):
+            return text
+        raise MemstoreError(f"{where} is {given!r}. Set it to on, off, a model's OWNER/NAME, or a folder's full path.")
+
+
 OPTIONS: dict[str, Option] = {
     "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
     "starter": Switch(True, "Read the agents' instruction and memory files into memory", "MEMSTORE_STARTER"),
@@ -125,6 +143,7 @@ OPTIONS: dict[str, Option] = {
     "insights_root": Location("", "A folder that gets a Markdown copy of your memory"),
     "schema": Location("", "A file that adds subjects for briefs, and says what a model extracts"),
     "extract_goal_blind": Switch(False, "A model extracts facts from every source", "MEMSTORE_EXTRACT_GOAL_BLIND"),
+    "semantic": Embedder(Embedder.OFF, "The model with which searches also go by meaning"),
     "auto_recall": Switch(True, "ReMe: search it at prompts"),
     "recall_min_score": Score(0, "ReMe: the lowest score of a note that is recalled"),
     "recall_timeout": Seconds(5, 10, "ReMe: the seconds that a prompt waits for its answer"),
@@ -134,6 +153,10 @@ OPTIONS: dict[str, Option] = {
     "shutdown_timeout": Seconds(2, 2, "ReMe: the seconds that it has to answer when you leave it"),
     "timezone": Zone("Asia/Shanghai", "ReMe: the zone whose dates its notes have"),
 }
+
+
+def _is_hub_name(text: str) -> bool:
+    return text[:1].isalnum() and all(character.isalnum() or character in "-_." for character in text)
 
 
 def _number(text: str) -> float | None:

@@ -16,7 +16,10 @@ STEPS: list[shared_schema.Step] = [
         *shared_schema.tombstones_and_votes(long="INTEGER", time="TEXT"),
     ],
     shared_schema.learning_tables(key="INTEGER PRIMARY KEY", long="INTEGER", time="TEXT"),
-    shared_schema.origin_columns(time="TEXT"),
+    [
+        *shared_schema.origin_columns(time="TEXT"),
+        "CREATE TABLE vectors (seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE, vector BLOB NOT NULL)",
+    ],
 ]
 
 
@@ -28,4 +31,5 @@ VIEWS = (
     "PRAGMA temp_store = MEMORY",
     f"CREATE TEMP VIEW episodes AS SELECT *, {_ADDED} FROM main.episodes",
     *(f"CREATE TEMP VIEW {name} AS SELECT *, '' AS checkout FROM main.{name}" for name in ("sessions", "traces")),
+    "CREATE TEMP VIEW vectors AS SELECT 0 AS seq, x'' AS vector WHERE 0",
 )
