@@ -84,14 +84,14 @@ def _fetch(name: str, file: str, folder: str) -> bool:
 
     try:
         hf_hub_download(name, file, local_dir=folder, cache_dir=folder, token=False)
-    except errors.RemoteEntryNotFoundError:
-        return False
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise MemstoreError(
             f"The Hugging Face Hub has no public model {name}. Check the name; a folder's starts with ./ or is a "
             "full path."
         ) from error
     except Exception as error:  # Its HTTP client's errors come through as they are.
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == 404:
+            return False
         cause = condensed(str(error.__cause__ or error), 200).rstrip(".")
         raise MemstoreError(
             f"{name} could not be downloaded ({cause}). Check the network, or name a folder that holds the model."

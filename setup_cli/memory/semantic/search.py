@@ -6,7 +6,7 @@ from itertools import islice
 from math import log10
 from typing import NamedTuple
 
-from setup_cli.memory.model import SUPERSEDED
+from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.search.ranking import excerpt
 from setup_cli.memory.search.terms import Terms
@@ -30,6 +30,11 @@ class Source(NamedTuple):
     reader: Reader
     # For a copy: returns the memory with this id as the original has it now, if it does.
     original: Callable[[str], Episode | None] | None = None
+
+    def is_current(self, episode: Episode) -> bool:
+        """A copy can hold what has since been forgotten, cut or replaced elsewhere."""
+        now = self.original(episode["id"]) if self.original else episode
+        return now is not None and (now["text"], now["kind"]) == (episode["text"], episode["kind"])
 
 
 def is_wanted(query: str, found: Sequence[Episode]) -> bool:
@@ -67,7 +72,7 @@ def with_meaning(
     worth = _score_of_a_whole_match(query, found)
     scores = {key: each.get("score", 0) + worth * closeness.get(key, 0) for key, each in by_id.items()}
     ranked = sorted(by_id.values(), key=lambda episode: -scores[episode["id"]])
-    return [{**each, "score": round(scores[each["id"]], 3)} for each in islice(_still_there(ranked, origins), limit)]
+    return [{**each, "score": round(scores[each["id"]], 3)} for each in islice(_as_they_stand(ranked, origins), limit)]
 
 
 class _Closeness:
@@ -99,13 +104,13 @@ def _close_enough(memories: int) -> float:
     return min(max(0.15 + 0.05 * log10(memories), 0.2), 0.3)
 
 
-def _still_there(ranked: list[Episode], origins: dict[str, Source]) -> Iterator[Episode]:
-    """A copy can hold what has since been forgotten or replaced elsewhere."""
+def _as_they_stand(ranked: list[Episode], origins: dict[str, Source]) -> Iterator[Episode]:
+    """Give each turn that meaning found what counts against it, as the keywords' results have."""
     for episode in ranked:
-        source = origins.get(episode["id"])
-        current = source.original(episode["id"]) if source and source.original else episode
-        if current and current["kind"] != SUPERSEDED:
-            yield current
+        if not (source := origins.get(episode["id"])):
+            yield episode
+        elif source.is_current(episode):
+            yield FollowUps(source.reader).added_to(episode)
 
 
 def _score_of_a_whole_match(query: str, found: Sequence[Episode]) -> float:

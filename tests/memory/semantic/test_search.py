@@ -10,9 +10,9 @@ import pytest
 
 from setup_cli.base import paths, projects
 from setup_cli.base.settings import config_file
-from setup_cli.memory import episodes, sqlite, stores
+from setup_cli.memory import episodes, notes, sqlite, stores
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.model import GENERAL, Selection, Viewer
+from setup_cli.memory.model import CONVERSATION, GENERAL, Selection, Viewer
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.semantic import model_files, search
 from setup_cli.memory.semantic.embedder import Embedder
@@ -68,6 +68,16 @@ def test_other_projects_and_replaced_statements_stay_out(folders):
     assert searched(folders, "physician", names=None) == [DOCTOR]
     meaning.catch_up(folders)
     assert CAR not in vectors_in(folders.database)
+
+
+def test_a_turn_comes_with_the_objection_that_followed_it(folders):
+    said = [("Where is it?", CAR), ("No, that's wrong. It is in the garage", "Noted.")]
+    with stores.local(folders) as local:
+        for number, (asked, answer) in enumerate(said):
+            text, at = notes.write(asked, answer, is_finished=True, files=[]), f"2026-01-01T00:0{number}:00Z"
+            local.put([episodes.new(f"{number:016x}", text, CONVERSATION, GENERAL, source="x", session="s", at=at)])
+    [turn] = open_memory(folders, projects.NONE, pytest.fail).search("automobile", [GENERAL], 5)
+    assert CAR in turn["text"] and "garage" in turn["followed_by"]
 
 
 def test_another_persons_private_memory_is_not_found(folders, model):
