@@ -19,7 +19,6 @@ from setup_cli.base.settings import options
 from setup_cli.hosts.sandbox import ASK_THE_USER
 from setup_cli.memory import stores
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.semantic import model_files, search, vectors
 from setup_cli.memory.semantic.embedder import Embedder, require_extra
 from setup_cli.memory.types import Episode, Memory
@@ -139,16 +138,16 @@ def _make_vectors(folders: Folders, name: str, advance: Callable[[int], None], *
     for opener in _stores(folders):
         with opener() as store:
             vectors.keep_only(store.database, fingerprint)
-        before = UNLIMITED
+        last = 0
         while time.monotonic() < until and chosen(folders) == name:
             # No store is open while the model works, so forgetting, leaving a team and purging need not wait.
             with opener() as store:
-                if not (batch := vectors.waiting(store.database, _BATCH, before)):
+                if not (batch := vectors.waiting(store.database, _BATCH, last)):
                     break
             made = [(seq, text, embedder().vector(text)) for seq, text in batch]
             with opener() as store:
                 vectors.store(store.database, embedder().fingerprint, made)
-            before, count = batch[-1][0], count + len(batch)
+            last, count = batch[-1][0], count + len(batch)
             advance(len(batch))
     return count
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy
 from setup_cli.memory.model import SUPERSEDED, Selection
-from setup_cli.memory.reading import UNLIMITED, Reader
+from setup_cli.memory.reading import Reader
 
 _MADE_BY = "vectors made by"
 _SEARCHABLE = f"kind <> '{SUPERSEDED}'"
@@ -33,10 +33,10 @@ def count_waiting(database: Database, fingerprint: str) -> int:
     return int(database.execute(f"SELECT count(*) FROM episodes WHERE {condition}")[0][0])
 
 
-def waiting(database: Database, limit: int, before: int = UNLIMITED) -> list[tuple[int, str]]:
-    """Return the `seq` and text of episodes that have no vector, newest first."""
-    sql = f"SELECT seq, text FROM episodes WHERE seq < ? AND {_WAITING} ORDER BY seq DESC LIMIT ?"
-    return database.execute(sql, [before, limit])
+def waiting(database: Database, limit: int, after: int = 0) -> list[tuple[int, str]]:
+    """Return the `seq` and text of episodes that have no vector. Oldest first, which fills SQLite's pages."""
+    sql = f"SELECT seq, text FROM episodes WHERE seq > ? AND {_WAITING} ORDER BY seq LIMIT ?"
+    return database.execute(sql, [after, limit])
 
 
 def store(database: Database, fingerprint: str, made: Sequence[tuple[int, str, bytes]]) -> None:

@@ -136,7 +136,7 @@ def test_nothing_is_locked_while_computing_and_what_is_forgotten_meanwhile_gets_
 
 
 def test_the_worker_stops_when_its_time_is_up_or_the_setting_changes(folders, monkeypatch):
-    remember(folders, *(f"Note {number}" for number in range(40)), CAR)
+    remember(folders, CAR, *(f"Note {number}" for number in range(40)))
     assert meaning.catch_up(folders, seconds=0) == 0
     while_computing(monkeypatch, lambda: config_file.write(folders.config_file, "semantic", "off"))
     assert 0 < meaning.catch_up(folders) < 41
