@@ -103,7 +103,8 @@ def test_times_compare_bytewise_and_marks_in_text_are_text(engine_database):
 @pytest.mark.real
 def test_both_schemas_have_the_same_tables(postgres_url):
     sql = """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
-        WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT LIKE 'episode_index%'"""
+        WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' AND t.name NOT LIKE 'episode_index%'
+        AND t.name <> 'vectors'"""  # A server does not search by meaning.
     with closing(Storage(postgres_url)) as storage:
         columns = storage.database().execute(
             "SELECT table_name, column_name FROM information_schema.columns "

@@ -44,7 +44,8 @@ class Person:
         for each in (self.home, self.tools, self.source / "setup_cli", self.source / "memstore_cli-1.dist-info"):
             each.mkdir(parents=True)
         (self.source / "pyproject.toml").touch()
-        (self.source / "memstore_cli-1.dist-info/METADATA").write_text("Name: memstore-cli\nProvides-Extra: server\n")
+        metadata = "Name: memstore-cli\nProvides-Extra: semantic\nProvides-Extra: server\n"
+        (self.source / "memstore_cli-1.dist-info/METADATA").write_text(metadata)
         self.release("1.0")
         for (
             name

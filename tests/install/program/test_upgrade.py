@@ -22,7 +22,7 @@ def upgrade(person, monkeypatch):
 
 @pytest.mark.slow
 def test_it_keeps_the_places_and_the_extras_whatever_the_shell_says(person, upgrade, monkeypatch, tmp_path):
-    person.pipe(MEMSTORE_EXTRAS="server", MEMSTORE_INSTALL_DIR="bin")
+    person.pipe(MEMSTORE_EXTRAS="server,semantic", MEMSTORE_INSTALL_DIR="bin")
     person.link = person.home / "bin/memstore"
     person.release("2.0")
     for name in ("XDG_DATA_HOME", "MEMSTORE_SOURCE", "MEMSTORE_INSTALL_DIR", "MEMSTORE_VERSION", "MEMSTORE_EXTRAS"):
@@ -31,7 +31,7 @@ def test_it_keeps_the_places_and_the_extras_whatever_the_shell_says(person, upgr
 
     assert upgrade() == (person.link, True)
     assert person.version() == "2.0"
-    assert person.asked_for() == f"memstore-cli[server] @ {person.source.as_uri()}"
+    assert person.asked_for() == f"memstore-cli[semantic,server] @ {person.source.as_uri()}"
     assert not (tmp_path / "elsewhere").exists()
 
 
