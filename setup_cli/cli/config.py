@@ -35,6 +35,11 @@ def set_value(key: Key, value: Annotated[str, typer.Argument(metavar="VALUE")]) 
     """Write a value to config.toml."""
     from setup_cli.base.settings import config_file
 
+    if key == "semantic":
+        from setup_cli.cli.memory import semantic
+
+        semantic.set_model(value)
+        return
     if key == "schema" and value:
         value = os.path.abspath(os.path.expanduser(value))
         schema.read(value)

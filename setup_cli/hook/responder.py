@@ -33,7 +33,9 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     if event.kind == events.COMPACT or event.after_compaction:
         conversation.compacted()
     if event.kind == events.START:
-        conversation.started()
+        conversation.started(event)
+    elif event.is_clear:
+        conversation.cleared()
     conversation.count(event.kind)
     wants_advice = advice_timing.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_late_results()

@@ -8,7 +8,7 @@ from setup_cli.memory.model import ME, STANDING_KINDS, TEAM, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Callable, Collection, Iterable, Sequence
 
     from setup_cli.memory.frame import Recalled, Sections
     from setup_cli.memory.reading import Reader
@@ -69,8 +69,13 @@ class Rules:
             yield f"{missing:,} more rule(s) did not fit. Search memory for those on your subject before you act."
 
 
-def read(readers: Sequence[Reader], projects: Sequence[str], folder: str = "") -> Rules:
-    """Read the rules for a hook, one project at a time, so that the index gives the order."""
+def read(
+    readers: Sequence[Reader],
+    projects: Sequence[str],
+    folder: str = "",
+    mark: Callable[[Iterable[Episode]], list[Episode]] = list,
+) -> Rules:
+    """Read the rules for a hook, one project at a time, so that the index gives the order. `mark` notes stale ones."""
     found, unread = [], 0
     for reader, project in ((reader, each) for reader in readers for each in names.one_at_a_time(projects)):
         for whose in (ME, TEAM) if reader.viewer.org else (ME,):
@@ -79,7 +84,7 @@ def read(readers: Sequence[Reader], projects: Sequence[str], folder: str = "") -
             weighed = reader.heaviest(condition, _MOST_READ)
             found += [(weight, rule) for weight, rule in weighed if bears_on(rule, folder)]
             unread += reader.count_where(condition) - _MOST_READ if len(weighed) == _MOST_READ else 0
-    return Rules(found, unread)
+    return Rules(list(zip((weight for weight, _ in found), mark(rule for _, rule in found), strict=True)), unread)
 
 
 def bears_on(rule: Episode, folder: str) -> bool:

@@ -8,7 +8,7 @@ from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
-from setup_cli.service import code_files, queue
+from setup_cli.service import code_files, meaning, queue
 from setup_cli.service.open_memory import open_memory
 from setup_cli.state import spool
 
@@ -23,5 +23,6 @@ def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
     open_memory(folders, here, functools.cache(voice.warn))
     left = [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]
     code_files.check(folders, [here.root, *(item.get("root") for item in handled)])
+    meaning.flush(folders, voice.warn)
     if left:
         raise MemstoreError("\n".join(left))

@@ -37,7 +37,7 @@ from setup_cli.memory.types import (
     Session,
     Topic,
 )
-from setup_cli.service import changes, code_files
+from setup_cli.service import changes, code_files, meaning
 from setup_cli.state import staleness
 
 _MOST_PASSED = 50
@@ -161,7 +161,10 @@ class _Router:
         found = [episode for memory in self._each(projects) for episode in memory.search(query, projects, most)]
         found = [staleness.with_sentence(episode, stale) for episode in found]
         found.sort(key=lambda episode: -episode.get("score", 0))
-        return list(_once_each(found))[:limit]
+        teams = {team: self._open(team) for team in self._teams_to_read(projects)}
+        found = list(_once_each(found))[:limit]
+        found = meaning.added(self.folders, teams, self.notify, query, projects, limit, found)
+        return [staleness.with_sentence(episode, stale) for episode in found]
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
@@ -244,12 +247,15 @@ class _Router:
         yield from self._teams(project_names)
 
     def _teams(self, project_names: Sequence[str] | None) -> Iterator[BriefingMemory]:
+        return map(self._open, self._teams_to_read(project_names))
+
+    def _teams_to_read(self, project_names: Sequence[str] | None) -> Iterable[Team]:
         if project_names is None:
-            return map(self._open, self.contexts.teams)
+            return self.contexts.teams
         parent = self.here.parent
         teams = [self._team_to_read(project_names[0])]
         teams += [self._team_to_read(parent.name)] if parent and parent.name in project_names else []
-        return map(self._open, filter(None, dict.fromkeys(teams)))
+        return filter(None, dict.fromkeys(teams))
 
     def _holders(self, selection: Selection) -> Iterator[Memory]:
         """Yield every store that may hold the selection, its project's former teams too."""

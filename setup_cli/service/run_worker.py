@@ -12,7 +12,7 @@ from setup_cli.base import log, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
 from setup_cli.memory.llm import embedded
-from setup_cli.service import changes, code_files, queue
+from setup_cli.service import changes, code_files, meaning, queue
 from setup_cli.state import forgetting, limits, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
@@ -43,6 +43,8 @@ def main(folders: paths.Folders) -> None:
     with _ending_within(folders, _MODEL_DEADLINE_SECONDS):
         embedded.work_in_background(folders)
         changes.announce(folders)
+    with _ending_within(folders, DEADLINE_SECONDS):
+        meaning.work_in_background(folders)
 
 
 def _drain_queue(folders: paths.Folders) -> list[Item] | None:

@@ -158,23 +158,23 @@ class Conversation:
         self.prompts += kind == events.PROMPT
         self.open_turns = 0 if kind in (events.TURN_END, events.END) else self.open_turns + (kind == events.PROMPT)
 
-    def started(self) -> None:
+    def started(self, event: events.Event) -> None:
         """Ask for a new opening on resuming. Not at a first start, which a prompt can precede."""
+        self.is_resumed = event.keeps_context and (self.is_resumed or not self.needs_opening)
+        self.follows_clear_at = time.time() if event.is_clear else 0
         self.needs_opening |= not self.awaits_first_start
         self.awaits_first_start = False
 
     def locate(self, event: events.Event) -> None:
         """Update `place`. Only a prompt changes the folder: other events follow the model's `cd`."""
-        if event.kind == events.START:
-            self.is_resumed = event.keeps_context and (self.is_resumed or not self.needs_opening)
-            self.follows_clear_at = time.time() if event.is_clear else 0
-        elif event.is_clear:
-            self.cleared_at = time.time()
         _, folder, is_mid_turn = self.place or ("", event.folder, False)
         if event.kind == events.PROMPT:
             folder, is_mid_turn = event.folder, True
         is_mid_turn = is_mid_turn and event.kind != events.TURN_END
         self.place = [] if event.kind == events.END else [event.session, folder, is_mid_turn]
+
+    def cleared(self) -> None:
+        self.cleared_at = time.time()
 
     def compacted(self) -> None:
         self.needs_opening = self.was_compacted = True

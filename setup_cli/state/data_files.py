@@ -35,11 +35,12 @@ DATA_FILES = {
     "vaults": DataFile((f"{_ID}*", "approved.json*"), is_swept=True),
     "code-files": DataFile(("index*", f"{_ID}.*.json*"), is_swept=True),
     "insights": DataFile((f"{_ID}*",)),
+    "semantic": DataFile((f"{_ID}*",)),
     "status": DataFile(
         ("swept*", "limits.json*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)), is_swept=True
     ),
     "logs": DataFile(("memstore.log*",)),
-    "locks": DataFile(("worker.lock", "model.lock", "insights.lock", "reme.lock", "code-files.lock")),
+    "locks": DataFile(("worker.lock", "model.lock", "insights.lock", "reme.lock", "code-files.lock", "semantic.lock")),
     "checkouts.json": DataFile(),
     "forgetting.json": DataFile(),
     "has-memories": DataFile(),

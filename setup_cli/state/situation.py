@@ -7,10 +7,12 @@ from setup_cli.base.contexts import LOCAL, Contexts, Team
 from setup_cli.hosts import instruction_files
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import ADVICE, FILE_SESSION, GENERAL
-from setup_cli.state import pauses
+from setup_cli.state import pauses, staleness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from setup_cli.base.paths import Folders
     from setup_cli.hosts import Host
     from setup_cli.hosts.events import Event
@@ -53,6 +55,10 @@ class Situation:
         """Whether it was read from a file that the host has given the model already."""
         root, was_read = self.project.root, episode["session"].startswith(FILE_SESSION)
         return bool(root and was_read and instruction_files.is_loaded(episode["source"], self.host, root))
+
+    def marked(self, episodes: Iterable[Episode]) -> list[Episode]:
+        """Give those whose files are gone or much changed their sentence, and a lower score."""
+        return staleness.marked(self.folders, self.project, episodes)
 
     def placed(self, turn: Episode) -> Episode:
         """Name its branch, if that is not the one checked out here: its changes may be missing.

@@ -23,7 +23,7 @@ def upgrade(
             help="A folder, a wheel, a wheel's URL with #sha256=, or a git URL, from now on.",
         ),
     ] = None,
-    extra: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Also install this extra: server.")] = None,
+    extra: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Also install: server or semantic.")] = None,
     refresh_only: Annotated[
         bool, typer.Option(_REFRESH_ONLY, help="Leave the program, and only refresh the agents' files.")
     ] = False,

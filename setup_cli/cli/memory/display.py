@@ -13,6 +13,8 @@ def show_memories(found: list[Episode], *, with_project: bool) -> None:
         show_wrapped(f"{episode['id']}  ", _facts(episode, with_project=with_project), style="dim")
         for line in shorten(episode["text"], 600).splitlines():
             show_wrapped("  ", line)
+        if later := episode.get("followed_by"):
+            show_wrapped("  ", one_line(later), style="yellow")
         if stale := episode.get("stale"):
             show_wrapped("  Stale: ", one_line(stale), style="yellow")
 

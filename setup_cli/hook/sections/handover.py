@@ -96,5 +96,5 @@ def _with_plan(situation: Situation, thread: Thread, plan: Episode) -> Sections:
 
 def _turns(situation: Situation, heading: str, turns: Sequence[Episode]) -> Sections:
     told = situation.told()
-    fresh = (turn for turn in turns if turn["id"] not in told)
+    fresh = situation.marked(turn for turn in turns if turn["id"] not in told)
     yield Section(heading, [Recalled(turn, "continued", entry(situation.placed(turn), 2_000)) for turn in fresh])

@@ -30,6 +30,7 @@ def for_prompt(situation: Situation) -> Sections:
         in_view=None if conversation.was_compacted else situation.event.session,
         is_first=conversation.prompts == 1,
     )
+    found = sorted(situation.marked(found), key=lambda each: "stale" in each)
     turns = [each for each in found if each["kind"] == CONVERSATION]
     statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
     yield Section("May bear on this prompt:", recalled(statements, "match", 1_000))
@@ -56,7 +57,7 @@ def late_matches(situation: Situation) -> Sections:
         for reader in situation.readers
         for episode in filter(None, map(reader.get, situation.conversation.inbox))
     ]
-    fresh = _fresh(situation, found)
+    fresh = _fresh(situation, situation.marked(found))
     pieces = [episode for episode in fresh if episode["kind"] in ADVICE_KINDS]
     yield from stored_advice.sections(situation.frame, pieces, max_chars=1_500, share=0.5)
     others = _abridged(situation, [episode for episode in fresh if episode not in pieces])

@@ -23,7 +23,7 @@ _REPLACED_LATELY_SECONDS = 2 * 24 * 3600
 def rules(situation: Situation, skip: set[str]) -> Sections:
     for reader in situation.readers:
         _catch_up(situation, reader)
-    found = stored_rules.read(situation.readers, situation.names, situation.origin.get("folder", ""))
+    found = stored_rules.read(situation.readers, situation.names, situation.origin.get("folder", ""), situation.marked)
     return found.sections(situation.frame.room * stored_rules.SHARE, skip=skip)
 
 
