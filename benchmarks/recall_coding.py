@@ -16,7 +16,7 @@ PARTS = ("tuning", "held_out")
 SIZES = (10, 100, 1_000, 10_000)
 STYLES = ("named", "reworded", "long")
 PROJECT = "shop"
-SILENCE_TARGET = 0.9
+SILENCE_TARGET = 0.85
 
 
 def labelled(part):

@@ -12,7 +12,7 @@ from setup_cli.mcp.session_calls import SessionCalls
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.memory.model import AGENT, CONVERSATION, GENERAL, ME, TEAM, Selection
+from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits import statements
@@ -131,11 +131,7 @@ class Calls(SessionCalls):
         return reported_sessions.only_one_in(self.memory, self.here) if self.session is None else ""
 
     def _search(self, query: str, arguments: Arguments) -> list[Episode]:
-        found = self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
-        # Some hosts give the agent all of these fields, and a turn can hold a long plan.
-        return [
-            {**each, "text": shorten(each["text"], 4_000)} if each["kind"] == CONVERSATION else each for each in found
-        ]
+        return self.memory.search(query, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))
 
     def _overview(self, arguments: Arguments) -> Result:
         found = overview.of(self.memory, self._scope(arguments), arguments.get("limit", tools.DEFAULT_LIMIT))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from setup_cli.base.errors import CannotWrite
+from setup_cli.base.text import shorten
 from setup_cli.memory import advice, project_moves
 from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
@@ -22,12 +23,14 @@ from setup_cli.memory.model import (
     TEAM,
     Selection,
 )
+from setup_cli.memory.notes import Note
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.statements import agreement, hearing, replacing, reversals, suggestions
 from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
 from setup_cli.memory.writing import Writer
 
 _MAX_CHECKOUTS = 20
+_MAX_FOUND_TURN = 6_000
 
 
 class Engine(Writer):
@@ -103,6 +106,13 @@ class Engine(Writer):
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         found = list(map(FollowUps(self).added_to, super().search(query, projects, limit)))
+        # Some hosts give the agent every field of every result. `get` has the whole plan.
+        found = [
+            {**each, "text": shorten(each["text"], _MAX_FOUND_TURN)}
+            if each["kind"] == CONVERSATION and Note(each["text"]).plan
+            else each
+            for each in found
+        ]
         return call_search.added_to(found, self, query, projects, limit)
 
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:

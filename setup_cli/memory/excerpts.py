@@ -21,8 +21,13 @@ def of_turn(turn: Episode, max_answer: int, words: Collection[str] = ()) -> Epis
     """Shorten each part on its own, so that none is lost to a longer one. The answer keeps what holds these words."""
     note = Note(turn["text"])
     # What was objected to matters less than what came of it.
-    answer = of_answer(note.answer, max_answer // 2 if turn.get("followed_by") else max_answer, words)
-    text = notes.write(start(subject(note), 180), answer, is_finished=note.is_finished, files=some_files(note.files))
+    limit = max_answer // 2 if turn.get("followed_by") else max_answer
+    asked, files = start(subject(note), 180), some_files(note.files)
+    if note.plan and not note.has_result():
+        text = notes.write(asked, "", is_finished=False, files=files)
+        text += f" Plan: {of_answer(' '.join(note.plan[2:]), limit, words)}"
+    else:
+        text = notes.write(asked, of_answer(note.answer, limit, words), is_finished=note.is_finished, files=files)
     text += " (Its id gives the whole plan.)" if note.plan and not note.files else ""
     return {**turn, "text": text}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base.text import one_line, shorten
-from setup_cli.memory import excerpts, reactions
+from setup_cli.memory import excerpts, phrases, reactions
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import CONVERSATION, GENERAL, SUPERSEDED, Selection
 from setup_cli.memory.notes import Note
@@ -34,7 +34,7 @@ class FollowUps:
         if objection := self.objection(turn):
             note = Note(objection["text"])
             later.append(f"The user then said: {excerpts.start(note.asked, 160)}")
-            later += [f"Answered: {excerpts.of_answer(note.answer, 220)}"] if note.answer else []
+            later += [f"Answered: {excerpts.of_answer(note.answer, 220)}"] if note.has_result() else []
         if turn.get("rated"):
             later.append("The user rated this conversation bad.")
         return {**turn, "text": text, "followed_by": " ".join(later)} if later else turn
@@ -59,23 +59,29 @@ class FollowUps:
         """The last of the turns that objected to this one, or to the attempts that followed it."""
         if not (turn["session"] and turn["text"].startswith("Asked: ")):
             return None
-        found, is_next, subject = None, True, None
+        found, is_next = None, True
         later = self._reader.turns(turn["session"], _TURNS_READ, projects=[turn["project"]], after=turn["created_at"])
         for each in later:
             asked = Note(each["text"]).asked
-            if is_next and reactions.may_object(asked):
+            if is_next and (reactions.objects(asked) or (reactions.complains(asked) and _is_about(turn, asked))):
                 found = each
             elif is_next and Intent(asked).is_routine():
                 continue
-            elif reactions.objects(asked):
-                # Further on, it has to say what it objects to.
-                subject = set(Intent(Note(turn["text"]).asked).subject()) if subject is None else subject
-                shared = subject.intersection(Intent(asked).subject())
-                is_next = len(shared) >= (1 if reactions.reverses(asked) else 2)
-                found = each if is_next else found
             else:
-                is_next = False
+                # Further on, it has to say what it objects to.
+                is_next = reactions.objects(asked) and _shared(turn, asked) >= (1 if reactions.reverses(asked) else 2)
+                found = each if is_next else found
         return found
+
+
+def _is_about(turn: Episode, prompt: str) -> bool:
+    """Whether the turn has half of the prompt's subject. With none, it can only be about the turn before."""
+    roots, text = Intent(prompt).roots(), phrases.plain(turn["text"][:4_000])
+    return sum(root in text for root in roots) >= len(roots) / 2
+
+
+def _shared(turn: Episode, prompt: str) -> int:
+    return len({*Intent(Note(turn["text"]).asked).roots()} & {*Intent(prompt).roots()})
 
 
 def _was_said_in(turn: Episode, older: Episode) -> bool:

@@ -35,13 +35,14 @@ _ROUTINE = """
     はい, いいえ, ありがとう, お願いします, こんにちは, してください, 了解
 """
 _STATES = """
-    are left, is left, whats left, s left, left to do, remaining, remains, available, are open, still open, pending,
-    outstanding, status of, status $, current status, current state, progress, right now, so far, at the moment,
-    whats next, what is next, what next, next step, next steps, next task, is it done, are we done, are you done,
-    still running, is it running, passing, green, did you commit, did you push, which branch, what branch, what changed,
-    what tasks, which tasks, open issues, open prs, open tasks, todo,
-    quedan, queda, pendientes, estado de, faltam, falta, pendentes, noch offen, ubrig, stand von, reste, restent,
-    ou en est, 还剩, 还有哪些, 当前状态, 进度, 进展, 残って, 残り, 進捗, 現在の状
+    are left, is left, whats left, s left, left to do, remaining, tasks are available, are open, still open, pending,
+    outstanding, status of, status $, current status, current state, progress on, the progress $, any progress,
+    right now, so far, at the moment, whats next, what is next, what next, next step, next steps, next task, is it done,
+    are we done, are you done, still running, is it running, tests passing, passing $, green $, ci green, build green,
+    did you commit, did you push, which branch, what branch, what changed, complete $, completed $, done $, finished $,
+    merged $, what tasks, which tasks, open issues, open prs, open tasks, todo list, quedan, queda, pendientes,
+    estado de, faltam, falta, pendentes, noch offen, ubrig, stand von, reste, restent, ou en est, 还剩, 还有哪些,
+    当前状态, 进度, 进展, 残って, 残り, 進捗, 現在の状
 """
 _QUESTIONS = """
     ^ what, ^ whats, ^ which, ^ who, ^ where, ^ when, ^ why, ^ how, ^ is, ^ are, ^ does, ^ did, ^ do we, ^ do you,
@@ -57,7 +58,7 @@ _CONTINUING = """
     onde paramos, mach weiter, weiter, weitermachen, fortsetzen, continuons, reprends, reprenons, 继续, 接着, 続き,
     続けて, 再開
 """
-_PLANS = "plan, plans, plano, planes, 计划, 规划, 方案, プラン, 計画"
+_PLANS = "plan, plans, plano, planes, 计划, 照方案, 个方案, 该方案, プラン, 計画"
 _CARRYING_OUT = """
     implement, execute, build, follow, carry out, do, start, begin, go, proceed, apply, code, work, finish, continue,
     run, review, critique, step, phase, use, take, implementa, ejecuta, sigue, implemente, siga, implementiere,
@@ -66,7 +67,7 @@ _CARRYING_OUT = """
 # The prompt brings the plan itself, or asks for a new one.
 _OTHER_PLANS = """
     following plan, plan below, attached, this plan, a plan, an implementation plan, new plan, ^ plan, plan how,
-    plan out, plan mode, query plan, pricing plan, test plan, un plan, um plano, einen plan, 制定, 以下
+    plan out, plan mode, query plan, pricing plan, test plan, un plan, um plano, einen plan, 制定, 以下, 规划, 重新计划
 """
 _BARE_ORDERS = """
     ^ implement it $, ^ implement $, ^ implement that $, ^ build it $, ^ go ahead $, ^ do it $, ^ start implementing $,
@@ -97,14 +98,24 @@ class Intent:
     def roots(self) -> list[str]:
         return list(map(phrases.root, self.subject()))
 
+    def may_be_about(self, text: str) -> bool:
+        """False if all that it shares with the text is words such as "plan" and "commit"."""
+        if not self.is_short or any(map(is_number, self.subject())):
+            return True
+        lowered = phrases.plain(text)
+        return any(root in lowered for root in self.roots())
+
     def is_routine(self) -> bool:
         """A chore, an acknowledgement, or a question whose answer changes: no earlier answer can help with it."""
         if not self.is_short:
             return False
         subject = self.subject()
-        if not subject or len(subject) > _FEW_WORDS or any(map(is_number, subject)):
+        if not subject or len(subject) > _FEW_WORDS:
             return not subject
-        return self._holds(_CHORES) or (self.is_question() and self._holds(_STATES))
+        return self.asks_for_state() or (self._holds(_CHORES) and not any(map(is_number, subject)))
+
+    def asks_for_state(self) -> bool:
+        return self.is_short and self.is_question() and self._holds(_STATES)
 
     def is_acknowledgement(self) -> bool:
         """Of a routine prompt: it only lets the agent go on, so its answer can be real work."""

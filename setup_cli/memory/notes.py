@@ -8,6 +8,8 @@ _FILES = "Files changed: "
 _PLAN = "Plan:"
 # A plan keeps its lines. This mark keeps one from passing for another part.
 PLAN_LINE = "| "
+_ANNOUNCING = ("let me ", "let's ", "i'll ", "i will ", "i need to ", "让我", "我来", "voy a ", "vou ", "je vais ")
+_BRIEF = 200
 
 
 class Note:
@@ -31,6 +33,17 @@ class Note:
             elif line != _PLAN:
                 said.append(line.removeprefix(_ANSWERED))
         self.answer = " ".join(said).strip()
+
+    def has_result(self) -> bool:
+        """False if the agent was stopped, or its last words only announce its next step."""
+        start = self.answer.lower().replace("’", "'").removeprefix("now ")
+        is_announcement = self.answer.endswith((":", "：")) or (len(start) < _BRIEF and start.startswith(_ANNOUNCING))
+        was_stopped = not self.is_finished or start.rstrip(".]").endswith(("cancelled", "canceled", "interrupted"))
+        return (
+            bool(self.answer)
+            and not (is_announcement and len(start) < 2 * _BRIEF)
+            and not (was_stopped and len(start) < _BRIEF)
+        )
 
 
 def write(asked: str, answer: str, *, is_finished: bool, files: list[str], plan: str = "") -> str:

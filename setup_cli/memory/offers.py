@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from setup_cli.base.text import one_line
 from setup_cli.memory import phrases
 from setup_cli.memory.model import CONVERSATION
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
 
 _MOST_TURNS = 3
 _SHARE_OF_BEST = 0.65
-# What an interrupted agent last said is mostly "Let me look at that".
 _SUBSTANTIAL = 200
 _NON_ANSWERS = """
     not sure, dont know, do not know, no idea, couldnt find, could not find, cant find, cant tell, cannot tell,
@@ -39,8 +40,8 @@ def for_prompt(
     if turns := [each for each in found if each[0]["kind"] == CONVERSATION]:
         from setup_cli.memory.intents import Intent  # Most prompts match no turn.
 
-        if not Intent(prompt).is_routine():
-            return _with_turns(statements, turns)
+        if not (intent := Intent(prompt)).is_routine():
+            return _with_turns(statements, [each for each in turns if intent.may_be_about(each[0]["text"])])
     return statements
 
 
@@ -72,15 +73,15 @@ def _with_turns(statements: list[Episode], turns: list[tuple[Episode, Reader]]) 
 def _can_help(note: Note) -> bool:
     from setup_cli.memory.intents import Intent
 
-    if not (note.is_finished or note.plan or (note.answer and (note.files or len(note.answer) >= _SUBSTANTIAL))):
-        return False
     if not note.asked:
         return True
+    if not (note.has_result() or note.plan or not all(map(os.path.isabs, note.files))):
+        return False
     intent = Intent(note.asked)
     if intent.is_routine():
         return intent.is_acknowledgement() and bool(note.files or note.plan or len(note.answer) >= _SUBSTANTIAL)
     is_empty = len(note.answer) < 100 and phrases.holds(phrases.plain(note.answer), _NON_ANSWERS)
-    return not (is_empty and intent.is_question() and not note.files)
+    return not (intent.asks_for_state() or (is_empty and intent.is_question() and not note.files))
 
 
 def _only_repeats(note: Note, statements: Sequence[Episode]) -> bool:

@@ -66,9 +66,9 @@ def objects(prompt: str) -> bool:
     return phrases.holds(text, _OBJECTIONS) or phrases.holds(text, _REVERSALS)
 
 
-def may_object(prompt: str) -> bool:
-    """A lower bar than `objects`, for where a false alarm costs little."""
-    return objects(prompt) or phrases.holds(phrases.plain(prompt[: _READ // 2]), _COMPLAINTS)
+def complains(prompt: str) -> bool:
+    """Whether it says that something is amiss, which may or may not be the last turn's work."""
+    return phrases.holds(phrases.plain(prompt[: _READ // 2]), _COMPLAINTS)
 
 
 def reverses(prompt: str) -> bool:

@@ -114,7 +114,8 @@ class Reader:
         self, prompt: str, projects: Sequence[str], *, not_from_session: str | None, is_first: bool = True
     ) -> list[Episode]:
         """What is worth offering unasked: statements and then turns, each best first. Usually nothing."""
-        search = ranking.Search(self.database, prompt, self._searched_scopes(projects), _HOOK_EFFORT)
+        query = ranking.without_folders(prompt)
+        search = ranking.Search(self.database, query, self._searched_scopes(projects), _HOOK_EFFORT)
         if not (weights := search.heaviest()):
             return []
         from setup_cli.memory.search import relevance

@@ -15,7 +15,7 @@ _FEWEST_STEPS = 3
 
 _NUMBERED = r"(?:step|phase|paso|passo|schritt|étape) \d|第.步|步骤"
 _STEP = re.compile(rf"^[ \t#*_]{{0,12}}(?:\d{{1,2}}[.)、:]|[-*•] |{_NUMBERED})", re.I | re.M)
-_NAMES_A_PLAN = r"\b(?:plan|plano)\b|计划|规划|方案|計画|プラン"
+_NAMES_A_PLAN = r"\b(?:plan|plano)\b|计划|规划|实[施现]方案|計画|プラン"
 # A heading, or a line that ends in a colon.
 _HEADING = re.compile(
     rf"^[#*]{{1,4}} ?.{{0,60}}?(?:{_NAMES_A_PLAN})|^.{{0,80}}?(?:{_NAMES_A_PLAN}).{{0,60}}[:：]\W{{0,3}}$"

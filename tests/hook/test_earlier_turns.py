@@ -68,7 +68,7 @@ def test_a_chores_words_in_a_real_subject_are_no_chore(talk, told):
     assert "Two workers" in told("Push notifications arrive twice")
 
 
-@pytest.mark.parametrize("answer", ["", "I don't know."])
+@pytest.mark.parametrize("answer", ["", "I don't know.", "Let me look at the invoice code.", "Cancelled"])
 def test_unanswered_turns_are_not_offered_and_hide_no_statement(user, talk, told, answer):
     user.run("remember", "Totals on an invoice are rounded by the tax library, which finance has approved")
     for _ in range(20):

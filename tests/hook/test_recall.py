@@ -108,7 +108,9 @@ def test_the_handoff_says_what_was_asked_done_and_changed_and_how_it_ended(user)
     Agent(user, "cursor").turn("hi", "Hello! How can I help?")
     user.run("flush")
 
-    told = Agent(user, "codex").start()
+    agent = Agent(user, "codex")
+    assert "Split the invoice renderer Unfinished: Now port the footer" in agent.start()
+    told = agent.ask("Carry on")
     assert "Asked: Now port the footer Unfinished." in told
     assert "Split the invoice renderer" in told
     assert "Finished step 4." in told

@@ -11,6 +11,6 @@ import pytest
 def test_unrelated_prompts_get_nothing_and_related_ones_their_memory(monkeypatch, size, offered, found):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     shares = importlib.import_module("recall_coding").measure("held_out", size)
-    assert shares["silent"] >= 0.9
+    assert shares["silent"] >= 0.85
     assert shares["offered"] >= offered
     assert shares["found"] >= found

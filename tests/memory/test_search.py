@@ -127,11 +127,11 @@ def test_a_turn_borrows_from_its_own_conversation_however_they_interleave(engine
     ]
 
 
-def test_context_orders_what_is_offered_and_adds_nothing_to_it(engine):
+def test_a_turn_is_offered_for_its_own_words_and_not_its_neighbours(engine):
     say(engine, ("a", "Look at telemetry, dashboards, alarms, pagers, rotas, budgets, quotas and invoices"))
     say(engine, ("a", "Mosquitto broker: one gigabyte"), ("b", "Mosquitto broker: two gigabytes"))
     offered = engine.relevant("Resize the telemetry Mosquitto broker", ["p"], not_from_session=None)
-    assert [episode["session"] for episode in offered] == ["a", "b"]
+    assert sorted(episode["text"][:16] for episode in offered) == ["Mosquitto broker"] * 2
 
 
 @pytest.mark.parametrize("other", [{"project": "q"}, {"kind": "advice"}])

@@ -59,7 +59,7 @@ def _line(situation: Situation, thread: Thread) -> Recalled:
     """What it was about, and what came of it."""
     first, last = thread.first() or thread.turns[0], thread.last(3)
     text = excerpts.start(excerpts.title(Note(first["text"])), 90)
-    answers = [note.answer for turn in last if (note := Note(turn["text"])).answer and note.is_finished]
+    answers = [note.answer for turn in last if (note := Note(turn["text"])).has_result()]
     if last[-1].get("rated"):
         text += " (Rated bad.)"
     elif thread.plan() and not thread.files():

@@ -128,6 +128,17 @@ def excerpt(query: str) -> str:
     return query if len(query) <= _MAX_QUERY_CHARACTERS else f"{query[:half]} {query[-half:]}"
 
 
+def without_folders(prompt: str) -> str:
+    """Keep only the end of each URL and absolute path. Their beginnings are the same whatever the subject."""
+    words = excerpt(prompt).split()
+    return " ".join(
+        " ".join(word.replace("\\", "/").rstrip("/").split("/")[-2:])
+        if "://" in word or word.lstrip("`'\"(")[:1] in "/~" or word[1:3] == ":\\"
+        else word
+        for word in words
+    )
+
+
 def _length_penalty(size: int) -> float:
     """As in BM25, a long episode counts for less, since it matches more by chance."""
     return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)

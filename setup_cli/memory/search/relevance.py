@@ -112,7 +112,7 @@ class Bar:
     def _has_same_subject(self, match: Match) -> bool:
         """A word or two in common can be chance, unless they are most of the prompt. Everyday words always can."""
         telling = [term for term in match.terms if term.meaning == 1]
-        is_most = sum(map(_stress, match.terms)) > self._stress / 2
+        is_most = sum(map(_stress, match.terms)) > self._stress * (0.45 if len(telling) == 2 else 0.55)
         return len(telling) >= 3 or (bool(telling) and is_most) or any(is_number(term.text) for term in telling)
 
     def _is_beyond_chance(self, match: Match) -> bool:

@@ -31,7 +31,7 @@ def test_statements_and_conversations_go_to_the_server_and_are_only_their_author
     assert on_server(live_server, member) == [FACT, f"Asked: {QUESTION}\nAnswered: 5433."]
     assert texts(member) == []
     assert len(found(member, "staging")) == 2
-    assert "Answered: 5433." in Agent(member, "codex").start()
+    assert "Last: 5433." in Agent(member, "codex").start()
 
     teammate.run("flush")
     assert found(teammate, "staging", "--all-projects") == []
