@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from setup_cli.base.text import shorten
-from setup_cli.memory import notes
+from setup_cli.memory import notes, phrases
 from setup_cli.memory.notes import Note
+from setup_cli.memory.search.terms import Terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ def of_turn(turn: Episode, max_answer: int, words: Collection[str] = ()) -> Epis
         text = notes.write(asked, of_answer(note.answer, limit, words), is_finished=note.is_finished, files=files)
     text += " (Its id gives the whole plan.)" if note.plan and not note.files else ""
     return {**turn, "text": text}
+
+
+def telling_roots(prompt: str) -> list[str]:
+    terms = Terms(prompt[:2_000])
+    return list(dict.fromkeys(phrases.root(word) for word, meaning in terms.words.items() if meaning == 1))
 
 
 def subject(note: Note) -> str:
@@ -63,10 +69,15 @@ def of_answer(answer: str, limit: int, words: Collection[str] = ()) -> str:
         return answer
     sentences = _sentences(answer)
 
+    lowered = [sentence.casefold() for sentence in sentences]
+    # A word that every sentence has tells them apart no better than none.
+    weights = {word: 1 / count for word in words if (count := sum(word in sentence for sentence in lowered))}
+
     def worth(at: int) -> float:
-        """An answer mostly leads with its result, and ends with an offer."""
-        sentence = sentences[at].casefold()
-        return sum(word in sentence for word in words) + 1.5 / (1 + at) - 2 * sentence.endswith(("?", "？"))
+        """An answer mostly leads with its result, and ends with an offer. Names from the code save a search."""
+        sentence = lowered[at]
+        shared = sum(weight for word, weight in weights.items() if word in sentence) / (1 + len(sentence) / 200)
+        return shared + 1 / (1 + at) + ("`" in sentence) / 2 - 2 * sentence.endswith(("?", "？"))
 
     kept: dict[int, str] = {}
     for at in sorted(range(len(sentences)), key=worth, reverse=True):

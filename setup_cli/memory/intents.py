@@ -13,7 +13,7 @@ _CHORES = """
     commit your, commit changes, commit please, commit $, and commit, and push, push it, push this, push that, push the,
     push to, push changes, push $, open a pr, create a pr, make a pr, open a pull request, create a pull request,
     merge it, merge this, merge main, merge master, merge to main, merge into main, rebase on, rebase onto,
-    pull the latest, git add, git commit, git push, git pull, git status, git diff, git stash,
+    pull the latest, git add, git commit, git push, git pull, git status, git diff, git stash, ^ restart, ^ 重启,
     haz commit, haz un commit, haz push, sube los cambios, faca commit, faca o commit, faz o commit, commite, committe,
     pushe, fais un commit, 提交代码, 提交一下, 提交并, 提交更改, 提交修改, 提交 $, 推送到, 推送代码, 并推送,
     コミットして, プッシュして
@@ -27,7 +27,7 @@ _ROUTINE = """
     commit, commits, committed, push, pushed, pull, merge, rebase, git, pr, branch, main, master, origin, remote, lint,
     format, typecheck, build, rebuild, restart, rerun, retry, changelog, review, proceed, approved, lgtm, perfect, cool,
     nice, awesome, sounds, yep, yup, nope, actually, lets, dont, thats, whats, plan, task, tasks, step, steps,
-    everything, remaining, latest, md, docs, finish, execute, apply, verify, ensure, confirm, pass, passing,
+    everything, remaining, latest, md, docs, clear, finish, execute, apply, verify, ensure, confirm, pass, passing,
     si, vale, gracias, adelante, perfecto, hola, sim, obrigado, obrigada, ola, ja, nein, danke, hallo, bitte, oui,
     merci, daccord, bonjour, vas y,
     好的, 可以, 谢谢, 你好, 是的, 开始, 执行, 实施, 重启, 重新, 提交, 推送, 合并, 代码, 分支, 远程, 远端, 仓库, 本地,
@@ -108,7 +108,7 @@ class Intent:
     def is_routine(self) -> bool:
         """A chore, an acknowledgement, or a question whose answer changes: no earlier answer can help with it."""
         if not self.is_short:
-            return False
+            return self._holds(_PLANS) and self._holds("is attached, attached plan")  # The subject is in a file.
         subject = self.subject()
         if not subject or len(subject) > _FEW_WORDS:
             return not subject

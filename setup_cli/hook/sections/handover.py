@@ -37,9 +37,11 @@ def for_prompt(situation: Situation, intent: Intent, matches: Sequence[Episode])
         if plan and not any(turn["created_at"] > plan["created_at"] for turn in own_work):
             yield from _with_plan(situation, thread, plan)
     elif meant and not own_work and intent.takes_up_a_plan():  # It was not recognised as one.
-        yield from expanded(situation, meant[0], _CONTINUED, _WHOLE_ANSWER)
+        yield from expanded(situation, meant[0], _CONTINUED, max_answer=_WHOLE_ANSWER)
     elif meant and not own_work and (named or intent.continues()):
-        yield from expanded(situation, meant[0], _CONTINUED)
+        # A conversation can have had several subjects.
+        start = next((each for each in matches if subject and each["session"] == meant[0].session), None)
+        yield from expanded(situation, meant[0], _CONTINUED, start=start)
 
 
 def recent(situation: Situation) -> tuple[Thread | None, list[Thread]]:
@@ -69,12 +71,17 @@ def _whose_plan(
     return meant[0] if plan and matches and matches[0]["id"] == plan["id"] else None
 
 
-def expanded(situation: Situation, thread: Thread, heading: str, max_answer: int = 500) -> Sections:
+def expanded(
+    situation: Situation, thread: Thread, heading: str, *, start: Episode | None = None, max_answer: int = 500
+) -> Sections:
     """How it began, where it stands, and its plan if the work is still to be done."""
-    first, last, plan = thread.first(), thread.last(2), thread.open_plan()
+    first, last, plan = start or thread.first(), thread.last(2), thread.open_plan()
     if not first:
         return
-    shown = [] if first in last else [excerpts.of_turn(thread.corrected(first), 160)]
+    if start and plan and plan["id"] != start["id"]:
+        plan = None  # It may be for another of its subjects.
+    is_shown = any(turn["id"] == first["id"] for turn in last)
+    shown = [] if is_shown else [excerpts.of_turn(start or thread.corrected(first), 300 if start else 160)]
     shown += [excerpts.of_turn(thread.corrected(turn) if turn.get("rated") else turn, 200) for turn in last[:-1]]
     shown.append(excerpts.of_turn(thread.corrected(last[-1]), max_answer))
     yield from _turns(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
-_MAX_ANSWER = 300
+_MAX_ANSWER = 420
 _MAX_FURTHER_ANSWER = 160
 
 
@@ -44,7 +44,7 @@ def for_prompt(situation: Situation) -> Sections:
     if turns := _fresh(situation, turns)[
         : min(situation.settings.recall_limit - len(statements), 1 if is_handed_over else len(turns))
     ]:
-        yield Section("Earlier work that may bear on this:", recalled(_abridged(situation, turns), "match", 1_200))
+        yield Section("Earlier work, which may be out of date:", recalled(_abridged(situation, turns), "match", 1_200))
 
 
 def late_matches(situation: Situation) -> Sections:
@@ -78,7 +78,7 @@ def _fresh(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
 def _abridged(situation: Situation, found: Sequence[Episode]) -> list[Episode]:
     from setup_cli.memory import excerpts
 
-    words = Intent(situation.event.text).roots()
+    words = excerpts.telling_roots(situation.event.text)
     return [
         situation.placed(excerpts.of_turn(each, _MAX_ANSWER if each is found[0] else _MAX_FURTHER_ANSWER, words))
         if each["kind"] == CONVERSATION

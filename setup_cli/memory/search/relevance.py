@@ -36,6 +36,7 @@ _SHORT = 60
 # A turn's first characters say what it is about, so a word there counts for this much more.
 _TITLE = 200
 _TITLE_BONUS = 1.5
+_SHARE_IN_OUTCOME = 0.3
 _MANY = 5
 # A word that no memory holds says that the subject is new, or only that the store is small.
 _UNKNOWN = 0.5
@@ -52,6 +53,7 @@ class Bar:
     def __init__(self, search: Search, prompt: str, *, is_first: bool) -> None:
         self._search = search
         self._prompt = prompt
+        self._lowered = prompt[:16_000].casefold()
         self._least = _least(prompt, search.size, is_first=is_first)
         self._stress = sum(_stress(term) * (1 if term.holders else _UNKNOWN) for term in search.terms)
         # Only the most telling terms are looked up. The more there were to choose from, the more match by chance.
@@ -81,8 +83,10 @@ class Bar:
         return [*_best_first(stated, least), *_best_first(turns, self._least)]
 
     def _score(self, turn: Candidate) -> float:
-        text = turn.episode["text"].casefold()
-        title = (Note(turn.episode["text"]).asked or text)[:_TITLE]
+        text, note = turn.episode["text"].casefold(), Note(turn.episode["text"])
+        title = (note.asked or text)[:_TITLE]
+        if self._went_another_way(turn.match, note):
+            return 0
         numbers, lowered = _numbers_in(title) if self._numbers else (), title.casefold()
         in_title = [term for term in turn.match.terms if term.text in numbers or phrases.root(term.text) in lowered]
         if not any(term.meaning == 1 for term in in_title) and not self._is_beyond_chance(turn.match):
@@ -115,6 +119,17 @@ class Bar:
         is_most = sum(map(_stress, match.terms)) > self._stress * (0.45 if len(telling) == 2 else 0.55)
         return len(telling) >= 3 or (bool(telling) and is_most) or any(is_number(term.text) for term in telling)
 
+    def _went_another_way(self, match: Match, note: Note) -> bool:
+        """Two prompts can be worded alike, as by a template. What came of the earlier one shows what it was about."""
+        if any(is_number(term.text) for term in match.terms):
+            return False
+        stems = [path.rpartition("/")[2].partition(".")[0].casefold() for path in note.files]
+        if stems and self._search.size >= _SHORT and not any(stem in self._lowered for stem in stems):
+            return True
+        outcome = " ".join([note.answer, *note.files, *note.plan]).casefold()
+        held = sum(_stress(term) for term in match.terms if phrases.root(term.text) in outcome)
+        return len(outcome) > _TITLE and held < _SHARE_IN_OUTCOME * sum(map(_stress, match.terms))
+
     def _is_beyond_chance(self, match: Match) -> bool:
         """For a turn that was about something else: any long answer has three of a prompt's ordinary words."""
         telling = [term for term in match.terms if term.meaning == 1]
@@ -123,9 +138,10 @@ class Bar:
 
     def _is_of_another_number(self, candidate: Candidate) -> bool:
         """Task 12 says nothing about task 14, however alike their words."""
-        if not self._numbers or any(is_number(term.text) for term in candidate.match.terms):
-            return False
-        return bool(_numbers_in(candidate.episode["text"]))
+        named = _numbers_in(candidate.episode["text"].partition("\n")[0]) if self._numbers else set()
+        if named or any(is_number(term.text) for term in candidate.match.terms):
+            return bool(named) and not named & self._numbers
+        return bool(self._numbers and _numbers_in(candidate.episode["text"]))
 
 
 def _least(prompt: str, size: int, *, is_first: bool) -> float:
