@@ -26,18 +26,21 @@ class FollowUps:
         """Set `followed_by` if anything counts against it, and take out the words of a replaced statement."""
         if turn["kind"] != CONVERSATION:
             return turn
-        text, later = turn["text"], []
-        for older in self.replaced_in(turn):
-            text = text.replace(one_line(older["text"]), "[replaced]")
-            if newer := self.successor(older):
-                later.append(f"Since replaced by: {shorten(newer['text'], 200)}")
-        if objection := self.objection(turn):
-            note = Note(objection["text"])
-            later.append(f"The user then said: {excerpts.start(note.asked, 160)}")
-            later += [f"Answered: {excerpts.of_answer(note.answer, 220)}"] if note.has_result() else []
+        newer = filter(None, map(self.successor, self.replaced_in(turn)))
+        later = [f"Since replaced by: {shorten(each['text'], 200)}" for each in newer]
+        objections = self.objections(turn)
+        # The first says what was wrong, and the last how it ended.
+        for note in (Note(each["text"]) for each in (*objections[:1], *objections[1:][-1:])):
+            later.append(f"The user then said: {excerpts.start(note.asked, 140)}")
+            later += [f"Answered: {excerpts.of_answer(note.answer, 180)}"] if note.has_result() else []
         if turn.get("rated"):
             later.append("The user rated this conversation bad.")
-        return {**turn, "text": text, "followed_by": " ".join(later)} if later else turn
+        return {**self.without_replaced(turn), "followed_by": " ".join(later)} if later else turn
+
+    def without_replaced(self, turn: Episode) -> Episode:
+        for older in self.replaced_in(turn):
+            turn = {**turn, "text": turn["text"].replace(one_line(older["text"]), "[…]")}
+        return turn
 
     def replaced_in(self, turn: Episode) -> list[Episode]:
         """The statements made in this turn that no longer hold."""
@@ -55,22 +58,22 @@ class FollowUps:
             newer = self._reader.get(newer.get("replaced_by", ""))
         return None
 
-    def objection(self, turn: Episode) -> Episode | None:
-        """The last of the turns that objected to this one, or to the attempts that followed it."""
+    def objections(self, turn: Episode) -> list[Episode]:
+        """The turns that objected to this one, or to the attempts that followed it."""
         if not (turn["session"] and turn["text"].startswith("Asked: ")):
-            return None
-        found, is_next = None, True
+            return []
+        found, is_next = [], True
         later = self._reader.turns(turn["session"], _TURNS_READ, projects=[turn["project"]], after=turn["created_at"])
         for each in later:
             asked = Note(each["text"]).asked
             if is_next and (reactions.objects(asked) or (reactions.complains(asked) and _is_about(turn, asked))):
-                found = each
+                found.append(each)
             elif is_next and Intent(asked).is_routine():
                 continue
             else:
                 # Further on, it has to say what it objects to.
                 is_next = reactions.objects(asked) and _shared(turn, asked) >= (1 if reactions.reverses(asked) else 2)
-                found = each if is_next else found
+                found += [each] if is_next else []
         return found
 
 

@@ -124,7 +124,7 @@ def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.
         origin += f", id {episode['id']}"
     stale = f" [Stale: {shorten(episode['stale'], 200)}]" if episode.get("stale") else ""
-    later = f"\n  {inert(shorten(episode['followed_by'], 700))}" if episode.get("followed_by") else ""
+    later = f"\n  {inert(shorten(episode['followed_by'], 900))}" if episode.get("followed_by") else ""
     return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{stale}") + later
 
 

@@ -59,7 +59,13 @@ def _with_turns(statements: list[Episode], turns: list[tuple[Episode, Reader]]) 
         if replaced := follow_ups[reader].replaced_in(turn):
             newer = filter(None, map(follow_ups[reader].successor, replaced))
             statements += [{**each, "score": turn["score"]} for each in newer]
-        elif not (turn.get("rated") or _only_repeats(note, statements)) and _can_help(note):
+            note = Note(follow_ups[reader].without_replaced(turn)["text"])
+        # Unless it did work too, its answer only agrees to what no longer holds.
+        if (
+            (note.files or not replaced)
+            and not (turn.get("rated") or _only_repeats(note, statements))
+            and can_help(note)
+        ):
             chosen.append(follow_ups[reader].added_to(turn))
     # A turn that comes as another's follow-up need not come again, nor the same prompt twice.
     for turn in chosen:
@@ -70,7 +76,7 @@ def _with_turns(statements: list[Episode], turns: list[tuple[Episode, Reader]]) 
     return statements
 
 
-def _can_help(note: Note) -> bool:
+def can_help(note: Note) -> bool:
     from setup_cli.memory.intents import Intent
 
     if not note.asked:

@@ -17,6 +17,8 @@ _OBJECTIONS = """
     ^ no, ^ nope, ^ wrong, ^ actually, ^ wait, ^ but, ^ hmm no, ^ stop, ^ still, ^ not, ^ dont, ^ instead, are you sure,
     thats wrong, is wrong, was wrong, youre wrong, the wrong, incorrect, not right, not correct, not true, not what i,
     isnt right, isnt correct, isnt true, isnt what i, seem right, seem correct, look right, dont think that,
+    dont think thats, dont think so, thats not, that is not, that isnt, cant be right, misread, misunderstood, mistaken,
+    a mistake, look again, check again, thats outdated,
     i meant, i didnt ask, i didnt want, i didnt mean, i asked you, i told you, i said, i was talking about,
     you didnt, you did not, you missed, you forgot, you broke, you havent, why did you, why didnt you, why are you,
     doesnt work, does not work, didnt work, did not work, not working, isnt working, didnt help, didnt fix, not fixed,

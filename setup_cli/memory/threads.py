@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 
 from setup_cli.base import clock
-from setup_cli.memory import phrases, reactions
+from setup_cli.memory import offers, phrases
 from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import SCRIPT
-from setup_cli.memory.notes import Note
+from setup_cli.memory.notes import PLAN_LINE, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _TURNS_LISTED = 300
 _TURNS_READ = 40
-_MOST_OPENED = 8
+_MOST_OPENED = 24
+_A_PLAN = "plan, plano, 计划, 规划, 計画, プラン"
 _DAY = 24 * 3600
 
 
@@ -43,6 +44,7 @@ class Thread:
             if len(self._turns) == _TURNS_READ:
                 opening = self.reader.turns(self.session, 3, projects=self._projects, after="")
                 self._turns[:0] = [turn for turn in opening if turn not in self._turns]
+            self._turns = list(map(self._follow_ups.without_replaced, self._turns))
         return self._turns
 
     def first(self) -> Episode | None:
@@ -55,20 +57,37 @@ class Thread:
         return [turn for _, turn in zip(range(count), self._work(self.turns[::-1]), strict=False)][::-1]
 
     def plan(self) -> Episode | None:
-        return next((turn for turn in self.turns[::-1] if Note(turn["text"]).plan and not turn.get("rated")), None)
+        """Its latest plan. A short list in answer to a question about that is none."""
+        found = None
+        for turn in (turn for turn in self.turns if f"\n{PLAN_LINE}" in turn["text"] and not turn.get("rated")):
+            is_aside = (
+                found and len(turn["text"]) < len(found["text"]) and Intent(Note(turn["text"]).asked).is_question()
+            )
+            found = found if is_aside else turn
+        return found
 
     def open_plan(self) -> Episode | None:
         """Its plan, unless the conversation has moved on from that."""
         plan = self.plan()
-        return plan if plan and sum(turn["created_at"] > plan["created_at"] for turn in self.last(4)) < 4 else None
+        return plan if plan and len(self.work_after(plan)) < 4 else None
 
-    def has_built_its_plan(self) -> bool:
-        """Whether the turn that brought the plan also changed files, and came to its end."""
-        plan = self.plan()
-        return plan is not None and bool((note := Note(plan["text"])).files) and note.is_finished
+    def calls_it_a_plan(self) -> bool:
+        """An answer to "how would you do this?" is kept as a plan, but is less likely to be "the plan"."""
+        note = Note(plan["text"] if (plan := self.plan()) else "")
+        return phrases.holds(phrases.plain(" ".join([note.asked[:300], *note.plan])[:4_000]), _A_PLAN)
 
-    def count_held(self, words: Sequence[str]) -> int:
-        text = phrases.plain(" ".join(turn["text"][:2_000] for turn in (*self.turns[:1], *self.turns[-2:])))
+    def work_after(self, turn: Episode) -> list[Episode]:
+        return list(self._work([each for each in self.turns if each["created_at"] > turn["created_at"]]))
+
+    def files_since(self, turn: Episode) -> bool:
+        """Whether code has changed in that turn or later."""
+        later = (each for each in self.turns if each["created_at"] >= turn["created_at"])
+        return any(not path.endswith(".md") for each in later for path in Note(each["text"]).files)
+
+    def count_held(self, words: Sequence[str], matches: Sequence[Episode]) -> int:
+        """How many of the words are in its beginning, its end, its plan or one of these turns."""
+        own = [turn for turn in (*matches, self.plan()) if turn and turn["session"] == self.session]
+        text = phrases.plain(" ".join(turn["text"][:2_000] for turn in (*self.turns[:1], *self.turns[-2:], *own)))
         return sum(f" {phrases.root(word)}" in text or (not word.isascii() and word in text) for word in words)
 
     def files(self) -> list[str]:
@@ -82,9 +101,8 @@ class Thread:
     def is_in(self, place: Mapping[str, str]) -> bool:
         return is_in({"checkout": self.checkout, "worktree": self.worktree}, place)
 
-    def was_reversed(self, turn: Episode) -> bool:
-        objection = self._follow_ups.objection(turn)
-        return objection is not None and reactions.reverses(Note(objection["text"]).asked)
+    def objections(self, turn: Episode) -> list[Note]:
+        return [Note(each["text"]) for each in self._follow_ups.objections(turn)]
 
     def corrected(self, turn: Episode) -> Episode:
         return self._follow_ups.added_to(turn)
@@ -93,10 +111,9 @@ class Thread:
         for turn in turns:
             note = Note(turn["text"])
             intent = Intent(note.asked)
-            is_work = not (note.asked and intent.is_routine()) or (
+            if not (note.asked and intent.is_routine()) or (
                 intent.is_acknowledgement() and (note.files or note.plan or len(note.answer) > 200)
-            )
-            if is_work and not self._follow_ups.replaced_in(turn):
+            ):
                 yield turn
 
 
@@ -124,11 +141,11 @@ def recent(readers: Sequence[Reader], projects: Sequence[str], place: Mapping[st
 
 
 def with_work(threads: Sequence[Thread]) -> Iterator[Thread]:
-    """Leave out greetings and chores, and put side questions last."""
+    """Leave out greetings, chores and questions that got no answer, and put side questions last."""
     side_questions = []
     for thread in threads[:_MOST_OPENED]:
         if thread.is_side_question():
-            side_questions.append(thread)
+            side_questions += [thread] if any(offers.can_help(Note(turn["text"])) for turn in thread.turns) else []
         elif thread.first():
             yield thread
     yield from side_questions

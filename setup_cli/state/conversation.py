@@ -58,6 +58,8 @@ class Conversation:
         self.follows_clear_at = 0.0
         # The sessions that its opening listed.
         self.threads: list[str] = []
+        # The session whose plan it was given. Unlike `told`, this outlasts a compaction.
+        self.plan_taken = ""
         # Of a plan that did not fit in one reply: its turn's id, and the line to go on from.
         self.plan_rest: list[str] = []
         # The opening was given before this project's first copy of the team's memory had arrived.

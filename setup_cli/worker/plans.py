@@ -12,9 +12,10 @@ from setup_cli.memory import phrases
 MAX_PLAN = 16_000
 _MAX_LINES = 800
 _FEWEST_STEPS = 3
+_LONG_PROSE = 1_200
 
 _NUMBERED = r"(?:step|phase|paso|passo|schritt|étape) \d|第.步|步骤"
-_STEP = re.compile(rf"^[ \t#*_]{{0,12}}(?:\d{{1,2}}[.)、:]|[-*•] |{_NUMBERED})", re.I | re.M)
+_STEP = re.compile(rf"^[ \t#*_]{{0,12}}(?:\d{{1,2}}[.)、:]|[-*•] |{_NUMBERED})|^#{{2,4}} \S", re.I | re.M)
 _NAMES_A_PLAN = r"\b(?:plan|plano)\b|计划|规划|实[施现]方案|計画|プラン"
 # A heading, or a line that ends in a colon.
 _HEADING = re.compile(
@@ -34,9 +35,12 @@ _DOCUMENTS = (".md", ".mdc", ".txt", ".rst")
 def in_answer(asked: str, answer: str, changed_files: list[str]) -> bool:
     """Once code has changed, a list of steps is a report."""
     answer = answer[: 2 * MAX_PLAN]
-    if not (all(path.endswith(_DOCUMENTS) for path in changed_files) and _has_steps(answer)):
+    if not all(path.endswith(_DOCUMENTS) for path in changed_files):
         return False
-    return bool(_HEADING.search(answer)) or phrases.holds(phrases.plain(asked[:300]), _ASKS_FOR_ONE)
+    was_asked_for = phrases.holds(phrases.plain(asked[:300]), _ASKS_FOR_ONE)
+    if not _has_steps(answer):
+        return was_asked_for and len(answer) > _LONG_PROSE
+    return was_asked_for or bool(_HEADING.search(answer))
 
 
 def in_prompt(prompt: str) -> str:

@@ -48,6 +48,8 @@ def test_a_detailed_prompt_finds_its_earlier_work(talk, told):
         "Commit the ledger changes",
         "yes, go ahead",
         "What tasks are left?",
+        "Is the staging server up?",
+        "ship it",
         "Which ledger tickets are still open?",
         "haz commit y push",
         "提交代码并推送",
@@ -63,9 +65,12 @@ def test_a_chore_still_recalls_a_statement(user, told):
     assert "Conventional" in told("commit")
 
 
-def test_a_chores_words_in_a_real_subject_are_no_chore(talk, told):
-    talk("Why do push notifications arrive twice?", "Two workers share one queue.")
-    assert "Two workers" in told("Push notifications arrive twice")
+@pytest.mark.parametrize(
+    "prompt", ["Push notifications arrive twice", "Why does push to Android fail?", "How do pending refunds expire?"]
+)
+def test_a_chores_words_in_a_real_subject_are_no_chore(talk, told, prompt):
+    talk(prompt, "Two workers share one queue.")
+    assert "Two workers" in told(prompt)
 
 
 @pytest.mark.parametrize("answer", ["", "I don't know.", "Let me look at the invoice code.", "Cancelled"])
@@ -87,6 +92,7 @@ def test_a_number_picks_its_own_ticket(talk, told, prompt):
     "later",
     [
         ["that's wrong, look again", "It is banker's."],
+        ["I don't think that's right", "It is banker's.", "No, leave the file alone", "Left as it is."],
         ["不对", "It is banker's."],
         ["ok", "Good.", "It still fails", "Trying ceil.", "No, same error", "It is banker's."],
         ["Add a spinner", "Added.", "You were wrong about the invoice totals, that is wrong", "It is banker's."],

@@ -123,6 +123,10 @@ def test_a_plan_from_any_agent_arrives_whole(talk, told, host):
     ("prompt", "is_given"),
     [
         ("go ahead", True),
+        ("OK, please implement it", True),
+        ("Implement the plan that we made yesterday, using small commits", True),
+        ("Be careful with locks, since we release soon. " * 8 + "Now follow the webhook plan.", True),
+        ("Setze den Plan um", True),
         ("Build what Claude planned", True),
         ("Do step 2 of the plan", True),
         ("Build the webhook retries", True),
@@ -139,17 +143,63 @@ def test_which_prompts_take_a_plan_up(talk, told, prompt, is_given):
     assert has_every_step(told(prompt)) == is_given
 
 
-def test_a_plan_comes_with_what_was_said_of_it(talk, told):
-    talk("Plan the webhook retries", PLAN, "No, skip the runbook notes", "Understood: no runbook notes.")
-    assert "skip the runbook notes" in told("Implement the plan")
+def test_a_plan_comes_with_its_changes_however_much_was_said_later(talk, told):
+    risks = ("What are the risks?", "Risks of this plan:\n- locks\n- load\n- duplicates")
+    talk("Plan the webhook retries", PLAN, "Drop step 3", "Dropped.", *risks, "How long will it take?", "A day.")
+    talk("How would you install Docker?", "1. Add the repository\n2. Install it\n3. Start it")
+    given = told("Implement the plan")
+    assert "Drop step 3" in given
+    assert has_every_step(given)
 
 
-def test_a_tab_that_is_already_open_gets_a_newer_plan_and_not_an_older_one(talk):
-    earlier = talk(*FOOTER, host="codex")
+def test_a_tab_under_way_gets_anothers_plan_only_if_it_can_mean_no_other(talk):
+    idle, planning = (
+        talk("Where is the footer?", "In app.html.", host="codex"),
+        talk("Plan the footer", "1. A\n2. B\n3. C"),
+    )
     talk("Plan the webhook retries", PLAN)
-    later = talk(*MIGRATION, host="codex")
-    assert has_every_step(earlier.ask("Implement the plan"))
-    assert later.ask("Implement the plan") == ""
+    busy = talk(*MIGRATION, edits=["schema.sql"])
+    assert [idle.ask("go ahead"), planning.ask("Implement the plan"), busy.ask("Implement the plan")] == [""] * 3
+    assert has_every_step(idle.ask("Implement the plan"))
+    assert has_every_step(busy.ask("Now implement the webhook plan"))
+
+
+def test_a_half_built_plan_goes_on_with_its_progress(talk, told):
+    talk("Plan the webhook retries", PLAN)
+    builder = talk("Implement the plan", "Steps 1 and 2 are in.", edits=["hooks.py"])
+    builder.fire("compact")
+    for given in (context_of(builder.fire("start", source="compact")), told("carry on"), told("Continue the plan")):
+        assert has_every_step(given)
+        assert "1 and 2 are in" in given
+
+
+def test_a_waiting_plan_comes_before_one_that_is_built(talk, told):
+    talk("Plan the webhook retries", PLAN)
+    talk("Plan the footer", "1. A\n2. B\n3. C")
+    talk("Implement the footer plan", "Built and merged.", edits=["footer.css"])
+    assert has_every_step(told("Implement the plan"))
+
+
+def test_a_plan_with_headings_for_steps_is_kept(talk, told):
+    talk("Rework the retries", "## Plan\n" + "\n".join(f"### Part\n{step[3:] * 5}" for step in STEPS))
+    assert all(step[3:] in told("Implement the plan") for step in STEPS)
+
+
+def test_many_chores_and_a_replaced_rule_do_not_hide_the_work(user, talk, told):
+    work = talk(f"{MIGRATION[0]}. Always use yarn in this repo.", MIGRATION[1], edits=["schema.sql"])
+    user.run("remember", "Always use pnpm in this repo, not yarn.")
+    for _ in range(10):
+        talk("git status", "Clean.")
+    assert work.session in user.run("outcome", "good").stderr
+    given = told("Claude ran out of credits, please take over", host="claude")
+    assert "refunds" in given
+    assert "Always use yarn" not in given
+
+
+def test_the_opening_does_not_give_an_answer_that_was_objected_to(user, talk, agent_of):
+    talk("Which port does the exporter use?", "Port 9100.").ask("no, that's wrong")
+    stored(user)
+    assert "9100" not in agent_of("codex").start()
 
 
 def test_a_plan_too_long_for_one_reply_goes_on_in_the_next(talk, agent_of):

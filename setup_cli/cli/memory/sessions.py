@@ -73,13 +73,14 @@ def sessions(
 
 
 def _latest_here(memory: RoutedMemory, here: Project) -> str | None:
-    """The latest conversation of this working tree. None if the project has no turns here: its server may."""
+    """The latest conversation of this working tree that was no mere chore. None if the project has no turns."""
     turns = memory.newest(Selection(projects=here.names, kinds=[CONVERSATION]), 1_000)
     place = here.origin()
     ours = [turn for turn in turns if turn["session"] and threads.is_in(turn, place)]
     if turns and not ours and any(turn["session"] for turn in turns):
         raise MemstoreError("No conversation ran in this working tree. Name one of `memstore sessions` with --session.")
-    return ours[0]["session"] if ours else None
+    with_work = (turn for turn in ours if (note := Note(turn["text"])).files or not Intent(note.asked).is_routine())
+    return next(with_work, ours[0])["session"] if ours else None
 
 
 def _subject(memory: RoutedMemory, session: str, names: list[str]) -> str:

@@ -2,46 +2,63 @@
 
 from __future__ import annotations
 
+import time
+
+from setup_cli import hosts
+from setup_cli.base import clock, files
 from setup_cli.hook.sections import plans
 from setup_cli.memory import excerpts, threads
 from setup_cli.memory.frame import Recalled, Section, entry, inert
+from setup_cli.memory.intents import Intent
 from setup_cli.memory.notes import Note
+from setup_cli.memory.search.terms import is_number
+from setup_cli.state.conversation import SUFFIX, file_stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from setup_cli.memory.frame import Sections
-    from setup_cli.memory.intents import Intent
+    from setup_cli.memory.take_ups import TakeUp
     from setup_cli.memory.threads import Thread
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
 _CONTINUED = "The conversation that this seems to continue"
+_LAST_ANSWER = 500
 _WHOLE_ANSWER = 1_500
+_MOST_READ = 12
+# After this long, a plan that nobody began has probably been dropped.
+_WAITS_SECONDS = 2 * 24 * 3600
 
 
-def for_prompt(situation: Situation, intent: Intent, matches: Sequence[Episode]) -> Sections:
+def for_prompt(situation: Situation, take_up: TakeUp, matches: Sequence[Episode]) -> Sections:
     """`matches` are the turns that share the prompt's words."""
-    own, others = recent(situation)
-    if named := [each for each in others if intent.names(each.agent) and each.agent != situation.host.name]:
-        others = named
-    elif situation.conversation.follows_clear_at and not matches:
+    own, everyone = recent(situation)
+    # Unless it says which other work it means, a conversation under way means its own.
+    is_under_way = own is not None and own.first() is not None
+    agents = {each.agent for each in everyone} - ({situation.host.name} if is_under_way else set())
+    named = [agent for agent in agents if take_up.names(agent)]
+    subject = [word for word in take_up.subject() if not word.startswith(tuple(named))]
+    others = [each for each in everyone if each.agent in named or not named]
+    if situation.conversation.follows_clear_at and not (named or subject):
         others = [each for each in others if each.session in situation.conversation.threads]
-    subject = [word for word in intent.subject() if not (named and word.startswith(named[0].agent))]
     meant = _about(subject, others, matches) if subject else list(threads.with_work(others))
-    # Unless it names another agent, a conversation that has done work since then means its own.
-    own_work = own.last(1) if own and not named else []
-    if thread := _whose_plan(situation, intent, meant, matches):
-        plan = thread.plan()
-        if plan and not any(turn["created_at"] > plan["created_at"] for turn in own_work):
-            yield from _with_plan(situation, thread, plan)
-    elif meant and not own_work and intent.takes_up_a_plan():  # It was not recognised as one.
-        yield from expanded(situation, meant[0], _CONTINUED, max_answer=_WHOLE_ANSWER)
-    elif meant and not own_work and (named or intent.continues()):
-        # A conversation can have had several subjects.
-        start = next((each for each in matches if subject and each["session"] == meant[0].session), None)
-        yield from expanded(situation, meant[0], _CONTINUED, start=start)
+
+    if take_up.wants_plan and not (take_up.is_bare and is_under_way):
+        thread = _likeliest_plan(situation, take_up, meant, everyone)
+        if thread and (named or subject or not _has_its_own(situation, own, thread)):
+            yield from _with_plan(situation, thread, everyone)
+            return
+    if (thread := _waiting_plan(situation, others, matches)) and not take_up.continues:
+        yield from _with_plan(situation, thread, everyone)
+    elif (named or take_up.continues or take_up.wants_plan) and (named or not is_under_way):
+        for thread in (meant or (list(threads.with_work(others)) if named and take_up.continues else []))[:1]:
+            # A conversation can have had several subjects. And what it calls a plan may not have been kept as one.
+            start = next((each for each in matches if subject and each["session"] == thread.session), None)
+            max_answer = _WHOLE_ANSWER if take_up.wants_plan else _LAST_ANSWER
+            yield from expanded(situation, thread, everyone, _CONTINUED, start=start, max_answer=max_answer)
 
 
 def recent(situation: Situation) -> tuple[Thread | None, list[Thread]]:
@@ -51,30 +68,24 @@ def recent(situation: Situation) -> tuple[Thread | None, list[Thread]]:
     return own, [each for each in found if each is not own]
 
 
-def _about(subject: Sequence[str], others: Sequence[Thread], matches: Sequence[Episode]) -> list[Thread]:
-    """Those with a matching turn; else the recent ones that have half of these words."""
-    if matched := [each for match in matches for each in others if each.session == match["session"]]:
-        return matched
-    return [each for each in threads.with_work(others) if each.count_held(subject) * 2 >= len(subject)]
-
-
-def _whose_plan(
-    situation: Situation, intent: Intent, meant: Sequence[Thread], matches: Sequence[Episode]
-) -> Thread | None:
-    if intent.takes_up_a_plan():
-        # "Go ahead" can only mean the last thing said.
-        planned = [each for each in (meant[:1] if intent.is_bare_order() else meant) if each.plan()]
-        return next((each for each in planned if not each.has_built_its_plan()), next(iter(planned), None))
-    # "Build the webhook retries" takes up the plan for that, if nobody has begun.
-    is_waiting = meant and not meant[0].files() and meant[0].session in situation.conversation.threads
-    plan = meant[0].open_plan() if is_waiting and not intent.is_question() else None
-    return meant[0] if plan and matches and matches[0]["id"] == plan["id"] else None
+def state_of(situation: Situation, thread: Thread) -> dict[str, Any]:
+    """What that conversation's hooks have noted. It is empty for one of another machine."""
+    if thread.session == situation.event.session:
+        return vars(situation.conversation)
+    is_known = any(host.name == thread.agent for host in hosts.HOSTS)
+    return files.read_json(file_stem(situation.folders, thread.agent, thread.session) + SUFFIX) if is_known else {}
 
 
 def expanded(
-    situation: Situation, thread: Thread, heading: str, *, start: Episode | None = None, max_answer: int = 500
+    situation: Situation,
+    thread: Thread,
+    everyone: Sequence[Thread],
+    heading: str,
+    *,
+    start: Episode | None = None,
+    max_answer: int = _LAST_ANSWER,
 ) -> Sections:
-    """How it began, where it stands, and its plan if the work is still to be done."""
+    """How it began, where it stands, and the plan that it made or is building."""
     first, last, plan = start or thread.first(), thread.last(2), thread.open_plan()
     if not first:
         return
@@ -90,14 +101,75 @@ def expanded(
     seen = {path for turn in shown for path in Note(turn["text"]).files}
     if paths := [path for path in thread.files() if path not in seen]:
         yield inert(f"It also changed: {', '.join(excerpts.some_files(paths))}")
-    if plan:
-        yield from plans.whole(situation, plan)
+    if planner := thread if plan else _planner_of(situation, thread, everyone):
+        yield from _with_plan(situation, planner, everyone)
 
 
-def _with_plan(situation: Situation, thread: Thread, plan: Episode) -> Sections:
-    # First, since it may fill the frame, and a later change to it must not be lost.
-    later = [turn for turn in thread.last(2) if turn["created_at"] > plan["created_at"]]
-    yield from _turns(situation, "Said after the plan below:", [excerpts.of_turn(turn, 400) for turn in later])
+def _about(subject: Sequence[str], others: Sequence[Thread], matches: Sequence[Episode]) -> list[Thread]:
+    """Those with a matching turn, and then the recent ones that have half of these words."""
+    matched = [each for match in matches for each in others if each.session == match["session"]]
+    if any(map(is_number, subject)):
+        return matched
+    likely = dict.fromkeys([*matched, *threads.with_work(others)])
+    return [each for each in likely if each.count_held(subject, matches) * 2 >= len(subject)]
+
+
+def _likeliest_plan(
+    situation: Situation, take_up: TakeUp, meant: Sequence[Thread], everyone: Sequence[Thread]
+) -> Thread | None:
+    """The conversation that made it. Unless the prompt says "continue", a recent one that nobody has begun is first."""
+    found = (
+        each if each.plan() else _planner_of(situation, each, everyone)
+        for each in meant[: 1 if take_up.is_bare else _MOST_READ]
+    )
+    lately = clock.stamp(time.time() - _WAITS_SECONDS)
+
+    def rank(thread: Thread) -> tuple[bool, bool]:
+        plan = thread.plan()
+        is_begun = plan and any(each.files_since(plan) for each in (thread, *_builders(situation, thread, everyone)))
+        return thread.calls_it_a_plan(), not (take_up.continues or is_begun) and thread.active_at > lately
+
+    return max(filter(None, found), key=rank, default=None)
+
+
+def _waiting_plan(situation: Situation, others: Sequence[Thread], matches: Sequence[Episode]) -> Thread | None:
+    """As a first prompt, "build the webhook retries" takes up the recent plan for that, if nobody has begun it."""
+    if situation.conversation.prompts > 1 or not matches or Intent(situation.event.text).is_question():
+        return None
+    for thread in (each for each in others if each.session in situation.conversation.threads):
+        plan = thread.open_plan()
+        if plan and plan["id"] == matches[0]["id"] and thread.calls_it_a_plan() and not thread.files():
+            return thread
+    return None
+
+
+def _has_its_own(situation: Situation, own: Thread | None, planner: Thread) -> bool:
+    """Whether "the plan" is something in this conversation, and not the planner's."""
+    plan = planner.plan()
+    return bool(own and plan and (own.plan() or situation.conversation.plan_taken or own.files_since(plan)))
+
+
+def _planner_of(situation: Situation, builder: Thread, everyone: Sequence[Thread]) -> Thread | None:
+    taken = state_of(situation, builder).get("plan_taken")
+    return next((each for each in everyone if each.session == taken and each.plan()), None) if taken else None
+
+
+def _builders(situation: Situation, planner: Thread, everyone: Sequence[Thread]) -> list[Thread]:
+    later = (each for each in everyone[:_MOST_READ] if each.active_at > planner.active_at)
+    return [each for each in later if state_of(situation, each).get("plan_taken") == planner.session]
+
+
+def _with_plan(situation: Situation, planner: Thread, everyone: Sequence[Thread]) -> Sections:
+    """What was said and done since comes first: the plan may fill the frame, and a change to it must not be lost."""
+    if not (plan := planner.plan()):
+        return
+    after = [turn for turn in planner.turns if turn["created_at"] > plan["created_at"]]
+    changes = [turn for turn in after if Intent(Note(turn["text"]).asked).may_change_a_plan()]
+    kept = [*changes[:2], *changes[-3:], *planner.work_after(plan)[-1:]]
+    since = [turn for turn in after if turn in kept]
+    since += [turn for builder in _builders(situation, planner, everyone)[:1] for turn in builder.last(2)]
+    yield from _turns(situation, "Since the plan below:", [excerpts.of_turn(turn, 300) for turn in since])
+    situation.conversation.plan_taken = planner.session if planner.session != situation.event.session else ""
     yield from plans.whole(situation, plan)
 
 

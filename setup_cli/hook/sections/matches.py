@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from setup_cli.memory import offers
 from setup_cli.memory.frame import Section, recalled
-from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 from setup_cli.memory.notes import PLAN_LINE
+from setup_cli.memory.take_ups import TakeUp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
+_BRINGS_NO_PLAN = 400
 _MAX_ANSWER = 420
 _MAX_FURTHER_ANSWER = 160
 
@@ -34,12 +35,12 @@ def for_prompt(situation: Situation) -> Sections:
     turns = [each for each in found if each["kind"] == CONVERSATION]
     statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
     yield Section("May bear on this prompt:", recalled(statements, "match", 1_000))
-    intent = Intent(prompt)
-    matches_a_plan = conversation.prompts == 1 and turns and f"\n{PLAN_LINE}" in turns[0]["text"] and intent.is_short
-    if matches_a_plan or intent.continues() or intent.takes_up_a_plan() or intent.refers_to_an_agent():
+    take_up = TakeUp(prompt)
+    matches_a_plan = turns and f"\n{PLAN_LINE}" in turns[0]["text"] and len(prompt) < _BRINGS_NO_PLAN
+    if matches_a_plan or take_up.continues or take_up.wants_plan or take_up.may_ask_after_an_agent:
         from setup_cli.hook.sections import handover
 
-        yield from handover.for_prompt(situation, intent, turns)
+        yield from handover.for_prompt(situation, take_up, turns)
     is_handed_over = any(record.reason in ("continued", "plan") for record in situation.frame.told)
     if turns := _fresh(situation, turns)[
         : min(situation.settings.recall_limit - len(statements), 1 if is_handed_over else len(turns))

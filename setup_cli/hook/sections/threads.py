@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import time
 
-from setup_cli.base import clock, files
+from setup_cli.base import clock
 from setup_cli.hook.sections import handover
-from setup_cli.memory import excerpts, threads
+from setup_cli.memory import excerpts, reactions, threads
 from setup_cli.memory.frame import Recalled, Section, entry
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.notes import Note
-from setup_cli.state.conversation import SUFFIX, file_stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,8 @@ def opening(situation: Situation) -> Sections:
     """List the recent threads. After compaction or /clear, give the conversation's own work and no other."""
     conversation, (own, others) = situation.conversation, handover.recent(situation)
     if conversation.was_compacted and not conversation.is_resumed:
-        yield from handover.expanded(situation, own, "This conversation, before it was compacted") if own else ()
+        if own:
+            yield from handover.expanded(situation, own, others, "This conversation, before it was compacted")
         return
     if conversation.follows_clear_at:
         others = _before_clear(situation, others)
@@ -47,7 +47,7 @@ def _before_clear(situation: Situation, others: list[Thread]) -> list[Thread]:
     """The conversation that /clear ended. Where the host does not say, the only one that it can have been."""
     host, began = situation.host.name, situation.conversation.follows_clear_at
     alike = [each for each in others if each.agent == host and each.is_in(situation.origin)][:20]
-    states = [files.read_json(file_stem(situation.folders, host, each.session) + SUFFIX) for each in alike]
+    states = [handover.state_of(situation, each) for each in alike]
     gaps = [abs(began - state.get("cleared_at", 0)) for state in states]
     if gaps and min(gaps) < _CLEAR_SECONDS:
         return [alike[gaps.index(min(gaps))]]
@@ -59,18 +59,22 @@ def _line(situation: Situation, thread: Thread) -> Recalled:
     """What it was about, and what came of it."""
     first, last = thread.first() or thread.turns[0], thread.last(3)
     text = excerpts.start(excerpts.title(Note(first["text"])), 90)
-    answers = [note.answer for turn in last if (note := Note(turn["text"])).has_result()]
-    if last[-1].get("rated"):
-        text += " (Rated bad.)"
-    elif thread.plan() and not thread.files():
-        text += " (It made a plan.)"
-    elif not (ending := Note(last[-1]["text"])).is_finished and first is not last[-1]:
-        text += f" Unfinished: {excerpts.start(f'{ending.asked} / {ending.answer}'.strip(' /'), 100)}"
-    elif answers:
-        text += f" Last: {excerpts.of_answer(answers[-1], 100, Intent(text).roots())}"
-    else:
-        text += " (Unfinished.)"
-    if first is not last[-1] and thread.was_reversed(first):
+    text += _outcome(thread, first, last, Intent(text).roots())
+    if first is not last[-1] and any(reactions.reverses(each.asked) for each in thread.objections(first)):
         text += " (Later taken back.)"
     shown: Episode = {**situation.placed(last[-1]), "text": text, "kind": ""}
     return Recalled(last[-1], "recent conversation", entry(shown, 400), mark=f"thread {last[-1]['id']}")
+
+
+def _outcome(thread: Thread, first: Episode, last: list[Episode], words: list[str]) -> str:
+    ending = Note(last[-1]["text"])
+    if last[-1].get("rated"):
+        return " (Rated bad.)"
+    if thread.plan() and not thread.files():
+        return " (It made a plan.)"
+    if not ending.is_finished and first is not last[-1]:
+        return f" Unfinished: {excerpts.start(f'{ending.asked} / {ending.answer}'.strip(' /'), 100)}"
+    if not (answered := [turn for turn in last if Note(turn["text"]).has_result()]):
+        return " (Unfinished.)"
+    note = [Note(answered[-1]["text"]), *thread.objections(answered[-1])][-1]
+    return f" Last: {excerpts.of_answer(note.answer, 100, words)}" if note.has_result() else " (The user objected.)"

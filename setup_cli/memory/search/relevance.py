@@ -121,7 +121,7 @@ class Bar:
 
     def _went_another_way(self, match: Match, note: Note) -> bool:
         """Two prompts can be worded alike, as by a template. What came of the earlier one shows what it was about."""
-        if any(is_number(term.text) for term in match.terms):
+        if any(is_number(term.text) for term in match.terms) or (note.plan and not note.files):
             return False
         stems = [path.rpartition("/")[2].partition(".")[0].casefold() for path in note.files]
         if stems and self._search.size >= _SHORT and not any(stem in self._lowered for stem in stems):
