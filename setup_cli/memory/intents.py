@@ -29,8 +29,9 @@ _ROUTINE = """
     format, typecheck, build, rebuild, restart, rerun, retry, changelog, review, proceed, approved, lgtm, perfect, cool,
     nice, awesome, sounds, yep, yup, nope, actually, lets, dont, thats, whats, plan, task, tasks, step, steps,
     everything, remaining, latest, md, docs, clear, whole, entire, full, implementation, existing, previous, earlier,
-    agreed, finish, execute, apply, verify, ensure, confirm, pass, passing, si, vale, gracias, adelante, perfecto, hola,
-    sim, obrigado, obrigada, ola, ja, nein, danke, hallo, bitte, oui, merci, daccord, bonjour, vas y,
+    agreed, finish, execute, apply, verify, ensure, confirm, pass, passing, el, le, o, este, ese, ce, den, dem, diesen,
+    um, si, vale, gracias, adelante, perfecto, hola, sim, obrigado, obrigada, ola, ja, nein, danke, hallo, bitte, oui,
+    merci, daccord, bonjour, vas y,
     好的, 可以, 谢谢, 你好, 是的, 开始, 执行, 实施, 重启, 重新, 提交, 推送, 合并, 代码, 分支, 远程, 远端, 仓库, 本地,
     当前, 一下, 计划,
     はい, いいえ, ありがとう, お願いします, こんにちは, してください, 了解
@@ -41,15 +42,16 @@ _STATES = """
     right now, so far, at the moment, whats next, what is next, what next, next step, next steps, next task, is it done,
     are we done, are you done, still running, is it running, tests passing, passing $, green $, ci green, build green,
     did you commit, did you push, which branch, what branch, what changed, complete $, completed $, done $, finished $,
-    up $, down $, running $, deployed $, yet $, today $, currently, succeed $, pass $, are failing, is failing $,
+    up $, down $, running $, deployed $, yet $, today $, currently $, succeed $, pass $, are failing, is failing $,
     failing $, latest commit, last commit, waiting for review, waiting for me, uncommitted, unstaged, unpushed,
     merged $, what tasks, which tasks, open issues, open prs, open tasks, todo list, quedan, queda, pendientes,
     estado de, faltam, falta, pendentes, noch offen, ubrig, stand von, reste, restent, ou en est, 还剩, 还有哪些,
     当前状态, 进度, 进展, 残って, 残り, 進捗, 現在の状
 """
 _QUESTIONS = """
-    ^ what, ^ whats, ^ which, ^ who, ^ where, ^ when, ^ why, ^ how, ^ is, ^ are, ^ does, ^ did, ^ do we, ^ do you,
-    ^ give me, ^ write me, ^ remind me, ^ translate, ^ convert, ^ calculate, ^ define, ^ summarize,
+    ^ what, ^ whats, ^ which, ^ who, ^ where, ^ when is, ^ when do, ^ when does, ^ when did, ^ when will, ^ when was,
+    ^ why, ^ how, ^ is, ^ are, ^ does, ^ did, ^ do we, ^ do you, ^ give me, ^ write me, ^ remind me, ^ translate,
+    ^ convert, ^ calculate, ^ define, ^ summarize,
     ^ any, ^ explain, ^ tell me, ^ show, ^ list, ^ check, ^ status,
     ^ que, ^ cual, ^ cuales, ^ como, ^ por que, ^ qual, ^ quais, ^ o que, ^ was, ^ wie, ^ warum, ^ welche, ^ quel,
     ^ quelle, ^ quelles, ^ comment, ^ pourquoi, 什么, 哪些, 哪里, 怎么, 如何, 是否, 吗, 查看, ですか, ますか, とは

@@ -21,6 +21,25 @@ _BARE_ORDERS = """
     ^ implementalo $, ^ adelante $, ^ implemente $, ^ leg los $, ^ vas y $, ^ 开始实施 $, ^ 开始实现 $, ^ 実装して $
 """
 _AGENTS_WORK = "what did, did $, did in, just did, started, left, wrote, changed, has done, was doing"
+_LONGEST_ORDER = 20
+_WHICH = (
+    "the",
+    "this",
+    "that",
+    "our",
+    "your",
+    "my",
+    "its",
+    "el",
+    "del",
+    "este",
+    "le",
+    "du",
+    "ce",
+    "den",
+    "dem",
+    "diesen",
+)
 _ABOUT = ("for", "to", "on", "about", "de", "del", "do", "da", "para", "pour", "fur")
 
 
@@ -41,6 +60,9 @@ class TakeUp:
             found = [each for each in _clauses(read[:240]) if phrases.holds(phrases.plain(each), CONTINUING)]
             self.continues = bool(found)
             self._clause = self._clause or next(iter(found), "")
+        self.orders_work = len(prompt) < _READ and phrases.holds(
+            " ".join(self._text.split(" ")[:6]) + " ", CARRYING_OUT
+        )
         # As in "review what Claude did". Whether it names an agent is not known yet.
         self.may_ask_after_an_agent = len(prompt) <= 240 and phrases.holds(self._text, _AGENTS_WORK)
 
@@ -66,8 +88,19 @@ def _clauses(text: str) -> list[str]:
 
 
 def _takes_a_plan(clause: str) -> bool:
+    """Logs and code have the word too, so it has to be some plan in particular, in a short order."""
     text = phrases.plain(clause)
-    return phrases.holds(text, PLANS) and phrases.holds(text, CARRYING_OUT) and not phrases.holds(text, _OTHER_PLANS)
+    words = text.split()[1:-1]
+    if len(words) > _LONGEST_ORDER or phrases.holds(text, _OTHER_PLANS):
+        return False
+    if "plan" in words and len(words) > 3:
+        before = words[max(words.index("plan") - 4, 0) : words.index("plan")]
+        if not any(
+            word in _WHICH or (word.endswith("s") and f"{word[:-1]}'s" in clause.lower().replace("’", "'"))
+            for word in before
+        ):
+            return False
+    return phrases.holds(text, PLANS) and phrases.holds(text, CARRYING_OUT)
 
 
 def _brings_a_plan(prompt: str, plain: str) -> bool:

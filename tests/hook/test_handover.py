@@ -134,6 +134,7 @@ def test_a_plan_from_any_agent_arrives_whole(talk, told, host):
         ("按照计划实施", True),
         ("Implement the thumbnail plan", False),
         ("Make a plan for the footer", False),
+        ("It logs this when I run it:\n[jobs] Plan phase: webhook retries start", False),
         ("Why do the webhook retries stall?", False),
         ("Implement the following plan:\n1. One\n2. Two\n3. Three", False),
     ],

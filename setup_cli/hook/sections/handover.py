@@ -10,6 +10,7 @@ from setup_cli.hook.sections import plans
 from setup_cli.memory import excerpts, threads
 from setup_cli.memory.frame import Recalled, Section, entry, inert
 from setup_cli.memory.intents import Intent
+from setup_cli.memory.model import AGENT
 from setup_cli.memory.notes import Note
 from setup_cli.memory.search.terms import is_number
 from setup_cli.state.conversation import SUFFIX, file_stem
@@ -51,7 +52,8 @@ def for_prompt(situation: Situation, take_up: TakeUp, matches: Sequence[Episode]
         if thread and (named or subject or not _has_its_own(situation, own, thread)):
             yield from _with_plan(situation, thread, everyone)
             return
-    if (thread := _waiting_plan(situation, others, matches)) and not take_up.continues:
+    may_mean_a_plan = take_up.orders_work and situation.conversation.prompts == 1 and not take_up.continues
+    if may_mean_a_plan and matches and (thread := _waiting_plan(situation, others, matches)):
         yield from _with_plan(situation, thread, everyone)
     elif (named or take_up.continues or take_up.wants_plan) and (named or not is_under_way):
         for thread in (meant or (list(threads.with_work(others)) if named and take_up.continues else []))[:1]:
@@ -89,8 +91,9 @@ def expanded(
     first, last, plan = start or thread.first(), thread.last(2), thread.open_plan()
     if not first:
         return
-    if start and plan and plan["id"] != start["id"]:
-        plan = None  # It may be for another of its subjects.
+    if start and start["id"] != (thread.first() or start)["id"]:  # Its end and its plan may be about something else.
+        last = thread.work_after(start)[:2] or [start]
+        plan = plan if plan and plan["id"] in (turn["id"] for turn in (start, *last)) else None
     is_shown = any(turn["id"] == first["id"] for turn in last)
     shown = [] if is_shown else [excerpts.of_turn(start or thread.corrected(first), 300 if start else 160)]
     shown += [excerpts.of_turn(thread.corrected(turn) if turn.get("rated") else turn, 200) for turn in last[:-1]]
@@ -133,13 +136,11 @@ def _likeliest_plan(
 
 
 def _waiting_plan(situation: Situation, others: Sequence[Thread], matches: Sequence[Episode]) -> Thread | None:
-    """As a first prompt, "build the webhook retries" takes up the recent plan for that, if nobody has begun it."""
-    if situation.conversation.prompts > 1 or not matches or Intent(situation.event.text).is_question():
-        return None
+    """As a first prompt, "build the webhook retries" takes up a recent plan for that, if nothing has followed it."""
     for thread in (each for each in others if each.session in situation.conversation.threads):
-        plan = thread.open_plan()
-        if plan and plan["id"] == matches[0]["id"] and thread.calls_it_a_plan() and not thread.files():
-            return thread
+        plan = thread.plan()
+        if plan and plan["id"] == matches[0]["id"] and not (thread.files() or thread.work_after(plan)):
+            return thread if thread.calls_it_a_plan() and plan.get("speaker") != AGENT else None
     return None
 
 

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
-_BRINGS_NO_PLAN = 400
 _MAX_ANSWER = 420
 _MAX_FURTHER_ANSWER = 160
 
@@ -36,7 +35,7 @@ def for_prompt(situation: Situation) -> Sections:
     statements = _fresh(situation, [each for each in found if each not in turns])[: situation.settings.recall_limit]
     yield Section("May bear on this prompt:", recalled(statements, "match", 1_000))
     take_up = TakeUp(prompt)
-    matches_a_plan = turns and f"\n{PLAN_LINE}" in turns[0]["text"] and len(prompt) < _BRINGS_NO_PLAN
+    matches_a_plan = turns and f"\n{PLAN_LINE}" in turns[0]["text"] and take_up.orders_work
     if matches_a_plan or take_up.continues or take_up.wants_plan or take_up.may_ask_after_an_agent:
         from setup_cli.hook.sections import handover
 

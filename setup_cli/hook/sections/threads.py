@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
-_LISTED = 3
+_LISTED = 4
 # Between the end that /clear causes and the next start.
 _CLEAR_SECONDS = 60
 # A conversation that was active this lately may still be open in another tab.
