@@ -173,3 +173,10 @@ def test_everyday_words_alone_recall_a_statement_but_no_earlier_turn(engine):
     keep(engine, "Run failing tests with --lf")
     offered = engine.relevant("Run the failing tests", ["p"], not_from_session=None)
     assert [episode["text"] for episode in offered] == ["Run failing tests with --lf"]
+
+
+def test_a_question_after_a_long_log_recalls_its_statement(engine):
+    keep(engine, "The billing replica listens on port 6187", *(f"Worker{n} has queue{n}" for n in range(60)))
+    log = " ".join(f"worker{n} queue{n}" for n in range(60)) * 3
+    offered = engine.relevant(f"{log} Which port does the billing replica listen on?", ["p"], not_from_session=None)
+    assert "The billing replica listens on port 6187" in [episode["text"] for episode in offered]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _MAX_QUERY_CHARACTERS = 4_000
 _TITLE = 160
+_BEFORE_THE_END = 26
+_AT_THE_END = 6
 _SAMPLE = 32
 # Rarity is judged as if the store held this many more episodes, or in a store of two every word would be common.
 _UNSEEN_EPISODES = 30
@@ -182,7 +184,10 @@ def _most_telling(query: str) -> list[tuple[str, float, bool, int]]:
         for text, meaning, is_word in _query_terms(query)
     ]
     found.sort(key=lambda term: -term[1] * (1 + log(term[3]) + (term[0] in title or is_number(term[0]))))
-    return found
+    # What is wanted can also stand last, after a pasted log.
+    at_the_end = [term for term in found[_BEFORE_THE_END:] if term[1] == 1 and term[0] in lowered[-_TITLE:]]
+    at_the_end = sorted(at_the_end, key=lambda term: -lowered.rfind(term[0]))[:_AT_THE_END]
+    return list(dict.fromkeys([*found[:_BEFORE_THE_END], *at_the_end, *found]))
 
 
 def _query_terms(query: str) -> list[tuple[str, float, bool]]:
