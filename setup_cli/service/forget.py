@@ -3,6 +3,7 @@
 import glob
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from setup_cli import addons
 from setup_cli.addons.contract import Edit, FilesHolding, naming
@@ -10,9 +11,11 @@ from setup_cli.backends.writers import Writers
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import stores
+from setup_cli.memory.forgetting import fix_traces
 from setup_cli.memory.forgetting.tombstones import without_passages
-from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Memory
+from setup_cli.memory.learning import traces
+from setup_cli.memory.model import FIX, Selection
+from setup_cli.memory.types import Episode, Memory
 from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, spool
 from setup_cli.worker import housekeeping
@@ -62,17 +65,19 @@ def finish(folders: paths.Folders, memory: Memory) -> None:
 
 
 def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editing: Sequence[FilesHolding]) -> int:
+    fix = None
     try:
         queue.drain(folders)
+        fix = _fix_named(memory, selection)
         housekeeping.sweep(folders, time.time())
         for holding in editing:  # First, since only the memories say which lines are meant.
             holding.make_edits()
         forgotten = memory.forget(selection)
     except MemstoreError:  # The user is told, so it is not done again behind their back.
         forgetting.end(folders)
-        _drop_from_open_turns(folders, selection)
+        _drop_from_open_turns(folders, selection, fix)
         raise
-    _drop_from_open_turns(folders, selection)
+    _drop_from_open_turns(folders, selection, fix)
     if editing:
         with Writers(folders) as writers:
             for holding in editing:
@@ -83,7 +88,14 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
     return forgotten
 
 
-def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
+def _fix_named(memory: Memory, selection: Selection) -> Episode | None:
+    with suppress(MemstoreError):  # A back end that cannot be read may still take the order to forget.
+        if selection.id and (named := memory.get(selection.id)) and named["kind"] == FIX:
+            return named
+    return None
+
+
+def _drop_from_open_turns(folders: paths.Folders, selection: Selection, fix: Episode | None) -> None:
     """Drop open turns that hold forgotten text. The embedded store has every back end's tombstones."""
     with stores.local(folders, create=False) as local:
         forgotten = local.tombstones()
@@ -92,6 +104,8 @@ def _drop_from_open_turns(folders: paths.Folders, selection: Selection) -> None:
                 note = turn.note(progress.host, progress.turns.session)
                 text = f"{note['text']}\n{turn.trace(progress.host, progress.turns.session)['text']}"
                 text += f"\n{turn.whole_asked}\n{turn.whole_answer}"
-                if selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
+                calls = traces.read([text]).calls if fix and fix["project"] == note["project"] else []
+                has_error = fix and any(fix_traces.has_error_of(fix, call) for call in calls)
+                if has_error or selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
                     turn.drop()
                     progress.save(folders)

@@ -15,7 +15,7 @@ from setup_cli.cli.memory.display import say_briefly
 from setup_cli.cli.memory.first_steps import open_memory
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, warn
-from setup_cli.memory.model import Selection
+from setup_cli.memory.model import FIX, Selection
 from setup_cli.memory.types import Changes
 from setup_cli.service import queue
 from setup_cli.service.forget import Forgetting
@@ -56,7 +56,7 @@ def forget(
         raise MemstoreError(f"No memory {which}. `memstore list --all-projects` shows what there is.")
     changes, forgetting = memory.preview(selection, _MOST_SHOWN), Forgetting(folders, memory, selection)
     if not yes:
-        _show_preview(changes, forgetting.edits)
+        _show_preview(changes, forgetting.edits, memory_id)
         where = "" if memory_id or session else f" in {names[0] if names else 'all projects'}"
         confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False)
         if forgetting.edits and edit_vault is None:
@@ -71,7 +71,7 @@ def forget(
     warn(*forgetting.notices())
 
 
-def _show_preview(changes: Changes, edits: list[Edit]) -> None:
+def _show_preview(changes: Changes, edits: list[Edit], memory_id: str | None) -> None:
     sections = (
         ("erased", "To be erased:", changes["erased"]),
         ("shortened", "To lose those words:", changes["shortened"]),
@@ -84,6 +84,8 @@ def _show_preview(changes: Changes, edits: list[Edit]) -> None:
             say_briefly(episode)
         if (rest := changes["counts"].get(sort, 0) - len(shown)) > 0:
             say(f"and {rest:,} more")
+    if any((each["id"], each["kind"]) == (memory_id, FIX) for each in changes["erased"]):
+        say("The error and its commands also go from the trace of each conversation that met it in this project.")
     if edits:
         say(("In a vault's files, if you agree to that too:", "bold"))
     for edit in edits:

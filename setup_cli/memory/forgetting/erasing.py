@@ -3,12 +3,13 @@
 from setup_cli.base.projects import names
 from setup_cli.memory import notes
 from setup_cli.memory.episodes import id_of_words
-from setup_cli.memory.forgetting import derivations, erasure_flags
+from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
 from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
     CONVERSATION,
+    FIX,
     GENERAL,
     ME,
     PERSON,
@@ -44,8 +45,10 @@ def erase(owner: Writer, selection: Selection) -> int:
         for each in named:
             Tombstones(database, Viewer(owner.viewer.org, each["author"])).bury(each)
             derivations.drop_citing(owner, each["id"])
-        for each in named:
-            _cut_quotations(owner, each["text"])
+        for fix in [each for each in named if (each["id"], each["kind"]) == (selection.id, FIX)]:
+            named += fix_traces.erase(owner, fix)
+        for text in dict.fromkeys(each["text"] for each in named):
+            _cut_quotations(owner, text)
         had_traces = Sessions(owner).forget(selection, named)
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.

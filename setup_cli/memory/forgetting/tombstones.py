@@ -69,9 +69,9 @@ class Tombstones:
         self._execute = database.execute
         self._owner = [viewer.org, viewer.person]
 
-    def bury(self, episode: Episode) -> None:
+    def bury(self, episode: Episode, *, only_in_its_session: bool = False) -> None:
         """Record the episode as forgotten, and its text too: in its project or, if commonplace, in its session."""
-        only_in = episode["session"] if (is_common := is_commonplace(episode["text"])) else ""
+        only_in = episode["session"] if (is_common := only_in_its_session or is_commonplace(episode["text"])) else ""
         words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
         project = "" if episode["project"] == GENERAL else episode["project"]
         self.lift(episode["id"])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from setup_cli.base.text import shorten
 from setup_cli.memory import notes
+from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning import commands, errors, known_fixes, traces
 from setup_cli.memory.model import FIX, Selection
 from setup_cli.memory.reading import Reader
@@ -53,7 +54,7 @@ def _matching(reader: Reader, words: list[str], projects: Sequence[str] | None) 
     held = " + ".join(["CASE WHEN lower(text) LIKE ? THEN 1 ELSE 0 END"] * len(words))
     sql = f"SELECT id, text FROM ({latest}) AS latest WHERE {held} >= {needed} ORDER BY created_at DESC LIMIT ?"
     for turn_id, text in reader.database.execute(sql, [*values, *patterns, _TURNS_READ]):
-        calls = [call for call in traces.read([text]).calls if call.tool == traces.SHELL]
+        calls = [call for call in traces.read([text]).calls if call.tool == traces.SHELL and call.arguments != GAP]
         for call in sorted(calls, key=lambda call: not call.failed):
             if call.failed or not commands.only_looks(call.arguments):
                 its_own = _WORD.findall(f"{call.arguments} {call.result if call.failed else ''}".lower())

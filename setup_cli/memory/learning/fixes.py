@@ -75,6 +75,11 @@ class Fixes:
                 if case.fix["id"] != fix["id"]:
                     self._owner.tombstones().bury({**case.fix, "text": ""})
 
+    def steps_for(self, fix: Episode) -> set[str]:
+        """What got past the fix's error in any conversation of its project."""
+        cases = self._cases(_signature(known_fixes.error_of(fix["text"])))
+        return {step for case in cases if case.fix["project"] == fix["project"] for step in case.steps}
+
     def ids_in(self, session: str) -> set[str]:
         sql = f"SELECT r.id FROM {_WITH_TRACES} WHERE t.org = ? AND t.author = ? AND t.session = ?"
         return {key for (key,) in self._execute(sql, [*self._owner.key, session])}

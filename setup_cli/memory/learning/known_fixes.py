@@ -60,10 +60,10 @@ def often_needed(fixes: Iterable[Episode]) -> list[Episode]:
 
 def untold(chosen: Iterable[Episode], fixes: Iterable[Episode], told: Collection[str]) -> Iterator[Episode]:
     """Leave out those whose steps have been told, perhaps for another error."""
-    known = {_steps(fix) for fix in fixes if fix["id"] in told}
+    known = {steps_of(fix) for fix in fixes if fix["id"] in told}
     for fix in chosen:
-        if _steps(fix) not in known:
-            known.add(_steps(fix))
+        if steps_of(fix) not in known:
+            known.add(steps_of(fix))
             yield fix
 
 
@@ -71,9 +71,9 @@ def recalled(fix: Episode, reason: str) -> Recalled:
     command = fix["text"].removeprefix("Error: ").partition(_FAILED_WITH)[0]
     day = (fix["periods"][-1][1] if fix.get("periods") else fix["created_at"])[:10]
     failure = f"{shorten(command, 60)}{_FAILED_WITH}{shorten(error_of(fix['text']), 90)}"
-    line = f"- ({day}, {shorten(fix['source'], 60)}) {failure} Fixed by: {shorten(_steps(fix), 400)}"
+    line = f"- ({day}, {shorten(fix['source'], 60)}) {failure} Fixed by: {shorten(steps_of(fix), 400)}"
     return Recalled(fix, reason, inert(line))
 
 
-def _steps(fix: Episode) -> str:
+def steps_of(fix: Episode) -> str:
     return fix["text"].partition(_FIXED_BY)[2]

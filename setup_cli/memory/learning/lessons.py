@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from setup_cli.base.text import shorten
+from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning import commands, errors
 from setup_cli.memory.learning.traces import AT_ROOT, EDIT, SHELL, Call, Trace
 
@@ -62,7 +63,7 @@ def step_of(call: Call) -> str:
     """How advice names a call; empty for one that changes and proves nothing."""
     if call.tool == EDIT:
         return f"{EDIT} `{call.arguments}`"
-    if call.tool != SHELL or not call.arguments:
+    if call.tool != SHELL or call.arguments in ("", GAP):
         return ""
     line = call.arguments.replace(AT_ROOT, "")
     return "" if commands.only_looks(line) else "`" + shorten(line, 160).replace("`", "'") + "`"

@@ -12,6 +12,9 @@ from setup_cli.memory.learning.commands import Command
 from setup_cli.memory.learning.traces import EDIT, SHELL, Call
 from setup_cli.memory.search.terms import Terms
 
+# It opens a step that gives only what changed in a long command.
+THE_SAME = "the same"
+
 _MOST_STEPS = 3
 _MOST_RATED_STEPS = 8
 _MOST_CALLS_BETWEEN = 25
@@ -104,7 +107,8 @@ class _Failure:
         is_risky = any(map(commands.is_risky, [*lines, *map(" ".join, before)]))
         if is_risky or len(steps) > _MOST_STEPS or not all(map(_is_whole, steps)):
             steps = []
-        return Remedy(_shown(self.work), self.error, tuple(steps), is_sure, tuple(all_steps[-_MOST_RATED_STEPS:]))
+        rated_steps = [step for step in all_steps if step != f"`{GAP}`"][-_MOST_RATED_STEPS:]
+        return Remedy(_shown(self.work), self.error, tuple(steps), is_sure, tuple(rated_steps))
 
     def _placed(self, parts: list[Command]) -> Iterator[tuple[Command, str]]:
         """Each command and its words as a step, with the `cd` before it if that leads elsewhere."""
@@ -240,4 +244,4 @@ def _described(old: list[Command], new: list[Command]) -> str:
     if len(" ".join(new[-1])) <= _LONGEST_STEP // 2 or len(new) > 1:
         return f"`{_shown(new)}`"
     change = f"with `{added}` for `{removed}`" if added and removed else f"with `{added}`" if added else ""
-    return shorten(f"the same {change or f'without `{removed}`'}", _LONGEST_STEP)
+    return shorten(f"{THE_SAME} {change or f'without `{removed}`'}", _LONGEST_STEP)

@@ -1,5 +1,6 @@
 """Fixes that are learned with no rating: how they are weighed, told, found and forgotten."""
 
+import re
 import time
 import uuid
 
@@ -164,6 +165,36 @@ def test_a_forgotten_fix_does_not_return_from_its_other_conversations(engine):
     assert fixes(engine) == []
 
 
+def test_a_forgotten_fix_leaves_the_traces_and_the_advice_of_its_project(engine):
+    talk(engine, [Call(SHELL, "make docs"), FAILS], f"It says {ERROR}, why?", SURE[1:], reward=1)
+    talk(engine, SURE)
+    talk(engine, [FAILS])
+    [fix] = fixes(engine)
+    assert engine.preview(Selection(id=fix["id"]), 9)["counts"]["shortened"] == 2
+    engine.forget(Selection(id=fix["id"]))
+    assert [word in everything(engine) for word in ("kiwi", "make queries", "make docs")] == [False, False, True]
+    assert engine.search("kiwi program", None, 9) == []
+    talk(engine, SURE)
+    assert len(fixes(engine)) == 1
+
+
+def test_forgetting_a_fix_spares_other_errors_and_other_projects(engine):
+    lacks_plum = Call(SHELL, "make queries", "plum-gen: program not found", failed=True)
+    talk(engine, [FAILS, INSTALLS, PASSES], [lacks_plum, Call(SHELL, "go install ./plum-gen"), PASSES])
+    talk(engine, SURE, project="other")
+    [kiwi] = (fix for fix in fixes(engine) if fix["project"] == "app" and "kiwi" in fix["text"])
+    engine.forget(Selection(id=kiwi["id"]))
+    assert [(fix["project"], "kiwi" in fix["text"]) for fix in fixes(engine)] == [("other", True), ("app", False)]
+
+
+def test_a_forgotten_respelling_of_a_long_command_is_erased(engine):
+    line = "report-tool export --customer quince-holdings --from january --until march"
+    wrong = Call(SHELL, f"{line} --colour", "error: unknown option '--colour' was given", failed=True)
+    talk(engine, [wrong, Call(SHELL, f"{line} --color")])
+    engine.forget(Selection(id=fixes(engine)[0]["id"]))
+    assert "quince" not in everything(engine)
+
+
 def test_fixes_and_calls_stay_with_their_author_and_the_policy_holds(engine_database):
     org = Org(engine_database)
     org.set("learning", policy.ON)
@@ -227,6 +258,21 @@ def test_a_fix_is_told_once_when_its_error_returns_however_soon_after_another(us
     assert "go install" in str(call(user, "search_memory", {"query": "sqlc-gen-kiwi"}))
     user.run("forget", "--session", first.session, "--yes")
     assert files_holding(user.data, "go install") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("who", ["user", "member"])
+def test_a_fix_that_is_forgotten_while_its_conversation_runs_stays_off_the_disk(request, who):
+    person = request.getfixturevalue(who)
+    agent = solve(person)
+    [fix_id] = re.findall(r"^[0-9a-f]{16}", person.run("list", "--kind", "fix").stdout, re.MULTILINE)
+    assert "also go from the trace" in person.run("forget", fix_id, expect=1).stderr
+    person.run("forget", fix_id, "--yes")
+    assert files_holding(person.data, "kiwi") == []
+    agent.turn("Add a currency field")
+    person.run("flush")
+    assert files_holding(person.data, "kiwi") == []
+    assert "kiwi" not in person.run("sessions", agent.session).stdout
 
 
 @pytest.mark.slow
