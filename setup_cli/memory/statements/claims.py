@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from setup_cli.memory.statements import languages
+from setup_cli.memory.statements import languages, switches
 from setup_cli.memory.statements.languages.english import English
 from setup_cli.memory.statements.languages.language import Language, plain
 
@@ -39,6 +39,9 @@ _PURPOSE = re.compile(rf" {_FOR} (?:(?:the|our|an?) )?", re.IGNORECASE)
 # The purpose that a reversal takes from what it replaces.
 BORROWED = re.compile(rf" \[({_FOR} [^\[\]]{{1,100}})\]\Z")
 _FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]|[^\s,\u3000-\u9fff\uff00-\uffef]+")
+_UNSPACED = re.compile(r"[\u3040-\u9fff]")
+_ARTICLES = re.compile(r"\bl'|\b(?:the|our|el|l[aeo]s?|[ao]s?|der|die|das|den|nuestr[ao]|noss[ao]|notre|unsere?n?) ")
+_AND = re.compile(r",| (?:and|y|e|et|und) ")
 _FOREIGN_REJECTED = re.compile(
     r"[,，] ?(?:no|nunca|nao|pas|jamais|nicht|nie|niemals) "
     r"|,? (?:en vez de|en lugar de|em vez de|au lieu de|(?:an)?statt) "
@@ -69,6 +72,10 @@ def claim_of(text: str) -> Claim:
     if len(text) > _LONGEST:
         return Claim(False, [], [])
     text = _unbracketed(" ".join(text.replace("’", "'").split()))
+    switch = switches.switch_in(text)
+    if switch and switch.new and (switch.purpose or switch.is_settled):
+        purpose = ["for", *_words(_without_articles(switch.purpose))] if switch.purpose else []
+        return Claim(False, [USE, *switch.new.split(), *purpose], switch.old.split(), is_a_change=True)
     return _foreign_claim(text) or _english_claim(text)
 
 
@@ -83,6 +90,25 @@ def choice_in(text: str) -> Choice | None:
     said = _PURPOSE.search(_REJECTED.split(_unbracketed(text))[0]) if purpose else None
     as_said = _CLOSING.sub("", said.string[said.start() + 1 :], count=1) if said else ""
     return Choice(name, "".join(purpose), as_said)
+
+
+def gives_up(switch: switches.Switch, text: str) -> bool:
+    """Whether the statement only chooses what the switch leaves, for a purpose that the switch covers."""
+    claim = claim_of(text)
+    if claim.forbids or claim.words[:1] != [USE]:
+        return False
+    chosen = plain(" ".join(claim.words[1:])).lower()
+    if _UNSPACED.search(chosen):  # The name can stand anywhere.
+        name, purpose = " ".join(_UNSPACED.sub("", chosen).split()), " ".join(_UNSPACED.findall(chosen))
+        name = name.removesuffix(" for")
+    else:
+        name, purpose, *_ = *_PURPOSE.split(chosen, maxsplit=1), ""
+    is_covered = set(_without_articles(switch.purpose).split()) <= set(_without_articles(purpose).split())
+    return name == switch.old and is_covered and not _AND.search(purpose)
+
+
+def _without_articles(purpose: str) -> str:
+    return " ".join(_FOREIGN_WORD.findall(_ARTICLES.sub("", purpose)))
 
 
 def _unbracketed(text: str) -> str:

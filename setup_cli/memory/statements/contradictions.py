@@ -1,6 +1,7 @@
 """Tells whether two rules or decisions contradict each other. Every word and sign counts, and in doubt they do not."""
 
-from setup_cli.memory.statements.claims import Claim, choice_in, claim_of
+from setup_cli.memory.statements.claims import Claim, choice_in, claim_of, gives_up
+from setup_cli.memory.statements.switches import switch_in
 
 # Ways to do one job, of which a project has one.
 _RIVALS = (
@@ -36,6 +37,12 @@ _UNITS = ("space", "spaces", "columns")
 
 
 def are_certain(newer: str, older: str) -> bool:
+    if (switch := switch_in(newer)) and (switch.purpose or switch.is_settled):
+        if gives_up(switch, older):
+            return True
+        # It names what it replaces, so another choice for that purpose may stand beside it.
+        if switch.new and not claim_of(older).forbids:
+            return False
     first, second = claim_of(newer), claim_of(older)
     if not (first.words and second.words):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from setup_cli.memory.model import CORRECTION, SUGGESTION
-from setup_cli.memory.statements import languages, prose
+from setup_cli.memory.statements import contradictions, languages, prose, switches
 from setup_cli.memory.statements.languages.language import Language, plain
 
 PREFERENCE, DECISION = "preference", "decision"
@@ -34,14 +34,17 @@ class _Setting(NamedTuple):
     # It follows a request to build something, which it may describe.
     is_building: bool = False
     may_be_pasted: bool = False
+    # The prompt sets no task that it could be meant for.
+    is_alone: bool = False
 
 
 def in_prompt(prompt: str) -> list[Heard]:
     found, is_building = [], False
     for sentence in prose.sentences(prompt):
+        is_alone = sentence.text == prompt.strip()
         heading = plain(sentence.heading)
         is_lasting = any(each.lasting.is_in(heading) for each in languages.possible(heading))
-        setting = _Setting(is_lasting, is_building or _asks_to_build(heading), sentence.may_be_pasted)
+        setting = _Setting(is_lasting, is_building or _asks_to_build(heading), sentence.may_be_pasted, is_alone)
         if heard := _in_sentence(sentence.text, setting):
             found.append(heard)
         else:
@@ -57,7 +60,7 @@ def kind_of(statement: str) -> str | None:
 
 
 def _asks_to_build(text: str) -> bool:
-    return any(each.building.opens(_without_lead(each, text)) for each in languages.possible(text))
+    return any(each.building.opens(each.without_lead(text)) for each in languages.possible(text))
 
 
 def _in_sentence(sentence: str, setting: _Setting) -> Heard | None:
@@ -80,7 +83,9 @@ def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tupl
     first = 0
     for start, following in zip(starts, [*starts[1:], len(text)], strict=True):
         end = next((later for later in starts if later > start and language.request.opens(text[later:])), len(text))
-        here = setting._replace(is_building=setting.is_building or _asks_to_build(text[:first]))
+        here = setting._replace(
+            is_building=setting.is_building or _asks_to_build(text[:first]), is_alone=setting.is_alone and not first
+        )
         kind = _kind(language, text[first:start], text[start:end], here)
         if kind and _is_meant(language, text[:end], first):
             is_hedged = language.hedge.is_in(text[:end])
@@ -95,14 +100,15 @@ def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tupl
 
 
 def _belongs_to_the_next(language: Language, clause: str) -> bool:
-    rest = _without_lead(language, language.lasting.cut_from(clause))
-    return not rest.strip(" ,:，、：") or bool(language.condition.opens(rest) or language.objection.opens(clause))
+    rest = language.without_lead(language.lasting.cut_from(clause))
+    opens = language.condition.opens(rest) or language.occasion.opens(rest) or language.objection.opens(clause)
+    return bool(opens) or not rest.strip(" ,:，、：")
 
 
 def _is_meant(language: Language, text: str, first: int) -> bool:
     """Whether the words from `first` on are no question, are not for now only, and make sense later."""
     words = text[first:]
-    is_a_question = words.rstrip().endswith(("?", "？")) and not language.request.opens(_without_lead(language, words))
+    is_a_question = words.rstrip().endswith(("?", "？")) and not language.request.opens(language.without_lead(words))
     return not (is_a_question or language.no_rule.is_in(text)) and _stands_alone(language, words)
 
 
@@ -120,10 +126,10 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
     is_lasting = setting.is_lasting or is_general or language.lasting.is_in(whole)
     if setting.may_be_pasted and not is_lasting:
         return None
-    said = _without_lead(language, language.lasting.cut_from(clause))
+    said = language.without_lead(language.lasting.cut_from(clause))
     if place := language.this_folder.opens(said) or language.everywhere.opens(said):
         said = said[place.end() :].lstrip()
-    if language.complaint.opens(said):
+    if language.complaint.opens(said) or (language.habit.opens(before) and language.reproach.opens(said)):
         return None
     objects = bool(language.objection.opens(before))
     if objects and language.correction.opens(said):
@@ -131,7 +137,15 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
     if language.decided.opens(said):
         return DECISION
     if kind := _of_a_rule(language, before, said, is_lasting=is_lasting):
-        return _unless_of_the_product(language, kind, whole, is_building=setting.is_building and not is_lasting)
+        # After "build a bot", the "you" of "whenever you get a message" may be the bot.
+        words = said if setting.is_building and language.habit.opens(before) else whole
+        return _unless_of_the_product(language, kind, words, is_building=setting.is_building and not is_lasting)
+    if (switch := switches.switch_in(whole)) and (switch.is_settled or not language.unsure.opens(said)):
+        # "We moved the helper from utils to lib" is kept only if it undoes something.
+        is_of_tools = switch.is_settled and contradictions.are_alternatives(switch.old, switch.new, if_unknown=False)
+        return DECISION if is_of_tools else REVERSAL
+    if not language.product.is_in(whole) and (kind := _of_an_occasion_or_a_wish(language, before, clause, setting)):
+        return kind
     if language.reversal.opens(said):
         return REVERSAL
     # "No, run the tests" only says what comes next.
@@ -141,7 +155,7 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
 
 
 def _of_a_rule(language: Language, before: str, said: str, *, is_lasting: bool) -> str | None:
-    condition = _without_lead(language, before)
+    condition = language.without_lead(before)
     is_habit = language.habit.opens(condition) and language.craft.is_in(before + said)
     if language.standing.opens(said) or ((is_lasting or is_habit) and language.order.opens(said)):
         if language.product.is_in(condition):
@@ -159,15 +173,26 @@ def _of_a_rule(language: Language, before: str, said: str, *, is_lasting: bool) 
     return None
 
 
+def _of_an_occasion_or_a_wish(language: Language, before: str, clause: str, setting: _Setting) -> str | None:
+    said = language.without_lead(language.lasting.cut_from(clause))
+    whole = f"{language.without_lead(before)} {said}".strip()
+    is_reminder = language.reminder.is_in(before + clause)
+    if language.wish.opens(whole) or is_reminder:
+        return PREFERENCE if language.sweeping.is_in(said) and not setting.is_building else SUGGESTION
+    is_lasting, is_of_craft = language.lasting.is_in(before + clause), language.craft.is_in(said)
+    if not (language.order.opens(said) or language.any_order.opens(said)):
+        is_a_statement = said and (before or is_of_craft) and not language.condition.opens(said)
+        return SUGGESTION if is_lasting and is_a_statement else None
+    if is_lasting or language.each_time.is_in(whole):
+        return SUGGESTION if setting.is_building and not (is_lasting or is_of_craft) else PREFERENCE
+    if not language.occasion.is_in(whole):
+        return None
+    is_upkeep = setting.is_alone and language.changing.opens(whole) and is_of_craft
+    return PREFERENCE if is_upkeep else SUGGESTION
+
+
 def _unless_of_the_product(language: Language, kind: str, words: str, *, is_building: bool) -> str | None:
     """Doubt what says what to build, and not how to work: "always close the dialog"."""
     if language.craft.is_in(words):
         return kind
     return None if language.product.is_in(words) else SUGGESTION if is_building else kind
-
-
-def _without_lead(language: Language, text: str) -> str:
-    text = " ".join(text.split()).lstrip(",:，、： ")
-    while lead := language.lead.opens(text):
-        text = text[lead.end() :]
-    return text

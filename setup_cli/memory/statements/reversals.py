@@ -2,13 +2,15 @@
 
 from setup_cli.memory import notes
 from setup_cli.memory.model import CONVERSATION, Selection
-from setup_cli.memory.statements import claims, contradictions, hearing, replacing
+from setup_cli.memory.statements import claims, contradictions, hearing, replacing, switches
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
 
 def resolved(owner: Writer, reversal: Episode) -> Episode | None:
     """Return the statement that it makes, with the one that it `replaces`. None if it reverses nothing that is kept."""
+    if switch := as_a_switch(owner, reversal):
+        return switch
     if not (choice := claims.choice_in(reversal["text"])):
         return None
     if choice.purpose:  # It needs no turn before it. Said in passing, it overrules no rule.
@@ -23,6 +25,16 @@ def resolved(owner: Writer, reversal: Episode) -> Episode | None:
     text = reversal["text"] + (borrowed if claims.BORROWED.match(borrowed) else "")
     folder = older.get("applies_in", "")
     return {**reversal, "text": text, "kind": older["kind"], "replaces": older["id"], "applies_in": folder}
+
+
+def as_a_switch(owner: Writer, statement: Episode) -> Episode | None:
+    """Make a decision of it, if it gives up by name what was chosen. An order in passing overrules no rule."""
+    switch = switches.switch_in(statement["text"])
+    if not (switch and (switch.purpose or switch.is_settled)):
+        return None
+    decision: Episode = {**statement, "kind": hearing.DECISION}
+    kinds = {older["kind"] for older in replacing.contradicted_by(owner, decision)}
+    return decision if kinds == {hearing.DECISION} or (kinds and switch.is_settled) else None
 
 
 def in_own_words(statement: Episode) -> Episode:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from setup_cli.memory import notes
 from setup_cli.memory.model import GENERAL, ME, SUGGESTION, Selection
-from setup_cli.memory.statements import claims, hearing, replacing
+from setup_cli.memory.statements import claims, hearing, replacing, reversals
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
@@ -16,6 +16,8 @@ _IDENTIFIER = re.compile(r"\d|[_/.]\w|^-")
 
 def weighed(owner: Writer, suggestion: Episode) -> Episode | None:
     """Return it as it is to be stored: a rule if another conversation said the same, and None if it adds nothing."""
+    if decision := reversals.as_a_switch(owner, suggestion):
+        return decision
     for other in _beside(owner, suggestion, _CHOICES):
         if are_alike(suggestion["text"], other["text"]):
             is_repeat = other["kind"] == SUGGESTION and _is_said_anew(owner, suggestion, other)

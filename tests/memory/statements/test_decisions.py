@@ -90,6 +90,83 @@ def test_a_choice_in_passing_replaces_a_decision_and_no_rule(engine):  # noqa: F
     }
 
 
+QUEUE = "We decided to use RabbitMQ for the job queue."
+SWITCHES = {
+    QUEUE: [
+        "We're switching the job queue from RabbitMQ to SQS.",
+        "we moved the queue from `RabbitMQ` to Google Tasks last week, so the worker needs a new client",
+        "We migrated from RabbitMQ to SQS",
+        "We replaced RabbitMQ with Faktory.",
+        "We decided to use SQS instead of RabbitMQ for the job queue",
+        "Use SQS instead of RabbitMQ for the job queue",
+        "SQS instead of RabbitMQ for the job queue.",
+        "We no longer use RabbitMQ.",
+        "We don't use RabbitMQ for the job queue anymore",
+    ],
+    "Always use black": ["We switched from black to ruff"],
+    "We switched the job queue from Kafka to NATS": ["We decided to use SQS for the job queue"],
+    "Hemos decidido usar RabbitMQ para la cola de tareas": [
+        "Estamos migrando la cola de tareas de RabbitMQ a SQS",
+        "Usa SQS en vez de RabbitMQ para la cola de tareas",
+        "Ya no usamos RabbitMQ",
+    ],
+    "Decidimos usar RabbitMQ para a fila de tarefas": [
+        "Migramos a fila de tarefas do RabbitMQ para o SQS",
+        "Não usamos mais RabbitMQ",
+    ],
+    "Wir haben beschlossen, RabbitMQ für die Warteschlange zu verwenden": [
+        "Wir stellen die Warteschlange von RabbitMQ auf SQS um.",
+        "Wir verwenden RabbitMQ nicht mehr",
+    ],
+    "Wir haben uns für RabbitMQ entschieden": ["Wir sind von RabbitMQ zu SQS gewechselt"],
+    "On a décidé d'utiliser RabbitMQ pour la file de tâches": [
+        "On a migré la file de tâches de RabbitMQ vers SQS",
+        "On n'utilise plus RabbitMQ",
+    ],
+    "我们决定使用RabbitMQ作为任务队列": ["我们把任务队列从RabbitMQ迁移到SQS了", "我们不再使用RabbitMQ"],
+    "ジョブキューにはRabbitMQを使うことにしました。": [
+        "ジョブキューをRabbitMQからSQSに移行します。",
+        "RabbitMQはもう使いません。",
+    ],
+}
+
+
+@pytest.mark.parametrize(("older", "newer"), [(old, new) for old in SWITCHES for new in SWITCHES[old]], ids=ascii)
+def test_a_switch_replaces_the_choice_that_it_names(engine, older, newer):  # noqa: F811
+    say(engine, "one", older)
+    engine.capture(say(engine, "two", newer))
+    assert kept(engine) == {older: "superseded", newer: "decision"}
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (QUEUE, "We moved the audit events from RabbitMQ to Kafka"),
+        (QUEUE, "We switched from RabbitMQ to SQS in staging"),
+        (QUEUE, "We switched from RabbitMQ to SQS, but went back"),
+        (QUEUE, "Should we switch from RabbitMQ to SQS?"),
+        (QUEUE, "If it gets slow, we move the job queue from RabbitMQ to SQS"),
+        (QUEUE, "Maybe we move the job queue from RabbitMQ to SQS"),
+        (QUEUE, "We no longer use RabbitMQ for email"),
+        (QUEUE, "Use SQS instead of RabbitMQ"),
+        ("We decided to use Celery for the job queue", "We moved the job queue from RabbitMQ to SQS"),
+        ("We decided to use Redis for sessions and Kafka for events", "We no longer use Redis"),
+        ("Always use yarn for scripts", "Use npm instead of yarn for scripts"),
+        ("我们决定使用Redis作为缓存", "我们把任务队列从Redis迁移到SQS了"),
+    ],
+    ids=ascii,
+)
+def test_a_switch_of_something_else_or_in_doubt_replaces_nothing(engine, older, newer):  # noqa: F811
+    say(engine, "one", older)
+    say(engine, "two", newer)
+    assert kept(engine)[older] != "superseded"
+
+
+def test_a_move_that_undoes_nothing_is_not_kept(engine):  # noqa: F811
+    say(engine, "one", "We moved the helper from utils to lib", "We dropped support")
+    assert kept(engine) == {}
+
+
 def test_forgetting_a_reversal_restores_the_decision(engine):  # noqa: F811
     captured = say(engine, "one", REDIS, REVERSAL)
     engine.forget(Selection(id=captured[-1]["id"]))

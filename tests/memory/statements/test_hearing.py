@@ -89,6 +89,33 @@ RULES = lines("""
     mainブランチには絶対にプッシュしないでください。
     常に日本語で答えて
     テストを書くときは、pytestを使ってください。
+    If you touch the wire format, update the docs.
+    Each time you bump a version, tag it
+    Regenerate the client whenever you edit the spec
+    I wish you would add a test for every bug
+    Remember: vendored code is never reformatted.
+    Remember that our timestamps are always UTC
+    From now on, benchmark anything that touches the parser.
+    Our convention is plural table names
+    You're not allowed to edit the vendor folder.
+    Unless I say otherwise, keep your answers short.
+    Ab sofort übersetze alle Kommentare ins Englische.
+    Dorénavant, rédige les messages en anglais.
+    Si cambias el esquema, actualiza la documentación.
+    Cada vez que toques un modelo, crea una migración
+    Recuerda: el lockfile nunca se edita a mano.
+    Se você alterar o esquema, atualize a documentação.
+    Lembre-se de que as datas são sempre UTC
+    Wenn du das Schema änderst, aktualisiere die Dokumentation.
+    Jedes Mal, wenn du ein Modell änderst, erstelle eine Migration.
+    Merk dir: Das Lockfile wird nie von Hand bearbeitet.
+    Si tu modifies le schéma, mets à jour la documentation.
+    J'aimerais que tu écrives un test pour chaque bug
+    Rappelle-toi que les dates sont toujours en UTC
+    以后请一直用英文写提交信息
+    如果你修改了接口，请更新文档。
+    スキーマを変更したら、ドキュメントを更新してください。
+    モデルを変更するたびに、型を再生成してください。
 """)
 DECISIONS = lines("""
     We decided to use Redis for the session cache
@@ -116,10 +143,46 @@ SUGGESTIONS = lines("""
     Arrête d'ajouter des commentaires
     不要用浏览器的默认样式
     モックは使わないでください
+    Before you push, run the type checker.
+    Rebase on main before you open a PR
+    I'd rather you used f-strings.
+    I wish you wouldn't reorder imports
+    Remember that the staging database is read-only.
+    If you add the index, tell me how long it took.
+    if you add a setting put it in the sample file too
+    Going forward, timestamps are ISO 8601.
+    Generated files are off limits.
+    Antes de hacer commit, ejecuta el linter.
+    Preferiría que usaras pathlib
+    Antes de commitar, rode o linter.
+    Eu preferia que você usasse pathlib
+    Bevor du committest, führe den Linter aus.
+    Mir wäre lieber, wenn du pathlib verwendest.
+    Avant de committer, lance le linter.
+    Je préférerais que tu utilises pathlib
+    提交之前，先运行测试。
+    我希望你用pathlib处理路径
+    コミットする前に、リンターを実行してください。
+    pathlibを使ってほしいです
 """)
 NOTHING = lines("""
     you always forget to run the tests
     You never listen
+    Whenever you run the tests, you skip the slow ones
+    Write a job that pings the server every time we deploy.
+    Remember that I asked for three columns
+    Cada vez que ejecutas los tests, se cuelga.
+    Jedes Mal, wenn du etwas änderst, geht der Build kaputt.
+    Chaque fois que tu modifies le CSS, tout casse.
+    以后再考虑性能问题
+    変更するたびにビルドが壊れるので直してください
+    I wish you had asked me first
+    I wish the build were faster
+    Remember that bug with the dates
+    I can't remember: which port it was
+    Every time you run the script, it crashes
+    Run the tests whenever you're ready
+    If you look at the log, the id is missing
     I prefer blue
     Use 16px instead of 12px
     no, run the tests

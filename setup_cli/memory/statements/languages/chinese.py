@@ -1,6 +1,6 @@
 """Chinese, in simplified and traditional characters."""
 
-from setup_cli.memory.statements.languages.language import Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, Language, Marker
 
 _WHO = r"(?:你|我[们們]|咱[们們])?"
 _DO = (
@@ -14,6 +14,10 @@ _ALWAYS = r"(?:始终|始終|一律|永远|永遠|任何时候)"
 _NEVER = rf"(?:(?:{_ALWAYS}|绝对|絕對|千万|千萬)都?{_DONT}|[绝絕]不[要能]|严禁|嚴禁)"
 _PLACE = r"(?:项目|項目|專案|仓库|倉庫|代码库)"
 _THIS = r"在?(?:这个?|這個?|本|此|当前)"
+_CHANGE = r"(?:如果|要是)你(?:修改|改动|改動|改|动|動|添加|新增|删除|刪除)"
+_WE = r"我[们們](?:已经?|已經|正在|决定|決定|要|现在|現在)*"
+_WHAT = r"(?P<what>[\u4e00-\u9fff]{2,12}?)"
+_END = r" ?了?(?:\W*$|[，,](?!.*(?:但|只|回)))"
 
 
 class Chinese(Language):
@@ -22,9 +26,13 @@ class Chinese(Language):
     lead = Marker(r"(?:另外|还有|還有|而且|但是?|对了|對了|请|請|麻烦|记住|記住|记得|注意|顺便说一下)[，,：:]? *")
     objection = Marker(r"(?:不对|不對|错了|錯了|不是|不)[，,：:] *")
     condition = Marker(r"在|如果|当|當|每次|对于|.{1,30}(?:时|時|时候|時候|前|之后|的话|里|中)[，,]")
-    habit = Marker(r"(?:每次|每当|当)?你?(?:写|寫|提交|修改|处理|處理|添加|新增).{0,20}(?:时|時|时候|時候|前)")
+    habit = Marker(r"(?:每次|每当|当)?你?(?:写|寫|提交|修改|处理|處理|添加|新增).{0,20}(?:时|時|时候|時候)")
+    occasion = Marker(rf"{_CHANGE}.|(?:提交|推送|合并|合併|发布|發布)(?:代码|代碼)?之?前")
+    changing = Marker(_CHANGE)
+    wish = Marker(rf"我?(?:真|更|还是)?(?:希望|宁愿|寧願)你(?:能|可以)?(?:{_DONT}|使用|用|少|[给給为為]每).{{2}}")
+    reminder = Marker(r"^请?(?:记住|記住|别忘了|別忘了)[，,：:].{5}")
     order = Marker(
-        rf"{_WHO}(?:都|就|请|請|只|统一|統一)*(?:{_MUST}|{_DONT})?再?{_DO}",
+        rf"{_WHO}(?:都|就|请|請|只|统一|統一|一直|总是|總是|{_ALWAYS}|务必|務必|记得|記得|尽量|盡量|全部|也|一定)*(?:{_MUST}|{_DONT})?再?{_DO}",
         rf".{{1,20}}(?:都|一律|统一|必须|{_DONT}|请){_MUST}?{_DO}",
     )
     standing = Marker(
@@ -52,6 +60,8 @@ class Chinese(Language):
         r"(?:^|(?<=[，,：: 你们們请請住得]))(?:以后|以後|今后|今後|往后|下次)"
         r"|记住|記住|[从從](?:现在|現在|今天?)(?:开始|開始|起|以后)"
     )
+    each_time = Marker(r"每(?:次|当|當)你?(?:修改|改|添加|新增|提交|推送|写|寫)")
+    sweeping = Marker(rf"{_ALWAYS}|从不|從不|绝不|絕不|每[个個次]|必须|必須")
     ought = Marker(r"必须|必須|应该|應該|都要")
     hedge = Marker(r"也许|也許|可能|或许|大概")
     no_rule = Marker(
@@ -75,3 +85,10 @@ class Chinese(Language):
     negation = Marker(rf"{_DONT}|[绝絕]不[要能]?|禁止|严禁|嚴禁|不再|避免")
     choosing = Marker(r"使用|采用|用")
     filler = Marker(rf"{_ALWAYS}|总是|總是|绝对|絕對|千万|必须|必須|请|請|都|要|我[们們]|决定")
+
+    switched = (
+        Marker(rf"{_WE}(?:[把将將]?{_WHAT})??[从從由] ?{OLD} ?(?:切?[换換]|迁移|遷移|改)[到成为為用] ?{NEW}{_END}"),
+        Marker(rf"{_WE}(?:的?{_WHAT})??(?:改|使)?用 ?{NEW} ?(?:代替|替代|取代|而不是) ?{OLD}{_END}"),
+        Marker(rf"{_WE}(?:的?{_WHAT})??不再使?用 ?{OLD}{_END}"),
+    )
+    switching = (Marker(rf"{_WHAT}(?:改|使)?用 ?{NEW} ?(?:代替|替代|取代|而不是) ?{OLD}{_END}"),)

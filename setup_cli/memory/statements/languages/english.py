@@ -1,6 +1,6 @@
 """English. Apostrophes are optional."""
 
-from setup_cli.memory.statements.languages.language import Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
 
 _HABIT = (
     r"(?:use|prefer|avoid|commit|push|force[- ]push|merge|rebase|squash|amend|deploy|publish|release|pin|write|indent"
@@ -60,6 +60,17 @@ _ON_SCREEN = (
 )
 _A_RULE = r"an? (?:(?:new|global|general|project|permanent|standing|cursor|claude|memory) )*(?:rule|convention)"
 _THAT = r"(?::|,? (?:(?:that|which) (?:says|states|specifies)|saying|stating|specifying)(?: that| to|:)?| that) "
+_CHANGE = r"(?:touch|change|modify|edit|add|remove|rename|alter|introduce|bump)"
+_WE = (
+    r"(?:we|the team)(?:'re| are|'ve| have| has| is|'ll| will)?(?: (?:now|just|finally|already|decided to|agreed to))?"
+)
+_MOVED = r"(?:switch(?:ed|ing)?|mov(?:e|ed|ing)|migrat(?:e|ed|ing))"
+_INSTEAD = rf"{NEW}(?:,? instead of|,? rather than|, not) {OLD}"
+# Anything else may narrow it, or take it back.
+_FOR = (
+    rf"(?: (?:for|as) {PURPOSE})?(?: now| any ?more| last \w+| yesterday)?"
+    r"(?:\W*$|(?:[,;]| because| since| so)(?!.*\b(?:but|back|except|only)\b) )"
+)
 
 
 class English(Language):
@@ -67,7 +78,8 @@ class English(Language):
 
     lead = Marker(
         r"(?:and|but|so|also|oh|ok|okay|btw|by the way|please|pls|just|actually|again|yes|yeah|then|fyi|important"
-        r"|ideally|in general|generally|as a (?:general )?rule|rule|reminder|one more thing|for the record|maybe"
+        r"|ideally|in general|generally|as a (?:general )?rule(?: of thumb)?|rule|reminder"
+        r"|one more thing|for the record|maybe"
         r"|perhaps|(?:remember|note|keep in mind|i think|i (?:already )?(?:told you|said))(?: that| to)?)\b[,:]? *"
     )
     objection = Marker(r"(?:no|nope|wrong|that(?:'?s| is) (?:wrong|not right)|correction) ?[,:] *")
@@ -80,9 +92,36 @@ class English(Language):
         r"(?:whenever|(?:every|each|any) ?time) (?:you|we)\b"
         r"|(?:before|after) (?:each|every) (?:commit|push|change|edit)",
     )
+    occasion = Marker(
+        rf"\b(?:if|(?:when|after)(?! you \w+ the )) you (?:ever )?"
+        rf"(?:(?:need|have) to )?{_CHANGE} (?!(?:it|that|them)\b)\S",
+        r"\b(?:before|after) (?:you |we )?(?:commit|push|merg|releas|deploy|publish|(?:open|creat)\w* an? (?:pr|pull))",
+        r"\bif you(?: ever\b|(?:'re| are) (?:ever )?(?:unsure|not sure|in doubt))|\b(?:if|when) in doubt",
+        r"^by default,? (?:use|prefer|avoid|ask)\b|^by default,$",
+        r"^(?:whenever|any ?time) an? (?:[\w-]+ )?(?:test|migration|build|commit|merge|dependency|command)\b",
+    )
+    reproach = Marker(r"you (?!should|must|need|have to|are to)")
+    changing = Marker(rf"if you (?:ever \w+|touch|change|modify|edit|alter|{_CHANGE} an?y?) ")
+    wish = Marker(
+        r"i (?:really )?wish (?:that )?you(?:'?d(?! \w+ed\b)| would(?:n'?t)?| didn'?t)"
+        r"(?! have\b| had\b| just\b) \w+ \S",
+        r"(?:i(?:'?d| would) (?:much )?(?:rather|prefer|appreciate|love)(?: it)?(?: if| that)?"
+        r"|it(?:'?d| would) be (?:nice|great|better|good) if) (?:you|we) (?:could |would )?"
+        r"(?:always|never|only|didn'?t|used?|avoid\w*|stop\w*|kep?e?[pt]|wr[io]te|ask\w*|follow\w*|stuck|stick) \S",
+    )
+    reminder = Marker(
+        r"^(?:\w+,? ){0,2}(?<!\bi )(?<!\byou )(?<!n't )(?:remember|(?:keep|bear) in mind|don'?t forget)"
+        r"(?:(?: this)?[:,] \S+ \S+ \S"
+        r"| that (?=(?:the|we|our|i|you|all|every)\b|\S+ (?:\S+ )?(?:is|are|must|should)\b))"
+    )
     order = Marker(
         rf"(?:(?:{_TOLD_TO}|(?:we|you)(?:'ll| will)?) )?(?:(?:always|never|only|not|{_DONT}) )?{_VERB} \S",
         r"no (?:more )?\w+s\b",
+    )
+    any_order = Marker(
+        r"(?!(?:i|we|you|it|they|that|there|all|and|or|is|are|was|in|on|at|to|of|for|with|if|when|after|before"
+        r"|\w+(?:s|ed|ing))\b)"
+        r"[a-z]{3,} (?:the|an?|all|any\w*|every\w*|each|it|me|your) \S"
     )
     standing = Marker(
         rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB},? \S",
@@ -104,7 +143,10 @@ class English(Language):
         rf"we (?:only |{_DONT} )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
         rf"(?:use|prefer|avoid|run|try|attempt|follow|ask) {_NOT_ONE_THING}[^,]{{2,60}} {_WORKING} {_NOT_THE}\S",
         rf"i (?:{_DONT} like|dislike|hate) {_NOT_ONE_THING}(?:[\w-]+ ){{0,2}}{_PARTS_OF_CODE}\b",
-        rf"under no circumstances? (?:should (?:you|we) )?{_VERB} \S",
+        rf"(?:never,? )?under (?:no|any) circumstances?,? (?:should (?:you|we) )?{_VERB} \S",
+        rf"no (?:[\w-]+ ){{0,6}}[\w-]+, ever\b|you(?:'re| are) (?:not|never) allowed to {_VERB} \S",
+        r"(?:make|get into) (?:it )?(?:a|the) habit (?:of|to) \w|our (?:\w+ )?(?:convention|policy|rule) is \S",
+        rf"{_HERE},? we (?:only |{_DONT} |{_ALWAYS} )?{_HABIT} \S",
     )
     must = Marker(
         r"(?!(?:it|this|that|these|those|they|there|which|i|we|you|he|she|what|how|is|are|do|does)\b)"
@@ -135,6 +177,9 @@ class English(Language):
         rf"i (?:{_DONT} like|hate|dislike) (?:it )?when you \w",
         r"(?:i|we)(?:'?d| would)? (?:like|want|prefer) to avoid \w",
         rf"{_WORKING}[^,]{{3,60}} (?:use|prefer|avoid) \S",
+        rf"(?:if|when) you {_CHANGE} an? [^,]{{3,40}} {_VERB} (?:it|the|an?) \S",
+        r"(?:[\w./-]+ ){1,4}(?:is|are) (?:off.limits|banned)\b|i expect you to \w+ \S",
+        rf"(?:a(?:ll|ny) (?:new|future)|every (?:new|pr|commit)) (?:[\w-]+ ){{0,2}}(?:{_MODAL}|needs?) \S",
         # A verb that is not in the list.
         rf"{_ALWAYS} {_NOT_CONDUCT}\w+(?:ize|ise|ify|ate) \S",
     )
@@ -173,18 +218,28 @@ class English(Language):
         rf"\b(?:make sure|ensure)(?: that)? you(?:'ll| will)? (?={_ALWAYS} {_VERB} )",
     )
     lasting = Marker(
-        r"\b(?:from (?:now|here) on(?:wards?)?|(?:going|moving) forward(?! with)|henceforth|as a (?:general )?rule"
+        r"\b(?:from (?:now|here) on(?:wards?)?|(?:going|moving) forward(?! with)|henceforth"
+        r"|as a (?:general )?rule(?: of thumb)?"
+        r"|(?:unless|until) (?:i (?:say|tell you)|told) otherwise"
         r"|for future reference"
         rf"|next time(?= ?[,.!]|$| you\b| please\b| {_DONT}| (?:use|ask|run|check|tell|make|just)\b))",
         # Later in a sentence it tells of plans: "in case we need it in the future".
         r"(?:^|(?<=, )|(?<=^and )|(?<=^but )|(?<=^please ))in (?:the )?future(?!,? (?:we|i)\b(?! should| must))",
     )
+    each_time = Marker(
+        r"\b(?:whenever|(?:every|each|any) ?time) (?:you|we)\b(?!'?re\b| (?:are|can|want|like|get|have|feel)\b)",
+        r"\b(?:before|after|with|for) (?:each|every) (?:commit|push|release|merge|pr|pull request)\b",
+    )
+    sweeping = Marker(r"\b(?:always|never|ever|each|every|must)\b")
     ought = Marker(rf"\b(?:{_MODAL}|needs?|go(?:es)? in|i want)\b")
     hedge = Marker(r"\b(?:maybe|perhaps|might|probably|not sure|i guess|i wonder)\b")
     no_rule = Marker(
         r"\b(?:for now|this time|today|tonight|tomorrow|just this once|right now|yet|for the moment|temporarily"
         r"|(?:for|in|during) this (?:one|task|change|pr|test|session|conversation|chat|step|refactor|fix|commit)"
-        r"|why|how come|which is)\b",
+        r"|why|how come|which is|for once)\b",
+        # What is to be built does it: "a job that runs every time we deploy".
+        r"\b(?:so that|(?:that|which) \w+s\b[^,]{0,60}) (?:whenever|(?:every|each) time)\b",
+        r"\bremember(?: that|,) (?:i|you|we) (?:asked|wanted|were|did|already|tried)\b",
         r"\b(?:says|said|wrote|claims|suggests|recommends)(?<!\bi said)(?<!that says)(?<!which says)\b",
         rf"\b{_DONT} (?:write|add|create) (?:any )?(?:code|files|anything)\b",
         r"^(?:always|never) (?:work|run|start|stop|finish|end|open|close|compile) (?:for me|on my|properly|correctly)",
@@ -195,7 +250,7 @@ class English(Language):
         r"\b(?:like (?:this|that)|the (?:above|following|same way|former|latter)|option \w\b)",
         r"\bthe (?:other|first|second|last) (?:one|approach|option|way)\b|\b(?:decided|agreed) to \w+ (?:it|that)\b",
         r"\b(?:do|doing) (?:this|that|so)\b",
-        rf"^(?:(?!when|if|after|before)[\w']+,? ){{0,5}}?(?:{_VERB}|\w+ing) (?:it|that|this|them)\b"
+        rf"^(?:(?!when|if|after|before)[\w']+,? ){{0,5}}?(?:{_VERB}|\w+(?<!th)ing) (?:it|that|this|them)\b"
         r"(?! yourself| if | (?:the|all|you)\b)",
     )
     product = Marker(
@@ -237,3 +292,18 @@ class English(Language):
     )
     choosing = Marker(r"\b(?:use|using|prefer)\b")
     filler = Marker(r"\b(?:always|the|we|for|with|instead|not)\b")
+
+    switched = (
+        Marker(rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?from {OLD} (?:over )?to {NEW}{_FOR}"),
+        Marker(rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?to {NEW} (?:from|instead of) {OLD}{_FOR}"),
+        Marker(rf"{_WE} (?:replac|swapp?)(?:e|ed|ing)? {OLD} (?:with|by|for) {NEW}{_FOR}"),
+        Marker(rf"{_WE} (?:use|using|go with|going with|went with|chose) {_INSTEAD}{_FOR}"),
+        Marker(
+            rf"{_WE} (?:no longer us(?:e|ing)|stop(?:ped)? using|dropp?(?:ed|ing)?|{_MOVED} (?:away from|off(?: of)?)"
+            rf"|(?:{_DONT}|not) us(?:e|ing)(?=.* any ?more)) {OLD}{_FOR}"
+        ),
+    )
+    switching = (
+        Marker(rf"(?:let'?s )?(?:use |go with )?{_INSTEAD}{_FOR}"),
+        Marker(rf"(?:let'?s )?(?:switch|move|migrate) {WHAT} from {OLD} to {NEW}{_FOR}"),
+    )

@@ -1,6 +1,6 @@
 """French."""
 
-from setup_cli.memory.statements.languages.language import Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
 
 _DO = (
     r"(?:(?:utilis|lanc|exécut|ajout|évit|supprim|modifi|touch|demand|test|laiss|cré|install|gard|document|comment"
@@ -11,23 +11,39 @@ _DO = (
 _NE = r"(?:ne (?:me )?|n'|n )"
 _MUST = r"(?:faut|faudrait|dois|doit|devons|devez|devrais|devrait)"
 _PLACE = r"(?:projets?|dépôts?|repos?)"
+_CHANGE = r"(?:tu|vous) (?:touch|modifi|chang|ajout|supprim|renomm)e[sz]"
+_WE = r"(?:on|nous)(?: a| avons| est| sommes| va| allons)?"
+_INSTEAD = rf"{NEW} (?:au lieu|à la place|plutôt) (?:de |d'|que |qu'){OLD}"
+_FOR = rf"(?: (?:pour|comme) {PURPOSE})?(?:\W*$|(?:[,;]| parce)(?!.*\b(?:mais|seulement|sauf)\b) )"
 
 
 class French(Language):
     signs = Marker(
-        r"\b(?:toujours|jamais|désormais|dorénavant|maintenant|avenir|prochaine|les?|des?|du|pas|une?|je|nous"
+        r"\b(?:toujours|jamais|désormais|dorénavant|maintenant|avenir|prochaine|les?|des?|du|pas|une?|je|nous|on|tu"
         r"|utilis\w+)\b"
     )
 
     lead = Marker(
-        r"(?:et|mais|aussi|au fait|s'il (?:te|vous) plaît|stp|merci de|bon|en fait|rappelle-toi"
+        r"(?:et|mais|aussi|au fait|s'il (?:te|vous) plaît|stp|merci de|bon|en fait|(?:rappelle|souviens)-toi|retiens"
         r"|je pense que)\b ?[,:]? *"
     )
     objection = Marker(r"(?:non|faux|c'est faux) ?[,:] *")
     condition = Marker(r"(?:quand|lorsque|si|avant|après|dans|pour|en|(?:à )?chaque fois|la prochaine fois)\b")
     habit = Marker(r"(?:quand|lorsque|(?:à )?chaque fois que) (?:tu|vous) (?!as|avez|auras|aurez)\w+\b(?! (?:le|la)\b)")
+    occasion = Marker(rf"\bsi {_CHANGE} \S|\bavant de (?:committ?er|pousser|merger|déployer|faire un (?:commit|push))")
+    changing = Marker(rf"si {_CHANGE} ")
+    wish = Marker(
+        rf"(?:j'aimerais(?: bien| mieux)?|je préférerais) que (?:tu|vous) {_NE}?"
+        r"(?:utilis|écriv|évit|demand|gard|document|arrêt)(?:es|iez) \S"
+    )
+    reminder = Marker(
+        r"^(?:\w+,? ){0,2}(?:(?:rappelle|souviens)-toi|retiens|n'oublie pas)(?: ?: | que | qu')\S+ \S+ \S"
+    )
     order = Marker(
         rf"(?:(?:il|tu|on|nous|vous) {_NE}?(?:{_MUST} )?(?:pas )?|{_NE}(?:pas |plus )?)?{_DO} \S|je veux que "
+    )
+    any_order = Marker(
+        r"(?!(?:casse|plante|comme|entre|contre|\w*que|elle)\b)\w{3,}ez? (?:(?:les?|la|une?|sa|son|ses|tou\w+) |l')\S"
     )
     standing = Marker(
         rf"{_DO} (?:toujours|systématiquement) (?!pas\b)\S|toujours {_DO} \S|{_NE}{_DO} (?:plus )?jamais \S",
@@ -47,6 +63,7 @@ class French(Language):
     )
     correction = Marker(r"(?:on utilise|nous utilisons) \S|utilisez? \S+.{0,30}(?:, pas| au lieu de| plutôt que) \S")
     unsure = Marker(
+        r"il est interdit d(?:e |')\w+ \S",
         r"utilisez? (?!une? ).{1,50}(?:, pas| au lieu de| plutôt que) \S",
         rf"{_NE}(?:utilise|ajoute|mets|demande)z? (?:pas|plus) (?!(?:le|la|une?)\b)\S|arrêtez? d(?:e |')\w+ \S",
     )
@@ -64,6 +81,8 @@ class French(Language):
         r"\b(?:désormais|dorénavant|à partir (?:de maintenant|d'aujourd'hui)|à l'avenir"
         r"|la prochaine fois(?! que (?:le|la|l')))"
     )
+    each_time = Marker(r"\bchaque fois que (?:tu|vous)\b|\b(?:avant|après) chaque (?:commit|push)")
+    sweeping = Marker(r"\b(?:toujours(?! pas)|jamais|chaque)\b")
     ought = Marker(r"\b(?:doi(?:ven)?t|devrai(?:en)?t|devr(?:a|ont))\b")
     hedge = Marker(r"\bpeut-être\b")
     no_rule = Marker(r"\b(?:pour l'instant|pour le moment|cette fois|(?<!d')aujourd'hui|pourquoi|(?<!qui )dit|trop)\b")
@@ -87,3 +106,11 @@ class French(Language):
     negation = Marker(r"\b(?:jamais|pas|interdit|évitez?)\b")
     choosing = Marker(r"\b(?:utilis(?:e|ez|er|ons)|je préfère)\b")
     filler = Marker(r"\b(?:[nd]'|(?:toujours|plutôt|à la place|ne|le|la|les|on a décidé|nous avons décidé)\b)")
+
+    switched = (
+        Marker(rf"{_WE} (?:pass|migr|bascul)(?:es?|er|ons) (?:{WHAT} )??(?:de |d'){OLD} (?:à|vers) {NEW}{_FOR}"),
+        Marker(rf"{_WE} rempla(?:cer?|çons) {OLD} par {NEW}{_FOR}"),
+        Marker(rf"{_WE} (?:décidé d')?utilis(?:er?|ons) (?:maintenant )?{_INSTEAD}{_FOR}"),
+        Marker(rf"{_WE} (?:n'utilis(?:e|ons) plus|arrêté d'utiliser|abandonn(?:e|ons)) {OLD}{_FOR}"),
+    )
+    switching = (Marker(rf"(?:utilis(?:ez?|ons) )?{_INSTEAD}{_FOR}"),)

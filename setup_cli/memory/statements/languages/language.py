@@ -6,6 +6,11 @@ from functools import cached_property
 # One letter for one, so that a place in the plain text is the same place in the user's.
 _PLAIN = str.maketrans("áàâãäéèêëíîïóôõöúùûüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇ’", "aaaaaeeeeiiioooouuuucnAAAAAEEEIOOOOUUC'")
 
+# The parts of a switch. A name is one word, or has a version or more capitalised words.
+_NAME = r"[a-z@][a-z0-9_.+#/@-]{0,40}(?<![.-])(?: (?:v?\d[\d.]{0,8}(?<!\.)|(?-i:[A-Z])[a-z0-9]{1,20})){0,2}"
+OLD, NEW = f"(?P<old>{_NAME})", f"(?P<new>{_NAME})"
+WHAT, PURPOSE = (rf"(?P<{name}>[^\s,.]+(?: [^\s,.]+){{0,4}}?)" for name in ("what", "purpose"))
+
 
 def plain(text: str) -> str:
     """Drop the accents, which many people do not type."""
@@ -43,7 +48,12 @@ class Language:
     objection = Marker()  # "no,"
     condition = Marker()  # "in tests", "if it fails": it belongs to the clause that follows.
     habit = Marker()  # "whenever you": a condition that makes a rule of an order.
+    occasion = Marker()  # "before you commit": a condition that may hold for one task only.
+    changing = Marker()  # "if you touch": an occasion that comes again.
+    wish = Marker()  # "I wish you would"
+    reminder = Marker()  # "remember that"
     order = Marker()  # "use", "don't push"
+    any_order = Marker()  # "benchmark the": an order by its shape, for a verb that is not listed.
     standing = Marker()  # "never use", "we should always", "I prefer"
     must = Marker()  # "migrations should always", with the group `subject`.
     decided = Marker()  # "we decided to"
@@ -51,6 +61,7 @@ class Language:
     unsure = Marker()  # "use jq instead of grep", "stop adding"
     reversal = Marker()  # "let's go with Postgres instead"
     complaint = Marker()  # "always fails": it only looks like a rule.
+    reproach = Marker()  # After "whenever you", it tells what happens: "you skip the slow ones".
     building = Marker()  # "add", "implement": what follows may describe the thing.
     request = Marker()  # "can you fix it": it follows a rule, and is about the job in hand.
 
@@ -58,6 +69,8 @@ class Language:
     joint = Marker()  # What parts two clauses, besides punctuation.
     asks_for_a_rule = Marker()  # "make a rule that": the rule follows it.
     lasting = Marker()  # "from now on"
+    each_time = Marker()  # "whenever you", before or after the order.
+    sweeping = Marker()  # "never", "every": a wish or a reminder with it is meant to last.
     ought = Marker()  # "should", with any subject.
     hedge = Marker()  # "maybe"
     no_rule = Marker()  # "for now", "why", "the README says"
@@ -76,3 +89,13 @@ class Language:
     negation = Marker()
     choosing = Marker()  # The forms of "use".
     filler = Marker()  # "always", articles and endings.
+
+    # Whole statements, with OLD and perhaps NEW, WHAT and PURPOSE.
+    switched: tuple[Marker, ...] = ()  # "we moved WHAT from OLD to NEW"
+    switching: tuple[Marker, ...] = ()  # "use NEW instead of OLD for PURPOSE"
+
+    def without_lead(self, text: str) -> str:
+        text = " ".join(text.split()).lstrip(",:，、： ")
+        while lead := self.lead.opens(text):
+            text = text[lead.end() :]
+        return text

@@ -1,6 +1,6 @@
 """Portuguese."""
 
-from setup_cli.memory.statements.languages.language import Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
 
 _AR = (
     r"(?:us|utiliz|execut|rod|adicion|evit|apag|apagu|delet|modific|modifiqu|alter|pergunt|test|deix|cri|instal|salv"
@@ -14,18 +14,37 @@ _DO_NOT = rf"(?:me )?(?:{_AR}(?:es?|ar)|{_ER}(?:as?|er|ir)|faças?|fazer)"
 _MUST = r"(?:(?:você |a gente |se )?(?:deve|deveria)|devemos|deves|deveríamos|temos (?:que|de)|é preciso)"
 _NEVER = r"(?:nunca|jamais)(?: mais)?"
 _PLACE = r"(?:projetos?|repos?|repositórios?)"
+_CHANGE = r"(?:você )?(?:mexer|alterar|mudar|modificar|editar|adicionar|remover|tocar)"
+_MOVED = (
+    r"(?:nós )?(?:(?:mud|migr|troc|pass)amos|movemos|estamos (?:mudando|migrando|trocando|movendo)"
+    r"|vamos (?:mudar|migrar|trocar|mover))"
+)
+_INSTEAD = rf"{NEW} (?:em vez|ao invés|no lugar) d[eoa] {OLD}"
+_FOR = rf"(?: (?:para|como) {PURPOSE})?(?:\W*$|(?:[,;]| porque)(?!.*\b(?:mas|só|exceto)\b) )"
 
 
 class Portuguese(Language):
     signs = Marker(
-        r"\b(?:sempre|nunca|jamais|agora|diante|frente|próxima|não|que|uma?|de|em|os|use|usar|usamos|prefiro)\b"
+        r"\b(?:sempre|nunca|jamais|agora|diante|frente|próxima|não|você|que|uma?|de|em|os|use|usar|usamos|prefiro)\b"
     )
 
-    lead = Marker(r"(?:e|mas|além disso|também|por favor|aliás|ah|lembre(?:-se)?(?: de| que)?|acho que)\b[,:]? *")
+    lead = Marker(r"(?:e|mas|além disso|também|por favor|aliás|ah|lembre(?:-se)?(?: de)?(?: que)?|acho que)\b[,:]? *")
     objection = Marker(r"(?:não|errado|incorreto)[,:] *")
     condition = Marker(r"(?:quando|se|antes de|depois de|ao|em|n[oa]s?|nest[ea]|para|sempre que|toda vez que)\b")
     habit = Marker(r"(?:sempre que|toda vez que|quando) (?:você )?(?!terminar|acabar)\w+[aei]r\b(?! (?:o|a|isso)\b)")
+    occasion = Marker(
+        rf"\bse {_CHANGE} \S|\b(?:antes|depois) de (?:(?:fazer|dar) (?:o |um )?(?:commit|push|merge|deploy)|commitar)"
+    )
+    changing = Marker(rf"se {_CHANGE} ")
+    wish = Marker(rf"(?:eu )?(?:queria|gostaria|preferia|preferiria) que você (?:não )?(?:{_AR}a|{_ER}[ei])sse \S")
+    reminder = Marker(
+        r"^(?:\w+,? ){0,2}(?:lembre(?:-se)?|não (?:se )?esqueça)(?::|(?: de)? que)(?! eu pedi) \S+ \S+ \S"
+    )
     order = Marker(rf"(?:(?:não )?{_MUST} |vamos )?{_DO} \S|não {_DO_NOT} \S|usa(?:re)?mos \S|quero que \w")
+    any_order = Marker(
+        r"(?!(?:falha|quebra|trava|aparece|está|para|sobre|desde|entre|que|ele|ela|você)\b)"
+        r"\w{3,}[ae] (?:[oa]s?|uma?|tod[ao]s?) \S"
+    )
     standing = Marker(
         rf"{_DO} sempre \S|sempre {_DO} \S|{_NEVER} {_DO_NOT} \S",
         rf"(?:você |nós |a gente )?(?:sempre|{_NEVER}) {_MUST} \w|{_MUST} (?:\w+ )?(?:sempre|{_NEVER}) \w",
@@ -39,6 +58,7 @@ class Portuguese(Language):
     decided = Marker(r"(?:nós )?(?:decidimos|combinamos|decidi|ficou decidido|decisão:|não usamos mais) \S")
     correction = Marker(r"(?:aqui )?(?:não )?usamos \S|us[ea] \S+.{0,30}(?:, não| (?:em vez|ao invés) d[eoa]) \S")
     unsure = Marker(
+        r"(?:é|está|fica) proibido \w+r \S",
         r"(?:us[ea]|utilize) (?!uma? ).{1,50}(?:, não| (?:em vez|ao invés) d[eoa]) \S",
         r"não (?:use|utilize|adicione|coloque|me pergunte) (?!(?:o|a|uma?)\b)\S|pare de \w+r \S",
     )
@@ -56,6 +76,8 @@ class Portuguese(Language):
         r"\b(?:a partir de (?:agora|hoje)|de agora em diante|daqui (?:em diante|pa?ra (?:a )?frente)|no futuro"
         r"|[dn]a próxima vez(?! que (?:o|a|um)\b))"
     )
+    each_time = Marker(rf"\b(?:sempre|toda vez|cada vez) que {_CHANGE}\b|\b(?:antes|depois) de cada (?:commit|push)")
+    sweeping = Marker(r"\b(?:sempre|nunca|jamais|cada)\b")
     ought = Marker(r"\b(?:devem?|deveriam?|precisam?)\b")
     hedge = Marker(r"\b(?:talvez|quem sabe)\b")
     no_rule = Marker(r"\b(?:por enquanto|por agora|des[ts]a vez|(?<!partir de )hoje|ainda|por que|diz|disse|demais)\b")
@@ -79,3 +101,11 @@ class Portuguese(Language):
     negation = Marker(r"\b(?:nunca|jamais|proibido|evite|não)\b(?!,)")
     choosing = Marker(r"\b(?:use|usa|usar|usamos|utilize|utilizar|prefiro)\b")
     filler = Marker(r"(?<!\S)(?:sempre|por favor|melhor|vamos|no lugar|os?|as?|decidimos)\b")
+
+    switched = (
+        Marker(rf"{_MOVED} (?:{WHAT} )??d[eoa] {OLD} para (?:[oa] )?{NEW}{_FOR}"),
+        Marker(rf"(?:nós )?(?:substituímos|trocamos) (?:[oa] )?{OLD} (?:por|pel[oa]) {NEW}{_FOR}"),
+        Marker(rf"(?:(?:agora )?usa(?:re)?mos|(?:vamos|decidimos) usar) {_INSTEAD}{_FOR}"),
+        Marker(rf"(?:nós )?(?:não usamos mais|já não usamos|(?:paramos|deixamos) de usar) (?:[oa] )?{OLD}{_FOR}"),
+    )
+    switching = (Marker(rf"(?:us[ea] )?{_INSTEAD}{_FOR}"),)

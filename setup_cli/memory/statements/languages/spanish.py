@@ -1,6 +1,6 @@
 """Spanish."""
 
-from setup_cli.memory.statements.languages.language import Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
 
 _AR = (
     r"(?:us|utiliz|utilic|ejecut|agreg|agregu|evit|borr|elimin|modific|modifiqu|toc|toqu|pregunt|prob|prueb|dej|cre"
@@ -14,6 +14,13 @@ _DO_NOT = rf"(?:me )?(?:{_AR}(?:es|ar|emos)|{_ER}(?:as|er|ir|amos)|hagas|hacer|p
 _MUST = r"(?:debes|debemos|deberías|deberíamos|hay que|tienes que|tenemos que|se debe)"
 _NEVER = r"(?:nunca|jamás)(?: más)?"
 _PLACE = r"(?:proyectos?|repos?|repositorios?)"
+_CHANGE = r"(?:toc|cambi|modific|edit|agreg|elimin|borr)as|añades"
+_MOVED = (
+    r"(?:(?:cambi|migr|pas)amos|movimos|hemos (?:cambiado|migrado|pasado|movido)"
+    r"|estamos (?:cambiando|migrando|pasando|moviendo)|vamos a (?:cambiar|migrar|pasar|mover))"
+)
+_INSTEAD = rf"{NEW} en (?:vez|lugar) de {OLD}"
+_FOR = rf"(?: (?:para|como) {PURPOSE})?(?:\W*$|(?:[,;]| porque)(?!.*\b(?:pero|solo|salvo)\b) )"
 
 
 class Spanish(Language):
@@ -21,11 +28,27 @@ class Spanish(Language):
         r"\b(?:siempre|nunca|jamás|ahora|adelante|próxima|que|el|los|las|una?|de|en|usa|uses|usar|us[ae]mos|prefiero)\b"
     )
 
-    lead = Marker(r"(?:y|pero|además|también|por favor|por cierto|vale|bueno|oye|recuerda(?: que)?|creo que)\b[,:]? *")
+    lead = Marker(
+        r"(?:y|pero|además|también|por favor|por cierto|vale|bueno|oye"
+        r"|(?:recuerda|acuérdate de)(?: que)?|creo que)\b[,:]? *"
+    )
     objection = Marker(r"(?:no|mal|incorrecto|así no)[,:] *")
     condition = Marker(r"(?:cuando|si|antes de|después de|al|en|para|cada vez que|siempre que|la próxima vez)\b")
     habit = Marker(rf"(?:cuando|cada vez que|siempre que) (?:{_AR}es|{_ER}as|hagas)\b(?! (?:el|la|esto)\b)")
+    occasion = Marker(
+        rf"\bsi (?:{_CHANGE}) \S|\b(?:antes|después) de (?:hacer (?:un )?(?:commit|push|merge)|commitear|desplegar)"
+    )
+    changing = Marker(rf"si (?:{_CHANGE}) ")
+    wish = Marker(rf"(?:ojalá|preferiría que|me gustaría que) (?:no )?(?:me )?(?:{_AR}a|{_ER}i?e)(?:ras|ses) \S")
+    reminder = Marker(
+        r"^(?:\w+,? ){0,2}(?:recuerda|acuérdate de|ten en cuenta|no olvides)(?::| que)"
+        r"(?! te (?:pedí|dije)) \S+ \S+ \S"
+    )
     order = Marker(rf"(?:(?:no )?{_MUST} |vamos a )?{_DO} \S|no {_DO_NOT} \S|usa(?:re)?mos \S|quiero que \w")
+    any_order = Marker(
+        r"(?!(?:falla|rompe|sale|aparece|está|para|sobre|desde|entre|que|de|\w+mente)\b)"
+        r"\w{3,}[ae] (?:el|l[ao]s?|una?|tod[ao]s?) \S"
+    )
     standing = Marker(
         rf"{_DO} siempre \S|siempre {_DO} \S|{_NEVER} {_DO_NOT} \S|no {_DO_NOT} (?:\S+ ){{0,3}}{_NEVER}\b",
         rf"(?:siempre|{_NEVER}) {_MUST} \w|(?:no )?{_MUST} (?:\w+ )?(?:siempre|{_NEVER}) \w",
@@ -40,6 +63,7 @@ class Spanish(Language):
     decided = Marker(r"(?:hemos (?:decidido|acordado)|decidimos|acordamos|he decidido|decisión:|ya no usamos) \S")
     correction = Marker(r"(?:aquí )?(?:no )?usamos \S|usa \S+.{0,30}(?:, no| en (?:vez|lugar) de) \S")
     unsure = Marker(
+        r"(?:está|queda) prohibido \w+r \S",
         r"(?:usa|utiliza) (?!una? ).{1,50}(?:, no| en (?:vez|lugar) de) \S",
         r"no (?:uses|utilices|añadas|agregues|pongas|me preguntes) (?!(?:el|la|una?)\b)\S"
         r"|(?:deja de|no vuelvas a) \w+r \S",
@@ -58,10 +82,14 @@ class Spanish(Language):
         r"\b(?:a partir de (?:ahora|hoy)|de (?:ahora|aquí) en adelante|desde ahora|en el futuro|en lo sucesivo"
         r"|la próxima vez(?! que (?:el|la|se|un)\b))"
     )
+    each_time = Marker(
+        rf"\b(?:cada vez|siempre) que (?:{_AR}es|{_ER}as|hagas|cambies)\b|\b(?:antes|después) de cada (?:commit|push)"
+    )
+    sweeping = Marker(r"\b(?:siempre|nunca|jamás|cada)\b")
     ought = Marker(r"\b(?:deben?|deberían?|tienen? que|van en)\b")
     hedge = Marker(r"\b(?:quizás?|tal vez|a lo mejor)\b")
     no_rule = Marker(r"\b(?:por ahora|de momento|esta vez|(?<!partir de )hoy|todavía|por qué|dice|dijo|demasiad\w+)\b")
-    points = Marker(r"\b(?:est[aeo]s?|es[aeo]s?)\b(?! (?:en|mal|bien)\b)|\basí\W*$")
+    points = Marker(r"\b(?:est[aeo]s?|es[aeo]s?)\b(?! (?:en|mal|bien|prohibido)\b)|\basí\W*$")
     product = Marker(
         r"\b(?:botón|botones|página|pantalla|ventana|modal|menú|pestaña|formulario|icono|usuarios?|visibles?|ocult\w+"
         r"|mostrar\w*|clic)\b"
@@ -81,3 +109,11 @@ class Spanish(Language):
     negation = Marker(rf"\b(?:nunca|jamás|prohibido|evita)\b|\bno (?={_DO_NOT}\b|{_MUST}|usamos)")
     choosing = Marker(r"\b(?:usa|uses|usar|usamos|usemos|utiliza|utilices|utilizar|prefiero)\b")
     filler = Marker(r"\b(?:siempre|por favor|mejor|en su lugar|el|la|los|las|hemos decidido|decidimos)\b")
+
+    switched = (
+        Marker(rf"{_MOVED} (?:{WHAT} )??de {OLD} a {NEW}{_FOR}"),
+        Marker(rf"(?:hemos (?:reemplazado|sustituido)|reemplazamos|sustituimos|cambiamos) {OLD} por {NEW}{_FOR}"),
+        Marker(rf"(?:(?:ahora )?usa(?:re)?mos|(?:vamos a|hemos decidido|decidimos) usar) {_INSTEAD}{_FOR}"),
+        Marker(rf"(?:ya no usamos|(?:hemos dejado|dejamos) de usar) {OLD}{_FOR}"),
+    )
+    switching = (Marker(rf"(?:usa |usemos )?{_INSTEAD}{_FOR}"),)
