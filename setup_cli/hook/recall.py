@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base import contexts, files
-from setup_cli.hook.sections import advice, fixes, introduction, rules
+from setup_cli.hook.sections import advice, rules
 from setup_cli.hosts import events
 from setup_cli.memory import sqlite
 from setup_cli.memory.frame import inert
@@ -76,7 +76,7 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
 
 def _opening(situation: Situation, faults: Faults) -> Sections:
     from setup_cli import addons
-    from setup_cli.hook.sections import threads
+    from setup_cli.hook.sections import fixes, introduction, threads
 
     if situation.conversation.is_resumed:
         yield from rules.rules(situation, skip=set(situation.conversation.told))

@@ -41,9 +41,8 @@ def for_prompt(situation: Situation) -> Sections:
 
         yield from handover.for_prompt(situation, take_up, turns)
     is_handed_over = any(record.reason in ("continued", "plan") for record in situation.frame.told)
-    if turns := _fresh(situation, turns)[
-        : min(situation.settings.recall_limit - len(statements), 1 if is_handed_over else len(turns))
-    ]:
+    most = min(situation.settings.recall_limit - len(statements), 1 if is_handed_over else len(turns))
+    if turns := _fresh(situation, turns)[:most]:
         yield Section("Earlier work, which may be out of date:", recalled(_abridged(situation, turns), "match", 1_200))
 
 

@@ -7,7 +7,6 @@ import time
 from setup_cli.base import clock
 from setup_cli.base.text import shorten
 from setup_cli.memory.frame import Recalled, inert
-from setup_cli.memory.learning import errors
 from setup_cli.memory.model import FIX, Selection
 
 TYPE_CHECKING = False
@@ -42,6 +41,8 @@ def for_errors_in(text: str, fixes: Sequence[Episode]) -> list[Episode]:
     """Those whose error is in a command's output, or in a prompt."""
     if not fixes:
         return []
+    from setup_cli.memory.learning import errors
+
     if len(text) > 2 * _READ_AT_EACH_END:
         text = "\n".join([text[:_READ_AT_EACH_END], errors.gist(text), text[-_READ_AT_EACH_END:]])
     words = errors.stable_words(text)

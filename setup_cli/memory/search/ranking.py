@@ -76,10 +76,11 @@ class Search:
         self._index = index
         self._effort = effort
         self._scopes = scopes
-        wanted = _most_telling(query)
+        everything = index.newest_holding(None, scopes, _SAMPLE * 8)
+        wanted = _most_telling(query) if everything else []
         # The number of its words that say something.
         self.size = sum(is_word for _, _, is_word, _ in wanted)
-        self.terms = _weighed_terms(index, wanted, scopes, effort.terms)
+        self.terms = _weighed_terms(index, wanted, scopes, effort.terms, everything) if everything else []
         self._query_weight = sum(term.weight for term in self.terms if term.is_word)
 
     def best(self) -> list[Match]:
@@ -147,11 +148,13 @@ def _length_penalty(size: int) -> float:
 
 
 def _weighed_terms(
-    index: Index, wanted: Sequence[tuple[str, float, bool, int]], scopes: Sequence[str], most: int
+    index: Index,
+    wanted: Sequence[tuple[str, float, bool, int]],
+    scopes: Sequence[str],
+    most: int,
+    everything: list[int],
 ) -> list[Term]:
-    everything = index.newest_holding(None, scopes, _SAMPLE * 8)
-    if not everything:
-        return []
+    """`everything` is a sample of the newest episodes in these scopes."""
     newest = everything[0]
 
     def estimated_count(sample: list[int], asked_for: int) -> float:
