@@ -81,9 +81,17 @@ def test_a_subject_or_an_agents_name_picks_the_thread(talk, told):
     assert told("Continue the thumbnail cropper") == ""
 
 
-def test_a_later_continue_means_the_conversations_own_work(talk):
+def test_a_later_continue_means_the_conversations_own_work(talk, agent_of):
     talk(*MIGRATION)
+    interrupted = agent_of("claude")
+    interrupted.opening("Tune the image cache")
+    assert interrupted.ask("continue") == ""
     assert talk(*FOOTER).ask("continue") == ""
+
+
+def test_carrying_on_after_a_greeting_gets_the_earlier_work(talk):
+    talk(*MIGRATION)
+    assert "refunds" in talk("hi", "Hello!").ask("carry on")
 
 
 @pytest.mark.slow

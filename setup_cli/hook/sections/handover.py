@@ -38,7 +38,9 @@ def for_prompt(situation: Situation, take_up: TakeUp, matches: Sequence[Episode]
     """`matches` are the turns that share the prompt's words."""
     own, everyone = recent(situation)
     # Unless it says which other work it means, a conversation under way means its own.
-    is_under_way = own is not None and own.first() is not None
+    # Its last turn may still be in the queue, as after an interruption.
+    is_known = len(own.turns if own else ()) >= situation.conversation.prompts - 1
+    is_under_way = not is_known or (own is not None and own.first() is not None)
     agents = {each.agent for each in everyone} - ({situation.host.name} if is_under_way else set())
     named = [agent for agent in agents if take_up.names(agent)]
     subject = [word for word in take_up.subject() if not word.startswith(tuple(named))]
