@@ -139,6 +139,8 @@ def _likeliest_plan(
 
 def _waiting_plan(situation: Situation, others: Sequence[Thread], matches: Sequence[Episode]) -> Thread | None:
     """As a first prompt, "build the webhook retries" takes up a recent plan for that, if nothing has followed it."""
+    if Intent(situation.event.text).is_question():
+        return None
     for thread in (each for each in others if each.session in situation.conversation.threads):
         plan = thread.plan()
         if plan and plan["id"] == matches[0]["id"] and not (thread.files() or thread.work_after(plan)):
