@@ -72,6 +72,15 @@ def test_carrying_on_expands_the_work_and_not_a_side_question(talk, told, prompt
     assert "UDP" not in given
 
 
+def test_a_scripts_run_is_listed_only_where_no_person_has_worked(talk, agent_of, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+        talk(*FOOTER)
+    assert "footer" in agent_of("codex").start()
+    talk(*MIGRATION)
+    assert "footer" not in agent_of("codex").start()
+
+
 def test_a_subject_or_an_agents_name_picks_the_thread(talk, told):
     talk(*MIGRATION, host="gemini")
     talk(*FOOTER)

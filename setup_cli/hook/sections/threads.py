@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import time
+from itertools import islice
 
 from setup_cli.base import clock
 from setup_cli.hook.sections import handover
 from setup_cli.memory import excerpts, reactions, threads
 from setup_cli.memory.frame import Recalled, Section, entry
 from setup_cli.memory.intents import Intent
+from setup_cli.memory.model import SCRIPT
 from setup_cli.memory.notes import Note
 
 TYPE_CHECKING = False
@@ -36,8 +38,10 @@ def opening(situation: Situation) -> Sections:
         others = _before_clear(situation, others)
     elif conversation.is_resumed:
         others = [each for each in others if each.active_at > (own.active_at if own else "")]
-    here = [each for each in others if each.is_in(situation.origin)]
-    listed = [each for _, each in zip(range(_LISTED), threads.with_work(here or others), strict=False)]
+    persons = [each for each in others if each.speaker != SCRIPT]
+    here = [each for each in persons if each.is_in(situation.origin)]
+    found = (list(islice(threads.with_work(each), _LISTED)) for each in (here, persons, others))
+    listed = next(filter(None, found), [])
     conversation.threads = [each.session for each in listed] or conversation.threads
     records = [_line(situation, each) for each in listed]
     yield Section("Recent conversations:", [each for each in records if each.mark not in conversation.told])

@@ -9,7 +9,7 @@ from setup_cli.worker import tool_calls
 
 TRACEBACK = """Exit code 1
 Traceback (most recent call last):
-  File "/work/shop/app.py", line 3, in <module>
+  File "/srv/shop/app.py", line 3, in <module>
     import yaml  # cannot be deferred
 ModuleNotFoundError: No module named 'yaml'"""
 PYTEST = """=== test session starts ===
@@ -39,7 +39,7 @@ def calls(*steps):
         command, output = step if isinstance(step, tuple) else (step, "")
         files = [command.removeprefix("edit ")] if command.startswith("edit ") else []
         call = events.Call({"command": command}, output, failed=bool(output) and "| tail" not in command)
-        traced += tool_calls.traced("Bash", files, call, "/work/shop", Cleaner([]))
+        traced += tool_calls.traced("Bash", files, call, "/srv/shop", Cleaner([]))
     return traced
 
 
@@ -79,7 +79,7 @@ def taught(*steps):
         (
             "`cargo fmt`",
             [
-                ("cargo fmt --check", "Diff in /work/shop/src/main.rs:3:\n-fn main( ) {"),
+                ("cargo fmt --check", "Diff in /srv/shop/src/main.rs:3:\n-fn main( ) {"),
                 "cargo fmt",
                 "cargo fmt --check",
             ],
@@ -102,13 +102,13 @@ def taught(*steps):
         ("`cd web && npm test`", [("npm test", 'npm error Missing script: "test"'), "cd web && npm test"]),
         (
             "`cd '(project root)' && make docs`",
-            [("make docs", "make: Makefile: No such file"), "cd /work/shop && make docs"],
+            [("make docs", "make: Makefile: No such file"), "cd /srv/shop && make docs"],
         ),
         ("`cd web && npm i ky`", [("make", "Cannot find module 'ky'"), "cd web && npm i ky", "make"]),
         ("`chmod +x run.sh`", [("./run.sh", "bash: ./run.sh: Permission denied"), "chmod +x run.sh", "./run.sh"]),
         (
             "`cp .env.example .env`",
-            [("make up", "open /work/shop/.env: no such file"), "cp .env.example .env", "make up"],
+            [("make up", "open /srv/shop/.env: no such file"), "cp .env.example .env", "make up"],
         ),
         ("`pip install pyyaml`", [("python app.py 2>&1 | tail", TRACEBACK), "pip install pyyaml", "python app.py"]),
         (
