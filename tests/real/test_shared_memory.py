@@ -69,10 +69,10 @@ def test_what_was_said_is_recalled_in_another_agent(machine, host):
         "Why does the invoice exporter time out for customer halvard-77?",
         answer="The invoice exporter times out because it lacks the index ledger_ix42.",
     )
-    # A later conversation takes over the handoff, so that only recall can bring the first one back.
-    for prompt in ("Rename the sidebar component to Drawer.", "Translate the footer into French."):
+    # Later conversations fill the opening's list, so that only recall can bring the first one back.
+    for name in ("sidebar", "footer", "banner", "toolbar", "avatar"):
         machine.run("flush")
-        unrelated = machine.turn(another(host), prompt, answer="That is finished and checked.").sent()
+        unrelated = machine.turn(another(host), f"Restyle the {name}.", answer="That is finished and checked.").sent()
     assert "halvard-77" not in unrelated
     assert "ledger_ix42" not in unrelated
     machine.run("flush")
