@@ -13,6 +13,7 @@ from setup_cli.memory.learning import call_search
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     AGENT,
+    BINDING_KINDS,
     CONVERSATION,
     FILE_SESSION,
     ME,
@@ -174,7 +175,7 @@ class Engine(Writer):
         self.tombstones().lift(statement["id"])
         statement = self._merged_with(known, statement)
         suggestions.drop_settled(self, statement)
-        named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=replacing.KINDS)))
+        named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=BINDING_KINDS)))
         contradicted = [*named, *replacing.contradicted_by(self, statement)]
         if stronger := replacing.prevailing(statement, contradicted):
             statement = replacing.superseded(statement, by=stronger["id"])

@@ -28,8 +28,10 @@ TEAM = "team"
 CONVERSATION = "conversation"
 CORRECTION = "correction"
 STANDING_KINDS = ("preference", CORRECTION)
+# These hold until a later one replaces them.
+BINDING_KINDS = (*STANDING_KINDS, "decision")
 PROCEDURE = "procedure"
-STATED_KINDS = (*STANDING_KINDS, "decision", PROCEDURE, "fact", "note")
+STATED_KINDS = (*BINDING_KINDS, PROCEDURE, "fact", "note")
 # Learned from a rated session: for its kind of task, and for an error that it got past.
 ADVICE = "advice"
 FIX = "fix"

@@ -34,7 +34,6 @@ Condition = tuple[str, list[object]]
 _COLUMNS = ", ".join((*FIELDS, *EXTRAS))
 _HOOK_EFFORT = ranking.Effort(terms=32, episodes_read=2_000, candidates=100)
 _BATCH = 500
-_DAY = 24 * 3600
 UNLIMITED = 2**31 - 1
 COPIED_RULES = 5_000
 COPIED_STATEMENTS = 5_000

@@ -75,7 +75,7 @@ class TakeUp:
         """The words that say which work is meant: "the billing plan", but not "the plan that we made yesterday"."""
         words = phrases.plain(self._clause).split()[1:-1]
         at = next((at for at, word in enumerate(words) if word in ("plan", "plano")), None)
-        if not self.wants_plan or at is None or words[at + 1 : at + 2] in [[each] for each in _ABOUT]:
+        if not self.wants_plan or at is None or any(word in _ABOUT for word in words[at + 1 : at + 2]):
             return Intent(self._clause).subject()
         before = Intent(" ".join(words[max(at - 3, 0) : at])).subject()
         return [word for word in before if not word.endswith("ly")]

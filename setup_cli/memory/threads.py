@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from itertools import islice
 
 from setup_cli.base import clock
 from setup_cli.memory import offers, phrases
@@ -29,20 +30,20 @@ _DAY = 24 * 3600
 class Thread:
     """A conversation. Its place is that of its last turn, and its turns are read when first needed."""
 
-    def __init__(self, reader: Reader, projects: Sequence[str], row: tuple[Any, ...]) -> None:
-        self.reader = reader
+    def __init__(self, reader: Reader, follow_ups: FollowUps, projects: Sequence[str], row: tuple[Any, ...]) -> None:
+        self._reader = reader
         self._projects = projects
         self.session, self.active_at, self.speaker, self.checkout, self.worktree, self.branch, self.agent = row
         self._turns: list[Episode] | None = None
-        self._follow_ups = FollowUps(reader)
+        self._follow_ups = follow_ups
 
     @property
     def turns(self) -> list[Episode]:
         """Oldest first. A long conversation's middle is left out."""
         if self._turns is None:
-            self._turns = self.reader.turns(self.session, _TURNS_READ, projects=self._projects)
+            self._turns = self._reader.turns(self.session, _TURNS_READ, projects=self._projects)
             if len(self._turns) == _TURNS_READ:
-                opening = self.reader.turns(self.session, 3, projects=self._projects, after="")
+                opening = self._reader.turns(self.session, 3, projects=self._projects, after="")
                 self._turns[:0] = [turn for turn in opening if turn not in self._turns]
             self._turns = list(map(self._follow_ups.without_replaced, self._turns))
         return self._turns
@@ -54,7 +55,7 @@ class Thread:
 
     def last(self, count: int) -> list[Episode]:
         """Where its work stands, oldest first. Chores do not count."""
-        return [turn for _, turn in zip(range(count), self._work(self.turns[::-1]), strict=False)][::-1]
+        return list(islice(self._work(self.turns[::-1]), count))[::-1]
 
     def plan(self) -> Episode | None:
         """Its latest plan. A short list in answer to a question about that is none."""
@@ -127,10 +128,11 @@ def is_in(turn: Mapping[str, object], place: Mapping[str, str]) -> bool:
 def recent(readers: Sequence[Reader], projects: Sequence[str], place: Mapping[str, str]) -> list[Thread]:
     """A person's before a script's, then this working tree's, then this branch's, and then the latest first."""
     rows = [(row, reader) for reader in readers for row in reader.latest_turns(projects, _TURNS_LISTED)]
+    follow_ups = {reader: FollowUps(reader) for reader in readers}  # Each reads its replaced statements once.
     found: dict[str, Thread] = {}
     for row, reader in sorted(rows, key=lambda each: each[0][1], reverse=True):
         if row[0] not in found:
-            found[row[0]] = Thread(reader, projects, row)
+            found[row[0]] = Thread(reader, follow_ups[reader], projects, row)
     tomorrow = clock.stamp(time.time() + _DAY)  # A later date was given by a clock that was ahead.
 
     def rank(thread: Thread) -> tuple[bool, ...]:

@@ -51,6 +51,10 @@ class Situation:
     def advised(self) -> list[str]:
         return [*self.conversation.advice, *(record.mark for record in self.frame.told if record.reason == ADVICE)]
 
+    def session_in_view(self) -> str | None:
+        """Until it is compacted, the agent has its own conversation before it, and needs no note on that."""
+        return None if self.conversation.was_compacted else self.event.session
+
     def has_loaded(self, episode: Episode) -> bool:
         """Whether it was read from a file that the host has given the model already."""
         root, was_read = self.project.root, episode["session"].startswith(FILE_SESSION)

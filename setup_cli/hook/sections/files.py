@@ -9,8 +9,7 @@ from setup_cli.base.projects import git, names
 from setup_cli.base.text import shorten
 from setup_cli.memory.code_files import about, mentions
 from setup_cli.memory.frame import Section, inert, recalled
-from setup_cli.memory.model import INSIGHT, STANDING_KINDS, STATED_KINDS, TEAM
-from setup_cli.state import staleness
+from setup_cli.memory.model import BINDING_KINDS, INSIGHT, STATED_KINDS, TEAM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ _FOR_A_FILE = 3
 _FOR_A_CALL = 5
 _MAX_CHARS = 300
 _MOST_READ = 200
-_BINDING_KINDS = (*STANDING_KINDS, "decision")
 # A note that names more is a tour of the repository.
 _MOST_NAMED = 8
 
@@ -42,11 +40,11 @@ def about_files(situation: Situation) -> Sections:
 
 
 def _best(situation: Situation, file: about.File, ids: list[str]) -> list[Episode]:
-    in_view = None if situation.conversation.was_compacted else situation.event.session
+    in_view = situation.session_in_view()
     ranked = []
-    for episode in staleness.marked(situation.folders, situation.project, _read(situation, ids)):
+    for episode in situation.marked(_read(situation, ids)):
         closeness, mention = file.named_by(episode)
-        is_binding = episode["kind"] in _BINDING_KINDS
+        is_binding = episode["kind"] in BINDING_KINDS
         is_about_it = closeness and (is_binding or len(mentions.named_in(episode["text"])) <= _MOST_NAMED)
         if is_about_it and episode["session"] != in_view and not situation.has_loaded(episode):
             rank = ("stale" not in episode, closeness, is_binding, episode["created_at"])

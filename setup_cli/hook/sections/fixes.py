@@ -22,7 +22,7 @@ def for_an_error(situation: Situation, text: str) -> Sections:
     fixes, root = _stored(situation), situation.project.root
     found = known_fixes.for_errors_in(text.replace(f"{root}/", "") if root else text, fixes)
     # Until it is compacted, the agent has its own conversation in view.
-    in_view = None if situation.conversation.was_compacted else situation.event.session
+    in_view = situation.session_in_view()
     yield _section("Met before:", [fix for fix in found if fix["session"] != in_view], fixes, situation, ADVICE)
 
 

@@ -21,13 +21,13 @@ _MAX_FURTHER_ANSWER = 160
 
 
 def for_prompt(situation: Situation) -> Sections:
-    """The work that the prompt carries on, and its matches. Until it is compacted, the agent has its own in view."""
+    """The work that the prompt carries on, and its matches."""
     prompt, conversation = situation.event.text, situation.conversation
     found = offers.for_prompt(
         situation.readers,
         prompt,
         situation.names,
-        in_view=None if conversation.was_compacted else situation.event.session,
+        in_view=situation.session_in_view(),
         is_first=conversation.prompts == 1,
     )
     found = sorted(situation.marked(found), key=lambda each: "stale" in each)

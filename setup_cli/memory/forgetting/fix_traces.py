@@ -84,4 +84,4 @@ def _is_cut_from(shortened: Command, whole: Command) -> bool:
 
 def _work(line: str) -> list[Command]:
     # A step has no backticks.
-    return [part for part in commands.parts(line.replace("`", "'")) if part[0] not in ("cd", "echo")]
+    return commands.without_cd(commands.parts(line.replace("`", "'")))

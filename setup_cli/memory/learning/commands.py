@@ -48,6 +48,11 @@ _RISKY = re.compile(
 )
 
 
+def without_cd(found: list[Command]) -> list[Command]:
+    """Those that do work: `echo` goes too."""
+    return [part for part in found if part[0] not in ("cd", "echo")]
+
+
 def parts(line: str) -> list[Command]:
     """The words of each command, without what only shapes the output."""
     found: list[list[str]] = [[]]

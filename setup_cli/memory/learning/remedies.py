@@ -61,7 +61,7 @@ class _Failure:
     def __init__(self, call: Call) -> None:
         self.error = errors.without_exit_notice(call.result)
         self.parts = commands.parts(call.arguments)
-        self.work = _without_cd(self.parts)
+        self.work = commands.without_cd(self.parts)
         self.signature = errors.signature(self.error)
         is_about_code = errors.has_a_place(self.error) or _IN_THE_CODE.search(self.error)
         is_unexplained = any(map(commands.is_a_check, self.work)) and not errors.gives_a_cause(self.error)
@@ -143,12 +143,12 @@ class _Failure:
             return self.work, fixers
         if self.is_development or (self.is_probe and not errors.says_misused(self.error)):
             return None
-        if not _without_cd(old):
+        if not commands.without_cd(old):
             is_prepared = bool(new) and all(part[0].startswith(_PREPARE_THE_SHELL) for part in new)
             return (self.parts, parts) if is_prepared and errors.says_absent(self.error) else None
-        has_same_rest = len(_without_cd(old)) < len(self.work)
-        for was in _without_cd(old):
-            for now in _without_cd(new):
+        has_same_rest = len(commands.without_cd(old)) < len(self.work)
+        for was in commands.without_cd(old):
+            for now in commands.without_cd(new):
                 if self._is_respelled_as(was, now) or (has_same_rest and self._blames(was[0]) and was[0] != now[0]):
                     return [was], [now]
         return None
@@ -215,10 +215,6 @@ class _Failure:
 
 def _telling(text: str) -> set[str]:
     return {word for word, meaning in Terms(text).words.items() if meaning == 1 and len(word) > 1} - _COMMON_IN_COMMANDS
-
-
-def _without_cd(parts: list[Command]) -> list[Command]:
-    return [part for part in parts if part[0] not in ("cd", "echo")]
 
 
 def _difference(one: Command, other: Command) -> list[str]:

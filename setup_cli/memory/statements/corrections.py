@@ -3,7 +3,7 @@
 import re
 
 from setup_cli.memory.episodes import id_of_words
-from setup_cli.memory.model import CORRECTION, GENERAL, ME, STANDING_KINDS
+from setup_cli.memory.model import BINDING_KINDS, CORRECTION, GENERAL, ME
 from setup_cli.memory.statements import scope
 from setup_cli.memory.types import Episode
 
@@ -31,7 +31,7 @@ def placed(statement: Episode, *, was_asked_for: bool) -> Episode:
     text, kind = statement["text"], statement["kind"]
     if statement["audience"] != ME or statement["project"] == GENERAL:
         return statement
-    says_so = kind in (*STANDING_KINDS, "decision") and scope.is_everywhere(text)
+    says_so = kind in BINDING_KINDS and scope.is_everywhere(text)
     if not (says_so or (kind == CORRECTION and not _is_tied(text, was_asked_for=was_asked_for))):
         return statement
     moved: Episode = {**statement, "project": GENERAL, "said_in": statement["project"]}

@@ -3,22 +3,30 @@
 from collections.abc import Iterable
 
 from setup_cli.base import clock
-from setup_cli.memory.model import AGENT, CORRECTION, FILE_SESSION, GENERAL, STANDING_KINDS, SUPERSEDED, Selection
+from setup_cli.memory.model import (
+    AGENT,
+    BINDING_KINDS,
+    CORRECTION,
+    FILE_SESSION,
+    GENERAL,
+    STANDING_KINDS,
+    SUPERSEDED,
+    Selection,
+)
 from setup_cli.memory.statements import agreement, contradictions
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
 # Two notes or facts can both be true.
-KINDS = (*STANDING_KINDS, "decision")
 _MAX_WEIGHED = 2_000
 
 
 def contradicted_by(owner: Writer, statement: Episode) -> list[Episode]:
     """Find the owner's rules and decisions that it contradicts in its project."""
-    if statement["kind"] not in KINDS:
+    if statement["kind"] not in BINDING_KINDS:
         return []
     projects = [statement["project"], *filter(None, [statement.get("said_in")])]
-    others = owner.where(owner.own(Selection(projects=projects, kinds=KINDS)), _MAX_WEIGHED)
+    others = owner.where(owner.own(Selection(projects=projects, kinds=BINDING_KINDS)), _MAX_WEIGHED)
     return [other for other in others if other["id"] != statement["id"] and _contradict(statement, other)]
 
 
@@ -66,7 +74,7 @@ def review(owner: Writer) -> None:
         if newer and newer["project"] in (older["project"], GENERAL):
             continue
         back: Episode = {**older, "kind": older.get("former_kind") or _kind_of(older), "former_kind": ""}
-        rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=KINDS)))
+        rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=BINDING_KINDS)))
         later = (rule for rule in reversed(rules) if rule["created_at"] >= older["created_at"])
         rival = next((rule for rule in later if _reaches(rule, older) and _contradict(rule, older)), None)
         if rival:

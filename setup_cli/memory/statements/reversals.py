@@ -1,7 +1,7 @@
 """Takes "actually, let's go with Postgres instead" as replacing the choice that the prompt before it made."""
 
 from setup_cli.memory import notes
-from setup_cli.memory.model import CONVERSATION, Selection
+from setup_cli.memory.model import BINDING_KINDS, CONVERSATION, Selection
 from setup_cli.memory.statements import claims, contradictions, hearing, replacing, switches
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
@@ -61,7 +61,7 @@ def _just_chosen(owner: Writer, reversal: Episode) -> Episode | None:
     """The statement of the turn before, if that turn said little else which could be meant."""
     earlier = Selection(session=reversal["session"], projects=[reversal["project"]], before=reversal["created_at"])
     for turn in owner.where(owner.own(earlier.but(kinds=[CONVERSATION])), 1):
-        where, values = owner.own(earlier.but(kinds=replacing.KINDS, before=None))
+        where, values = owner.own(earlier.but(kinds=BINDING_KINDS, before=None))
         made = owner.where((f"{where} AND turn <> '' AND turn = ?", [*values, turn["id"]]))
         if len(made) == 1 and 2 * len(made[0]["text"]) >= len(notes.asked(turn["text"])):
             return made[0]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from setup_cli.memory import notes
-from setup_cli.memory.model import GENERAL, ME, SUGGESTION, Selection
+from setup_cli.memory.model import BINDING_KINDS, GENERAL, ME, SUGGESTION, Selection
 from setup_cli.memory.statements import claims, hearing, replacing, reversals
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
-_CHOICES = (SUGGESTION, *replacing.KINDS)
+_CHOICES = (SUGGESTION, *BINDING_KINDS)
 _MOST_COMPARED = 500
 _IDENTIFIER = re.compile(r"\d|[_/.]\w|^-")
 

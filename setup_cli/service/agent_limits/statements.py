@@ -4,7 +4,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import shorten
 from setup_cli.memory import episodes
 from setup_cli.memory.frame import inert
-from setup_cli.memory.model import AGENT, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.model import AGENT, BINDING_KINDS, GENERAL, ME, STANDING_KINDS, SUPERSEDED, TEAM, Selection
 from setup_cli.memory.statements import corrections, replacing, scope
 from setup_cli.memory.types import Episode, Memory
 from setup_cli.service.agent_limits.limits import Limits
@@ -32,7 +32,7 @@ def admitted(
         remarks.append("Only the user can read it, since they have not asked to give it to the team.")
     # A rule of one project would outweigh a general one there.
     around = [*(limits.project.read_names if limits.is_own(project) else [project]), GENERAL]
-    rules = memory.newest(Selection(projects=around, kinds=replacing.KINDS), _MOST_RULES)
+    rules = memory.newest(Selection(projects=around, kinds=BINDING_KINDS), _MOST_RULES)
     placed = corrections.placed(statement, was_asked_for=True) if general is not False else statement
     if general and limits.words.make_general(text):
         statement = _with(statement, {"project": GENERAL})
