@@ -47,6 +47,11 @@ def context_of(reply):
     )
 
 
+def notice_of(reply):
+    """The line that the reply shows the user."""
+    return reply.get("systemMessage") or (reply["message"] if reply.get("type") == "progress" else "")
+
+
 def transcript_rows(host, role, text):
     is_user = role == "user"
     match host:
@@ -97,6 +102,7 @@ class Agent:
     def __init__(self, user, host, folder=None, env=None):
         self.user, self.host, self.folder, self.env = user, host, folder or user.repo, env or {}
         self.session = str(uuid.uuid4())
+        self.notices = []
         name = "rollout-1.jsonl" if host == "codex" else "events.jsonl"
         self.transcript = user.home / f".{host}" / "session-state" / self.session / name
         self.transcript.parent.mkdir(parents=True)
@@ -117,7 +123,11 @@ class Agent:
         stdin = json.dumps(self.payload(name, **fields))
         done = self.user.run("hook", "--harness", harness or self.host, *flags, stdin=stdin, env=self.env, cwd="/")
         assert done.stderr == ""
-        return json.loads(done.stdout)
+        return self.shown(json.loads(done.stdout))
+
+    def shown(self, reply):
+        self.notices += filter(None, [notice_of(reply)])
+        return reply
 
     def write(self, *rows):
         with self.transcript.open("a") as file:
@@ -145,7 +155,8 @@ class Agent:
         if self.host == "cursor":
             self.fire("afterAgentResponse", text=text)
         field = {"claude": "last_assistant_message", "codex": "last_assistant_message", "gemini": "prompt_response"}
-        assert self.fire("stop", **({field[self.host]: text} if self.host in field else {})) == {}
+        reply = self.fire("stop", **({field[self.host]: text} if self.host in field else {}))
+        assert reply.keys() <= {"systemMessage", "type", "message"}, "anything else could restart the turn"
 
     def turn(self, prompt, answer="Done."):
         context = self.ask(prompt)

@@ -21,9 +21,9 @@ class QuickAgent(Agent):
         folders, host, faults = paths.locate(), hosts.named(self.host), Faults()
         paths.prepare(folders)
         parsed = host.events.parse(payload, name.partition(".")[0])
-        context = responder.respond(folders, host, parsed, faults)
+        response = responder.respond(folders, host, parsed, faults)
         self.faults = faults.messages
-        return host.events.reply(payload, parsed, context)
+        return self.shown(response.reply(host, payload, parsed))
 
 
 @pytest.fixture

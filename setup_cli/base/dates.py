@@ -121,3 +121,20 @@ def _calendar_day(year: int, month: int, day: int) -> date | None:
         return date(year + 2000 if year < 100 else year, month, day) if not 100 <= year < 1970 else None
     except ValueError:
         return None
+
+
+def local(moment: str) -> datetime:
+    """A stored time in the user's zone. One that the system cannot convert, such as the year 1, stays in UTC."""
+    stored = datetime.fromisoformat(moment)
+    try:
+        return stored.astimezone()
+    except (ValueError, OverflowError, OSError):
+        return stored
+
+
+def start_of_day(day: str, *, days_later: int = 0) -> str:
+    """The user's own midnight, as stored. Raises ValueError."""
+    try:
+        return clock.parse((datetime.fromisoformat(day) + timedelta(days_later)).astimezone().isoformat())
+    except (OverflowError, OSError) as error:
+        raise ValueError(day) from error

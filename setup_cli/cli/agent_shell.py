@@ -16,7 +16,14 @@ _IGNORED = {
     "import": ("MEMENTO_VAULT_ROOT",),
 }
 # Any other could erase or change a memory that its caller did not mean.
-_SAFE_IN_ANY_HOME = ("remember", "search", "list", "brief", "outcome", "sessions", "task", "vault", "whoami")
+_SAFE_IN_ANY_HOME = (
+    "remember", "search", "list", "show", "why", "brief", "outcome", "sessions", "task", "vault", "whoami",
+)  # fmt: skip
+# With either, a model could rewrite the user's rules, or make its own general.
+_FOR_THE_USER = {
+    "edit": "To replace a statement that the user has corrected, use remember_memory with `replaces`.",
+    "ui": "Its link lets whoever has it change any memory.",
+}
 # Each can put memories into any project, under any source.
 _NEEDS_REQUEST = {
     **dict.fromkeys(("import jsonl", "import keeper", "import memento"), "import"),
@@ -32,6 +39,11 @@ def enter(arguments: list[str]) -> None:
     if not host or not arguments or {"-h", "--help"} & set(arguments):
         return
     command, folders = arguments[0], paths.locate()
+    if command in _FOR_THE_USER:
+        raise MemstoreError(
+            f"`memstore {command}` is for the user, and this is {host.title}'s shell. "
+            f"{_FOR_THE_USER[command]} {ASK_THE_USER}"
+        )
     ignored = [name for name in _IGNORED.get(command, ()) if os.environ.pop(name, None)]
     if os.environ.get(paths.HOME_VARIABLE) and not folders.chosen_by_variable:
         is_harmless = command in _SAFE_IN_ANY_HOME or arguments == ["doctor"]

@@ -9,25 +9,29 @@ from typer.core import TyperCommand, TyperGroup
 # Under each heading: the name, its function or Typer in this package, and its line in the help.
 # That line is also the help of a command that has none of its own.
 _SECTIONS = {
-    "Start here": [
+    "Every day": [
         ("setup", "install.setup.setup", "Give your coding agents one shared memory."),
         ("doctor", "install.doctor.doctor", "Check that memory works, and say what to fix."),
-    ],
-    "Memory": [
+        ("ui", "memory.ui.ui", "See and correct your memory in the browser."),
+        ("why", "memory.why.why", "Show what the last conversation was told, and why."),
         ("remember", "memory.memories.remember", "Keep something for every agent to recall."),
         ("search", "memory.memories.search", "Search this project's memories and the general ones."),
         ("list", "memory.memories.list_memories", "Show the newest memories."),
+        ("show", "memory.show.show_memory", "Show one memory whole, with its origin and history."),
+        ("edit", "memory.edit.edit", "Correct, pin or move a memory."),
         ("forget", "memory.forget.forget", "Erase memories for good."),
-        ("project", "memory.project.app", "List projects, and merge or rename them."),
+        ("sessions", "memory.sessions.sessions", "List this project's sessions, or show one."),
+        ("pause", "memory.pause.pause", "Stop taking notes of conversations."),
+        ("resume", "memory.pause.resume", "Take notes again."),
+    ],
+    "More about memory": [
         ("brief", "memory.brief.brief", "Say where a subject stands, with sources."),
         ("outcome", "memory.sessions.outcome", "Say how a session went, so that memory learns from it."),
-        ("sessions", "memory.sessions.sessions", "List this project's sessions, or show one."),
         ("task", "memory.task.app", "Gather what is learned under a task."),
+        ("project", "memory.project.app", "List projects, and merge or rename them."),
         ("vault", "memory.vault.app", "Keep decisions and their expiry in the project's files."),
         ("import", "memory.import_group.app", "Bring in a file, past conversations or another tool's memory."),
         ("export", "memory.export_import.export", "Write all of your memories as JSON Lines."),
-        ("pause", "memory.pause.pause", "Stop taking notes of conversations."),
-        ("resume", "memory.pause.resume", "Take notes again."),
         ("flush", "memory.flush.flush", "Wait until everything queued is stored."),
     ],
     "This machine": [

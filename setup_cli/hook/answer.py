@@ -43,7 +43,7 @@ def _answer(arguments: list[str]) -> Payload:
     folders = paths.locate(started_by_host=True)
     faults = Faults()
     claimed = _option(arguments, "--harness") or ""
-    host, event, payload, context = None, None, {}, ""
+    host, event, payload, response = None, None, {}, responder.Response()
     with faults:
         payload = _read_payload()
         if order := payload.get("memstore_probe"):
@@ -56,12 +56,12 @@ def _answer(arguments: list[str]) -> Payload:
         host = hosts.sender(payload, os.environ, claimed)
         event = host.events.parse(payload, _option(arguments, "--event"))
         if event:
-            context = responder.respond(folders, host, event, faults)
+            response = responder.respond(folders, host, event, faults)
     if host and (event or faults.messages):
         with faults:
             status.record_hook(folders, host.name, event.kind if event else "unreadable", faults.first())
     faults.log(folders, f"hook {host.name if host else '?'}")
-    return host.events.reply(payload, event, context) if host else {}
+    return response.reply(host, payload, event) if host else {}
 
 
 def _read_payload() -> Payload:

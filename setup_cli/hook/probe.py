@@ -77,4 +77,4 @@ def _ask(folders: paths.Folders, host: hosts.Host, faults: Faults) -> str:
         conversation.needs_opening = False  # That would hand the turn over without searching for it.
     return responder.respond(
         folders, host, Event(events.PROMPT, ASK, "", delivery=events.SURELY, text=_QUESTION), faults
-    )
+    ).context

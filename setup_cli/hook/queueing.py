@@ -16,6 +16,12 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 _MAX_CALL_TEXT = 4_000
+# They decide only when a rule is announced. One that has none of them is announced at the next prompt.
+_SIGNS_OF_A_RULE = """
+    always, never, from now on, going forward, in future, in the future, prefer, remember, decided, ^ dont, ^ do not,
+    ^ no, ^ stop, ^ we use, ^ use, siempre, nunca, sempre, a partir de, immer, nie, niemals, ab jetzt, toujours, jamais,
+    desormais, 总是, 永远, 以后, 不要, 今後, 常に, 必ず
+"""
 _KINDS_THAT_START_THE_WORKER = (events.START, events.ANSWER, events.TURN_END, events.COMPACT, events.END)
 
 
@@ -41,8 +47,21 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
         # The user may read the plan and leave for another agent, with no further event here.
         made_a_plan = any(map(events.is_plan_file, situation.event.changed_files))
         is_due = kind in _KINDS_THAT_START_THE_WORKER or was_interrupted or made_a_plan or _wants_late_recall(situation)
-        if is_due and not spool.is_being_drained(situation.folders):
+        if (is_due or _may_state_a_rule(situation)) and not spool.is_being_drained(situation.folders):
             spool.start_worker()
+
+
+def _may_state_a_rule(situation: Situation) -> bool:
+    """Such a prompt is stored while the agent works, so that the turn's end can announce the rule."""
+    event = situation.event
+    is_heard_now = event.kind == events.PROMPT and not (event.may_be_expanded or event.is_unseen)
+    if not (is_heard_now and situation.settings.notice and events.TURN_END in situation.host.events.NOTICE_AT):
+        return False
+    from setup_cli.memory import phrases
+
+    has_sign = phrases.holds(phrases.plain(event.text[:1_000]), _SIGNS_OF_A_RULE)
+    situation.conversation.may_have_kept |= has_sign
+    return has_sign
 
 
 def _item(situation: Situation, transcript_size: int, *, follows_gap: bool) -> Item:

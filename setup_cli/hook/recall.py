@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
     """Return the text for the agent, and note it as told. `situation.frame.told` holds its records."""
     event, conversation, frame, team = situation.event, situation.conversation, situation.frame, situation.team
-    is_signed_out = team is not None and not contexts.is_signed_in(situation.folders, team)
-    lacks_copy = _open_stores(situation, faults, with_team=not is_signed_out)
+    is_signed_out = situation.is_signed_out()
+    lacks_copy = open_stores(situation, faults)
     is_sure = event.delivery == events.SURELY
     if wants_advice:
         frame.fit(advice.advice(situation))
@@ -56,7 +56,7 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
     elif conversation.awaits_copy and not lacks_copy:
         yield from rules.rules(situation, skip=set(conversation.told))
     elif event.kind == events.PROMPT:
-        if conversation.prompts > 1:
+        if conversation.prompts > 1 or rules.has_news(situation):
             yield from rules.replaced_rules(situation)
         yield from rules.new_rules(situation)
     if conversation.awaited and event.delivery == events.SURELY:
@@ -94,14 +94,14 @@ def _opening(situation: Situation, faults: Faults) -> Sections:
     yield from threads.opening(situation)
 
 
-def _open_stores(situation: Situation, faults: Faults, *, with_team: bool) -> bool:
+def open_stores(situation: Situation, faults: Faults) -> bool:
     """Fill `situation.readers`. Returns whether the team's copy has yet to be filled for this project."""
     team, parent, lacks_copy = situation.team, situation.project.parent, False
     with faults:
         if database := sqlite.open_for_hook(situation.folders.database):
             situation.readers.append(Reader(database, Viewer()))
     with faults:
-        lacks_copy = bool(team and with_team and _open_copy(situation, team))
+        lacks_copy = bool(team and not situation.is_signed_out() and _open_copy(situation, team))
     with faults:
         if parent and (its_team := situation.contexts.of(parent)) and its_team is not team:
             _open_copy(situation, its_team)

@@ -1,6 +1,9 @@
 """What a hook does with an event. Most are ordinary tool calls, which are settled here without further imports."""
 
+from __future__ import annotations
+
 from setup_cli import hosts
+from setup_cli.base import tool_names
 from setup_cli.base.paths import Folders
 from setup_cli.hook import advice_timing, file_calls
 from setup_cli.hook.faults import Faults
@@ -8,11 +11,25 @@ from setup_cli.hosts import events
 from setup_cli.hosts.events import Event
 from setup_cli.state.conversation import Conversation
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.state.situation import Situation
 
-def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> str:
-    """Handle the event, and return the context for the agent, if any."""
+
+class Response:
+    def __init__(self, context: str = "", notice: str = "") -> None:
+        # For the model, and for the user's screen.
+        self.context = context
+        self.notice = notice
+
+    def reply(self, host: hosts.Host, payload: events.Payload, event: Event | None) -> events.Payload:
+        reply = host.events.reply(payload, event, self.context)
+        return host.events.with_notice(reply, self.notice) if self.notice else reply
+
+
+def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) -> Response:
     if event.kind == events.PERMISSION or not event.session:
-        return ""
+        return Response()
     conversation = Conversation(folders, host.name, event.session)
     with faults:
         conversation.open()
@@ -26,9 +43,9 @@ def respond(folders: Folders, host: hosts.Host, event: Event, faults: Faults) ->
             conversation.close()
 
 
-def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> str:
+def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Conversation, faults: Faults) -> Response:
     if conversation.is_duplicate(event):
-        return ""
+        return Response()
     conversation.locate(event)
     if event.kind == events.COMPACT or event.after_compaction:
         conversation.compacted()
@@ -37,6 +54,7 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     elif event.is_clear:
         conversation.cleared()
     conversation.count(event.kind)
+    conversation.may_have_kept |= event.tool.endswith(tool_names.REMEMBER)
     wants_advice = advice_timing.wants_advice(event, conversation)
     is_due = conversation.needs_opening or conversation.has_late_results()
     files_met = {}
@@ -49,9 +67,9 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
         event.kind in (events.START, events.PROMPT) or is_about_the_call or (is_due and event.delivery == events.SURELY)
     )
     if not (has_news or event.needs_worker()):
-        return ""
+        return Response()
 
-    from setup_cli.hook import queueing
+    from setup_cli.hook import notices, queueing
     from setup_cli.state.situation import Situation
 
     situation = Situation(folders, host, event, conversation)
@@ -60,16 +78,26 @@ def _respond(folders: Folders, host: hosts.Host, event: Event, conversation: Con
     faults.messages += situation.settings.problems
     with faults:
         queueing.queue(situation)
-    if has_news and situation.settings.recall == "off":
-        conversation.needs_opening = False
-    elif has_news:
-        if situation.joined and event.kind == events.PROMPT:
-            with faults:
-                from setup_cli import backends
+    response = Response(_context(situation, faults, wants_advice=wants_advice) if has_news else "")
+    with faults:
+        response.notice = notices.for_the_user(situation, faults)
+    return response
 
-                backends.ask(situation)
+
+def _context(situation: Situation, faults: Faults, *, wants_advice: bool) -> str:
+    context = ""
+    if situation.settings.recall == "off":
+        situation.conversation.needs_opening = False
+        return context
+    if situation.joined and situation.event.kind == events.PROMPT:
         with faults:
-            from setup_cli.hook import recall
+            from setup_cli import backends
 
-            return recall.context(situation, faults, wants_advice=wants_advice)
-    return ""
+            backends.ask(situation)
+    with faults:
+        from setup_cli.hook import recall
+        from setup_cli.state import recall_spool
+
+        if context := recall.context(situation, faults, wants_advice=wants_advice):
+            recall_spool.put(situation, context)
+    return context

@@ -206,6 +206,13 @@ def named(name: str) -> Host:
     raise UsageError(f"There is no harness named {name!r}. Choose from: {', '.join(host.name for host in HOSTS)}.")
 
 
+def title_of(agent: str) -> str:
+    """The host's title for a memory's `agent`, which can also be an MCP client's name. Any other stays as it is."""
+    return next(
+        (host.title for host in HOSTS if agent == host.name or agent.startswith(host.client_prefix or "\0")), agent
+    )
+
+
 def sender(payload: Payload, env: Env, claimed: str) -> Host:
     """Return the host that really ran the hook. Hosts run and import each other's hook files, `--harness` included."""
     return next((host for host in HOSTS if host.sent(payload, env, claimed)), None) or named(claimed)

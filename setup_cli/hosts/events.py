@@ -17,12 +17,17 @@ if TYPE_CHECKING:
         CONTEXT_LIMIT: int
         # The end of a conversation says whether /clear caused it.
         ANNOUNCES_CLEAR: bool
+        # The kinds of event whose reply can hold a line for the user's screen.
+        NOTICE_AT: tuple[str, ...]
 
         def parse(self, payload: Payload, event_name: str | None) -> Event | None:
             """None for what memstore ignores, such as a subagent's events."""
 
         def reply(self, payload: Payload, event: Event | None, context: str) -> Payload:
             """What to print. `context` is empty unless `event.delivery` allows it."""
+
+        def with_notice(self, reply: Payload, notice: str) -> Payload:
+            """Add a line that the user sees and the model does not."""
 
         def loads(self, source: str, root: str) -> bool:
             """Whether the host itself gives the model this file of starter memory, in the checkout at `root`."""
@@ -93,6 +98,7 @@ class Event:
         speaker: str = "",
         wrapped: str = "",
         may_be_expanded: bool = False,
+        is_unseen: bool = False,
     ) -> None:
         self.kind = kind
         self.session = _checked(session, "conversation id")
@@ -116,6 +122,8 @@ class Event:
         self.wrapped = wrapped
         # The prompt may be a command's template. Only the transcript has what was typed.
         self.may_be_expanded = may_be_expanded
+        # It is known that nobody is at the screen.
+        self.is_unseen = is_unseen
 
     def needs_worker(self) -> bool:
         """Whether to queue it for the worker, which reads most tool calls in the transcript instead."""
@@ -184,10 +192,19 @@ def is_loaded_through(instructions: str, source: str, root: str) -> bool:
 
 
 def hook_specific_reply(payload: Payload, event: Event | None, context: str) -> Payload:
-    """Build the reply in Claude Code's format. With one more key, Codex would drop the context."""
+    """Build the reply in Claude Code's format. With a key that it does not know, Codex would drop the context."""
     if not context:
         return {}
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], "additionalContext": context}}
 
 
-DEFAULTS = {"reply": hook_specific_reply, "ANNOUNCES_CLEAR": False}
+def with_system_message(reply: Payload, notice: str) -> Payload:
+    return {**reply, "systemMessage": notice}
+
+
+DEFAULTS = {
+    "reply": hook_specific_reply,
+    "with_notice": with_system_message,
+    "ANNOUNCES_CLEAR": False,
+    "NOTICE_AT": (START, PROMPT, TOOL, TURN_END),
+}

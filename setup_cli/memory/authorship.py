@@ -22,6 +22,8 @@ TABLES: dict[str, tuple[str, str] | None] = {
     "lesson_parts": ("session", "length(session)"),  # Always a tie: the heir's parts stay.
     "derivations": None,
     "briefs": ("name", "written_at"),
+    "recalls": ("session, created_at, id", "size"),
+    "marks": ("id, mark, other", "mark"),
 }
 
 

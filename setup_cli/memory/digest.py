@@ -44,7 +44,8 @@ def _content(folders: Folders) -> bytes:
     try:
         with stores.local(folders, create=False) as memory:
             frame.fit(rules.read([memory], [GENERAL]).sections(frame.room * 0.6))
-            episodes = memory.newest(Selection(projects=[GENERAL], kinds=others), 100)
+            found = memory.newest(Selection(projects=[GENERAL], kinds=others), 100)
+            episodes = [each for each in found if not each.get("pinned")]
             frame.add_section("Other memories, newest first:", episodes, max_chars=600)
     except MemstoreError as error:
         log.write(folders, "digest", str(error))

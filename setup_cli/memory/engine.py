@@ -5,7 +5,8 @@ from contextlib import contextmanager, suppress
 
 from setup_cli.base.errors import CannotWrite
 from setup_cli.base.text import shorten
-from setup_cli.memory import advice, project_moves
+from setup_cli.memory import advice, browsing, marks, project_moves, recalls, revising
+from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
@@ -27,7 +28,20 @@ from setup_cli.memory.model import (
 from setup_cli.memory.notes import Note
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.statements import agreement, hearing, replacing, reversals, suggestions
-from setup_cli.memory.types import Changes, Episode, Kept, Move, Rating, Report, Session
+from setup_cli.memory.types import (
+    Changes,
+    Episode,
+    Facets,
+    Filter,
+    Found,
+    Kept,
+    Move,
+    Rating,
+    Recall,
+    Report,
+    Revision,
+    Session,
+)
 from setup_cli.memory.writing import Writer
 
 _MAX_CHECKOUTS = 20
@@ -47,7 +61,8 @@ class Engine(Writer):
         """`remember` with no vote and no transaction, as the local copy of a team needs it."""
         self.tombstones().lift(statement["id"])
         published = self.get(statement["id"]) if statement["audience"] == TEAM else None
-        if published and published["kind"] != SUPERSEDED:  # A teammate may have published these very words.
+        # A teammate may have published these very words.
+        if published and published["kind"] != SUPERSEDED and id_of_words(published) == statement["id"]:
             return {"statement": published, "replaced": []}
         known = self.find_duplicate(statement)
         named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
@@ -95,6 +110,29 @@ class Engine(Writer):
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         with self.transaction():
             Sessions(self).record(report, turns)
+            recalls.add(self, report)
+
+    def record_recalls(self, report: Report) -> None:
+        with self.transaction():
+            recalls.add(self, report)
+
+    def recalls(self, selection: Selection, limit: int) -> list[Recall]:
+        return recalls.newest(self, selection, limit)
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        return browsing.browse(self, wanted, limit)
+
+    def facets(self) -> Facets:
+        return browsing.facets(self)
+
+    def starting_with(self, start: str, field: str) -> list[str]:
+        return browsing.starting_with(self, start, field)
+
+    def revise(self, revision: Revision) -> Kept:
+        with self.transaction():
+            kept = revising.revise(self, revision)
+        erasure_flags.finish(self.database)
+        return kept
 
     def rate(self, rating: Rating) -> str | None:
         with self.transaction():
@@ -106,7 +144,10 @@ class Engine(Writer):
         return Sessions(self).newest(selection, limit)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        found = list(map(FollowUps(self).added_to, super().search(query, projects, limit)))
+        wrong, follow_ups = marks.wrong(self) if self.viewer.org else [], FollowUps(self)
+        found = [
+            follow_ups.added_to(each) for each in super().search(query, projects, limit) if each["id"] not in wrong
+        ]
         # Some hosts give the agent every field of every result. `get` has the whole plan.
         found = [
             {**each, "text": shorten(each["text"], _MAX_FOUND_TURN)}
@@ -120,7 +161,7 @@ class Engine(Writer):
         return advice.candidates(self, query, projects)
 
     def count(self, selection: Selection) -> int:
-        return self.count_where(self.removable(selection))
+        return erasing.count(self, selection)
 
     def preview(self, selection: Selection, limit: int) -> Changes:
         return erasing.preview(self, selection, limit)
@@ -208,6 +249,7 @@ def _is_raised_by(known: Episode, statement: Episode) -> bool:
 
 
 def _is_newer_than_import(known: Episode, imported: Episode) -> bool:
-    """Whether to keep `known`: an old export must not undo a later publishing, replacement or move."""
+    """Whether to keep `known`: an old export must not undo a later publishing, replacement, move or edit."""
     has_changed_since = known.get("changed_at", "") > (imported.get("changed_at") or imported["created_at"] or "9")
-    return known["audience"] != imported["audience"] or (has_changed_since and known["text"] == imported["text"])
+    is_same = known["text"] == imported["text"] or known.get("edited_at", "") > imported.get("edited_at", "")
+    return known["audience"] != imported["audience"] or (has_changed_since and is_same)

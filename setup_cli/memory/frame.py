@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base.text import one_line, shorten
-from setup_cli.memory.model import TEAM
+from setup_cli.memory.model import TEAM, said_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def _could_be_a_hosts_tag(after_bracket: str) -> bool:
 
 def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     whose = "team " if episode["audience"] == TEAM else ""
-    day = episode["created_at"][:10] or "undated"
+    day = said_at(episode)[:10] or "undated"
     what = f"{whose}{episode['kind'][:20]} from " if episode["kind"] else ""  # A heading can say it for all.
     origin = f"{day}, {what}{shorten(episode['source'], 80)}"
     if folder := episode.get("applies_in"):

@@ -11,7 +11,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import storable
 from setup_cli.memory import episodes, first_format
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
-from setup_cli.memory.model import EXTRAS, GENERAL, LISTS, SPEAKERS, STATED_KINDS
+from setup_cli.memory.model import AS_JSON, EXTRAS, GENERAL, PROPOSED, SPEAKERS, STATED_KINDS, WRONG
 from setup_cli.memory.tasks.record import STATES
 from setup_cli.memory.types import Episode
 
@@ -76,12 +76,15 @@ def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episo
 
 def _extras(record: dict[str, Any]) -> dict[str, Any]:
     """The further fields of an export."""
-    extras: dict[str, Any] = {name: _name(record, name) for name in EXTRAS if name not in LISTS}
-    extras["changed_at"] = _time(record, "changed_at")
-    extras |= {name: record.get(name) for name in LISTS}
+    extras: dict[str, Any] = {name: _name(record, name) for name in EXTRAS if name not in AS_JSON}
+    extras |= {name: _time(record, name) for name in ("changed_at", "edited_at")}
+    extras |= {name: record.get(name) for name in AS_JSON}
     for name, (is_valid, form) in _FORMS.items():
         if extras[name] and not is_valid(extras[name]):
             raise MemstoreError(f'Its "{name}" needs to be {form}.')
+    # Only an earlier text, or what was marked wrong, can have been anything else.
+    if extras["former_kind"] not in ("", *STATED_KINDS) and not (extras["version_of"] or extras["marked"]):
+        raise MemstoreError(f'Its "former_kind" needs to be one of {", ".join(STATED_KINDS)}.')
     return {name: value for name, value in extras.items() if value}
 
 
@@ -103,7 +106,9 @@ _FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
     "speaker": (SPEAKERS.__contains__, f"one of {', '.join(SPEAKERS)}"),
     "rated": ("bad".__eq__, '"bad"'),
     "status": (STATES.__contains__, f"one of {', '.join(STATES)}"),
-    "former_kind": (STATED_KINDS.__contains__, f"one of {', '.join(STATED_KINDS)}"),
+    "marked": ((WRONG, PROPOSED).__contains__, f"{WRONG} or {PROPOSED}"),
+    "pinned": (lambda value: value is True, "true or false"),
+    "version_of": (ID_PATTERN.fullmatch, "a memory's id"),
     "turn": (ID_PATTERN.fullmatch, "a memory's id"),
     "replaced_by": (ID_PATTERN.fullmatch, "a memory's id"),
     "worked_in": (_is_list_of(_is_label), "a list of projects"),

@@ -12,9 +12,12 @@ if TYPE_CHECKING:
 
 FIELDS = ("id", "text", "kind", "source", "session", "author", "audience", "project", "created_at")
 ORIGIN = ("checkout", "worktree", "branch", "folder", "agent", "speaker", "turn", "said_in")
-# Kept as JSON.
 LISTS = ("worked_in", "periods", "quotes")
-EXTRAS = ("changed_at", *ORIGIN, "replaced_by", "former_kind", "status", "applies_in", "rated", *LISTS)
+AS_JSON = (*LISTS, "pinned")
+EXTRAS = (
+    "changed_at", *ORIGIN, "replaced_by", "former_kind", "status", "applies_in", "rated", "edited_at", "version_of",
+    "marked", *AS_JSON,
+)  # fmt: skip
 
 # A person typed it, an agent stored it, or it was said in a script's run of an agent.
 SPEAKERS = PERSON, AGENT, SCRIPT = "person", "agent", "script"
@@ -38,6 +41,8 @@ FIX = "fix"
 ADVICE_KINDS = (ADVICE, FIX)
 # A statement that a newer one contradicts. It can be listed and exported, and is never recalled.
 SUPERSEDED = "superseded"
+# What `marked` can say. A wrong memory is SUPERSEDED by nothing, and a proposed rule waits for an admin.
+WRONG, PROPOSED = "wrong", "proposed"
 # Overheard, and perhaps a rule. It is recalled only when it matches, until it is repeated or accepted.
 SUGGESTION = "suggestion"
 TRACE = "trace"
@@ -88,7 +93,8 @@ class Selection:
     def covers(self, episode: Mapping[str, Any]) -> bool:
         """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
         is_private = episode["audience"] == ME
-        is_named = self.id == episode["id"] or (is_private and self.id in (None, episode.get("turn")))
+        is_named = self.id in (episode["id"], episode.get("version_of", episode["id"]))
+        is_named = is_named or (is_private and self.id in (None, episode.get("turn")))
         project, checkout = episode.get("said_in") or episode["project"], episode.get("checkout", "")
         return (
             is_named
@@ -100,3 +106,18 @@ class Selection:
             and (self.kinds is None or episode["kind"] in self.kinds)
             and (self.before is None or episode["created_at"] < self.before)
         )
+
+
+def said_at(episode: Mapping[str, Any]) -> str:
+    """When its words were last known to hold."""
+    return str(episode.get("edited_at") or episode["created_at"])
+
+
+def own_kind(episode: Mapping[str, Any]) -> str:
+    """Its kind, or the one that it had before it was replaced or marked wrong."""
+    return str(episode.get("former_kind") or episode["kind"])
+
+
+def is_corrected(episode: Mapping[str, Any]) -> bool:
+    """Whether the user has taken these words back: by an edit, or by marking them wrong."""
+    return bool(episode.get("version_of")) or episode.get("marked") == WRONG

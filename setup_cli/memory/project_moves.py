@@ -29,7 +29,7 @@ def move(owner: Writer, order: Move, most: int) -> int:
     if len(seqs) == most:
         return most
     filed, more = in_projects(projects)
-    for table in ("sessions", "traces", "tombstones"):
+    for table in ("sessions", "traces", "tombstones", "recalls"):
         execute(f"UPDATE {table} SET project = ? WHERE org = ? AND author = ? AND {filed}", [into, *owner.key, *more])
     for task in record.stored_in(owner) if not owner.viewer.org else ():
         moved = (into if names.hold(projects, name, task.checkout) else name for name in task.projects)
@@ -41,7 +41,7 @@ def move(owner: Writer, order: Move, most: int) -> int:
     return len(seqs)
 
 
-def rewrite(owner: Writer, episode: Episode) -> None:
+def rewrite(owner: Writer, episode: Episode, *, is_revision: bool = False) -> None:
     """Write a memory whose words are the same, so that its vote and what a model drew from it stay."""
     execute, (where, values) = owner.database.execute, owner.own(Selection(id=episode["id"]))
     its_seq = f"(SELECT seq FROM episodes WHERE {where})"
@@ -52,7 +52,7 @@ def rewrite(owner: Writer, episode: Episode) -> None:
     was_read, had_vote = (
         execute(f"SELECT 1 FROM {each} WHERE seq = {its_seq}", values) for each in ("extracted", "votes")
     )
-    seq = owner.write(episode)
+    seq = owner.write(episode, is_revision=is_revision)
     for fact in facts:
         execute(derivations.INSERT, [*fact, seq])
     if was_read:

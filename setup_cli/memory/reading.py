@@ -7,14 +7,16 @@ from zlib import crc32
 
 from setup_cli.base.projects import names
 from setup_cli.memory.model import (
+    AS_JSON,
     CONVERSATION,
     EXTRAS,
     FIELDS,
     GENERAL,
-    LISTS,
     ME,
+    PROPOSED,
     STANDING_KINDS,
     TEAM,
+    WRONG,
     Selection,
     Viewer,
 )
@@ -84,6 +86,8 @@ class Reader:
     def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
         """List the id and `seq` of what a local copy holds. Rules, other statements and notes each have a quota."""
         where, values = self.readable(Selection(projects=projects))
+        where += f" AND id NOT IN (SELECT id FROM marks WHERE org = ? AND author = ? AND mark = '{WRONG}')"
+        values += self.key
         quotas = (
             ("IN", STANDING_KINDS, "weight DESC, ", COPIED_RULES),
             ("NOT IN", (*STANDING_KINDS, CONVERSATION), "", COPIED_STATEMENTS),
@@ -93,19 +97,22 @@ class Reader:
             (episode_id, seq)
             for test, kinds, first, limit in quotas
             for episode_id, seq in self.database.execute(
-                f"SELECT id, seq FROM episodes WHERE {where} AND kind {test} ({_marks(kinds)}) "
+                f"SELECT id, seq FROM episodes WHERE {where} AND kind {test} ({placeholders(kinds)}) "
                 f"ORDER BY {first}created_at DESC LIMIT ?",
                 [*values, *kinds, limit],
             )
         ]
 
     def at(self, seqs: Sequence[int]) -> list[Episode]:
+        return list(self.by_seq(seqs).values())
+
+    def by_seq(self, seqs: Sequence[int]) -> dict[int, Episode]:
         batches = (seqs[start : start + _BATCH] for start in range(0, len(seqs), _BATCH))
-        return [episode_of(row) for batch in batches for row in self._rows_at(batch, Selection())]
+        return {row[-1]: episode_of(row) for batch in batches for row in self._rows_at(batch, Selection())}
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
         thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
-        search = ranking.Search(self.database, query, self._searched_scopes(projects), thorough)
+        search = ranking.Search(self.database, query, self.searched_scopes(projects), thorough)
         ranked = self._in_context(query, search, self._candidates(search.best(), projects), thorough.leads)
         return [{**candidate.episode, "score": round(score, 3)} for score, candidate in ranked[:limit]]
 
@@ -114,12 +121,12 @@ class Reader:
     ) -> list[Episode]:
         """What is worth offering unasked: statements and then turns, each best first. Usually nothing."""
         query = ranking.without_folders(prompt)
-        search = ranking.Search(self.database, query, self._searched_scopes(projects), _HOOK_EFFORT)
+        search = ranking.Search(self.database, query, self.searched_scopes(projects), _HOOK_EFFORT)
         if not (weights := search.heaviest()):
             return []
         from setup_cli.memory.search import relevance
 
-        sql = f"SELECT seq, kind, size, session FROM episodes WHERE seq IN ({_marks(list(weights))})"
+        sql = f"SELECT seq, kind, size, session FROM episodes WHERE seq IN ({placeholders(list(weights))})"
         rows = [row[:3] for row in self.database.execute(sql, list(weights)) if row[3] != not_from_session]
         bar = relevance.Bar(search, prompt, is_first=is_first)
         return bar.passing(self._candidates(bar.promising(rows, weights), projects))
@@ -146,8 +153,12 @@ class Reader:
         return [episode_of(row) for row in (reversed(rows) if after is None else rows)]
 
     def forgotten_among(self, ids: Sequence[str]) -> set[str]:
-        sql = f"SELECT id FROM tombstones WHERE org = ? AND author = ? AND id IN ({_marks(ids) or 'NULL'})"
+        sql = f"SELECT id FROM tombstones WHERE org = ? AND author = ? AND id IN ({placeholders(ids) or 'NULL'})"
         return {key for (key,) in self.database.execute(sql, [*self.key, *ids])}
+
+    def marked_wrong(self) -> list[str]:
+        sql = f"SELECT id FROM episodes WHERE org = ? AND author = ? AND marked <> '' AND marked = '{WRONG}'"
+        return [key for (key,) in self.database.execute(sql, self.key)]
 
     def readable(self, selection: Selection) -> Condition:
         return _narrowed(f"org = ? AND (author = ? OR {_PUBLISHED})", self.viewer, selection, unless=_PUBLISHED)
@@ -168,13 +179,22 @@ class Reader:
     def removable(self, selection: Selection) -> Condition:
         """Select what forgetting removes. A team memory goes only by id, for its author or an admin.
 
-        A turn's id also selects the statements that were drawn from it.
+        An id also selects the memory's earlier texts, and a turn's the statements that were drawn from it.
         """
         if selection.id is None:
             return self.own_private(selection)
-        named, values = self.readable(selection) if self.viewer.is_admin else self.own(selection)
-        drawn, more = self.own_private(selection.but(id=None))
-        return f"(({named}) OR ({drawn} AND turn <> '' AND turn = ?))", [*values, *more, selection.id]
+        reach, rest = self.readable if self.viewer.is_admin else self.own, selection.but(id=None)
+        (named, values), (earlier, its_values), (drawn, more) = reach(selection), reach(rest), self.own_private(rest)
+        return (
+            f"(({named}) OR ({earlier} AND version_of <> '' AND version_of = ?) "
+            f"OR ({drawn} AND turn <> '' AND turn = ?))",
+            [*values, *its_values, selection.id, *more, selection.id],
+        )
+
+    def proposed(self) -> Condition:
+        """Select the rules that wait to be published: an admin sees all, and a member their own."""
+        where, values = ("org = ?", [self.viewer.org]) if self.viewer.is_admin else self.own(Selection())
+        return f"{where} AND marked <> '' AND marked = '{PROPOSED}'", [*values]
 
     def scopes(self, audiences: Sequence[str], projects: Sequence[str | None]) -> list[str]:
         """The index's words for these audiences in these projects; None stands for every project.
@@ -185,7 +205,7 @@ class Reader:
         labels = [f"{self.viewer.org}\n{reader}\n{project or ''}" for reader in readers for project in projects]
         return [f"s{crc32(label.encode(errors='replace'))}" for label in labels]
 
-    def _searched_scopes(self, projects: Sequence[str] | None) -> list[str]:
+    def searched_scopes(self, projects: Sequence[str] | None) -> list[str]:
         labels: Sequence[str | None] = [None] if projects is None else list(names.reach(projects))
         return self.scopes((ME, TEAM) if self.viewer.org else (ME,), labels)
 
@@ -215,7 +235,7 @@ class Reader:
             return []
         where, values = self.readable(selection)
         # The inner query keeps the planner to the primary key.
-        candidates = f"SELECT * FROM episodes WHERE seq IN ({_marks(seqs)}) LIMIT {len(seqs)}"
+        candidates = f"SELECT * FROM episodes WHERE seq IN ({placeholders(seqs)}) LIMIT {len(seqs)}"
         sql = f"SELECT {_COLUMNS}, size, seq FROM ({candidates}) AS candidates WHERE {where}"
         return self.database.execute(sql, [*seqs, *values])
 
@@ -223,13 +243,13 @@ class Reader:
 def in_projects(projects: Sequence[str], column: str = "project", *, unless: str = "") -> Condition:
     """What `names.hold` says, in SQL. A row that meets `unless` is not narrowed to checkouts."""
     reach = names.reach(projects)
-    conditions = [f"{column} IN ({_marks(list(reach)) or 'NULL'})"]
+    conditions = [f"{column} IN ({placeholders(list(reach)) or 'NULL'})"]
     values: list[object] = [*reach]
     for name, (how, checkouts) in reach.items():
         if how == names.ONLY:
             tests, patterns = ["checkout LIKE ?"] * len(checkouts), [f"%{one}%" if one else "" for one in checkouts]
         elif checkouts:
-            tests, patterns = [f"checkout NOT IN ({_marks(checkouts)})"], checkouts
+            tests, patterns = [f"checkout NOT IN ({placeholders(checkouts)})"], checkouts
         else:
             continue
         conditions.append(f"({' OR '.join(filter(None, [f'{column} <> ?', *tests, unless]))})")
@@ -242,7 +262,7 @@ def episode_of(row: Sequence[Any]) -> Episode:
     episode = dict(zip(FIELDS, row, strict=False))
     for name, value in zip(EXTRAS, row[len(FIELDS) :], strict=False):
         if value:
-            episode[name] = json.loads(value) if name in LISTS else value
+            episode[name] = json.loads(value) if name in AS_JSON else value
     episode.setdefault("changed_at", episode["created_at"])
     return episode  # type: ignore[return-value]
 
@@ -263,10 +283,10 @@ def _narrowed(access: str, viewer: Viewer, selection: Selection, unless: str = "
         conditions.append(condition)
         values += more
     if selection.kinds is not None:
-        conditions.append(f"kind IN ({_marks(selection.kinds) or 'NULL'})")
+        conditions.append(f"kind IN ({placeholders(selection.kinds) or 'NULL'})")
         values += selection.kinds
     return " AND ".join(conditions), values
 
 
-def _marks(values: Sequence[object]) -> str:
+def placeholders(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))

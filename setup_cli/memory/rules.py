@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from setup_cli.base.projects import names
 from setup_cli.memory.frame import Section, fitting, recalled
-from setup_cli.memory.model import ME, STANDING_KINDS, TEAM, Selection
+from setup_cli.memory.model import ME, TEAM, WRONG, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +59,12 @@ class Rules:
         left_out = [rule for rule in (*self._own, *self._teams) if rule["id"] not in ids]
         return shown, left_out, len(left_out) + self._unread
 
+    def in_order(self, room: float) -> tuple[list[Episode], list[Episode]]:
+        """Those that an opening holds, as it lists them, and those that do not fit."""
+        shown, left_out, _ = self.chosen(room)
+        given = [record.memory for record in shown]
+        return sorted(given, key=lambda rule: (rule["audience"] == ME, rule["created_at"]), reverse=True), left_out
+
     def sections(self, room: float, *, skip: Collection[str] = (), are_new: bool = False) -> Sections:
         shown, _, missing = self.chosen(room)
         fresh = [each for each in shown if each.mark not in skip]
@@ -103,10 +109,14 @@ def written_since(reader: Reader, projects: Sequence[str], write: int) -> list[E
     return reader.where((f"{where} AND weight > 0 AND seq > ?", [*values, write]), _MOST_READ)
 
 
-def listed(memory: Memory | Reader, projects: Sequence[str]) -> Rules:
+def listed(memory: Memory, projects: Sequence[str]) -> Rules:
+    found = memory.browse({"projects": projects, "are_rules": True}, 10_000)["results"]
+    return weighed([rule for rule in found if rule.get("marked") != WRONG])
+
+
+def weighed(found: Iterable[Episode]) -> Rules:
     from setup_cli.memory.statements.rule_order import weight
 
-    found = memory.newest(Selection(projects=projects, kinds=STANDING_KINDS), 10_000)
     return Rules([(weight(rule), rule) for rule in found])
 
 

@@ -11,7 +11,8 @@ Step = list[str | Callable[[Database], None]]
 
 _EPISODE_COLUMNS = (
     "changed_at", "checkout", "branch", "folder", "agent", "speaker", "turn", "said_in", "replaced_by", "former_kind",
-    "status", "worked_in", "periods", "quotes", "wording", "worktree", "applies_in", "rated",
+    "status", "worked_in", "periods", "quotes", "wording", "worktree", "applies_in", "rated", "edited_at", "version_of",
+    "marked", "pinned",
 )  # fmt: skip
 
 
@@ -192,7 +193,14 @@ def origin_columns(*, time: str) -> Step:
         "CREATE INDEX episodes_by_wording ON episodes (wording) WHERE wording <> ''",
         "CREATE INDEX replaced_episodes ON episodes (org, author) WHERE kind = 'superseded'",
         "CREATE INDEX tombstones_by_end ON tombstones (org, author, until)",
+        "CREATE INDEX episodes_by_version ON episodes (version_of) WHERE version_of <> ''",
+        "CREATE INDEX marked_episodes ON episodes (org, marked) WHERE marked <> ''",
+        # It holds all that a person can filter by. Its condition keeps other queries from choosing it.
+        "CREATE INDEX episodes_to_browse ON episodes "
+        "(org, created_at, seq, author, audience, project, checkout, kind, agent, weight, version_of) "
+        "WHERE version_of = ''",
         *_remedy_table(),
+        *_recall_tables(time),
         _upgrade_rows,
     ]
 
@@ -214,6 +222,39 @@ def _remedy_table() -> Step:
         )
         """,
         "CREATE INDEX remedies_by_error ON remedies (signature)",
+    ]
+
+
+def _recall_tables(time: str) -> Step:
+    return [
+        f"""
+        CREATE TABLE recalls (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            session TEXT NOT NULL,
+            created_at {time} NOT NULL,
+            id TEXT NOT NULL,
+            project TEXT NOT NULL,
+            checkout TEXT NOT NULL,
+            event TEXT NOT NULL,
+            reason TEXT NOT NULL,
+            size INTEGER NOT NULL,
+            position INTEGER NOT NULL,
+            PRIMARY KEY (org, author, session, created_at, id)
+        )
+        """,
+        "CREATE INDEX recalls_by_memory ON recalls (org, id)",
+        "CREATE INDEX recalls_by_time ON recalls (org, author, created_at, size, id)",
+        """
+        CREATE TABLE marks (
+            org TEXT NOT NULL,
+            author TEXT NOT NULL,
+            id TEXT NOT NULL,
+            mark TEXT NOT NULL,
+            other TEXT NOT NULL,
+            PRIMARY KEY (org, author, id, mark, other)
+        )
+        """,
     ]
 
 

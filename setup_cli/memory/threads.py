@@ -45,7 +45,8 @@ class Thread:
             if len(self._turns) == _TURNS_READ:
                 opening = self._reader.turns(self.session, 3, projects=self._projects, after="")
                 self._turns[:0] = [turn for turn in opening if turn not in self._turns]
-            self._turns = list(map(self._follow_ups.without_replaced, self._turns))
+            standing = (turn for turn in self._turns if not self._follow_ups.is_disowned(turn))
+            self._turns = list(map(self._follow_ups.without_replaced, standing))
         return self._turns
 
     def first(self) -> Episode | None:
@@ -98,6 +99,9 @@ class Thread:
         if not (first := self.first()) or len(self.turns) > 4 or self.files() or self.plan():
             return False
         return Intent(Note(first["text"]).asked).is_question()
+
+    def has_wrong_turn(self) -> bool:
+        return self._follow_ups.has_wrong_turn(self.session)
 
     def is_in(self, place: Mapping[str, str]) -> bool:
         return is_in({"checkout": self.checkout, "worktree": self.worktree}, place)

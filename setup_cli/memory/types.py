@@ -1,7 +1,7 @@
 """The shapes of what back ends take and give, and their protocols. A hook imports this only for type checking."""
 
 from collections.abc import Iterator, Sequence
-from typing import NotRequired, Protocol, TypedDict
+from typing import Literal, NotRequired, Protocol, TypedDict
 
 from setup_cli.memory.model import Selection
 
@@ -49,6 +49,14 @@ class Episode(TypedDict):
     # Of a SUPERSEDED statement.
     replaced_by: NotRequired[str]
     former_kind: NotRequired[str]
+    # When the user last corrected its text, or said that it still holds.
+    edited_at: NotRequired[str]
+    # Of the SUPERSEDED row that keeps a memory's text from before an edit: that memory's id.
+    version_of: NotRequired[str]
+    # WRONG or PROPOSED.
+    marked: NotRequired[str]
+    # It opens every conversation, before the other rules.
+    pinned: NotRequired[bool]
     # Of a task. The last period has no end while it is active. A fix has in `periods` the last times it was needed.
     status: NotRequired[str]
     worked_in: NotRequired[list[str]]
@@ -61,6 +69,8 @@ class Episode(TypedDict):
     followed_by: NotRequired[str]
     # In results only: a sentence, if a file that it rests on is gone or much changed.
     stale: NotRequired[str]
+    # In the results of browsing only: the rules that the viewer has said can hold beside it.
+    beside: NotRequired[list[str]]
     # On its way to the store only: the id of the statement that it is to replace.
     replaces: NotRequired[str]
 
@@ -79,6 +89,73 @@ class Changes(TypedDict):
     # Replaced statements that hold again.
     restored: list[Episode]
     counts: dict[str, int]
+
+
+class Revision(TypedDict):
+    """A person's change to one memory. What is left out stays."""
+
+    id: str
+    text: NotRequired[str]
+    kind: NotRequired[str]
+    project: NotRequired[str]
+    # With `project`: the checkout that it now belongs to.
+    checkout: NotRequired[str]
+    pinned: NotRequired[bool]
+    is_wrong: NotRequired[bool]
+    # Its words still hold, whatever has happened to the files that it names.
+    is_confirmed: NotRequired[bool]
+    # The id of a rule that it does not conflict with.
+    beside: NotRequired[str]
+    # Another store has taken it over, so this one deletes it and does not forget it.
+    has_left: NotRequired[bool]
+
+
+class Filter(TypedDict, total=False):
+    """The memories that a person wants to look through. They meet every condition given."""
+
+    projects: Sequence[str] | None
+    kinds: Sequence[str]
+    audience: str
+    agents: Sequence[str]
+    session: str
+    since: str
+    before: str
+    # The last may be half typed.
+    words: str
+    # Only those that open a conversation, or only the others.
+    are_rules: bool
+    marked: str
+    ids: Sequence[str]
+    # Its earlier texts, and the statements that it has replaced.
+    replaced_by: str
+
+
+class Found(TypedDict):
+    # Newest first or, for words, best first.
+    results: list[Episode]
+    # For words, it is no more than those that were looked at.
+    total: int
+
+
+class Facets(TypedDict):
+    """The values that there are to filter by."""
+
+    projects: list[str]
+    kinds: list[str]
+    agents: list[str]
+
+
+class Recall(TypedDict):
+    """One memory that a conversation was told. It holds no words. With no id, it stands for the frame around them."""
+
+    id: str
+    session: str
+    created_at: str
+    # The kind of the hook's event.
+    event: str
+    reason: str
+    # In bytes of the agent's context.
+    size: int
 
 
 class Move(TypedDict):
@@ -103,6 +180,7 @@ class Report(TypedDict):
     served: list[str]
     has_ended: bool
     checkout: NotRequired[str]
+    recalls: NotRequired[list[Recall]]
 
 
 class Rating(TypedDict):
@@ -126,6 +204,10 @@ class Session(TypedDict):
     # The id of each piece that it was given, and the verdict on it.
     advice: dict[str, str]
     trace: list[str]
+    # What its first real prompt asked, and its last turn's branch.
+    subject: str
+    branch: str
+    turns: int
 
 
 class Topic(TypedDict):
@@ -169,6 +251,9 @@ class OfflineWriter(Protocol):
 
     def record(self, report: Report, turns: Sequence[Episode]) -> None: ...
 
+    def record_recalls(self, report: Report) -> None:
+        """Store only the report's `recalls`."""
+
     def forget(self, selection: Selection) -> int: ...
 
 
@@ -185,6 +270,18 @@ class Memory(OfflineWriter, Protocol):
         """Best first, in these projects or, for None, in all."""
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]: ...
+
+    def browse(self, wanted: Filter, limit: int) -> Found: ...
+
+    def facets(self) -> Facets: ...
+
+    def starting_with(self, start: str, field: Literal["id", "session"]) -> list[str]:
+        """Up to 20 of the ids of memories, or of conversations, that start so."""
+
+    def revise(self, revision: Revision) -> Kept: ...
+
+    def recalls(self, selection: Selection, limit: int) -> list[Recall]:
+        """What was told, by a session or a memory's id. Newest first."""
 
     def export(self, selection: Selection) -> Iterator[Episode]:
         """Every selected episode of the user's own, in the order stored."""

@@ -9,14 +9,16 @@ from setup_cli.memory.forgetting.tombstones import Tombstones
 from setup_cli.memory.model import (
     ADVICE,
     ADVICE_KINDS,
+    AS_JSON,
     EXTRAS,
     FILE_SESSION,
-    LISTS,
     PROCEDURE,
     STATED_KINDS,
+    SUGGESTION,
     SUMMARY,
     SUMMARY_HEADING,
     SUPERSEDED,
+    WRONG,
     Selection,
 )
 from setup_cli.memory.reading import Condition, Reader
@@ -36,14 +38,17 @@ class Writer(Reader):
     def tombstones(self) -> Tombstones:
         return Tombstones(self.database, self.viewer)
 
-    def write(self, episode: Episode) -> int:
+    def write(self, episode: Episode, *, is_revision: bool = False) -> int:
         """Store an episode and return its `seq`, which changes whenever it does: local copies go by that.
 
-        An episode with no date keeps the one that it has, or else gets today's.
+        An episode with no date keeps the one that it has, or else gets today's. What the user has changed
+        stays too, unless this `is_revision`.
         """
         where, values = self.own(Selection(id=episode["id"]))
         sql = f"SELECT seq, changed_at, created_at, {', '.join(_CONTENT)} FROM episodes WHERE {where}"
         stored = next(iter(self.database.execute(sql, values)), None)
+        if stored and not is_revision:
+            episode = _as_the_user_left_it(episode, dict(zip(_CONTENT, stored[3:], strict=True)))
         created_at = episode["created_at"] or (stored[2] if stored else clock.now())
         content = (created_at, *(_column(episode, name) for name in _CONTENT))
         # One that comes from another store says when it was changed there.
@@ -96,9 +101,22 @@ class Writer(Reader):
                 self.delete(("seq = ?", [seq]))
 
 
+def _as_the_user_left_it(episode: Episode, stored: dict[str, str]) -> Episode:
+    """A turn is captured again, and a fix learned again, by code that knows nothing of the user's changes."""
+    if stored["pinned"]:
+        episode = {**episode, "pinned": True}
+    if stored["edited_at"] and not episode.get("edited_at"):
+        episode = {**episode, "text": stored["text"], "edited_at": stored["edited_at"]}
+    is_said_again = episode["kind"] in (*STATED_KINDS, SUGGESTION) and not episode["session"].startswith(FILE_SESSION)
+    if stored["marked"] == WRONG and not (episode.get("marked") or is_said_again):
+        episode = {**episode, "kind": SUPERSEDED, "former_kind": stored["former_kind"], "marked": WRONG}
+        episode["text"] = stored["text"]
+    return episode
+
+
 def _column(episode: Episode, name: str) -> object:
     value = episode.get(name) or ""
-    return json.dumps(value) if value and name in LISTS else value
+    return json.dumps(value) if value and name in AS_JSON else value
 
 
 def _wording(episode: Episode) -> str:

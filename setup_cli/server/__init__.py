@@ -1,1 +1,1 @@
-"""The team server. Only `config`, `errors` and `listening` can be imported without the `server` extra."""
+"""The team server. Only `config` and `errors` can be imported without the `server` extra."""

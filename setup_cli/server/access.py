@@ -65,9 +65,12 @@ def admit(db: PooledDatabase, caller: Caller, org: str) -> Member:
 
 
 def admit_admin(db: PooledDatabase, caller: Caller, org: str) -> Member:
-    member = admit(db, caller, org)
+    return require_admin(admit(db, caller, org))
+
+
+def require_admin(member: Member) -> Member:
     if not member.viewer.is_admin:
-        raise Refusal(403, "forbidden", f"Only an admin of {org} can do that.")
+        raise Refusal(403, "forbidden", f"Only an admin of {member.viewer.org} can do that.")
     return member
 
 

@@ -19,8 +19,9 @@ from setup_cli.server.identity import account_pages, consent_pages, oauth_routes
 from setup_cli.server.mail import Mailer
 from setup_cli.server.mcp_endpoint import McpEndpoint
 from setup_cli.server.middleware import HEALTH_PATH, Middleware, answer
-from setup_cli.server.orgs import link_pages, mail_queue
+from setup_cli.server.orgs import admin_pages, link_pages, mail_queue
 from setup_cli.server.orgs import routes as org_routes
+from setup_cli.server.pages import memory_pages
 from setup_cli.server.state import Db, State
 from setup_cli.server.storage import Storage
 
@@ -59,6 +60,7 @@ def create_app(config: ServerConfig) -> FastAPI:
         signing_in = (oauth_routes, consent_pages, account_pages, provider_pages, takeover_pages)
         for module in (memory_routes, org_routes, link_pages, *signing_in):
             app.include_router(module.router)
+        app.include_router(memory_pages.router(admin_pages.PAGES))
         app.include_router(installer.router(config.public_url))
     app.mount("/", mcp.app)
     return app

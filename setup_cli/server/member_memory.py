@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from setup_cli.memory import advice, episodes
+from setup_cli.memory import advice, episodes, proposals
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.policy import Policy
-from setup_cli.memory.model import CONVERSATION, ME, STATED_KINDS, TEAM, Selection
-from setup_cli.memory.reading import Reader
-from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
+from setup_cli.memory.model import CONVERSATION, ME, PROPOSED, STANDING_KINDS, STATED_KINDS, TEAM, Selection, own_kind
+from setup_cli.memory.types import (
+    Brief,
+    Changes,
+    Episode,
+    Facets,
+    Filter,
+    Found,
+    Kept,
+    Move,
+    Rating,
+    Recall,
+    Report,
+    Revision,
+    Session,
+    Topic,
+)
 from setup_cli.server.access import Member
 from setup_cli.server.errors import Refusal
 
@@ -21,7 +35,7 @@ class MemberMemory:
         self._member = member
 
     @property
-    def reader(self) -> Reader:
+    def reader(self) -> Engine:
         if not self._member.may_read:
             raise Refusal(403, "forbidden", "This key may write but not read.")
         return self._engine
@@ -43,7 +57,36 @@ class MemberMemory:
         )
         at, replaces = min(made["created_at"], statement["created_at"]), statement.get("replaces", "")
         session = statement["session"] if statement["audience"] == ME and not self._member.viewer.is_service else ""
-        return self._writer.remember({**made, "created_at": at, "replaces": replaces, "session": session})
+        made |= {"created_at": at, "replaces": replaces, "session": session}
+        if made["audience"] == TEAM and made["kind"] in STANDING_KINDS and self._needs_review():
+            return proposals.propose(self._writer, made)
+        return self._writer.remember(made)
+
+    def revise(self, revision: Revision) -> Kept:
+        before = self.reader.get(revision["id"])
+        if before and before["audience"] == TEAM and before["author"] == self._member.viewer.person:
+            is_rule = revision.get("pinned") or before.get("pinned")
+            is_rule = is_rule or not {own_kind(before), revision.get("kind")}.isdisjoint(STANDING_KINDS)
+            if is_rule and revision.keys() & {"text", "kind", "project", "pinned"} and self._needs_review():
+                message = "An admin reviews this team's rules. Publish the new one with `memstore remember --for team`."
+                raise Refusal(403, "forbidden", message)
+        return self._writer.revise(revision)
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        return self.reader.browse(wanted, limit)
+
+    def facets(self) -> Facets:
+        return self.reader.facets()
+
+    def starting_with(self, start: str, field: str) -> list[str]:
+        return self.reader.starting_with(start, field)
+
+    def recalls(self, selection: Selection, limit: int) -> list[Recall]:
+        return self.reader.recalls(selection, limit)
+
+    def record_recalls(self, report: Report) -> None:
+        self._refuse_a_service_key()
+        self._writer.record_recalls(report)
 
     def put(self, imported: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
         if any(episode["kind"] == CONVERSATION or episode["session"] for episode in imported):
@@ -110,6 +153,10 @@ class MemberMemory:
             raise Refusal(403, "forbidden", "This key may read but not write.")
         return self._engine
 
+    def _needs_review(self) -> bool:
+        viewer = self._member.viewer
+        return not viewer.is_admin and Policy(self._engine.database, viewer.org).reviews_rules
+
     def _refuse_a_service_key(self) -> None:
         if self._member.viewer.is_service:
             raise Refusal(403, "forbidden", "A service key cannot keep sessions.")
@@ -118,4 +165,6 @@ class MemberMemory:
 def _private(episode: Episode) -> Episode:
     source = episodes.clean(episode["source"], "source", episodes.MAX_LABEL)
     cleaned: Episode = {**episode, "audience": ME, "text": episodes.clean(episode["text"]), "source": source}
+    if cleaned.get("marked") == PROPOSED:  # Only `remember` lets an admin read a member's words.
+        cleaned["marked"] = ""
     return episodes.with_origin(cleaned, cleaned)

@@ -10,7 +10,7 @@ from setup_cli.base import clock
 from setup_cli.base.text import storable
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Episode, Move, Rating, Report
+from setup_cli.memory.types import Episode, Filter, Move, Rating, Report, Revision
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
@@ -52,6 +52,10 @@ class EpisodeIn(BaseModel):
     former_kind: Label = ""
     applies_in: Label = ""
     rated: Literal["", "bad"] = ""
+    edited_at: Moment = ""
+    version_of: AnyId = ""
+    marked: Literal["", "wrong", "proposed"] = ""
+    pinned: bool = False
 
 
 class Episodes(BaseModel):
@@ -77,6 +81,14 @@ class Captured(Episodes):
     replacing: Name | None = None
 
 
+class RecallIn(BaseModel):
+    id: AnyId
+    created_at: Moment
+    event: Annotated[Label, Field(max_length=40)]
+    reason: Annotated[Label, Field(max_length=40)]
+    size: Annotated[int, Field(ge=0, le=1_000_000)]
+
+
 class ReportIn(BaseModel):
     session: Name
     harness: Label
@@ -85,6 +97,7 @@ class ReportIn(BaseModel):
     served: Annotated[list[Name], Field(max_length=100)] = []
     has_ended: bool = False
     checkout: Label = ""
+    recalls: Annotated[list[RecallIn], Field(max_length=1_000)] = []
 
 
 class Recorded(Episodes):
@@ -127,6 +140,44 @@ class Query(BaseModel):
     query: Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(storable)]
     projects: Names | None = None
     limit: Limit = 10
+
+
+class RevisionIn(BaseModel, extra="forbid"):
+    id: AnyId
+    text: Annotated[str, Field(max_length=MAX_TEXT)] | None = None
+    kind: Name | None = None
+    project: Name | None = None
+    checkout: Label | None = None
+    pinned: bool | None = None
+    is_wrong: bool | None = None
+    is_confirmed: bool | None = None
+    beside: AnyId | None = None
+    has_left: bool | None = None
+
+
+class FilterIn(BaseModel, extra="forbid"):
+    projects: Annotated[list[Name], Field(max_length=100)] | None = None
+    kinds: Names | None = None
+    audience: Literal["me", "team"] | None = None
+    agents: Names | None = None
+    session: Name | None = None
+    since: Moment | None = None
+    before: Moment | None = None
+    words: Label | None = None
+    are_rules: bool | None = None
+    marked: Literal["wrong", "proposed"] | None = None
+    ids: Annotated[list[AnyId], Field(max_length=500)] | None = None
+    replaced_by: AnyId | None = None
+
+
+class Filtered(BaseModel):
+    filter: FilterIn
+    limit: Limit = 20
+
+
+class Start(BaseModel):
+    start: Label
+    field: Literal["id", "session"]
 
 
 class Projects(BaseModel):
@@ -213,6 +264,31 @@ def search(body: Query, memory: Mine) -> JSONResponse:
 @router.post("/newest")
 def newest(body: Selected, memory: Mine) -> JSONResponse:
     return _answer(memory.newest(body.chosen(), body.limit))
+
+
+@router.post("/browse")
+def browse(body: Filtered, memory: Mine) -> JSONResponse:
+    return _answer(memory.browse(cast("Filter", body.filter.model_dump(exclude_none=True)), body.limit))
+
+
+@router.post("/facets")
+def facets(memory: Mine) -> JSONResponse:
+    return _answer(memory.facets())
+
+
+@router.post("/complete")
+def complete(body: Start, memory: Mine) -> JSONResponse:
+    return _answer(memory.starting_with(body.start, body.field))
+
+
+@router.post("/revise")
+def revise(body: RevisionIn, memory: Mine) -> JSONResponse:
+    return _answer(memory.revise(cast("Revision", body.model_dump(exclude_none=True))))
+
+
+@router.post("/recalls")
+def recalls(body: Selected, memory: Mine) -> JSONResponse:
+    return _answer(memory.recalls(Selection(id=body.selection.id, session=body.selection.session), body.limit))
 
 
 @router.post("/export")

@@ -4,6 +4,7 @@ import glob
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from setup_cli import addons
 from setup_cli.addons.contract import Edit, FilesHolding, naming
@@ -14,12 +15,14 @@ from setup_cli.memory import stores
 from setup_cli.memory.forgetting import fix_traces
 from setup_cli.memory.forgetting.tombstones import without_passages
 from setup_cli.memory.learning import traces
-from setup_cli.memory.model import FIX, Selection
-from setup_cli.memory.types import Episode, Memory
+from setup_cli.memory.model import FIX, Selection, own_kind
+from setup_cli.memory.types import Changes, Episode, Memory
 from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, spool
 from setup_cli.worker import housekeeping
 from setup_cli.worker.progress import all_progress
+
+_SORTS: tuple[Literal["erased", "shortened", "restored"], ...] = ("erased", "shortened", "restored")
 
 
 class Forgetting:
@@ -90,8 +93,8 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
 
 def _fix_named(memory: Memory, selection: Selection) -> Episode | None:
     with suppress(MemstoreError):  # A back end that cannot be read may still take the order to forget.
-        if selection.id and (named := memory.get(selection.id)) and named["kind"] == FIX:
-            return named
+        if selection.id and (named := memory.get(selection.id)) and own_kind(named) == FIX:
+            return None if named.get("version_of") else named
     return None
 
 
@@ -109,3 +112,29 @@ def _drop_from_open_turns(folders: paths.Folders, selection: Selection, fix: Epi
                 if has_error or selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
                     turn.drop()
                     progress.save(folders)
+
+
+def preview(memory: Memory, selections: Sequence[Selection], limit: int) -> Changes:
+    """What forgetting all of these would do. Raises if one of them is not there, or not this person's to forget."""
+    for selection in selections:
+        require_forgettable(memory, selection)
+    parts = [memory.preview(selection, limit) for selection in selections]
+    if len(parts) == 1:
+        return parts[0]
+    erased = {each["id"] for part in parts for each in part["erased"]}
+    merged: Changes = {"erased": [], "shortened": [], "restored": [], "counts": {}}
+    for sort in _SORTS:
+        listed = {each["id"]: each for part in parts for each in part[sort]}
+        merged[sort] = [each for key, each in listed.items() if sort == "erased" or key not in erased]
+        unlisted = sum(part["counts"].get(sort, 0) - len(part[sort]) for part in parts)
+        merged["counts"][sort] = len(merged[sort]) + unlisted
+    return merged
+
+
+def require_forgettable(memory: Memory, selection: Selection) -> None:
+    if memory.count(selection):
+        return
+    if selection.id and memory.get(selection.id):
+        raise MemstoreError("That memory is the team's. Only its author or an admin can forget it.")
+    which = f"has the id {selection.id}" if selection.id else "matches"
+    raise MemstoreError(f"No memory {which}. `memstore list --all-projects` shows what there is.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import MemstoreError
@@ -9,9 +10,13 @@ from setup_cli.memory import episodes
 from setup_cli.memory.model import AGENT, GENERAL, SUGGESTION, TEAM
 from setup_cli.memory.statements import corrections, hearing
 from setup_cli.memory.types import Episode, Kept, Memory
+from setup_cli.service import ids
 
 if TYPE_CHECKING:
     from setup_cli.service.agent_limits.limits import Limits
+
+# Anything shorter could as well be a word, or a number to keep.
+MAY_BE_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 
 
 def remember(
@@ -19,6 +24,7 @@ def remember(
 ) -> tuple[Kept, list[str]]:
     """Store a statement, within an agent's limits if given. Also return remarks on what those changed."""
     remarks: list[str] = []
+    replaces = ids.of_memory(memory, replaces)
     statement = _suggestion_named(memory, statement, limits) or statement
     if limits:
         from setup_cli.service.agent_limits import statements
@@ -32,7 +38,7 @@ def remember(
 
 def _suggestion_named(memory: Memory, statement: Episode, limits: Limits | None) -> Episode | None:
     """If the text is only a suggestion's id, return the statement with that suggestion's words and place."""
-    named = memory.get(statement["text"]) if episodes.ID_PATTERN.fullmatch(statement["text"]) else None
+    named = memory.get(ids.of_memory(memory, statement["text"])) if MAY_BE_AN_ID.fullmatch(statement["text"]) else None
     if not named or named["kind"] != SUGGESTION:
         return None
     if statement["project"] not in (named["project"], GENERAL) or (limits and not limits.shows(named)):

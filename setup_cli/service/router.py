@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from typing import Literal
 
 from setup_cli import backends
 from setup_cli.backends.contract import RoutedMemory
-from setup_cli.backends.team import names
+from setup_cli.backends.team import copy, names
 from setup_cli.base import projects, settings
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError
@@ -29,11 +30,16 @@ from setup_cli.memory.types import (
     BriefingMemory,
     Changes,
     Episode,
+    Facets,
+    Filter,
+    Found,
     Kept,
     Memory,
     Move,
     Rating,
+    Recall,
     Report,
+    Revision,
     Session,
     Topic,
 )
@@ -123,6 +129,64 @@ class _Router:
             checkout = self.here.checkout if report["project"] == self.here.name else ""
             memory.record({"checkout": checkout, **report}, turns)
 
+    def record_recalls(self, report: Report) -> None:
+        with self._writing_to(report["project"]) as memory:
+            memory.record_recalls(report)
+
+    def revise(self, revision: Revision) -> Kept:
+        """Change it wherever it is: a memory that was imported into a team is also in the embedded store."""
+        changed: list[Kept] = []
+        try:
+            for memory in self._holders(Selection(id=revision["id"])):
+                if memory.get(revision["id"]):
+                    changed.append(kept := memory.revise(revision))
+                    if "project" in revision and not isinstance(memory, Engine):
+                        self._bring_home_if_general(memory, kept["statement"])
+        finally:
+            changes.announce(self.folders)
+            code_files.forget(self.folders)
+        if not changed:
+            raise MemstoreError(f"No memory has the id {revision['id']}. It may just have been forgotten.")
+        return changed[-1]
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        parts = []
+        for memory in self._each(wanted.get("projects")):
+            parts.append(memory.browse(wanted, limit))
+            if isinstance(memory, Engine) and not (wanted := _left_to_ask(memory, wanted)):
+                break
+        found = [episode for part in parts for episode in part["results"]]
+        found.sort(key=lambda episode: (episode.get("score", 0), episode["created_at"]), reverse=True)
+        stale, distinct = self._stale(wanted.get("projects")), list(_once_each(found))
+        return {
+            "results": [staleness.with_sentence(episode, stale) for episode in distinct[:limit]],
+            "total": sum(part["total"] for part in parts) - (len(found) - len(distinct)),
+        }
+
+    def facets(self) -> Facets:
+        parts = [memory.facets() for memory in self._each(None)]
+        return {
+            "projects": sorted({name for part in parts for name in part["projects"]}),
+            "kinds": sorted({name for part in parts for name in part["kinds"]}),
+            "agents": sorted({name for part in parts for name in part["agents"]}),
+        }
+
+    def starting_with(self, start: str, field: Literal["id", "session"]) -> list[str]:
+        return sorted({value for memory in self._each(None) for value in memory.starting_with(start, field)})
+
+    def recalls(self, selection: Selection, limit: int) -> list[Recall]:
+        """No server is asked about a memory or a conversation that this machine's own store has."""
+        with stores.local(self.folders, create=False) as local:
+            found = local.recalls(selection, limit)
+            is_local = bool(local.get(selection.id) if selection.id else found)
+        for team in self.contexts.teams:
+            if is_local:
+                with copy.opened(self.folders, team) as held:
+                    found += held.recalls(selection, limit)
+            else:
+                found += self._open(team).recalls(selection, limit)
+        return sorted(found, key=lambda each: each["created_at"], reverse=True)[:limit]
+
     def rate(self, rating: Rating) -> str | None:
         with self._writing_to(rating["projects"][0]) as memory:
             return memory.rate(rating)
@@ -199,6 +263,15 @@ class _Router:
             changes.announce(self.folders)
             code_files.forget(self.folders)
         return count
+
+    def _bring_home_if_general(self, team: Memory, memory: Episode) -> None:
+        """Only the embedded store is read in every project."""
+        if memory["project"] == GENERAL and memory["audience"] != TEAM:
+            older = team.browse({"replaced_by": memory["id"]}, 1_000)["results"]
+            moving = [*(each for each in older if each.get("version_of")), memory]
+            with stores.local(self.folders) as local:
+                local.put(moving, even_if_forgotten=True)
+            team.revise({"id": memory["id"], "has_left": True})
 
     def _stale(self, project_names: Sequence[str] | None) -> dict[str, list[str]]:
         """This project is judged by this working tree, and any other by its main checkout."""
@@ -286,6 +359,16 @@ def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:
     """Keep the names that it lists itself, so that a server is told no other."""
     listed = {topic["name"] for topic in briefer.topics()}
     return [name for name in wanted if split(name)[2] in listed]
+
+
+def _left_to_ask(local: Engine, wanted: Filter) -> Filter:
+    """Keep the embedded store's ids from servers: an id follows from a memory's words, so it can confirm a guess."""
+    if local.get(wanted.get("replaced_by", "")):
+        return {}
+    if "ids" not in wanted:
+        return {"projects": None, **wanted}
+    unknown = [key for key in wanted["ids"] if not local.get(key)]
+    return {**wanted, "ids": unknown} if unknown else {}
 
 
 def _require_replaceable(older: Episode | None, statement: Episode, person: str) -> None:

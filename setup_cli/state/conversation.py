@@ -65,6 +65,11 @@ class Conversation:
         # The opening was given before this project's first copy of the team's memory had arrived.
         self.awaits_copy = False
         self.knows_to_sign_in = False
+        # For the user's notice: the id and reason of what was told and not yet shown.
+        self.unshown: list[list[str]] = []
+        self.knows_of_a_problem = False
+        # This turn may have left a rule, which its end is to announce.
+        self.may_have_kept = False
         self.prompts = 0
         # The prompts since a turn last ended.
         self.open_turns = 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base import projects, settings
-from setup_cli.base.contexts import LOCAL, Contexts, Team
+from setup_cli.base.contexts import LOCAL, Contexts, Team, is_signed_in
 from setup_cli.hosts import instruction_files
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import ADVICE, FILE_SESSION, GENERAL
@@ -22,13 +22,16 @@ if TYPE_CHECKING:
 
 
 class Situation:
-    def __init__(self, folders: Folders, host: Host, event: Event, conversation: Conversation) -> None:
+    def __init__(
+        self, folders: Folders, host: Host, event: Event, conversation: Conversation, *, is_a_trial: bool = False
+    ) -> None:
+        """A trial does not record the checkout."""
         self.folders = folders
         self.host = host
         self.event = event
         self.conversation = conversation
         self.settings = settings.load_for_host(folders)
-        self.project = projects.at(folders, event.folder) if event.folder else projects.NONE
+        self.project = projects.at(folders, event.folder, remember=not is_a_trial) if event.folder else projects.NONE
         self.origin = self.project.origin()
         # The names under which its memories are recalled.
         self.names = (*self.project.read_names, GENERAL)
@@ -42,6 +45,9 @@ class Situation:
         # Recall opens the stores, and fills the frame.
         self.readers: list[Reader] = []
         self.frame = Frame(min(host.events.CONTEXT_LIMIT, self.settings.context_max_chars))
+
+    def is_signed_out(self) -> bool:
+        return self.team is not None and not is_signed_in(self.folders, self.team)
 
     def told(self) -> list[str]:
         """The marks of what the conversation has been told, in this frame too. Advice is apart."""

@@ -6,6 +6,7 @@ import os
 from zlib import crc32
 
 from setup_cli.base import files
+from setup_cli.memory.model import said_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def marked(folders: Folders, project: Project, episodes: Iterable[Episode]) -> l
 def with_sentence(episode: Episode, found: dict[str, list[str]]) -> Episode:
     match found.get(episode["id"]):
         # Saying it again gives it a new date.
-        case [episode_date, str(sentence)] if episode_date == episode["created_at"] and "stale" not in episode:
+        case [episode_date, str(sentence)] if episode_date == said_at(episode) and "stale" not in episode:
             stale: Episode = {**episode, "stale": sentence}
             return {**stale, "score": round(episode["score"] * _SHARE_OF_SCORE, 4)} if "score" in episode else stale
     return episode

@@ -10,7 +10,7 @@ from setup_cli.backends.writers import Writers
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.state import spool, status
+from setup_cli.state import recall_spool, spool, status
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import renaming, unended
 from setup_cli.worker.progress import Progress
@@ -25,6 +25,7 @@ def drain(folders: Folders) -> list[Item]:
             while True:
                 waiting, renamed = spool.waiting(folders), renaming.due(folders)
                 renaming.carry_settings(folders, renamed)
+                _store_recalls(folders, writers)
                 handled += filter(None, [_handle(folders, path, writers) for path in waiting])
                 if not waiting:
                     renaming.carry_memories(folders, renamed)
@@ -36,6 +37,15 @@ def drain(folders: Folders) -> list[Item]:
         raise
     status.record_worker(folders, None)
     return handled
+
+
+def _store_recalls(folders: Folders, writers: Writers) -> None:
+    for path in recall_spool.waiting(folders):
+        with _discarding_if_bad(folders, path, "a note of what was recalled"):
+            note = files.read_json(path)
+            if writer := writers.of(note["context"]):
+                writer.record_recalls(note["report"])
+            files.remove(path)
 
 
 def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:

@@ -30,7 +30,7 @@ def hook(user, monkeypatch):
         paths.prepare(paths.locate())
         kind, faults = events.PROMPT if prompt else events.START, Faults()
         event = events.Event(kind, os.urandom(8).hex(), str(folder), delivery=events.SURELY, text=prompt)
-        context = responder.respond(paths.locate(), hosts.named(host), event, faults)
+        context = responder.respond(paths.locate(), hosts.named(host), event, faults).context
         assert not faults.messages
         stored(user)
         return context

@@ -15,7 +15,7 @@ def imported(user, *arguments):
 
 def test_every_listed_command_loads():
     runner = CliRunner()
-    listing = runner.invoke(app, ["--help"]).output.partition("Start here:")[2]
+    listing = runner.invoke(app, ["--help"]).output.partition("Every day:")[2]
     names = re.findall(r"^  ([a-z-]+)  ", listing, re.MULTILINE)
     assert {"setup", "import", "reset-link", "mcp"} <= set(names)
     for name in names:

@@ -57,7 +57,7 @@ OF_A_CONVERSATION = """
     needs_opening awaits_first_start was_compacted awaits_copy knows_to_sign_in prompts open_turns secret_marks
     told inbox awaited advice near_advice asked_for_advice_at turn_used_tools last_event last_start muted
     private_until place rules_until is_resumed cleared_at follows_clear_at threads plan_rest
-    plan_taken
+    plan_taken unshown knows_of_a_problem may_have_kept
 """
 
 

@@ -101,7 +101,7 @@ def test_editors_that_run_another_agents_hooks_are_told_too(user, frozen, host, 
     for name in ("SessionStart", "PostToolUse"):
         payload = {"hook_event_name": name, "session_id": "s", "cwd": str(user.repo)}
         event = hosts.named(host).events.parse(payload | {"tool_input": {"filePath": "db/snapshot.sql"}}, None)
-        told = responder.respond(paths.locate(), hosts.named(host), event, Faults())
+        told = responder.respond(paths.locate(), hosts.named(host), event, Faults()).context
     assert FROZEN in told
 
 

@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import select
 import signal
 import struct
@@ -17,18 +18,27 @@ from tests.rig.script import Answer, Run
 _WHERE_IS_THE_CURSOR = b"\x1b[6n"
 
 
-def converse(host, prompt, answer, *, home, cwd, until):
-    """The terminal is closed once the model has answered and `until()` is true."""
+def converse(host, prompt, answer, *, home, cwd, until=lambda: True, showing=""):
+    """The terminal is closed once the model has answered, `until()` is true and `showing` is on the screen.
+
+    Returns the model's requests, as text.
+    """
     with model.serving(HOSTS[host], [Answer(answer)]) as (url, requests), _terminal() as (ours, theirs):
         argv, env = HOSTS[host].command(Run(home, cwd, url, prompt, resume=False))
         argv = _interactive(host, argv, home, cwd)
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         with programs.started(argv, home=home, cwd=cwd, env=env | {"TERM": "xterm"}, **streams) as process:
             screen = b""
-            while not (requests and until()):
+            while not (requests and _squeezed(showing.encode()) in _squeezed(screen) and until()):
                 assert process.poll() is None, f"{host} ended: {screen[-2000:]}"
                 screen += _read(ours)
             os.killpg(process.pid, signal.SIGKILL)
+        return json.dumps(requests, ensure_ascii=False)
+
+
+def _squeezed(screen):
+    """Without escape sequences and spaces, since a host may move the cursor in the place of a space."""
+    return re.sub(rb"\x1b\[[0-?]*[ -/]*[@-~]|\s", b"", screen)
 
 
 def _interactive(host, argv, home, cwd):

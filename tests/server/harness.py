@@ -9,10 +9,10 @@ import httpx
 import uvicorn
 from starlette.testclient import TestClient
 
+from setup_cli.net.listening import listen
 from setup_cli.server.app import create_app
 from setup_cli.server.config import ServerConfig
 from setup_cli.server.identity import people, tokens
-from setup_cli.server.listening import listen
 from setup_cli.server.orgs import keys, members
 
 

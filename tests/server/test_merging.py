@@ -74,6 +74,17 @@ def test_the_kept_account_gets_every_org_the_higher_role_and_every_row(server, m
         server.db.execute("INSERT INTO briefs (org, author, name, names) VALUES ('acme', ?, 'app', '[]')", [who.id])
         link = "INSERT INTO derivations (org, author, product, name, source) VALUES ('acme', ?, 'brief', 'app', ?)"
         server.db.execute(link, [who.id, seq])
+        told = {"id": "", "created_at": in_globex["created_at"], "event": "start", "reason": "frame", "size": 1}
+        report = {
+            "session": "shared",
+            "harness": "claude",
+            "project": "app",
+            "at": told["created_at"],
+            "recalls": [told],
+        }
+        ask(server, who, "record", report=report, episodes=[]).raise_for_status()
+        both = episodes.statement("lighthouse in both", "app", source="test")["id"]
+        ask(server, who, "revise", id=both, beside=in_globex["id"]).raise_for_status()
     assert all(old.id in authors(server, table) for table in authorship.TABLES)
 
     merge(BOB, "--yes")

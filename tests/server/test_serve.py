@@ -13,8 +13,8 @@ import pytest
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.install import footprint
+from setup_cli.net.listening import listen
 from setup_cli.server import config
-from setup_cli.server.listening import listen
 from setup_cli.server.storage import Storage
 from tests.postgres import free_port
 from tests.server.harness import in_process

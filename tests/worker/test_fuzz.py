@@ -65,7 +65,7 @@ def test_any_payload_is_handled_or_refused_in_words(user, workers_started, name)
         except MemstoreError as refusal:
             assert str(refusal).startswith("A payload was skipped: its ")
             return
-        context = responder.respond(folders, host, event, faults) if event else ""
+        context = responder.respond(folders, host, event, faults).context if event else ""
         assert isinstance(host.events.reply(payload, event, context), dict)
         assert faults.messages == []
 

@@ -78,15 +78,13 @@ def test_a_secret_in_the_editors_selection_reaches_not_even_the_queue(user, agen
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_interrupted_turn_lies_redacted_in_the_queue(user, agent_of, workers_started, host):
     agent = agent_of(host)
-    agent.ask(f"Log in with password {SECRET} and remember {SECRET}")
+    agent.ask(f"Log in with password {SECRET} and reuse {SECRET}")
     agent.shell(f"./login {SECRET}", "token=osprey31meadow")
     assert spool.waiting(paths.locate())
     assert not workers_started
     assert not files_holding(user.data, SECRET) + files_holding(user.data, "osprey31meadow")
     agent.answer(f"{SECRET} worked.")
-    assert texts(user) == [
-        "Asked: Log in with password [REDACTED] and remember [REDACTED]\nAnswered: [REDACTED] worked."
-    ]
+    assert texts(user) == ["Asked: Log in with password [REDACTED] and reuse [REDACTED]\nAnswered: [REDACTED] worked."]
 
 
 def test_hooks_know_the_secrets_that_the_worker_has_read(user, agent_of):

@@ -54,6 +54,7 @@ def sections(vault: Vault, situation: Situation) -> Sections:
     entries = [(row, artifact) for row, artifact in context.table.public.entries if not artifact.is_retired]
     ids = [notes.id_of(project, artifact.text) for _, artifact in entries]
     forgotten = {key for reader in situation.readers for key in reader.forgotten_among(ids)}
+    forgotten.update(key for reader in situation.readers for key in reader.marked_wrong())
     entries = [entry for entry, key in zip(entries, ids, strict=True) if key not in forgotten]
     prominent = [(row, artifact) for row, artifact in entries if artifact.is_prominent]
     prominent.sort(key=lambda entry: (entry[1].priority != CRITICAL, staleness.age(entry[1], today)))
@@ -65,7 +66,7 @@ def sections(vault: Vault, situation: Situation) -> Sections:
     name = vault.label(CONTEXT) if vault.root == project.root else os.path.join(vault.folder, CONTEXT)
 
     def record(key: str, text: str, line: str) -> Recalled:
-        return Recalled(episodes.new(key, text, "note", project.name, source=name), "vault", line)
+        return Recalled(episodes.new(key, text, "note", project.name, source=name), "project file", line)
 
     def section(heading: str, records: list[Recalled], total: int, share: float) -> Sections:
         yield (found := Section(heading, records, (frame.room - floor) * share - _BYTES_FOR_THE_COUNT))

@@ -32,6 +32,7 @@ class RemeWriter:
         self._chosen = chosen
         self.takes_turns = chosen.auto_memory
         self.capture = local.capture
+        self.record_recalls = local.record_recalls
 
     def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
         if not (forgotten := self._local.tombstones()).cover(note):

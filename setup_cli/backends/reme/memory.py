@@ -19,7 +19,7 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL, SUPERSEDED, TEAM, Selection
-from setup_cli.memory.types import Changes, Episode, Kept, Rating
+from setup_cli.memory.types import Changes, Episode, Filter, Found, Kept, Rating, Revision
 from setup_cli.net import environment
 from setup_cli.net.errors import Unreachable
 
@@ -41,13 +41,29 @@ class RemeMemory:
     def remember(self, statement: Episode) -> Kept:
         kept = self._inner.remember(statement)
         if statement["audience"] != TEAM and (box := self._outbox([statement["project"]])):
-            try:
-                box.add_statement(kept["statement"])
-            except MemstoreError as full:
-                self._notify(str(full))
-            else:
-                self._send(box, "It is kept on this machine, and queued for ReMe.")
+            self._send_statement(box, kept["statement"])
         return kept
+
+    def revise(self, revision: Revision) -> Kept:
+        if _is_a_note(revision["id"]):
+            raise MemstoreError("That note is ReMe's own. Change it there, or forget it.")
+        kept = self._inner.revise(revision)
+        if "text" in revision and (box := self._outbox(None)):
+            if any(
+                sent.get("path") == notes.path_of(revision["id"])
+                for sent in box.sent(Selection(id=revision["id"])).values()
+            ):
+                self._send_statement(box, kept["statement"])
+            if note := box.note_made_from(revision["id"]):
+                self._notify(
+                    f"ReMe's note on that conversation may still say it. Its id is {reme_files.ID_PREFIX}{note}"
+                )
+        return kept
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        if not (self._agent_waits or wanted.keys() - {"projects"}) and self._used_by(wanted.get("projects")):
+            self._notify(reme_files.NO_LISTING)
+        return self._inner.browse(wanted, limit)
 
     def rate(self, rating: Rating) -> str | None:
         if self._used_by(rating["projects"]):
@@ -70,13 +86,6 @@ class RemeMemory:
         own = {episode["id"] for episode in found}
         pairs = zip_longest(found, (note for note in hits if note["id"] not in own and not self._is_superseded(note)))
         return [episode for pair in pairs for episode in pair if episode][:limit]
-
-    def newest(self, selection: Selection, limit: int) -> list[Episode]:
-        found = self._inner.newest(selection, limit)
-        is_a_listing = not (self._agent_waits or selection.kinds or selection.id or selection.session)
-        if is_a_listing and self._used_by(selection.projects):
-            self._notify(reme_files.NO_LISTING)
-        return found
 
     def export(self, selection: Selection) -> Iterator[Episode]:
         yield from self._inner.export(selection)
@@ -165,6 +174,14 @@ class RemeMemory:
         box.forget(selection)
         self._send(box, "It goes from ReMe when that takes the request.")
         return count
+
+    def _send_statement(self, box: Outbox, statement: Episode) -> None:
+        try:
+            box.add_statement(statement)
+        except MemstoreError as full:
+            self._notify(str(full))
+        else:
+            self._send(box, "It is kept on this machine, and queued for ReMe.")
 
     def _send(self, box: Outbox, if_not_now: str) -> None:
         try:

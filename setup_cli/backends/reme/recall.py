@@ -62,7 +62,7 @@ def answers(situation: Situation) -> Sections:
         files.remove(path)
     notes = list(fresh.values())[: situation.settings.recall_limit]
     max_chars = min(max(int(room * 0.7) // max(len(notes), 1) - 150, 200), 2_000)
-    records = list(recalled(notes, "ReMe", max_chars))
+    records = list(recalled(notes, "outside search", max_chars))
     for record in records:
         record.mark = _mark(record.memory)
     yield Section("From ReMe, which holds all projects together:", records, room * 0.8)

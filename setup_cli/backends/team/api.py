@@ -18,10 +18,15 @@ from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.net.transport import document
 
 MAX_WAIT_SECONDS = 3600
+_NEWER_OPERATIONS = ("move", "preview", "browse", "facets", "complete", "revise", "recalls")
 
 
 class Refused(MemstoreError):
     """Sending the same again will not help."""
+
+
+class Outdated(Refused):
+    """The server does not have the operation."""
 
 
 class NotAMember(Refused):
@@ -57,8 +62,8 @@ def call(folders: Folders, session: Session, team: Team, timeout: float, operati
         raise SignInNeeded(f"Someone other than {team.email} is signed in. Run `memstore login`.")
     if response.status_code == 413 or (code and response.status_code in (400, 403, 422)):
         raise Refused(f"{team.name} refused it: {message or 'it is too large.'}")
-    if response.status_code in (404, 405) and operation in ("move", "preview"):
-        raise Refused(f"{team.name} runs an older memstore, which cannot {operation}. Ask its operator to upgrade.")
+    if response.status_code in (404, 405) and operation in _NEWER_OPERATIONS:
+        raise Outdated(f"{team.name} runs an older memstore, which cannot {operation}. Ask its operator to upgrade.")
     raise unexpected(addresses.shown(team.server), response.status_code)
 
 
@@ -66,8 +71,8 @@ def _screened(folders: Folders, team: Team, body: dict[str, Any]) -> dict[str, A
     screened = dict(body)
     if body.get("projects"):
         screened["projects"] = names.disclosable(folders, team, body["projects"])
-    if "selection" in body:
-        screened["selection"] = _screened(folders, team, body["selection"])
+    for part in body.keys() & {"selection", "filter"}:
+        screened[part] = _screened(folders, team, body[part])
     return screened
 
 

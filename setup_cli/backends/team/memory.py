@@ -2,20 +2,36 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from setup_cli.backends.team import copy, status
-from setup_cli.backends.team.api import NotAMember, Refused
+from setup_cli.backends.team.api import NotAMember, Outdated, Refused
 from setup_cli.backends.team.sending import Link, WaitPolicy
 from setup_cli.backends.team.writer import TeamWriter
 from setup_cli.base import contexts
+from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.learning.schema import Schema
-from setup_cli.memory.model import ME, TRACE, Selection
-from setup_cli.memory.types import Brief, Changes, Episode, Kept, Move, Rating, Report, Session, Topic
+from setup_cli.memory.model import GENERAL, ME, PROPOSED, STANDING_KINDS, TEAM, TRACE, Selection
+from setup_cli.memory.types import (
+    Brief,
+    Changes,
+    Episode,
+    Facets,
+    Filter,
+    Found,
+    Kept,
+    Move,
+    Rating,
+    Recall,
+    Report,
+    Revision,
+    Session,
+    Topic,
+)
 from setup_cli.net.errors import SignInNeeded, Unreachable
 
 Answer = TypeVar("Answer")
@@ -36,7 +52,11 @@ class TeamMemory:
 
     def remember(self, statement: Episode) -> Kept:
         kept = self._queued.remember(statement)
-        self._send()
+        is_sent = self._send() is not None
+        if is_sent and statement["audience"] == TEAM and statement["kind"] in STANDING_KINDS:
+            stored = self.get(statement["id"])
+            if stored and stored.get("marked") == PROPOSED:
+                return {"statement": stored, "replaced": []}
         return kept
 
     def put(self, episodes: Sequence[Episode], *, even_if_forgotten: bool = False) -> dict[str, int]:
@@ -59,6 +79,44 @@ class TeamMemory:
         self._release_reports()
         self._send()
 
+    def record_recalls(self, report: Report) -> None:
+        self._queued.record_recalls(report)
+
+    def revise(self, revision: Revision) -> Kept:
+        """Only the server knows who may change what, so this does not wait in the outbox."""
+        try:
+            kept: Kept = self._link.ask("revise", dict(revision))
+        except _NOT_NOW as error:
+            raise MemstoreError(f"{error} Nothing was changed: try again when it can be reached.") from error
+        # The next hook must have it as it is now, whether or not the rest can be fetched.
+        if kept["statement"]["author"] == self._team.person:
+            with suppress(MemstoreError), self._queued.open_copy() as local:
+                local.revise(revision)
+        elif revision.get("is_wrong"):
+            copy.drop(self._folders, self._team, [revision["id"]])
+        places = {kept["statement"]["project"], revision.get("project", GENERAL)}
+        held = copy.held_projects(self._folders, self._team)
+        with suppress(*_NOT_NOW):  # The worker refreshes it too.
+            self._link.exchange([names for names in held if names[0] in places] or held[-1:])
+        return kept
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        return self._read("browse", {"filter": wanted, "limit": limit}, lambda local: local.browse(wanted, limit))
+
+    def facets(self) -> Facets:
+        return self._read("facets", {}, lambda local: local.facets())
+
+    def starting_with(self, start: str, field: str) -> list[str]:
+        return self._read("complete", {"start": start, "field": field}, lambda local: local.starting_with(start, field))
+
+    def recalls(self, selection: Selection, limit: int) -> list[Recall]:
+        """The copy has all that was told on this machine. The server has what it holds itself, from every machine."""
+        with self._queued.open_copy() as local:
+            found = local.recalls(selection, limit)
+        known = {(each["session"], each["created_at"], each["id"]) for each in found}
+        theirs: list[Recall] = self._read("recalls", {"selection": vars(selection), "limit": limit}, lambda _: [])
+        return found + [each for each in theirs if (each["session"], each["created_at"], each["id"]) not in known]
+
     def rate(self, rating: Rating) -> str | None:
         """Send or queue the rating, and refresh the copy so that the next conversation finds the lesson."""
         self._release_reports()
@@ -74,7 +132,8 @@ class TeamMemory:
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
         self._release_reports()
-        return self._read("sessions", {"selection": vars(selection), "limit": limit}, lambda _: [])
+        found: list[Any] = self._read("sessions", {"selection": vars(selection), "limit": limit}, lambda _: [])
+        return [cast(Session, {"subject": "", "branch": "", "turns": 0} | each) for each in found]
 
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:
         body = {"query": query[:4_000], "projects": projects}
@@ -166,6 +225,8 @@ class TeamMemory:
             return answer
         except NotAMember as error:
             self._notify(str(error))
+        except Outdated as error:
+            self._notify(f"{error} This is from the local copy.")
         except _NOT_NOW as error:
             has_copy = contexts.is_signed_in(self._folders, self._team)
             self._notify(f"{error} This is from the local copy of {self._team.name}." if has_copy else str(error))

@@ -17,6 +17,7 @@ from setup_cli.memory.types import Episode, Report
 VERSION = 2
 MAX_WRITES = 20_000
 HOLD_SECONDS = 300
+MAX_RECALLS = 1_000
 _MAX_WRITE_BYTES = 250_000
 
 
@@ -70,7 +71,10 @@ class Outbox:
                 return
             bodies = [write["body"] for write in writes.values()]
             waited = abs(time.time() - next(iter(writes.values()))["at"])
-            report = bodies[-1]["report"]
+            # A report of recalls says nothing of how the session stands.
+            report = [bodies[0], *(body for body in bodies if "recalls" not in body["report"])][-1]["report"]
+            if recalls := [each for body in bodies for each in body["report"].get("recalls", ())]:
+                report = {**report, "recalls": recalls[-MAX_RECALLS:]}
             if everything or report["has_ended"] or waited >= HOLD_SECONDS:
                 turns = {turn["id"]: turn for body in bodies for turn in body["episodes"]}
                 for batch in list(_batches(list(turns.values()))) or [[]]:

@@ -65,6 +65,14 @@ class TeamWriter:
             with stores.local(self._folders) as local, local.transaction():
                 Sessions(local).adopt(turns)
 
+    def record_recalls(self, report: Report) -> None:
+        """The server hears only of the memories that it holds: the id of another would let it test a guess."""
+        names.note_use(self._folders, self._team, report["project"])
+        with suppress(MemstoreError), self.open_copy() as local:
+            local.record_recalls(report)
+            if held := [each for each in report.get("recalls", ()) if each["id"] and local.get(each["id"])]:
+                self.outbox.hold({**report, "recalls": held}, [])
+
     def forget(self, selection: Selection) -> int:
         """Returns how many episodes this machine held."""
         also = self._stored_by_unsent_turns(selection) if selection.kinds is None else []

@@ -20,6 +20,7 @@ class Settings:
     capture: bool
     starter: bool
     recall: str
+    notice: bool
     recall_limit: int
     advice_useful_min: float
     context_max_chars: int

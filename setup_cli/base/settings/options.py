@@ -137,6 +137,7 @@ OPTIONS: dict[str, Option] = {
     "capture": Switch(True, "Keep a note of each conversation", "MEMSTORE_CAPTURE"),
     "starter": Switch(True, "Read the agents' instruction and memory files into memory", "MEMSTORE_STARTER"),
     "recall": Level(("off", "first", "every"), "At which prompts memories are recalled", "MEMSTORE_RECALL"),
+    "notice": Switch(True, "Show a line in the agent when memory has done something", "MEMSTORE_NOTICE"),
     "recall_limit": Count(5, "The most memories recalled at one prompt"),
     "advice_useful_min": Fraction(0.4, "How well advice has to fit to be given", "MEMSTORE_ADVICE_USEFUL_MIN"),
     "context_max_chars": Count(8000, "The most text that one hook adds; a host's own limit also holds"),

@@ -71,16 +71,17 @@ org_app.command("merge")(accounts.merge)
 
 @org_app.command("set")
 def set_policy(
-    name: Annotated[Literal["learning", "schema"], typer.Argument(metavar="learning|schema")],
+    name: Annotated[Literal["learning", "review", "schema"], typer.Argument(metavar="learning|review|schema")],
     value: Annotated[str, typer.Argument(metavar="on|own|off|FILE")],
     org: Org = None,
     server: Server = None,
     database: Database = None,
 ) -> None:
-    """Set how the org learns, or its schema.
+    """Set the org's learning, review of rules, or schema.
 
-    `learning on` shares learned advice, `own` keeps it to each person, and `off` learns none. `schema FILE` names
-    the subjects of briefs, and what a model extracts.
+    `learning on` shares learned advice, `own` keeps it to each person, and `off` learns none. With `review on`,
+    a member's rule waits for an admin on the server's Team page. `schema FILE` names the subjects of briefs, and
+    what a model extracts.
     """
     with reach(org, server, database) as (org, ask):
         ask("set_policy", name=name, value=schema.read(value) if name == "schema" else value.lower())

@@ -9,8 +9,9 @@ from setup_cli.base import paths
 from setup_cli.base.errors import UsageError
 from setup_cli.cli.admin.connection import needing_server_extra
 from setup_cli.cli.terminal import show
+from setup_cli.net import listening
 from setup_cli.net.addresses import is_loopback_host
-from setup_cli.server import config, listening
+from setup_cli.server import config
 
 
 def serve(

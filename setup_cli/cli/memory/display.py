@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from setup_cli.base.text import condensed, one_line, shorten
+from setup_cli import hosts
+from setup_cli.base import clock, dates
+from setup_cli.base.text import condensed, counted, one_line, shorten
 from setup_cli.cli.terminal import say, show, show_wrapped
-from setup_cli.memory.model import GENERAL, TEAM
-from setup_cli.memory.types import Episode
+from setup_cli.memory.model import GENERAL, PROPOSED, TEAM, WRONG
+from setup_cli.memory.types import Episode, Session
 
 
 def show_memories(found: list[Episode], *, with_project: bool) -> None:
@@ -17,6 +19,34 @@ def show_memories(found: list[Episode], *, with_project: bool) -> None:
             show_wrapped("  ", one_line(later), style="yellow")
         if stale := episode.get("stale"):
             show_wrapped("  Stale: ", one_line(stale), style="yellow")
+
+
+def standing(memory: Episode) -> list[str]:
+    """What has happened to it since it was kept, in sentences."""
+    facts = (
+        (memory.get("pinned"), "Pinned."),
+        (memory.get("marked") == WRONG, "Marked wrong, so no agent is told it."),
+        (memory.get("marked") == PROPOSED, "It waits for an admin, and is yours alone until then."),
+        (memory.get("version_of"), "An earlier text."),
+        (memory.get("replaced_by") and not memory.get("version_of"), "Since replaced."),
+        (memory.get("edited_at") and not memory.get("version_of"), f"Edited {clock.age(memory.get('edited_at', ''))}."),
+        (memory.get("stale"), f"Stale: {memory.get('stale')}"),
+    )
+    return [sentence for holds, sentence in facts if holds]
+
+
+def session_facts(session: Session) -> str:
+    facts = [session["session"], hosts.title_of(session["source"]), session["branch"], clock.age(session["active_at"])]
+    facts += [counted(session["turns"], "turn"), "ended" if session["has_ended"] else "open"]
+    if session["reward"]:
+        facts.append(f"rated {'good' if session['reward'] > 0 else 'bad'}")
+    if session["advice"]:
+        facts.append(f"given {counted(len(session['advice']), 'piece')} of advice")
+    return "  ".join(filter(None, facts))
+
+
+def local_time(moment: str) -> str:
+    return f"{dates.local(moment):%Y-%m-%d %H:%M}"
 
 
 def say_briefly(episode: Episode) -> None:
@@ -45,7 +75,10 @@ def _facts(episode: Episode, *, with_project: bool) -> str:
     if folder := episode.get("applies_in"):
         facts.append(f"only in {folder}")
     if newer := episode.get("replaced_by"):
-        facts.append(f"replaced by {newer}")
+        facts.append(f"{'an earlier text of' if episode.get('version_of') else 'replaced by'} {newer}")
+    facts += filter(
+        None, ["pinned" * bool(episode.get("pinned")), episode.get("marked") and f"marked {episode['marked']}"]
+    )
     if episode["session"]:
         facts.append(f"session {episode['session']}")
     return "  ".join(facts)

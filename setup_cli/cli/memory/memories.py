@@ -1,24 +1,28 @@
 """`memstore remember`, `search` and `list`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
 from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import UsageError
-from setup_cli.base.text import one_line, shorten, storable
+from setup_cli.base.text import counted, one_line, shorten, storable
 from setup_cli.cli.memory.display import show_memories, show_tasks
 from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_memory, prepare_here, typed_or_piped
+from setup_cli.cli.memory.id_arguments import memory_ids, session_option
 from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.memory import episodes, lost_store, overview
-from setup_cli.memory.model import GENERAL, ME, PERSON, STATED_KINDS, SUGGESTION, TEAM, Selection
-from setup_cli.memory.types import Episode
-from setup_cli.service.remember import attributed_to_agent
+from setup_cli.memory.model import GENERAL, ME, PERSON, PROPOSED, STATED_KINDS, SUGGESTION, TEAM
+from setup_cli.memory.types import Episode, Filter
+from setup_cli.service import ids
+from setup_cli.service.remember import MAY_BE_AN_ID, attributed_to_agent
 from setup_cli.service.remember import remember as keep
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
+_MOST_LISTED = 10_000
+_WHOSE = {ME: "yours alone", TEAM: "the team's"}
 
 
 def remember(
@@ -37,7 +41,9 @@ def remember(
     ] = None,
     audience: Annotated[str, typer.Option("--for", metavar="me|team", help="Who may recall it.")] = ME,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Where it comes from. Default: terminal.")] = None,
-    replaces: Annotated[str, typer.Option(metavar="ID", help="The statement that it takes the place of.")] = "",
+    replaces: Annotated[
+        str, typer.Option(metavar="ID", help="The statement that it takes the place of.", autocompletion=memory_ids)
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     if audience not in (ME, TEAM):
@@ -62,9 +68,11 @@ def remember(
     where = "every project" if episode["project"] == GENERAL else here.name
     folder = f", only in {episode['applies_in']}" if episode.get("applies_in") else ""
     say(f"Remembered as a {episode['kind']} for {where}{folder}.")
-    if team:
+    if team and episode.get("marked") == PROPOSED:
+        say(f"An admin of {team.name} has to approve it. Until then it is yours alone.")
+    elif team:
         say(f"{'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it.")
-    if episodes.ID_PATTERN.fullmatch(words.strip()) and episode["text"] != words.strip():
+    if MAY_BE_AN_ID.fullmatch(words.strip()) and episode["text"] != words.strip():
         say(f"Accepted: {shorten(episode['text'], 300)}")
     elif one_line(episode["text"]) != one_line(words):
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")
@@ -94,16 +102,56 @@ def list_memories(
     kind: Annotated[
         str | None, typer.Option("--kind", metavar="KIND", help="Only this kind, such as preference or suggestion.")
     ] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this conversation.")] = None,
+    audience: Annotated[str | None, typer.Option("--for", metavar="me|team", help="Only yours, or the team's.")] = None,
+    session: Annotated[str | None, session_option("Only this conversation.")] = None,
+    page: Annotated[int, typer.Option("--page", min=1, metavar="N", help="Older ones, in pages of --limit.")] = 1,
     all_projects: AllProjects = False,
     as_json: AsJson = False,
 ) -> None:
+    if audience not in (None, ME, TEAM):
+        raise UsageError(f"--for takes me or team, not {audience!r}.")
+    if page * limit > _MOST_LISTED:
+        raise UsageError(f"Pages end at {_MOST_LISTED:,} memories. Narrow the list, or use `memstore export`.")
     memory, names = _memory_and_scope(all_projects or session is not None)
-    found = memory.newest(Selection(projects=names, session=session, kinds=[kind] if kind else None), limit)
-    if_none = "No suggestions are waiting." if kind == SUGGESTION else _NOTHING_YET
-    _report(found, as_json=as_json, with_project=all_projects, if_none=if_none)
-    if kind == SUGGESTION and found and not as_json:
-        say("`memstore remember ID` makes a rule of one, and `memstore forget ID` drops it.")
+    conditions = {
+        "kinds": kind and [kind],
+        "audience": audience,
+        "session": session and ids.of_session(memory, session),
+    }
+    wanted = cast(Filter, {"projects": names, **{name: value for name, value in conditions.items() if value}})
+    found = memory.browse(wanted, page * limit)
+    shown, total = found["results"][(page - 1) * limit :], found["total"]
+    if as_json:
+        show_json({"results": shown, "total": total})
+    elif not shown:
+        say(
+            f"There {'is' if total <= limit else 'are'} only {counted(-(-total // limit), 'page')}."
+            if total
+            else _why_none(memory, wanted)
+        )
+    else:
+        show_memories(shown, with_project=all_projects)
+        if total > page * limit:
+            say(f"{(page - 1) * limit + 1:,} to {page * limit:,} of {total:,}. For older ones, add --page {page + 1}.")
+        if kind == SUGGESTION:
+            say("`memstore remember ID` makes a rule of one, and `memstore forget ID` drops it.")
+
+
+def _why_none(memory: RoutedMemory, wanted: Filter) -> str:
+    if session := wanted.get("session"):
+        others = memory.browse({"session": session}, 1)["total"]
+        return f"None of the {others:,} of that session fits." if others else f"Nothing is kept of a session {session}."
+    if wanted.get("kinds") == [SUGGESTION] and "audience" not in wanted:
+        return "No suggestions are waiting."
+    here = memory.browse({"projects": wanted["projects"]}, 1)["total"]
+    elsewhere = memory.browse({**wanted, "projects": None}, 1)["total"] if wanted["projects"] else 0
+    hint = f" Other projects have {elsewhere:,}: add --all-projects." if elsewhere else ""
+    if not here:
+        return f"No memories here yet.{hint}" if hint else _NOTHING_YET
+    if (kind := next(iter(wanted.get("kinds", ())), "")) and kind not in (kinds := memory.facets()["kinds"]):
+        hint = f" The kinds that there are: {', '.join(kinds)}."
+    what = " and ".join(filter(None, [kind and f"of the kind {kind}", _WHOSE.get(wanted.get("audience", ""))]))
+    return f"Of {counted(here, 'memory', 'memories')} here, none is {what}.{hint}"
 
 
 def _memory_and_scope(all_projects: bool) -> tuple[RoutedMemory, tuple[str, ...] | None]:

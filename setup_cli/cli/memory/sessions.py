@@ -10,27 +10,28 @@ from setup_cli.backends.contract import RoutedMemory
 from setup_cli.base import clock, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import Project
-from setup_cli.base.text import counted, one_line
-from setup_cli.cli.memory.display import indented
+from setup_cli.base.text import one_line
+from setup_cli.cli.memory.display import indented, session_facts
 from setup_cli.cli.memory.first_steps import limits_of_this_shell, open_caught_up
+from setup_cli.cli.memory.id_arguments import session_ids, session_option
 from setup_cli.cli.options import AllProjects, AsJson, Limit
-from setup_cli.cli.terminal import say, show, show_json
+from setup_cli.cli.terminal import say, show, show_json, show_wrapped
 from setup_cli.memory import episodes, excerpts, threads
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION, Selection
 from setup_cli.memory.notes import Note
 from setup_cli.memory.types import Session
+from setup_cli.service import ids
 
 
 def outcome(
     verdict: Annotated[Literal["good", "bad"], typer.Argument(metavar="good|bad")],
     why: Annotated[list[str] | None, typer.Argument(metavar="[WHY]", help="Becomes part of the advice.")] = None,
-    session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Another session than this working tree's latest.")
-    ] = None,
+    session: Annotated[str | None, session_option("Another session than this working tree's latest.")] = None,
     as_json: AsJson = False,
 ) -> None:
     memory, here = open_caught_up(to_write=True)
+    session = session and ids.of_session(memory, session)
     known = _find(memory, Selection(session=session), 1) if session else []
     limits, here = limits_of_this_shell(paths.locate(), here)
     if limits and known and not limits.may_write(known[0]["project"]):
@@ -53,13 +54,16 @@ def outcome(
 
 
 def sessions(
-    session: Annotated[str | None, typer.Argument(metavar="[ID]", help="Show this one's trace.")] = None,
+    session: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Show this one's trace.", autocompletion=session_ids)
+    ] = None,
     limit: Limit = 20,
     all_projects: AllProjects = False,
     as_json: AsJson = False,
 ) -> None:
     """List this project's sessions, or show what is kept of one."""
     memory, here = open_caught_up(to_write=False)
+    session = session and ids.of_session(memory, session)
     found = _find(memory, Selection(session=session, projects=None if all_projects or session else here.names), limit)
     if as_json:
         show_json({"sessions": found})
@@ -67,7 +71,8 @@ def sessions(
     if not found:
         say("No sessions here yet.")
     for one in found:
-        show(_summary(one))
+        show_wrapped("", session_facts(one), style="dim")
+        show_wrapped("  ", one["subject"] or "(nothing was said)")
         for turn in one["trace"]:
             show("\n".join(indented(turn)))
 
@@ -95,13 +100,3 @@ def _find(memory: RoutedMemory, selection: Selection, limit: int) -> list[Sessio
     if selection.session and not found:
         raise MemstoreError(f"There is no session {selection.session}. `memstore sessions` lists them.")
     return found
-
-
-def _summary(session: Session) -> str:
-    facts = [session["session"], session["active_at"][:16].replace("T", " "), session["source"]]
-    facts.append("ended" if session["has_ended"] else "open")
-    if session["reward"]:
-        facts.append(f"rated {'good' if session['reward'] > 0 else 'bad'}")
-    if session["advice"]:
-        facts.append(f"given {counted(len(session['advice']), 'piece')} of advice")
-    return "  ".join(filter(None, facts))

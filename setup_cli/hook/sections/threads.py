@@ -38,6 +38,7 @@ def opening(situation: Situation) -> Sections:
         others = _before_clear(situation, others)
     elif conversation.is_resumed:
         others = [each for each in others if each.active_at > (own.active_at if own else "")]
+    others = [each for each in others if not each.has_wrong_turn()]
     persons = [each for each in others if each.speaker != SCRIPT]
     here = [each for each in persons if each.is_in(situation.origin)]
     found = (list(islice(threads.with_work(each), _LISTED)) for each in (here, persons, others))

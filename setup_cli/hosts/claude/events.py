@@ -34,6 +34,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         keeps_context=payload.get("source") == "resume",
         is_clear="clear" in (payload.get("source"), payload.get("reason")),
         call=_call(payload) if kind == events.TOOL else None,
+        is_unseen=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith(("sdk-cli", "sdk-py")),
     )
     return _unwrap_prompt(event) if kind == events.PROMPT else event
 

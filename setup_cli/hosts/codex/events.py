@@ -47,6 +47,7 @@ def parse(payload: Payload, event_name: str | None) -> Event | None:
         call=_call(payload) if kind == events.TOOL else None,
         speaker=events.SCRIPT if is_ephemeral else "",
         wrapped=prompt,
+        is_unseen=is_ephemeral,
     )
 
 

@@ -12,6 +12,8 @@ from setup_cli.hosts import events
 from setup_cli.hosts.events import Event, Payload, string
 
 CONTEXT_LIMIT = 9_000
+# A notice is an object of its own. Older versions drop the context of a reply that has two, and this event has none.
+NOTICE_AT = (events.TURN_END,)
 _EDITING_TOOLS = ("create", "edit", "Write", "Edit")
 _WRAPPERS = ("skill-context", "ide_selection", "ide_opened_file", "system_reminder")
 _PLAN_MODE = "[[PLAN]] "
@@ -66,6 +68,10 @@ def reply(payload: Payload, event: Event | None, context: str) -> Payload:
     if message := string(payload, "transformedPrompt"):
         return {"modifiedTransformedPrompt": f"{message}\n\n<system_reminder>\n{context}\n</system_reminder>"}
     return {"additionalContext": context}
+
+
+def with_notice(reply: Payload, notice: str) -> Payload:
+    return {"type": "progress", "message": notice}
 
 
 def loads(source: str, root: str) -> bool:

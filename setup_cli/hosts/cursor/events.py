@@ -9,6 +9,8 @@ from setup_cli.hosts.events import Event, Payload, string
 
 # Cursor drops everything once all hooks together pass 10,000 characters.
 CONTEXT_LIMIT = 7_500
+# It shows a message only from a hook that blocks the prompt.
+NOTICE_AT = ()
 EDITING_TOOLS = ("Write", "StrReplace", "Edit", "MultiEdit", "Delete")
 # What the button under a plan sends.
 _BUILD_THE_PLAN = "Implement the plan as specified, it is attached for your reference."

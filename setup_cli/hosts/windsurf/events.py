@@ -7,6 +7,8 @@ from setup_cli.hosts.events import Event, Payload, string
 
 # None is documented, so it is that of Claude Code, whose hooks these are.
 CONTEXT_LIMIT = 10_000
+# No way to show one is documented.
+NOTICE_AT = ()
 
 _EVENTS = {name: meaning for name, meaning in events.COMMON_EVENTS.items() if name != "PreCompact"}
 

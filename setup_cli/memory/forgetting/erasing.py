@@ -1,7 +1,7 @@
 """Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
 
 from setup_cli.base.projects import names
-from setup_cli.memory import notes
+from setup_cli.memory import marks, notes, recalls
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
 from setup_cli.memory.forgetting.tombstones import Tombstones
@@ -14,11 +14,14 @@ from setup_cli.memory.model import (
     ME,
     PERSON,
     STANDING_KINDS,
+    STATED_KINDS,
     SUGGESTION,
     SUMMARY,
     SUPERSEDED,
+    WRONG,
     Selection,
     Viewer,
+    own_kind,
 )
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.search import terms
@@ -28,13 +31,21 @@ from setup_cli.memory.types import Changes, Episode
 from setup_cli.memory.writing import Writer
 
 
+def count(owner: Writer, selection: Selection) -> int:
+    """How many memories would go. Their earlier texts do not count, unless one is named."""
+    where, values = owner.removable(selection)
+    return owner.count_where((f"{where} AND (version_of || '' = '' OR id = ?)", [*values, selection.id or ""]))
+
+
 def erase(owner: Writer, selection: Selection) -> int:
     """Forget the selected memories, and return their number. The caller holds the transaction."""
     database, removable = owner.database, owner.removable(selection)
     with summaries.following(owner, selection) as cut_summaries:
         _spare_what_was_said_again(owner, selection)
-        count = owner.count_where(removable)
-        named = [reversals.in_own_words(each) for each in owner.where(removable)] if selection.id else []
+        erased = count(owner, selection)
+        named = [reversals.in_own_words(_unmarked(each)) for each in owner.where(removable)] if selection.id else []
+        had_recalls = recalls.forget(owner, selection, removable, named)
+        marks.forget(owner, removable)
         replaced = owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1]))
         reversals.take_back_words(owner, replaced)
         replacing.relink(owner, replaced)
@@ -53,11 +64,16 @@ def erase(owner: Writer, selection: Selection) -> int:
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
         replacing.review(owner)
-    if count or had_traces or cut_summaries:
+    if erased or had_traces or cut_summaries or had_recalls:
         erasure_flags.owe(database)
     if not owner.viewer.org:
         erasure_flags.note(database)
-    return count
+    return erased
+
+
+def _unmarked(memory: Episode) -> Episode:
+    """A fix that was marked wrong has to be forgotten as a fix."""
+    return {**memory, "kind": own_kind(memory)} if memory.get("marked") == WRONG else memory
 
 
 class _RollBack(Exception):
@@ -102,7 +118,8 @@ def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
     if _is_of_whole_projects(selection):  # Only a general one can have been made outside them.
         where += f" AND project = '{GENERAL}'"
     for statement in owner.where((f"{where} AND turn <> '' AND speaker = '{PERSON}'", values)):
-        turns = _memories_holding(owner, statement["text"]) if statement["id"] != selection.id else []
+        is_named = selection.id in (statement["id"], statement.get("version_of", statement["id"]))
+        turns = [] if is_named else _memories_holding(owner, statement["text"])
         again = [(each, kind) for each in turns if not selection.covers(each) and (kind := _heard_as(each, statement))]
         if again:
             turn = again[0][0]
@@ -136,8 +153,11 @@ def _is_of_whole_projects(selection: Selection) -> bool:
 def _cut_quotations(owner: Writer, text: str) -> None:
     """Cut a text that is buried already from the conversations, summaries and model output that quote it."""
     tombstones = owner.tombstones()
-    for note in _memories_holding(owner, text):
-        if note["kind"] in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"]:
+    # A turn that was marked wrong, or its text from before an edit, is in no index.
+    unindexed = owner.where(owner.own(Selection(kinds=[SUPERSEDED])))
+    for note in (*_memories_holding(owner, text), *unindexed):
+        is_edited_advice = note.get("edited_at") and own_kind(note) not in STATED_KINDS
+        if own_kind(note) in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"] or is_edited_advice:
             owner.write({**note, "text": tombstones.cut(note)})
 
 

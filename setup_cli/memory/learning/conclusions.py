@@ -110,7 +110,8 @@ class Conclusions:
         if self._is_unchanged(session, seen):
             self._mark(session, "distilled", seen.version)
             if advice := self.advice(session):
-                self._owner.write({**advice, "text": self._owner.tombstones().cut({**advice, "text": text})})
+                cut = self._owner.tombstones().cut({**advice, "text": text})
+                self._owner.write({**advice, "text": cut, "edited_at": ""})  # An edited text then stays.
                 self.learn(session)
 
     def store_verdicts(self, session: str, seen: Snapshot, verdicts: dict[str, str]) -> None:

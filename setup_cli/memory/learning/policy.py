@@ -11,6 +11,8 @@ class Policy:
     def __init__(self, database: Database, org: str) -> None:
         stored = dict(database.execute("SELECT name, value FROM policies WHERE org = ?", [org]))
         self.learning: str = stored.get("learning", OWN)
+        # A rule that a member publishes waits for an admin.
+        self.reviews_rules: bool = stored.get("review") == ON
         self.schema = schema.parse(stored.get("schema", ""))
 
 

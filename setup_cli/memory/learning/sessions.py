@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from setup_cli.base import clock
-from setup_cli.memory import episodes
+from setup_cli.memory import episodes, excerpts
 from setup_cli.memory.forgetting.tombstones import passage, without_passages
+from setup_cli.memory.intents import Intent
 from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
-from setup_cli.memory.model import AGENT, FIX, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.model import AGENT, CONVERSATION, FIX, ME, STATED_KINDS, TRACE, Selection
+from setup_cli.memory.notes import Note
 from setup_cli.memory.types import Episode, Rating, Report, Session
 from setup_cli.memory.writing import Writer
 
@@ -90,7 +92,23 @@ class Sessions:
             session["has_ended"] = bool(session["has_ended"])
             session["advice"] = self._conclusions.verdicts(session["session"])
             session["trace"] = self._conclusions.turns(session["session"]) if selection.session else []
+            session |= self._outline(session["session"])
         return found
+
+    def _outline(self, session: str) -> dict[str, object]:
+        """Its subject, its branch and the number of its turns."""
+        where, values = self._owner.own(Selection(session=session))
+        # Appending '' keeps the planner to the index of sessions.
+        turns = f"FROM episodes WHERE {where} AND kind || '' = '{CONVERSATION}'"
+        first = self._execute(f"SELECT text {turns} ORDER BY created_at, seq LIMIT 5", values)
+        branches = self._execute(f"SELECT branch {turns} ORDER BY created_at, seq", values)
+        asked = [excerpts.title(Note(text)) for (text,) in first]
+        subject = next((each for each in asked if not Intent(each).is_routine()), "".join(asked[:1]))
+        return {
+            "subject": excerpts.start(subject, 120),
+            "branch": "".join(branches[-1]) if branches else "",
+            "turns": len(branches),
+        }
 
     def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
         """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""

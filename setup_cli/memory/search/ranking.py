@@ -60,11 +60,11 @@ class Match:
         self.query_weight = query_weight
 
     def score(self, size: int) -> float:
-        return self.weight / _length_penalty(size)
+        return self.weight / length_penalty(size)
 
     def credits(self, size: int) -> dict[str, float]:
         """The score, term by term."""
-        penalty = _length_penalty(size)
+        penalty = length_penalty(size)
         return {term.text: term.weight / penalty for term in self.terms}
 
     def share_of_query(self) -> float:
@@ -142,7 +142,7 @@ def without_folders(prompt: str) -> str:
     )
 
 
-def _length_penalty(size: int) -> float:
+def length_penalty(size: int) -> float:
     """As in BM25, a long episode counts for less, since it matches more by chance."""
     return 0.9 + 0.1 * min(size / _TYPICAL_SIZE, 8)
 

@@ -31,5 +31,7 @@ VIEWS = (
     "PRAGMA temp_store = MEMORY",
     f"CREATE TEMP VIEW episodes AS SELECT *, {_ADDED} FROM main.episodes",
     *(f"CREATE TEMP VIEW {name} AS SELECT *, '' AS checkout FROM main.{name}" for name in ("sessions", "traces")),
+    "CREATE TEMP VIEW marks AS SELECT '' AS org, '' AS author, '' AS id, '' AS mark, '' AS other WHERE 0",
+    "CREATE TEMP VIEW recalls AS SELECT *, '' AS event, '' AS reason, 0 AS size, 0 AS position FROM traces WHERE 0",
     "CREATE TEMP VIEW vectors AS SELECT 0 AS seq, x'' AS vector WHERE 0",
 )

@@ -4,7 +4,7 @@ from setup_cli.memory.statements.claims import Claim, choice_in, claim_of, gives
 from setup_cli.memory.statements.switches import switch_in
 
 # Ways to do one job, of which a project has one.
-_RIVALS = (
+RIVALS = (
     {"npm", "pnpm", "yarn", "bun"},
     {"pip", "uv", "poetry", "pipenv"},
     {"tabs", "spaces"},
@@ -13,7 +13,7 @@ _RIVALS = (
 )
 # A project can have several of a family, but one for each purpose.
 _FAMILIES = (
-    *_RIVALS,
+    *RIVALS,
     {"postgres", "postgresql", "mysql", "mariadb", "sqlite", "mongodb", "dynamodb", "redis", "valkey", "memcached",
      "kafka", "rabbitmq", "sqs", "nats", "s3", "elasticsearch"},
     {"json", "yaml", "toml", "xml", "csv", "protobuf", "msgpack", "parquet"},
@@ -102,4 +102,4 @@ def _are_rivals(before: list[str], choices: list[str], after: list[str]) -> bool
         return bool(after) and after[0] in _UNITS
     is_of_quotes = set(choices) == {"single", "double"} and after[:1] == ["quotes"]
     is_the_choice = before in (["use"], ["indent", "with"])
-    return is_the_choice and (is_of_quotes or any(set(choices) <= rivals for rivals in _RIVALS))
+    return is_the_choice and (is_of_quotes or any(set(choices) <= rivals for rivals in RIVALS))

@@ -12,6 +12,7 @@ from setup_cli.memory.model import (
     STANDING_KINDS,
     SUPERSEDED,
     Selection,
+    own_kind,
 )
 from setup_cli.memory.statements import agreement, contradictions
 from setup_cli.memory.types import Episode
@@ -48,7 +49,7 @@ def prevailing(statement: Episode, contradicted: Iterable[Episode]) -> Episode |
 
 
 def superseded(older: Episode, *, by: str) -> Episode:
-    return {**older, "kind": SUPERSEDED, "former_kind": older.get("former_kind") or older["kind"], "replaced_by": by}
+    return {**older, "kind": SUPERSEDED, "former_kind": own_kind(older), "replaced_by": by, "marked": ""}
 
 
 def replace(owner: Writer, older: Iterable[Episode], *, by: str) -> None:
@@ -62,7 +63,7 @@ def relink(owner: Writer, going: Iterable[Episode]) -> None:
         successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
         where, values = owner.own(Selection(kinds=[SUPERSEDED]))
         if heir := owner.get(successor):
-            for older in owner.where((f"{where} AND replaced_by = ?", [*values, middle["id"]])):
+            for older in owner.where((f"{where} AND replaced_by = ? AND version_of = ''", [*values, middle["id"]])):
                 if not (_contradict(middle, older) and _contradict(heir, middle)):
                     _set_successor(owner, older, successor)
 
@@ -71,7 +72,13 @@ def review(owner: Writer) -> None:
     """Bring back each statement whose replacement is gone, is elsewhere or was never certain. The newest go first."""
     for older in _all_superseded(owner):
         newer = owner.get(older["replaced_by"]) if older.get("replaced_by") else None
-        if newer and newer["project"] in (older["project"], GENERAL):
+        if older.get("version_of") and not newer:  # An earlier text goes with its memory.
+            owner.delete(owner.own(Selection(id=older["id"])))
+        if (
+            older.get("version_of")
+            or older.get("marked")
+            or (newer and newer["project"] in (older["project"], GENERAL))
+        ):
             continue
         back: Episode = {**older, "kind": older.get("former_kind") or _kind_of(older), "former_kind": ""}
         rules = owner.where(owner.own(Selection(projects=[older["project"], GENERAL], kinds=BINDING_KINDS)))

@@ -10,6 +10,7 @@ from setup_cli.server.accounts import takeover, takeover_pages
 from setup_cli.server.identity import attempts, expiry, links, passwords, people
 from setup_cli.server.identity.people import Person
 from setup_cli.server.mail import MailFailed
+from setup_cli.server.orgs import members
 from setup_cli.server.pages import browser
 from setup_cli.server.pages.browser import Next
 from setup_cli.server.pages.guard import page_router
@@ -32,7 +33,10 @@ The link works once, for an hour. If you did not ask for it, ignore this mail: n
 @router.get("/")
 def home(request: Request, state: AppState, db: Db) -> Response:
     person = browser.browser_person(request, db)
-    return render(request, "home.html", person=person, url=state.config.public_url, resource=state.config.resource)
+    orgs = members.roles_of(db, person.id) if person else {}
+    return render(
+        request, "home.html", person=person, orgs=orgs, url=state.config.public_url, resource=state.config.resource
+    )
 
 
 @router.get("/sign-in")

@@ -20,6 +20,7 @@ Json = dict[str, Any]
 # In the place of an admin's id: whoever holds the database.
 OPERATOR = ""
 _INVITATIONS_AN_HOUR = 200
+_POLICIES = {"learning": (policy.ON, policy.OWN, policy.OFF), "review": (policy.ON, policy.OFF)}
 
 
 class OrgAdmin:
@@ -101,8 +102,9 @@ class OrgAdmin:
     def set_policy(self, name: str, value: str) -> Json:
         if name == "schema":
             schema.parse(value)
-        elif name != "learning" or value not in (policy.ON, policy.OWN, policy.OFF):
-            raise Refusal(422, "invalid", "Set `learning` to on, own or off, or `schema` to a file.")
+        elif value not in _POLICIES.get(name, ()):
+            message = "Set `learning` to on, own or off, `review` to on or off, or `schema` to a file."
+            raise Refusal(422, "invalid", message)
         with self._db.transaction():
             policy.store(self._db, self._org, name, value)
             sharing.rebuild_all(self._db, self._org)

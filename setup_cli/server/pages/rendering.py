@@ -2,11 +2,12 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from importlib.resources import files
 from urllib.parse import urlsplit
 
 import jinja2
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
@@ -29,19 +30,12 @@ _TEMPLATES.globals.update(style=Markup(_STYLE), with_next=browser.with_next, sho
 
 def render(
     request: Request, template: str, *, status_code: int = 200, form_leaves_site: bool = False, **values: object
-) -> HTMLResponse:
+) -> Response:
     """Templates also get `csrf_token`, `here` (this page's path and query) and `site` (the server's host).
 
     Browsers hold every redirect after a form to `form-action`, a client's own onward redirects included, and it
     cannot name [::1]. So a page whose form ends at a client says `form_leaves_site`.
     """
-    secret = cookies.read(request, "csrf") or new_secret()
-    page = _TEMPLATES.get_template(template).render(
-        values,
-        csrf_token=csrf.token(request, secret),
-        here=browser.here(request),
-        site=urlsplit(cookies.config_of(request).public_url).netloc,
-    )
     headers = {
         "Cache-Control": "no-store",
         "Content-Security-Policy": _POLICY if form_leaves_site else f"{_POLICY}; form-action 'self'",
@@ -49,7 +43,19 @@ def render(
         "X-Content-Type-Options": "nosniff",
         "X-Frame-Options": "DENY",
     }
-    response = HTMLResponse(page, 400 if values.get("error") else status_code, headers)
+
+    def answer(token: str) -> Response:
+        site = urlsplit(cookies.config_of(request).public_url).netloc
+        page = _TEMPLATES.get_template(template).render(values, csrf_token=token, here=browser.here(request), site=site)
+        return HTMLResponse(page, 400 if values.get("error") else status_code, headers)
+
+    return with_csrf_token(request, answer)
+
+
+def with_csrf_token(request: Request, answer: Callable[[str], Response]) -> Response:
+    """Give `answer` a token for its forms, and the browser the cookie that it goes with."""
+    secret = cookies.read(request, "csrf") or new_secret()
+    response = answer(csrf.token(request, secret))
     if not cookies.read(request, "csrf"):
         cookies.write(request, response, "csrf", secret)
     return response
@@ -57,12 +63,12 @@ def render(
 
 def message_page(
     request: Request, title: str, text: str, *, status_code: int = 200, link: tuple[str, str] | None = None
-) -> HTMLResponse:
+) -> Response:
     """A page that only says something. `link` is a label and an address."""
     return render(request, "message.html", status_code=status_code, title=title, text=text, link=link)
 
 
-def refusal_page(request: Request, refused: Refusal) -> HTMLResponse:
+def refusal_page(request: Request, refused: Refusal) -> Response:
     title = "Too many attempts" if refused.status == 429 else "That did not work"
     link = None if cookies.config_of(request).local else ("Go to the start page", "/")
     page = message_page(request, title, refused.message, status_code=refused.status, link=link)

@@ -8,7 +8,7 @@ from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory.model import GENERAL, TASK, Selection
 from setup_cli.memory.tasks import record
-from setup_cli.memory.types import Brief, BriefingMemory, Episode, Session, Topic
+from setup_cli.memory.types import Brief, BriefingMemory, Episode, Filter, Found, Session, Topic
 from setup_cli.service.agent_limits import tasks
 from setup_cli.service.agent_limits.limits import Limits
 
@@ -43,6 +43,11 @@ class LimitedMemory:
         for names in self._within(selection.projects):
             found += self.inner.newest(selection.but(projects=names), limit)
         return self._shown(sorted(found, key=lambda episode: episode["created_at"], reverse=True))[:limit]
+
+    def browse(self, wanted: Filter, limit: int) -> Found:
+        found = self.inner.browse(wanted, limit)["results"]
+        shown = [each for each in found if self.limits.shows(each)]
+        return {"results": shown, "total": len(shown)}
 
     def topics(self) -> list[Topic]:
         """Leave out unreadable projects. A topic with no date is a subject, and stays."""

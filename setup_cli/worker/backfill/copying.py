@@ -83,6 +83,9 @@ class _Backdated:
             self.writer.record({**report, "at": kept[0]["created_at"], "has_ended": False}, [])
             self.writer.record({**report, "at": kept[-1]["created_at"]}, kept)
 
+    def record_recalls(self, report: Report) -> None:
+        self.writer.record_recalls(report)
+
     def forget(self, selection: Selection) -> int:
         return self.writer.forget(selection)
 

@@ -11,7 +11,7 @@ from setup_cli.base import clock
 from setup_cli.base.projects import Project
 from setup_cli.base.text import shorten
 from setup_cli.memory.code_files import mentions, resting
-from setup_cli.memory.model import CONVERSATION, ME, STANDING_KINDS
+from setup_cli.memory.model import CONVERSATION, ME, STANDING_KINDS, said_at
 from setup_cli.memory.types import Episode
 from setup_cli.worker.code_files import sketches
 from setup_cli.worker.code_files.tree import Removal, Tree
@@ -51,7 +51,7 @@ class Claim:
 
     @property
     def made_at(self) -> float:
-        return datetime.fromisoformat(self.episode["created_at"]).timestamp()
+        return datetime.fromisoformat(said_at(self.episode)).timestamp()
 
     @property
     def is_of_a_turn(self) -> bool:

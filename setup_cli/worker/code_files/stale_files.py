@@ -11,7 +11,7 @@ from setup_cli.base import files, locks
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project, names
 from setup_cli.memory.code_files import resting
-from setup_cli.memory.model import CONVERSATION, GENERAL, INSIGHT, STATED_KINDS, SUGGESTION, Selection
+from setup_cli.memory.model import CONVERSATION, GENERAL, INSIGHT, STATED_KINDS, SUGGESTION, Selection, said_at
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Episode
 from setup_cli.state import staleness
@@ -84,13 +84,13 @@ def _naming_files(readers: Iterable[Reader], project: Project) -> Iterator[tuple
 
 
 def _claims(episode: Episode, named: list[str], record: dict[str, Any]) -> list[judging.Claim]:
-    bases = record["bases"] if record.get("at") == episode["created_at"] else {}
+    bases = record["bases"] if record.get("at") == said_at(episode) else {}
     return [judging.Claim(episode, each, bases.get(each, {}), is_new=each not in bases) for each in named]
 
 
 def _record(claims: list[judging.Claim]) -> dict[str, Any]:
     episode, bases = claims[0].episode, {claim.mention: claim.basis for claim in claims}
-    return {"at": episode["created_at"], "mark": _mark(episode), "bases": bases, "stale": judging.sentence(claims)}
+    return {"at": said_at(episode), "mark": _mark(episode), "bases": bases, "stale": judging.sentence(claims)}
 
 
 def _mark(episode: Episode) -> int:

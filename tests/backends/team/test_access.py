@@ -25,6 +25,29 @@ ROUTE_CALLS = {
     "export": SELECTIONS,
     "manifest": [{"projects": ["app"]}],
     "fetch": [{"seqs": list(range(20))}],
+    "browse": [
+        {"filter": wanted}
+        for wanted in (
+            {},
+            {"words": "whisp"},
+            {"ids": IDS},
+            {"session": "s1"},
+            {"marked": "proposed"},
+            {"replaced_by": IDS[0]},
+        )
+    ],
+    "facets": [{}],
+    "complete": [
+        {"start": "", "field": "id"},
+        {"start": IDS[0][:4], "field": "id"},
+        {"start": "s", "field": "session"},
+    ],
+    "recalls": SELECTIONS,
+    "revise": [
+        {"id": id, **change}
+        for id in IDS
+        for change in ({"text": "overwritten"}, {"has_left": True}, {"is_wrong": False})
+    ],
     "count": SELECTIONS,
     "preview": SELECTIONS,
     "move": [{"projects": ["app"], "into": "elsewhere", "checkout": "c1", "sessions": ["s1"], "ids": IDS}],
@@ -114,7 +137,7 @@ def test_who_gets_at_what(server, author, role, reads_the_teams, writes, way_in)
     assert all(answer.status_code < 500 for answer in answers)
     assert all(answer.status_code == 401 for answer in answers) is (role == "no token")
     assert "whispered" not in seen
-    assert PRIVATE["id"] not in seen
+    assert PRIVATE["id"] not in seen.replace(f"No memory has the id {PRIVATE['id']}", "")
     assert ("announced" in seen) is reads_the_teams
     rows = server.db.execute("SELECT author, text FROM episodes WHERE org = 'acme'")
     kept = {text for row_author, text in rows if row_author == author.id}

@@ -1,4 +1,4 @@
-"""The server's socket. It is opened first, since with port 0 the public URL depends on it."""
+"""A server's socket. It is opened first, since with port 0 the server's URL depends on it."""
 
 import errno
 import os

@@ -1,0 +1,58 @@
+"""The one line that the user sees in their agent. Hooks with nothing to say load no more than this."""
+
+from __future__ import annotations
+
+import os
+
+from setup_cli.base.text import condensed
+from setup_cli.hosts import events
+from setup_cli.state import status
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.hook.faults import Faults
+    from setup_cli.state.situation import Situation
+
+_MOST_UNSHOWN = 100
+
+
+def for_the_user(situation: Situation, faults: Faults) -> str:
+    """What has happened since the last notice. Where the host cannot show one now, it waits for one that can."""
+    event, conversation, shown_at = situation.event, situation.conversation, situation.host.events.NOTICE_AT
+    if not (situation.settings.notice and shown_at):
+        return ""
+    told = [[each.memory["id"], each.reason] for each in situation.frame.told if each.line]
+    if event.kind not in shown_at:
+        conversation.unshown = [*conversation.unshown, *told][-_MOST_UNSHOWN:]
+        conversation.may_have_kept |= event.kind == events.PROMPT
+        return ""
+    parts = []
+    looks_for_rules = event.kind in (events.START, events.PROMPT) or (
+        event.kind == events.TURN_END and conversation.may_have_kept
+    )
+    if told or conversation.unshown or looks_for_rules:
+        with faults:
+            from setup_cli.hook import news
+
+            parts = news.sentences(situation, faults, with_rules=looks_for_rules)
+    conversation.may_have_kept &= event.kind != events.TURN_END
+    parts = [*_problems(situation, faults), *parts]
+    # A memory's text must not drive the terminal, or add a line.
+    return "".join(filter(str.isprintable, f"memstore: {' '.join(parts)}")) if parts else ""
+
+
+def _problems(situation: Situation, faults: Faults) -> list[str]:
+    """Say once in a conversation that memory is out of order."""
+    conversation, folders = situation.conversation, situation.folders
+    # With no record of the conversation, it would be said at every event.
+    if conversation.knows_of_a_problem or not (conversation.is_recorded or situation.event.kind == events.PROMPT):
+        return []
+    if problem := faults.first() or status.worker_problem(folders):
+        cause = condensed(problem.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}").partition(". ")[0], 160)
+        sentence = f"Something is wrong: {cause.rstrip('.')}. Run `memstore doctor`."
+    elif situation.team and situation.is_signed_out():
+        sentence = f"Nobody is signed in to {situation.team.name}, so its memory is missing. Run `memstore login`."
+    else:
+        return []
+    conversation.knows_of_a_problem = True
+    return [sentence]

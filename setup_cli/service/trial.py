@@ -1,0 +1,97 @@
+"""What a new conversation would be told for a prompt, and what just missed. It runs the hook's own code."""
+
+import os
+from contextlib import ExitStack
+from typing import TypedDict
+
+from setup_cli import hosts
+from setup_cli.base import clock
+from setup_cli.base.errors import MemstoreError
+from setup_cli.base.paths import Folders
+from setup_cli.hook import recall
+from setup_cli.hook.faults import Faults
+from setup_cli.hosts import events
+from setup_cli.memory import offers, rules
+from setup_cli.memory.follow_ups import FollowUps
+from setup_cli.memory.frame import size
+from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
+from setup_cli.memory.types import Episode
+from setup_cli.service import timeline
+from setup_cli.service.timeline import Entry, Step
+from setup_cli.state.conversation import Conversation
+from setup_cli.state.situation import Situation
+
+_MOST_MISSED = 5
+_SESSION = "a-new-conversation"
+
+
+class Trial(TypedDict):
+    # The opening, and the prompt.
+    steps: list[Step]
+    missed: list[Entry]
+
+
+def of(folders: Folders, host: hosts.Host, prompt: str) -> Trial:
+    """Nothing is queued or noted: the conversation's file is never opened."""
+    conversation, steps, told = Conversation(folders, host.name, _SESSION), [], set()
+    with ExitStack() as opened:
+        for kind, text in ((events.START, ""), (events.PROMPT, prompt)):
+            event = events.Event(kind, _SESSION, os.getcwd(), delivery=events.SURELY, text=text)
+            conversation.count(kind)
+            situation, faults = Situation(folders, host, event, conversation, is_a_trial=True), Faults()
+            if situation.settings.recall == "off":
+                origin = situation.settings.origins["recall"]
+                raise MemstoreError(f"Recall is switched off by {origin}, so no prompt is told anything.")
+            context = recall.context(situation, faults, wants_advice=bool(text))
+            for reader in situation.readers:
+                opened.callback(reader.database.close)  # type: ignore[attr-defined]
+            if problem := faults.first():
+                raise MemstoreError(problem)
+            steps.append(_step(situation, context))
+            told |= {entry["id"] for entry in steps[-1]["told"]}
+        return {"steps": steps, "missed": _missed(situation, told)}
+
+
+def _step(situation: Situation, context: str) -> Step:
+    prompt = situation.event.text
+    step = timeline.new_step(clock.now(), situation.event.kind, prompt)
+    step["size"] = size(context) if context else 0
+    for record in (each for each in situation.frame.told if each.line):
+        whole = next(filter(None, (reader.get(record.memory["id"]) for reader in situation.readers)), record.memory)
+        step["told"].append(timeline.told(whole["id"], record.reason, situation.marked([whole])[0], prompt))
+    return step
+
+
+def _missed(situation: Situation, told: set[str]) -> list[Entry]:
+    prompt, readers = situation.event.text, situation.readers
+    offered = {each["id"] for each in offers.for_prompt(readers, prompt, situation.names, in_view=None, is_first=True)}
+    passed = {
+        each["id"] for reader in readers for each in reader.relevant(prompt, situation.names, not_from_session=None)
+    }
+    found = [(each, reader) for reader in readers for each in reader.search(prompt, situation.names, 20)]
+    found.sort(key=lambda each: -each[0]["score"])
+    missed: list[Entry] = []
+    for memory, reader in found:
+        if memory["id"] not in told and (words := timeline.shared_words(prompt, memory)):
+            is_outdated = memory["kind"] == CONVERSATION and bool(FollowUps(reader).replaced_in(memory))
+            reason = _why_not(situation, memory, is_outdated, memory["id"] in offered, memory["id"] in passed)
+            reason = reason or f"It shares too little with the prompt: {', '.join(words)}."
+            missed.append({"id": memory["id"], "reason": reason, "memory": memory})
+    return missed[:_MOST_MISSED]
+
+
+def _why_not(situation: Situation, memory: Episode, is_outdated: bool, was_offered: bool, has_passed: bool) -> str:
+    limit = situation.settings.recall_limit
+    reasons = (
+        (situation.has_loaded(memory), f"{situation.host.title} reads {memory['source']} itself."),
+        (not rules.bears_on(memory, situation.origin.get("folder", "")), "It applies only in another folder."),
+        (is_outdated, "What it says has been replaced, corrected or marked wrong."),
+        (memory.get("rated"), "Its conversation was rated bad."),
+        (
+            was_offered,
+            f"It matched, but its words were told already, or `recall_limit` ({limit}) was reached.",
+        ),
+        (has_passed, "It matched, but adds nothing to what was told, or came to no result."),
+        (memory["kind"] in ADVICE_KINDS, "Advice is given for the same task, and a fix for the same error."),
+    )
+    return next((reason for holds, reason in reasons if holds), "")
