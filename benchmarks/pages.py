@@ -24,7 +24,7 @@ AGENTS = ("claude", "codex", "gemini")
 def fill(installation, count):
     """Half is in this project, and the rest in 50 others: turns of a year's conversations, notes and 500 rules."""
     here, chance = projects.at(installation.folders, str(installation.repo)).name, random.Random(0)
-    texts, rule_every = notes.generate(2 * count), max(count // 500, 1)
+    texts, rule_every = notes.generate(2 * count), count // 500 + 1
     with stores.local(installation.folders) as store:
         for number in range(count // TURNS_IN_A_SESSION):
             project, session = here if number % 2 else f"example.com/acme/p{number % 100}", f"session-{number}"
@@ -81,7 +81,7 @@ def cases(session, fact):
         ("Memories", "memories", MARKER),
         ("Memories of all projects", "memories?project=*", MARKER),
         ("Their 100th page", "memories?project=*&page=100", "Page 100"),
-        ("All rules", "memories?kind=rules", "No room"),
+        ("All rules", "memories?kind=rules", "Preference"),
         (
             "Filtered by project, kind, agent and date",
             "memories?project=example.com/acme/p2&kind=note&agent=Codex&since=2020-01-01",

@@ -61,7 +61,7 @@ def _condition(reader: Reader, wanted: Filter) -> Condition:
     selection = Selection(session=wanted.get("session"), before=wanted.get("before"))
     parts = [reader.proposed() if wanted.get("marked") == PROPOSED else reader.readable(selection)]
     # Those conditions have an index of their own. Appending '' keeps the planner from the projects' index.
-    if not any(name in wanted for name in ("ids", "session", "marked", "replaced_by")):
+    if not (wanted.get("are_rules") or wanted.keys() & {"ids", "session", "marked", "replaced_by"}):
         parts.append((_CURRENT, []))
     elif "session" in wanted:
         parts.append(("version_of || '' = ''", []))

@@ -8,7 +8,7 @@ from setup_cli.base.text import shorten
 from setup_cli.memory import advice, browsing, marks, project_moves, recalls, revising
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.follow_ups import FollowUps
-from setup_cli.memory.forgetting import derivations, erasing, erasure_flags
+from setup_cli.memory.forgetting import derivations, erasing, erasure_flags, previews
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
 from setup_cli.memory.learning import call_search
 from setup_cli.memory.learning.sessions import Sessions
@@ -164,7 +164,7 @@ class Engine(Writer):
         return erasing.count(self, selection)
 
     def preview(self, selection: Selection, limit: int) -> Changes:
-        return erasing.preview(self, selection, limit)
+        return previews.preview(self, selection, limit)
 
     def forget(self, selection: Selection) -> int:
         with self.transaction():

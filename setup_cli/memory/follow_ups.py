@@ -61,8 +61,7 @@ class FollowUps:
 
     def _all_replaced(self) -> list[Episode]:
         if self._replaced is None:
-            where, values = self._reader.own(Selection())
-            self._replaced = self._reader.where((f"{where} AND kind = '{SUPERSEDED}'", values), _MOST_REPLACED)
+            self._replaced = self._reader.of_rare_kind(SUPERSEDED, _MOST_REPLACED)
             if self._reader.viewer.org:  # A teammate's correction counts too.
                 where, values = self._reader.readable(Selection())
                 theirs = (f"{where} AND version_of > '' AND version_of <> '' AND author <> ?", [*values, values[1]])

@@ -61,6 +61,11 @@ class Reader:
         sql = f"SELECT {_COLUMNS} FROM episodes WHERE {condition[0]} ORDER BY created_at DESC, seq DESC LIMIT ?"
         return [episode_of(row) for row in self.database.execute(sql, [*condition[1], limit])]
 
+    def of_rare_kind(self, kind: str, limit: int = UNLIMITED) -> list[Episode]:
+        """The viewer's own of a kind that has an index to itself, which is used only if the kind is spelled out."""
+        where, values = self.own(Selection())
+        return self.where((f"{where} AND kind = '{kind}'", values), limit)
+
     def heaviest(self, condition: Condition, limit: int) -> list[tuple[int, Episode]]:
         """Return the weightiest rules first, each with its weight."""
         order = "weight DESC, created_at DESC, seq DESC"

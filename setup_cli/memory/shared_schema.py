@@ -192,10 +192,14 @@ def origin_columns(*, time: str) -> Step:
         "CREATE INDEX episodes_by_turn ON episodes (turn) WHERE turn <> ''",
         "CREATE INDEX episodes_by_wording ON episodes (wording) WHERE wording <> ''",
         "CREATE INDEX replaced_episodes ON episodes (org, author) WHERE kind = 'superseded'",
+        "CREATE INDEX summaries ON episodes (org, author) WHERE kind = 'summary'",
+        "CREATE INDEX made_by_a_model ON episodes (org, author) WHERE source LIKE '%by a model'",
         "CREATE INDEX tombstones_by_end ON tombstones (org, author, until)",
         "CREATE INDEX episodes_by_version ON episodes (version_of) WHERE version_of <> ''",
         "CREATE INDEX marked_episodes ON episodes (org, marked) WHERE marked <> ''",
-        # It holds all that a person can filter by. Its condition keeps other queries from choosing it.
+        # These hold all that a person can filter by. Their condition keeps other queries from choosing them.
+        "CREATE INDEX episodes_by_facet ON episodes (org, project, kind, agent, author, audience, version_of) "
+        "WHERE version_of = ''",
         "CREATE INDEX episodes_to_browse ON episodes "
         "(org, created_at, seq, author, audience, project, checkout, kind, agent, weight, version_of) "
         "WHERE version_of = ''",

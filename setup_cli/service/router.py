@@ -47,6 +47,8 @@ from setup_cli.service import changes, code_files, meaning
 from setup_cli.state import staleness
 
 _MOST_PASSED = 50
+# Two ids that share so many characters are too unlikely to look for.
+_TELLING_START = 8
 _SERVERS_LIMIT = 10_000
 
 
@@ -172,7 +174,13 @@ class _Router:
         }
 
     def starting_with(self, start: str, field: Literal["id", "session"]) -> list[str]:
-        return sorted({value for memory in self._each(None) for value in memory.starting_with(start, field)})
+        """Servers hear only a start that is too short to tell them much, or that fits nothing on this machine."""
+        found: set[str] = set()
+        for memory in self._each(None):
+            found.update(memory.starting_with(start, field))
+            if start in found or (found and len(start) >= _TELLING_START):
+                break
+        return sorted(found)
 
     def recalls(self, selection: Selection, limit: int) -> list[Recall]:
         """No server is asked about a memory or a conversation that this machine's own store has."""
@@ -364,6 +372,8 @@ def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:
 def _left_to_ask(local: Engine, wanted: Filter) -> Filter:
     """Keep the embedded store's ids from servers: an id follows from a memory's words, so it can confirm a guess."""
     if local.get(wanted.get("replaced_by", "")):
+        return {}
+    if "session" in wanted and local.newest(Selection(session=wanted["session"], kinds=[CONVERSATION]), 1):
         return {}
     if "ids" not in wanted:
         return {"projects": None, **wanted}

@@ -118,9 +118,8 @@ def _rules(visit: Visit, wanted: Filter, most: int) -> dict[str, Any]:
     found = visit.place.memory.browse(wanted, _MOST_RULES)
     wrong = [rule for rule in found["results"] if rule.get("marked") == WRONG]
     told = [rule for rule in found["results"] if rule.get("marked") != WRONG]
-    given, left_out = rules.weighed(told).in_order(_USUAL_OPENING * rules.SHARE)
+    # Across projects there is no one opening.
+    given, left_out = rules.weighed(told if wanted["projects"] else []).in_order(_USUAL_OPENING * rules.SHARE)
     placed = {rule["id"] for rule in (*given, *left_out)}
     ordered = [*given, *left_out, *(rule for rule in told if rule["id"] not in placed), *wrong]
-    # Across projects there is no one opening.
-    unfitting = {rule["id"] for rule in left_out} if wanted["projects"] else set()
-    return {"rules": ordered[:most], "rule_count": found["total"], "left_out": unfitting}
+    return {"rules": ordered[:most], "rule_count": found["total"], "left_out": {rule["id"] for rule in left_out}}

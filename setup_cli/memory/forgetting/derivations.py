@@ -26,7 +26,7 @@ def citation(ids: Iterable[str]) -> str:
 
 def drop_citing(owner: Reader, episode_id: str) -> None:
     """Delete facts that cite the episode. Imported facts, and those in a team's copy, have no links."""
-    sql = "DELETE FROM episodes WHERE org = ? AND author = ? AND source LIKE ?"
+    sql = f"DELETE FROM episodes WHERE org = ? AND author = ? AND source LIKE '%{BY_A_MODEL}' AND source LIKE ?"
     owner.database.execute(sql, [*owner.key, citation([f"%{episode_id}%"])])
 
 

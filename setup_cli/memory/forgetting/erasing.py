@@ -27,7 +27,7 @@ from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.search import terms
 from setup_cli.memory.statements import agreement, replacing, reversals, stated
 from setup_cli.memory.tasks import record, summaries
-from setup_cli.memory.types import Changes, Episode
+from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
 
 
@@ -76,42 +76,6 @@ def _unmarked(memory: Episode) -> Episode:
     return {**memory, "kind": own_kind(memory)} if memory.get("marked") == WRONG else memory
 
 
-class _RollBack(Exception):
-    pass
-
-
-def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
-    """Forget and roll back, so that the preview cannot differ from the real thing."""
-    try:
-        with owner.database.transaction():
-            owner.lock()
-            before = _contents(owner)
-            erase(owner, selection)
-            after = _contents(owner)
-            # A memory that changes gets a new `seq`.
-            raise _RollBack(after, owner.at([now[0] for key, now in after.items() if before.get(key) != now]))
-    except _RollBack as rolled_back:
-        after, rewritten = rolled_back.args
-    # Statements first: those are what a person looks for.
-    erased = sorted((kind == CONVERSATION, -seq) for key, (seq, kind) in before.items() if key not in after)
-    changed = [(was, now) for now in rewritten if (was := owner.get(now["id"]))]
-    shortened = [was for was, now in changed if now["text"] != was["text"]]
-    restored = [was for was, now in changed if was["kind"] == SUPERSEDED != now["kind"]]
-    return {
-        "erased": [episode for _, seq in erased[:limit] for episode in owner.at([-seq])],
-        "shortened": shortened[:limit],
-        "restored": restored[:limit],
-        "counts": {"erased": len(erased), "shortened": len(shortened), "restored": len(restored)},
-    }
-
-
-def _contents(owner: Writer) -> dict[tuple[str, str], tuple[int, str]]:
-    """By author and id: each memory's `seq` and kind."""
-    where, values = owner.readable(Selection())
-    rows = owner.database.execute(f"SELECT author, id, seq, kind FROM episodes WHERE {where}", values)
-    return {(author, episode_id): (seq, kind) for author, episode_id, seq, kind in rows}
-
-
 def _spare_what_was_said_again(owner: Writer, selection: Selection) -> None:
     """Refile each statement under a surviving turn that repeats it: it goes only with the last such turn."""
     where, values = owner.removable(selection)
@@ -154,7 +118,7 @@ def _cut_quotations(owner: Writer, text: str) -> None:
     """Cut a text that is buried already from the conversations, summaries and model output that quote it."""
     tombstones = owner.tombstones()
     # A turn that was marked wrong, or its text from before an edit, is in no index.
-    unindexed = owner.where(owner.own(Selection(kinds=[SUPERSEDED])))
+    unindexed = owner.of_rare_kind(SUPERSEDED)
     for note in (*_memories_holding(owner, text), *unindexed):
         is_edited_advice = note.get("edited_at") and own_kind(note) not in STATED_KINDS
         if own_kind(note) in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"] or is_edited_advice:

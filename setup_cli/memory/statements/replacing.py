@@ -61,9 +61,12 @@ def relink(owner: Writer, going: Iterable[Episode]) -> None:
     """Before these go, point what they replaced at their successors: what the user replaced stays so."""
     for middle in going:  # Newest first, and each is read again: its successor may be going too.
         successor = (owner.get(middle["id"]) or middle).get("replaced_by", "")
-        where, values = owner.own(Selection(kinds=[SUPERSEDED]))
+        where, values = owner.own(Selection())
+        where += f" AND kind = '{SUPERSEDED}'"
         if heir := owner.get(successor):
-            for older in owner.where((f"{where} AND replaced_by = ? AND version_of = ''", [*values, middle["id"]])):
+            for older in owner.where(
+                (f"{where} AND replaced_by = ? AND version_of || '' = ''", [*values, middle["id"]])
+            ):
                 if not (_contradict(middle, older) and _contradict(heir, middle)):
                     _set_successor(owner, older, successor)
 
@@ -99,9 +102,7 @@ def _set_successor(owner: Writer, older: Episode, successor: str) -> None:
 
 def _all_superseded(owner: Writer) -> list[Episode]:
     """Leave out memories read from a file: the file marks those as replaced, so we never restore them."""
-    where, values = owner.own(Selection())
-    found = owner.where((f"{where} AND kind = '{SUPERSEDED}'", values))
-    return [each for each in found if not each["session"].startswith(FILE_SESSION)]
+    return [each for each in owner.of_rare_kind(SUPERSEDED) if not each["session"].startswith(FILE_SESSION)]
 
 
 def _reaches(rule: Episode, older: Episode) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 
 from setup_cli.memory import phrases
@@ -18,7 +19,7 @@ _LONGEST = 400
 
 def among(rules: Sequence[Episode]) -> list[tuple[Episode, Episode]]:
     """`rules` are newest first, and so is each pair."""
-    words = [_words(rule) for rule in rules]
+    words = [_words(rule["text"][:_LONGEST]) for rule in rules]
     holders = defaultdict(list)
     for at, its in enumerate(words):
         for word in its:
@@ -33,8 +34,9 @@ def among(rules: Sequence[Episode]) -> list[tuple[Episode, Episode]]:
     ]
 
 
-def _words(rule: Episode) -> set[str]:
-    said = " ".join(claims.claim_of(rule["text"][:_LONGEST]).words)
+@lru_cache(maxsize=2_048)
+def _words(text: str) -> set[str]:
+    said = " ".join(claims.claim_of(text).words)
     return {word for word, meaning in Terms(said).words.items() if meaning and word not in ("use", "always", "never")}
 
 

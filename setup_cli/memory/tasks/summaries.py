@@ -34,14 +34,14 @@ def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
     """Wrap a forget, then drop summary lines whose memory went or was cut. Yields the changed summaries' ids."""
     before = {
         cited: source["text"]
-        for filed in owner.export(Selection(kinds=[SUMMARY]))
+        for filed in owner.of_rare_kind(SUMMARY)
         for cited in (_task_of(filed), *(quote["id"] for quote in filed.get("quotes", ())))
         if (source := owner.get(cited))
     }
     changed: list[str] = []
     yield changed
     gone = {cited for cited, text in before.items() if not (source := owner.get(cited)) or source["text"] != text}
-    for filed in list(owner.export(Selection(kinds=[SUMMARY]))):
+    for filed in reversed(owner.of_rare_kind(SUMMARY)):
         quotes = filed.get("quotes", [])
         cut = {quote["line"] for quote in quotes if quote["id"] in gone or _is_covered(quote, filed, selection)}
         title, *lines = (
