@@ -50,10 +50,10 @@ def _of_recall(told: list[tuple[Episode, str]]) -> str:
     parts = []
     if others := [memory for memory, reason in told if reason not in _COUNTED]:
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
-        parts.append(f"{_described(others[0])} ({clock.age(said_at(others[0]))}){more}")
+        parts.append(f"{_described(others[0])} (from {clock.age(said_at(others[0]))}){more}")
     for reason, name in _COUNTED.items():
         if dates := [said_at(memory) for memory, its in told if its == reason]:
-            age = f" ({'newest ' * (len(dates) > 1)}{clock.age(max(dates))})" if max(dates) else ""
+            age = f" ({'newest ' * (len(dates) > 1)}from {clock.age(max(dates))})" if max(dates) else ""
             parts.append(counted(len(dates), name) + age)
     return f"Recalled {', '.join(parts)}. See `memstore why`." if parts else ""
 

@@ -28,7 +28,7 @@ def test_a_recall_is_shown_once_with_its_age(fact, agent_of, host):
     agent.start()
     assert "5432" in agent.turn(QUESTION)
     agent.turn("Rename the sidebar")
-    assert agent.notices == [f'memstore: Recalled "{FACT[:-1]}" (9 days ago). See `memstore why`.']
+    assert agent.notices == [f'memstore: Recalled "{FACT[:-1]}" (from 9 days ago). See `memstore why`.']
 
 
 @pytest.mark.parametrize("host", SHOWING)
@@ -93,7 +93,7 @@ def test_what_the_user_stored_themselves_is_not_news(user, agent_of):
     user.run("remember", RULE)
     agent = agent_of("claude")
     agent.start()
-    assert agent.notices == ["memstore: Recalled 1 rule (just now). See `memstore why`."]
+    assert agent.notices == ["memstore: Recalled 1 rule (from just now). See `memstore why`."]
 
 
 def test_a_memory_cannot_drive_the_terminal_or_add_a_line(user, agent_of):
