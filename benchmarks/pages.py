@@ -1,4 +1,4 @@
-"""How long `memstore ui` takes to answer, with a large store. docs/benchmarks.md has the method."""
+"""How long the pages take to answer with a large store, here and on a server. docs/benchmarks.md has the method."""
 
 import argparse
 import random
@@ -6,71 +6,48 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import median
 
 import httpx
 import notes
+import server
 from installation import FACT, MARKER, Installation
 
 from setup_cli.base import clock, projects
 from setup_cli.memory import episodes, stores
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import Viewer
+from setup_cli.server.app import open_state
+from setup_cli.server.config import ServerConfig
+from setup_cli.server.identity import people, sessions
+from setup_cli.server.orgs import members
+from tests.postgres import running_cluster
 
 MOST_MILLISECONDS = 200
 TURNS_IN_A_SESSION = 20
 AGENTS = ("claude", "codex", "gemini")
 
 
-def fill(installation, count):
-    """Half is in this project, and the rest in 50 others: turns of a year's conversations, notes and 500 rules."""
-    here, chance = projects.at(installation.folders, str(installation.repo)).name, random.Random(0)
-    texts, rule_every = notes.generate(2 * count), count // 500 + 1
-    with stores.local(installation.folders) as store:
-        for number in range(count // TURNS_IN_A_SESSION):
-            project, session = here if number % 2 else f"example.com/acme/p{number % 100}", f"session-{number}"
-            batch = []
-            for at in range(number * TURNS_IN_A_SESSION, (number + 1) * TURNS_IN_A_SESSION):
-                kind = "preference" if at % rule_every == 0 else "note" if at % 10 == 1 else "conversation"
-                text = f"Asked: {next(texts)}\nAnswered: {next(texts)}" if kind == "conversation" else next(texts)
-                when = clock.stamp(time.time() - (count - at) / count * 365 * 86400)
-                made = episodes.new(episodes.stable_id(at), text, kind, project, session=session, at=when)
-                batch.append({**made, "source": (agent := AGENTS[number % 3]), "agent": agent})
-            told = [
-                {
-                    "id": chance.choice(batch)["id"],
-                    "created_at": each["created_at"],
-                    "event": "prompt",
-                    "reason": "match",
-                    "size": 300,
-                }
-                for each in batch * 2
-            ]
-            store.put(batch)
-            store.record(
-                {
-                    "session": session,
-                    "harness": agent,
-                    "project": project,
-                    "at": when,
-                    "served": [],
-                    "has_ended": True,
-                    "recalls": told,
-                },
-                [],
-            )
-    return session, remember_the_fact(installation)
-
-
-def remember_the_fact(installation):
-    done = subprocess.run(
-        [installation.program, "remember", FACT],
-        env=installation.env,
-        cwd=installation.repo,
-        check=True,
-        capture_output=True,
-        text=True,
-    )
-    return done.stdout.strip()
+def fill(store, here, count):
+    """Half is in one project, and the rest in 50 others: a year's turns with their recalls, notes and 500 rules."""
+    chance, texts, rule_every = random.Random(0), notes.generate(2 * count), count // 500 + 1
+    for number in range(count // TURNS_IN_A_SESSION):
+        project, session = here if number % 2 else f"example.com/acme/p{number % 100}", f"session-{number}"
+        agent, batch, told = AGENTS[number % 3], [], []
+        for at in range(number * TURNS_IN_A_SESSION, (number + 1) * TURNS_IN_A_SESSION):
+            kind = "preference" if at % rule_every == 0 else "note" if at % 10 == 1 else "conversation"
+            text = f"Asked: {next(texts)}\nAnswered: {next(texts)}" if kind == "conversation" else next(texts)
+            when = clock.stamp(time.time() - (count - at) / count * 365 * 86400)
+            made = episodes.new(episodes.stable_id(at), text, kind, project, source=agent, session=session, at=when)
+            batch.append({**made, "agent": agent})
+            recall = {"created_at": when, "event": "prompt", "reason": "match", "size": 300}
+            told += [{**recall, "id": each["id"]} for each in chance.choices(batch, k=2)]
+        store.put(batch)
+        report = {"session": session, "harness": agent, "project": project, "at": when, "has_ended": True}
+        store.record({**report, "served": [], "recalls": told}, [])
+    return session, store.remember(episodes.statement(FACT, here, source="benchmark"))["statement"]["id"]
 
 
 def cases(session, fact):
@@ -95,43 +72,65 @@ def cases(session, fact):
         ("One conversation", f"conversation?session={session}", "Recalled"),
         ("Review", "review?project=*", "Review"),
         ("Agents, before doctor's findings", "agents", "Memories recalled"),
-        ("Team", "team", "not joined"),
+        ("Team", "team", "Team"),
         ("The preview of forgetting", f"forget?id={fact}", MARKER),
     ]
 
 
-def measure(installation, chosen, runs):
-    command = [installation.program, "ui", "--no-browser"]
-    with subprocess.Popen(
-        command, env=installation.env, cwd=installation.repo, stdout=subprocess.PIPE, text=True
-    ) as ui:
+def measure(base, chosen, runs, headers=None):
+    """Each case's median, in milliseconds. The first round warms up."""
+    times = {name: [] for name, *_ in chosen}
+    with httpx.Client(trust_env=False, timeout=120, headers=headers) as client:
+        for name, address, expected in chosen * (runs + 1):
+            started, answer = time.perf_counter(), client.get(f"{base}/{address}")
+            times[name].append((time.perf_counter() - started) * 1000)
+            if answer.status_code != 200 or expected not in answer.text:
+                sys.exit(f"{name}: wrong answer ({answer.status_code}): {answer.text[-2000:]}")
+    return {name: median(found[1:]) for name, found in times.items()}
+
+
+def on_this_machine(installation, count, runs):
+    with stores.local(installation.folders) as store:
+        chosen = cases(*fill(store, projects.at(installation.folders, str(installation.repo)).name, count))
+    command, place = [installation.program, "ui", "--no-browser"], {"env": installation.env, "cwd": installation.repo}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, **place) as ui:
         try:
-            base, times = ui.stdout.readline().strip().rpartition("/")[0], {name: [] for name, *_ in chosen}
-            with httpx.Client(trust_env=False, timeout=120) as client:
-                for name, address, expected in chosen * (runs + 1):
-                    started, answer = time.perf_counter(), client.get(f"{base}/{address}")
-                    times[name].append((time.perf_counter() - started) * 1000)
-                    if answer.status_code != 200 or expected not in answer.text:
-                        sys.exit(f"{name}: wrong answer ({answer.status_code}): {answer.text[-2000:]}")
+            return measure(ui.stdout.readline().strip().rpartition("/")[0], chosen, runs)
         finally:
             ui.terminate()
-    return {name: found[1:] for name, found in times.items()}
+
+
+def on_a_server(folder, count, runs):
+    """All of it is one member's, who therefore has the most to look through."""
+    with ExitStack() as stack:
+        url = stack.enter_context(running_cluster()).url()
+        state = open_state(ServerConfig(public_url=server.PUBLIC_URL, database=url))
+        database = stack.enter_context(closing(state.storage)).database()
+        person = people.create_verified(database, "member@example.com")
+        members.create_org(database, "acme")
+        members.add(database, "acme", person.id)
+        chosen = cases(*fill(Engine(database, Viewer("acme", person.id)), server.PROJECT, count))
+        database.execute("VACUUM ANALYZE")
+        base = f"http://127.0.0.1:{server.start_replica(stack, url, folder).port}/orgs/acme"
+        cookie = f"__Host-memstore_session={sessions.start(database, person.id)}"
+        return measure(base, [case for case in chosen if case[1] != "agents"], runs, {"Cookie": cookie})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memories", type=int, default=100_000, help="in the larger store; the other has a tenth")
+    parser.add_argument("--memories", type=int, default=100_000, help="in the larger stores; the other has a tenth")
     parser.add_argument("--runs", type=int, default=15)
     options = parser.parse_args()
+    count, runs = options.memories, options.runs
     with tempfile.TemporaryDirectory() as folder:
-        large = Installation(Path(folder))
-        sizes = ((large.with_another_store("small"), options.memories // 10), (large, options.memories))
-        few, many = (measure(each, cases(*fill(each, count)), options.runs) for each, count in sizes)
-    print(f"| Page | {options.memories // 10:,} memories | {options.memories:,} | Slowest | Growth |\n{'|---' * 5}|")
-    for name, times in many.items():
-        small, usual = median(few[name]), median(times)
-        print(f"| {name} | {small:.0f} ms | {usual:.0f} ms | {max(times):.0f} ms | {usual / small:.1f}x |")
-    if missed := [name for name, times in many.items() if median(times) > MOST_MILLISECONDS]:
+        installation = Installation(Path(folder))
+        few = on_this_machine(installation.with_another_store("small"), count // 10, runs)
+        many, served = on_this_machine(installation, count, runs), on_a_server(folder, count, runs)
+    print(f"| Page | {count // 10:,} memories | {count:,} | Growth | {count:,} on PostgreSQL |\n{'|---' * 5}|")
+    for name, usual in many.items():
+        remote = f"{served[name]:.0f} ms" if name in served else ""
+        print(f"| {name} | {few[name]:.0f} ms | {usual:.0f} ms | {usual / few[name]:.1f}x | {remote} |")
+    if missed := [name for name in many if max(many[name], served.get(name, 0)) > MOST_MILLISECONDS]:
         sys.exit(f"Over {MOST_MILLISECONDS} ms: {', '.join(missed)}")
 
 

@@ -7,7 +7,19 @@ import time
 from setup_cli.base import clock, files
 from setup_cli.base.text import counted, one_line
 from setup_cli.hook import recall
-from setup_cli.memory.model import AGENT, BINDING_KINDS, CONVERSATION, FILE_SESSION, FIX, TEAM, Selection, said_at
+from setup_cli.memory.model import (
+    AGENT,
+    BINDING_KINDS,
+    CONVERSATION,
+    FILE_SESSION,
+    FIX,
+    STATED_KINDS,
+    TEAM,
+    WRONG,
+    Selection,
+    said_at,
+)
+from setup_cli.state import recall_spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,9 +48,11 @@ def sentences(situation: Situation, faults: Faults, *, with_rules: bool) -> list
     unshown, conversation.unshown = conversation.unshown, []
     told = [(found, reason) for key, reason in unshown if (found := _get(situation, key))]
     told += [(each.memory, each.reason) for each in situation.frame.told if each.line]
+    told = [(memory, reason) for memory, reason in told if reason != WRONG]
     new = _new_rules(situation) if with_rules else []
     announced = {rule["id"] for rule, _ in new}
-    said = [_of_rules(new), _of_recall([each for each in told if each[0]["id"] not in announced])]
+    recalled = _of_recall([each for each in told if each[0]["id"] not in announced])
+    said = [_of_rules(new), recalled, "See `memstore why`." if recalled and recall_spool.is_kept(situation) else ""]
     return [sentence for sentence in said if sentence]
 
 
@@ -55,7 +69,7 @@ def _of_recall(told: list[tuple[Episode, str]]) -> str:
         if dates := [said_at(memory) for memory, its in told if its == reason]:
             age = f" ({'newest ' * (len(dates) > 1)}from {clock.age(max(dates))})" if max(dates) else ""
             parts.append(counted(len(dates), name) + age)
-    return f"Recalled {', '.join(parts)}. See `memstore why`." if parts else ""
+    return f"Recalled {', '.join(parts)}." if parts else ""
 
 
 def _described(memory: Episode) -> str:
@@ -76,14 +90,16 @@ def _new_rules(situation: Situation) -> list[tuple[Episode, Reader]]:
     since = clock.stamp(time.time() - _NEW_FOR_SECONDS)
     found: dict[str, tuple[str, Reader]] = {}
     for reader in situation.readers:
-        where, values = reader.readable(Selection(projects=situation.names, kinds=BINDING_KINDS))
-        sql = (
-            f"SELECT id, created_at FROM episodes WHERE {where} AND created_at > ? AND session NOT LIKE ? "
-            f"AND (author <> ? OR (edited_at = '' AND (turn <> '' OR speaker = '{AGENT}'))) "
-            f"ORDER BY created_at DESC LIMIT {_MOST_READ}"
-        )
-        rows = reader.database.execute(sql, [*values, since, f"{FILE_SESSION}%", reader.viewer.person])
-        found |= {key: (at, reader) for key, at in rows}
+        where, values = reader.own(Selection(projects=situation.names, kinds=BINDING_KINDS))
+        is_unasked = f"edited_at = '' AND session NOT LIKE '{FILE_SESSION}%' AND (turn <> '' OR speaker = '{AGENT}')"
+        wanted = [("created_at", f"{where} AND {is_unasked}", values)]
+        if reader.viewer.org:  # A teammate can also edit a rule, or make one by pinning.
+            where, values = reader.readable(Selection(projects=situation.names, kinds=STATED_KINDS))
+            is_binding = "author <> ? AND (weight > 0 OR kind = 'decision')"
+            wanted.append(("changed_at", f"{where} AND {is_binding}", [*values, reader.viewer.person]))
+        for date, where, values in wanted:
+            sql = f"SELECT id, {date} FROM episodes WHERE {where} AND {date} > ? ORDER BY 2 DESC LIMIT {_MOST_READ}"
+            found |= {key: (at, reader) for key, at in reader.database.execute(sql, [*values, since])}
     if not found or situation.event.is_unseen:
         return []
     path = situation.folders.in_data("announced.json")

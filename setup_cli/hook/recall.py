@@ -56,7 +56,8 @@ def _sections(situation: Situation, faults: Faults, *, lacks_copy: bool) -> Sect
     elif conversation.awaits_copy and not lacks_copy:
         yield from rules.rules(situation, skip=set(conversation.told))
     elif event.kind == events.PROMPT:
-        if conversation.prompts > 1 or rules.has_news(situation):
+        yield from rules.corrections(situation)
+        if conversation.prompts > 1:
             yield from rules.replaced_rules(situation)
         yield from rules.new_rules(situation)
     if conversation.awaited and event.delivery == events.SURELY:
@@ -79,6 +80,7 @@ def _opening(situation: Situation, faults: Faults) -> Sections:
     from setup_cli.hook.sections import fixes, introduction, threads
 
     if situation.conversation.is_resumed:
+        yield from rules.corrections(situation)
         yield from rules.rules(situation, skip=set(situation.conversation.told))
         yield from rules.replaced_rules(situation)
     else:

@@ -12,7 +12,7 @@ from setup_cli.mcp.session_calls import SessionCalls
 from setup_cli.mcp.task_calls import task_line
 from setup_cli.memory import briefs, episodes, overview
 from setup_cli.memory.frame import Frame, inert
-from setup_cli.memory.model import AGENT, GENERAL, ME, TEAM, Selection
+from setup_cli.memory.model import AGENT, GENERAL, ME, TASK, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.service import reported_sessions
 from setup_cli.service.agent_limits import statements
@@ -53,6 +53,8 @@ class Calls(SessionCalls):
     def get_episode(self, arguments: Arguments) -> Result:
         if not (episode := self.memory.get(arguments["id"])):
             raise MemstoreError("No memory has that id. search_memory gives ids.")
+        if episodes.ID_PATTERN.fullmatch(episode["id"]) and episode["kind"] != TASK:
+            [episode] = self.memory.browse({"ids": [episode["id"]], "for_an_agent": True}, 1)["results"] or [episode]
         return result(_framed("In full:", [episode], episodes.MAX_TEXT), dict(episode))
 
     def get_brief(self, arguments: Arguments) -> Result:

@@ -33,9 +33,11 @@ def shelf(project: str) -> str:
 
 def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:
     """Find the fixes for errors that the query holds, and advice, scored by usefulness from 0 to 1."""
+    from setup_cli.memory.retractions import Retractions  # No hook calls this.
+
     fixes = known_fixes.for_errors_in(query, known_fixes.stored(reader, projects))
     scored: list[Episode] = [{**fix, "score": 1.0} for fix in fixes]
-    return scored + for_a_task(reader, query, projects)
+    return scored + list(map(Retractions([reader]).taken_out_of, for_a_task(reader, query, projects)))
 
 
 def for_a_task(reader: Reader, query: str, projects: Sequence[str]) -> list[Episode]:

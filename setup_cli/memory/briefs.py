@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
+from setup_cli.memory import marks
 from setup_cli.memory.episodes import ID_PATTERN
 from setup_cli.memory.learning.schema import Schema
 from setup_cli.memory.model import (
@@ -21,6 +22,7 @@ from setup_cli.memory.model import (
     Selection,
 )
 from setup_cli.memory.reading import Reader
+from setup_cli.memory.retractions import Retractions
 from setup_cli.memory.types import Brief, Briefer, Episode, Topic
 
 HERE = "."
@@ -99,11 +101,15 @@ class Briefs:
         return arranged(self._still_true(found))
 
     def _still_true(self, found: list[Episode]) -> list[Episode]:
-        """Leave out each turn that made a statement since replaced, and what a model drew from it."""
+        """Leave out each turn that made a statement since replaced, what a model drew from it, and what is wrong."""
         where, values = self._reader.own(Selection())
-        sql = f"SELECT turn FROM episodes WHERE {where} AND kind = '{SUPERSEDED}' AND turn <> ''"
+        where += f" AND kind = '{SUPERSEDED}' AND version_of || '' = ''"
+        sql = f"SELECT turn FROM episodes WHERE {where} AND turn <> ''"
         turns = {turn for (turn,) in self._reader.database.execute(sql, values)}
-        return [each for each in found if turns.isdisjoint([each["id"], *ID_PATTERN.findall(each["source"])])]
+        turns.update(marks.wrong(self._reader))
+        found = [each for each in found if turns.isdisjoint([each["id"], *ID_PATTERN.findall(each["source"])])]
+        retractions = Retractions([self._reader])
+        return [retractions.taken_out_of(each) for each in found if not retractions.are_all_of(each)]
 
 
 def arranged(episodes: Sequence[Episode]) -> dict[str, list[Episode]]:

@@ -1,9 +1,11 @@
 """Lists memories for a person who is looking through them. Who may read what is left to `Reader`."""
 
+import re
 from collections.abc import Sequence
 
 from setup_cli.memory import marks
-from setup_cli.memory.model import PROPOSED, SUPERSEDED, TEAM, Selection
+from setup_cli.memory.follow_ups import FollowUps
+from setup_cli.memory.model import PROPOSED, SUPERSEDED, TEAM, WRONG, Selection
 from setup_cli.memory.reading import Condition, Reader, in_projects, placeholders
 from setup_cli.memory.search import ranking
 from setup_cli.memory.types import Episode, Facets, Filter, Found
@@ -12,22 +14,23 @@ from setup_cli.memory.types import Episode, Facets, Filter, Found
 _CURRENT = "version_of = ''"
 _EFFORT = ranking.Effort(terms=8, episodes_read=16_000, candidates=4_000)
 # The index knows only whole words, so a half-typed one is looked for in the text of so many of the newest.
-MOST_SCANNED = 5_000
+_MOST_SCANNED = 5_000
 _MOST_WORDS = 8
+_START_OF_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 _HAS_EVERY_WORD = 100
 _BATCH = 500
 _MOST_COMPLETIONS = 20
 
 
 def browse(reader: Reader, wanted: Filter, limit: int) -> Found:
-    where, values = condition = _condition(reader, wanted)
+    condition = _condition(reader, wanted)
     if words := wanted.get("words", "").strip():
-        if SUPERSEDED not in wanted.get("kinds", ()) and not wanted.get("marked"):
-            condition = (f"{where} AND kind <> '{SUPERSEDED}'", values)
         found, total = _matching(reader, condition, words, wanted.get("projects"), limit)
     else:
         found = reader.where(condition, limit)
         total = len(found) if len(found) < limit else reader.count_where(condition)
+    if wanted.get("for_an_agent"):
+        found = list(map(FollowUps(reader).added_to, found))
     return {"results": marks.added_to(reader, found), "total": total}
 
 
@@ -78,10 +81,11 @@ def _condition(reader: Reader, wanted: Filter) -> Condition:
         parts += [(test, [value])] if value else []
     if "are_rules" in wanted:
         parts.append(("weight > 0" if wanted["are_rules"] else "weight = 0", []))
-    if mark := wanted.get("marked"):
-        teammates = marks.wrong(reader) if mark != PROPOSED else []
+    if wanted.get("marked") == WRONG:
+        teammates = marks.wrong(reader)
+        own = "marked <> '' AND marked = ? AND author = ? AND version_of || '' = ''"
         also = f" OR id IN ({placeholders(teammates)})" if teammates else ""
-        parts.append((f"(marked <> '' AND marked = ?{also})", [mark, *teammates]))
+        parts.append((f"({own}{also})", [WRONG, reader.viewer.person, *teammates]))
     return " AND ".join(test for test, _ in parts), [value for _, values in parts for value in values]
 
 
@@ -117,8 +121,20 @@ def _meeting(reader: Reader, condition: Condition, seqs: list[int]) -> list[tupl
 
 
 def _holding(reader: Reader, condition: Condition, words: list[str]) -> list[int]:
-    newest = f"SELECT seq FROM episodes WHERE {condition[0]} ORDER BY created_at DESC, seq DESC LIMIT {MOST_SCANNED}"
-    tests = " AND ".join(["lower(text) LIKE lower(?) ESCAPE '!'"] * len(words))
-    escaped = (word[:200].replace("!", "!!").replace("%", "!%").replace("_", "!_") for word in words)
-    sql = f"SELECT seq FROM episodes WHERE seq IN ({newest}) AND {tests}"
-    return [seq for (seq,) in reader.database.execute(sql, [*condition[1], *(f"%{word}%" for word in escaped)])]
+    newest = f"SELECT seq, text FROM episodes WHERE {condition[0]} ORDER BY created_at DESC, seq DESC LIMIT ?"
+    # SQLite knows the case of ASCII letters only.
+    spellings = [
+        dict.fromkeys((word,) if word.isascii() else (word.lower(), word.capitalize(), word.upper(), word))
+        for word in words
+    ]
+    test = "lower(text) LIKE lower(?) ESCAPE '!'"
+    tests = " AND ".join(f"({' OR '.join([test] * len(each))})" for each in spellings)
+    escaped = (
+        word[:200].replace("!", "!!").replace("%", "!%").replace("_", "!_") for each in spellings for word in each
+    )
+    sql = f"SELECT seq FROM ({newest}) AS newest WHERE {tests}"
+    rows = reader.database.execute(sql, [*condition[1], _MOST_SCANNED, *(f"%{word}%" for word in escaped)])
+    if len(words) == 1 and _START_OF_AN_ID.fullmatch(words[0]):
+        sql = f"SELECT seq FROM episodes WHERE {condition[0]} AND id BETWEEN ? AND ?"
+        rows += reader.database.execute(sql, [*condition[1], words[0], words[0].ljust(16, "f")])
+    return [seq for (seq,) in rows]

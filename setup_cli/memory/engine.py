@@ -24,6 +24,7 @@ from setup_cli.memory.model import (
     SUPERSEDED,
     TEAM,
     Selection,
+    is_corrected,
 )
 from setup_cli.memory.notes import Note
 from setup_cli.memory.reading import UNLIMITED
@@ -53,7 +54,7 @@ class Engine(Writer):
         with self.transaction():
             kept = self.keep(statement)
             stored = kept["statement"]
-            if self.viewer.org and stored["audience"] == ME and not self.viewer.is_service:
+            if self.viewer.org and stored["audience"] == ME and not (self.viewer.is_service or is_corrected(stored)):
                 agreement.vote(self.database, self.viewer, self.write(stored), stored)
         return kept
 
@@ -65,6 +66,8 @@ class Engine(Writer):
         if published and published["kind"] != SUPERSEDED and id_of_words(published) == statement["id"]:
             return {"statement": published, "replaced": []}
         known = self.find_duplicate(statement)
+        if known and is_corrected(known) and statement.get("speaker") == AGENT:  # It may have been told these words.
+            return {"statement": known, "replaced": []}
         named = self.where(self.own(Selection(id=statement.get("replaces", ""), kinds=STATED_KINDS)))
         is_standing = known and known["kind"] not in (SUPERSEDED, SUGGESTION)
         if known and is_standing and statement.get("speaker") == AGENT != known.get("speaker"):
@@ -144,7 +147,7 @@ class Engine(Writer):
         return Sessions(self).newest(selection, limit)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        wrong, follow_ups = marks.wrong(self) if self.viewer.org else [], FollowUps(self)
+        wrong, follow_ups = marks.wrong(self), FollowUps(self)
         found = [
             follow_ups.added_to(each) for each in super().search(query, projects, limit) if each["id"] not in wrong
         ]
@@ -188,7 +191,7 @@ class Engine(Writer):
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
 
     def _merged_with(self, known: Episode | None, statement: Episode) -> Episode:
-        if not known:
+        if not known or known.get("version_of"):  # An earlier text stays in its memory's history.
             return {**statement, "id": self.free_id(statement["id"])}
         checkouts = dict.fromkeys(f"{known.get('checkout', '')} {statement.get('checkout', '')}".split())
         return {**statement, "id": known["id"], "checkout": " ".join(list(checkouts)[-_MAX_CHECKOUTS:])}
@@ -211,7 +214,8 @@ class Engine(Writer):
         if GAP in statement["text"] or (known and known["session"].startswith(FILE_SESSION)):
             return
         if known and not _is_raised_by(known, statement):
-            self._merge_repeat(known, statement)
+            if not is_corrected(known):
+                self._merge_repeat(known, statement)
             return
         self.tombstones().lift(statement["id"])
         statement = self._merged_with(known, statement)
@@ -243,6 +247,8 @@ def unforgotten(note: Episode, tombstones: Tombstones, *, is_here: bool = False)
 
 def _is_raised_by(known: Episode, statement: Episode) -> bool:
     """Whether saying it again makes a rule of a suggestion, or brings back what was replaced."""
+    if is_corrected(known):
+        return statement["created_at"] > known["changed_at"] and statement.get("speaker") != AGENT
     if known["kind"] == SUPERSEDED:
         return statement["created_at"] > known["created_at"]
     return known["kind"] == SUGGESTION != statement["kind"]

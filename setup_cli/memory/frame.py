@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from setup_cli.base.text import one_line, shorten
-from setup_cli.memory.model import TEAM, said_at
+from setup_cli.memory.model import TEAM, WRONG, said_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,6 +124,7 @@ def entry(episode: Episode, max_chars: int, with_id: bool = True) -> str:
     if with_id or len(episode["text"]) > max_chars:  # The id is how an agent reads the rest.
         origin += f", id {episode['id']}"
     stale = f" [Stale: {shorten(episode['stale'], 200)}]" if episode.get("stale") else ""
+    stale += " [The user has marked this wrong.]" * (episode.get("marked") == WRONG)
     later = f"\n  {inert(shorten(episode['followed_by'], 900))}" if episode.get("followed_by") else ""
     return inert(f"- ({origin}) {shorten(episode['text'], max_chars)}{stale}") + later
 

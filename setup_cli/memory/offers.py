@@ -41,21 +41,26 @@ def for_prompt(
         from setup_cli.memory.intents import Intent  # Most prompts match no turn.
 
         if not (intent := Intent(prompt)).is_routine():
-            return _with_turns(statements, [each for each in turns if intent.may_be_about(each[0]["text"])])
+            return _with_turns(readers, statements, [each for each in turns if intent.may_be_about(each[0]["text"])])
     return statements
 
 
-def _with_turns(statements: list[Episode], turns: list[tuple[Episode, Reader]]) -> list[Episode]:
-    from setup_cli.memory.follow_ups import FollowUps
+def _with_turns(
+    readers: Sequence[Reader], statements: list[Episode], turns: list[tuple[Episode, Reader]]
+) -> list[Episode]:
+    from setup_cli.memory.follow_ups import of_each
     from setup_cli.memory.notes import Note
 
     chosen: list[Episode] = []
-    follow_ups = {reader: FollowUps(reader) for _, reader in turns}
+    follow_ups = of_each(readers)
     seen: set[str] = set()
     for turn, reader in turns:
         if len(chosen) == _MOST_TURNS or (chosen and turn["score"] < chosen[0]["score"] * _SHARE_OF_BEST):
             break
-        note = Note(turn["text"])
+        note, retractions = Note(turn["text"]), follow_ups[reader].retractions
+        if retractions.are_all_of(turn):
+            statements += [{**each.newer, "score": turn["score"]} for each in retractions.against(turn) if each.newer]
+            continue
         if replaced := follow_ups[reader].replaced_in(turn):
             newer = filter(None, map(follow_ups[reader].successor, replaced))
             statements += [{**each, "score": turn["score"]} for each in newer]

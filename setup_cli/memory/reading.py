@@ -91,7 +91,8 @@ class Reader:
     def manifest(self, projects: Sequence[str]) -> list[tuple[str, int]]:
         """List the id and `seq` of what a local copy holds. Rules, other statements and notes each have a quota."""
         where, values = self.readable(Selection(projects=projects))
-        where += f" AND id NOT IN (SELECT id FROM marks WHERE org = ? AND author = ? AND mark = '{WRONG}')"
+        # The viewer's mark on a teammate's memory stands in the copy in its place.
+        where += " AND id NOT IN (SELECT version_of FROM episodes WHERE org = ? AND author = ? AND marked <> '')"
         values += self.key
         quotas = (
             ("IN", STANDING_KINDS, "weight DESC, ", COPIED_RULES),

@@ -36,6 +36,8 @@ def revise(owner: Writer, revision: Revision) -> Kept:
         raise MemstoreError(f"No memory has the id {revision['id']}. It may just have been forgotten.")
     if revision.keys() & _OF_WHAT_IT_SAYS and (reason := why_fixed(before, owner.viewer.person)):
         raise MemstoreError(reason)
+    if "is_wrong" in revision and (reason := _why_not_marked(before)):
+        raise MemstoreError(reason)
     if other := revision.get("beside"):
         marks.add(owner, before["id"], marks.BESIDE, other)
     if before["author"] != owner.viewer.person:
@@ -66,6 +68,16 @@ def is_a_statement(memory: Episode) -> bool:
     return own_kind(memory) not in (CONVERSATION, *ADVICE_KINDS)
 
 
+def _why_not_marked(memory: Episode) -> str:
+    if memory["kind"] == TASK:
+        return "A task cannot be marked wrong. Close it with `memstore task`, or forget it."
+    if memory.get("marked") == PROPOSED:
+        return "That rule waits for an admin. To withdraw it, forget it."
+    if memory["kind"] == SUPERSEDED and (memory.get("version_of") or not memory.get("marked")):
+        return f"No agent is told that memory: it has been replaced by {memory.get('replaced_by') or 'a newer one'}."
+    return ""
+
+
 def _revised(before: Episode, revision: Revision) -> Episode:
     after = before.copy()
     if "text" in revision and (text := _checked_text(before, revision["text"])) != before["text"]:
@@ -78,8 +90,6 @@ def _revised(before: Episode, revision: Revision) -> Episode:
     after = _placed(after, revision)
     if revision.get("is_confirmed"):
         after["edited_at"] = clock.now()
-    if is_wrong and after["kind"] == TASK:
-        raise MemstoreError("A task cannot be marked wrong. Close it with `memstore task done`, or forget it.")
     if is_wrong and after["kind"] != SUPERSEDED:
         after = {**replacing.superseded(after, by=""), "marked": WRONG}
     return {name: value for name, value in after.items() if value or name in before}  # type: ignore[return-value]
@@ -125,14 +135,16 @@ def _store(owner: Writer, before: Episode, after: Episode) -> list[Episode]:
     # A summary that quotes what is wrong loses that line.
     is_withdrawn = after["text"] != before["text"] or after["kind"] == SUPERSEDED
     with summaries.following(owner, Selection(id=before["id"] if is_withdrawn else "")):
+        if after["text"] != before["text"]:
+            marks.clear_wrong(owner, owner.own(Selection(id=before["id"])))
         with agreement.recounting(owner, owner.own(Selection(id=before["id"]))):
             owner.write(after, is_revision=True)
         _keep_versions(owner, before, after)
     suggestions.drop_settled(owner, after)
     replaced = replacing.contradicted_by(owner, after) if after.get("marked") != PROPOSED else []
     replacing.replace(owner, replaced, by=after["id"])
-    if after["project"] != before["project"]:
-        replacing.review(owner)
+    replacing.release(owner, before, after)
+    replacing.review(owner)
     if not owner.viewer.org:
         erasure_flags.note(owner.database)
     return replaced
@@ -173,8 +185,8 @@ def _delete_with_versions(owner: Writer, memory: Episode) -> None:
 def _mark_a_teammates(owner: Writer, memory: Episode, revision: Revision) -> Episode:
     if revision.get("is_confirmed") or revision.get("has_left"):
         raise MemstoreError(why_fixed(memory, owner.viewer.person))
-    if revision.get("is_wrong"):
-        marks.add(owner, memory["id"], WRONG)
-    elif "is_wrong" in revision:
-        marks.take(owner, memory["id"], WRONG)
+    if "is_wrong" in revision and memory["kind"] == SUPERSEDED:
+        raise MemstoreError("Its author has withdrawn that memory, so no agent is told it.")
+    if "is_wrong" in revision:
+        marks.set_wrong(owner, memory, is_wrong=revision["is_wrong"])
     return marks.added_to(owner, [memory])[0]

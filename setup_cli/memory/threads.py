@@ -7,7 +7,7 @@ from itertools import islice
 
 from setup_cli.base import clock
 from setup_cli.memory import offers, phrases
-from setup_cli.memory.follow_ups import FollowUps
+from setup_cli.memory.follow_ups import FollowUps, of_each
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.model import SCRIPT
 from setup_cli.memory.notes import PLAN_LINE, Note
@@ -45,7 +45,8 @@ class Thread:
             if len(self._turns) == _TURNS_READ:
                 opening = self._reader.turns(self.session, 3, projects=self._projects, after="")
                 self._turns[:0] = [turn for turn in opening if turn not in self._turns]
-            standing = (turn for turn in self._turns if not self._follow_ups.is_disowned(turn))
+            retractions = self._follow_ups.retractions
+            standing = (retractions.taken_out_of(turn) for turn in self._turns if not retractions.are_all_of(turn))
             self._turns = list(map(self._follow_ups.without_replaced, standing))
         return self._turns
 
@@ -101,7 +102,7 @@ class Thread:
         return Intent(Note(first["text"]).asked).is_question()
 
     def has_wrong_turn(self) -> bool:
-        return self._follow_ups.has_wrong_turn(self.session)
+        return self._follow_ups.retractions.has_wrong_turn(self.session)
 
     def is_in(self, place: Mapping[str, str]) -> bool:
         return is_in({"checkout": self.checkout, "worktree": self.worktree}, place)
@@ -132,7 +133,7 @@ def is_in(turn: Mapping[str, object], place: Mapping[str, str]) -> bool:
 def recent(readers: Sequence[Reader], projects: Sequence[str], place: Mapping[str, str]) -> list[Thread]:
     """A person's before a script's, then this working tree's, then this branch's, and then the latest first."""
     rows = [(row, reader) for reader in readers for row in reader.latest_turns(projects, _TURNS_LISTED)]
-    follow_ups = {reader: FollowUps(reader) for reader in readers}  # Each reads its replaced statements once.
+    follow_ups = of_each(readers)  # Each reads its replaced statements once.
     found: dict[str, Thread] = {}
     for row, reader in sorted(rows, key=lambda each: each[0][1], reverse=True):
         if row[0] not in found:

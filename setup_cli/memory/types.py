@@ -128,6 +128,8 @@ class Filter(TypedDict, total=False):
     ids: Sequence[str]
     # Its earlier texts, and the statements that it has replaced.
     replaced_by: str
+    # Without the words that the user has taken back.
+    for_an_agent: bool
 
 
 class Found(TypedDict):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from setup_cli.memory import advice, episodes, proposals
+from setup_cli.memory import advice, episodes, marks, proposals
 from setup_cli.memory.briefs import Briefs
 from setup_cli.memory.database import Database
 from setup_cli.memory.engine import Engine
@@ -67,8 +67,13 @@ class MemberMemory:
         if before and before["audience"] == TEAM and before["author"] == self._member.viewer.person:
             is_rule = revision.get("pinned") or before.get("pinned")
             is_rule = is_rule or not {own_kind(before), revision.get("kind")}.isdisjoint(STANDING_KINDS)
-            if is_rule and revision.keys() & {"text", "kind", "project", "pinned"} and self._needs_review():
-                message = "An admin reviews this team's rules. Publish the new one with `memstore remember --for team`."
+            is_restored = revision.get("is_wrong") is False
+            if (
+                is_rule
+                and (is_restored or revision.keys() & {"text", "kind", "project", "pinned"})
+                and self._needs_review()
+            ):
+                message = "An admin reviews this team's rules, so share the new one as a memory of its own."
                 raise Refusal(403, "forbidden", message)
         return self._writer.revise(revision)
 
@@ -128,7 +133,8 @@ class MemberMemory:
         return self.reader.search(query, projects, limit)
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
-        return self.reader.newest(selection, limit)
+        wrong = marks.wrong(self.reader) if selection.kinds else []
+        return [each for each in self.reader.newest(selection, limit) if each["id"] not in wrong]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
         return self.reader.export(selection)

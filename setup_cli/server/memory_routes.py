@@ -168,6 +168,7 @@ class FilterIn(BaseModel, extra="forbid"):
     marked: Literal["wrong", "proposed"] | None = None
     ids: Annotated[list[AnyId], Field(max_length=500)] | None = None
     replaced_by: AnyId | None = None
+    for_an_agent: bool | None = None
 
 
 class Filtered(BaseModel):

@@ -41,7 +41,7 @@ def of(memory: Memory, shown: Episode) -> Details:
     marked = memory.browse({"ids": [key]}, 1)["results"] if is_ours and shown["author"] else []
     return {
         "memory": next(iter(marked), shown),
-        "history": [each for each in older if each.get("version_of")],
+        "history": [each for each in older if each.get("version_of") and not each.get("marked")],
         "replaces": [each for each in older if not each.get("version_of")],
         "successor": memory.get(shown["replaced_by"]) if shown.get("replaced_by") else None,
         "said_in_turn": memory.get(shown["turn"]) if shown.get("turn") else None,

@@ -135,6 +135,6 @@ def require_forgettable(memory: Memory, selection: Selection) -> None:
     if memory.count(selection):
         return
     if selection.id and memory.get(selection.id):
-        raise MemstoreError("That memory is the team's. Only its author or an admin can forget it.")
+        raise MemstoreError(f"That memory is the team's: {selection.id}. Only its author or an admin can forget it.")
     which = f"has the id {selection.id}" if selection.id else "matches"
     raise MemstoreError(f"No memory {which}. `memstore list --all-projects` shows what there is.")

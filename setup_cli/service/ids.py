@@ -8,6 +8,7 @@ from setup_cli.backends import team as team_files
 from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
+from setup_cli.base.text import storable
 from setup_cli.memory import browsing, sqlite
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.reading import Reader
@@ -21,12 +22,12 @@ def of_memory(memory: Memory, given: str) -> str:
     """The whole id. What starts none, such as another back end's id, is returned as it is."""
     start = given.strip().lower()
     if not (start and set(start) <= set(string.hexdigits)):
-        return given
+        return storable(given)
     return start if len(start) >= _WHOLE else _only(memory, start, "id")
 
 
 def of_session(memory: Memory, given: str) -> str:
-    return _only(memory, given.strip(), "session") if given.strip() else given
+    return _only(memory, storable(given).strip(), "session") if given.strip() else given
 
 
 def memory_named(memory: Memory, given: str) -> Episode:

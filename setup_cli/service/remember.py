@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes
-from setup_cli.memory.model import AGENT, GENERAL, SUGGESTION, TEAM
+from setup_cli.memory.model import AGENT, GENERAL, SUGGESTION, TEAM, is_corrected
 from setup_cli.memory.statements import corrections, hearing
 from setup_cli.memory.types import Episode, Kept, Memory
 from setup_cli.service import ids
@@ -33,7 +33,13 @@ def remember(
     else:
         statement = corrections.placed(statement, was_asked_for=True) if general is None else statement
         statement["replaces"] = replaces.strip()
-    return memory.remember({**statement, "session": ""} if statement["audience"] == TEAM else statement), remarks
+    kept = memory.remember({**statement, "session": ""} if statement["audience"] == TEAM else statement)
+    if is_corrected(kept["statement"]):
+        raise MemstoreError(
+            "Nothing was stored: the user has corrected those words, or marked them wrong. "
+            "If they do hold, the user can say so with `memstore remember` in a terminal of their own."
+        )
+    return kept, remarks
 
 
 def _suggestion_named(memory: Memory, statement: Episode, limits: Limits | None) -> Episode | None:

@@ -18,12 +18,12 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.base.projects.names import reach, split
-from setup_cli.memory import briefs, stores
+from setup_cli.memory import briefs, revising, stores
 from setup_cli.memory.engine import Engine, unforgotten
 from setup_cli.memory.episodes import with_origin
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
-from setup_cli.memory.model import CONVERSATION, GENERAL, STATED_KINDS, SUGGESTION, TEAM, Selection
+from setup_cli.memory.model import CONVERSATION, GENERAL, PROPOSED, STATED_KINDS, SUGGESTION, TEAM, Selection
 from setup_cli.memory.types import (
     Brief,
     Briefer,
@@ -140,10 +140,11 @@ class _Router:
         changed: list[Kept] = []
         try:
             for memory in self._holders(Selection(id=revision["id"])):
-                if memory.get(revision["id"]):
-                    changed.append(kept := memory.revise(revision))
-                    if "project" in revision and not isinstance(memory, Engine):
-                        self._bring_home_if_general(memory, kept["statement"])
+                if before := memory.get(revision["id"]):
+                    is_leaving = "project" in revision and self._would_leave(memory, before, revision["project"])
+                    changed.append(
+                        self._bring_home(memory, before, revision) if is_leaving else memory.revise(revision)
+                    )
         finally:
             changes.announce(self.folders)
             code_files.forget(self.folders)
@@ -272,14 +273,26 @@ class _Router:
             code_files.forget(self.folders)
         return count
 
-    def _bring_home_if_general(self, team: Memory, memory: Episode) -> None:
-        """Only the embedded store is read in every project."""
-        if memory["project"] == GENERAL and memory["audience"] != TEAM:
-            older = team.browse({"replaced_by": memory["id"]}, 1_000)["results"]
-            moving = [*(each for each in older if each.get("version_of")), memory]
-            with stores.local(self.folders) as local:
-                local.put(moving, even_if_forgotten=True)
-            team.revise({"id": memory["id"], "has_left": True})
+    def _would_leave(self, holder: Memory, memory: Episode, project: str) -> bool:
+        """Whether a team's server holds it, and is not read where it is to apply. The embedded store always is."""
+        is_shared = memory["audience"] == TEAM or memory.get("marked") == PROPOSED
+        team = self.team_of(project)
+        if isinstance(holder, Engine) or (team and self._open(team) is holder) or (is_shared and project == GENERAL):
+            return False
+        if is_shared:
+            raise MemstoreError(f"Nothing was changed: that memory is the team's, and {project} does not use the team.")
+        return True
+
+    def _bring_home(self, team: Memory, memory: Episode, revision: Revision) -> Kept:
+        """The server is not told where it goes."""
+        team.revise({"id": memory["id"]})  # It has to be within reach.
+        older = team.browse({"replaced_by": memory["id"]}, 1_000)["results"]
+        with stores.local(self.folders) as local, local.transaction():
+            for each in (*(each for each in older if each.get("version_of")), memory):
+                local.write(each, is_revision=True)
+            kept = revising.revise(local, revision)
+        team.revise({"id": memory["id"], "has_left": True})
+        return kept
 
     def _stale(self, project_names: Sequence[str] | None) -> dict[str, list[str]]:
         """This project is judged by this working tree, and any other by its main checkout."""

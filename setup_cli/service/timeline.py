@@ -15,12 +15,14 @@ from setup_cli.memory.model import (
     FIX,
     INSIGHT,
     SUGGESTION,
+    WRONG,
     Selection,
     own_kind,
 )
 from setup_cli.memory.notes import Note
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.types import Episode, Memory, Recall
+from setup_cli.memory.types import Episode, Memory, Recall, Session
+from setup_cli.worker.turns import WITHHELD
 
 _MOST = 10_000
 _BATCH = 500
@@ -34,7 +36,8 @@ _WHY_TOLD = {
     "plan": "The prompt seemed to take up that plan.",
     "file": "It names a file that the agent opened.",
     "active task": "The active task.",
-    "corrected": "You corrected it after the conversation was told.",
+    "corrected": "It was corrected after the conversation was told.",
+    WRONG: "The agent was warned that it is wrong.",
     "project file": "It is filed in the project's notes.",
     "outside search": "The memory server that you joined found it for the prompt.",
     FIX: "That error keeps coming back.",
@@ -96,6 +99,25 @@ def of(memory: Memory, session: str) -> list[Step]:
     return sorted([*others.values(), *steps], key=lambda step: step["at"])
 
 
+def session_of(turn: Episode) -> Session:
+    """As much as its last turn says of a session."""
+    return {
+        "session": turn["session"],
+        "project": turn["project"],
+        "source": turn["source"],
+        "subject": Note(turn["text"]).asked[:120],
+        "branch": turn.get("branch", ""),
+        "created_at": turn["created_at"],
+        "active_at": turn["created_at"],
+        "turns": 0,
+        "has_ended": True,
+        "reward": None,
+        "reason": "",
+        "advice": {},
+        "trace": [],
+    }
+
+
 def new_step(at: str, event: str, prompt: str = "", answer: str = "") -> Step:
     return {"at": at, "event": event, "prompt": prompt, "answer": answer, "told": [], "kept": [], "size": 0}
 
@@ -112,6 +134,12 @@ def told(key: str, reason: str, memory: Episode | None, prompt: str) -> Entry:
     else:
         sentence = _WHY_TOLD.get(reason, "It fitted the task." if reason == ADVICE else "It matched the prompt.")
     return {"id": key, "reason": sentence, "memory": memory}
+
+
+def why_none_told(step: Step) -> str:
+    if step["event"] == events.START and step["size"]:
+        return "Only how to use memory's tools."
+    return "What a private prompt is told is not recorded." if WITHHELD in step["answer"] else "Nothing was recalled."
 
 
 def shared_words(prompt: str, memory: Episode) -> list[str]:

@@ -12,7 +12,7 @@ from setup_cli.hook import recall
 from setup_cli.hook.faults import Faults
 from setup_cli.hosts import events
 from setup_cli.memory import offers, rules
-from setup_cli.memory.follow_ups import FollowUps
+from setup_cli.memory.follow_ups import of_each
 from setup_cli.memory.frame import size
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 from setup_cli.memory.types import Episode
@@ -70,10 +70,12 @@ def _missed(situation: Situation, told: set[str]) -> list[Entry]:
     }
     found = [(each, reader) for reader in readers for each in reader.search(prompt, situation.names, 20)]
     found.sort(key=lambda each: -each[0]["score"])
+    follow_ups = of_each(readers)
     missed: list[Entry] = []
     for memory, reader in found:
         if memory["id"] not in told and (words := timeline.shared_words(prompt, memory)):
-            is_outdated = memory["kind"] == CONVERSATION and bool(FollowUps(reader).replaced_in(memory))
+            is_replaced = memory["kind"] == CONVERSATION and bool(follow_ups[reader].replaced_in(memory))
+            is_outdated = is_replaced or follow_ups[reader].retractions.are_all_of(memory)
             reason = _why_not(situation, memory, is_outdated, memory["id"] in offered, memory["id"] in passed)
             reason = reason or f"It shares too little with the prompt: {', '.join(words)}."
             missed.append({"id": memory["id"], "reason": reason, "memory": memory})

@@ -15,11 +15,15 @@ if TYPE_CHECKING:
 MAX_NOTES = 2_000
 
 
-def put(situation: Situation, context: str) -> None:
+def is_kept(situation: Situation) -> bool:
     """What is recalled shows what a prompt was about, so nothing is noted of one that is kept private."""
+    return situation.is_capturing and "<private" not in situation.event.text.lower()
+
+
+def put(situation: Situation, context: str) -> None:
     event = situation.event
     is_repeated_later = event.delivery != events.SURELY and event.kind != events.TOOL
-    if is_repeated_later or not situation.is_capturing or "<private" in event.text.lower():
+    if is_repeated_later or not is_kept(situation):
         return
     if len(queued := waiting(situation.folders)) >= MAX_NOTES:
         return

@@ -19,6 +19,7 @@ def listing(visit: Visit) -> Response:
     number, memory = visit.number("page", _MOST_PAGES), visit.place.memory
     found = memory.sessions(Selection(projects=visit.projects), number * PAGE_SIZE + 1)
     listed = paged(found, min(len(found), _MOST_PAGES * PAGE_SIZE), number)
+    listed["listed"] = [each for each in listed["listed"] if each["turns"] or not each["has_ended"]]
     return visit.show("conversations.html", **listed, projects=project_choices(visit, memory.facets()))
 
 
@@ -29,7 +30,11 @@ def show(visit: Visit) -> Response:
         raise NotFound("There is no such conversation. It may have been forgotten.")
     size = sum(step["size"] for step in steps)
     return visit.show(
-        "conversation.html", session=session, size=size, **paged(steps, len(steps), visit.number("page", 200))
+        "conversation.html",
+        session=session,
+        size=size,
+        why_none_told=timeline.why_none_told,
+        **paged(steps, len(steps), visit.number("page", 200)),
     )
 
 

@@ -86,7 +86,7 @@ class LocalPages:
     def _run(self, page: Page, name: str, fields: list[tuple[str, str]], *, is_a_change: bool) -> Response:
         try:
             with self._changing if is_a_change else nullcontext():
-                place = ThisMachine(f"/{self._secret}", self._folder, self._notices)
+                place = ThisMachine(f"/{self._secret}", self._folder, self._notices, is_a_change=is_a_change)
                 return routes.answer(page, Visit(place, name, ImmutableMultiDict(fields)))
         except (MemstoreError, OSError) as error:
             return _refusal(500, f"{error} `memstore doctor` may say more.")

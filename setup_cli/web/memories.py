@@ -54,6 +54,7 @@ def shared(visit: Visit) -> Response:
 
 def paged(found: Sequence[object], total: int, number: int) -> dict[str, Any]:
     pages = min(-(-total // PAGE_SIZE), _MOST_PAGES)
+    number = max(min(number, pages), 1)
     return {
         "listed": found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
         "total": total,

@@ -13,8 +13,8 @@ from setup_cli.web.visit import ALL_PROJECTS, Visit
 
 # By the value of a button: the change, and what is said after it.
 _MARKS: dict[str, tuple[dict[str, object], str]] = {
-    "pin": ({"pinned": True}, "saved"),
-    "unpin": ({"pinned": False}, "saved"),
+    "pin": ({"pinned": True}, "pinned"),
+    "unpin": ({"pinned": False}, "unpinned"),
     "wrong": ({"is_wrong": True}, "wrong"),
     "right": ({"is_wrong": False}, "right"),
     "accept": ({"kind": "preference"}, "accepted"),
@@ -29,7 +29,7 @@ class NotFound(MemstoreError):
 
 def show(visit: Visit, problem: str = "") -> Response:
     memory = _named(visit)
-    is_own = memory["author"] in visit.place.authors and (memory["audience"] == ME or bool(memory["author"]))
+    is_own = visit.owns(memory)
     return visit.show(
         "memory.html",
         400 if problem else 200,
@@ -56,9 +56,8 @@ def save(visit: Visit) -> Response:
         kept = visit.place.revise(revision)
     except MemstoreError as error:
         return show(visit, getattr(error, "message", str(error)))
-    return visit.go(
-        visit.address("memory", id=memory["id"], back=visit.back), "replacing" if kept["replaced"] else "saved"
-    )
+    done = "changed" if kept["statement"].get("marked") else "replacing" if kept["replaced"] else "saved"
+    return visit.go(visit.address("memory", id=memory["id"], back=visit.back), done)
 
 
 def mark(visit: Visit) -> Response:
@@ -67,6 +66,8 @@ def mark(visit: Visit) -> Response:
         raise MemstoreError("Part of the form is missing. Load the page again.")
     change, done = _MARKS[visit["as"]]
     visit.place.revise({"id": memory["id"], **(change or {"beside": visit["other"]})})  # type: ignore[typeddict-item]
+    if done == "wrong" and memory["audience"] == TEAM and visit.owns(memory):
+        done = "withdrawn"
     return visit.go(visit.back or visit.address("memory", id=memory["id"]), done)
 
 

@@ -5,6 +5,7 @@ from importlib.resources import files
 from zlib import crc32
 
 import jinja2
+from jinja2.runtime import Context
 from starlette.responses import HTMLResponse, Response
 
 from setup_cli import hosts
@@ -30,7 +31,10 @@ DONE = {
     "proposed": "Proposed. It is yours alone until an admin approves it.",
     "saved": "Saved. Agents get it as it is now.",
     "replacing": "Saved. It replaces a rule that said otherwise.",
-    "wrong": "Marked wrong. No agent is told it again; Review lists it, should you change your mind.",
+    "wrong": "Marked wrong. Your agents are not told it again; Review lists it, should you change your mind.",
+    "withdrawn": "Marked wrong. Nobody's agents in the team are told it again; Review lists it.",
+    "pinned": "Pinned. It opens every conversation where it applies.",
+    "unpinned": "It is no longer pinned.",
     "right": "Agents can be told it again.",
     "accepted": "Accepted as a rule.",
     "settled": "Noted: both hold.",
@@ -82,6 +86,14 @@ def _templates() -> jinja2.Environment:
     return found
 
 
-def _project_shown(name: str) -> str:
-    """Its last two parts, which is what people call it."""
-    return "Every project" if name == model.GENERAL else "/".join(name.replace("\\", "/").strip("/").split("/")[-2:])
+@jinja2.pass_context
+def _project_shown(context: Context, name: str) -> str:
+    """Its last two parts, which is what people call it, unless another project has the same."""
+    if name == model.GENERAL:
+        return "Every project" if context["place"].is_local else f"Every project of {context['place'].title}"
+    short = _last_parts(name)
+    return name if any(each != name and each.endswith(short) for each in context.get("projects", ())) else short
+
+
+def _last_parts(name: str) -> str:
+    return "/".join(name.replace("\\", "/").strip("/").split("/")[-2:])

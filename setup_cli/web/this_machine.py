@@ -20,12 +20,13 @@ class ThisMachine:
     is_admin = False
     is_local = True
 
-    def __init__(self, base: str, folder: str, notices: list[str]) -> None:
+    def __init__(self, base: str, folder: str, notices: list[str], *, is_a_change: bool) -> None:
         """`notices` outlives the request, so that one from a change shows on the page after it."""
         self._folders, self._notices = paths.locate(), notices
         queue.catch_up_if_possible(self._folders)
         self._here = projects.at(self._folders, folder, remember=False)
-        routed = open_memory(self._folders, self._here, notices.append)
+        # A page, like an agent, waits for a failing server only briefly, and then leaves it alone for a while.
+        routed = open_memory(self._folders, self._here, notices.append, agent_waits=not is_a_change)
         self.memory: Memory = routed
         self._routed = routed
         self.base, self.project = base, self._here.name
@@ -60,8 +61,9 @@ class ThisMachine:
         return list({key: None for tree in ours for key in staleness.found_in(self._folders, tree)})
 
     def take_notices(self) -> list[str]:
-        taken, self._notices[:] = list(dict.fromkeys(self._notices)), []
-        return taken
+        """One for each cause, which is its first sentence."""
+        taken, self._notices[:] = self._notices[::-1], []
+        return list({notice.partition(". ")[0]: notice for notice in taken}.values())
 
     def _named(self, project: str) -> Project:
         return Project(project, (project,)) if project == GENERAL else self._routed.project_named(project)

@@ -10,6 +10,7 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.responses import RedirectResponse, Response
 
 from setup_cli.base.text import storable
+from setup_cli.memory.model import ME
 from setup_cli.memory.types import Episode, Kept, Memory, Revision
 from setup_cli.web import rendering
 
@@ -76,6 +77,10 @@ class Visit:
         """Where the person came from, if the link said so."""
         return self["back"] if _OWN_ADDRESS.fullmatch(self["back"]) else ""
 
+    def owns(self, memory: Episode) -> bool:
+        """What a team has agreed on has no author, like all that is in the embedded store."""
+        return memory["author"] in self.place.authors and (memory["audience"] == ME or bool(memory["author"]))
+
     def address(self, page: str, /, **fields: object) -> str:
         """A page's address below the base. It stays with the project that was chosen."""
         chosen = {"project": self.project} if self.project != self.place.project else {}
@@ -90,7 +95,9 @@ class Visit:
         return min(max(int(self[name]), 1), most) if self[name].isdecimal() and len(self[name]) < 9 else 1
 
     def show(self, template: str, status: int = 200, /, **values: object) -> Response:
-        return rendering.page(template, status, visit=self, place=self.place, **values)
+        return rendering.page(
+            template, status, visit=self, place=self.place, notices=self.place.take_notices(), **values
+        )
 
     def go(self, address: str, done: str) -> Response:
         """After a change. `done` is a key of `rendering.DONE`, so that no link can make a page say something."""

@@ -115,13 +115,17 @@ def test_a_damaged_store_is_said_once(user, fact, agent_of):
 
 
 def test_a_teammates_new_rule_is_announced_once(member, teammate):
-    teammate.run("remember", "--for", "team", "Never deploy on Fridays")
+    key = teammate.run("remember", "--for", "team", "Never deploy on Fridays").stdout.strip()
     member.run("flush")
     agents = [Agent(member, "claude") for _ in range(2)]
     for agent in agents:
         assert "Fridays" in agent.start()
     assert 'New team rule from teammate@example.com: "Never deploy on Fridays".' in agents[0].notices[0]
     assert "New team rule" not in agents[1].notices[0]
+    teammate.run("edit", key, "--text", "Always deploy on Fridays")
+    member.run("flush")
+    agents[1].ask("Hello")
+    assert "New team rule" in agents[1].notices[1]
     member.run("flush")
 
 

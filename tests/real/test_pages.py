@@ -58,7 +58,7 @@ def test_a_wrong_memory_is_found_from_its_conversation_and_corrected(machine, pa
         page.goto(link)
         page.get_by_role("link", name="Conversations").click()
         page.get_by_role("link", name=QUESTION).click()
-        page.get_by_role("listitem").filter(has_text="It shares words").last.get_by_role("link", name="Correct").click()
+        page.get_by_role("listitem").filter(has_text="It shares words").last.get_by_role("link", name="Edit").click()
         page.get_by_label("What agents are told").fill("The staging database listens on port 72984.")
         page.get_by_role("button", name="Save").dblclick()
         expect(page.get_by_role("status").first).to_contain_text("Saved")
@@ -95,6 +95,21 @@ def test_searching_and_forgetting_by_keyboard_with_reload_and_back(user, page):
         process.wait()
         page.get_by_role("searchbox").fill("inv")
         expect(page.get_by_role("alert")).to_contain_text("memstore ui again")
+
+
+def test_a_slow_double_click_does_not_act_on_the_next_row(user, page):
+    agent = Agent(user, "claude")
+    for thing in ("comments to the code", "emojis to the headings", "colours to the logs"):
+        agent.turn(f"Don't add {thing}")
+    with running_ui(user, "--no-browser") as (_, link):
+        page.goto(link.replace("memories", "review"))
+        page.get_by_role("button", name="Accept").first.click()
+        with page.expect_navigation():
+            page.get_by_role("button", name="Accept").first.click()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        page.get_by_role("link", name="Memories").click()
+    assert [each["kind"] for each in stored(user)].count("suggestion") == 1
 
 
 def test_every_local_page_passes_axe(user, page, check):

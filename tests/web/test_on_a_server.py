@@ -174,3 +174,14 @@ def test_members_rules_wait_for_an_admin_if_the_org_wants_that(server, author):
 def test_the_command_line_says_that_a_rule_waits(member, live_server):
     live_server.db.execute("INSERT INTO policies VALUES (?, 'review', 'on')", [member.team.org])
     assert "has to approve it" in member.run("remember", "--for", "team", "Never deploy on Fridays").stderr
+
+
+def test_a_keys_rule_can_be_approved_and_only_its_author_can_undo_a_mark(server, author):
+    admin = signed_in(server, "admin", admin=True)
+    admin.open("admin").press("Turn on")
+    rule = episodes.statement("Never skip the nightly build", "app", source="ci", audience="team")
+    ask(server, server.key("acme"), "remember", episodes=[rule]).raise_for_status()
+    admin.open("admin").press("Approve")
+    assert "nightly" in author.open("team").text
+    assert "Nobody's agents" in author.open(f"memory?id={SHARED['id']}").press("Mark wrong").text
+    assert "Recall it again" not in admin.open("review").text + admin.open(f"memory?id={SHARED['id']}").text

@@ -11,7 +11,7 @@ from tests.agent import Agent, files_holding, stored, texts
 from tests.support import git
 from tests.web.browsing import Page
 
-FACT = "The staging database listens on port 5432."
+FACT = "The staging database listens on port 54320987."
 QUESTION = "Which port does the staging database listen on?"
 MARKUP = "<img src=x onerror=alert(1)></textarea><script>alert(2)</script>\"'><b>"
 
@@ -81,6 +81,8 @@ def test_filters(user, ui, agent_of):
     assert found("agent=Codex") == found("kind=conversation") == found("since=2025-03-05") == ["the"]
     assert found("since=2025-03-04&until=2025-03-04") == ["old"]
     assert "Nothing matches" in ui("memories?q=zebra").text
+    key = user.run("remember", "Всегда запускай Миграции").stdout.strip()
+    assert all("запускай" in ui(f"memories?q={words}").text for words in ("всег+мигр", key[:8]))
 
 
 @pytest.mark.parametrize(
@@ -110,13 +112,15 @@ def test_a_bad_address_gets_a_page(user, ui, address):
 def test_add_edit_pin_and_move_each_pressed_twice(user, ui):
     form = ui("memories").follow("Add a memory")
     page = [form.press("Remember", text=FACT) for _ in range(2)][-1]
-    page = [page.press("Save", text=FACT.replace("5432", "6543"), scope="(general)", kind="fact") for _ in range(2)][-1]
+    page = [
+        page.press("Save", text=FACT.replace("54320987", "65430987"), scope="(general)", kind="fact") for _ in range(2)
+    ][-1]
     page = [page.press("Pin") for _ in range(2)][-1]
     [memory] = user.json("list")["results"]
     assert (memory["project"], memory["kind"], memory["pinned"]) == ("(general)", "fact", True)
     assert len(user.json("show", memory["id"])["history"]) == 1
-    assert "5432" in page.text.partition("History")[2]
-    assert "6543" in told(user)
+    assert "54320987" in page.text.partition("History")[2]
+    assert "65430987" in told(user)
 
 
 def test_a_refused_form_keeps_what_was_typed_and_an_old_tab_undoes_nothing(user, ui):
@@ -139,7 +143,7 @@ def test_forgetting_several_after_a_preview(user, ui, agent_of):
     assert len(stored(user)) == 4
     assert all("Forgotten" in preview.press("Forget 2 memories").text for _ in range(2))
     assert "It stays" in texts(user)
-    assert not files_holding(user.data, "5432") + files_holding(user.data, "march")
+    assert not files_holding(user.data, "54320987") + files_holding(user.data, "march")
 
 
 def test_a_recall_is_marked_wrong_in_its_conversation_which_can_be_rated(user, ui, agent_of):
@@ -148,10 +152,10 @@ def test_a_recall_is_marked_wrong_in_its_conversation_which_can_be_rated(user, u
     page = ui("conversations").follow(QUESTION)
     assert "It shares words with the prompt" in page.text
     page = page.press("Mark wrong")
-    assert "5432" not in told(user, QUESTION)
+    assert "54320987" not in told(user, QUESTION)
     assert FACT in ui("review").text.partition("Marked wrong")[2]
     page = page.press("Undo").press("It went badly", reason="Too slow")
-    assert "5432" in told(user, QUESTION)
+    assert "54320987" in told(user, QUESTION)
     assert [(each["reward"], each["reason"]) for each in user.json("sessions")["sessions"]] == [(-1, "Too slow")]
 
 

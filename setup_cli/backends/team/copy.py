@@ -81,6 +81,8 @@ def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str])
         gone = {id for id, place in stored.items() if place not in kept_for_others} - listed.keys() - unsent
         with copy.database.transaction():
             _delete(copy, *gone)
+            for episode_id in gone:
+                copy.database.execute("DELETE FROM recalls WHERE org = ? AND id = ?", [team.org, episode_id])
 
         _cut_from_summaries(folders, call, gone)
 

@@ -25,11 +25,14 @@ def standing(memory: Episode) -> list[str]:
     """What has happened to it since it was kept, in sentences."""
     facts = (
         (memory.get("pinned"), "Pinned."),
-        (memory.get("marked") == WRONG, "Marked wrong, so no agent is told it."),
+        (memory.get("marked") == WRONG, "Marked wrong, so it is not recalled."),
         (memory.get("marked") == PROPOSED, "It waits for an admin, and is yours alone until then."),
         (memory.get("version_of"), "An earlier text."),
         (memory.get("replaced_by") and not memory.get("version_of"), "Since replaced."),
-        (memory.get("edited_at") and not memory.get("version_of"), f"Edited {clock.age(memory.get('edited_at', ''))}."),
+        (
+            memory.get("edited_at") and not memory.get("version_of"),
+            f"Revised {clock.age(memory.get('edited_at', ''))}.",
+        ),
         (memory.get("stale"), f"Stale: {memory.get('stale')}"),
     )
     return [sentence for holds, sentence in facts if holds]
@@ -37,7 +40,10 @@ def standing(memory: Episode) -> list[str]:
 
 def session_facts(session: Session) -> str:
     facts = [session["session"], hosts.title_of(session["source"]), session["branch"], clock.age(session["active_at"])]
-    facts += [counted(session["turns"], "turn"), "ended" if session["has_ended"] else "open"]
+    facts += [
+        counted(session["turns"], "turn") if session["turns"] else "",
+        "ended" if session["has_ended"] else "open",
+    ]
     if session["reward"]:
         facts.append(f"rated {'good' if session['reward'] > 0 else 'bad'}")
     if session["advice"]:

@@ -18,7 +18,7 @@ from setup_cli.cli.memory.id_arguments import memory_argument
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import can_ask, say, show, show_json, warn
 from setup_cli.memory import revising
-from setup_cli.memory.model import GENERAL, STATED_KINDS, WRONG
+from setup_cli.memory.model import GENERAL, STATED_KINDS, SUPERSEDED, TEAM, WRONG
 from setup_cli.memory.types import Episode, Kept, Revision
 from setup_cli.service import edit as service
 from setup_cli.service import ids, queue
@@ -103,7 +103,9 @@ def _discard(draft: Path | None) -> None:
 
 def _report(before: Episode, kept: Kept, revision: Revision) -> None:
     after = kept["statement"]
-    where = "every project" if after["project"] == GENERAL else after["project"]
+    everywhere = "every project of the team" if after["author"] else "every project"
+    where = everywhere if after["project"] == GENERAL else after["project"]
+    whose = "of yours " * (after["audience"] == TEAM and after["kind"] != SUPERSEDED)
     is_wrong, is_right = (after.get("marked") == WRONG and "is_wrong" in revision), revision.get("is_wrong") is False
     changes = (
         (after["text"] != before["text"], "Corrected. `memstore show` has the earlier text, whose own id forgets it."),
@@ -115,7 +117,7 @@ def _report(before: Episode, kept: Kept, revision: Revision) -> None:
         (after["project"] != before["project"], f"It is recalled in {where} now."),
         (after.get("pinned") and not before.get("pinned"), f"Pinned: it opens each conversation in {where}."),
         (before.get("pinned") and not after.get("pinned"), "It is no longer pinned."),
-        (is_wrong, "Marked wrong: no agent is told it. --right undoes that."),
+        (is_wrong, f"Marked wrong: no agent {whose}is told it. --right undoes that."),
         (is_right, "Agents can be told it."),
     )
     for sentence in [sentence for has_happened, sentence in changes if has_happened] or ["Nothing was changed."]:

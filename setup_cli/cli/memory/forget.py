@@ -57,7 +57,9 @@ def forget(
     if not yes:
         _show_preview(changes, edits, named_ids)
         where = "" if named_ids or session else f" in {names[0] if names else 'all projects'}"
-        count = sum(map(memory.count, selections))
+        # One of several may be drawn from another, and so be counted by both.
+        distinct = sum(not each.get("version_of") or each["id"] in named_ids for each in changes["erased"])
+        count = distinct if len(selections) > 1 else memory.count(selections[0])
         confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False)
         if edits and edit_vault is None:
             edit_vault = confirm("Edit the vault's files as shown?", default=False, flag="--edit-vault or --keep-vault")

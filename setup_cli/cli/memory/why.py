@@ -61,7 +61,8 @@ def why(
 
 
 def _named(memory: RoutedMemory, given: str) -> Session:
-    for found in memory.sessions(Selection(session=ids.of_session(memory, given)), 1):
+    selection = Selection(session=ids.of_session(memory, given))
+    if found := next(iter(memory.sessions(selection, 1)), None) or _of_last_turn(memory, selection):
         return found
     raise MemstoreError(f"There is no session {given}. `memstore sessions` lists them.")
 
@@ -73,7 +74,14 @@ def _last(memory: RoutedMemory, here: Project) -> Session | None:
     for each in latest:
         if each["turns"] or any(told["id"] for told in memory.recalls(Selection(session=each["session"]), 2)):
             return each
-    return next(iter(latest), None)
+    return next(iter(latest), None) or _of_last_turn(memory, Selection(projects=here.names))
+
+
+def _of_last_turn(memory: RoutedMemory, selection: Selection) -> Session | None:
+    """An import brings turns and no sessions, and so does a team's local copy."""
+    for turn in (each for each in memory.newest(selection.but(kinds=[CONVERSATION]), 1) if each["session"]):
+        return timeline.session_of(turn)
+    return None
 
 
 def _try(memory: RoutedMemory, here: Project, prompt: str, *, as_json: bool) -> None:
@@ -97,9 +105,7 @@ def _show_steps(steps: list[Step], missed: list[Entry] | None = None) -> None:
         cost = f"  {step['size']:,} characters" if step["size"] else ""
         show_wrapped("", title, f"  {local_time(step['at'])}{cost}" if missed is None else cost, style="bold")
         if not step["told"]:
-            show(
-                ("  Only how to use memory's tools." if is_start and step["size"] else "  Nothing was recalled.", "dim")
-            )
+            show((f"  {timeline.why_none_told(step)}", "dim"))
         for label, entries in (("told", step["told"]), ("kept", step["kept"])):
             for entry in entries:
                 _show_entry(label, entry)

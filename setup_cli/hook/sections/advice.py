@@ -34,4 +34,8 @@ def advice(situation: Situation) -> Sections:
     chosen = stored_advice.chosen(
         found, useful_min=situation.settings.advice_useful_min, served=conversation.advice, session=event.session
     )
+    if chosen:
+        from setup_cli.memory.retractions import Retractions
+
+        chosen = list(map(Retractions(situation.readers).taken_out_of, chosen))
     yield from stored_advice.sections(situation.frame, chosen, max_chars=1_500, share=0.5)

@@ -49,11 +49,11 @@ def for_prompt(situation: Situation) -> Sections:
 def late_matches(situation: Situation) -> Sections:
     """What the worker found for the first prompt, once it had refreshed the team's copy."""
     from setup_cli.memory import advice as stored_advice
-    from setup_cli.memory.follow_ups import FollowUps
+    from setup_cli.memory.follow_ups import of_each
 
     found = [
-        FollowUps(reader).added_to(episode)
-        for reader in situation.readers
+        follow_ups.added_to(episode)
+        for reader, follow_ups in of_each(situation.readers).items()
         for episode in filter(None, map(reader.get, situation.conversation.inbox))
     ]
     fresh = _fresh(situation, situation.marked(found))

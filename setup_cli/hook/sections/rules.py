@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import time
+from zlib import crc32
 
 from setup_cli.base import clock
 from setup_cli.base.text import shorten
 from setup_cli.hosts import events
 from setup_cli.memory import rules as stored_rules
-from setup_cli.memory.frame import Recalled, Section, inert, recalled
-from setup_cli.memory.model import SUPERSEDED, Selection, is_corrected
+from setup_cli.memory.frame import Recalled, Section, entry, inert
+from setup_cli.memory.model import SUPERSEDED, WRONG, Selection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.memory.frame import Sections
     from setup_cli.memory.reading import Reader
-    from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
 CORRECTED = "corrected"
@@ -51,43 +51,54 @@ def new_rules(situation: Situation) -> Sections:
     yield from stored_rules.Rules(fresh).sections(situation.frame.room * stored_rules.SHARE, are_new=True)
 
 
-def has_news(situation: Situation) -> bool:
-    """Whether any store has changed since the conversation was last told its rules."""
-    seen = situation.conversation.rules_until
-    return any(stored_rules.latest_write(each) != seen.get(" ".join(each.key), 0) for each in situation.readers)
-
-
 def count_of_replaced_rules(situation: Situation) -> Sections:
     """Say only how many were replaced, since an opening must not hold their words."""
-    found = [record for record, _ in _replaced_lately(situation)]
-    if count := sum(not is_corrected(record.memory) for record in found):
-        yield f"{count} older rule(s) were replaced lately: `memstore list --kind superseded` shows them."
-    yield Section("", found)
+    if found := [record for record, _ in _replaced_lately(situation)]:
+        yield f"{len(found)} older rule(s) were replaced lately: `memstore list --kind superseded` shows them."
+        yield Section("", found)
+
+
+def corrections(situation: Situation) -> Sections:
+    """News of the memories that it was told, and that have been corrected or marked since. Ask before `rules`."""
+    conversation = situation.conversation
+    changed: set[str] = set()
+    for reader in situation.readers:
+        if seen := conversation.rules_until.get(" ".join(reader.key)):
+            sql = "SELECT id, version_of FROM episodes WHERE seq > ? AND version_of || marked <> ''"
+            changed.update(of or key for key, of in reader.database.execute(sql, [seen]))
+    # By id, the last that it was told of each. A mark ends with the id.
+    last = {mark.rpartition(" ")[2]: mark for mark in (*conversation.advice, *conversation.told)}
+    for key in (key for key, mark in last.items() if key in changed or mark.startswith(WRONG)):
+        yield from _correction(situation, key, last[key])
+
+
+def _correction(situation: Situation, key: str, last_mark: str) -> Sections:
+    for reader in situation.readers:
+        where, values = reader.own(Selection())
+        rows = reader.newest(Selection(id=key), 1)
+        rows += reader.where((f"{where} AND version_of <> '' AND version_of = ? AND marked <> ''", [*values, key]))
+        if now := next((each for each in rows if each.get("marked") == WRONG), None):
+            line = inert(f'The user has marked this as wrong, so do not rely on it: "{shorten(now["text"], 200)}"')
+            record, heading = Recalled({**now, "id": key}, WRONG, line, mark=f"{WRONG} {key}"), ""
+        elif now := next((each for each in rows if each["kind"] != SUPERSEDED), None):
+            mark = f"{CORRECTED} {crc32(now['text'].encode())} {key}"
+            record, heading = Recalled(now, CORRECTED, entry(now, 1_000), mark=mark), "Corrected since you were told:"
+        else:
+            continue
+        yield Section(heading, [record] if record.mark != last_mark else [])
+        return
 
 
 def replaced_rules(situation: Situation) -> Sections:
-    """Tell a conversation under way, which may have been given the old rule, or a memory since corrected."""
+    """Tell a conversation under way, which may have been given the old rule."""
     for older, reader in _replaced_lately(situation):
         if older.mark not in situation.conversation.told:
-            newer = reader.get(older.memory.get("replaced_by", ""))
-            if is_corrected(older.memory):
-                yield from _correction(situation, older.memory, newer)
-            elif newer:
+            if newer := reader.get(older.memory["replaced_by"]):
                 # Where the host shows no notice, the agent is the only way to the user.
                 lead = "The rule" if situation.host.events.NOTICE_AT else "Tell the user, in a line, that"
                 quoted = (shorten(each["text"], 300) for each in (older.memory, newer))
                 yield inert('{} "{}" has been replaced by "{}".'.format(lead, *quoted))
             yield Section("", [older])
-
-
-def _correction(situation: Situation, older: Episode, newer: Episode | None) -> Sections:
-    told = {mark.rpartition(" ")[2] for mark in (*situation.conversation.told, *situation.conversation.advice)}
-    if (older.get("version_of") or older["id"]) not in told:
-        return
-    if not newer:
-        yield inert(f'The user has marked this as wrong, so do not rely on it: "{shorten(older["text"], 200)}"')
-    elif newer["kind"] != SUPERSEDED and all(each.memory["id"] != newer["id"] for each in situation.frame.told):
-        yield Section("The user has corrected what you were told. It now reads:", recalled([newer], CORRECTED, 1_000))
 
 
 def _catch_up(situation: Situation, reader: Reader) -> int | None:
@@ -102,8 +113,8 @@ def _catch_up(situation: Situation, reader: Reader) -> int | None:
 def _replaced_lately(situation: Situation) -> list[tuple[Recalled, Reader]]:
     lately, found = clock.stamp(time.time() - _REPLACED_LATELY_SECONDS), {}
     for reader in situation.readers:
-        where, values = reader.readable(Selection(projects=situation.names, kinds=[SUPERSEDED]))
-        where += " AND (version_of || marked <> '' OR (replaced_by <> '' AND author = ?)) AND changed_at > ?"
-        for older in reader.where((where, [*values, reader.viewer.person, lately]), 20):
+        where, values = reader.own(Selection(projects=situation.names, kinds=[SUPERSEDED]))
+        where += " AND replaced_by <> '' AND version_of || '' = '' AND changed_at > ?"
+        for older in reader.where((where, [*values, lately]), 20):
             found[older["id"]] = (Recalled(older, "replaced", "", mark=f"replaced {older['id']}"), reader)
     return list(found.values())

@@ -1,6 +1,7 @@
 """Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
 
 from setup_cli.base.projects import names
+from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
@@ -21,14 +22,18 @@ from setup_cli.memory.model import (
     WRONG,
     Selection,
     Viewer,
+    is_corrected,
     own_kind,
 )
-from setup_cli.memory.reading import UNLIMITED
+from setup_cli.memory.reading import UNLIMITED, Reader
+from setup_cli.memory.retractions import Retraction
 from setup_cli.memory.search import terms
 from setup_cli.memory.statements import agreement, replacing, reversals, stated
 from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+_MOST_REPEATS = 200
 
 
 def count(owner: Writer, selection: Selection) -> int:
@@ -46,6 +51,8 @@ def erase(owner: Writer, selection: Selection) -> int:
         named = [reversals.in_own_words(_unmarked(each)) for each in owner.where(removable)] if selection.id else []
         had_recalls = recalls.forget(owner, selection, removable, named)
         marks.forget(owner, removable)
+        for each in filter(is_corrected, owner.where(removable) if selection.id else ()):
+            _cut_repeats(owner, each)
         replaced = owner.where((f"{removable[0]} AND kind = '{SUPERSEDED}'", removable[1]))
         reversals.take_back_words(owner, replaced)
         replacing.relink(owner, replaced)
@@ -112,6 +119,17 @@ def _heard_as(turn: Episode, statement: Episode) -> str | None:
 
 def _is_of_whole_projects(selection: Selection) -> bool:
     return selection.projects is not None and selection.session is None and selection.before is None
+
+
+def _cut_repeats(owner: Writer, older: Episode) -> None:
+    """Only this row has kept its wrong words out of the turns that repeat them, so now they go from those for good."""
+    retraction = Retraction(older, owner)
+    projects = None if older["project"] == GENERAL else [older["project"]]
+    for found in Reader.search(owner, older["text"], projects, _MOST_REPEATS):
+        is_earlier = found["author"] == owner.viewer.person and found["created_at"] <= older["changed_at"]
+        is_a_turn = found["kind"] == CONVERSATION and found["id"] != older.get("version_of")
+        if is_earlier and is_a_turn and one_line(older["text"]) not in found["text"] and retraction.is_said_in(found):
+            owner.write({**found, "text": retraction.taken_out_of(found["text"])})
 
 
 def _cut_quotations(owner: Writer, text: str) -> None:

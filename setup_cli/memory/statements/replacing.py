@@ -71,6 +71,15 @@ def relink(owner: Writer, going: Iterable[Episode]) -> None:
                     _set_successor(owner, older, successor)
 
 
+def release(owner: Writer, before: Episode, after: Episode) -> None:
+    """After a change to a statement, let `review` bring back what it no longer replaces."""
+    for older in owner.of_rare_kind(SUPERSEDED):
+        if older.get("replaced_by") == before["id"] and not older.get("version_of"):
+            has_ceased = _contradict(before, older) and not _contradict(after, older)
+            if has_ceased or after["kind"] == SUPERSEDED:
+                _set_successor(owner, older, "")
+
+
 def review(owner: Writer) -> None:
     """Bring back each statement whose replacement is gone, is elsewhere or was never certain. The newest go first."""
     for older in _all_superseded(owner):

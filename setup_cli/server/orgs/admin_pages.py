@@ -19,7 +19,7 @@ from setup_cli.server.pages import browser
 from setup_cli.server.pages.memory_pages import InOrg
 from setup_cli.web.visit import Page, Visit
 
-_MOST_PROPOSALS = 200
+_MOST_PROPOSALS = 2_000
 _KEY_ACCESS = (keys.READ, keys.WRITE, "read-write")
 
 
@@ -28,7 +28,7 @@ def show(visit: Visit, problem: str = "", made: Json | None = None) -> Response:
     place, admin = _admin(visit)
     people = admin.list_members()
     waiting = place.memory.browse({"marked": PROPOSED}, _MOST_PROPOSALS)["results"]
-    current = {member["id"] for member in people["members"]}
+    current = _authors(place)
     return visit.show(
         "admin.html",
         400 if problem else 200,
@@ -74,11 +74,17 @@ def act(visit: Visit) -> Response:
 
 
 def _decide(place: InOrg, visit: Visit, *, approve: bool) -> None:
-    if place.title not in members.roles_of(place.db, visit["who"]):
+    if visit["who"] not in _authors(place):
         raise Refusal(404, "no_such_member", "Its author is no longer a member.")
     proposals.decide(
         Engine(place.db, place.member.viewer), visit["who"], visit["id"], visit["wording"], approve=approve
     )
+
+
+def _authors(place: InOrg) -> set[str]:
+    return {each.id for each in members.of(place.db, place.title)} | {
+        each.id for each in keys.of(place.db, place.title)
+    }
 
 
 def _admin(visit: Visit) -> tuple[InOrg, OrgAdmin]:

@@ -15,7 +15,9 @@ async function load(address) {
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const fresh = page.querySelector("#live") ?? page.querySelector(".banner.bad:not([hidden])");
     if (!fresh) throw new Error("not one of our pages");
-    one("#live").replaceChildren(...page.querySelectorAll("main > .banner.warn:not(.spread)"), ...(fresh.id ? fresh.childNodes : [fresh]));
+    all(".notice").forEach((notice) => notice.remove());
+    one("#gone").before(...page.querySelectorAll(".notice"));
+    one("#live").replaceChildren(...(fresh.id ? fresh.childNodes : [fresh]));
     one("#said").textContent = one("#live [data-say]")?.textContent ?? "";
     one("#gone").hidden = true;
     one("#live").removeAttribute("aria-busy");
@@ -34,14 +36,24 @@ function filterLive(form) {
   };
   form.addEventListener("input", (event) => {
     clearTimeout(timer);
-    // Every link on the page depends on the project.
-    if (event.target.name === "project") form.submit();
-    else timer = setTimeout(refresh, 120);
+    if (event.target.name !== "project") timer = setTimeout(refresh, 120);
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     refresh();
   });
+}
+
+// Every link on a page depends on the project, so choosing one loads the page. Arrow keys only walk the list.
+function followProject(select) {
+  const chosen = select.value;
+  let isWalking = false;
+  const go = () => select.value !== chosen && select.form.submit();
+  select.addEventListener("keydown", (event) => (event.key === "Enter" ? setTimeout(go) : (isWalking = true)));
+  select.addEventListener("pointerdown", () => (isWalking = false));
+  select.addEventListener("change", () => isWalking || go());
+  select.addEventListener("blur", go);
+  addEventListener("pageshow", () => (select.value = chosen));
 }
 
 function countTicks() {
@@ -78,12 +90,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("change", (event) => {
-  if (event.target.closest("[data-submit-on-change]")) event.target.form.submit();
-  countTicks();
-});
+document.addEventListener("change", countTicks);
 document.addEventListener("reset", () => setTimeout(countTicks));
 document.addEventListener("click", (event) => {
+  // The next page can be there before the second click of two, with another row's button in the same place.
+  if (event.detail > 1 && event.target.closest("button, .button")) event.preventDefault();
   if (event.target.matches("[data-tick-all]")) {
     all(".tick input").forEach((box) => (box.checked = true));
     countTicks();
@@ -94,6 +105,13 @@ document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   if (event.target.ariaBusy) event.preventDefault();
   event.target.ariaBusy = "true";
+});
+
+addEventListener("beforeunload", (event) => {
+  if (all("textarea").some((box) => box.value !== box.defaultValue && !box.form.ariaBusy)) {
+    all("form[aria-busy]").forEach((form) => (form.ariaBusy = null));
+    event.preventDefault();
+  }
 });
 
 // Also after Back, when the browser has put the ticks back.
@@ -108,5 +126,8 @@ if (address.searchParams.has("done")) {
   address.searchParams.delete("done");
   history.replaceState(null, "", address);
 }
-all("form[data-live]").forEach(filterLive);
-all("[data-load]").forEach((part) => load(part.dataset.load));
+document.addEventListener("DOMContentLoaded", () => {
+  all("form[data-live]").forEach(filterLive);
+  all("select[name=project]").forEach(followProject);
+  all("[data-load]").forEach((part) => load(part.dataset.load));
+});
