@@ -15,6 +15,7 @@ from setup_cli.memory import offers, rules
 from setup_cli.memory.follow_ups import of_each
 from setup_cli.memory.frame import size
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
+from setup_cli.memory.retractions import Retractions
 from setup_cli.memory.types import Episode
 from setup_cli.service import timeline
 from setup_cli.service.timeline import Entry, Step
@@ -53,12 +54,13 @@ def of(folders: Folders, host: hosts.Host, prompt: str) -> Trial:
 
 
 def _step(situation: Situation, context: str) -> Step:
-    prompt = situation.event.text
+    prompt, retractions = situation.event.text, Retractions(situation.readers)
     step = timeline.new_step(clock.now(), situation.event.kind, prompt)
     step["size"] = size(context) if context else 0
     for record in (each for each in situation.frame.told if each.line):
         whole = next(filter(None, (reader.get(record.memory["id"]) for reader in situation.readers)), record.memory)
-        step["told"].append(timeline.told(whole["id"], record.reason, situation.marked([whole])[0], prompt))
+        [as_told] = situation.marked([retractions.taken_out_of(whole)])
+        step["told"].append(timeline.told(whole["id"], record.reason, as_told, prompt))
     return step
 
 
@@ -78,7 +80,7 @@ def _missed(situation: Situation, told: set[str]) -> list[Entry]:
             is_outdated = is_replaced or follow_ups[reader].retractions.are_all_of(memory)
             reason = _why_not(situation, memory, is_outdated, memory["id"] in offered, memory["id"] in passed)
             reason = reason or f"It shares too little with the prompt: {', '.join(words)}."
-            missed.append({"id": memory["id"], "reason": reason, "memory": memory})
+            missed.append({"id": memory["id"], "reason": reason, "memory": follow_ups[reader].added_to(memory)})
     return missed[:_MOST_MISSED]
 
 
