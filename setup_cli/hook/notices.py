@@ -1,9 +1,10 @@
-"""The one line that the user sees in their agent. Hooks with nothing to say load no more than this."""
+"""The one line that the user sees in their agent. `news` has its sentences on recalls and rules."""
 
 from __future__ import annotations
 
 import os
 
+from setup_cli.base import files
 from setup_cli.base.text import condensed
 from setup_cli.hosts import events
 from setup_cli.state import status
@@ -43,16 +44,43 @@ def for_the_user(situation: Situation, faults: Faults) -> str:
 
 def _problems(situation: Situation, faults: Faults) -> list[str]:
     """Say once in a conversation that memory is out of order."""
-    conversation, folders = situation.conversation, situation.folders
+    conversation = situation.conversation
     # With no record of the conversation, it would be said at every event.
     if conversation.knows_of_a_problem or not (conversation.is_recorded or situation.event.kind == events.PROMPT):
         return []
-    if problem := faults.first() or status.worker_problem(folders):
-        cause = condensed(problem.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}").partition(". ")[0], 160)
-        sentence = f"Something is wrong: {cause.rstrip('.')}. Run `memstore doctor`."
-    elif situation.team and situation.is_signed_out():
-        sentence = f"Nobody is signed in to {situation.team.name}, so its memory is missing. Run `memstore login`."
-    else:
-        return []
-    conversation.knows_of_a_problem = True
-    return [sentence]
+    if sentence := _out_of_order(situation, faults):
+        conversation.knows_of_a_problem = True
+    return [sentence] if sentence else []
+
+
+def _out_of_order(situation: Situation, faults: Faults) -> str:
+    folders, team = situation.folders, situation.team
+    if team and situation.is_signed_out():
+        return f"Nobody is signed in to {team.name}, so its memory is missing. Run `memstore login`."
+    problem = faults.first() or status.worker_problem(folders) or _lost_store(situation) or _failing_server(situation)
+    if not problem:
+        return ""
+    cause = condensed(problem.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}").partition(". ")[0], 160)
+    return f"Something is wrong: {cause.rstrip('.')}. Run `memstore doctor`."
+
+
+def _lost_store(situation: Situation) -> str | None:
+    """Only a start can tell, since its worker makes a new store."""
+    if situation.event.kind != events.START or any(not reader.viewer.org for reader in situation.readers):
+        return None
+    from setup_cli.memory import lost_store
+
+    return (
+        "The store that held your memories has been emptied or deleted"
+        if lost_store.is_gone(situation.folders)
+        else None
+    )
+
+
+def _failing_server(situation: Situation) -> str | None:
+    """Not at a start, whose worker is about to try again."""
+    if not situation.team or situation.event.kind == events.START:
+        return None
+    from setup_cli.backends import team as team_files
+
+    return files.read_json(team_files.failure_path(situation.folders, situation.team.key)).get("problem")

@@ -129,6 +129,22 @@ def test_a_teammates_new_rule_is_announced_once(member, teammate):
     member.run("flush")
 
 
+def test_a_deleted_store_is_said(user, fact, agent_of):
+    (user.data / "memory.db").unlink()
+    (agent := agent_of("claude")).start()
+    assert "emptied or deleted" in agent.notices[0]
+
+
+def test_a_failing_server_is_said_once(member, gateway, workers_started):
+    gateway.fault = "error"
+    member.run("remember", "It waits in the outbox")
+    agent = QuickAgent(member, "claude")
+    agent.turn("Hello")
+    agent.turn("Hello again")
+    [notice] = agent.notices
+    assert "is not working right now" in notice
+
+
 def test_being_signed_out_is_said(member, workers_started):
     for path in (member.data / "sign-ins").iterdir():
         path.unlink()

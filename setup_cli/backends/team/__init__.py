@@ -19,3 +19,8 @@ def copy_path(folders: Folders, key: str) -> str:
 def project_record_path(folders: Folders, key: str) -> str:
     """Says which projects the copy holds, and when each was refreshed."""
     return path(folders, key, "copy", "projects.json")
+
+
+def failure_path(folders: Folders, key: str) -> str:
+    """Says why the last call to the server failed, until one succeeds."""
+    return path(folders, key, "problem.json")

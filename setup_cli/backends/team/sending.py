@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 from setup_cli.auth.session import Session
+from setup_cli.backends import team as team_files
 from setup_cli.backends.outbox import QueuedWrite
-from setup_cli.backends.team import api, copy, names, status
+from setup_cli.backends.team import api, copy, names
 from setup_cli.backends.team.api import Busy, NotAMember, Refused
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
@@ -56,7 +57,7 @@ class Link:
             raise SignInNeeded(f"Nobody is signed in to {team.server}. Run `memstore login`.")
         if self._failure:
             raise self._failure
-        last = files.read_json(status.failure_path(folders, team))
+        last = files.read_json(team_files.failure_path(folders, team.key))
         # A clock that has stepped back must not prolong the wait.
         if 0 <= (elapsed := time.time() - last.get("at", 0)) < last.get("wait", 0):
             if last.get("server_asked"):
@@ -78,7 +79,7 @@ class Link:
             self._record(error, wait=0)
             raise
         with suppress(OSError):
-            files.remove(status.failure_path(folders, team))
+            files.remove(team_files.failure_path(folders, team.key))
 
     def ask(self, operation: str, body: dict[str, Any]) -> Any:
         """Call the server after sending what waits, so that people read their own writes."""
@@ -126,7 +127,7 @@ class Link:
     def _record(self, error: Exception, wait: float) -> None:
         failure = {"problem": str(error), "at": time.time(), "wait": wait, "server_asked": isinstance(error, Busy)}
         with suppress(OSError):  # Reading needs no write access.
-            files.write_json(status.failure_path(self._folders, self._team), failure)
+            files.write_json(team_files.failure_path(self._folders, self._team.key), failure)
 
     def _send(self, call: copy.Call, write: QueuedWrite) -> Counter[str]:
         if "body" not in write:

@@ -23,7 +23,7 @@ class Status:
 def of(folders: Folders, team: Team) -> Status:
     outbox = Outbox(folders, team.key)
     reasons = [str(files.read_json(path).get("reason")) for path in outbox.refused.paths()]
-    problem = files.read_json(failure_path(folders, team)).get("problem")
+    problem = files.read_json(team_files.failure_path(folders, team.key)).get("problem")
     return Status(len(outbox.waiting.paths()), reasons, problem, outbox.overflow.count())
 
 
@@ -34,7 +34,3 @@ def work_kept(folders: Folders, team: Team, until: str) -> Iterator[str]:
         yield f"Not sent to {team.org}: {counted(found.unsent, 'write')}, kept {until}."
     if found.refused:
         yield f"Refused by {team.org}: {counted(len(found.refused), 'write')}, kept on this machine."
-
-
-def failure_path(folders: Folders, team: Team) -> str:
-    return team_files.path(folders, team.key, "problem.json")
