@@ -46,18 +46,14 @@ def sentences(situation: Situation, faults: Faults, *, with_rules: bool) -> list
     if not (situation.readers or situation.frame.text()):
         recall.open_stores(situation, faults)
     unshown, conversation.unshown = conversation.unshown, []
-    told = [(found, reason) for key, reason in unshown if (found := _get(situation, key))]
-    told += [(each.memory, each.reason) for each in situation.frame.told if each.line]
+    told = [(found, reason) for key, reason in unshown if (found := situation.get(key))]
+    told += [(each.memory, each.reason) for each in situation.frame.written()]
     told = [(memory, reason) for memory, reason in told if reason != WRONG]
     new = _new_rules(situation) if with_rules else []
     announced = {rule["id"] for rule, _ in new}
     recalled = _of_recall([each for each in told if each[0]["id"] not in announced])
     said = [_of_rules(new), recalled, "See `memstore why`." if recalled and recall_spool.is_kept(situation) else ""]
     return [sentence for sentence in said if sentence]
-
-
-def _get(situation: Situation, key: str) -> Episode | None:
-    return next(filter(None, (reader.get(key) for reader in situation.readers)), None)
 
 
 def _of_recall(told: list[tuple[Episode, str]]) -> str:
@@ -74,9 +70,13 @@ def _of_recall(told: list[tuple[Episode, str]]) -> str:
 
 def _described(memory: Episode) -> str:
     if memory["kind"] == CONVERSATION:
-        return f"the turn {_quoted(memory['text'].partition(chr(10))[0].removeprefix('Asked: '))}"
+        from setup_cli.memory import notes
+
+        return f"the turn {_quoted(notes.asked(memory['text']))}"
     if memory["kind"] == FIX:
-        return f"the fix {_quoted(memory['text'].partition('Fixed by: ')[2])}"
+        from setup_cli.memory.learning import known_fixes
+
+        return f"the fix {_quoted(known_fixes.steps_of(memory))}"
     return _quoted(memory["text"])
 
 

@@ -22,7 +22,7 @@ def for_the_user(situation: Situation, faults: Faults) -> str:
     event, conversation, shown_at = situation.event, situation.conversation, situation.host.events.NOTICE_AT
     if not (situation.settings.notice and shown_at):
         return ""
-    told = [[each.memory["id"], each.reason] for each in situation.frame.told if each.line]
+    told = [[each.memory["id"], each.reason] for each in situation.frame.written()]
     if event.kind not in shown_at:
         conversation.unshown = [*conversation.unshown, *told][-_MOST_UNSHOWN:]
         conversation.may_have_kept |= event.kind == events.PROMPT

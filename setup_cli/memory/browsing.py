@@ -1,9 +1,9 @@
 """Lists memories for a person who is looking through them. Who may read what is left to `Reader`."""
 
-import re
 from collections.abc import Sequence
 
 from setup_cli.memory import marks
+from setup_cli.memory.episodes import MAY_BE_AN_ID
 from setup_cli.memory.follow_ups import FollowUps
 from setup_cli.memory.model import PROPOSED, SUPERSEDED, TEAM, WRONG, Selection
 from setup_cli.memory.reading import Condition, Reader, in_projects, placeholders
@@ -16,7 +16,6 @@ _EFFORT = ranking.Effort(terms=8, episodes_read=16_000, candidates=4_000)
 # The index knows only whole words, so a half-typed one is looked for in the text of so many of the newest.
 _MOST_SCANNED = 5_000
 _MOST_WORDS = 8
-_START_OF_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 _HAS_EVERY_WORD = 100
 _BATCH = 500
 _MOST_COMPLETIONS = 20
@@ -134,7 +133,7 @@ def _holding(reader: Reader, condition: Condition, words: list[str]) -> list[int
     )
     sql = f"SELECT seq FROM ({newest}) AS newest WHERE {tests}"
     rows = reader.database.execute(sql, [*condition[1], _MOST_SCANNED, *(f"%{word}%" for word in escaped)])
-    if len(words) == 1 and _START_OF_AN_ID.fullmatch(words[0]):
+    if len(words) == 1 and MAY_BE_AN_ID.fullmatch(words[0]):
         sql = f"SELECT seq FROM episodes WHERE {condition[0]} AND id BETWEEN ? AND ?"
         rows += reader.database.execute(sql, [*condition[1], words[0], words[0].ljust(16, "f")])
     return [seq for (seq,) in rows]

@@ -19,6 +19,7 @@ MAX_LABEL = 1_000
 # For a project, a session or a kind. Two of them have to fit in one entry of a PostgreSQL index.
 MAX_NAME_BYTES = 1_000
 ID_PATTERN = re.compile(r"[0-9a-f]{16}")
+MAY_BE_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 
 _STATES_A_PREFERENCE = re.compile(
     r"^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b"

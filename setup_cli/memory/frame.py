@@ -65,6 +65,10 @@ class Frame:
                 if line:
                     self.add(line)
 
+    def written(self) -> list[Recalled]:
+        """Those of `told` that have a line of their own."""
+        return [record for record in self.told if record.line]
+
     def add(self, line: str) -> bool:
         """Add a line if it fits, and say whether it did."""
         fits = size(line) <= self.room

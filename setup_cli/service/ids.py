@@ -4,13 +4,11 @@ import string
 from contextlib import closing, suppress
 from typing import Literal
 
-from setup_cli.backends import team as team_files
-from setup_cli.base.contexts import Contexts
+from setup_cli.backends import stores
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import storable
 from setup_cli.memory import browsing, sqlite
-from setup_cli.memory.model import Viewer
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Episode, Memory
 
@@ -36,18 +34,10 @@ def memory_named(memory: Memory, given: str) -> Episode:
     return found
 
 
-def on_this_machine(folders: Folders) -> list[tuple[str, Viewer]]:
-    """Each store that can be read with no network, and who reads it."""
-    copies = [
-        (team_files.copy_path(folders, team.key), Viewer(team.org, team.person)) for team in Contexts(folders).teams
-    ]
-    return [(folders.database, Viewer()), *copies]
-
-
 def completions(folders: Folders, start: str, field: Literal["id", "session"]) -> list[tuple[str, str]]:
     """For the Tab key, which cannot wait for a server or show an error: each id with its memory's text."""
     found: dict[str, str] = {}
-    for path, viewer in on_this_machine(folders):
+    for path, viewer in stores.on_this_machine(folders).values():
         with suppress(MemstoreError, OSError):
             if database := sqlite.open_for_hook(path):
                 with closing(database):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes
+from setup_cli.memory.episodes import MAY_BE_AN_ID
 from setup_cli.memory.model import AGENT, GENERAL, SUGGESTION, TEAM, is_corrected
 from setup_cli.memory.statements import corrections, hearing
 from setup_cli.memory.types import Episode, Kept, Memory
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from setup_cli.service.agent_limits.limits import Limits
 
 # Anything shorter could as well be a word, or a number to keep.
-MAY_BE_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 
 
 def remember(

@@ -57,8 +57,8 @@ def _step(situation: Situation, context: str) -> Step:
     prompt, retractions = situation.event.text, Retractions(situation.readers)
     step = timeline.new_step(clock.now(), situation.event.kind, prompt)
     step["size"] = size(context) if context else 0
-    for record in (each for each in situation.frame.told if each.line):
-        whole = next(filter(None, (reader.get(record.memory["id"]) for reader in situation.readers)), record.memory)
+    for record in situation.frame.written():
+        whole = situation.get(record.memory["id"]) or record.memory
         [as_told] = situation.marked([retractions.taken_out_of(whole)])
         step["told"].append(timeline.told(whole["id"], record.reason, as_told, prompt))
     return step

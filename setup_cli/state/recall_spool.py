@@ -28,7 +28,7 @@ def put(situation: Situation, context: str) -> None:
     if len(queued := waiting(situation.folders)) >= MAX_NOTES:
         return
     at = clock.now()
-    told = {each.memory["id"]: (each.reason, size(each.line)) for each in situation.frame.told if each.line}
+    told = {each.memory["id"]: (each.reason, size(each.line)) for each in situation.frame.written()}
     told[""] = ("frame", max(size(context) - sum(bytes_told for _, bytes_told in told.values()), 0))
     recalls: list[Recall] = [
         {"id": key, "session": event.session, "created_at": at, "event": event.kind, "reason": reason, "size": length}

@@ -49,6 +49,10 @@ class Situation:
     def is_signed_out(self) -> bool:
         return self.team is not None and not is_signed_in(self.folders, self.team)
 
+    def get(self, memory_id: str) -> Episode | None:
+        """From the first of the open stores that has it."""
+        return next(filter(None, (reader.get(memory_id) for reader in self.readers)), None)
+
     def told(self) -> list[str]:
         """The marks of what the conversation has been told, in this frame too. Advice is apart."""
         fresh = (record.mark for record in self.frame.told if record.mark and record.reason != ADVICE)

@@ -1,13 +1,14 @@
 """The lists of memories, and forgetting some of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from starlette.responses import Response
 
 from setup_cli import hosts
 from setup_cli.base import dates
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.settings.options import OPTIONS
 from setup_cli.memory import rules
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL
 from setup_cli.memory.model import GENERAL, TEAM, WRONG, Selection
@@ -22,7 +23,7 @@ _MOST_RULES = 500
 # In the place of a kind.
 _RULES = "rules"
 _MOST_AT_ONCE = 100
-_USUAL_OPENING = 8_000
+_USUAL_OPENING = cast(int, OPTIONS["context_max_chars"].default)
 
 
 def listing(visit: Visit) -> Response:

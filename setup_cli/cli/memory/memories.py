@@ -17,7 +17,7 @@ from setup_cli.memory import episodes, lost_store, overview
 from setup_cli.memory.model import GENERAL, ME, PERSON, PROPOSED, STATED_KINDS, SUGGESTION, TEAM
 from setup_cli.memory.types import Episode, Filter
 from setup_cli.service import ids
-from setup_cli.service.remember import MAY_BE_AN_ID, attributed_to_agent
+from setup_cli.service.remember import attributed_to_agent
 from setup_cli.service.remember import remember as keep
 
 _NOTHING_YET = 'No memories here yet. Talk to an agent, or run: memstore remember "..."'
@@ -72,7 +72,7 @@ def remember(
         say(f"An admin of {team.name} has to approve it. Until then it is yours alone.")
     elif team:
         say(f"{'Everyone' if audience == TEAM else 'Only you'} in {team.name} will be able to read it.")
-    if MAY_BE_AN_ID.fullmatch(words.strip()) and episode["text"] != words.strip():
+    if episodes.MAY_BE_AN_ID.fullmatch(words.strip()) and episode["text"] != words.strip():
         say(f"Accepted: {shorten(episode['text'], 300)}")
     elif one_line(episode["text"]) != one_line(words):
         say(f"Secret or private text was left out: {shorten(episode['text'], 300)}")

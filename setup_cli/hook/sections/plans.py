@@ -23,7 +23,7 @@ def whole(situation: Situation, turn: Episode) -> Sections:
 
 def rest(situation: Situation) -> Sections:
     (turn_id, line), situation.conversation.plan_rest = situation.conversation.plan_rest, []
-    if turn := next(filter(None, (reader.get(turn_id) for reader in situation.readers)), None):
+    if turn := situation.get(turn_id):
         yield from _from_line(situation, turn, int(line), "The plan, continued:")
 
 

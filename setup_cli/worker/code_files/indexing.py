@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from io import BytesIO
 
+from setup_cli.backends import stores
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
 from setup_cli.memory.code_files import mentions
@@ -11,7 +12,6 @@ from setup_cli.memory.episodes import ID_PATTERN
 from setup_cli.memory.model import INSIGHT, STATED_KINDS
 from setup_cli.memory.reading import Reader
 from setup_cli.state import file_index
-from setup_cli.worker.code_files import sources
 
 _STATEMENTS = f"kind IN {(*STATED_KINDS, INSIGHT)!r}"
 _BATCH = 2_000
@@ -22,7 +22,7 @@ Extent = dict[str, list[int]]
 
 
 def refresh(folders: Folders, *, anew: bool = False) -> None:
-    with sources.opened(folders) as readers:
+    with stores.opened(folders) as readers:
         # Compared again after a write, so that a slow process cannot put back what another has just forgotten.
         for attempt in range(_TRIES):
             with file_index.opened(folders) or BytesIO() as index:

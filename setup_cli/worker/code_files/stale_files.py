@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 from zlib import crc32
 
+from setup_cli.backends import stores
 from setup_cli.base import files, locks
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project, names
@@ -15,7 +16,7 @@ from setup_cli.memory.model import CONVERSATION, GENERAL, INSIGHT, STATED_KINDS,
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Episode
 from setup_cli.state import staleness
-from setup_cli.worker.code_files import judging, sources
+from setup_cli.worker.code_files import judging
 from setup_cli.worker.code_files.git import NoAnswer
 from setup_cli.worker.code_files.tree import Tree
 
@@ -31,7 +32,7 @@ def check(folders: Folders, project: Project) -> None:
     if not project.root:
         return
     stem = staleness.stem(folders, project.root)
-    with sources.opened(folders) as readers:
+    with stores.opened(folders) as readers:
         if not (os.path.exists(stem + _SUFFIX) or any(_naming_files(readers.values(), project))):
             return
         with _locked(folders):
@@ -56,7 +57,7 @@ def drop_outdated(folders: Folders) -> None:
     """Remove what is kept of memories that are forgotten or cut, and of working trees that are gone."""
     if not (paths := files.list_files(os.path.dirname(staleness.stem(folders, "")), _SUFFIX)):
         return
-    with _locked(folders), sources.opened(folders) as readers:
+    with _locked(folders), stores.opened(folders) as readers:
         for path in paths:
             before = files.read_json(path)
             is_usable = before.get("version") == _VERSION and os.path.isdir(before.get("root", ""))

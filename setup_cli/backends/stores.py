@@ -11,15 +11,20 @@ from setup_cli.memory.model import Viewer
 from setup_cli.memory.reading import Reader
 
 
-@contextmanager
-def opened(folders: Folders) -> Iterator[dict[str, Reader]]:
-    """The embedded store and each team's copy, by their contexts, as far as they exist."""
+def on_this_machine(folders: Folders) -> dict[str, tuple[str, Viewer]]:
+    """The embedded store and each team's copy, by their contexts: where it is, and who reads it."""
     places = {LOCAL: (folders.database, Viewer())}
     for team in Contexts(folders).teams:
         places[team.key] = (team_files.copy_path(folders, team.key), Viewer(team.org, team.person))
+    return places
+
+
+@contextmanager
+def opened(folders: Folders) -> Iterator[dict[str, Reader]]:
+    """A reader for each that exists."""
     with ExitStack() as stack:
         yield {
             context: Reader(stack.enter_context(closing(database)), viewer)
-            for context, (path, viewer) in places.items()
+            for context, (path, viewer) in on_this_machine(folders).items()
             if (database := sqlite.open_for_hook(path))
         }
