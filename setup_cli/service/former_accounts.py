@@ -26,9 +26,11 @@ def take_contexts(folders: Folders, server: str, who: Account) -> None:
         return
     queue.catch_up_if_possible(folders)  # Saving the contexts keeps what is not captured by then from the team.
     for team in theirs:
-        copy.remove(folders, team)  # It names the former author.
-        team.person, team.email = who.id, who.email
-    contexts.save()
+        # A worker that is sending as the former account finishes first, or it would undo what follows.
+        with held(team_files.lock_path(folders, team.key), _LOCK_TIMEOUT):
+            copy.remove(folders, team)  # It names the former author.
+            team.person, team.email = who.id, who.email
+            contexts.save()
 
 
 def take_unsent(folders: Folders, server: str, who: Account) -> None:

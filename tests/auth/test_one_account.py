@@ -5,10 +5,12 @@ import json
 import httpx
 import pytest
 
+from setup_cli import backends
 from setup_cli.backends.team import status
 from setup_cli.base.contexts import Contexts
 from setup_cli.server.accounts import takeover
 from setup_cli.server.identity import people
+from setup_cli.service import queue
 from tests.agent import Agent
 from tests.backends.team.calls import say
 from tests.server.identity.parties import EMAIL, Browser
@@ -77,6 +79,24 @@ def test_after_a_merge_the_machine_keeps_its_projects_and_its_queue(run, server,
     texts = "\n".join(exported(run))
     assert all(words in texts for words in ("Sent before", "Queued after", "Said after", "lighthouse"))
     assert "Sent before the merge" in Agent(user, "codex").opening("What was sent before the merge?")
+
+
+@pytest.mark.slow
+def test_a_worker_from_before_the_login_leaves_the_merged_accounts_copy(run, server, login, agent_of, folders):
+    server.invited(EMAIL, "acme", OLD)
+    login(OLD, "--projects", "github.com/acme")
+    run("remember", "Sent before the merge")
+    server.person(EMAIL, password=NEW)
+    run("org", "merge", EMAIL, "--yes", "--database", server.config.database)
+    [slow_worker] = backends.every(folders)
+
+    login(NEW)
+    run("flush")
+    agent = agent_of("codex")
+    agent.start()
+    slow_worker.send(queue.catch_up(folders))
+    assert "Sent before the merge" in agent.ask("What was sent before the merge?")
+    assert not status.of(folders, Contexts(folders).teams[0]).problem
 
 
 @pytest.mark.slow

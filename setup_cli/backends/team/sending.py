@@ -52,6 +52,8 @@ class Link:
     @contextmanager
     def connected(self) -> Iterator[copy.Call]:
         """Open a session, and record how it went. The copy is deleted if the person has lost access."""
+        # A login may have moved the context to a merged account since this process read it.
+        self._team = contexts.Contexts(self._folders).with_key(self._team.key) or self._team
         folders, team = self._folders, self._team
         if not contexts.is_signed_in(folders, team):
             raise SignInNeeded(f"Nobody is signed in to {team.server}. Run `memstore login`.")
