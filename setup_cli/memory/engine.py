@@ -34,6 +34,7 @@ from setup_cli.memory.types import (
     Episode,
     Facets,
     Filter,
+    ForgottenWords,
     Found,
     Kept,
     Move,
@@ -174,6 +175,11 @@ class Engine(Writer):
             count = erasing.erase(self, selection)
         erasure_flags.finish(self.database)
         return count
+
+    def cut(self, forgotten: ForgottenWords) -> None:
+        with self.transaction():
+            erasing.cut(self, forgotten)
+        erasure_flags.finish(self.database)
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:
         with self.transaction():

@@ -160,6 +160,17 @@ class Recall(TypedDict):
     size: int
 
 
+class ForgottenWords(TypedDict):
+    """A general memory's text, as a store that never held the memory needs it to cut quotations."""
+
+    words: int
+    digest: str
+    # Set if the words are so common that they go from this session alone.
+    session: str
+    said_at: str
+    until: str
+
+
 class Move(TypedDict):
     """Memories that go to another project."""
 

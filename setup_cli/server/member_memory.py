@@ -14,6 +14,7 @@ from setup_cli.memory.types import (
     Episode,
     Facets,
     Filter,
+    ForgottenWords,
     Found,
     Kept,
     Move,
@@ -147,6 +148,10 @@ class MemberMemory:
 
     def forget(self, selection: Selection) -> int:
         return self._writer.forget(selection)
+
+    def cut(self, forgotten: ForgottenWords) -> None:
+        self._refuse_a_service_key()
+        self._writer.cut(forgotten)
 
     @property
     def _briefs(self) -> Briefs:

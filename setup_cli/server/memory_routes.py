@@ -10,7 +10,7 @@ from setup_cli.base import clock
 from setup_cli.base.text import storable
 from setup_cli.memory.episodes import ID_PATTERN, MAX_LABEL, MAX_TEXT, indexable
 from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Episode, Filter, Move, Rating, Report, Revision
+from setup_cli.memory.types import Episode, Filter, ForgottenWords, Move, Rating, Report, Revision
 from setup_cli.server.access import InOrg
 from setup_cli.server.errors import Refusal
 from setup_cli.server.member_memory import MemberMemory
@@ -134,6 +134,14 @@ class Selected(BaseModel):
         if not selection.id and (selection.kinds or not (selection.session or selection.projects or selection.before)):
             raise Refusal(422, "invalid", "Say what to forget: an id, a session, projects or a date.")
         return selection
+
+
+class WordsIn(BaseModel, extra="forbid"):
+    words: Annotated[int, Field(ge=1, le=MAX_TEXT)]
+    digest: Annotated[str, Field(pattern="^[0-9a-f]{34}$")]
+    session: Annotated[str, _INDEXABLE]
+    said_at: Moment
+    until: Moment
 
 
 class Query(BaseModel):
@@ -311,6 +319,12 @@ def preview(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
 @router.post("/forget")
 def forget(body: Selected, memory: MineEvenIfRemoved) -> JSONResponse:
     return _answer(memory.forget(body.to_forget()))
+
+
+@router.post("/cut")
+def cut(body: WordsIn, memory: MineEvenIfRemoved) -> JSONResponse:
+    memory.cut(cast("ForgottenWords", body.model_dump()))
+    return _answer(None)
 
 
 @router.post("/manifest")

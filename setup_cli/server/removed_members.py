@@ -52,5 +52,5 @@ async def _memory(member: InOrgOrRemoved, db: Db) -> MemberMemory:
     return _FormerMemory(db, member) if member.is_removed else MemberMemory(db, member)
 
 
-# For the routes that export, count, preview and forget, and no others.
+# For the routes that export, count, preview, forget and cut, and no others.
 MineEvenIfRemoved = Annotated[MemberMemory, Depends(_memory)]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from setup_cli import backends
 from setup_cli.backends.contract import RoutedMemory
@@ -21,6 +21,7 @@ from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, revising, stores
 from setup_cli.memory.engine import Engine, unforgotten
 from setup_cli.memory.episodes import with_origin
+from setup_cli.memory.forgetting import erasing
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import CONVERSATION, GENERAL, PROPOSED, STATED_KINDS, SUGGESTION, TEAM, Selection
@@ -43,8 +44,11 @@ from setup_cli.memory.types import (
     Session,
     Topic,
 )
-from setup_cli.service import changes, code_files, meaning
+from setup_cli.service import changes, code_files, meaning, quotations
 from setup_cli.state import staleness
+
+if TYPE_CHECKING:
+    from setup_cli.backends.team.memory import TeamMemory
 
 _MOST_PASSED = 50
 # Two ids that share so many characters are too unlikely to look for.
@@ -74,7 +78,7 @@ class _Router:
     here: Project
     notify: Callable[[str], None]
     agent_waits: bool
-    _opened: dict[str, BriefingMemory] = field(default_factory=dict)
+    _opened: dict[str, "TeamMemory"] = field(default_factory=dict)
 
     def project_named(self, name: str) -> Project:
         near = (each for each in (self.here, self.here.parent) if each and name in each.names)
@@ -251,6 +255,8 @@ class _Router:
 
     def preview(self, selection: Selection, limit: int) -> Changes:
         parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
+        if quoting := self._quoting_elsewhere(selection, parts):
+            parts.append({"erased": [], "shortened": quoting, "restored": [], "counts": {"shortened": len(quoting)}})
         counts = sum((Counter(part["counts"]) for part in parts), Counter())
         return {
             "erased": [each for part in parts for each in part["erased"]][:limit],
@@ -260,18 +266,38 @@ class _Router:
         }
 
     def forget(self, selection: Selection) -> int:
-        count = 0
+        count, teams = 0, self.contexts.teams
         try:
+            # First, since only the memory says which words are meant.
+            to_tell = quotations.cut_from_teams(self.folders, teams, self._named_in_store(selection))
             for memory in self._holders(selection):
                 named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
                 count += (taken := memory.forget(selection))
                 if named and taken:  # So that an old export does not bring it back here, once the team is left.
                     with stores.local(self.folders) as local, local.transaction():
                         local.tombstones().bury(named)
+                    quotations.cut_from_store(self.folders, [named])
+                    to_tell |= quotations.cut_from_teams(self.folders, teams, [named])
+            for team in to_tell:
+                self._open(team).send_forgetting()
         finally:  # A team's server can fail after the embedded store has done its part.
             changes.announce(self.folders)
             code_files.forget(self.folders)
         return count
+
+    def _named_in_store(self, selection: Selection) -> list[Episode]:
+        with stores.local(self.folders, create=False) as local:
+            return erasing.named_by(local, selection)
+
+    def _quoting_elsewhere(self, selection: Selection, parts: Sequence[Changes]) -> list[Episode]:
+        """What would lose a general memory's words, besides what its own store lists."""
+        found = []
+        if not (named := self._named_in_store(selection)):
+            named = [each for part in parts for each in part["erased"] if each["id"] == selection.id]
+            found = quotations.in_store(self.folders, named)
+        found += quotations.in_teams(self.folders, self.contexts.teams, named)
+        listed = {each["id"] for part in parts for each in (*part["erased"], *part["shortened"])}
+        return [each for each in _once_each(found) if each["id"] not in listed]
 
     def _would_leave(self, holder: Memory, memory: Episode, project: str) -> bool:
         """Whether a team's server holds it, and is not read where it is to apply. The embedded store always is."""
@@ -365,7 +391,7 @@ class _Router:
             if wanted is None or team is present or reach(wanted).keys() & names.used(self.folders, team):
                 yield self._open(team)
 
-    def _open(self, team: Team) -> BriefingMemory:
+    def _open(self, team: Team) -> "TeamMemory":
         # Imported here, so that someone with no team never pays for the HTTP client.
         from setup_cli.backends.team import sending
         from setup_cli.backends.team.memory import TeamMemory

@@ -32,7 +32,7 @@ def test_he_exports_and_forgets_his_private_notes_and_nothing_else(server):
         assert results == [0, 0, 0, 1]
     assert server.db.execute("SELECT count(*) FROM episodes") == [(502,)]
     for operation in {route.path.rpartition("/")[2] for route in memory_routes.router.routes}:
-        if operation not in ("export", "count", "preview", "forget"):
+        if operation not in ("export", "count", "preview", "forget", "cut"):
             assert ask(server, bob, operation, selection={}).json()["error"] == "not_a_member", operation
     assert "not a member" in use_tool(server, bob, "search_memory", query="published", org="acme").text
     assert ask(server, server.person("eve@example.com"), "export", selection={}).status_code == 403

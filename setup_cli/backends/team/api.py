@@ -18,7 +18,7 @@ from setup_cli.net.errors import SignInNeeded, Unreachable, unexpected
 from setup_cli.net.transport import document
 
 MAX_WAIT_SECONDS = 3600
-_NEWER_OPERATIONS = ("move", "preview", "browse", "facets", "complete", "revise", "recalls")
+_NEWER_OPERATIONS = ("move", "preview", "browse", "facets", "complete", "revise", "recalls", "cut")
 
 
 class Refused(MemstoreError):

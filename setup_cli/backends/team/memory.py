@@ -201,8 +201,11 @@ class TeamMemory:
             derived = self.preview(selection, limit=200)["erased"] if selection.id or selection.session else []
             self._queued.forget(selection)
             copy.drop(self._folders, self._team, [each["id"] for each in derived if each.get("turn")])
-            self._send("It is gone from this machine, and goes from the server when that can be reached.")
+            self.send_forgetting()
         return count
+
+    def send_forgetting(self) -> None:
+        self._send("It is gone from this machine, and goes from the server when that can be reached.")
 
     def _release_reports(self) -> None:
         with suppress(LockBusy, OSError):  # They go with the next exchange.

@@ -42,7 +42,7 @@ class Outbox:
         return len(self.waiting.paths()) + len(self.refused.paths())
 
     def add(self, operation: str, body: dict[str, Any]) -> None:
-        if operation not in ("forget", "move") and self.unsent() >= MAX_WRITES:
+        if operation not in ("forget", "cut", "move") and self.unsent() >= MAX_WRITES:
             raise OutboxFull
         self.waiting.add({"operation": operation, "body": body})
 

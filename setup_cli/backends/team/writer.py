@@ -3,7 +3,7 @@
 A copy that cannot be written is left for the next refresh to report.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -13,11 +13,13 @@ from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.memory import lost_store, stores
-from setup_cli.memory.forgetting.tombstones import passage, without_passages
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.forgetting import erasing
+from setup_cli.memory.forgetting.tombstones import Passage, passage, quotes, without_passages
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
-from setup_cli.memory.types import Episode, Kept, Move, Report
+from setup_cli.memory.types import Episode, ForgottenWords, Kept, Move, Report
 
 
 class TeamWriter:
@@ -99,17 +101,38 @@ class TeamWriter:
                 with local.transaction():  # What never reached the copy, as while nobody was signed in.
                     for episode in covered if selection.id else ():
                         local.tombstones().bury(episode)
-                forgotten = local.tombstones()
-
-                def revised(episode: Episode) -> Episode | None:
-                    if selection.covers(episode):
-                        return None
-                    is_note = episode["kind"] in (CONVERSATION, TRACE)
-                    return {**episode, "text": forgotten.cut(episode)} if is_note else episode
-
                 passages = {passage(episode["text"]) for episode in covered} if selection.id else set()
-                self.outbox.revise(revised, lambda reason: without_passages(reason, passages))
+                self._cut_from_outbox(local, passages, selection.covers)
         return len(covered)
+
+    def quoting(self, words: ForgottenWords) -> list[Episode]:
+        """The copied turns that `cut` would shorten."""
+        with self.open_copy() as local:
+            return erasing.quoting(local, words)
+
+    def cut(self, words: ForgottenWords) -> bool:
+        """Take out the words of a general memory that is held elsewhere. Returns whether any were here.
+
+        A hash lets a guess be tested, so it is queued only for a server that was to have the words anyway.
+        """
+        if not (any(quotes(each, words) for each in self.outbox.episodes(wherever=True)) or self.quoting(words)):
+            return False
+        with self.outbox.locked(lock_timeout=45), self.open_copy() as local:
+            self.outbox.add("cut", dict(words))
+            local.cut(words)
+            self._cut_from_outbox(local, {(words["words"], words["digest"])}, lambda _: False)
+        return True
+
+    def _cut_from_outbox(self, local: Engine, passages: set[Passage], is_gone: Callable[[Episode], bool]) -> None:
+        forgotten = local.tombstones()
+
+        def revised(episode: Episode) -> Episode | None:
+            if is_gone(episode):
+                return None
+            is_note = episode["kind"] in (CONVERSATION, TRACE)
+            return {**episode, "text": forgotten.cut(episode)} if is_note else episode
+
+        self.outbox.revise(revised, lambda reason: without_passages(reason, passages))
 
     def held_here(self, selection: Selection) -> list[Episode]:
         """What `forget` would take from this machine."""

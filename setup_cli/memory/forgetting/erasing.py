@@ -1,11 +1,13 @@
 """Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
 
+from collections.abc import Sequence
+
 from setup_cli.base.projects import names
 from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
-from setup_cli.memory.episodes import id_of_words
+from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
-from setup_cli.memory.forgetting.tombstones import Tombstones
+from setup_cli.memory.forgetting.tombstones import Tombstones, quotes
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
@@ -30,7 +32,7 @@ from setup_cli.memory.retractions import Retraction
 from setup_cli.memory.search import terms
 from setup_cli.memory.statements import agreement, replacing, reversals, stated
 from setup_cli.memory.tasks import record, summaries
-from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode, ForgottenWords
 from setup_cli.memory.writing import Writer
 
 _MOST_REPEATS = 200
@@ -48,7 +50,7 @@ def erase(owner: Writer, selection: Selection) -> int:
     with summaries.following(owner, selection) as cut_summaries:
         _spare_what_was_said_again(owner, selection)
         erased = count(owner, selection)
-        named = [reversals.in_own_words(_unmarked(each)) for each in owner.where(removable)] if selection.id else []
+        named = named_by(owner, selection)
         had_recalls = recalls.forget(owner, selection, removable, named)
         marks.forget(owner, removable)
         for each in filter(is_corrected, owner.where(removable) if selection.id else ()):
@@ -66,7 +68,8 @@ def erase(owner: Writer, selection: Selection) -> int:
         for fix in [each for each in named if (each["id"], each["kind"]) == (selection.id, FIX)]:
             named += fix_traces.erase(owner, fix)
         for text in dict.fromkeys(each["text"] for each in named):
-            _cut_quotations(owner, text)
+            # A turn that was marked wrong, or its text from before an edit, is in no index.
+            _cut_quotations(owner, [*_memories_holding(owner, text), *owner.of_rare_kind(SUPERSEDED)])
         had_traces = Sessions(owner).forget(selection, named)
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
@@ -76,6 +79,30 @@ def erase(owner: Writer, selection: Selection) -> int:
     if not owner.viewer.org:
         erasure_flags.note(database)
     return erased
+
+
+def named_by(owner: Writer, selection: Selection) -> list[Episode]:
+    """The memory that an id names and its earlier texts, whose words go from other memories too."""
+    named = owner.where(owner.removable(selection)) if selection.id else []
+    return [reversals.in_own_words(_unmarked(each)) for each in named]
+
+
+def quoting(owner: Writer, forgotten: ForgottenWords) -> list[Episode]:
+    """The owner's memories that `cut` would shorten. A hash is in no index, so this reads them all."""
+    return [note for note in owner.export(Selection()) if _may_quote(note) and quotes(note, forgotten)]
+
+
+def cut(owner: Writer, forgotten: ForgottenWords) -> None:
+    """Take out the words of a general memory that another store held. The caller holds the transaction."""
+    key = stable_id(forgotten["digest"], forgotten["session"])
+    with summaries.following(owner, Selection(id=key)):
+        owner.tombstones().bury_words(key, forgotten)
+        _cut_quotations(owner, shortened := quoting(owner, forgotten))
+        had_traces = Sessions(owner).cut({(forgotten["words"], forgotten["digest"])})
+    if shortened or had_traces:
+        erasure_flags.owe(owner.database)
+        if not owner.viewer.org:
+            erasure_flags.note(owner.database)
 
 
 def _unmarked(memory: Episode) -> Episode:
@@ -132,15 +159,16 @@ def _cut_repeats(owner: Writer, older: Episode) -> None:
             owner.write({**found, "text": retraction.taken_out_of(found["text"])})
 
 
-def _cut_quotations(owner: Writer, text: str) -> None:
-    """Cut a text that is buried already from the conversations, summaries and model output that quote it."""
+def _cut_quotations(owner: Writer, candidates: Sequence[Episode]) -> None:
+    """Cut the texts that are buried already from those of these memories that may quote them."""
     tombstones = owner.tombstones()
-    # A turn that was marked wrong, or its text from before an edit, is in no index.
-    unindexed = owner.of_rare_kind(SUPERSEDED)
-    for note in (*_memories_holding(owner, text), *unindexed):
-        is_edited_advice = note.get("edited_at") and own_kind(note) not in STATED_KINDS
-        if own_kind(note) in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"] or is_edited_advice:
-            owner.write({**note, "text": tombstones.cut(note)})
+    for note in filter(_may_quote, candidates):
+        owner.write({**note, "text": tombstones.cut(note)})
+
+
+def _may_quote(note: Episode) -> bool:
+    is_edited_advice = bool(note.get("edited_at")) and own_kind(note) not in STATED_KINDS
+    return own_kind(note) in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"] or is_edited_advice
 
 
 def _memories_holding(owner: Writer, text: str) -> list[Episode]:

@@ -14,7 +14,7 @@ from setup_cli.memory.database import Database
 from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE, Selection, Viewer
 from setup_cli.memory.reading import Condition
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.types import Episode
+from setup_cli.memory.types import Episode, ForgottenWords
 
 GAP = "[forgotten]"
 
@@ -62,6 +62,23 @@ def is_commonplace(text: str) -> bool:
     return passage(text)[0] < _UNCOMMON_LENGTH and 1 not in Terms(text).words.values()
 
 
+def words_of(episode: Episode, *, only_in_its_session: bool = False) -> ForgottenWords:
+    only_in = episode["session"] if (is_common := only_in_its_session or is_commonplace(episode["text"])) else ""
+    words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
+    return {
+        "words": words,
+        "digest": digest,
+        "session": only_in,
+        "said_at": episode["created_at"],
+        "until": clock.now(),
+    }
+
+
+def quotes(note: Episode, forgotten: ForgottenWords) -> bool:
+    is_in_reach = forgotten["session"] in ("", note["session"])
+    return is_in_reach and without_passages(note["text"], [(forgotten["words"], forgotten["digest"])]) != note["text"]
+
+
 class Tombstones:
     """One person's tombstones. It reads the passages once, so make a new one after `bury`."""
 
@@ -71,15 +88,16 @@ class Tombstones:
 
     def bury(self, episode: Episode, *, only_in_its_session: bool = False) -> None:
         """Record the episode as forgotten, and its text too: in its project or, if commonplace, in its session."""
-        only_in = episode["session"] if (is_common := only_in_its_session or is_commonplace(episode["text"])) else ""
-        words, digest = (0, "") if is_common and not only_in else passage(episode["text"])
         project = "" if episode["project"] == GENERAL else episode["project"]
-        self.lift(episode["id"])
-        scope = [project, episode.get("checkout", ""), only_in]
+        words = words_of(episode, only_in_its_session=only_in_its_session)
+        self.bury_words(episode["id"], words, project, episode.get("checkout", ""))
+
+    def bury_words(self, key: str, words: ForgottenWords, project: str = "", checkout: str = "") -> None:
+        self.lift(key)
+        row = {"id": key, "project": project, "checkout": checkout, **words}
         self._execute(
-            "INSERT INTO tombstones (org, author, id, words, digest, project, checkout, session, said_at, until) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [*self._owner, episode["id"], words, digest, *scope, episode["created_at"], clock.now()],
+            f"INSERT INTO tombstones (org, author, {', '.join(row)}) VALUES (?, ?{', ?' * len(row)})",
+            [*self._owner, *row.values()],
         )
 
     def bury_all(self, selection: Selection, episodes: Condition) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.memory import episodes, excerpts
-from setup_cli.memory.forgetting.tombstones import passage, without_passages
+from setup_cli.memory.forgetting.tombstones import Passage, passage, without_passages
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
@@ -119,7 +119,7 @@ class Sessions:
         fixes.rebuild(fixes.withdraw((where, values)))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
-            touched |= self._cut(named)
+            touched |= self._cut({passage(episode["text"]) for episode in named})
         for episode in named:  # It may have been its session's advice.
             self._conclusions.learn(episode["session"])
         if selection.id is None:
@@ -133,6 +133,12 @@ class Sessions:
                 self._execute(f"DELETE FROM {table} WHERE {OF_A_SESSION}", [*self._owner.key, session])
         return bool(touched)
 
+    def cut(self, passages: set[Passage]) -> bool:
+        """Cut buried passages from traces and ratings, and relearn. Returns whether any changed."""
+        for session in (touched := self._cut(passages)):
+            self._conclusions.learn(session)
+        return bool(touched)
+
     def adopt(self, turns: Sequence[Episode]) -> None:
         """Link what the remember tool stored to its turn. The tool is not told which conversation calls it."""
         for turn in turns:
@@ -144,8 +150,8 @@ class Sessions:
                     [turn["session"], turn["id"], *values, ME, AGENT],
                 )
 
-    def _cut(self, named: Sequence[Episode]) -> set[str]:
-        touched, passages = set(), {passage(episode["text"]) for episode in named}
+    def _cut(self, passages: set[Passage]) -> set[str]:
+        touched = set()
         tombstones = self._owner.tombstones()
         for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
             own = "org = ? AND author = ?"

@@ -4,6 +4,7 @@ import pytest
 
 from setup_cli.mcp import tools
 from setup_cli.memory import episodes
+from setup_cli.memory.forgetting.tombstones import words_of
 from setup_cli.server import memory_routes
 from tests.backends.team.calls import ask, say, use_tool
 
@@ -52,6 +53,7 @@ ROUTE_CALLS = {
     "preview": SELECTIONS,
     "move": [{"projects": ["app"], "into": "elsewhere", "checkout": "c1", "sessions": ["s1"], "ids": IDS}],
     "forget": SELECTIONS,
+    "cut": [words_of(NOTE, only_in_its_session=True)],
     "sessions": SELECTIONS,
     "advice": [{"query": "topic whispered", "projects": ["app"]}],
     "topics": [{}],
