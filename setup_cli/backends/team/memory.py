@@ -132,7 +132,12 @@ class TeamMemory:
 
     def sessions(self, selection: Selection, limit: int) -> list[Session]:
         self._release_reports()
-        found: list[Any] = self._read("sessions", {"selection": vars(selection), "limit": limit}, lambda _: [])
+
+        def none_in_the_copy(_: Engine) -> list[Session]:
+            self._notify(f"Only its server can list your sessions in {self._team.name}, so they are left out.")
+            return []
+
+        found: list[Any] = self._read("sessions", {"selection": vars(selection), "limit": limit}, none_in_the_copy)
         return [cast(Session, {"subject": "", "branch": "", "turns": 0} | each) for each in found]
 
     def advice(self, query: str, projects: Sequence[str]) -> list[Episode]:

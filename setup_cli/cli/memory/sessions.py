@@ -69,7 +69,7 @@ def sessions(
         show_json({"sessions": found})
         return
     if not found:
-        say("No sessions here yet.")
+        say("No sessions to show.")
     for one in found:
         show_wrapped("", session_facts(one), style="dim")
         show_wrapped("  ", one["subject"] or "(nothing was said)")

@@ -274,3 +274,12 @@ def test_what_the_first_prompt_could_not_know_comes_with_the_next_hook(member, t
     assert FACT not in agent.ask(QUESTION)
     wait_until(lambda: FACT in context_of(agent.fire("tool")))
     assert agent.fire("tool") == {}
+
+
+@pytest.mark.slow
+def test_offline_sessions_says_that_the_teams_are_left_out(member, gateway):
+    Agent(member, "claude").turn(QUESTION, "5433.")
+    member.run("flush")
+    assert "left out" not in member.run("sessions").stderr
+    gateway.fault = "reset"
+    assert "so they are left out" in " ".join(member.run("sessions").stderr.split())
