@@ -176,9 +176,10 @@ class Engine(Writer):
         erasure_flags.finish(self.database)
         return count
 
-    def cut(self, forgotten: ForgottenWords) -> None:
+    def cut(self, forgotten: ForgottenWords, text: str = "") -> None:
+        found = erasing.quoting(self, forgotten, text)  # It can be slow, and other writers wait for a transaction.
         with self.transaction():
-            erasing.cut(self, forgotten)
+            erasing.cut(self, forgotten, [each["id"] for each in found])
         erasure_flags.finish(self.database)
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:

@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from setup_cli.backends.team.memory import TeamMemory
 
 _MOST_PASSED = 50
+_MOST_TEXTS = 200
 # Two ids that share so many characters are too unlikely to look for.
 _TELLING_START = 8
 _SERVERS_LIMIT = 10_000
@@ -268,18 +269,21 @@ class _Router:
     def forget(self, selection: Selection) -> int:
         count, teams = 0, self.contexts.teams
         try:
-            # First, since only the memory says which words are meant.
+            # Quotations go first, since only the memory says which words are meant.
             to_tell = quotations.cut_from_teams(self.folders, teams, self._named_in_store(selection))
             for memory in self._holders(selection):
                 named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
+                if named and named["project"] == GENERAL and memory.count(selection):
+                    texts = _with_earlier_texts(selection, [memory.preview(selection, _MOST_TEXTS)])
+                    quotations.cut_from_store(self.folders, texts)
+                    others = [team for team in teams if self._open(team) is not memory]
+                    to_tell |= quotations.cut_from_teams(self.folders, others, texts)
                 count += (taken := memory.forget(selection))
                 if named and taken:  # So that an old export does not bring it back here, once the team is left.
                     with stores.local(self.folders) as local, local.transaction():
                         local.tombstones().bury(named)
-                    quotations.cut_from_store(self.folders, [named])
-                    to_tell |= quotations.cut_from_teams(self.folders, teams, [named])
             for team in to_tell:
-                self._open(team).send_forgetting()
+                self._open(team).send_cuts()
         finally:  # A team's server can fail after the embedded store has done its part.
             changes.announce(self.folders)
             code_files.forget(self.folders)
@@ -293,7 +297,7 @@ class _Router:
         """What would lose a general memory's words, besides what its own store lists."""
         found = []
         if not (named := self._named_in_store(selection)):
-            named = [each for part in parts for each in part["erased"] if each["id"] == selection.id]
+            named = _with_earlier_texts(selection, parts)
             found = quotations.in_store(self.folders, named)
         found += quotations.in_teams(self.folders, self.contexts.teams, named)
         listed = {each["id"] for part in parts for each in (*part["erased"], *part["shortened"])}
@@ -400,6 +404,11 @@ class _Router:
             policy = sending.AGENT_WAITING if self.agent_waits else sending.TERMINAL
             self._opened[team.key] = TeamMemory(self.folders, team, policy, self.notify)
         return self._opened[team.key]
+
+
+def _with_earlier_texts(selection: Selection, previews: Sequence[Changes]) -> list[Episode]:
+    erased = (each for part in previews for each in part["erased"]) if selection.id else ()
+    return [each for each in erased if selection.id in (each["id"], each.get("version_of"))]
 
 
 def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:

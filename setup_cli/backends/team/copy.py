@@ -9,6 +9,7 @@ from typing import Any
 
 from setup_cli import addons
 from setup_cli.backends import team as team_files
+from setup_cli.backends.team.forgotten import Forgotten, without
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.base import contexts, files
 from setup_cli.base.paths import Folders
@@ -88,8 +89,7 @@ def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str])
 
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
-        being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
-        was_rewritten = _fetch(copy, call, sorted(wanted), being_forgotten)
+        was_rewritten = bool(wanted) and _fetch(copy, call, sorted(wanted), outbox, Forgotten(folders))
         if gone or was_rewritten:
             copy.database.erase_deleted()
     files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})
@@ -124,9 +124,13 @@ def _delete(copy: Engine, *ids: str) -> None:
         copy.database.execute("DELETE FROM episodes WHERE org = ? AND id = ?", [copy.viewer.org, episode_id])
 
 
-def _fetch(copy: Engine, call: Call, seqs: list[int], being_forgotten: list[Selection]) -> bool:
-    """Store these episodes. Returns whether a text changed, as when a forgotten passage was cut."""
-    was_rewritten = False
+def _fetch(copy: Engine, call: Call, seqs: list[int], outbox: Outbox, forgotten: Forgotten) -> bool:
+    """Store these episodes. Returns whether a text changed, as when a forgotten passage was cut.
+
+    The server is told of forgotten words that they still hold, as after a forget while nobody was signed in.
+    """
+    was_rewritten, told = False, []
+    being_forgotten = [Selection(**selection) for selection in outbox.selections_to_forget()]
     for start in range(0, len(seqs), _FETCH_BATCH):
         episodes = call("fetch", {"seqs": seqs[start : start + _FETCH_BATCH]})
         with copy.database.transaction():
@@ -134,6 +138,10 @@ def _fetch(copy: Engine, call: Call, seqs: list[int], being_forgotten: list[Sele
                 if held := copy.get(episode["id"]):
                     was_rewritten |= held["text"] != episode["text"]
                     _delete(copy, held["id"])
+                for words in (left := forgotten.left_in(episode)):
+                    if words not in told:
+                        outbox.add("cut", dict(words))
+                        told.append(words)
                 if not any(selection.covers(episode) for selection in being_forgotten):
-                    Writer(copy.database, Viewer(copy.viewer.org, episode["author"])).write(episode)
+                    Writer(copy.database, Viewer(copy.viewer.org, episode["author"])).write(without(episode, left))
     return was_rewritten

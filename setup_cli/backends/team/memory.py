@@ -38,6 +38,7 @@ Answer = TypeVar("Answer")
 
 _NOT_NOW = (Unreachable, SignInNeeded, LockBusy)
 _QUEUED = "It is queued, and will be sent later."
+_GOES_LATER = "It is gone from this machine, and goes from the server when that can be reached."
 
 
 class TeamMemory:
@@ -206,11 +207,15 @@ class TeamMemory:
             derived = self.preview(selection, limit=200)["erased"] if selection.id or selection.session else []
             self._queued.forget(selection)
             copy.drop(self._folders, self._team, [each["id"] for each in derived if each.get("turn")])
-            self.send_forgetting()
+            self._send(_GOES_LATER)
         return count
 
-    def send_forgetting(self) -> None:
-        self._send("It is gone from this machine, and goes from the server when that can be reached.")
+    def send_cuts(self) -> None:
+        """The memory is forgotten by now, so a refusal is only reported."""
+        try:
+            self._send(_GOES_LATER)
+        except Refused as refusal:
+            self._notify(f"Your conversations on the server still quote it. {refusal}")
 
     def _release_reports(self) -> None:
         with suppress(LockBusy, OSError):  # They go with the next exchange.

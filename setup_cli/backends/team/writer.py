@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from setup_cli.backends.team import copy, names
+from setup_cli.backends.team.forgotten import Forgotten
 from setup_cli.backends.team.outbox import Outbox, OutboxFull
 from setup_cli.base import clock, contexts
 from setup_cli.base.errors import MemstoreError
@@ -15,11 +16,11 @@ from setup_cli.base.paths import Folders
 from setup_cli.memory import lost_store, stores
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.forgetting import erasing
-from setup_cli.memory.forgetting.tombstones import Passage, passage, quotes, without_passages
+from setup_cli.memory.forgetting.tombstones import Passage, passage, passage_of, quotes, without_passages, words_of
 from setup_cli.memory.learning import traces
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import AGENT, CONVERSATION, TRACE, Selection
-from setup_cli.memory.types import Episode, ForgottenWords, Kept, Move, Report
+from setup_cli.memory.types import Episode, Kept, Move, Report
 
 
 class TeamWriter:
@@ -50,6 +51,7 @@ class TeamWriter:
             local.move(move)
 
     def capture(self, notes: Sequence[Episode], replacing: str | None = None) -> None:
+        notes = Forgotten(self._folders).cut_from_new(notes)
         with self._unless_full():
             if replacing:
                 self.outbox.add("capture", {"episodes": notes, "replacing": replacing})
@@ -61,7 +63,7 @@ class TeamWriter:
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         names.note_use(self._folders, self._team, report["project"])
         with self._unless_full():
-            self.outbox.hold(report, turns)
+            self.outbox.hold(report, Forgotten(self._folders).cut_from_new(turns) if turns else [])
         # A general memory stays on this machine, whichever conversation stores it.
         if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and lost_store.has_store(self._folders):
             with stores.local(self._folders) as local, local.transaction():
@@ -105,22 +107,26 @@ class TeamWriter:
                 self._cut_from_outbox(local, passages, selection.covers)
         return len(covered)
 
-    def quoting(self, words: ForgottenWords) -> list[Episode]:
+    def quoting(self, general: Episode) -> list[Episode]:
         """The copied turns that `cut` would shorten."""
-        with self.open_copy() as local:
-            return erasing.quoting(local, words)
+        with suppress(MemstoreError), self.open_copy() as local:
+            return erasing.quoting(local, words_of(general), general["text"])
+        return []
 
-    def cut(self, words: ForgottenWords) -> bool:
+    def cut(self, general: Episode) -> bool:
         """Take out the words of a general memory that is held elsewhere. Returns whether any were here.
 
         A hash lets a guess be tested, so it is queued only for a server that was to have the words anyway.
         """
-        if not (any(quotes(each, words) for each in self.outbox.episodes(wherever=True)) or self.quoting(words)):
+        words = words_of(general)
+        if not (any(quotes(each, words) for each in self.outbox.episodes(wherever=True)) or self.quoting(general)):
             return False
-        with self.outbox.locked(lock_timeout=45), self.open_copy() as local:
-            self.outbox.add("cut", dict(words))
-            local.cut(words)
-            self._cut_from_outbox(local, {(words["words"], words["digest"])}, lambda _: False)
+        self.outbox.add("cut", dict(words))
+        with suppress(MemstoreError), self.open_copy() as local:
+            local.cut(words, general["text"])
+            # What another process is sending now is cut on the server, by the order that follows it.
+            with self.outbox.locked(lock_timeout=1):
+                self._cut_from_outbox(local, {passage_of(words)}, lambda _: False)
         return True
 
     def _cut_from_outbox(self, local: Engine, passages: set[Passage], is_gone: Callable[[Episode], bool]) -> None:

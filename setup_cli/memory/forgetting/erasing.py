@@ -7,7 +7,7 @@ from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
-from setup_cli.memory.forgetting.tombstones import Tombstones, quotes
+from setup_cli.memory.forgetting.tombstones import Tombstones, passage_of, quotes
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
@@ -68,8 +68,7 @@ def erase(owner: Writer, selection: Selection) -> int:
         for fix in [each for each in named if (each["id"], each["kind"]) == (selection.id, FIX)]:
             named += fix_traces.erase(owner, fix)
         for text in dict.fromkeys(each["text"] for each in named):
-            # A turn that was marked wrong, or its text from before an edit, is in no index.
-            _cut_quotations(owner, [*_memories_holding(owner, text), *owner.of_rare_kind(SUPERSEDED)])
+            _cut_quotations(owner, _may_hold(owner, text))
         had_traces = Sessions(owner).forget(selection, named)
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
@@ -87,19 +86,20 @@ def named_by(owner: Writer, selection: Selection) -> list[Episode]:
     return [reversals.in_own_words(_unmarked(each)) for each in named]
 
 
-def quoting(owner: Writer, forgotten: ForgottenWords) -> list[Episode]:
-    """The owner's memories that `cut` would shorten. A hash is in no index, so this reads them all."""
-    return [note for note in owner.export(Selection()) if _may_quote(note) and quotes(note, forgotten)]
+def quoting(owner: Writer, forgotten: ForgottenWords, text: str = "") -> list[Episode]:
+    """The owner's memories that quote it. A hash is in no index, so without the `text` this reads them all."""
+    candidates = _may_hold(owner, text) if text else owner.export(Selection())
+    return [note for note in candidates if _may_quote(note) and quotes(note, forgotten)]
 
 
-def cut(owner: Writer, forgotten: ForgottenWords) -> None:
-    """Take out the words of a general memory that another store held. The caller holds the transaction."""
+def cut(owner: Writer, forgotten: ForgottenWords, ids: Sequence[str]) -> None:
+    """Cut a general memory of another store from these memories and all traces. The caller holds the transaction."""
     key = stable_id(forgotten["digest"], forgotten["session"])
     with summaries.following(owner, Selection(id=key)):
         owner.tombstones().bury_words(key, forgotten)
-        _cut_quotations(owner, shortened := quoting(owner, forgotten))
-        had_traces = Sessions(owner).cut({(forgotten["words"], forgotten["digest"])})
-    if shortened or had_traces:
+        _cut_quotations(owner, [note for each in ids for note in owner.where(owner.own(Selection(id=each)))])
+        had_traces = Sessions(owner).cut({passage_of(forgotten)})
+    if ids or had_traces:
         erasure_flags.owe(owner.database)
         if not owner.viewer.org:
             erasure_flags.note(owner.database)
@@ -164,6 +164,11 @@ def _cut_quotations(owner: Writer, candidates: Sequence[Episode]) -> None:
     tombstones = owner.tombstones()
     for note in filter(_may_quote, candidates):
         owner.write({**note, "text": tombstones.cut(note)})
+
+
+def _may_hold(owner: Writer, text: str) -> list[Episode]:
+    # A turn that was marked wrong, or its text from before an edit, is in no index.
+    return [*_memories_holding(owner, text), *owner.of_rare_kind(SUPERSEDED)]
 
 
 def _may_quote(note: Episode) -> bool:

@@ -74,9 +74,13 @@ def words_of(episode: Episode, *, only_in_its_session: bool = False) -> Forgotte
     }
 
 
+def passage_of(forgotten: ForgottenWords) -> Passage:
+    return forgotten["words"], forgotten["digest"]
+
+
 def quotes(note: Episode, forgotten: ForgottenWords) -> bool:
     is_in_reach = forgotten["session"] in ("", note["session"])
-    return is_in_reach and without_passages(note["text"], [(forgotten["words"], forgotten["digest"])]) != note["text"]
+    return is_in_reach and without_passages(note["text"], [passage_of(forgotten)]) != note["text"]
 
 
 class Tombstones:
@@ -140,6 +144,14 @@ class Tombstones:
         periods = self._execute(sql, [*self._owner, note["session"], note["created_at"] or clock.now()])
         homes, checkout = {note["project"], note.get("said_in") or note["project"]}, note.get("checkout", "")
         return any(not period or names.hold([period], home, checkout) for (period,) in periods for home in homes)
+
+    def general(self) -> list[ForgottenWords]:
+        """The passages that go from every project."""
+        return [
+            {"words": words, "digest": digest, "session": session, "said_at": said_at, "until": until}
+            for words, digest, project, session, said_at, until in self._passages
+            if not project
+        ]
 
     def cut(self, note: Episode) -> str:
         return without_passages(note["text"], self.passages_for(note))

@@ -1,9 +1,14 @@
 """Forgetting a general memory, whose words a team's conversations hold too."""
 
+from pathlib import Path
+
 import pytest
 
+from setup_cli.auth import sign_ins
+from setup_cli.backends.team import copy, copy_path
+from setup_cli.backends.team.outbox import Outbox
 from tests.agent import Agent, files_holding, texts
-from tests.backends.team.support import on_server
+from tests.backends.team.support import on_server, sign_in_with_token
 from tests.support import make_repo
 
 pytestmark = pytest.mark.slow
@@ -71,7 +76,64 @@ def test_one_that_the_team_shared_leaves_the_turns_of_local_projects(member, tmp
     memory_id = member.json("remember", WORDS, "--general", "--for", "team")["id"]
     converse(member, "Commit the parser", ECHO, folder=make_repo(tmp_path / "own"))
     assert WORDS in texts(member)[0]
+    member.run("edit", memory_id, "--text", "Keep company names out of the history")
     assert "Commit the parser" in member.run("forget", memory_id, expect=1).stderr
     forget(member, memory_id)
     assert texts(member)[0].endswith("your rule: [forgotten].")
     assert files_holding(member.data, "kestrel") == []
+
+
+@pytest.fixture
+def quoted(member):
+    memory_id = member.json("remember", WORDS, "--general")["id"]
+    converse(member, "Commit the parser", ECHO)
+    return memory_id
+
+
+def assert_cut_after_a_flush(member, server):
+    assert texts(member) == []
+    member.run("flush")
+    assert "commit the parser" in anywhere_on(server) and "kestrel" not in anywhere_on(server)
+    assert files_holding(member.data, "kestrel") == []
+
+
+def test_a_busy_outbox_does_not_stop_it(member, live_server, quoted):
+    with Outbox(member.folders, member.team.key).locked(60):
+        forget(member, quoted)
+    assert_cut_after_a_flush(member, live_server)
+
+
+def test_a_damaged_copy_does_not_stop_it(member, live_server, quoted):
+    with Outbox(member.folders, member.team.key).locked(60):
+        Path(copy_path(member.folders, member.team.key)).write_bytes(b"not a database" * 100)
+        forget(member, quoted)
+        copy.remove(member.folders, member.team)
+    assert_cut_after_a_flush(member, live_server)
+
+
+def test_forgotten_while_signed_out_they_go_at_the_next_sign_in(member, live_server, quoted):
+    with Outbox(member.folders, member.team.key).locked(60):
+        sign_ins.remove(member.folders, member.team.server)
+        copy.remove(member.folders, member.team)
+    forget(member, quoted)
+    sign_in_with_token(member.folders, member.team.server, member.account.token)
+    assert_cut_after_a_flush(member, live_server)
+
+
+def test_an_agent_that_repeats_them_later_does_not_send_them_but_the_user_can(member, live_server):
+    memory_id = member.json("remember", WORDS, "--general")["id"]
+    agent = Agent(member, "claude")
+    assert WORDS in agent.start()
+    forget(member, memory_id)
+    agent.turn("Commit the parser", ECHO)
+    member.run("flush")
+    assert "commit the parser" in anywhere_on(live_server) and "kestrel" not in anywhere_on(live_server)
+    agent.turn(f"Who wrote '{WORDS}' in the wiki?")
+    member.run("flush")
+    assert any(f"Who wrote '{WORDS}'" in text for text in on_server(live_server, member))
+
+
+def test_a_server_that_refuses_to_cut_is_named_and_the_memory_still_goes(member, gateway, quoted):
+    gateway.fault = ("refuse", b"digest")
+    assert "still quote it" in " ".join(forget(member, quoted).split())
+    assert texts(member) == []
