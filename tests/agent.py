@@ -11,6 +11,7 @@ from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
 from setup_cli.service import queue
 from setup_cli.state import spool
+from tests.support import contents
 
 SAMPLES = Path(__file__).with_name("samples")
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
@@ -184,4 +185,4 @@ def texts(user):
 
 
 def files_holding(folder, text):
-    return [path for path in Path(folder).rglob("*") if path.is_file() and text.encode() in path.read_bytes().lower()]
+    return [path for path, content in contents(folder).items() if text.encode() in content.lower()]

@@ -1,6 +1,8 @@
 """Runs the installed `memstore` command as a person or a host would."""
 
+import contextlib
 import json
+import stat
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +19,19 @@ def make_repo(folder):
     folder.mkdir(parents=True, exist_ok=True)
     git(folder, "init")
     return folder
+
+
+def each_path(folder, look):
+    """What `look` finds for each path. If a worker renames or removes one meanwhile, all are looked at again."""
+    for _ in range(20):
+        with contextlib.suppress(FileNotFoundError):
+            return {path: look(path) for path in Path(folder).rglob("*")}
+    raise AssertionError(f"{folder} keeps changing")
+
+
+def contents(folder):
+    found = each_path(folder, lambda path: path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) else None)
+    return {path: content for path, content in found.items() if content is not None}
 
 
 class User:

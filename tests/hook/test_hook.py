@@ -11,6 +11,7 @@ import pytest
 from setup_cli.base import paths
 from setup_cli.state import spool, status
 from tests.agent import HOSTS, SAMPLES, Agent, context_of, sample, stored, texts
+from tests.support import each_path
 
 BAD_INPUT = ["", "not json", "[]", "null", '{"hook_event_name": 5}', "[" * 100_000, '{"a": "\\ud800"}', "\0\0"]
 
@@ -207,9 +208,10 @@ def test_all_of_our_files_are_owner_only(user):
     user.run("flush")
     user.run("hook", stdin="junk")
     agent.ask("And then?")
-    ours = [user.data, *user.data.rglob("*"), *(user.home / ".config" / "memstore").rglob("*")]
+    ours = {user.data: user.data.stat()} | each_path(user.data, os.stat)
+    ours |= each_path(user.home / ".config" / "memstore", os.stat)
     assert len(ours) > 10
-    assert [path for path in ours if path.stat().st_mode & 0o077] == []
+    assert [path for path, status in ours.items() if status.st_mode & 0o077] == []
 
 
 def test_a_repository_cannot_move_a_hook_to_a_folder_of_its_own(user):

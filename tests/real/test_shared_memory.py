@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.rig import HOSTS, McpCall, NewFile, Shell
-from tests.support import MEMSTORE
+from tests.support import MEMSTORE, contents
 
 pytestmark = [pytest.mark.real, pytest.mark.parametrize("host", HOSTS)]
 
@@ -125,8 +125,8 @@ def test_injected_text_tool_output_and_secrets_are_not_captured(machine, host):
     assert QUESTION in stored
     assert "runbook-19" in stored
     assert {marker: stored.count(marker) for marker in times_stored} == times_stored
-    for file in filter(lambda path: path.is_file(), machine.data.rglob("*")):
-        assert not any(marker in file.read_bytes() for marker in (b"hunter2x9", b"nobody-404")), file
+    for file, content in contents(machine.data).items():
+        assert not any(marker in content for marker in (b"hunter2x9", b"nobody-404")), file
 
 
 def test_the_host_works_with_our_launcher_deleted(machine, host):

@@ -7,6 +7,8 @@ import threading
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import contents
+
 SYNONYMS = ("car automobile", "doctor physician", "sofa couch", "film movie", "task")
 CAR, DOCTOR = "The car is parked behind the office", "The doctor comes on Fridays"
 
@@ -48,7 +50,7 @@ def vectors_in(path):
 
 
 def files_with(folder, content):
-    return [path for path in folder.rglob("*") if path.is_file() and content in path.read_bytes()]
+    return [path for path, held in contents(folder).items() if content in held]
 
 
 def found(user, *words, **options):
