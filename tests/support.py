@@ -30,7 +30,11 @@ def each_path(folder, look):
 
 
 def contents(folder):
-    found = each_path(folder, lambda path: path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) else None)
+    def read(path):
+        # Unlike `is_file`, `lstat` raises for a file that has gone. `is_file` follows a link.
+        return path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) or path.is_file() else None
+
+    found = each_path(folder, read)
     return {path: content for path, content in found.items() if content is not None}
 
 

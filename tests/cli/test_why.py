@@ -8,6 +8,7 @@ import pytest
 from setup_cli.memory import recalls
 from tests.agent import HOSTS, Agent, files_holding, stored
 from tests.backends.team.calls import ask
+from tests.support import contents
 
 FACT = "The staging database listens on port 5432."
 QUESTION = "Which port does the staging database listen on?"
@@ -55,15 +56,12 @@ def test_it_works_while_the_turn_runs_and_for_an_earlier_session(user, fact, age
 def test_a_prompt_is_tried_and_nothing_is_recorded(user, fact):
     near = user.run("remember", "The reporting warehouse has a read-only copy of each database table.").stdout.strip()
 
-    def files():
-        return {path: path.read_bytes() for path in user.data.rglob("*") if path.is_file()}
-
-    before, found = files(), user.json("why", QUESTION)
+    before, found = contents(user.data), user.json("why", QUESTION)
     assert [each["id"] for each in found["steps"][1]["told"]] == [fact]
     assert [(each["id"], each["reason"]) for each in found["missed"]] == [
         (near, "It shares too little with the prompt: database.")
     ]
-    assert files() == before
+    assert contents(user.data) == before
 
 
 def test_with_nothing_recorded_it_says_what_to_do(user):
