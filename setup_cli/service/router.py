@@ -21,7 +21,6 @@ from setup_cli.base.projects.names import reach, split
 from setup_cli.memory import briefs, revising, stores
 from setup_cli.memory.engine import Engine, unforgotten
 from setup_cli.memory.episodes import with_origin
-from setup_cli.memory.forgetting import erasing
 from setup_cli.memory.learning import schema
 from setup_cli.memory.llm import endpoint
 from setup_cli.memory.model import CONVERSATION, GENERAL, PROPOSED, STATED_KINDS, SUGGESTION, TEAM, Selection
@@ -51,7 +50,6 @@ if TYPE_CHECKING:
     from setup_cli.backends.team.memory import TeamMemory
 
 _MOST_PASSED = 50
-_MOST_TEXTS = 200
 # Two ids that share so many characters are too unlikely to look for.
 _TELLING_START = 8
 _SERVERS_LIMIT = 10_000
@@ -256,7 +254,7 @@ class _Router:
 
     def preview(self, selection: Selection, limit: int) -> Changes:
         parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
-        if quoting := self._quoting_elsewhere(selection, parts):
+        if quoting := list(_once_each(quotations.beyond(self.folders, self.contexts.teams, selection, parts))):
             parts.append({"erased": [], "shortened": quoting, "restored": [], "counts": {"shortened": len(quoting)}})
         counts = sum((Counter(part["counts"]) for part in parts), Counter())
         return {
@@ -270,11 +268,11 @@ class _Router:
         count, teams = 0, self.contexts.teams
         try:
             # Quotations go first, since only the memory says which words are meant.
-            to_tell = quotations.cut_from_teams(self.folders, teams, self._named_in_store(selection))
+            to_tell = quotations.cut_from_teams(self.folders, teams, quotations.named_in_store(self.folders, selection))
             for memory in self._holders(selection):
                 named = memory.get(selection.id) if selection.id and not isinstance(memory, Engine) else None
                 if named and named["project"] == GENERAL and memory.count(selection):
-                    texts = _with_earlier_texts(selection, [memory.preview(selection, _MOST_TEXTS)])
+                    texts = quotations.named_in_team(memory, selection)
                     quotations.cut_from_store(self.folders, texts)
                     others = [team for team in teams if self._open(team) is not memory]
                     to_tell |= quotations.cut_from_teams(self.folders, others, texts)
@@ -288,20 +286,6 @@ class _Router:
             changes.announce(self.folders)
             code_files.forget(self.folders)
         return count
-
-    def _named_in_store(self, selection: Selection) -> list[Episode]:
-        with stores.local(self.folders, create=False) as local:
-            return erasing.named_by(local, selection)
-
-    def _quoting_elsewhere(self, selection: Selection, parts: Sequence[Changes]) -> list[Episode]:
-        """What would lose a general memory's words, besides what its own store lists."""
-        found = []
-        if not (named := self._named_in_store(selection)):
-            named = _with_earlier_texts(selection, parts)
-            found = quotations.in_store(self.folders, named)
-        found += quotations.in_teams(self.folders, self.contexts.teams, named)
-        listed = {each["id"] for part in parts for each in (*part["erased"], *part["shortened"])}
-        return [each for each in _once_each(found) if each["id"] not in listed]
 
     def _would_leave(self, holder: Memory, memory: Episode, project: str) -> bool:
         """Whether a team's server holds it, and is not read where it is to apply. The embedded store always is."""
@@ -404,11 +388,6 @@ class _Router:
             policy = sending.AGENT_WAITING if self.agent_waits else sending.TERMINAL
             self._opened[team.key] = TeamMemory(self.folders, team, policy, self.notify)
         return self._opened[team.key]
-
-
-def _with_earlier_texts(selection: Selection, previews: Sequence[Changes]) -> list[Episode]:
-    erased = (each for part in previews for each in part["erased"]) if selection.id else ()
-    return [each for each in erased if selection.id in (each["id"], each.get("version_of"))]
 
 
 def _listed_by(briefer: Briefer, wanted: Sequence[str]) -> list[str]:

@@ -89,7 +89,7 @@ def refresh(folders: Folders, team: contexts.Team, call: Call, names: list[str])
 
         versions = {id: seq for id, seq in files.read_json(versions_path).items() if id in stored and id not in gone}
         wanted = [seq for id, seq in listed.items() if versions.get(id) != seq and id not in unsent]
-        was_rewritten = bool(wanted) and _fetch(copy, call, sorted(wanted), outbox, Forgotten(folders))
+        was_rewritten = _fetch(copy, call, sorted(wanted), outbox, Forgotten(folders))
         if gone or was_rewritten:
             copy.database.erase_deleted()
     files.write_json(versions_path, versions | {id: seq for id, seq in listed.items() if id not in unsent})

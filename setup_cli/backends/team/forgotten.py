@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.memory import lost_store, stores
-from setup_cli.memory.forgetting.tombstones import passage_of, quotes, without_passages
+from setup_cli.memory.forgetting.tombstones import Passage, is_in_prompt, passage_of, quotes, without_passages
 from setup_cli.memory.model import CONVERSATION, TRACE
 from setup_cli.memory.types import Episode, ForgottenWords
 
 
 class Forgotten:
     def __init__(self, folders: Folders) -> None:
-        self._general: list[ForgottenWords] = []
-        if lost_store.has_store(folders):
-            # A team's work goes on while the embedded store is damaged.
-            with suppress(MemstoreError), stores.local(folders, create=False) as local:
-                self._general = local.tombstones().general()
+        self._folders = folders
 
     def cut_from_new(self, notes: Sequence[Episode]) -> list[Episode]:
         """Cut what an agent repeats, and leave what the user has said afresh."""
@@ -28,9 +25,21 @@ class Forgotten:
         return [each for each in self._in(note) if note["created_at"] <= each["until"]]
 
     def _in(self, note: Episode) -> list[ForgottenWords]:
-        passages = set(map(passage_of, self._general)) if note["kind"] in (CONVERSATION, TRACE) else set()
-        has_any = without_passages(note["text"], passages) != note["text"]
-        return [each for each in self._general if has_any and quotes(note, each)]
+        if note["kind"] not in (CONVERSATION, TRACE) or without_passages(note["text"], self._passages) == note["text"]:
+            return []
+        return [each for each in self._general if quotes(note, each)]
+
+    @cached_property
+    def _passages(self) -> set[Passage]:
+        return set(map(passage_of, self._general))
+
+    @cached_property
+    def _general(self) -> list[ForgottenWords]:
+        if lost_store.has_store(self._folders):
+            # A team's work goes on while the embedded store is damaged.
+            with suppress(MemstoreError), stores.local(self._folders, create=False) as local:
+                return local.tombstones().general()
+        return []
 
 
 def without(note: Episode, forgotten: Sequence[ForgottenWords]) -> Episode:
@@ -38,5 +47,4 @@ def without(note: Episode, forgotten: Sequence[ForgottenWords]) -> Episode:
 
 
 def _is_asked(note: Episode, forgotten: ForgottenWords) -> bool:
-    prompt: Episode = {**note, "text": note["text"].partition("\n")[0]}
-    return note["created_at"] > forgotten["until"] and quotes(prompt, forgotten)
+    return note["created_at"] > forgotten["until"] and is_in_prompt(note, passage_of(forgotten))

@@ -63,7 +63,7 @@ class TeamWriter:
     def record(self, report: Report, turns: Sequence[Episode]) -> None:
         names.note_use(self._folders, self._team, report["project"])
         with self._unless_full():
-            self.outbox.hold(report, Forgotten(self._folders).cut_from_new(turns) if turns else [])
+            self.outbox.hold(report, Forgotten(self._folders).cut_from_new(turns))
         # A general memory stays on this machine, whichever conversation stores it.
         if traces.remembered_ids(traces.read(turn["text"] for turn in turns)) and lost_store.has_store(self._folders):
             with stores.local(self._folders) as local, local.transaction():

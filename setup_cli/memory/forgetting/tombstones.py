@@ -83,6 +83,11 @@ def quotes(note: Episode, forgotten: ForgottenWords) -> bool:
     return is_in_reach and without_passages(note["text"], [passage_of(forgotten)]) != note["text"]
 
 
+def is_in_prompt(turn: Episode, forgotten: Passage) -> bool:
+    asked = turn["text"].partition("\n")[0]
+    return without_passages(asked, [forgotten]) != asked
+
+
 class Tombstones:
     """One person's tombstones. It reads the passages once, so make a new one after `bury`."""
 
@@ -168,8 +173,7 @@ class Tombstones:
 
     def _is_agents_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:
         """Whether the agent repeated it unasked, in a session that began before the forgetting."""
-        asked = note["text"].partition("\n")[0]
-        if note["kind"] not in _TURNS or without_passages(asked, [forgotten]) != asked:
+        if note["kind"] not in _TURNS or is_in_prompt(note, forgotten):
             return False
         sql = "SELECT 1 FROM {} WHERE org = ? AND author = ? AND session = ? AND created_at <= ? LIMIT 1"
         values = [*self._owner, note["session"], until]
