@@ -88,7 +88,9 @@ class Engine(Writer):
             tombstones.correct_for_the_clock()
             for episode in episodes:
                 known = self.get(episode["id"])
-                kept = episode if even_if_forgotten else unforgotten(episode, tombstones, is_here=bool(known))
+                # Words that are here already are not cut: their tombstone may have come with an import.
+                is_spared = even_if_forgotten or (known and known["text"] == episode["text"])
+                kept = episode if is_spared else unforgotten(episode, tombstones, is_here=bool(known))
                 if not kept:
                     counts["forgotten"] += 1
                     continue

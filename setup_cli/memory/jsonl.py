@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from setup_cli.base import clock, dates, nesting
 from setup_cli.base.errors import MemstoreError
@@ -15,6 +15,8 @@ from setup_cli.memory.model import AS_JSON, EXTRAS, GENERAL, PROPOSED, SPEAKERS,
 from setup_cli.memory.tasks.record import STATES
 from setup_cli.memory.types import Episode
 
+Line = TypeVar("Line")
+
 MAX_LINE = 1_000_000
 _MAX_LISTED = 10_000
 _TOO_DEEP = f"It is nested more than {nesting.MAX_DEPTH} levels deep. Leave out the fields that memstore does not read."
@@ -22,13 +24,18 @@ _TOO_DEEP = f"It is nested more than {nesting.MAX_DEPTH} levels deep. Leave out 
 _ISO_START = re.compile(r"\d{4}-|\d{8}T")
 
 
-def line_of(episode: Episode) -> str:
+def line_of(record: Mapping[str, object]) -> str:
     # These three are line ends to some readers.
-    return json.dumps(episode, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) + "\n"
+    return json.dumps(record, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) + "\n"
 
 
 def read(file: IO[str], project_for: Callable[[str], str]) -> Iterator[Episode | str]:
     """An episode for each good line and a message for each bad one. `project_for("")` is the default project."""
+    return read_with(file, lambda record: episode_of(record, project_for))
+
+
+def read_with(file: IO[str], parse: Callable[[dict[str, Any]], Line]) -> Iterator[Line | str]:
+    """What `parse` makes of each good line, and a message for each bad one."""
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), start=1):
         if len(line) > MAX_LINE and not line.endswith("\n"):
             yield f"line {number}: It is longer than {MAX_LINE:,} characters. Put one memory on each line."
@@ -36,7 +43,7 @@ def read(file: IO[str], project_for: Callable[[str], str]) -> Iterator[Episode |
         # Files joined with `cat` keep a byte order mark at each seam.
         if line := line.strip().removeprefix("\ufeff"):
             try:
-                yield _episode(_record(line), project_for)
+                yield parse(_record(line))
             except MemstoreError as error:
                 yield f"line {number}: {error}"
 
@@ -58,26 +65,26 @@ def _record(line: str) -> dict[str, Any]:
     return record
 
 
-def _episode(record: dict[str, Any], project_for: Callable[[str], str]) -> Episode:
+def episode_of(record: dict[str, Any], project_for: Callable[[str], str]) -> Episode:
     text = episodes.clean(record["text"])
     if not text:
         raise MemstoreError('Its "text" is empty, or all private.')
     if record.get("general") not in (None, True, False):
         raise MemstoreError('Its "general" needs to be true or false, without quotes.')
-    project = GENERAL if record.get("general") else project_for(_name(record, "project"))
-    source, session, created_at = _label(record, "source"), _name(record, "session"), _time(record)
+    project = GENERAL if record.get("general") else project_for(name_in(record, "project"))
+    source, session, created_at = label_in(record, "source"), name_in(record, "session"), time_in(record)
     # Another tool's ids, such as 1 and 2, would overwrite each other from one file to the next.
     has_our_id = "audience" in record and isinstance(record.get("id"), str) and ID_PATTERN.fullmatch(record["id"])
     episode_id = record["id"] if has_our_id else episodes.stable_id(project, text, source, session, created_at)
-    kind = _name(record, "kind").lower() or "note"
+    kind = name_in(record, "kind").lower() or "note"
     episode = episodes.new(episode_id, text, kind, project, source=source or "import", session=session, at=created_at)
     return first_format.with_fields({**episode, **_extras(record)} if has_our_id else episode)  # type: ignore[typeddict-item]
 
 
 def _extras(record: dict[str, Any]) -> dict[str, Any]:
     """The further fields of an export."""
-    extras: dict[str, Any] = {name: _name(record, name) for name in EXTRAS if name not in AS_JSON}
-    extras |= {name: _time(record, name) for name in ("changed_at", "edited_at")}
+    extras: dict[str, Any] = {name: name_in(record, name) for name in EXTRAS if name not in AS_JSON}
+    extras |= {name: time_in(record, name) for name in ("changed_at", "edited_at")}
     extras |= {name: record.get(name) for name in AS_JSON}
     for name, (is_valid, form) in _FORMS.items():
         if extras[name] and not is_valid(extras[name]):
@@ -92,14 +99,14 @@ def _is_list_of(is_valid: Callable[[Any], object]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and len(value) <= _MAX_LISTED and all(map(is_valid, value))
 
 
-def _is_label(value: object) -> bool:
+def is_label(value: object) -> bool:
     return isinstance(value, str) and len(value) <= MAX_LABEL and storable(value) == value
 
 
 def _is_quote(value: object) -> bool:
     if not (isinstance(value, dict) and value.keys() == {"line", "id", "session", "created_at"}):
         return False
-    return type(value["line"]) is int and all(_is_label(value[name]) for name in value.keys() - {"line"})
+    return type(value["line"]) is int and all(is_label(value[name]) for name in value.keys() - {"line"})
 
 
 _FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
@@ -111,24 +118,24 @@ _FORMS: dict[str, tuple[Callable[[Any], object], str]] = {
     "version_of": (ID_PATTERN.fullmatch, "a memory's id"),
     "turn": (ID_PATTERN.fullmatch, "a memory's id"),
     "replaced_by": (ID_PATTERN.fullmatch, "a memory's id"),
-    "worked_in": (_is_list_of(_is_label), "a list of projects"),
-    "periods": (_is_list_of(lambda each: _is_list_of(_is_label)(each) and len(each) == 2), "a list of starts and ends"),
+    "worked_in": (_is_list_of(is_label), "a list of projects"),
+    "periods": (_is_list_of(lambda each: _is_list_of(is_label)(each) and len(each) == 2), "a list of starts and ends"),
     "quotes": (_is_list_of(_is_quote), "as memstore exported it"),
 }
 
 
-def _label(record: dict[str, Any], name: str) -> str:
+def label_in(record: dict[str, Any], name: str) -> str:
     value = record.get(name)
     if isinstance(value, dict | list | bool):
         raise MemstoreError(f'Its "{name}" needs to be a string.')
     return "" if value is None else episodes.clean(str(value), name, MAX_LABEL)
 
 
-def _name(record: dict[str, Any], name: str) -> str:
-    return episodes.indexable(_label(record, name), name)
+def name_in(record: dict[str, Any], name: str) -> str:
+    return episodes.indexable(label_in(record, name), name)
 
 
-def _time(record: dict[str, Any], name: str = "created_at") -> str:
+def time_in(record: dict[str, Any], name: str = "created_at") -> str:
     if (given := record.get(name)) in (None, ""):
         return ""
     if _ISO_START.match(spelled := str(given).strip()):

@@ -1,8 +1,6 @@
 """`memstore export` and `import jsonl`."""
 
 import functools
-import itertools
-import json
 import os
 import shutil
 import sys
@@ -18,9 +16,13 @@ from setup_cli.base.contexts import Contexts
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted
 from setup_cli.cli.memory.first_steps import open_memory, prepare_here
-from setup_cli.cli.terminal import say
+from setup_cli.cli.terminal import say, warn
 from setup_cli.memory import jsonl, stores
 from setup_cli.memory.model import Selection
+from setup_cli.memory.ride_alongs import form
+from setup_cli.memory.ride_alongs.packing import Packing
+from setup_cli.memory.ride_alongs.staging import Staged
+from setup_cli.memory.ride_alongs.unpacking import Unpacking
 from setup_cli.memory.statements import replacing
 from setup_cli.memory.types import Episode
 from setup_cli.service import changes
@@ -28,6 +30,9 @@ from setup_cli.service import changes
 _BATCH = 2_000
 _GATHERED_IN_MEMORY_BYTES = 16_000_000
 _PROBLEMS_SHOWN = 10
+_MEMORIES = "memories"
+# A team's server would let these overwrite later traces and ratings, so they go only to the embedded store.
+_OF_A_PROJECT = (form.SESSIONS, form.TRACES, form.RECALLS)
 
 
 def export(
@@ -45,8 +50,7 @@ def export(
     selection = Selection(projects=named.names if named else None)
     memory = open_memory(folders, named or projects.here(folders))
     with stores.local(folders, create=False) as embedded:
-        episodes = (embedded if local else memory).export(selection)
-        lines = (jsonl.line_of(episode).encode() for episode in episodes)
+        lines = map(str.encode, _lines(Packing(embedded, selection), (embedded if local else memory).export(selection)))
         asks_a_server = not local and bool(Contexts(folders).teams)
         if file == "-" and not asks_a_server:
             sys.stdout.buffer.writelines(lines)
@@ -70,6 +74,15 @@ def export(
     say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
 
 
+def _lines(packing: Packing, episodes: Iterator[Episode]) -> Iterator[str]:
+    yield from packing.lines(episodes)
+    if left := packing.left_behind:
+        forgettings = left[form.TOMBSTONES] + left[form.PERIODS]
+        parts = ((forgettings, "forgetting"), (left.total() - forgettings, "session record"))
+        missing = " and ".join(counted(count, name, f"{name}s") for count, name in parts if count)
+        warn(f"The export lacks {missing}: they travel on the lines of memories, and there are too few of those.")
+
+
 def import_jsonl(
     file: Annotated[str, typer.Argument(metavar="FILE", help='One {"text": ...} object a line; - reads stdin.')],
     forgotten_too: Annotated[bool, typer.Option("--forgotten-too", help="Bring back what you have forgotten.")] = False,
@@ -85,17 +98,22 @@ def import_jsonl(
     def checkouts_of(name: str) -> tuple[str, ...]:
         return (here.checkout, *here.checkouts) if name == here.name else projects.named(folders, name).checkouts
 
-    # All of it is checked before any is stored, and a pipe cannot be read twice.
-    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=folders.data) as checked:
-        checked.writelines(jsonl.line_of(_taken_in(each, checkouts_of)) for each in _episodes_in(file, project_for))
-        checked.seek(0)
-        episodes = map(json.loads, checked)
-        counts: Counter[str] = Counter()
+    with Staged(folders.data) as staged:
         memory = open_memory(folders, here)
+        team_of = functools.cache(memory.team_of)
+        with_sessions_left_out: set[str] = set()
+        for kind, row in _rows_in(file, project_for):
+            if kind in _OF_A_PROJECT and team_of(row["project"]):
+                with_sessions_left_out.add(row["project"])
+            else:
+                staged.add(kind, _taken_in(row, checkouts_of))
+        counts: Counter[str] = Counter()
         imported_projects: set[str] = set()
-        while batch := list(itertools.islice(episodes, _BATCH)):
+        for batch in staged.batches(_MEMORIES, _BATCH):
             counts.update(memory.put(batch, even_if_forgotten=forgotten_too), read=len(batch))
             imported_projects.update(episode["project"] for episode in batch)
+        with stores.local(folders) as local:
+            Unpacking(local, staged, even_if_forgotten=forgotten_too).run()
     with changes.to_the_store(folders) as local:
         replacing.review(local)  # Only now is it known which replacements came too.
     old = counts["read"] - counts["new"] - counts["forgotten"]
@@ -106,24 +124,32 @@ def import_jsonl(
     for name in sorted(imported_projects):
         if team := memory.team_of(name):
             say(f"Those of {name} are in {team.name}, where only you can read them.")
+    for name in sorted(with_sessions_left_out):
+        say(f"The traces and ratings of {name} were left out: a team's server takes only the memories from a file.")
 
 
-def _taken_in(episode: Episode, checkouts_of: Callable[[str], tuple[str, ...]]) -> Episode:
-    """Add a local checkout to another machine's memory, so that it follows a rename here."""
-    theirs, ours = episode.get("checkout", "").split(), checkouts_of(episode["project"])
-    if theirs and ours and not set(theirs) & set(ours):
-        return {**episode, "checkout": " ".join([*theirs[-10:], ours[0]])}
-    return episode
+def _taken_in(row: form.Row, checkouts_of: Callable[[str], tuple[str, ...]]) -> form.Row:
+    """Add a local checkout to another machine's row, so that it follows a rename here."""
+    theirs = row.get("checkout", "").split()
+    ours = checkouts_of(row["project"]) if theirs and row["project"] else ()
+    if ours and not set(theirs) & set(ours):
+        return {**row, "checkout": " ".join([*theirs[-10:], ours[0]])}
+    return row
 
 
-def _episodes_in(file: str, project_for: Callable[[str], str]) -> Iterator[Episode]:
-    """Yield a file's memories. Raise at the end if a line is bad, or sooner if many are."""
+def _rows_in(file: str, project_for: Callable[[str], str]) -> Iterator[tuple[str, form.Row]]:
+    """Yield a file's memories and what rides on them. Raise at the end if a line is bad, or sooner if many are."""
+
+    def parse(record: form.Row) -> list[tuple[str, form.Row]]:
+        episode = jsonl.episode_of(record, project_for)
+        return [(_MEMORIES, dict(episode)), *form.rows_on(record, episode)]
+
     problems: list[str] = []
     try:
         with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as source:
-            for found in jsonl.read(source, project_for):
+            for found in jsonl.read_with(source, parse):
                 if not isinstance(found, str):
-                    yield found
+                    yield from found
                     continue
                 problems.append(f"{file}, {found}")
                 if len(problems) == _PROBLEMS_SHOWN:

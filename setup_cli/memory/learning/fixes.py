@@ -47,6 +47,10 @@ class Fixes:
 
     def learn(self, session: str, since: str = "") -> None:
         """Read the session's turns again from that time on, with the few before them that they can bear on."""
+        self.rebuild(self.find_remedies(session, since))
+
+    def find_remedies(self, session: str, since: str = "") -> dict[str, str]:
+        """`learn`, short of choosing the fixes. Returns the errors for `rebuild`."""
         where, values = self._owner.own(Selection(session=session))
         sql = f"SELECT created_at FROM traces WHERE {where} AND created_at < ? ORDER BY created_at DESC LIMIT ?"
         since = min([since, *(at for (at,) in self._execute(sql, [*values, since, _LATER_TURNS + 1]))])
@@ -58,7 +62,7 @@ class Fixes:
             turns = [traces.read([text]) for *_, text in rows]
             for at, (seq, turn, _) in enumerate(rows):
                 changed |= self._store(seq, turn, turns[at : at + _LATER_TURNS + 2])
-        self.rebuild(changed)
+        return changed
 
     def withdraw(self, turns: Condition) -> dict[str, str]:
         """Delete the rows of these turns. Returns the error of each by its id, for `rebuild`."""

@@ -15,7 +15,9 @@ def replace(owner: Writer, among: Selection, advice: Sequence[Episode], sparing:
     for piece in advice:
         helped, failed = _record(owner, piece["id"])
         is_retired = failed >= FAILURES_TO_RETIRE and failed > helped
-        if not (is_retired or owner.tombstones().cover(piece)):
+        # Advice that is still here was not forgotten here: the forgetting came with an import.
+        is_forgotten = owner.tombstones().cover(piece) and not owner.get(piece["id"])
+        if not (is_retired or is_forgotten):
             record = f"; helped {helped} of {helped + failed} times" if helped + failed else ""
             owner.write({**piece, "source": piece["source"] + record})
             kept.add(piece["id"])
