@@ -14,7 +14,7 @@ from setup_cli import addons, hosts
 from setup_cli.state.data_files import DATA_FILES
 
 SOURCE = Path(setup_cli.__file__).parent
-MEMBERS = ("opening", "on_words", "after_event", "after_change", "files_holding")
+MEMBERS = ("opening", "on_words", "after_event", "after_change", "exchange", "files_holding")
 
 
 def found_in(pattern, *folders):
@@ -24,7 +24,9 @@ def found_in(pattern, *folders):
 
 
 def test_the_core_names_no_add_on_and_no_reme():
-    names = "|".join([*addons.ADDONS, *addons.WORDS, "reme(?![a-z]{2})"])
+    # The core has `transcript_sync` and `synchronous`, which are not the add-on.
+    own_words = {"sync": r"(?<!_)(?<!transcript)sync(?![a-z])"}
+    names = "|".join([*(own_words.get(name, name) for name in addons.ADDONS), *addons.WORDS, "reme(?![a-z]{2})"])
     assert found_in(f"(?i)(?<![a-z])(?:{names})", "backends", "addons")
     assert found_in(f"(?i)(?<![a-z])(?:{names})", "hook", "worker", "service", "memory") == set()
 

@@ -25,6 +25,7 @@ ADDONS = {
     "memento": ("opening", "on_words", "after_event", "files_holding"),
     "starter": ("after_event",),
     "keeper": ("after_change", "files_holding"),
+    "sync": ("after_change", "exchange", "files_holding"),
 }
 # What users call them, when they ask an agent to import.
 WORDS = ("keeper", "memento", "vault")
@@ -54,6 +55,15 @@ def after_change(folders: Folders) -> None:
     """After the embedded store has changed. An add-on logs its own failure, since the change has been made."""
     for function in _each("after_change"):
         function(folders)
+
+
+def exchange(folders: Folders, take_in: Callable[[], None], seconds: float, *, waits: bool) -> list[str]:
+    """Trade changes with the user's other machines within this time, and return what went wrong.
+
+    An add-on calls `take_in` after it has changed the store. Unless it `waits`, it leaves the work to a process that is
+    at it already.
+    """
+    return [problem for function in _each("exchange") if (problem := function(folders, take_in, seconds, waits=waits))]
 
 
 def files_holding(folders: Folders, memory: Memory, selection: Selection) -> list[FilesHolding]:

@@ -37,6 +37,9 @@ class Folders:
         # These exist while the store holds anything, or a task, for code that cannot afford to open it.
         self.has_memories = self.in_data("has-memories")
         self.has_tasks = self.in_data("has-tasks")
+        # The first exists while memory is shared with the user's other machines. The second says how that last went.
+        self.other_machines = self.in_data("sync", "membership.json")
+        self.exchange_status = self.in_data("sync", "status.json")
         # The folder of the receipt, its lock and the backups.
         self.installer = self.in_data("installed-hosts")
         # Where this machine runs a team's server.

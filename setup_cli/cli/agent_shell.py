@@ -19,10 +19,13 @@ _IGNORED = {
 _SAFE_IN_ANY_HOME = (
     "remember", "search", "list", "show", "why", "brief", "outcome", "sessions", "task", "vault", "whoami",
 )  # fmt: skip
-# With either, a model could rewrite the user's rules, or make its own general.
+# With these, a model could rewrite the user's rules, make its own general, or send them all away.
 _FOR_THE_USER = {
     "edit": "To replace a statement that the user has corrected, use remember_memory with `replaces`.",
     "ui": "Its link lets whoever has it change any memory.",
+    **dict.fromkeys(
+        (f"sync {verb}" for verb in ("init", "join", "include", "off")), "It decides where memories are sent."
+    ),
 }
 # Each can put memories into any project, under any source.
 _NEEDS_REQUEST = {
@@ -39,10 +42,10 @@ def enter(arguments: list[str]) -> None:
     if not host or not arguments or {"-h", "--help"} & set(arguments):
         return
     command, folders = arguments[0], paths.locate()
-    if command in _FOR_THE_USER:
+    words = [word for word in arguments if word != "--"]
+    for name in _FOR_THE_USER.keys() & {command, " ".join(words[:2])}:
         raise MemstoreError(
-            f"`memstore {command}` is for the user, and this is {host.title}'s shell. "
-            f"{_FOR_THE_USER[command]} {ASK_THE_USER}"
+            f"`memstore {name}` is for the user, and this is {host.title}'s shell. {_FOR_THE_USER[name]} {ASK_THE_USER}"
         )
     ignored = [name for name in _IGNORED.get(command, ()) if os.environ.pop(name, None)]
     if os.environ.get(paths.HOME_VARIABLE) and not folders.chosen_by_variable:

@@ -37,6 +37,7 @@ _SECTIONS = {
     "This machine": [
         ("config", "config.app", "Read and change settings."),
         ("model", "memory.model.app", "Let a language model improve the memory."),
+        ("sync", "memory.sync.app", "Share this memory with your other machines, with no server."),
         ("hooks", "install.hooks.app", "Connect or disconnect one agent, without questions."),
         ("upgrade", "install.upgrade.upgrade", "Upgrade memstore from where it came."),
         ("uninstall", "install.uninstall.uninstall", "Take memstore out of every agent."),

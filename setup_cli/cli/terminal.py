@@ -91,6 +91,10 @@ def confirm_or_exit(question: str, *, default: bool) -> None:
         sys.exit(1)
 
 
+def secret(question: str, *, flag: str) -> str:
+    return str(_ask("password", question, flag))
+
+
 def checklist(question: str, choices: dict[str, str], *, flag: str) -> list[str]:
     """Return the keys of `choices` (key to label) that the user leaves ticked."""
     ticked = [{"name": label, "value": key, "checked": True} for key, label in choices.items()]
@@ -103,7 +107,7 @@ def select(question: str, choices: list[str], *, flag: str) -> str:
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances the bar. Without a terminal nothing is drawn."""
     from rich.progress import Progress
 

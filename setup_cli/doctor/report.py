@@ -9,7 +9,7 @@ from typing import Any
 from setup_cli.base import shell
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.doctor import finding_text, host_checks, installed_hosts, memory_checks, probes, team_checks
+from setup_cli.doctor import finding_text, host_checks, installed_hosts, memory_checks, probes, sync_checks, team_checks
 from setup_cli.hosts import HOSTS, Host, sandbox
 from setup_cli.hosts.config import Site
 from setup_cli.hosts.finding import Finding, fail
@@ -80,8 +80,10 @@ def check_machine(folders: Folders, site: Site | None = None, *, deep: bool = Fa
         return Report([Section(None, [fail("sandbox", message, sandbox.ASK_THE_USER)])])
     with ThreadPoolExecutor() as pool:
         team = pool.submit(team_checks.run, folders, deep=deep)
+        sync = pool.submit(sync_checks.run, folders)
         sections = _check_all_hosts(folders, site, deep)
-    return Report([*sections, Section(None, team.result(), "Context")])
+    sections.append(Section(None, team.result(), "Context"))
+    return Report([*sections, *([Section(None, sync.result(), "Sync")] if sync.result() else [])])
 
 
 def repair_machine(folders: Folders, site: Site | None = None) -> Report:

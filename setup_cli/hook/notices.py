@@ -58,6 +58,7 @@ def _out_of_order(situation: Situation, faults: Faults) -> str:
     if team and situation.is_signed_out():
         return f"Nobody is signed in to {team.name}, so its memory is missing. Run `memstore login`."
     problem = faults.first() or status.worker_problem(folders) or _lost_store(situation) or _failing_server(situation)
+    problem = problem or files.read_json(folders.exchange_status).get("notice")
     if not problem:
         return ""
     cause = condensed(problem.replace(os.path.expanduser("~") + os.sep, f"~{os.sep}").partition(". ")[0], 160)

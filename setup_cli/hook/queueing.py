@@ -31,7 +31,8 @@ def queue(situation: Situation) -> None:
     if not situation.is_capturing:
         conversation.mute(event.kind, size)
     if event.kind == events.START:
-        if situation.is_capturing or situation.team:  # It holds no words. It also has the team's copy refreshed.
+        # It holds no words. Its worker also fetches what is new from the team, and from the user's other machines.
+        if situation.is_capturing or situation.team or os.path.exists(situation.folders.other_machines):
             _put(situation, size, follows_gap=not situation.is_capturing)
     elif situation.is_capturing and event.needs_worker():
         _put(situation, size, follows_gap=conversation.unmute(event.kind, size))

@@ -65,6 +65,7 @@ class Bridge:
     def _initialize(self, parameters: Message) -> Message:
         if isinstance(client := parameters.get("clientInfo"), dict) and isinstance(client.get("name"), str):
             self._client = storable(client["name"][:100])
+        _fetch_from_other_machines()
         asked = parameters.get("protocolVersion")
         return {
             "protocolVersion": asked if asked in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[-1],
@@ -116,6 +117,17 @@ def _offered_tools() -> list[tools.Schema]:
         with_briefs=with_team or os.path.exists(folders.has_memories),
         with_tasks=wants_all or os.path.exists(folders.has_tasks),
     )
+
+
+def _fetch_from_other_machines() -> None:
+    """Some agents have no hooks, and some run the first only once the user has typed."""
+    if os.path.exists(paths.locate(started_by_host=True).other_machines):
+        from contextlib import suppress
+
+        from setup_cli.state import spool
+
+        with suppress(OSError):
+            spool.start_worker()
 
 
 def _own_folder() -> str | None:

@@ -7,7 +7,7 @@ from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, Selection
 from setup_cli.memory.reading import in_projects
-from setup_cli.memory.statements import agreement, replacing
+from setup_cli.memory.statements import agreement, replacing, twins
 from setup_cli.memory.tasks import record
 from setup_cli.memory.types import Episode, Move
 from setup_cli.memory.writing import Writer
@@ -81,9 +81,7 @@ def _move_one(owner: Writer, episode: Episode, projects: Sequence[str], into: st
         rewrite(owner, {**episode, "checkout": " ".join(staying)})
         moved["id"] = owner.free_id(episode["id"])
         moved["checkout"] = " ".join(one for one in checkouts if one in leaving)
-    # Two of one rule would have to be forgotten twice.
     known = owner.find_duplicate(moved) if episode["kind"] in STANDING_KINDS else None
     if known and known["kind"] in STANDING_KINDS:
-        owner.delete(owner.own(Selection(id=moved["id"])))
-        moved = {**known, "checkout": f"{known.get('checkout', '')} {moved.get('checkout', '')}".strip()}
+        moved = twins.merged(owner, known, moved)
     rewrite(owner, moved)

@@ -8,13 +8,14 @@ from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
-from setup_cli.service import code_files, meaning, queue
+from setup_cli.service import code_files, meaning, other_machines, queue
 from setup_cli.service.open_memory import open_memory
 from setup_cli.state import spool
 
 
 def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
     """Drain the queue, flush each back end and find what is stale. Raise if work is left."""
+    spool.will_exchange = True
     try:
         handled = queue.catch_up(folders)
     except (MemstoreError, OSError) as error:
@@ -22,6 +23,7 @@ def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
     here = projects.here(folders)
     open_memory(folders, here, functools.cache(voice.warn))
     left = [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]
+    voice.warn(*other_machines.exchange(folders, waits=True))
     code_files.check(folders, [here.root, *(item.get("root") for item in handled)])
     meaning.flush(folders, voice.warn)
     if left:

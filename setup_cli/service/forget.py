@@ -78,9 +78,9 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
         forgotten = memory.forget(selection)
     except MemstoreError:  # The user is told, so it is not done again behind their back.
         forgetting.end(folders)
-        _drop_from_open_turns(folders, selection, fix)
+        drop_from_open_turns(folders, selection, fix)
         raise
-    _drop_from_open_turns(folders, selection, fix)
+    drop_from_open_turns(folders, selection, fix)
     if editing:
         with Writers(folders) as writers:
             for holding in editing:
@@ -98,7 +98,7 @@ def _fix_named(memory: Memory, selection: Selection) -> Episode | None:
     return None
 
 
-def _drop_from_open_turns(folders: paths.Folders, selection: Selection, fix: Episode | None) -> None:
+def drop_from_open_turns(folders: paths.Folders, selection: Selection, fix: Episode | None) -> None:
     """Drop open turns that hold forgotten text. The embedded store has every back end's tombstones."""
     with stores.local(folders, create=False) as local:
         forgotten = local.tombstones()

@@ -12,7 +12,7 @@ from setup_cli.base import log, paths, projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
 from setup_cli.memory.llm import embedded
-from setup_cli.service import changes, code_files, meaning, queue
+from setup_cli.service import changes, code_files, meaning, other_machines, queue
 from setup_cli.state import forgetting, limits, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
@@ -24,6 +24,7 @@ _MODEL_DEADLINE_SECONDS = 120
 
 def main(folders: paths.Folders) -> None:
     os.chdir(folders.data)  # Not to hold on to the repository's folder.
+    spool.will_exchange = True
     with _ending_within(folders, DEADLINE_SECONDS):
         if (handled := _drain_queue(folders)) is None:
             return
@@ -38,6 +39,8 @@ def main(folders: paths.Folders) -> None:
 
                     with suppress(MemstoreError):  # Doctor reports a copy that cannot be read.
                         late_recall.look_again(folders, item)
+    with _ending_within(folders, DEADLINE_SECONDS):
+        other_machines.exchange(folders, waits=False)
     with _ending_within(folders, DEADLINE_SECONDS):
         code_files.check(folders, (item.get("root") for item in handled))
     with _ending_within(folders, _MODEL_DEADLINE_SECONDS):

@@ -1,7 +1,8 @@
 """What a new conversation would be told for a prompt, and what just missed. It runs the hook's own code."""
 
 import os
-from contextlib import ExitStack
+from collections.abc import Generator
+from contextlib import ExitStack, closing
 from typing import TypedDict
 
 from setup_cli import hosts
@@ -13,7 +14,7 @@ from setup_cli.hook.faults import Faults
 from setup_cli.hosts import events
 from setup_cli.memory import offers, rules
 from setup_cli.memory.follow_ups import of_each
-from setup_cli.memory.frame import size
+from setup_cli.memory.frame import Recalled, size
 from setup_cli.memory.model import ADVICE_KINDS, CONVERSATION
 from setup_cli.memory.retractions import Retractions
 from setup_cli.memory.types import Episode
@@ -33,11 +34,26 @@ class Trial(TypedDict):
 
 
 def of(folders: Folders, host: hosts.Host, prompt: str) -> Trial:
-    """Nothing is queued or noted: the conversation's file is never opened."""
-    conversation, steps, told = Conversation(folders, host.name, _SESSION), [], set()
+    with closing(_situations(folders, host, prompt, _SESSION, os.getcwd())) as situations:
+        first, second = next(situations), next(situations)
+        steps = [_step(*first), _step(*second)]
+        return {"steps": steps, "missed": _missed(second[0], {entry["id"] for step in steps for entry in step["told"]})}
+
+
+def for_first_prompt(folders: Folders, host: hosts.Host, prompt: str, session: str, folder: str) -> list[Recalled]:
+    """What that prompt would be told now, after the opening."""
+    *_, (situation, _) = _situations(folders, host, prompt, session, folder)
+    return situation.frame.written()
+
+
+def _situations(
+    folders: Folders, host: hosts.Host, prompt: str, session: str, folder: str
+) -> Generator[tuple[Situation, str]]:
+    """The start and the prompt, each with its text. Nothing is noted: the conversation's file is never opened."""
+    conversation = Conversation(folders, host.name, session)
     with ExitStack() as opened:
         for kind, text in ((events.START, ""), (events.PROMPT, prompt)):
-            event = events.Event(kind, _SESSION, os.getcwd(), delivery=events.SURELY, text=text)
+            event = events.Event(kind, session, folder, delivery=events.SURELY, text=text)
             conversation.count(kind)
             situation, faults = Situation(folders, host, event, conversation, is_a_trial=True), Faults()
             if situation.settings.recall == "off":
@@ -48,9 +64,7 @@ def of(folders: Folders, host: hosts.Host, prompt: str) -> Trial:
                 opened.callback(reader.database.close)  # type: ignore[attr-defined]
             if problem := faults.first():
                 raise MemstoreError(problem)
-            steps.append(_step(situation, context))
-            told |= {entry["id"] for entry in steps[-1]["told"]}
-        return {"steps": steps, "missed": _missed(situation, told)}
+            yield situation, context
 
 
 def _step(situation: Situation, context: str) -> Step:

@@ -37,11 +37,14 @@ DATA_FILES = {
     "code-files": DataFile(("index*", f"{_ID}.*.json*"), is_swept=True),
     "insights": DataFile((f"{_ID}*",)),
     "semantic": DataFile((f"{_ID}*",)),
+    "sync": DataFile(("membership.json*", "status.json*", "this-machine*", "wanted*", "remote.git")),
     "status": DataFile(
         ("swept*", "limits.json*", "worker.json*", *(f"{host.name}.json*" for host in HOSTS)), is_swept=True
     ),
     "logs": DataFile(("memstore.log*",)),
-    "locks": DataFile(("worker.lock", "model.lock", "insights.lock", "reme.lock", "code-files.lock", "semantic.lock")),
+    "locks": DataFile(
+        tuple(f"{name}.lock" for name in ("worker", "model", "insights", "reme", "code-files", "semantic", "sync"))
+    ),
     "announced.json": DataFile(),
     "checkouts.json": DataFile(),
     "forgetting.json": DataFile(),

@@ -23,6 +23,8 @@ MAX_ITEMS = 5_000
 WORKER_ENDED = "ended\n"
 
 worker_errors: IO[bytes] | None = None
+# This process is about to trade changes with the user's other machines, so it starts no worker for that.
+will_exchange = False
 
 
 def wishes(chosen: Settings, *, is_opening: bool) -> Wishes:

@@ -25,6 +25,7 @@ def noise(length, alphabet=ALPHANUMERIC, seed=0):
 
 # The tails are not random, so each sample is caught by its own row or not at all.
 KEY_SAMPLES = {
+    "memstore": ["memstore-" + "key-" + "q" * 52],
     "age": ["AGE-SECRET-" + "KEY-1" + "Q" * 58],
     "atlassian": ["ATATT3" + "a" * 60 + "=AAAA"],
     "aws": ["AKIA" + "A" * 16, "ASIA" + "2" * 16],

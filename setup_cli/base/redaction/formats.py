@@ -4,6 +4,7 @@ import re
 
 # A new provider is one row here, its start in `clues.KEYS`, and one sample in the tests.
 KEYS = {
+    "memstore": r"memstore-key-[a-z2-7]{52}",
     "age": r"AGE-SECRET-KEY-1[A-Z0-9]{20,}",
     "atlassian": r"ATATT3[\w=-]{20,}",
     "aws": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}",

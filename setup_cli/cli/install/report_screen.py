@@ -9,7 +9,7 @@ from setup_cli.doctor.report import Report, Section
 # A section with no problem shows the first of these that it has.
 _HEADLINES = ("last-hook", "store", "installed")
 # These are shown whatever else is wrong.
-_ALWAYS = ("context", "sign-in", "token", "server", "reme")
+_ALWAYS = ("context", "sign-in", "token", "server", "reme", "sync", "machine")
 _LEAST_TITLE_WIDTH = 13
 
 

@@ -14,6 +14,7 @@ from setup_cli.cli.install.plan_screen import (
     print_summary,
     titles,
 )
+from setup_cli.cli.memory import sync
 from setup_cli.cli.options import Yes
 from setup_cli.cli.terminal import confirm_or_exit, say, short_path, succeed
 from setup_cli.hosts import HOSTS
@@ -48,8 +49,7 @@ def uninstall(
     for route in projects:
         print_summary({route.host: preview(folders, machine.site, route)})
     if purge:
-        say((f"This deletes all memories, settings and backups for good:\n  {data}", "red"))
-        leave.warn_of_purge(folders, terminal)
+        _warn_of_purge(folders)
     if not yes:
         confirm_or_exit("Go ahead?", default=not purge)
     done = [{host: plan for host, plan in machine.run(changes.remove, HOSTS).items() if host in plans}]
@@ -76,8 +76,17 @@ def uninstall(
     say(f"The program itself is still at {short_path(machine.site.launcher)}.")
 
 
+def _warn_of_purge(folders: paths.Folders) -> None:
+    say((f"This deletes all memories, settings and backups for good:\n  {short_path(folders.data)}", "red"))
+    leave.warn_of_purge(folders, terminal)
+    if os.path.exists(folders.other_machines):
+        say("It turns sync off. Your other machines, and the sync location, keep what they have.")
+
+
 def _purge(folders: paths.Folders) -> None:
     leave.before_purge(folders, terminal)
+    if os.path.exists(folders.other_machines):
+        sync.leave(folders)
     footprint.purge(folders)
     succeed("Deleted all memories, settings and backups.")
     if os.path.exists(folders.server_database):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.addons.sync import syncing
 from setup_cli.base import paths, projects
 from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.errors import MemstoreError, UsageError
@@ -77,6 +78,8 @@ def merge(
     for key in moving:
         checkouts.rename(key, new)
     checkouts.save()
+    if not moving:
+        syncing.link_projects(folders, old, new)
     queue.catch_up(folders)
     memory = open_memory(folders, projects.at(folders, os.getcwd()))
     memory.move({"projects": [old], "into": new, "checkout": "", "sessions": [], "ids": []})

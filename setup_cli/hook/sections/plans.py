@@ -12,23 +12,24 @@ if TYPE_CHECKING:
     from setup_cli.memory.types import Episode
     from setup_cli.state.situation import Situation
 
+PLAN = "plan"
 _LONGEST_LINE = 600
 _MORE = "The plan goes on. The rest follows your next tool call; get_episode with its id gives it all."
 
 
 def whole(situation: Situation, turn: Episode) -> Sections:
     if f"plan {turn['id']}" not in situation.told():
-        yield from _from_line(situation, turn, 0, "The plan that this seems to take up:")
+        yield from _from_line(situation, turn, 0)
 
 
 def rest(situation: Situation) -> Sections:
     (turn_id, line), situation.conversation.plan_rest = situation.conversation.plan_rest, []
     if turn := situation.get(turn_id):
-        yield from _from_line(situation, turn, int(line), "The plan, continued:")
+        yield from _from_line(situation, turn, int(line))
 
 
-def _from_line(situation: Situation, turn: Episode, start: int, heading: str) -> Sections:
-    note = Note(turn["text"])
+def _from_line(situation: Situation, turn: Episode, start: int) -> Sections:
+    note, heading = Note(turn["text"]), "The plan, continued:" if start else "The plan that this seems to take up:"
     lines = [
         PLAN_LINE + " " * min(len(line) - len(line.lstrip()), 12) + inert(line[at : at + _LONGEST_LINE])
         for line in note.plan
@@ -41,7 +42,7 @@ def _from_line(situation: Situation, turn: Episode, start: int, heading: str) ->
             break
         shown.append(line)
     given = len(shown) - 1
-    yield Section(heading, [Recalled(turn, "plan", "\n".join(shown), mark=f"plan {turn['id']}")])
+    yield Section(heading, [Recalled(turn, PLAN, "\n".join(shown), mark=f"plan {turn['id']}")])
     if given < len(lines):
         yield _MORE
         # If a reply with nothing else in it has no room for a line, no later one will.

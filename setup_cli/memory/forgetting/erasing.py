@@ -89,7 +89,7 @@ def named_by(owner: Writer, selection: Selection) -> list[Episode]:
 def quoting(owner: Writer, forgotten: ForgottenWords, text: str = "") -> list[Episode]:
     """The owner's memories that quote it. A hash is in no index, so without the `text` this reads them all."""
     candidates = _may_hold(owner, text) if text else owner.export(Selection())
-    return [note for note in candidates if _may_quote(note) and quotes(note, forgotten)]
+    return [note for note in candidates if may_quote(note) and quotes(note, forgotten)]
 
 
 def cut(owner: Writer, forgotten: ForgottenWords, ids: Sequence[str]) -> None:
@@ -162,7 +162,7 @@ def _cut_repeats(owner: Writer, older: Episode) -> None:
 def _cut_quotations(owner: Writer, candidates: Sequence[Episode]) -> None:
     """Cut the texts that are buried already from those of these memories that may quote them."""
     tombstones = owner.tombstones()
-    for note in filter(_may_quote, candidates):
+    for note in filter(may_quote, candidates):
         owner.write({**note, "text": tombstones.cut(note)})
 
 
@@ -171,7 +171,7 @@ def _may_hold(owner: Writer, text: str) -> list[Episode]:
     return [*_memories_holding(owner, text), *owner.of_rare_kind(SUPERSEDED)]
 
 
-def _may_quote(note: Episode) -> bool:
+def may_quote(note: Episode) -> bool:
     is_edited_advice = bool(note.get("edited_at")) and own_kind(note) not in STATED_KINDS
     return own_kind(note) in (CONVERSATION, SUMMARY) or BY_A_MODEL in note["source"] or is_edited_advice
 

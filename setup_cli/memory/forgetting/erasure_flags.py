@@ -20,9 +20,13 @@ def owe(database: Database) -> None:
     policy.store(database, "", _OWED, "yes")
 
 
+def is_owed(database: Database) -> bool:
+    return bool(_value(database, _OWED))
+
+
 def finish(database: Database) -> None:
     """Wipe deleted text if that is owed. Call it outside a transaction."""
-    if _value(database, _OWED):
+    if is_owed(database):
         database.erase_deleted()
         database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [_OWED])
 

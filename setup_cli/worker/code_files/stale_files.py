@@ -11,13 +11,13 @@ from setup_cli.backends import stores
 from setup_cli.base import files, locks
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project, names
+from setup_cli.base.repository import NoAnswer
 from setup_cli.memory.code_files import resting
 from setup_cli.memory.model import CONVERSATION, GENERAL, INSIGHT, STATED_KINDS, SUGGESTION, Selection, said_at
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.types import Episode
 from setup_cli.state import staleness
 from setup_cli.worker.code_files import judging
-from setup_cli.worker.code_files.git import NoAnswer
 from setup_cli.worker.code_files.tree import Tree
 
 _GIT_SECONDS = 10

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from setup_cli.base import files
+from setup_cli.base.repository import Git, Removals
 from setup_cli.worker.code_files import sketches
-from setup_cli.worker.code_files.git import Git, Removals
 
 _MOST_RENAMES = 5
 

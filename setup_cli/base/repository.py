@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from setup_cli.base import homes, processes
 
@@ -41,6 +41,13 @@ class Git:
         output = self._run(*command, "--ignore-missing", *ends, "--", is_part_enough=first_parents)
         lines = output.decode().split("\n")[:-1]
         return {commit: int(seconds) for seconds, commit in map(str.split, lines)}
+
+    def first_commit(self) -> str:
+        """Empty if there is none yet. A shallow clone cannot tell."""
+        if self._run("rev-parse", "--is-shallow-repository").strip() == b"true":
+            raise NoAnswer
+        command = ("rev-list", "--first-parent", "--max-parents=0", "--ignore-missing", "HEAD", "--")
+        return self._run(*command).decode().strip()
 
     def removals(self, commits: Iterable[str]) -> Removals:
         """The latest removal of each path, as far back as half of the time that is left allows."""
@@ -81,7 +88,7 @@ class Git:
         environment = {name: value for name, value in os.environ.items() if not name.upper().startswith("GIT_")}
         try:
             done = subprocess.run(
-                [_program(self._root), "-C", self._root, *_SAFELY, *arguments],
+                [program(self._root), "-C", self._root, *_SAFELY, *arguments],
                 input=os.fsencode("".join(f"{line}\n" for line in given or ())),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -100,9 +107,9 @@ class Git:
         return done.stdout
 
 
-def _program(root: str) -> str:
+def program(root: str, environment: Mapping[str, str] | None = None) -> str:
     """Never a repository's own: Windows would look in the current folder first."""
-    for folder in os.get_exec_path():
+    for folder in os.get_exec_path(environment):
         path = os.path.join(folder, "git.exe" if sys.platform == "win32" else "git")
         is_program = os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK)
         if is_program and not homes.is_within(os.path.realpath(path), root):

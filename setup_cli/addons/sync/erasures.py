@@ -1,0 +1,87 @@
+"""Takes rows out of the store on another machine's word. The caller holds the transaction.
+
+The machine that forgot has done the rest for all that it knew of, and those changes travel too.
+"""
+
+from typing import cast
+
+from setup_cli.addons.sync import rows, tasks
+from setup_cli.addons.sync.forgettings import Tombstone
+from setup_cli.addons.sync.ledger import State
+from setup_cli.addons.sync.rows import MEMORY, TRACE, Row
+from setup_cli.addons.sync.store import Store
+from setup_cli.base import clock
+from setup_cli.memory import marks
+from setup_cli.memory.forgetting import derivations, erasure_flags, tombstones
+from setup_cli.memory.learning.fixes import Fixes
+from setup_cli.memory.model import GENERAL, Selection
+from setup_cli.memory.types import ForgottenWords
+
+
+def enforce(store: Store, kind: str, key: str, row: Row, state: State) -> None:
+    """Erase or cut a row, if a forgetting reaches it. That counts as this machine's change, and so travels."""
+    if store.forgettings.reach_by_period(kind, key, row, state):
+        forget(store, kind, key, row, with_words=False)
+    elif store.forgettings.reach_by_source(kind, key, row, state):
+        forget(store, kind, key, row, with_words=True)
+    elif (rest := store.forgettings.cut(kind, key, row, state)) != row:
+        rows.write(store.engine, kind, key, rest)
+        relearn(store, kind, key, row)
+        owe(store)
+
+
+def forget(store: Store, kind: str, key: str, row: Row, *, with_words: bool) -> None:
+    if kind == MEMORY:
+        bury(store, key, tombstone_of(key, row) if with_words else wordless(row["created_at"], clock.now()))
+    else:
+        delete(store, kind, key, row)
+    owe(store)
+
+
+def tombstone_of(key: str, row: Row) -> Tombstone:
+    words = tombstones.words_of(rows.as_episode(MEMORY, key, row))
+    return {**words, "project": "" if row["project"] == GENERAL else row["project"]}
+
+
+def wordless(said_at: str, until: str) -> Tombstone:
+    return {"words": 0, "digest": "", "project": "", "session": "", "said_at": said_at, "until": until}
+
+
+def bury(store: Store, key: str, buried: Tombstone) -> None:
+    engine = store.engine
+    if engine.get(key):
+        marks.forget(engine, engine.own(Selection(id=key)))
+        rows.delete(engine, MEMORY, key)
+        derivations.drop_citing(engine, key)
+        engine.database.execute("DELETE FROM recalls WHERE org = ? AND id = ?", [engine.viewer.org, key])
+        store.ledger.add_due(tasks.REVIEW)
+        owe(store)
+    words = cast(ForgottenWords, {name: value for name, value in buried.items() if name != "project"})
+    engine.tombstones().bury_words(key, words, buried["project"])
+    store.ledger.add_due(tasks.ERASE_DRAWN, key)
+    if buried["words"]:
+        store.ledger.add_due(tasks.CUT_QUOTATIONS, key)
+
+
+def delete(store: Store, kind: str, key: str, row: Row) -> None:
+    relearn(store, kind, key, row)
+    rows.delete(store.engine, kind, key)
+    if kind == MEMORY:
+        store.ledger.add_due(tasks.REVIEW)
+
+
+def relearn(store: Store, kind: str, key: str, row: Row) -> None:
+    """Note that what follows from a trace or a session is to be found again."""
+    if kind == TRACE:
+        for remedy, error in Fixes(store.engine).withdraw(store.engine.own(Selection(id=key))).items():
+            store.ledger.add_due(tasks.CHOOSE_FIX, remedy, error)
+    if kind != MEMORY:
+        store.ledger.add_due(tasks.FIND_REMEDIES, row["session"] if kind == TRACE else key)
+
+
+def owe(store: Store) -> None:
+    """Forgotten text is still in the store's files, and perhaps in this machine's log."""
+    erasure_flags.owe(store.engine.database)
+    erasure_flags.note(store.engine.database)
+    store.ledger.add_due(tasks.COMPACT)
+    store.ledger.add_due(tasks.ANNOUNCE)
