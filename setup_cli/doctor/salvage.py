@@ -12,6 +12,7 @@ from typing import Any
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
 from setup_cli.memory import jsonl, sqlite, stores
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import EXTRAS, FIELDS, ME, TEAM
 from setup_cli.memory.reading import episode_of
 from setup_cli.memory.types import Episode
@@ -58,7 +59,7 @@ def forgotten(path: str) -> dict[str, list[Row]]:
 def keep_forgotten(folders: Folders, found: dict[str, list[Row]]) -> None:
     """Copy the tombstones to the new store, or capture and imports would bring back what was forgotten."""
     for table, rows in found.items():
-        with stores.local(folders) as memory, memory.transaction():
+        with stores.local(folders) as memory, memory.transaction(), erasure_flags.restoring(memory.database):
             names = [name for (name,) in memory.database.execute("SELECT name FROM pragma_table_info(?)", [table])]
             for row in rows:  # One of an older format has fewer columns.
                 columns, marks = ", ".join(names[: len(row)]), ", ".join("?" * len(row))

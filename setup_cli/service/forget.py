@@ -109,7 +109,8 @@ def drop_from_open_turns(folders: paths.Folders, selection: Selection, fix: Epis
                 text += f"\n{turn.whole_asked}\n{turn.whole_answer}"
                 calls = traces.read([text]).calls if fix and fix["project"] == note["project"] else []
                 has_error = fix and any(fix_traces.has_error_of(fix, call) for call in calls)
-                if has_error or selection.covers(note) or without_passages(text, forgotten.passages_for(note)) != text:
+                is_covered = selection.covers(note) or forgotten.cover(note)
+                if has_error or is_covered or without_passages(text, forgotten.passages_for(note)) != text:
                     turn.drop()
                     progress.save(folders)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NotRequired, TypedDict
 
+from setup_cli.base.projects import NONE
 from setup_cli.hosts import events
 from setup_cli.memory import phrases
 from setup_cli.memory.episodes import ID_PATTERN
@@ -139,6 +140,9 @@ def told(key: str, reason: str, memory: Episode | None, prompt: str) -> Entry:
 def why_none_told(step: Step) -> str:
     if step["event"] == events.START and step["size"]:
         return "Only how to use memory's tools."
+    turns = (each["memory"] for each in step["kept"] if own_kind(each["memory"]) == CONVERSATION)
+    if any(turn.get("agent") and not turn.get("checkout") and turn["project"] != NONE.name for turn in turns):
+        return "It came from another machine, which has the record of what it was told."
     return "What a private prompt is told is not recorded." if WITHHELD in step["answer"] else "Nothing was recalled."
 
 

@@ -153,3 +153,21 @@ def test_absent_from_the_start(run, team, me, home):
     team.expire_access_tokens()
     assert me(team) == "ada@example.com"
     assert in_files(home, team.issued[-1])
+
+
+def test_it_holds_the_sync_key_too_and_while_it_is_locked_changes_wait(keyring, user, home, tmp_path):
+    bus = {"DBUS_SESSION_BUS_ADDRESS": os.environ["DBUS_SESSION_BUS_ADDRESS"]}
+    key = user.run("sync", "init", tmp_path / "place", env=bus).stdout.strip()
+    assert keyring.secrets() == [key]
+    assert not in_files(home, key)
+    assert "keyring" not in user.run("flush").stderr  # As a host's child, with no bus.
+
+    keyring.collection.lock()
+    user.run("remember", "Billing listens on port 7001")
+    assert "Unlock it" in user.run("sync", expect=1).stderr
+    keyring.stop()
+    keyring.start()
+    user.run("sync", "off")
+
+    assert keyring.secrets() == []
+    assert list((tmp_path / "place").rglob("*.log"))

@@ -5,13 +5,14 @@ The machine that forgot has done the rest for all that it knew of, and those cha
 
 from typing import cast
 
-from setup_cli.addons.sync import rows, tasks
+from setup_cli.addons.sync import forgettings, rows, tasks
 from setup_cli.addons.sync.forgettings import Tombstone
 from setup_cli.addons.sync.ledger import State
 from setup_cli.addons.sync.rows import MEMORY, TRACE, Row
 from setup_cli.addons.sync.store import Store
 from setup_cli.base import clock
 from setup_cli.memory import marks
+from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting import derivations, erasure_flags, tombstones
 from setup_cli.memory.learning.fixes import Fixes
 from setup_cli.memory.model import GENERAL, Selection
@@ -61,6 +62,17 @@ def bury(store: Store, key: str, buried: Tombstone) -> None:
     store.ledger.add_due(tasks.ERASE_DRAWN, key)
     if buried["words"]:
         store.ledger.add_due(tasks.CUT_QUOTATIONS, key)
+
+
+def bury_other_words(store: Store, key: str, row: Row) -> None:
+    """A forgotten memory may have been edited meanwhile, and its new text goes from quotations too."""
+    buried, words = forgettings.tombstone(store.engine, key), tombstone_of(key, row)
+    sql = "SELECT 1 FROM tombstones WHERE org = ? AND author = ? AND words = ? AND digest = ?"
+    is_known = store.engine.database.execute(sql, [*store.engine.key, words["words"], words["digest"]])
+    if buried and forgettings.is_by_id(buried) and row.get("edited_at") and words["words"] and not is_known:
+        bury(store, name := stable_id(key, words["digest"]), words)
+        store.send(MEMORY, name, State(1, names=store.names.names_for(words, {})))
+        store.ledger.clear_change(MEMORY, name)
 
 
 def delete(store: Store, kind: str, key: str, row: Row) -> None:

@@ -1,7 +1,7 @@
 """Decides whether a forgetting reaches a row that the machine which forgot had not seen.
 
-It does, unless the row's writer knew of the forgetting: that is what `State.spared` records. Only a memory that was
-never shared has no such history, and is judged by its dates.
+It does, unless the row's writer knew of the forgetting: that is what `State.spared` records. Only what was
+forgotten before sync began has no such history, and is judged by its dates.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from setup_cli.addons.sync import rows, tasks
-from setup_cli.addons.sync.ledger import NEVER_SHARED, PERIOD, Ledger, State
+from setup_cli.addons.sync.ledger import BEFORE_SYNC, PERIOD, Ledger, State
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.rows import MEMORY, SESSION, TRACE, Row
 from setup_cli.memory.episodes import id_of_words
@@ -86,7 +86,7 @@ class Forgettings:
             (buried["words"], buried["digest"])
             for name, its, buried in self._quoted_by(kind, episode)
             if state.spared.get(name, -1) < its.last_forgetting
-            if not (its.life == NEVER_SHARED and is_said_after(episode, buried))
+            if not (its.life == BEFORE_SYNC and is_said_after(episode, buried))
         }
         field = "reason" if kind == SESSION else "text"
         return {**row, field: without_passages(episode["text"], passages)} if passages else row
@@ -112,7 +112,7 @@ class Forgettings:
             for name, buried in burials if without_passages(text, [passage]) != text else ():
                 is_in_reach = buried["project"] in ("", episode["project"], episode.get("said_in"))
                 if is_in_reach and buried["session"] in ("", episode["session"]):
-                    yield name, self._ledger.get(MEMORY, name) or State(life=NEVER_SHARED), buried
+                    yield name, self._ledger.get(MEMORY, name) or State(life=BEFORE_SYNC), buried
 
     @cached_property
     def _periods(self) -> dict[str, Selection]:

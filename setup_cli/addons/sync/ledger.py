@@ -7,11 +7,12 @@ from typing import Any
 
 from setup_cli.addons.sync.rows import MEMORY, SESSION, TRACE
 from setup_cli.memory.database import Database
+from setup_cli.memory.forgetting.erasure_flags import RESTORING
 
 # A forget by project, session or date. It also reaches what this machine had yet to hear of.
 PERIOD = "period"
-# The `life` of a memory that was forgotten before any other machine heard of it from this one.
-NEVER_SHARED = -1
+# The `life` of a memory that was forgotten before this store began to sync, or in one that it has imported.
+BEFORE_SYNC = -1
 # Of a row: it is in a file, or another machine's; or its project stays here. What is to be sent has a place in line.
 SENT, WITHHELD = 0, -1
 
@@ -70,7 +71,7 @@ class State:
 
     @property
     def is_forgotten(self) -> bool:
-        return self.era % 2 == 1 or self.life == NEVER_SHARED
+        return self.era % 2 == 1 or self.life == BEFORE_SYNC
 
     @property
     def is_alive(self) -> bool:
@@ -101,7 +102,9 @@ class Ledger:
             for event, which in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")):
                 self._watch(table, event, f"'{kind}', {which}.{column}, 0", "NOTHING")
         for table, (kind, key) in _FORGETTINGS.items():
-            self._watch(table, "INSERT", f"'{kind}', {key}, 1", "UPDATE SET was_forgotten = 1")
+            is_new = f"NOT EXISTS (SELECT 1 FROM policies WHERE org = '' AND name = '{RESTORING}')"
+            either = "UPDATE SET was_forgotten = was_forgotten OR excluded.was_forgotten"
+            self._watch(table, "INSERT", f"'{kind}', {key}, {is_new}", either)
         # Earlier periods are left out: they were not meant for another machine's memories.
         for table, (kind, column) in {"tombstones": (MEMORY, "id"), **_WATCHED}.items():
             self.execute(

@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 from setup_cli.addons.sync import location
 from setup_cli.addons.sync.location import HEAD, Listing, Location
 from setup_cli.addons.sync.project_names import Described
-from setup_cli.addons.sync.sealing import Altered, HalfCopied, Key, Unreadable
+from setup_cli.addons.sync.sealing import Altered, HalfCopied, Key, OtherKey, Unreadable
 
 
 class Head(TypedDict):
@@ -84,4 +84,4 @@ def _with_head(place: Location, key: Key, log: Log) -> Log:
 
 
 def refused(found: dict[str, Log]) -> list[str]:
-    return [log.faulty for log in found.values() if isinstance(log.fault, Altered)]
+    return [log.faulty for log in found.values() if isinstance(log.fault, Altered | OtherKey)]

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from setup_cli.addons.sync import erasures, forgettings, rows, tasks
-from setup_cli.addons.sync.ledger import NEVER_SHARED, PERIOD, SENT, State
+from setup_cli.addons.sync.ledger import BEFORE_SYNC, PERIOD, SENT, State
 from setup_cli.addons.sync.rows import GROUPS, MEMORY, Row
 from setup_cli.addons.sync.store import Store
 from setup_cli.base import clock
@@ -53,10 +53,11 @@ class Merge:
         theirs.file = ours.file if ours else ""
         if kind == PERIOD:
             self._take_period(key, record["period"], ours)
-        elif theirs.life == NEVER_SHARED:
-            self._take_unshared_forgetting(key, record["tombstone"], theirs, ours)
+        elif theirs.life == BEFORE_SYNC:
+            self._take_old_forgetting(key, record["tombstone"], theirs, ours)
         elif ours and ours.order > theirs.order:
-            return
+            if ours.is_forgotten and theirs.is_alive:
+                erasures.bury_other_words(self._store, key, self._store.names.localised(record["row"]))
         elif theirs.is_alive:
             self._take_row(kind, key, record["row"], theirs, ours)
         elif theirs.is_forgotten:
@@ -65,7 +66,7 @@ class Merge:
             self._take_deletion(kind, key, theirs, ours)
 
     def _take_row(self, kind: str, key: str, given: Row, theirs: State, ours: State | None) -> None:
-        buried = forgettings.tombstone(self._engine, key) if ours and ours.life == NEVER_SHARED else None
+        buried = forgettings.tombstone(self._engine, key) if ours and ours.life == BEFORE_SYNC else None
         if buried and not theirs.era and not forgettings.is_said_after(rows.as_episode(kind, key, given), buried):
             erasures.bury(self._store, key, buried)
             return
@@ -173,15 +174,11 @@ class Merge:
         self._store.save(MEMORY, key, theirs)
         self._ledger.clear_change(MEMORY, key)
         self._ledger.add_due(tasks.COMPACT)
-        if held and forgettings.is_by_id(buried):
-            own_words = erasures.tombstone_of(key, held)
-            if own_words["words"] and own_words["digest"] != buried["digest"]:  # It was edited here meanwhile.
-                erasures.bury(self._store, stable_id(key, own_words["digest"]), own_words)
+        if held:
+            erasures.bury_other_words(self._store, key, held)
         self.count += bool(held)
 
-    def _take_unshared_forgetting(
-        self, key: str, given: forgettings.Tombstone, theirs: State, ours: State | None
-    ) -> None:
+    def _take_old_forgetting(self, key: str, given: forgettings.Tombstone, theirs: State, ours: State | None) -> None:
         """The same words have the same id everywhere, so two machines can have a memory without sharing it."""
         held = rows.read(self._engine, MEMORY, key)
         if (ours and (ours.era or ours.is_forgotten)) or (

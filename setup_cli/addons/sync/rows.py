@@ -22,7 +22,8 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "standing": ("marked", "replaced_by", "kind", "former_kind"),
         "place": ("project", "said_in", "applies_in"),
         "pin": ("pinned",),
-        "progress": ("status", "periods", "worked_in"),
+        "progress": ("status", "periods"),
+        "projects": ("worked_in",),
         "beside": ("beside",),
         "origin": (
             "created_at", "source", "session", "turn", "agent", "speaker", "worktree", "branch", "folder", "rated",

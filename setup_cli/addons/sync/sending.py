@@ -17,7 +17,7 @@ from setup_cli.memory.model import GENERAL, TASK
 FILE_BYTES = 1_000_000
 # Each sync adds a file. When this many are small, they become one.
 MOST_SMALL_FILES = 32
-_SMALL_BYTES = 50_000
+SMALL_BYTES = 50_000
 _ROWS_AT_ONCE = 2_000
 
 
@@ -29,7 +29,7 @@ def send(store: Store, place: Location, key: Key, listing: Listing, refused: set
         log = store.files.log()
         # A kill comes between the record of a file and its writing, and a disk can lose one.
         store.files.retire(name for name, size in log.items() if size not in listing.get(name, ()) or name in refused)
-        if len(small := [name for name, size in log.items() if size < _SMALL_BYTES]) >= MOST_SMALL_FILES:
+        if len(small := [name for name, size in log.items() if size < SMALL_BYTES]) >= MOST_SMALL_FILES:
             store.files.retire(small)
     while True:
         with store.step():
@@ -104,13 +104,12 @@ def _follow_withheld_projects(store: Store) -> None:
     found = "file <> '' AND kind = ? AND key IN (SELECT {} FROM {} WHERE org = '' AND {})".format
     for name in {name for names, earlier in zip(now, before, strict=True) for name in names if name not in earlier}:
         ledger.line_up(found("id", "episodes", "project = ?"), [MEMORY, name])
-        ledger.line_up(
-            found("id", "episodes", "project = ? AND (said_in = ? OR kind = ?)"), [MEMORY, GENERAL, name, TASK]
-        )
+        ledger.line_up(found("id", "episodes", "project = ? AND said_in = ?"), [MEMORY, GENERAL, name])
         ledger.line_up(found("id", "tombstones", "project = ?"), [MEMORY, name])
         ledger.line_up(found("id", "traces", "project = ?"), [TRACE, name])
         ledger.line_up(found("session", "sessions", "project = ?"), [SESSION, name])
-        ledger.line_up("file <> '' AND kind = ?", [PERIOD])
+    ledger.line_up(found("id", "episodes", "project = ? AND kind = ?"), [MEMORY, GENERAL, TASK])
+    ledger.line_up("file <> '' AND kind = ?", [PERIOD])
     for (file,) in ledger.execute("SELECT DISTINCT file FROM sync_rows WHERE place_in_line <> 0 AND place_in_line > 0"):
         store.files.mark_stale(file)
     ledger.add_due(tasks.COMPACT)

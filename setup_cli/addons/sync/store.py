@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from setup_cli.addons.sync import forgettings, rows, tasks
 from setup_cli.addons.sync.forgettings import Forgettings
-from setup_cli.addons.sync.ledger import NEVER_SHARED, PERIOD, Ledger, State
+from setup_cli.addons.sync.ledger import BEFORE_SYNC, PERIOD, Ledger, State
 from setup_cli.addons.sync.own_files import OwnFiles
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.rows import GROUPS, MEMORY, Row
@@ -69,14 +69,15 @@ class Store:
 
     def _stamp(self, kind: str, key: str, *, was_forgotten: bool) -> None:
         if kind == PERIOD:
-            self._stamp_period(key)
+            if was_forgotten:
+                self._stamp_period(key)
             return
         row, known = rows.read(self.engine, kind, key), self.ledger.get(kind, key)
         if row and rows.travels(row):
             self._stamp_row(kind, key, row, known, was_forgotten=was_forgotten)
         elif kind == MEMORY and (buried := forgettings.tombstone(self.engine, key)):
-            if was_forgotten or not (known and known.is_forgotten):
-                self._stamp_forgetting(key, buried, known)
+            if was_forgotten or not known or known.is_alive:
+                self._stamp_forgetting(key, buried, known or (State() if was_forgotten else None))
         elif known and known.is_alive:
             known.life += 1
             self.send(kind, key, known)
@@ -95,7 +96,7 @@ class Store:
             self.send(kind, key, state)
 
     def _stamp_forgetting(self, key: str, buried: forgettings.Tombstone, known: State | None) -> None:
-        state = State(known.era + 1 + known.era % 2, file=known.file) if known else State(life=NEVER_SHARED)
+        state = State(known.era + 1 + known.era % 2, file=known.file) if known else State(life=BEFORE_SYNC)
         state.names = self.names.names_for(buried, known.names if known else {})
         self.send(MEMORY, key, state)
         self.ledger.add_due(tasks.COMPACT)

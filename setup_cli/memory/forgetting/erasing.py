@@ -7,7 +7,7 @@ from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
-from setup_cli.memory.forgetting.tombstones import Tombstones, passage_of, quotes
+from setup_cli.memory.forgetting.tombstones import Passage, Tombstones, passage, passage_of, quotes
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     BY_A_MODEL,
@@ -68,7 +68,7 @@ def erase(owner: Writer, selection: Selection) -> int:
         for fix in [each for each in named if (each["id"], each["kind"]) == (selection.id, FIX)]:
             named += fix_traces.erase(owner, fix)
         for text in dict.fromkeys(each["text"] for each in named):
-            _cut_quotations(owner, _may_hold(owner, text))
+            _cut_quotations(owner, _may_hold(owner, text), passage(text))
         had_traces = Sessions(owner).forget(selection, named)
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
@@ -159,11 +159,11 @@ def _cut_repeats(owner: Writer, older: Episode) -> None:
             owner.write({**found, "text": retraction.taken_out_of(found["text"])})
 
 
-def _cut_quotations(owner: Writer, candidates: Sequence[Episode]) -> None:
+def _cut_quotations(owner: Writer, candidates: Sequence[Episode], just_buried: Passage | None = None) -> None:
     """Cut the texts that are buried already from those of these memories that may quote them."""
     tombstones = owner.tombstones()
     for note in filter(may_quote, candidates):
-        owner.write({**note, "text": tombstones.cut(note)})
+        owner.write({**note, "text": tombstones.cut(note, just_buried)})
 
 
 def _may_hold(owner: Writer, text: str) -> list[Episode]:

@@ -1,15 +1,18 @@
-"""Two flags that forgetting sets.
+"""The flags that forgetting sets.
 
 `note` changes a token, so that a copy can tell without comparing everything. `owe` stays set until `finish` has wiped
 the text from the database's files, in case the process is killed in between.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy
 
 _ERASURE, _IDENTITY, _OWED = "last erasure", "identity", "erasure owed"
+RESTORING = "restoring"
 
 
 def note(database: Database) -> None:
@@ -29,6 +32,14 @@ def finish(database: Database) -> None:
     if is_owed(database):
         database.erase_deleted()
         database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [_OWED])
+
+
+@contextmanager
+def restoring(database: Database) -> Iterator[None]:
+    """Inside a transaction: tombstones stored meanwhile are copies of old ones, and no new order to forget."""
+    policy.store(database, "", RESTORING, "yes")
+    yield
+    database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [RESTORING])
 
 
 def last(database: Database) -> str:

@@ -158,17 +158,19 @@ class Tombstones:
             if not project
         ]
 
-    def cut(self, note: Episode) -> str:
-        return without_passages(note["text"], self.passages_for(note))
+    def cut(self, note: Episode, just_buried: Passage | None = None) -> str:
+        """What is held already was said before `just_buried` was, even if a clock has dated it later."""
+        return without_passages(note["text"], self.passages_for(note, just_buried))
 
-    def passages_for(self, note: Episode) -> set[Passage]:
+    def passages_for(self, note: Episode, just_buried: Passage | None = None) -> set[Passage]:
         """Return the forgotten passages that must be cut from the note."""
         return {
             (words, digest)
             for words, digest, project, session, said_at, until in self._passages
-            if project in ("", note["project"], note.get("said_in"))
-            and session in ("", note["session"])
-            and (not _is_said_anew(note, said_at, until) or self._is_agents_echo(note, (words, digest), until))
+            if project in ("", note["project"], note.get("said_in")) and session in ("", note["session"])
+            if (words, digest) == just_buried
+            or not _is_said_anew(note, said_at, until)
+            or self._is_agents_echo(note, (words, digest), until)
         }
 
     def _is_agents_echo(self, note: Episode, forgotten: Passage, until: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from setup_cli.memory import episodes, marks
 from setup_cli.memory.engine import Engine
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning import rated_turns
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
@@ -131,7 +132,7 @@ class Unpacking:
 
     def _each(self, kind: str, store: Callable[[Row], None]) -> None:
         for batch in self._staged.batches(kind, _BATCH):
-            with self._store.transaction():
+            with self._store.transaction(), erasure_flags.restoring(self._store.database):
                 self._tombstones = self._store.tombstones()
                 for row in batch:
                     store(row)
