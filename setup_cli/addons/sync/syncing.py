@@ -73,6 +73,7 @@ def look(folders: Folders, joined: Membership) -> Status:
     """The last sync's status, with what the location says now. Nothing is stored or sent."""
     found = status.load(folders)
     try:
+        environment.adopt(folders)
         with exchange.locked(folders, 0), stores.local(folders, create=False) as engine:
             place, ledger = joined.open(folders, _LOOK_SECONDS), Ledger(engine.database)
             listing, key = place.look(), joined.key(may_prompt=False)
@@ -95,6 +96,7 @@ def look(folders: Folders, joined: Membership) -> Status:
 def use_this_terminal(folders: Folders, joined: Membership) -> None:
     """Record how this terminal reaches git and the keyring, for the worker. An agent's shell gets the record."""
     environment.record(folders)
+    environment.adopt(folders)  # A visit over SSH gets the desktop's keyring.
     if joined.is_git and not paths.in_agent_shell:
         joined.git_variables = git_program.variables_to_record()
 

@@ -12,7 +12,6 @@ from setup_cli.base.text import counted
 from setup_cli.cli.terminal import say, short_path, show, show_json, warn
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL
-from setup_cli.net import environment
 
 
 def show_what_goes(folders: Folders, joined: Membership) -> bool:
@@ -41,7 +40,6 @@ def show_status(folders: Folders, *, as_json: bool) -> None:
         else:
             show("Sync is off. `memstore sync init LOCATION` begins it.")
         return
-    environment.record(folders)
     found, kept_out = syncing.look(folders, joined), joined.kept_out
     with stores.local(folders, create=False) as local:
         unsent = ledger.count_unsent() if (ledger := Ledger(local.database)).exists() else 0
