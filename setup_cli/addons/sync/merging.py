@@ -146,13 +146,8 @@ class Merge:
 
     def _take_deletion(self, kind: str, key: str, theirs: State, ours: State | None) -> None:
         held = rows.read(self._engine, kind, key) if ours and ours.is_alive else None
-        if (
-            held
-            and ours
-            and ours.era == theirs.era
-            and any(n > theirs.counts.get(g, 0) for g, n in ours.counts.items())
-        ):
-            ours.life = theirs.life + 1  # It was changed meanwhile, so it stays.
+        if held and ours and ours.era == theirs.era and self._outlasts(held, ours, theirs):
+            ours.life = theirs.life + 1
             self._store.send(kind, key, ours)
             return
         if theirs.era > (ours.era if ours else 0):
@@ -162,6 +157,12 @@ class Merge:
             self.count += 1
         self._store.save(kind, key, theirs)
         self._ledger.clear_change(kind, key)
+
+    def _outlasts(self, held: Row, ours: State, deleted: State) -> bool:
+        """It stays if it was changed meanwhile. So does an earlier text that was dropped before its memory came."""
+        memory = self._engine.get(held["version_of"]) if "version_of" in held else None
+        has_changed = any(count > deleted.counts.get(group, 0) for group, count in ours.counts.items())
+        return has_changed or bool(memory and memory["text"] != held["text"])
 
     def _take_forgetting(self, key: str, given: forgettings.Tombstone, theirs: State, ours: State | None) -> None:
         if ours and ours.order == theirs.order:

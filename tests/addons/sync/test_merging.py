@@ -115,6 +115,16 @@ def test_an_undone_edit_leaves_no_version_of_the_text_that_holds(laptop, desktop
     assert history(desktop, key) == history(laptop, key) == [f"The queue runs on port {port}" for port in (7001, 7003)]
 
 
+def test_an_earlier_text_outlasts_a_machine_that_dropped_it_for_want_of_its_memory(laptop, desktop):
+    key = laptop.remember("The queue runs on port 7001")
+    laptop.revise(key, text="The queue runs on port 7002")
+    settle(laptop, desktop)
+    with desktop.store() as engine, engine.transaction():  # As an edit does, when a sync was cut off between the two.
+        engine.drop_all_but(Selection(kinds=[SUPERSEDED]), set())
+    settle(desktop, laptop)
+    assert history(desktop, key) == history(laptop, key) == ["The queue runs on port 7001"]
+
+
 def test_of_two_rules_that_cannot_both_hold_the_later_replaces_the_other(laptop, desktop):
     tabs = laptop.remember("Always indent with tabs, not spaces", APP)
     time.sleep(0.002)
