@@ -92,7 +92,19 @@ def say(windows, host, wait_until, prompt, answer, **options):
     wait_until(lambda: answer in windows.memstore("export").stdout)
 
 
-def test_from_a_checkout_to_the_main_job_an_upgrade_and_out_again(windows, wait_until, tmp_path):
+def sync_with_linux(windows, user, place):
+    key = windows.memstore("sync", "init", place).stdout
+    user.run("remember", "--general", "The wiki is called Zürich")
+    user.run("sync", "join", place, "--key-stdin", stdin=key)
+    assert "zq61873, in 東京" in user.run("export").stdout
+    windows.memstore("sync")
+    assert "Zürich" in windows.memstore("search", "wiki").stdout
+    windows.memstore("sync", "off")
+    user.run("sync")
+    assert len(user.json("sync", "status")["machines"]) == 1
+
+
+def test_from_a_checkout_to_the_main_job_an_upgrade_and_out_again(windows, wait_until, tmp_path, user):
     checkout = tmp_path / "check out"
     copy_the_source(checkout)
     (windows.home / ".claude").mkdir()
@@ -116,6 +128,7 @@ def test_from_a_checkout_to_the_main_job_an_upgrade_and_out_again(windows, wait_
     windows.memstore("list", env={"PYTHONPATH": "."})
     for code in (KEEP_A_LONG_TOKEN, WRITE_WHILE_HELD, READ_WHILE_LOCKED):
         windows.python(code)
+    sync_with_linux(windows, user, tmp_path / "shared folder")
 
     hook_files = {name: (windows.home / name).read_bytes() for name in HOOK_FILES.values()}
     (checkout / "setup_cli/__init__.py").write_text('__version__ = "99.0"\n')
