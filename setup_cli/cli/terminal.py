@@ -44,6 +44,10 @@ def say(*parts: Part) -> None:
     _print(parts, stderr=True)
 
 
+def say_wrapped(message: str) -> None:
+    say_marked(("", ""), message)
+
+
 def succeed(message: str) -> None:
     say_marked(MARKS["ok"], message)
 

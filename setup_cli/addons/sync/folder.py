@@ -7,11 +7,26 @@ from pathlib import Path
 
 from setup_cli.addons.sync.location import Listing, name_in
 from setup_cli.base import files
+from setup_cli.base.errors import MemstoreError
 from setup_cli.net.errors import Unreachable
 
 INNER = "memstore-sync"
 # Far more than any file of ours.
 _LARGEST = 64 * 2**20
+
+
+class NotThere(Unreachable):
+    pass
+
+
+def check_is_suitable(path: str, data_folder: str) -> None:
+    instead = "Give a folder that Dropbox or the like copies, or a git URL."
+    if os.path.isfile(path):
+        raise MemstoreError(f"{path} is a file. {instead}")
+    if os.path.exists(os.path.join(path, ".git")):
+        raise MemstoreError(f"{path} is a git checkout, where memstore would commit nothing. {instead}")
+    if Path(path).resolve().is_relative_to(Path(data_folder).resolve()):
+        raise MemstoreError(f"{path} is in memstore's data folder, which must not be shared. {instead}")
 
 
 class Folder:
@@ -69,7 +84,7 @@ class Folder:
         try:
             yield
         except FileNotFoundError as error:
-            raise Unreachable(f"The folder {self._root} is not there. Connect its disk, or restore it.") from error
+            raise NotThere(f"The folder {self._root} is not there. Connect its disk, or restore it.") from error
         except OSError as error:
             raise Unreachable(
                 f"The folder {self._root} cannot be used ({error.strerror}). Check its permissions and its free space."

@@ -15,6 +15,8 @@ from setup_cli.base import files
 from setup_cli.net.errors import Unreachable
 
 _BRANCHES = "refs/heads/memstore/"
+# It is empty, and never changes.
+_FIRST_BRANCH = "start"
 _NEW_TIP = "refs/new"
 # Fixed, so that the same files always give the same commit, and it says nothing of the user.
 _COMMIT = "committer memstore <memstore> 0 +0000\ndata 14\nmemstore sync\n"
@@ -34,7 +36,10 @@ class GitRemote:
         self._unpushed = 0
 
     def create(self) -> None:
-        """The user makes the repository."""
+        """GitLab protects the first branch that is pushed, and a machine's has to be forced."""
+        self.look()
+        self._changed.add(_FIRST_BRANCH)
+        self.publish()
 
     def look(self) -> Listing:
         try:
@@ -60,7 +65,7 @@ class GitRemote:
         self._changed.update(machine_of(name) for name in names if self._blobs.pop(name, None))
 
     def publish(self) -> None:
-        """A branch with no files stays, empty: hosts refuse to delete their default one."""
+        """A branch with no files stays, empty: the right to delete one is not needed."""
         for machine in sorted(self._changed):
             branch, tip = _BRANCHES + machine, self._commit(machine)
             lease = f"--force-with-lease={branch}:{self._tips.get(machine, '')}"

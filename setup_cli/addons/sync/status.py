@@ -3,14 +3,16 @@
 import time
 from typing import TypedDict, cast
 
+from setup_cli.addons.sync.folder import NotThere
 from setup_cli.addons.sync.logs import Log
 from setup_cli.addons.sync.sealing import Altered, HalfCopied, NewerFormat, OtherKey
 from setup_cli.base import clock, files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 
-# A stick that is not plugged in, or a laptop on a train, is no news before this.
-_PATIENCE_SECONDS = 7 * 24 * 3600
+# How long syncs fail before an agent's user is told. A line that drops is no news, nor is a stick that is unplugged.
+_QUIET_SECONDS = 3600
+_QUIET_SECONDS_IF_UNPLUGGED = 7 * 24 * 3600
 
 
 class Machine(TypedDict):
@@ -41,14 +43,15 @@ def load(folders: Folders) -> Status:
     return cast(Status, empty | files.read_json(folders.exchange_status))
 
 
-def record(folders: Folders, logs: dict[str, Log], this: str, problem: str | None, *, has_synced: bool) -> Status:
+def record(folders: Folders, logs: dict[str, Log], this: str, error: Exception | None) -> Status:
     """`logs` is empty if the location was not reached."""
     status = with_logs(load(folders), logs, this)
-    if has_synced:
+    if not (problem := str(error) if error else None):
         status["synced_at"] = clock.now()
     since = (status["failing_since"] or time.time()) if problem else None
     status["problem"], status["failing_since"] = problem, since
-    lasting = problem if since and time.time() - since > _PATIENCE_SECONDS else None
+    quiet = _QUIET_SECONDS_IF_UNPLUGGED if isinstance(error, NotThere) else _QUIET_SECONDS
+    lasting = problem if since and time.time() - since > quiet else None
     status["notice"] = next(iter(refusals(status)), lasting)
     files.write_json(folders.exchange_status, status)
     return status

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from setup_cli.addons.sync import exchange, git_program, git_remote, logs, membership, status, tasks
+from setup_cli.addons.sync import exchange, folder, git_program, git_remote, logs, membership, status, tasks
 from setup_cli.addons.sync.exchange import Exchange
+from setup_cli.addons.sync.folder import NotThere
 from setup_cli.addons.sync.ledger import Ledger
 from setup_cli.addons.sync.location import HEAD, Listing, Location
 from setup_cli.addons.sync.membership import Membership
@@ -21,7 +22,6 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 from setup_cli.net import environment
-from setup_cli.net.errors import Unreachable
 
 # For git, where a person waits and can interrupt it.
 _TERMINAL_SECONDS = 900
@@ -60,13 +60,13 @@ def run(
                     take_in()
                     store.ledger.clear_due(tasks.ANNOUNCE)
     except OutOfTime:
-        problem = "The last sync ran out of time, and the next goes on from there. `memstore sync` finishes it now."
-        return Outcome(status.record(folders, found.logs if found else {}, this, problem, has_synced=False), 0, 0)
+        late = MemstoreError("The last sync ran out of time, and the next goes on. `memstore sync` finishes it now.")
+        return Outcome(status.record(folders, found.logs if found else {}, this, late), 0, 0)
     except (MemstoreError, OSError) as error:
         with suppress(OSError):
-            status.record(folders, found.logs if found else {}, this, str(error), has_synced=False)
+            status.record(folders, found.logs if found else {}, this, error)
         raise
-    return Outcome(status.record(folders, found.logs, this, None, has_synced=True), found.received, found.sent)
+    return Outcome(status.record(folders, found.logs, this, None), found.received, found.sent)
 
 
 def look(folders: Folders, joined: Membership) -> Status:
@@ -102,6 +102,8 @@ def use_this_terminal(folders: Folders, joined: Membership) -> None:
 
 
 def check_is_free(folders: Folders, joined: Membership) -> None:
+    if not joined.is_git:
+        folder.check_is_suitable(joined.location, folders.data)
     if _look_first(folders, joined)[1]:
         raise MemstoreError(
             f"{joined.shown} holds a sync already. Run `memstore sync join` with its key, or choose another location."
@@ -134,9 +136,9 @@ def check_key(folders: Folders, joined: Membership, ask: Callable[[], Key]) -> K
 
 
 def begin(folders: Folders, joined: Membership, key: Key, *, may_prompt: bool) -> None:
+    joined.open(folders, _TERMINAL_SECONDS).create()
     with exchange.opened(folders, joined.kept_out) as store, store.engine.transaction():
         store.files.start_again()
-    joined.open(folders, _TERMINAL_SECONDS).create()
     files.remove(folders.exchange_status)
     joined.keep_key(folders, key, may_prompt=may_prompt)
 
@@ -184,9 +186,7 @@ def _look_first(folders: Folders, joined: Membership) -> tuple[Location, Listing
     place = joined.open(folders, _TERMINAL_SECONDS)
     try:
         return place, place.look()
-    except Unreachable as error:
-        if joined.is_git or not isinstance(error.__cause__, FileNotFoundError):
-            raise
+    except NotThere as error:
         if not os.path.isdir(parent := os.path.dirname(joined.location)):
             raise MemstoreError(f"There is no folder {parent}. Check the name, or connect its disk.") from error
         return place, {}

@@ -22,7 +22,7 @@ from setup_cli.cli import terminal
 from setup_cli.cli.memory import sync_screens
 from setup_cli.cli.memory.first_steps import prepare_here
 from setup_cli.cli.options import AsJson, Yes
-from setup_cli.cli.terminal import can_ask, confirm_or_exit, say, succeed, warn
+from setup_cli.cli.terminal import can_ask, confirm_or_exit, say, say_wrapped, succeed, warn
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL, Selection
 from setup_cli.service import other_machines, queue
@@ -59,11 +59,12 @@ def init(location: Location, exclude: Excluded = None, yes: Yes = False) -> None
         syncing.check_is_free(folders, joined)
         _ask_to_send(folders, joined, yes=yes)
         syncing.begin(folders, joined, key := Key.new(), may_prompt=can_ask())
-    say("\nThis is the key. Put it in your password manager now: it is not shown again, and cannot be recovered.")
+    say()
+    say_wrapped("This is the key. Put it in your password manager now: it is not shown again, and cannot be recovered.")
     terminal.show(key.text)
     say()
     _sync_and_report(folders)
-    say("On each other machine, run `memstore sync join` with the same location. From then on it happens by itself.")
+    say_wrapped("On each other machine, run `memstore sync join` with the same location. After that it runs by itself.")
 
 
 @app.command()
@@ -94,7 +95,7 @@ def show_status(as_json: AsJson = False) -> None:
 
 @app.command()
 def exclude(project: Project = ".") -> None:
-    """Keep a project on this machine, and take it out of this machine's files at the location."""
+    """Keep a project on this machine. It also leaves this machine's files at the location."""
     with _changing() as (folders, joined):
         joined.kept_out = sorted({*joined.kept_out, name := _project(folders, project)})
     succeed(f"This machine no longer sends {name}. Other machines keep what they have, and send their own.")
@@ -134,7 +135,7 @@ def off(
         return
     leave(folders)
     succeed("Sync is off. This machine keeps its memories.")
-    say(f"Another machine takes over its files at {joined.shown}. After your last one, delete that location yourself.")
+    say_wrapped(f"Another machine takes over its files at {joined.shown}. After your last one, delete them yourself.")
 
 
 def leave(folders: Folders) -> None:

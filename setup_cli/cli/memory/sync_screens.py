@@ -9,7 +9,7 @@ from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.base import clock
 from setup_cli.base.paths import Folders
 from setup_cli.base.text import counted
-from setup_cli.cli.terminal import say, short_path, show, show_json, warn
+from setup_cli.cli.terminal import say, say_wrapped, short_path, show, show_json, warn
 from setup_cli.memory import stores
 from setup_cli.memory.model import GENERAL
 
@@ -29,7 +29,7 @@ def show_what_goes(folders: Folders, joined: Membership) -> bool:
     for name in staying:
         say(f"  {short_path(name)}", ("  with its team's server" if name in names.of_teams else "", "dim"))
     say(f"{'So does' if going and not staying else 'Sync sends'} each new project, unless it uses a team.")
-    say("To keep one out, add --exclude PROJECT, or run `memstore sync exclude` in it later.")
+    say_wrapped("To keep one out, add --exclude PROJECT, or run `memstore sync exclude` in it later.")
     return bool(going)
 
 

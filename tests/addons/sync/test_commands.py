@@ -75,6 +75,9 @@ def test_a_wrong_key_or_place_is_refused_and_changes_nothing(user, other, place,
         (["join", tmp_path / "elsewhere", "--key-stdin"], key, "no sync at"),
         (["init", place], "", "holds a sync already"),
         (["init", tmp_path / "unplugged" / "memory"], "", "There is no folder"),
+        (["init", other.repo], "", "is a git checkout"),
+        (["init", other.repo / ".git" / "HEAD"], "", "is a file"),
+        (["init", data_of(other)], "", "must not be shared"),
         ([], "", "Sync is off"),
     ):
         assert words in " ".join(other.run("sync", *arguments, stdin=stdin, expect=1).stderr.split())
@@ -193,13 +196,13 @@ def test_through_git_a_forgotten_record_leaves_the_history_and_other_branches_st
     git(tmp_path, "init", "--bare", remote := tmp_path / "memory.git")
     git(user.repo, "commit", "--allow-empty", "--message", "Mine")
     git(user.repo, "push", remote, "HEAD:refs/heads/main")
-    theirs = objects(remote, "rev-list", "--objects", "main")
     (hook := user.home / "hooks" / "pre-push").parent.mkdir()
     hook.write_text("#!/bin/sh\nexit 1\n")
     hook.chmod(0o755)
     (user.home / ".gitconfig").write_text(f"[core]\nhooksPath = {hook.parent}\n[commit]\ngpgSign = true\n")
     gone = user.json("remember", NOTE)["id"]
     key = user.run("sync", "init", remote.as_uri()).stdout
+    theirs = objects(remote, "rev-list", "--objects", "main", "memstore/start")
     before = objects(remote, "rev-list", "--objects", "--all") - theirs
     other.run("sync", "join", remote.as_uri(), "--key-stdin", stdin=key)
     assert texts(other) == [NOTE]
@@ -214,6 +217,46 @@ def test_through_git_a_forgotten_record_leaves_the_history_and_other_branches_st
         wait_until(lambda each=each: is_idle(each))
         copy = data_of(each) / "sync" / "remote.git"
         assert not objects(copy, "cat-file", "--batch-all-objects", "--batch-check") & before
+
+
+def remote_with_hook(tmp_path, script):
+    git(tmp_path, "init", "--bare", remote := tmp_path / "memory.git")
+    (hook := remote / "hooks" / "update").write_text(f"#!/bin/sh\n{script}\n")
+    hook.chmod(0o755)
+    return remote
+
+
+def test_a_host_may_protect_the_first_branch_that_is_pushed(user, other, tmp_path):
+    remote = remote_with_hook(tmp_path, 'if [ -e first ]; then [ "$1" != "$(cat first)" ]; else echo "$1" >first; fi')
+    other.run("sync", "join", remote, "--key-stdin", stdin=user.run("sync", "init", remote).stdout)
+    user.run("remember", NOTE)
+    user.run("sync")
+    other.run("sync")
+    assert texts(other) == [NOTE]
+
+
+def test_init_begins_nothing_where_it_may_not_push(user, tmp_path):
+    done = user.run("sync", "init", remote_with_hook(tmp_path, "exit 1"), expect=1)
+    assert "could not push" in done.stderr
+    assert (done.stdout, user.json("sync", "status")["on"]) == ("", False)
+
+
+@pytest.mark.parametrize(
+    ("is_git", "hours", "is_told"), [(True, 0.5, False), (True, 2, True), (False, 48, False), (False, 200, True)]
+)
+def test_an_agents_user_hears_of_syncs_that_keep_failing(user, place, is_git, hours, is_told):
+    if is_git:
+        git(place.parent, "init", "--bare", place)
+    user.run("sync", "init", place)
+    place.rename(place.with_name("away"))
+    user.run("sync", expect=1)
+    found = json.loads((status := data_of(user) / "sync" / "status.json").read_text())
+    status.write_text(json.dumps({**found, "failing_since": found["failing_since"] - hours * 3600}))
+    user.run("sync", expect=1)
+
+    (agent := Agent(user, "claude")).opening()
+
+    assert any(place.name in notice for notice in agent.notices) == is_told
 
 
 def test_a_damaged_copy_of_the_remote_is_fetched_again(user, tmp_path):
