@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from setup_cli.addons.sync import rows, tasks
-from setup_cli.addons.sync.ledger import BEFORE_SYNC, PERIOD, Ledger, State
+from setup_cli.addons.sync.ledger import BEFORE_SYNC, JOINED, PERIOD, Ledger, State
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.rows import MEMORY, SESSION, TRACE, Row
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.forgetting import erasing
-from setup_cli.memory.forgetting.tombstones import Passage, without_passages
+from setup_cli.memory.forgetting.tombstones import Passage, passage, without_passages
 from setup_cli.memory.model import STATED_KINDS, Selection, own_kind, said_at
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
@@ -65,7 +65,12 @@ class Forgettings:
         return spared
 
     def reach_by_period(self, kind: str, key: str, row: Row, state: State) -> bool:
-        return any(name not in state.spared for name in self._periods_covering(rows.as_episode(kind, key, row)))
+        """One by project or date does not reach what a machine that joined later has brought with it."""
+        covering = (
+            name for name in self._periods_covering(rows.as_episode(kind, key, row)) if name not in state.spared
+        )
+        periods = (each.names for name in covering if (each := self._ledger.get(PERIOD, name)))
+        return any(period["session"] or period["sent_at"] >= state.spared.get(JOINED, 0) for period in periods)
 
     def reach_by_source(self, kind: str, key: str, row: Row, state: State) -> bool:
         """Whether it is an earlier text, a statement or the trace of a forgotten memory."""
@@ -79,6 +84,11 @@ class Forgettings:
             return False
         its, buried = self._ledger.get(MEMORY, twin), tombstone(self._owner, twin)
         return bool(its and its.is_ours and buried and not is_said_after(episode, buried))
+
+    def reach_fix(self, fix: Episode) -> bool:
+        """Whether it was forgotten, and has been made again from an earlier turn of another machine's."""
+        burials = self._passages.get(passage(fix["text"]), ())
+        return any(each["project"] == fix["project"] and not is_said_after(fix, each) for _, each in burials)
 
     def cut(self, kind: str, key: str, row: Row, state: State) -> Row:
         episode = rows.as_episode(kind, key, row)
@@ -108,8 +118,8 @@ class Forgettings:
         text = episode["text"]
         if (kind == MEMORY and not erasing.may_quote(episode)) or without_passages(text, self._passages) == text:
             return
-        for passage, burials in self._passages.items():
-            for name, buried in burials if without_passages(text, [passage]) != text else ():
+        for words, burials in self._passages.items():
+            for name, buried in burials if without_passages(text, [words]) != text else ():
                 is_in_reach = buried["project"] in ("", episode["project"], episode.get("said_in"))
                 if is_in_reach and buried["session"] in ("", episode["session"]):
                     yield name, self._ledger.get(MEMORY, name) or State(life=BEFORE_SYNC), buried

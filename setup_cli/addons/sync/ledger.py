@@ -1,6 +1,7 @@
 """What this machine knows of each row's history. It is in the store, so that both change in one transaction."""
 
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,13 +14,16 @@ from setup_cli.memory.forgetting.erasure_flags import RESTORING
 PERIOD = "period"
 # The `life` of a memory that was forgotten before this store began to sync, or in one that it has imported.
 BEFORE_SYNC = -1
+# In `State.spared`: when the machine that had the row already began to sync, in milliseconds.
+JOINED = "joined"
 # Of a row: it is in a file, or another machine's; or its project stays here. What is to be sent has a place in line.
 SENT, WITHHELD = 0, -1
 
 # The first test is for the index.
 _IN_LINE = "place_in_line <> 0 AND place_in_line > 0"
 _TABLES = (
-    "sync_changed (kind TEXT, key TEXT, was_forgotten INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, key))",
+    "sync_changed (kind TEXT, key TEXT, was_forgotten INTEGER NOT NULL DEFAULT 0, "
+    "predates_sync INTEGER NOT NULL DEFAULT 0, UNIQUE (kind, key))",
     "sync_rows (kind TEXT, key TEXT, era INTEGER, life INTEGER, file TEXT, place_in_line INTEGER, details TEXT, "
     "UNIQUE (kind, key))",
     "sync_files (name TEXT PRIMARY KEY, state TEXT NOT NULL, size INTEGER NOT NULL) WITHOUT ROWID",
@@ -87,6 +91,10 @@ class State:
         return bool(self.file or self.place_in_line)
 
 
+def milliseconds() -> int:
+    return int(time.time() * 1000)
+
+
 class Ledger:
     def __init__(self, database: Database) -> None:
         self.execute = database.execute
@@ -105,22 +113,27 @@ class Ledger:
             is_new = f"NOT EXISTS (SELECT 1 FROM policies WHERE org = '' AND name = '{RESTORING}')"
             either = "UPDATE SET was_forgotten = was_forgotten OR excluded.was_forgotten"
             self._watch(table, "INSERT", f"'{kind}', {key}, {is_new}", either)
-        # Earlier periods are left out: they were not meant for another machine's memories.
         for table, (kind, column) in {"tombstones": (MEMORY, "id"), **_WATCHED}.items():
             self.execute(
-                f"INSERT INTO sync_changed (kind, key) SELECT '{kind}', {column} FROM {table} WHERE true "
+                f"INSERT INTO sync_changed SELECT '{kind}', {column}, 0, 1 FROM {table} WHERE true "
                 "ORDER BY rowid ON CONFLICT (kind, key) DO NOTHING"
             )
+        # An earlier forget by project or date was not meant for other machines. A session is the same everywhere.
+        self.execute(
+            f"INSERT INTO sync_changed SELECT '{PERIOD}', {_FORGETTINGS['forgotten_periods'][1]}, 1, 1 "
+            "FROM forgotten_periods AS new WHERE session <> '' ON CONFLICT (kind, key) DO NOTHING"
+        )
+        self.set_fact(JOINED, milliseconds())
 
     def _watch(self, table: str, event: str, values: str, if_noted: str) -> None:
         self.execute(
             f"CREATE TRIGGER sync_{table}_{event.lower()} AFTER {event} ON {table} BEGIN "
-            f"INSERT INTO sync_changed VALUES ({values}) ON CONFLICT (kind, key) DO {if_noted}; END"
+            f"INSERT INTO sync_changed VALUES ({values}, 0) ON CONFLICT (kind, key) DO {if_noted}; END"
         )
 
     def changed(self, limit: int) -> list[tuple[Any, ...]]:
-        """The kind and key of what has changed here since it was last stamped, and whether it was forgotten."""
-        sql = "SELECT kind, key, was_forgotten FROM sync_changed ORDER BY was_forgotten DESC, rowid LIMIT ?"
+        """What has changed here since it was last stamped: kind, key, was_forgotten and predates_sync."""
+        sql = "SELECT * FROM sync_changed ORDER BY was_forgotten DESC, rowid LIMIT ?"
         return self.execute(sql, [limit])
 
     def clear_change(self, kind: str, key: str) -> None:

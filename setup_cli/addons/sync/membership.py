@@ -96,11 +96,22 @@ def load(folders: Folders) -> Membership | None:
     if "location" not in stored:
         raise MemstoreError(f"{folders.other_machines} is damaged. Delete it, then run `memstore sync join` again.")
     found = Membership(**{each.name: stored[each.name] for each in fields(Membership) if each.name in stored})
-    if folders.move:
-        found.kept_out = list(dict.fromkeys([*found.kept_out, *map(folders.move.path, found.kept_out)]))
-        if not os.path.exists(found.location):
-            found.location = folders.move.path(found.location)
+    if folders.move and not os.path.exists(found.location):
+        found.location = folders.move.path(found.location)
+    found.kept_out = _with_moved(folders, found.kept_out)
     return found
+
+
+def end(folders: Folders, joined: Membership) -> None:
+    """What was kept out still is, if this machine syncs again."""
+    files.write_json(_kept_out_path(folders), {"kept_out": joined.kept_out}, durable=True)
+    files.remove(folders.other_machines)
+
+
+def kept_out_before(folders: Folders) -> list[str]:
+    if os.path.exists(folders.other_machines):
+        return []
+    return _with_moved(folders, files.read_json(_kept_out_path(folders)).get("kept_out", []))
 
 
 def required(folders: Folders) -> Membership:
@@ -114,3 +125,11 @@ def required(folders: Folders) -> Membership:
 
 def git_copy(folders: Folders) -> str:
     return folders.in_data("sync", "remote.git")
+
+
+def _kept_out_path(folders: Folders) -> str:
+    return folders.in_data("sync", "kept-out.json")
+
+
+def _with_moved(folders: Folders, names: list[str]) -> list[str]:
+    return list(dict.fromkeys([*names, *map(folders.move.path, names)])) if folders.move else names

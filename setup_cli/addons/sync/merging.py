@@ -192,7 +192,7 @@ class Merge:
         else:
             self._take_forgetting(key, given, theirs, None)
 
-    def _take_period(self, key: str, period: dict[str, str], ours: State | None) -> None:
+    def _take_period(self, key: str, period: dict[str, Any], ours: State | None) -> None:
         if ours:
             return
         project = self._store.names.here(period["project"])

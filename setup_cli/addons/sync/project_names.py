@@ -3,6 +3,7 @@
 A remote is the same everywhere. A folder's path is not, so it travels with its machine and its checkout's id.
 """
 
+import os
 import re
 import socket
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from typing import Any, TypedDict
 
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts
+from setup_cli.base.homes import is_within
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.memory.model import GENERAL
@@ -84,10 +86,8 @@ class ProjectNames:
         return {**row, **_renamed(row, self.here)}
 
     def is_withheld(self, row: dict[str, Any]) -> bool:
-        """A general rule travels, unless it was said in a project that is kept out. So does a task."""
-        worked_in = set(row.get("worked_in", ()))
-        is_kept_out = row.get("said_in") in self.kept_out or (bool(worked_in) and worked_in <= self.kept_out)
-        return is_kept_out or row.get("project") in self.withheld
+        """A general rule travels, unless it was said in a project that is kept out."""
+        return row.get("said_in") in self.kept_out or row.get("project") in self.withheld
 
     @cached_property
     def withheld(self) -> set[str]:
@@ -95,7 +95,16 @@ class ProjectNames:
 
     @cached_property
     def kept_out(self) -> set[str]:
-        return self.with_all_names(self._chosen)
+        """A plain folder takes the projects below it along, unless it is the home, where stray conversations are."""
+        chosen, home = self.with_all_names(self._chosen), os.path.realpath(os.path.expanduser("~"))
+        plain = [name for name in chosen if os.path.isabs(name) and not is_within(home, name)]
+        below = {each["name"] for each in self.checkouts.all.values() if any(is_within(each["path"], p) for p in plain)}
+        return chosen | self.with_all_names(below)
+
+    def shown_as_kept_out(self) -> list[str]:
+        """Each under the name that it has now."""
+        left = {each["name"] for checkout in self.checkouts.all.values() for each in checkout["earlier"]}
+        return sorted((self.kept_out & self._in_use) | (self._chosen - left))
 
     @cached_property
     def of_teams(self) -> set[str]:

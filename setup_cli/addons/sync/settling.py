@@ -8,11 +8,12 @@ from setup_cli.addons.sync.rows import MEMORY, SESSION, TRACE
 from setup_cli.addons.sync.store import Store
 from setup_cli.memory import marks
 from setup_cli.memory.episodes import id_of_words
+from setup_cli.memory.forgetting import erasing
 from setup_cli.memory.forgetting.tombstones import without_passages
 from setup_cli.memory.learning import rated_turns
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
-from setup_cli.memory.model import AGENT, STATED_KINDS, SUPERSEDED, Selection, own_kind, said_at
+from setup_cli.memory.model import AGENT, FIX, STATED_KINDS, SUPERSEDED, Selection, own_kind, said_at
 from setup_cli.memory.statements import replacing, twins
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.types import Episode
@@ -34,7 +35,7 @@ def settle(store: Store) -> None:
         tasks.ERASE_DRAWN: _erase_drawn,
         tasks.CUT_QUOTATIONS: _cut_quotations,
         tasks.FIND_REMEDIES: _find_remedies,
-        tasks.CHOOSE_FIX: lambda store, due: Fixes(store.engine).rebuild(due),
+        tasks.CHOOSE_FIX: _choose_fixes,
         tasks.APPLY_RATING: _apply_ratings,
         tasks.COMPARE: _compare,
         tasks.REVIEW: lambda store, _: replacing.review(store.engine),
@@ -106,6 +107,11 @@ def _find_remedies(store: Store, due: dict[str, str]) -> None:
             store.ledger.add_due(tasks.APPLY_RATING, session)
 
 
+def _choose_fixes(store: Store, due: dict[str, str]) -> None:
+    for key in Fixes(store.engine).rebuild(due):
+        store.ledger.add_due(tasks.COMPARE, key)
+
+
 def _apply_ratings(store: Store, due: dict[str, str]) -> None:
     for session in due:
         rated_turns.mark(store.engine, session)
@@ -114,9 +120,15 @@ def _apply_ratings(store: Store, due: dict[str, str]) -> None:
 
 def _compare(store: Store, due: dict[str, str]) -> None:
     for key in due:
-        for compare in (_drop_needless_version, _merge_twins, _replace_older, _break_ring):
+        for compare in (_forget_fix_again, _drop_needless_version, _merge_twins, _replace_older, _break_ring):
             if memory := store.engine.get(key):
                 compare(store, memory)
+
+
+def _forget_fix_again(store: Store, memory: Episode) -> None:
+    if memory["kind"] == FIX and store.forgettings.reach_fix(memory):
+        erasing.erase(store.engine, Selection(id=memory["id"]))
+        erasures.owe(store)
 
 
 def _drop_needless_version(store: Store, memory: Episode) -> None:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from setup_cli.addons.sync import forgettings, rows, tasks
 from setup_cli.addons.sync.forgettings import Forgettings
-from setup_cli.addons.sync.ledger import BEFORE_SYNC, PERIOD, Ledger, State
+from setup_cli.addons.sync.ledger import BEFORE_SYNC, JOINED, PERIOD, Ledger, State, milliseconds
 from setup_cli.addons.sync.own_files import OwnFiles
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.rows import GROUPS, MEMORY, Row
@@ -41,8 +41,8 @@ class Store:
             with self.engine.transaction():
                 changed = self.ledger.changed(_STAMPED_AT_ONCE)
                 self.read_forgettings_again()
-                for kind, key, was_forgotten in changed:
-                    self._stamp(kind, key, was_forgotten=was_forgotten)
+                for kind, key, was_forgotten, predates_sync in changed:
+                    self._stamp(kind, key, was_forgotten=was_forgotten, predates_sync=predates_sync)
                     self.ledger.clear_change(kind, key)
                 if len(changed) < _STAMPED_AT_ONCE:
                     yield
@@ -67,14 +67,15 @@ class Store:
         self.save(kind, key, state)
         self.ledger.line_up("kind = ? AND key = ?", [kind, key])
 
-    def _stamp(self, kind: str, key: str, *, was_forgotten: bool) -> None:
+    def _stamp(self, kind: str, key: str, *, was_forgotten: bool, predates_sync: bool) -> None:
         if kind == PERIOD:
             if was_forgotten:
                 self._stamp_period(key)
             return
         row, known = rows.read(self.engine, kind, key), self.ledger.get(kind, key)
         if row and rows.travels(row):
-            self._stamp_row(kind, key, row, known, was_forgotten=was_forgotten)
+            brought = State(spared={JOINED: self.ledger.fact(JOINED)}) if predates_sync and not was_forgotten else None
+            self._stamp_row(kind, key, row, known or brought, was_forgotten=was_forgotten)
         elif kind == MEMORY and (buried := forgettings.tombstone(self.engine, key)):
             if was_forgotten or not known or known.is_alive:
                 self._stamp_forgetting(key, buried, known or (State() if was_forgotten else None))
@@ -105,7 +106,7 @@ class Store:
         until, session, project = noted.split("\n", 2)
         if not entries.split(project)[0]:  # What is under an earlier name has been moved before any forget.
             period = {"project": self.names.shared(project), "session": session, "until": until}
-            self.send(PERIOD, stable_id(*period.values()), State(1, names=period))
+            self.send(PERIOD, stable_id(*period.values()), State(1, names={**period, "sent_at": milliseconds()}))
             self.ledger.add_due(tasks.COMPACT)
             self.read_forgettings_again()
 

@@ -13,6 +13,7 @@ from setup_cli.addons.sync.ledger import Ledger
 from setup_cli.addons.sync.location import HEAD, Listing, Location
 from setup_cli.addons.sync.membership import Membership
 from setup_cli.addons.sync.own_files import OwnFiles
+from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.sealing import HalfCopied, Key, NewerFormat, OtherKey, Unreadable
 from setup_cli.addons.sync.status import Status
 from setup_cli.addons.sync.store import OutOfTime
@@ -165,11 +166,16 @@ def leave(folders: Folders, take_in: Callable[[], None], *, may_prompt: bool) ->
         run(folders, take_in, may_prompt=may_prompt, is_leaving=True)
     except (MemstoreError, OSError) as error:
         yield f"The other machines have not heard its last changes, or that it has left. {error}"
-    for path in (folders.other_machines, folders.exchange_status):
-        files.remove(path)
+    membership.end(folders, joined)
+    files.remove(folders.exchange_status)
     git_remote.remove_copy(membership.git_copy(folders))
     if not joined.drop_key(folders):
         yield f'Delete memstore\'s entry "{joined.keyring_entry}" from your keyring by hand.'
+
+
+def is_kept_out(folders: Folders, name: str) -> bool:
+    joined = membership.load(folders)
+    return bool(joined and name in ProjectNames(folders, {}, joined.kept_out).kept_out)
 
 
 def link_projects(folders: Folders, old: str, new: str) -> None:

@@ -71,6 +71,8 @@ def merge(
         if episode["audience"] == ME:
             say_briefly(episode)
     _say_where_it_leads(folders, checkouts, old, new)
+    if is_a_merge and (kept_out := [name for name in (old, new) if syncing.is_kept_out(folders, name)]):
+        warn(f"{kept_out[0]} is kept out of sync, so all of {new} will be. `memstore sync include` sends it.")
     if not yes:
         confirm_or_exit("Merge them?" if is_a_merge else "Rename it?", default=False)
 

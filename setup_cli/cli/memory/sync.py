@@ -108,6 +108,8 @@ def include(project: Project = ".") -> None:
     with _changing() as (folders, joined):
         names, name = ProjectNames(folders, {}, ()), _project(folders, project, joined.kept_out)
         joined.kept_out = [each for each in joined.kept_out if name not in names.with_all_names({each})]
+        if name in ProjectNames(folders, {}, joined.kept_out).kept_out:
+            raise MemstoreError(f"{name} is in a folder that is kept out. Include that one: `sync status` lists it.")
     if name in names.of_teams:
         raise MemstoreError(f"{name} stays with its team's server. `memstore context use local` takes it back.")
     succeed(f"This machine sends {name}.")
@@ -159,7 +161,8 @@ def _beginning(joined: Membership, excluded: list[str] | None) -> Iterator[Folde
     folders, _ = prepare_here()
     with _locked(folders):
         queue.catch_up(folders)
-        joined.kept_out = sorted({_project(folders, each) for each in excluded or ()})
+        chosen = {_project(folders, each) for each in excluded or ()}
+        joined.kept_out = sorted({*chosen, *membership.kept_out_before(folders)})
         syncing.use_this_terminal(folders, joined)
         yield folders
 

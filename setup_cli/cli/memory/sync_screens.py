@@ -40,7 +40,7 @@ def show_status(folders: Folders, *, as_json: bool) -> None:
         else:
             show("Sync is off. `memstore sync init LOCATION` begins it.")
         return
-    found, kept_out = syncing.look(folders, joined), joined.kept_out
+    found, kept_out = syncing.look(folders, joined), ProjectNames(folders, {}, joined.kept_out).shown_as_kept_out()
     with stores.local(folders, create=False) as local:
         unsent = ledger.count_unsent() if (ledger := Ledger(local.database)).exists() else 0
     if as_json:

@@ -88,8 +88,8 @@ class Fixes:
         sql = f"SELECT r.id FROM {_WITH_TRACES} WHERE t.org = ? AND t.author = ? AND t.session = ?"
         return {key for (key,) in self._execute(sql, [*self._owner.key, session])}
 
-    def rebuild(self, changed: dict[str, str]) -> None:
-        """Choose the fix anew for the errors of these rows."""
+    def rebuild(self, changed: dict[str, str]) -> set[str]:
+        """Choose the fix anew for the errors of these rows. Returns the ids of those that were chosen."""
         kept = set()
         for signature in set(changed.values()):
             by_project: dict[str, list[_Case]] = defaultdict(list)
@@ -103,6 +103,7 @@ class Fixes:
             changed = changed | dict.fromkeys(self._fixes_of(signature), signature)
         for key in changed.keys() - kept:
             self._owner.delete(self._owner.own(Selection(id=key)))
+        return kept
 
     def _store(self, seq: int, turn: str, turns: list[traces.Trace]) -> dict[str, str]:
         """Store the remedies for the failures in the first of `turns`."""

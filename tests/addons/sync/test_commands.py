@@ -168,6 +168,20 @@ def test_off_keeps_the_memories_and_joining_again_catches_up(user, other, key, p
     assert texts(user) == texts(other) == [NOTE]
 
 
+def test_what_is_kept_out_stays_out_after_off_and_a_merge_says_so(user, other, key, place, tmp_path):
+    hush = make_repo(tmp_path / "clients" / "hush")
+    user.run("sync", "exclude", hush.parent)
+    user.run("remember", "The client is Hush Ltd", cwd=hush)
+    user.run("sync", "off")
+    assert "These stay here" in user.run("sync", "join", place, "--key-stdin", stdin=key).stderr
+    other.run("sync")
+    assert texts(other) == []
+    assert "in a folder that is kept out" in user.run("sync", "include", hush, expect=1).stderr
+
+    assert "is kept out of sync" in user.run("project", "merge", hush, "--yes").stderr
+    assert user.json("sync", "status")["kept_out"] == [str(hush.parent), "example.com/acme/web"]
+
+
 def test_the_folder_can_move_and_a_lost_machine_can_be_dismissed(user, other, key, place):
     other.run("remember", NOTE)
     other.run("sync")

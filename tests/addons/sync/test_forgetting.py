@@ -134,6 +134,63 @@ def test_what_was_forgotten_before_joining_is_judged_by_its_date(laptop, tmp_pat
     assert laptop.texts() == newcomer.texts() == ["An old note of the laptop's", rule]
 
 
+@pytest.mark.parametrize("selection", [{"projects": [APP]}, {"before": "2999-01-01"}])
+def test_a_machine_that_joins_later_loses_only_what_was_forgotten(laptop, desktop, tmp_path, place, selection):
+    newcomer = Machine(tmp_path / "newcomer", place)
+    converse(newcomer, "Where is the tapir?", session="its own")
+    newcomer.remember(CODE, APP)
+    shared(laptop, desktop, CODE)
+    laptop.forget(**selection)
+    settle(laptop, desktop)
+    time.sleep(0.002)
+
+    settle(newcomer.join(), laptop, desktop)
+
+    assert newcomer.texts() == ["Asked: Where is the tapir?\nAnswered: Done."]
+    assert [len(newcomer.dump()[table]) for table in ("traces", "sessions")] == [1, 1]
+    assert newcomer.dump() == laptop.dump() == desktop.dump()
+
+
+def test_what_a_machine_brought_is_reached_by_a_later_forget_that_has_not_seen_it(laptop, tmp_path, place):
+    newcomer = Machine(tmp_path / "newcomer", place)
+    newcomer.remember(CODE, APP)
+    newcomer.join().sync()
+    laptop.forget(projects=[APP])
+    settle(laptop, newcomer)
+    assert is_nowhere("quokka", laptop, newcomer)
+
+
+def test_a_session_that_was_forgotten_before_sync_began_goes_from_a_copy_too(tmp_path, place):
+    first = Machine(tmp_path / "first", place)
+    converse(first, "Where is the okapi?")
+    second = first.copied_to(tmp_path / "second")
+    first.forget(session="one")
+    settle(first.join(), second.join())
+    assert not any([*first.dump().values(), *second.dump().values()])
+
+
+@pytest.mark.parametrize("is_sent_first", [False, True])
+def test_a_forgotten_fix_is_not_made_again_from_a_turn_that_was_on_its_way(laptop, desktop, is_sent_first):
+    with laptop.store() as engine:
+        talk(engine, SURE)
+    settle(laptop, desktop)
+    with desktop.store() as engine:
+        talk(engine, SURE)
+    if is_sent_first:
+        desktop.sync()
+    laptop.forget(laptop.memories(kinds=["fix"])[0]["id"])
+
+    laptop.sync()
+    assert laptop.memories(kinds=["fix"]) == []
+    settle(desktop, laptop)
+    assert is_nowhere("sqlc-gen-kiwi", laptop, desktop)
+
+    with desktop.store() as engine:
+        talk(engine, SURE)
+    settle(desktop, laptop)
+    assert len(laptop.memories(kinds=["fix"])) == 1
+
+
 def test_an_imported_forgetting_erases_nothing_on_another_machine(laptop, desktop):
     shared(laptop, desktop)
     with laptop.store() as engine, engine.transaction(), erasure_flags.restoring(engine.database):

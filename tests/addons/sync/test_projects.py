@@ -8,7 +8,7 @@ from setup_cli.addons.sync import membership, syncing
 from setup_cli.base import clock
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.memory.model import GENERAL
-from setup_cli.memory.tasks import record
+from setup_cli.memory.tasks import record, summaries
 from tests.addons.sync.machines import plaintext, settle
 from tests.addons.sync.test_forgetting import converse
 from tests.support import git, make_repo
@@ -133,7 +133,7 @@ def fill(machine, project):
     machine.remember("Always greet the tapir", GENERAL, said_in=project)
     machine.forget(machine.remember("The lemur was a mistake", project))
     machine.forget(projects=[project], before="2020-01-01")
-    for title, places in (("Feed the capybara", [project]), ("Upgrade everything", [project, "example.com/site"])):
+    for title, places in (("Feed the capybara", [project]), ("Upgrade everything", ["example.com/site", project])):
         task = record.Task(f"{len(title):016x}", title, "terminal", clock.now())
         task.projects = places
         with machine.store() as engine, engine.transaction():
@@ -151,6 +151,36 @@ def test_nothing_of_a_project_that_is_kept_out_goes_even_after_a_rename(laptop, 
 
     assert desktop.texts() == ["Upgrade everything"]
     assert "hush" not in plaintext(laptop.folder)
+
+
+def test_a_task_that_began_in_a_project_that_is_kept_out_stays_with_all_its_summaries(laptop, desktop):
+    task = record.Task("0123456789abcdef", "Feed the capybara", "terminal", clock.now())
+    task.projects = ["example.com/hush", "example.com/site"]
+    with laptop.store() as engine, engine.transaction():
+        engine.write(task.episode())
+        engine.write(summaries.summary(task, "example.com/site", "", [], clock.now()))
+    laptop.sync()
+
+    keep_out(laptop, "example.com/hush")
+    laptop.sync()
+    assert "capybara" not in plaintext(laptop.folder)
+    laptop.forget(projects=["example.com/hush"])
+    laptop.sync()
+    assert "capybara" not in plaintext(laptop.folder)
+
+    keep_out(laptop)
+    settle(laptop, desktop)
+    assert len(desktop.memories()) == 2
+
+
+def test_a_plain_folder_keeps_out_the_projects_below_it_but_the_home_does_not(laptop, desktop):
+    (notes := laptop.home / "clients" / "notes").mkdir(parents=True)
+    for folder in (notes, repository(notes.with_name("hush"), remote="example.com/client/hush")):
+        laptop.remember("Greet the tapir", laptop.project_at(folder))
+    laptop.remember(NOTE, laptop.project_at(repository(laptop.home / "clients-site")))
+    keep_out(laptop, laptop.project_at(notes.parent), laptop.project_at(laptop.home))
+    settle(laptop, desktop)
+    assert desktop.texts() == [NOTE]
 
 
 def test_a_task_keeps_its_hidden_project_when_another_machine_changes_it(laptop, desktop):
