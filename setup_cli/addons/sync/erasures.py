@@ -8,7 +8,7 @@ from typing import cast
 from setup_cli.addons.sync import forgettings, rows, tasks
 from setup_cli.addons.sync.forgettings import Tombstone
 from setup_cli.addons.sync.ledger import State
-from setup_cli.addons.sync.rows import MEMORY, TRACE, Row
+from setup_cli.addons.sync.rows import GROUPS, MEMORY, SESSION, TRACE, Row
 from setup_cli.addons.sync.store import Store
 from setup_cli.base import clock
 from setup_cli.memory import marks
@@ -21,14 +21,36 @@ from setup_cli.memory.types import ForgottenWords
 
 def enforce(store: Store, kind: str, key: str, row: Row, state: State) -> None:
     """Erase or cut a row, if a forgetting reaches it. That counts as this machine's change, and so travels."""
-    if store.forgettings.reach_by_period(kind, key, row, state):
+    if _is_reached_by_period(store, kind, key, row, state):
         forget(store, kind, key, row, with_words=False)
+    elif (
+        kind == SESSION
+        and not store.withholding.applies_to(key, row)
+        and store.forgettings.reach_rating(key, row, state)
+    ):
+        rows.write(store.engine, kind, key, {name: row[name] for name in row if name not in GROUPS[kind]["rating"]})
+        owe(store)
     elif store.forgettings.reach_by_source(kind, key, row, state):
         forget(store, kind, key, row, with_words=True)
     elif (rest := store.forgettings.cut(kind, key, row, state)) != row:
         rows.write(store.engine, kind, key, rest)
         relearn(store, kind, key, row)
         owe(store)
+
+
+def _is_reached_by_period(store: Store, kind: str, key: str, row: Row, state: State) -> bool:
+    """What stays on this machine was not in another's preview, so its forget by project or date spares that."""
+    periods = store.forgettings.periods_reaching(kind, key, row, state)
+    if (
+        not periods
+        or any(map(store.forgettings.is_of_a_session, periods))
+        or not store.withholding.applies_to(key, row)
+    ):
+        return bool(periods)
+    if store.ledger.get(kind, key):  # For the other machines, in case it is let in later.
+        state.spared |= dict.fromkeys(periods, 1)
+        store.ledger.put(kind, key, state)
+    return False
 
 
 def forget(store: Store, kind: str, key: str, row: Row, *, with_words: bool) -> None:

@@ -61,7 +61,9 @@ class Exchange:
 
     def run(self, mark: int, *, is_leaving: bool = False, dismissed: str = "") -> None:
         """A `dismissed` machine will not come back, so what is left of its log is taken as it is."""
-        store, self._listing = self.store, self.place.look()
+        with (store := self.store).step():  # Changes are counted while the location is out of reach too.
+            pass
+        self._listing = self.place.look()
         with store.step():
             store.files.confirm_identity(mark, self._listing)
         self.logs, machine = logs.at(self.place, self.key, self._listing), store.files.machine

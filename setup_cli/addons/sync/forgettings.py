@@ -15,6 +15,7 @@ from setup_cli.addons.sync.rows import MEMORY, SESSION, TRACE, Row
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.forgetting import erasing
 from setup_cli.memory.forgetting.tombstones import Passage, passage, without_passages
+from setup_cli.memory.learning.conclusions import OF_A_SESSION
 from setup_cli.memory.model import STATED_KINDS, Selection, own_kind, said_at
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
@@ -64,13 +65,26 @@ class Forgettings:
                 spared[name] = state.last_forgetting
         return spared
 
-    def reach_by_period(self, kind: str, key: str, row: Row, state: State) -> bool:
+    def periods_reaching(self, kind: str, key: str, row: Row, state: State) -> list[str]:
         """One by project or date does not reach what a machine that joined later has brought with it."""
-        covering = (
-            name for name in self._periods_covering(rows.as_episode(kind, key, row)) if name not in state.spared
-        )
-        periods = (each.names for name in covering if (each := self._ledger.get(PERIOD, name)))
-        return any(period["session"] or period["sent_at"] >= state.spared.get(JOINED, 0) for period in periods)
+        return [
+            name
+            for name in self._periods_covering(rows.as_episode(kind, key, row))
+            if name not in state.spared and (period := self._ledger.get(PERIOD, name))
+            if period.names["session"] or period.names["sent_at"] >= state.spared.get(JOINED, 0)
+        ]
+
+    def is_of_a_session(self, period: str) -> bool:
+        return bool(self._periods[period].session)
+
+    def reach_rating(self, key: str, row: Row, state: State) -> bool:
+        """Whether the session has gone on elsewhere, and all that was rated of it is forgotten."""
+        if "rated_at" not in row or not self.periods_reaching(
+            SESSION, key, {**row, "active_at": row["rated_at"]}, state
+        ):
+            return False
+        sql = f"SELECT 1 FROM traces WHERE {OF_A_SESSION} AND created_at <= ? LIMIT 1"
+        return not self._owner.database.execute(sql, [*self._owner.key, key, row["rated_at"]])
 
     def reach_by_source(self, kind: str, key: str, row: Row, state: State) -> bool:
         """Whether it is an earlier text, a statement or the trace of a forgotten memory."""

@@ -12,7 +12,7 @@ from setup_cli.addons.sync.store import Store
 from setup_cli.base import clock
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.forgetting import erasure_flags
-from setup_cli.memory.model import CONVERSATION, SUPERSEDED, TASK, Selection, own_kind
+from setup_cli.memory.model import CONVERSATION, SUMMARY, SUPERSEDED, TASK, Selection, own_kind
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.tasks.record import DONE
 
@@ -99,11 +99,18 @@ class Merge:
                 is_a_task_in_dispute = loser["kind"] == TASK and lower.counts[group] == count
                 if is_a_task_in_dispute or loser.get("edited_at") not in (None, winner.get("edited_at")):
                     self._losers.append((key, loser))
+                elif loser["kind"] == SUMMARY and loser["created_at"] != winner["created_at"]:
+                    self._keep_closing(key, loser, winner)
         if kind == MEMORY:
             whole = [each for each, state in both if state.counts == counts] or [held, given]
             row["changed_at"] = max(each["changed_at"] for each in whole)
         spared = {**ours.spared, **{name: max(era, ours.spared.get(name, 0)) for name, era in theirs.spared.items()}}
         return row, State(*theirs.order, counts, spared, file=ours.file)
+
+    def _keep_closing(self, key: str, loser: Row, winner: Row) -> None:
+        """The task was finished on both machines."""
+        if (closing := summaries.closing_of(loser)) not in winner["text"]:
+            self._losers.append((key, {"text": closing}))
 
     def _write(self, kind: str, key: str, shared: Row, state: State, held: Row | None) -> None:
         names = self._store.names
@@ -140,7 +147,7 @@ class Merge:
             return
         row = {**now, "text": loser["text"], "edited_at": loser.get("edited_at", ""), "changed_at": clock.now()}
         row |= {"kind": SUPERSEDED, "former_kind": own_kind(now), "replaced_by": key, "version_of": key}
-        row |= {"marked": "", "pinned": False, "beside": []}
+        row |= {"marked": "", "pinned": False, "beside": [], "quotes": []}
         rows.write(self._engine, MEMORY, version, self._store.forgettings.cut(MEMORY, version, row, State()))
         self._ledger.add_due(tasks.COMPARE, key)
 

@@ -86,24 +86,12 @@ def _record(store: Store, kind: str, key: str, state: State) -> Record | None:
         return {**record, "tombstone": buried | state.names}
     if not (state.is_alive and (row := rows.read(store.engine, kind, key))):
         return {**record, "counts": state.counts}
-    if names.is_withheld(row) or _has_title_from_kept_out(store, key, row):
+    if store.withholding.applies_to(key, row):
         return None
     row |= state.names
     if shown := [name for name in row.pop("worked_in", ()) if names.here(name) not in names.withheld]:
         row["worked_in"] = shown
     return {**record, "counts": state.counts, **({"spared": state.spared} if state.spared else {}), "row": row}
-
-
-def _has_title_from_kept_out(store: Store, key: str, row: rows.Row) -> bool:
-    """Whether it is a task that began in a project which is kept out, or its summary in any project."""
-    if row.get("kind") not in (TASK, SUMMARY):
-        return False
-    task = store.engine.get(key := key if row["kind"] == TASK else row["session"].partition(":")[2])
-    # Noted, because a task loses the name of a project that is forgotten.
-    began_in = store.ledger.fact(f"task {key}") or next(iter(task.get("worked_in", ()) if task else ()), None)
-    if is_kept_out := began_in in store.names.kept_out:
-        store.ledger.set_fact(f"task {key}", began_in)
-    return is_kept_out
 
 
 def _follow_withheld_projects(store: Store) -> None:

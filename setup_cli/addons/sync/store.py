@@ -12,6 +12,7 @@ from setup_cli.addons.sync.ledger import BEFORE_SYNC, JOINED, PERIOD, Ledger, St
 from setup_cli.addons.sync.own_files import OwnFiles
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.rows import GROUPS, MEMORY, Row
+from setup_cli.addons.sync.withholding import Withholding
 from setup_cli.base.projects import names as entries
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import stable_id
@@ -30,6 +31,7 @@ class Store:
         self.ledger = Ledger(engine.database)
         self.files = OwnFiles(self.ledger)
         self.forgettings = Forgettings(engine, self.ledger, names)
+        self.withholding = Withholding(engine, self.ledger, names)
         self._deadline = deadline
 
     @contextmanager
@@ -90,6 +92,10 @@ class Store:
             self.ledger.add_due(tasks.COMPACT)
         is_new = state is not known or not state.is_alive
         state.life += state.life % 2
+        if kind == MEMORY:
+            self.withholding.note_move(key, row, state)
+        if kind == MEMORY and not state.counts and "edited_at" in row:  # Edits from before it was imported count.
+            state.counts["words"] = self.engine.count_where(("version_of <> '' AND version_of = ?", [key]))
         changed = self.note_row(kind, state, row, state.names)
         if changed or is_new:
             state.counts |= {group: state.counts.get(group, 0) + 1 for group in changed}

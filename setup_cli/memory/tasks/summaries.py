@@ -1,7 +1,8 @@
 """What a finished task leaves in one project, and how forgetting reaches it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from setup_cli.base.text import condensed
 from setup_cli.memory import episodes
@@ -35,7 +36,7 @@ def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
     before = {
         cited: source["text"]
         for filed in owner.of_rare_kind(SUMMARY)
-        for cited in (_task_of(filed), *(quote["id"] for quote in filed.get("quotes", ())))
+        for cited in (task_of(filed), *(quote["id"] for quote in filed.get("quotes", ())))
         if (source := owner.get(cited))
     }
     changed: list[str] = []
@@ -52,14 +53,20 @@ def following(owner: Writer, selection: Selection) -> Iterator[list[str]]:
             for quote in quotes
             if quote["line"] not in cut
         ]
-        title = GAP + SUMMARY_HEADING if _task_of(filed) in gone else title
+        title = GAP + SUMMARY_HEADING if task_of(filed) in gone else title
         if (text := "\n".join([title, *lines])) != filed["text"]:
             owner.write({**filed, "text": text, "quotes": kept})
             changed.append(filed["id"])
 
 
-def _task_of(filed: Episode) -> str:
-    return filed["session"].partition(":")[2]
+def task_of(filed: Mapping[str, Any]) -> str:
+    return str(filed["session"].partition(":")[2])
+
+
+def closing_of(filed: Mapping[str, Any]) -> str:
+    """What was said as the task was finished. Nothing else has those words."""
+    first_quote = min((quote["line"] for quote in filed.get("quotes", ())), default=None)
+    return "\n".join(filed["text"].split("\n")[1:first_quote])
 
 
 def _is_covered(quote: Quote, filed: Episode, selection: Selection) -> bool:

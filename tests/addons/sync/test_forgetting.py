@@ -191,6 +191,22 @@ def test_a_forgotten_fix_is_not_made_again_from_a_turn_that_was_on_its_way(lapto
     assert len(laptop.memories(kinds=["fix"])) == 1
 
 
+@pytest.mark.parametrize("is_sent_first", [False, True])
+def test_a_session_that_goes_on_elsewhere_loses_its_rating_with_what_was_rated(laptop, desktop, is_sent_first):
+    converse(desktop, "Where is the tapir?")
+    with desktop.store() as engine:
+        engine.rate({"session": "one", "projects": [APP], "reward": 1, "reason": "A glad okapi", "at": clock.now()})
+    settle(desktop, laptop)
+    laptop.forget(session="one")
+    converse(desktop, "And the lemur?")
+
+    settle(*((desktop, laptop) if is_sent_first else (laptop, desktop)))
+
+    assert laptop.texts() == ["Asked: And the lemur?\nAnswered: Done."]
+    assert laptop.dump() == desktop.dump()
+    assert is_nowhere("okapi", laptop, desktop)
+
+
 def test_an_imported_forgetting_erases_nothing_on_another_machine(laptop, desktop):
     shared(laptop, desktop)
     with laptop.store() as engine, engine.transaction(), erasure_flags.restoring(engine.database):

@@ -7,8 +7,8 @@ import pytest
 
 from setup_cli.base import clock
 from setup_cli.memory.model import GENERAL, SUPERSEDED, Selection
-from setup_cli.memory.tasks import record
-from tests.addons.sync.machines import settle
+from setup_cli.memory.tasks import record, summaries
+from tests.addons.sync.machines import Machine, settle
 from tests.memory.learning.test_fixes import SURE, UNSURE, fixes, talk
 
 APP = "example.com/app"
@@ -83,6 +83,33 @@ def test_of_two_edits_one_wins_everywhere_and_the_other_is_in_its_history(laptop
 
     assert laptop.dump() == desktop.dump()
     assert sorted([laptop.get(key)["text"], *history(laptop, key)]) == [f"The queue runs on port 700{n}" for n in "123"]
+
+
+def test_edits_from_before_a_machine_joined_count(laptop, desktop, tmp_path, place):
+    key = shared(laptop, desktop)
+    laptop.revise(key, text="The queue runs on port 7002")
+    settle(laptop, desktop)
+    newcomer = Machine(tmp_path / "newcomer", place)
+    with newcomer.store() as engine:
+        engine.put(laptop.memories())
+    newcomer.revise(key, text="The queue runs on port 7003")
+    settle(newcomer.join(), laptop)
+    assert laptop.get(key)["text"] == "The queue runs on port 7003"
+
+
+def test_a_task_that_is_finished_on_both_keeps_the_closing_words_of_each(laptop, desktop):
+    task = record.Task("0123456789abcdef", "Ship the exporter", "terminal", clock.now())
+    for machine, closing in ((laptop, "Shipped on Monday"), (desktop, "The flag is still off")):
+        time.sleep(0.002)
+        learned = [machine.get(machine.remember(f"A note of the {machine.home.name}", APP))]
+        with machine.store() as engine, engine.transaction():
+            engine.write(filed := summaries.summary(task, APP, closing, learned, clock.now()))
+
+    settle(laptop, desktop)
+
+    assert laptop.dump() == desktop.dump()
+    closings = [summaries.closing_of(laptop.get(filed["id"])), *history(laptop, filed["id"])]
+    assert sorted(closings) == ["Shipped on Monday", "The flag is still off"]
 
 
 def test_an_edit_made_after_seeing_another_wins_although_its_clock_is_behind(laptop, desktop):

@@ -173,6 +173,33 @@ def test_a_task_that_began_in_a_project_that_is_kept_out_stays_with_all_its_summ
     assert len(desktop.memories()) == 2
 
 
+def test_a_rule_that_is_moved_out_of_it_goes_without_its_earlier_texts(laptop, desktop):
+    keep_out(laptop, "example.com/hush")
+    key = laptop.remember("Always greet the tapir and the guests", "example.com/hush")
+    laptop.sync()
+    laptop.revise(key, text="Always greet the guests", project=GENERAL)
+    settle(laptop, desktop)
+    assert desktop.texts() == ["Always greet the guests"]
+    assert len(laptop.texts()) == 2
+
+
+@pytest.mark.parametrize("selection", [{"projects": ["example.com/hush"]}, {"before": "2999-01-01"}])
+def test_another_machines_forget_spares_what_has_never_left_this_one(laptop, desktop, selection):
+    laptop.remember("Sent by mistake", "example.com/hush")
+    settle(laptop, desktop)
+    keep_out(laptop, "example.com/hush")
+    converse(laptop, "Where is the okapi?", project="example.com/hush")
+    desktop.forget(**selection)
+
+    settle(desktop, laptop)
+    assert (laptop.texts(), desktop.texts()) == (["Asked: Where is the okapi?\nAnswered: Done."], [])
+
+    keep_out(laptop)
+    settle(laptop, desktop)
+    assert laptop.dump() == desktop.dump()
+    assert [len(desktop.dump()[table]) for table in ("episodes", "traces", "sessions")] == [1, 1, 1]
+
+
 def test_a_plain_folder_keeps_out_the_projects_below_it_but_the_home_does_not(laptop, desktop):
     (notes := laptop.home / "clients" / "notes").mkdir(parents=True)
     for folder in (notes, repository(notes.with_name("hush"), remote="example.com/client/hush")):
