@@ -109,7 +109,7 @@ class ProjectNames:
     @cached_property
     def of_teams(self) -> set[str]:
         contexts = Contexts(self._folders)
-        known = projects.known(self._folders) if contexts.teams else []
+        known = projects.known(self._folders, even_if_gone=True) if contexts.teams else []
         return self.with_all_names({project.name for project in known if contexts.of(project)})
 
     def with_all_names(self, names: set[str]) -> set[str]:

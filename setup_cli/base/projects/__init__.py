@@ -115,7 +115,7 @@ def of(checkouts: Checkouts, name: str) -> Project:
     return project
 
 
-def known(folders: Folders) -> list[Project]:
+def known(folders: Folders, *, even_if_gone: bool = False) -> list[Project]:
     """Every checkout that memstore has been used in, as its project with that one folder."""
     checkouts = Checkouts(folders)
     # Grouped in one pass: scripted runs leave thousands of folders here.
@@ -127,7 +127,7 @@ def known(folders: Folders) -> list[Project]:
             left.setdefault(earlier["name"], {})[key] = earlier
     found = []
     for key, checkout in checkouts.all.items():
-        if not checkout["is_gone"]:
+        if even_if_gone or not checkout["is_gone"]:
             name = checkout["name"]
             found.append(project := _project(name, by_name[name], left.get(name, {}), by_name))
             project.folders, project.checkout = (checkout["path"],), key

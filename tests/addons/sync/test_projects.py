@@ -250,3 +250,9 @@ def test_a_teams_project_stays_but_a_general_rule_that_was_said_in_it_travels(la
 
     assert desktop.texts() == ["Always greet the tapir", "Feed the capybara", "Upgrade everything"]
     assert "okapi" not in plaintext(laptop.folder)
+
+    shutil.rmtree(tmp_path / "web")
+    laptop.remember(NOTE, laptop.project_at(repository(tmp_path / "web", "Another", remote="example.com/me/other")))
+    laptop.sync()
+    assert NOTE in plaintext(laptop.folder)
+    assert "okapi" not in plaintext(laptop.folder)
