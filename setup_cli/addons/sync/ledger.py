@@ -115,15 +115,28 @@ class Ledger:
             self._watch(table, "INSERT", f"'{kind}', {key}, {is_new}", either)
         for table, (kind, column) in {"tombstones": (MEMORY, "id"), **_WATCHED}.items():
             self.execute(
-                f"INSERT INTO sync_changed SELECT '{kind}', {column}, 0, 1 FROM {table} WHERE true "
+                f"INSERT INTO sync_changed SELECT '{kind}', {column}, 0, 0 FROM {table} WHERE true "
                 "ORDER BY rowid ON CONFLICT (kind, key) DO NOTHING"
             )
         # An earlier forget by project or date was not meant for other machines. A session is the same everywhere.
         self.execute(
-            f"INSERT INTO sync_changed SELECT '{PERIOD}', {_FORGETTINGS['forgotten_periods'][1]}, 1, 1 "
+            f"INSERT INTO sync_changed SELECT '{PERIOD}', {_FORGETTINGS['forgotten_periods'][1]}, 1, 0 "
             "FROM forgotten_periods AS new WHERE session <> '' ON CONFLICT (kind, key) DO NOTHING"
         )
+
+    def join(self, key_id: str) -> None:
+        """A forget by project or date counts only in the sync that the machine was in, and spares what it brings."""
+        has_no_session = "instr(key, char(10) || char(10))"
+        self.execute(f"DELETE FROM sync_changed WHERE kind = ? AND {has_no_session}", [PERIOD])
+        if self.fact("key id") == key_id:
+            return
+        self.set_fact("key id", key_id)
         self.set_fact(JOINED, milliseconds())
+        for key in self.keys(PERIOD):
+            if (period := self.get(PERIOD, key)) and not period.names["session"]:
+                self.execute("DELETE FROM sync_rows WHERE kind = ? AND key = ?", [PERIOD, key])
+        self.execute("INSERT OR IGNORE INTO sync_changed (kind, key) SELECT kind, key FROM sync_rows")
+        self.execute("UPDATE sync_changed SET predates_sync = 1")
 
     def _watch(self, table: str, event: str, values: str, if_noted: str) -> None:
         self.execute(

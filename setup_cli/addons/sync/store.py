@@ -76,8 +76,11 @@ class Store:
             return
         row, known = rows.read(self.engine, kind, key), self.ledger.get(kind, key)
         if row and rows.travels(row):
-            brought = State(spared={JOINED: self.ledger.fact(JOINED)}) if predates_sync and not was_forgotten else None
-            self._stamp_row(kind, key, row, known or brought, was_forgotten=was_forgotten)
+            if predates_sync and not was_forgotten:
+                (known := known or State()).spared[JOINED] = self.ledger.fact(JOINED)
+                if known.counts:  # From another sync. It has not changed, so nothing below would save it.
+                    self.ledger.put(kind, key, known)
+            self._stamp_row(kind, key, row, known, was_forgotten=was_forgotten)
         elif kind == MEMORY and (buried := forgettings.tombstone(self.engine, key)):
             if was_forgotten or not known or known.is_alive:
                 self._stamp_forgetting(key, buried, known or (State() if was_forgotten else None))

@@ -139,6 +139,7 @@ def check_key(folders: Folders, joined: Membership, ask: Callable[[], Key]) -> K
 def begin(folders: Folders, joined: Membership, key: Key, *, may_prompt: bool) -> None:
     joined.open(folders, _TERMINAL_SECONDS).create()
     with exchange.opened(folders, joined.kept_out) as store, store.engine.transaction():
+        store.ledger.join(key.id)
         store.files.start_again()
     files.remove(folders.exchange_status)
     joined.keep_key(folders, key, may_prompt=may_prompt)
@@ -160,7 +161,7 @@ def rejoin(folders: Folders, earlier: Membership, joined: Membership, key: Key, 
 
 
 def leave(folders: Folders, take_in: Callable[[], None], *, may_prompt: bool) -> Iterator[str]:
-    """Yields warnings. The ledger stays, so that what is forgotten meanwhile counts if this machine joins again."""
+    """Yields warnings. The ledger stays, so that a memory forgotten meanwhile goes everywhere if it joins again."""
     joined = membership.required(folders)
     try:
         run(folders, take_in, may_prompt=may_prompt, is_leaving=True)

@@ -1,9 +1,13 @@
 """Forgetting wins on every machine, and takes the words out of the location."""
 
 import time
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from setup_cli.addons.sync import syncing
+from setup_cli.addons.sync.sealing import Key
 from setup_cli.base import clock
 from setup_cli.memory import episodes
 from setup_cli.memory.forgetting import erasure_flags
@@ -149,6 +153,45 @@ def test_a_machine_that_joins_later_loses_only_what_was_forgotten(laptop, deskto
     assert newcomer.texts() == ["Asked: Where is the tapir?\nAnswered: Done."]
     assert [len(newcomer.dump()[table]) for table in ("traces", "sessions")] == [1, 1]
     assert newcomer.dump() == laptop.dump() == desktop.dump()
+
+
+def test_a_forget_while_sync_is_off_takes_only_what_that_machine_had(laptop, desktop):
+    shared(laptop, desktop, CODE)
+    with desktop.at_home():
+        assert list(syncing.leave(desktop.folders, lambda: None, may_prompt=False)) == []
+    laptop.remember("The laptop's own", APP)
+    desktop.forget(projects=[APP])
+    settle(desktop.join(), laptop)
+    assert laptop.texts() == desktop.texts() == ["The laptop's own"]
+
+
+def test_forgets_in_two_syncs_stay_apart_when_a_machine_goes_from_one_to_the_other(laptop, tmp_path, place):
+    laptop.remember("The laptop's own", APP)
+    with mock.patch("tests.addons.sync.machines.KEY", Key.new()):
+        newcomer = Machine(tmp_path / "newcomer", tmp_path / "trial").join()
+    newcomer.remember("The newcomer's own", "site")
+    newcomer.forget(projects=[APP])
+    laptop.forget(projects=["site"])
+    for machine in (laptop, newcomer):
+        machine.sync()
+    time.sleep(0.002)
+
+    settle(Machine(newcomer.home, place).join(), laptop)
+
+    assert laptop.texts() == ["The laptop's own", "The newcomer's own"]
+
+
+def test_a_store_that_was_replaced_does_not_count_as_a_new_machine(laptop, desktop):
+    settle(laptop, desktop)
+    unsent = desktop.get(desktop.remember(CODE, APP))
+    laptop.forget(projects=[APP])
+    laptop.sync()
+    for path in Path(desktop.folders.data).glob("memory.db*"):
+        path.unlink()
+    with desktop.store() as engine:
+        engine.put([unsent])
+    settle(desktop, laptop)
+    assert laptop.texts() == desktop.texts() == []
 
 
 def test_what_a_machine_brought_is_reached_by_a_later_forget_that_has_not_seen_it(laptop, tmp_path, place):
