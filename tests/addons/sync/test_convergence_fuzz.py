@@ -284,7 +284,7 @@ def play(story, *, has_small_files):
 
 
 @pytest.mark.slow
-@fuzz(25)
+@fuzz(60)
 @given(steps, st.booleans())
 def test_three_machines_converge_with_nothing_lost_and_nothing_forgotten_back(story, has_small_files):
     play(story, has_small_files=has_small_files)
