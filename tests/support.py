@@ -68,3 +68,8 @@ class User:
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+
+def texts_in(export):
+    """Without the traces, which have each turn's words once more."""
+    return "\n".join(json.loads(line)["text"] for line in export.splitlines())

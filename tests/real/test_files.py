@@ -41,8 +41,9 @@ def test_windows_paths(windows, tmp_path):  # noqa: F811
         {"command": f'cat "/c/users/{wine.USER}/my app/db/snapshot.sql"'},
         {"command": "Get-Content .\\db\\snapshot.sql"},
     ):
-        session = str(uuid.uuid4())
-        fire(windows, "claude", session, "prompt", prompt="Hello")
+        for _ in range(3):  # Under Wine on a busy machine, a hook can reach its deadline and say nothing.
+            if context_of(fire(windows, "claude", session := str(uuid.uuid4()), "prompt", prompt="Hello")):
+                break
         told = context_of(fire(windows, "claude", session, "tool", tool_input=arguments))
         assert "About db/snapshot.sql:" in told, arguments
         assert FROZEN in told

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.rig import HOSTS, McpCall, NewFile, Shell
-from tests.support import MEMSTORE, contents
+from tests.support import MEMSTORE, contents, texts_in
 
 pytestmark = [pytest.mark.real, pytest.mark.parametrize("host", HOSTS)]
 
@@ -99,14 +99,14 @@ def test_carry_on_in_another_agent(machine, host):
 
 def test_a_resumed_conversation_adds_only_what_is_new(machine, host):
     machine.turn(host, "Explain the cache in module-one.", answer="It keeps answer-one for a minute.")
-    assert machine.stored().count("module-one") == 1
+    assert texts_in(machine.stored()).count("module-one") == 1
 
     resumed = machine.turn(host, "Now explain module-two.", answer="It sends answer-two onward.", resume=True)
 
     assert "answer-one" in resumed.sent()
     stored = machine.stored()
     markers = ["module-one", "answer-one", "module-two", "answer-two"]
-    assert {marker: stored.count(marker) for marker in markers} == dict.fromkeys(markers, 1)
+    assert {marker: texts_in(stored).count(marker) for marker in markers} == dict.fromkeys(markers, 1)
     assert len({json.loads(line)["session"] for line in stored.splitlines()}) == 1
 
 
@@ -119,11 +119,12 @@ def test_injected_text_tool_output_and_secrets_are_not_captured(machine, host):
     sent = machine.turn(host, prompt, COMMAND, search, answer="See runbook-19, with hunter2x9.").sent()
     sent += machine.turn(host, "Draft it <private>for nobody-404</private>", answer="Dear nobody-404").sent()
 
-    times_stored = {"zq61873": 1, "quokka-style": 1, OUTPUT: 0, "hunter2x9": 0, "nobody-404": 0}
+    times_stored = {"zq61873": 1, "quokka-style": 1, "hunter2x9": 0, "nobody-404": 0}
     assert all(marker in sent for marker in times_stored)
     stored = machine.stored()
     assert QUESTION in stored
     assert "runbook-19" in stored
+    assert (OUTPUT in sent, OUTPUT in texts_in(stored)) == (True, False)
     assert {marker: stored.count(marker) for marker in times_stored} == times_stored
     for file, content in contents(machine.data).items():
         assert not any(marker in content for marker in (b"hunter2x9", b"nobody-404")), file

@@ -197,7 +197,7 @@ main.main()
     [
         ("forget.housekeeping", "sweep"),
         ("sqlite.SQLiteDatabase", "erase_deleted"),
-        ("forget", "_drop_from_open_turns"),
+        ("forget", "drop_from_open_turns"),
     ],
 )
 def test_a_kill_half_way_is_finished_by_the_next_run_which_spares_what_came_since(user, owner, name):

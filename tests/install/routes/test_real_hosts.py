@@ -18,7 +18,7 @@ from tests import rig
 from tests.cli.install.machine import install, link_launcher, write
 from tests.cli.install.test_real_hosts import drop_blanket_approval
 from tests.rig import McpCall, Shell, programs
-from tests.support import MEMSTORE
+from tests.support import MEMSTORE, texts_in
 
 pytestmark = pytest.mark.real
 each_host = pytest.mark.parametrize("host", rig.HOSTS)
@@ -72,7 +72,7 @@ def ask_with_no_approvals(user, host, monkeypatch, *steps):
     assert "memstore-recall" in done.sent(0)
     user.run("flush")
     stored = user.run("export").stdout
-    assert (stored.count("okapi"), stored.count("zq61873")) == (1, 1)
+    assert (texts_in(stored).count("okapi"), stored.count("zq61873")) == (1, 1)
     return stored
 
 
@@ -116,7 +116,7 @@ def test_a_plugin_from_the_marketplace_installs_the_program_and_then_remembers(
 
     stored = ask_with_no_approvals(user, host, monkeypatch, no_project)
 
-    assert stored.count(QUESTION) == 1
+    assert texts_in(stored).count(QUESTION) == 1
     assert {json.loads(line)["project"] for line in stored.splitlines()} <= {str(user.repo), projects.NONE.name}
 
 
@@ -151,7 +151,7 @@ def test_project_files_are_harmless_without_memstore_and_work_with_it(user, host
     # Copilot runs Claude Code's files as well as its own.
     assert done.sent(0).count("zq61873") == 1
     user.run("flush")
-    stored = user.run("export").stdout
+    stored = texts_in(user.run("export").stdout)
     assert (stored.count("Again: "), stored.count("okapi")) == (1, 1)
 
 
@@ -179,4 +179,4 @@ def test_managed_settings_alone_bring_memory(user, host, with_marketplace, tmp_p
 
     assert done.sent(0).count("zq61873") == 1
     user.run("flush")
-    assert user.run("export").stdout.count("okapi") == len(steps)
+    assert texts_in(user.run("export").stdout).count("okapi") == len(steps)
