@@ -49,6 +49,10 @@ def hook_runs(installation: HostInstallation, round_trips: probes.RoundTrips) ->
         env = installation.site.env | probes.path_to(program)
         try:
             answer = probes.hook(command, env)
+        except probes.HookTooSlow as error:
+            fix = "Check again when the machine is less busy, and keep memstore and its data on a local disk."
+            yield fail("hook", f"The hook command is too slow: {error}.", fix)
+            continue
         except MemstoreError as error:
             yield installation.repairable(fail("hook", f"The hook command does not work: {error}.", _REINSTALL))
             continue

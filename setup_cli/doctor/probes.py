@@ -24,12 +24,16 @@ from setup_cli.hook import probe
 from setup_cli.hosts import commands, rpc
 from setup_cli.hosts.config import dig, listed
 from setup_cli.install import disk
-from setup_cli.state import spool
+from setup_cli.state import deadline, spool
 
 # Without these, a program on Windows finds neither the system's libraries nor the user's folders.
 _WINDOWS_VARIABLES = ("SYSTEMROOT", "PATHEXT", "TEMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 _ABANDONED_SECONDS = 600
 _PYTHON_GAVE_UP = re.compile(rb"Traceback|Fatal Python error|No module named|Error while finding")
+
+
+class HookTooSlow(MemstoreError):
+    """The hook gave up at its own deadline."""
 
 
 def hook_command(handler: Any, platform: str) -> list[str] | None:
@@ -49,7 +53,15 @@ def path_to(program: str | None) -> dict[str, str]:
 
 
 def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None = None) -> dict[str, Any]:
-    """Run the hook with an order for `hook.probe`, and return its answer."""
+    """Return the hook's answer to an order for `hook.probe`. It gets three tries: the machine may just be busy."""
+    for _ in range(2):
+        with suppress(HookTooSlow):
+            return _hook_once(command, env, order)
+    return _hook_once(command, env, order)
+
+
+def _hook_once(command: list[str], env: dict[str, str], order: dict[str, str] | None) -> dict[str, Any]:
+    started = time.monotonic()
     try:
         done = subprocess.run(
             command,
@@ -67,6 +79,9 @@ def hook(command: list[str], env: dict[str, str], order: dict[str, str] | None =
         answer = None
     if not isinstance(answer, dict):
         if done.stdout.strip() == b"{}" and not done.stderr:
+            # A missing program and a hook that is out of time give the same answer. Only the wait tells them apart.
+            if time.monotonic() - started >= deadline.SECONDS:
+                raise HookTooSlow(f"it ran out of its {deadline.SECONDS} seconds three times running")
             raise MemstoreError("it finds no memstore program that runs")
         words = shlex.split(command[2], comments=True) if command[1] == "-c" else []
         assigned = [word.partition("=")[2] for word in takewhile(lambda word: "=" in word, words)]
@@ -161,14 +176,14 @@ def _scratch_memory(folders: Folders) -> Iterator[Folders]:
 
 
 def _wait_for_worker(scratch: Folders) -> None:
-    errors, deadline = Path(scratch.in_data(probe.WORKER_ERRORS)), time.monotonic() + rpc.DEADLINE_SECONDS
+    errors, latest = Path(scratch.in_data(probe.WORKER_ERRORS)), time.monotonic() + rpc.DEADLINE_SECONDS
     if not errors.exists():
         raise MemstoreError("the hook ignored it, as one from another version of memstore would")
     while spool.WORKER_ENDED.strip().encode() not in (said := errors.read_bytes()).splitlines():
         if _PYTHON_GAVE_UP.search(said):
             time.sleep(0.2)  # For the last line, which names the cause.
             raise MemstoreError(f"the worker cannot start ({rpc.last_error(errors.read_bytes(), 1)})")
-        if time.monotonic() > deadline:
+        if time.monotonic() > latest:
             raise MemstoreError(f"the worker did not finish in {rpc.DEADLINE_SECONDS} seconds")
         time.sleep(0.02)
 

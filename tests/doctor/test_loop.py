@@ -24,6 +24,11 @@ from setup_cli.main import main
 main()
 """
 IN_THE_WORKER = "import sys\nif 'setup_cli.service.run_worker' in sys.orig_argv:\n    "
+STALL = """import os, sys, time
+from setup_cli.base import paths
+if 'hook' in sys.argv and {when}:
+    paths.locate = lambda **_: time.sleep(60)
+"""
 FAULTS = {
     "could not hand it to a worker": "import subprocess; subprocess.Popen = None",
     "the worker cannot start (ModuleNotFoundError": IN_THE_WORKER + "sys.modules['sqlite3'] = None",
@@ -50,6 +55,27 @@ def test_a_machine_that_is_slow_to_start_a_process_passes(machine):
     slow = "import subprocess as s, time; start = s.Popen; s.Popen = lambda *a, **k: time.sleep(2.6) or start(*a, **k)"
     give_hooks(machine, f"import sys\nif 'hook' in sys.argv:\n    {slow}")
     assert machine.check().statuses == {}
+
+
+@pytest.mark.slow
+def test_a_hook_that_runs_out_of_time_once_passes(machine):
+    mark = machine.path("has stalled")
+    give_hooks(
+        machine, STALL.format(when=f"not os.path.exists({str(mark)!r})") + f"    open({str(mark)!r}, 'w').close()"
+    )
+
+    assert machine.check().statuses == {}
+    assert mark.exists()
+
+
+@pytest.mark.slow
+def test_a_hook_that_always_runs_out_of_time_is_called_slow_and_not_missing(machine):
+    give_hooks(machine, STALL.format(when="True"))
+
+    found = machine.check()
+
+    assert found.statuses == {"hook": "fail"}
+    assert "ran out of its 2.5 seconds" in found.said("hook")
 
 
 @pytest.mark.slow
