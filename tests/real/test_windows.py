@@ -1,11 +1,13 @@
 """Windows' own Python under Wine, with install.ps1 and the hook lines in PowerShell. An install takes a minute."""
 
 import json
+import time
 import uuid
 from pathlib import Path
 
 import pytest
 
+from setup_cli.state import deadline
 from tests.agent import EVENT_SAMPLES, EVENTS, context_of, sample
 from tests.cli.install.machine import HOOK_FILES, NAMES, read, tree
 from tests.real.newcomer import copy_the_source
@@ -81,8 +83,14 @@ def fire(windows, host, session, event, *, hooks=None, env=None, **fields):
 
 
 def told(windows, host, prompt, **options):
+    """Ask up to three times: under Wine on a busy machine, a hook can reach its deadline and rightly say nothing."""
     more = {"transformedPrompt": prompt} if host == "copilot" else {}
-    return context_of(fire(windows, host, str(uuid.uuid4()), "prompt", prompt=prompt, **more, **options))
+    for _ in range(3):
+        started = time.monotonic()
+        reply = fire(windows, host, str(uuid.uuid4()), "prompt", prompt=prompt, **more, **options)
+        if reply or time.monotonic() - started < deadline.SECONDS:
+            break
+    return context_of(reply)
 
 
 def say(windows, host, wait_until, prompt, answer, **options):
