@@ -1,12 +1,10 @@
 """What was decided about a file reaches a real host's model once it has opened the file."""
 
-import uuid
-
 import pytest
 
 from tests.agent import context_of
 from tests.real.newcomer import copy_the_source
-from tests.real.test_windows import fire, windows  # noqa: F401
+from tests.real.test_windows import begin, fire, windows  # noqa: F401
 from tests.rig import NewFile, Shell, wine
 
 pytestmark = pytest.mark.real
@@ -41,9 +39,7 @@ def test_windows_paths(windows, tmp_path):  # noqa: F811
         {"command": f'cat "/c/users/{wine.USER}/my app/db/snapshot.sql"'},
         {"command": "Get-Content .\\db\\snapshot.sql"},
     ):
-        for _ in range(3):  # Under Wine on a busy machine, a hook can reach its deadline and say nothing.
-            if context_of(fire(windows, "claude", session := str(uuid.uuid4()), "prompt", prompt="Hello")):
-                break
+        session, _ = begin(windows, "claude", "Hello")
         told = context_of(fire(windows, "claude", session, "tool", tool_input=arguments))
         assert "About db/snapshot.sql:" in told, arguments
         assert FROZEN in told

@@ -82,14 +82,22 @@ def fire(windows, host, session, event, *, hooks=None, env=None, **fields):
     return json.loads(windows.powershell(line, **options).stdout)
 
 
-def told(windows, host, prompt, **options):
-    """Ask up to three times: under Wine on a busy machine, a hook can reach its deadline and rightly say nothing."""
+def begin(windows, host, prompt, **options):
+    """Return a new session and the reply to its first prompt.
+
+    It gets three tries: under Wine on a busy machine, a hook can reach its deadline and rightly say nothing.
+    """
     more = {"transformedPrompt": prompt} if host == "copilot" else {}
     for _ in range(3):
-        started = time.monotonic()
-        reply = fire(windows, host, str(uuid.uuid4()), "prompt", prompt=prompt, **more, **options)
+        session, started = str(uuid.uuid4()), time.monotonic()
+        reply = fire(windows, host, session, "prompt", prompt=prompt, **more, **options)
         if reply or time.monotonic() - started < deadline.SECONDS:
             break
+    return session, reply
+
+
+def told(windows, host, prompt, **options):
+    _, reply = begin(windows, host, prompt, **options)
     return context_of(reply)
 
 
