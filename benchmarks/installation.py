@@ -13,15 +13,13 @@ from pathlib import Path
 from statistics import median
 
 import notes
+from years import FACT
 
 from setup_cli.base.paths import Folders
 from setup_cli.state import spool
 
 PROJECT = Path(__file__).resolve().parents[1]
 WARM_UP_ROUNDS = 3
-MARKER = "zq61873"
-FACT = f"The billing staging database listens on port {MARKER}."
-QUESTION = "Which port does the billing staging database listen on?"
 HOOK = ["hook", "--harness", "claude"]
 
 # A child's peak starts at its parent's size, so the parent has to be small.

@@ -13,7 +13,8 @@ from statistics import median
 import httpx
 import notes
 import server
-from installation import FACT, MARKER, Installation
+from installation import Installation
+from years import FACT, MARKER
 
 from setup_cli.base import clock, projects
 from setup_cli.memory import episodes, stores

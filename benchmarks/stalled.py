@@ -12,7 +12,8 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
-from installation import HOOK, MARKER, QUESTION, WARM_UP_ROUNDS, Case, Installation
+from installation import HOOK, WARM_UP_ROUNDS, Case, Installation
+from years import MARKER, QUESTION
 
 TARGET = 1.2
 EVENTS = [

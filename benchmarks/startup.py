@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 import notes
-from installation import HOOK, MARKER, QUESTION, WARM_UP_ROUNDS, Case, Installation
+from installation import HOOK, WARM_UP_ROUNDS, Case, Installation
+from years import MARKER, QUESTION
 
 MOST_GROWTH = 1.3
 MOST_HOOK_MEGABYTES = 25
