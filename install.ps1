@@ -1,5 +1,5 @@
 # Installs memstore on Windows, without administrator rights, then starts `memstore setup` with the same arguments.
-# Run it again to upgrade or repair. It takes the variables that install.sh takes; docs/install.md has the details.
+# Run it again to upgrade or repair. It takes the variables that install.sh takes; see docs/using/install.md.
 #
 #   ~\.local\bin\memstore.exe starts the Python of one environment in ~\.local\share\memstore-cli, which has an
 #   env.PID.XXXXXX for each install. The file `current` there names it.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs memstore, without root, then starts `memstore setup` with the same arguments. Run it again to upgrade
-# or repair. docs/install.md has the details.
+# or repair. docs/using/install.md has the details.
 #
 #   MEMSTORE_SOURCE        a folder, a wheel, a wheel's URL or a git URL
 #   MEMSTORE_SHA256        the wheel's SHA-256; a URL may end in #sha256=... instead

@@ -1,4 +1,4 @@
-"""What memstore costs an agent's context, in characters. docs/benchmarks.md has the method.
+"""What memstore costs an agent's context, in characters. docs/contributing/benchmarks.md has the method.
 
 It starts the real agents, so run it under `tests/rig/offline`.
 """

@@ -1,4 +1,6 @@
-"""What hooks tell the model when labelled real conversations are played in order. docs/search.md has the method.
+"""What hooks tell the model when labelled real conversations are played in order.
+
+docs/contributing/quality.md has the method.
 
 A file is gzipped JSON: {"conversations": [{"turns": [{"prompt", "answer", "files", "calls"}]}], "labels"}.
 """

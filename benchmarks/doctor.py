@@ -1,4 +1,7 @@
-"""How long `memstore doctor` takes on a healthy machine with five agents. docs/troubleshooting.md has the figures."""
+"""How long `memstore doctor` takes on a healthy machine with five agents.
+
+docs/contributing/benchmarks.md has the figures.
+"""
 
 import argparse
 import json

@@ -1,4 +1,7 @@
-"""Setup on a 10 MB `.claude.json`, as a ratio to setup on a small one. docs/benchmarks.md has the method."""
+"""Setup on a 10 MB `.claude.json`, as a ratio to setup on a small one.
+
+docs/contributing/benchmarks.md has the method.
+"""
 
 import argparse
 import json

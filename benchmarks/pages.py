@@ -1,4 +1,7 @@
-"""How long the pages take to answer with a large store, here and on a server. docs/benchmarks.md has the method."""
+"""How long the pages take to answer with a large store, here and on a server.
+
+docs/contributing/benchmarks.md has the method.
+"""
 
 import argparse
 import random

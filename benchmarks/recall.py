@@ -1,4 +1,4 @@
-"""Recall@5 of `Engine.search` on conversations with labelled evidence. docs/search.md has the method.
+"""Recall@5 of `Engine.search` on conversations with labelled evidence. docs/contributing/quality.md has the method.
 
 Made for LoCoMo (Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang, 2024; snap-research/LoCoMo; CC BY-NC 4.0),
 which is not part of this project.

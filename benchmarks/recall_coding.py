@@ -1,4 +1,4 @@
-"""Recall and precision on model-labelled coding memories. docs/search.md has the method."""
+"""Recall and precision on model-labelled coding memories. docs/contributing/quality.md has the method."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""What search by meaning gains and costs. docs/semantic.md has the method and the data's sources."""
+"""What search by meaning gains and costs. docs/contributing/quality.md has the method and the data's sources."""
 
 import argparse
 import os

@@ -1,4 +1,7 @@
-"""Two replicas on PostgreSQL under 50 clients, and one of them killed. docs/benchmarks.md has the method."""
+"""Two replicas on PostgreSQL under 50 clients, and one of them killed.
+
+docs/contributing/benchmarks.md has the method.
+"""
 
 import argparse
 import http.client

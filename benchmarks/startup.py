@@ -1,4 +1,7 @@
-"""Whole-process CPU of what an agent waits for, as a ratio to `python -c pass`. docs/benchmarks.md has the method."""
+"""Whole-process CPU of what an agent waits for, as a ratio to `python -c pass`.
+
+docs/contributing/benchmarks.md has the method.
+"""
 
 import argparse
 import json

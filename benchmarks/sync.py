@@ -1,4 +1,4 @@
-"""What a sync costs with a large store, as a ratio to a small one. docs/benchmarks.md has the method."""
+"""What a sync costs with a large store, as a ratio to a small one. docs/contributing/benchmarks.md has the method."""
 
 import argparse
 import os

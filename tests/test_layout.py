@@ -1,4 +1,4 @@
-"""The contracts of docs/architecture.md that import-linter cannot hold."""
+"""The contracts of docs/contributing/architecture.md that import-linter cannot hold."""
 
 import graphlib
 import importlib

@@ -57,7 +57,7 @@ def test_every_agent_with_hooks_has_a_turn_and_a_composed_one_names_its_sources(
 
 
 def test_the_manual_has_a_row_for_every_agent():
-    table = (Path(__file__).parents[2] / "docs" / "hosts.md").read_text().partition("## What each agent gets")[2]
+    table = (Path(__file__).parents[2] / "docs/using/agents.md").read_text().partition("## What each agent gets")[2]
     rows = re.findall(r"^\| ([^|]+) \|", table.partition("\n## ")[0], re.MULTILINE)
 
     assert rows[1:] == [host.title for host in hosts.HOSTS]

@@ -1,1 +1,1 @@
-"""Keeps one person's embedded stores alike, through a folder or a git remote. docs/sync.md has the format."""
+"""Keeps one person's embedded stores alike, through a folder or a git remote. docs/using/sync.md has the format."""

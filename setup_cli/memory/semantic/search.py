@@ -1,4 +1,7 @@
-"""Adds meaning to a keyword search that found little. docs/semantic.md has the figures behind the numbers."""
+"""Adds meaning to a keyword search that found little.
+
+docs/contributing/quality.md has the figures behind the numbers.
+"""
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
