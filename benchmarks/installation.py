@@ -38,7 +38,7 @@ class Installation:
         self.program = folder / ".local/bin/memstore"
         self.python = folder / ".local/share/memstore-cli/current/bin/python"
         data = str(folder / ".local/share/memstore")
-        self.folders = Folders(data, data)
+        self.folders = Folders(data, data, chosen_by_variable=True)
         self.env = {"HOME": str(folder), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "MEMSTORE_HOME": data}
         path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
         env = os.environ | {"HOME": str(folder), "XDG_DATA_HOME": "", "PATH": path}
@@ -47,7 +47,8 @@ class Installation:
 
     def with_another_store(self, name):
         other, data = copy.copy(self), f"{self.folders.data}-{name}"
-        other.folders, other.env = Folders(data, data), self.env | {"MEMSTORE_HOME": data}
+        other.folders = Folders(data, data, chosen_by_variable=True)
+        other.env = self.env | {"MEMSTORE_HOME": data}
         return other
 
     def run(self, *arguments, **options):

@@ -4,7 +4,6 @@ docs/contributing/benchmarks.md has the method.
 """
 
 import argparse
-import random
 import subprocess
 import sys
 import tempfile
@@ -16,11 +15,10 @@ from statistics import median
 import httpx
 import notes
 import server
+import years
 from installation import Installation
-from years import FACT, MARKER
+from years import MARKER
 
-from setup_cli.base import clock, projects
-from setup_cli.memory import episodes, stores
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
 from setup_cli.server.app import open_state
@@ -30,28 +28,6 @@ from setup_cli.server.orgs import members
 from tests.postgres import running_cluster
 
 MOST_MILLISECONDS = 200
-TURNS_IN_A_SESSION = 20
-AGENTS = ("claude", "codex", "gemini")
-
-
-def fill(store, here, count):
-    """Half is in one project, and the rest in 50 others: a year's turns with their recalls, notes and 500 rules."""
-    chance, texts, rule_every = random.Random(0), notes.generate(2 * count), count // 500 + 1
-    for number in range(count // TURNS_IN_A_SESSION):
-        project, session = here if number % 2 else f"example.com/acme/p{number % 100}", f"session-{number}"
-        agent, batch, told = AGENTS[number % 3], [], []
-        for at in range(number * TURNS_IN_A_SESSION, (number + 1) * TURNS_IN_A_SESSION):
-            kind = "preference" if at % rule_every == 0 else "note" if at % 10 == 1 else "conversation"
-            text = f"Asked: {next(texts)}\nAnswered: {next(texts)}" if kind == "conversation" else next(texts)
-            when = clock.stamp(time.time() - (count - at) / count * 365 * 86400)
-            made = episodes.new(episodes.stable_id(at), text, kind, project, source=agent, session=session, at=when)
-            batch.append({**made, "agent": agent})
-            recall = {"created_at": when, "event": "prompt", "reason": "match", "size": 300}
-            told += [{**recall, "id": each["id"]} for each in chance.choices(batch, k=2)]
-        store.put(batch)
-        report = {"session": session, "harness": agent, "project": project, "at": when, "has_ended": True}
-        store.record({**report, "served": [], "recalls": told}, [])
-    return session, store.remember(episodes.statement(FACT, here, source="benchmark"))["statement"]["id"]
 
 
 def cases(session, fact):
@@ -94,8 +70,7 @@ def measure(base, chosen, runs, headers=None):
 
 
 def on_this_machine(installation, count, runs):
-    with stores.local(installation.folders) as store:
-        chosen = cases(*fill(store, projects.at(installation.folders, str(installation.repo)).name, count))
+    chosen = cases(*years.fill_home(installation.folders, installation.repo, count))
     command, place = [installation.program, "ui", "--no-browser"], {"env": installation.env, "cwd": installation.repo}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, **place) as ui:
         try:
@@ -113,7 +88,8 @@ def on_a_server(folder, count, runs):
         person = people.create_verified(database, "member@example.com")
         members.create_org(database, "acme")
         members.add(database, "acme", person.id)
-        chosen = cases(*fill(Engine(database, Viewer("acme", person.id)), server.PROJECT, count))
+        places = [(f"example.com/acme/p{number}", {}) for number in range(years.PROJECTS)]
+        chosen = cases(*years.fill(Engine(database, Viewer("acme", person.id)), count, places))
         database.execute("VACUUM ANALYZE")
         base = f"http://127.0.0.1:{server.start_replica(stack, url, folder).port}/orgs/acme"
         cookie = f"__Host-memstore_session={sessions.start(database, person.id)}"

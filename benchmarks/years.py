@@ -1,9 +1,11 @@
 """A store as years of use leave it, written through the calls that the worker makes."""
 
+import os
 import random
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import notes
 
@@ -24,10 +26,10 @@ _SECONDS = 3 * 365 * 86400
 
 
 def fill_home(folders, repo, turns):
-    """Fill the embedded store, and check out the other projects beside `repo`. Returns what `fill` does."""
+    """Fill the embedded store of the home that holds `repo`, and check out the other projects. See `fill`."""
     others = [_check_out(Path(repo).with_name("projects"), number) for number in range(1, PROJECTS)]
-    found = [projects.at(folders, str(folder)) for folder in (repo, *others)]
-    with stores.local(folders) as store:
+    with mock.patch.dict(os.environ, HOME=str(Path(repo).parent)), stores.local(folders) as store:
+        found = [projects.at(folders, str(folder)) for folder in (repo, *others)]
         store.database.execute("PRAGMA synchronous = OFF")
         return fill(store, turns, [(project.name, project.origin()) for project in found])
 
