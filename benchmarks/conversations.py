@@ -3,6 +3,11 @@
 docs/contributing/quality.md has the method.
 
 A file is gzipped JSON: {"conversations": [{"turns": [{"prompt", "answer", "files", "calls"}]}], "labels"}.
+A call has `command`, `output` and `failed`. `labels` has three lists, whose places count from 0:
+
+    recall  `at` (conversation, turn), and `helps`: the earlier turns of which any one would help, or none
+    rules   `sentence`, and `explicit` if its wording says that it lasts
+    fixes   `at` (conversation, turn, call), `fix`, and `earlier`: the turn that first solved it
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How long `memstore doctor` takes on a healthy machine with five agents.
 
-docs/contributing/benchmarks.md has the figures.
+docs/using/troubleshooting.md has the figures.
 """
 
 import argparse

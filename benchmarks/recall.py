@@ -2,6 +2,9 @@
 
 Made for LoCoMo (Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang, 2024; snap-research/LoCoMo; CC BY-NC 4.0),
 which is not part of this project.
+
+The file is a gzipped JSON list of conversations. Each has `episodes` (`text`, `source`, `session`, `created_at`) and
+`questions` (`text`, and as `evidence` the sources that answer it).
 """
 
 import argparse
