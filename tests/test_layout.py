@@ -14,7 +14,7 @@ from setup_cli import addons, hosts
 from setup_cli.state.data_files import DATA_FILES
 
 SOURCE = Path(setup_cli.__file__).parent
-MEMBERS = ("opening", "on_words", "after_event", "after_change", "exchange", "files_holding")
+MEMBERS = ("opening", "on_words", "after_event", "after_change", "exchange", "files_holding", "unread_files")
 
 
 def found_in(pattern, *folders):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from setup_cli.addons.contract import FilesHolding, Listener, Writers
     from setup_cli.base.paths import Folders
+    from setup_cli.base.projects import Project
     from setup_cli.memory.frame import Sections
     from setup_cli.memory.model import Selection
     from setup_cli.memory.types import Memory
@@ -22,9 +23,9 @@ if TYPE_CHECKING:
     from setup_cli.state.situation import Situation
 
 ADDONS = {
-    "memento": ("opening", "on_words", "after_event", "files_holding"),
-    "starter": ("after_event",),
-    "keeper": ("after_change", "files_holding"),
+    "memento": ("opening", "on_words", "after_event", "files_holding", "unread_files"),
+    "starter": ("after_event", "unread_files"),
+    "keeper": ("after_change", "files_holding", "unread_files"),
     "sync": ("after_change", "exchange", "files_holding"),
 }
 # What users call them, when they ask an agent to import.
@@ -69,6 +70,11 @@ def exchange(folders: Folders, take_in: Callable[[], None], seconds: float, *, w
 def files_holding(folders: Folders, memory: Memory, selection: Selection) -> list[FilesHolding]:
     """Before forgetting, while the memories can still be read: the user's own files that hold them too."""
     return [function(folders, memory, selection) for function in _each("files_holding")]
+
+
+def unread_files(folders: Folders, project: Project) -> list[str]:
+    """For doctor: the user's files that hooks and the worker pass over, each with the cause and the next step."""
+    return [problem for function in _each("unread_files") for problem in function(folders, project)]
 
 
 def _each(member: str) -> Iterator[Callable[..., Any]]:

@@ -12,6 +12,8 @@ _MOST_KEY_PIECES = 100
 _ENDLESS_KEY = re.compile(
     rf"(?:^|[{{,])[ \t\[]*+(?:(?>{KEY_PIECE.pattern})[ \t]*+\.[ \t]*+){{{_MOST_KEY_PIECES + 1}}}", re.M
 )
+# For the slips that people make most.
+REMEDY = 'Put text in straight quotes, as in "off", and a path with backslashes in single ones'
 
 
 def loads(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:

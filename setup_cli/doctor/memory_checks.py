@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
+from setup_cli import addons
 from setup_cli.base import clock, files, log, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
@@ -47,6 +48,7 @@ def run(folders: Folders, *, deep: bool) -> list[Finding]:
     if can_open:
         findings += run_checks(folders, store=partial(store, deep=deep))
     findings += run_checks(folders, settings=capture_and_recall, paused=paused, queue=queue, limits=limits_reached)
+    findings += run_checks(folders, files=unread_files)
     if can_open:
         findings += run_checks(folders, model=model, semantic=semantic)
     # A store or a copy that cannot be read has its own check.
@@ -190,6 +192,12 @@ def capture_and_recall(folders: Folders) -> Iterator[Finding]:
         yield warn("settings", "Recall is off.", "Unset MEMSTORE_RECALL, or run `memstore config set recall every`.")
     if chosen.capture and chosen.recall != "off":
         yield ok("settings", "Capture and recall are on.")
+
+
+def unread_files(folders: Folders) -> Iterator[Finding]:
+    for problem in addons.unread_files(folders, projects.here(folders)):
+        cause, _, step = problem.rpartition(". ")
+        yield warn("files", f"{cause}, so memstore passes it over.", step)
 
 
 def paused(folders: Folders) -> Iterator[Finding]:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+from setup_cli.base import markdown_outline
+
 # Arguments, and the output of a command.
 _FILLED_IN = re.compile(r"\$(?:ARGUMENTS|@|\d+|\{[^}]*\})|!`[^`]*`")
 _MOST_FILES = 500
@@ -20,7 +21,8 @@ def texts_in(*folders: Path) -> list[str]:
     for path in islice((path for folder in folders for path in folder.rglob("*.md")), _MOST_FILES):
         with suppress(OSError):
             if path.is_file() and path.stat().st_size <= _MOST_BYTES:
-                texts.append(_FRONT_MATTER.sub("", path.read_text("utf-8-sig", errors="replace")))
+                lines = path.read_text("utf-8-sig", errors="replace").split("\n")  # As the agents read it.
+                texts.append("\n".join(lines[markdown_outline.front_matter_end(lines) :]))
     return texts
 
 

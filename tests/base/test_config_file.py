@@ -1,7 +1,10 @@
 """config.toml as people save it."""
 
+from pathlib import Path
+
 import pytest
 
+from setup_cli.base import paths, settings
 from setup_cli.base.settings import config_file
 
 
@@ -38,3 +41,41 @@ def test_an_endless_key_is_refused_unparsed(tmp_path):
     values, [problem] = config_file.read(str(path))
     assert values is None
     assert "nested more than 100 levels" in problem
+
+
+@pytest.mark.parametrize(
+    ("content", "captures"),
+    [
+        (b"capture = off\n", False),
+        (b"recall_limit = 3\nCapture: False", False),
+        (b'capture = "of"\n', False),
+        (b"[settings]\ncapture = false\n", False),
+        (b"# r\xe9glages\ncapture = false\n", False),
+        ("capture = false\r\n".encode("utf-16"), False),
+        (b"capture = on\n", True),
+        (b"# capture = false\nrecall = first\n", True),
+        (b"capture = true\nrecall_limit = 0\n", True),
+    ],
+)
+def test_a_slip_in_turning_capture_off_does_not_leave_it_on(home, content, captures):
+    folders = paths.locate()
+    Path(folders.config_file).parent.mkdir(parents=True, exist_ok=True)
+    Path(folders.config_file).write_bytes(content)
+    chosen = settings.load_for_host(folders)
+    assert (chosen.capture, bool(chosen.problems)) == (captures, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (rb'insights_root = "/backup\notes"', "Put the path in single quotes"),
+        (rb'semantic = "/models\best"', "Put the path in single quotes"),
+        (b"recall = first", "straight quotes"),
+        (b"recall_limit = 3\n# r\xe9glages", "not UTF-8 text (line 2). Save it as UTF-8"),
+    ],
+)
+def test_a_slip_is_named_with_its_remedy(tmp_path, content, words):
+    (path := tmp_path / "config.toml").write_bytes(content)
+    values, [problem] = config_file.read(str(path))
+    assert not values
+    assert words in problem

@@ -7,6 +7,7 @@ from pathlib import Path
 from setup_cli.addons.contract import FilesHolding, naming
 from setup_cli.base import log, settings
 from setup_cli.base.paths import Folders
+from setup_cli.base.projects import Project
 from setup_cli.memory import stores
 from setup_cli.memory.model import Selection
 from setup_cli.memory.types import Memory
@@ -20,6 +21,13 @@ def after_change(folders: Folders) -> None:
             copy.refresh(folders, root)
     except Exception as error:  # The next change tries the copy again.
         log.write(folders, "insights", log.describe(error))
+
+
+def unread_files(folders: Folders, project: Project) -> Iterator[str]:
+    if root := settings.load_for_host(folders).insights_root:
+        from setup_cli.addons.keeper import copy
+
+        yield from copy.unreadable(Path(root))
 
 
 def files_holding(folders: Folders, memory: Memory, selection: Selection) -> FilesHolding:
@@ -56,5 +64,6 @@ class _InMarkdown(FilesHolding):
         for path in (root / name for name in tree.markdown_files(root)):
             with suppress(OSError):
                 text = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+                text = text.replace("\0", "")  # We cannot edit a file that was saved as UTF-16, so it has to be named.
                 if any(mark["id"] in self._sources for mark in marked.MARK.finditer(text)):
                     yield str(path)

@@ -2,13 +2,13 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from setup_cli.addons.keeper import marked, tree
+from setup_cli.addons.keeper import layout, marked, tree
 from setup_cli.addons.keeper.pages import KINDS, Pages
 from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
@@ -19,6 +19,11 @@ from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import ID_PATTERN, stable_id
 from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import SUPERSEDED
+
+_OUR_NAMES = {
+    Path(name).name.lower()
+    for name in (layout.INSIGHTS, layout.NOTES, layout.SUMMARY, layout.PENDING, layout.BEHAVIOR, layout.INDEX)
+}
 
 
 def refresh(folders: Folders, root: str, *, anew: bool = False) -> None:
@@ -35,6 +40,22 @@ def refresh(folders: Folders, root: str, *, anew: bool = False) -> None:
                     if ID_PATTERN.fullmatch(Path(other).stem):  # An earlier root's, which names tasks.
                         files.remove(other)
             anew = False
+
+
+def unreadable(root: Path) -> Iterator[str]:
+    """Say of each file in the layout that cannot be kept up to date, why."""
+    for path in (root / name for name in tree.markdown_files(root)):
+        try:
+            if path.name.lower() in _OUR_NAMES and files.is_readable(path):
+                _check_editable(path.read_bytes(), path)
+        except MemstoreError as error:
+            yield str(error)
+
+
+def _check_editable(content: bytes, name: object) -> None:
+    """The person's lines may be in a legacy code page, and keep their bytes. In UTF-16 we could not find ours."""
+    if b"\0" in content:
+        raise MemstoreError(f"{name} is not UTF-8 text. Save it as UTF-8.")
 
 
 def _position(local: Engine) -> list[Any]:
@@ -93,8 +114,7 @@ def _edit(root: Path, name: str, change: Callable[[str], str]) -> None:
         raise MemstoreError("It is not a file inside the folder.")
     for _ in range(3):
         before = _content(path)
-        if b"\0" in before:
-            raise MemstoreError("It is not UTF-8 text. Save it as UTF-8.")
+        _check_editable(before, "It")
         after = change(before.decode(errors="surrogateescape")).encode(errors="surrogateescape")
         if after == before:
             return

@@ -17,6 +17,7 @@ _STATUSES = {
     **dict.fromkeys((DONE, "complete", "completed", "finished", "closed"), DONE),
 }
 _HEADING = re.compile(r" {0,3}##(?:\s(.*)|$)", re.DOTALL)
+_HEADING_WITH_NO_SPACE = re.compile(r"##([^#].*)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _DASHES = "-‐‑‒–—―−"
 _DATED = re.compile(rf"(?<![\w/.:])(?P<date>{dates.TIME_PATTERN})[)\]]?$", re.IGNORECASE)
@@ -24,7 +25,7 @@ _DATED_WITH_A_REMARK = re.compile(rf" [{_DASHES}]+ (?P<date>(?>{dates.TIME_PATTE
 _MEANT_AS_A_DATE = re.compile(rf" [{_DASHES}]+ (?P<date>(?=.*\d:\d\d|\d+[-/.]\d+[-/.]\d{{4}}|\d{{4}}[-/]\d)[^—–]+)$")
 _LONGEST_DATE = 70
 _TAG = re.compile(r"[_*]\((repo|cwd|from task):(.*)\)[_*]", re.IGNORECASE)
-_FIELD = re.compile(rf"(?:[{_DASHES}*+•] ?)?\*{{0,2}}(\w+)(?:\*\*:|:\*\*|:)(.*)")
+_FIELD = re.compile(rf"(?:[{_DASHES}*+•] ?)?(?:\*{{0,2}}|__)([^\W_]+)(?:(?:\*\*|__) ?:|:\*\*|:__|:)(.*)")
 _TASK_FIELDS = ("status", "repos", "repo", "project", "cwd", "captured")
 _MAX_TOPIC = 80
 _CUT = "…"
@@ -125,7 +126,8 @@ def _body(text: str) -> list[str]:
 def _is_format(line: str) -> bool:
     line = line.lstrip("\\")
     is_field = _field(line)[0] in (*_TASK_FIELDS, "type", "description")
-    return is_field or bool(_HEADING.match(line) or _TAG.fullmatch(line.strip()) or marked.MARK.fullmatch(line.strip()))
+    is_heading = _HEADING.match(line) or _cramped_heading(line)
+    return is_field or bool(is_heading or _TAG.fullmatch(line.strip()) or marked.MARK.fullmatch(line.strip()))
 
 
 def _text(lines: list[str]) -> str:
@@ -148,7 +150,7 @@ def _sections(text: str) -> list[_Section | Problem]:
     if any(map(_HEADING.match, lines[:front])):  # Those were rules between entries.
         front = 0
     for index, line in enumerate(lines[front:], start=front):
-        heading = _HEADING.match(line)
+        heading = _HEADING.match(line) or _cramped_heading(line)
         # A fence that was never closed must not swallow the records after it.
         if heading and (
             not is_fenced or _date_in(line) or _field("".join(lines[index + 1 : index + 2]))[0] in _TASK_FIELDS
@@ -163,6 +165,12 @@ def _sections(text: str) -> list[_Section | Problem]:
         elif line.strip("- ") and not line.startswith("# ") and not (found and isinstance(found[-1], Problem)):
             found.append(Problem(index + 1, "This text is under no heading. Put a line `## Topic` above it."))
     return found
+
+
+def _cramped_heading(line: str) -> re.Match[str] | None:
+    """One with no space after its marks, which its date gives away."""
+    found = _HEADING_WITH_NO_SPACE.match(line)
+    return found if found and _date_in(line) else None
 
 
 def _date_in(heading: str) -> re.Match[str] | None:

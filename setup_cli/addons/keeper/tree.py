@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from setup_cli.addons.keeper import layout, records
 from setup_cli.addons.keeper.records import Entry, Problem, Task
+from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import storable
 
@@ -41,13 +42,17 @@ def configured_root() -> Path:
         lines = _read(path).splitlines()
     except MemstoreError as error:
         raise MemstoreError(f"{path}: {error} {remedy}") from None
-    values = [line.partition(":")[2].strip() for line in lines if line.partition(":")[0].strip() == "insights_root"]
+    values = [line.partition(":")[2].strip() for line in lines if _key(line) == "insights_root"]
     for value in values[-1:]:
         for spelled in (value, value.partition(" #")[0].strip()):
-            name = os.path.expanduser(spelled.strip("\"'"))
+            name = os.path.expanduser(os.path.expandvars(spelled.strip("\"'")))
             if name and os.path.isdir(Path.home() / name):
                 return Path.home() / name
     raise MemstoreError(f"insights_root in {path} is missing, or names no folder. {remedy}")
+
+
+def _key(line: str) -> str:
+    return line.partition(":")[0].strip().strip("\"'")
 
 
 def markdown_files(root: Path, on_error: Callable[[OSError], None] | None = None) -> list[str]:
@@ -100,8 +105,6 @@ def _read(path: Path) -> str:
     try:
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise MemstoreError(f"It is not a file of at most {MAX_BYTES:,} bytes.")
-        return storable(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise MemstoreError("It is not UTF-8 text. Save it as UTF-8.") from None
+        return user_text.plain(path.read_bytes(), "It")
     except OSError as error:
         raise MemstoreError(f"It cannot be read ({error.strerror}).") from None

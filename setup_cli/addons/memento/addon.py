@@ -10,7 +10,7 @@ from setup_cli.hosts import events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import TypeVar
 
     from setup_cli.addons.contract import FilesHolding, Listener, Writers
@@ -75,6 +75,12 @@ def files_holding(folders: Folders, memory: Memory, selection: Selection) -> Fil
     from setup_cli.addons.memento.files_holding import InVaults
 
     return InVaults(folders, memory, selection)
+
+
+def unread_files(folders: Folders, project: projects.Project) -> Iterator[str]:
+    from setup_cli.addons.memento import unread
+
+    return unread.of_project(folders, project)
 
 
 def _writer(folders: Folders, vault: approval.Vault, item: Item) -> Writer:

@@ -97,13 +97,13 @@ def _line(row: Row, artifact: Artifact, held: list[Artifact], today: date) -> st
 def _next_steps(folder: Folder, root: str) -> list[str]:
     try:
         found = survey.next_file(folder, Path(root))
-    except MemstoreError:
-        return []
+    except MemstoreError as error:
+        return [_shown(f"- Nothing that can be read: {error}", 400)]
     steps = [
-        f"{title}: {line.lstrip('-* ')}".removeprefix(": ")
+        f"{title}: {line.lstrip('-*+ ')}".removeprefix(": ")
         for title, body in markdown.sections(redact(found[1][:20_000]) if found else "")
         for line in body.split("\n")
-        if not line.lstrip("-*_ ").lower().startswith("updated:")
+        if not line.lstrip("-*+_ ").lower().startswith("updated:")
     ]
     return [_shown(f"- {step}", 300) for step in steps]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from setup_cli.addons import file_records
 from setup_cli.addons.contract import FilesHolding, Writers, naming
-from setup_cli.addons.memento import approval, index, notes
+from setup_cli.addons.memento import approval, index, notes, unread
 from setup_cli.addons.memento.vault import NEXT, artifacts, decisions, session_log
 from setup_cli.addons.memento.vault.artifacts import Artifact
 from setup_cli.addons.memento.vault.folder import ChangedMeanwhile, Folder
@@ -65,7 +65,10 @@ class InVaults(FilesHolding):
         self._folders = folders
         self._problems: list[str] = []
         has_vault = _vaults_of(folders, GENERAL)  # With none, no server is asked.
-        self.edits = edits_for(folders, memory.preview(selection, limit=10_000)["erased"] if has_vault else [])
+        erased = memory.preview(selection, limit=10_000)["erased"] if has_vault else []
+        self.edits = edits_for(folders, erased)
+        unreadable = (why for vault in sorted(_by_vault(folders, erased)) for why in unread.in_vault(Folder(vault)))
+        self._problems += (f"A file of a vault was not searched for it: {why}" for why in unreadable)
 
     def make_edits(self) -> None:
         """A file that cannot be edited stays in `edits`, and does not stop the rest."""

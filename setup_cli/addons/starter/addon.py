@@ -3,12 +3,14 @@
 import json
 import os
 import time
+from collections.abc import Iterator
 from typing import NotRequired
 
 from setup_cli.addons import file_records
 from setup_cli.addons.contract import Writers
 from setup_cli.addons.starter import pieces, sources
-from setup_cli.base import clock, files, projects
+from setup_cli.base import clock, files, projects, settings
+from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
@@ -55,6 +57,16 @@ def after_event(folders: Folders, writers: Writers, item: Item) -> None:
             writer.capture(_notes(text, name, project, known[name], saved_at), replacing=new["session"])
     if known != before:
         files.write_json(record, known)
+
+
+def unread_files(folders: Folders, project: projects.Project) -> Iterator[str]:
+    if not (project.root and settings.load_for_host(folders).starter):
+        return
+    for source in sources.of(project.folders[0], project.root):
+        try:
+            source.read_or_raise()
+        except MemstoreError as error:
+            yield str(error)
 
 
 def _notes(text: str, name: str, project: str, version: Version, saved_at: float) -> list[Episode]:

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from setup_cli.base import markdown_outline
 from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory.model import PROCEDURE
@@ -11,9 +12,6 @@ from setup_cli.memory.model import PROCEDURE
 DOCUMENT = "document"
 
 _MAX_BODY = 850
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n(?:.*\n)*?)?---[ \t]*(?:\n|\Z)")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
-_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _IMPORT = re.compile(r"@\S+")
 _STEP = re.compile(r"^ *\d+[.)] ", re.MULTILINE)
 _PROGRAMS = r"(?:\./\S+|make|just|npm|npx|pnpm|yarn|bun|uv|pip|poetry|pytest|cargo|go|mvn|gradle|docker|kubectl|git)"
@@ -26,10 +24,11 @@ _COMMAND = re.compile(
 
 def split(markdown: str) -> Iterator[tuple[str, str]]:
     """The kind and the text of each piece."""
+    lines = storable(markdown).split("\n")
     # Redacted whole, since a key or a private part can span headings.
-    text = redact(_FRONT_MATTER.sub("", storable(markdown)))
-    for title, lines in _sections(text):
-        for body in _bodies(lines):
+    text = redact("\n".join(lines[markdown_outline.front_matter_end(lines) :]))
+    for title, section in _sections(text):
+        for body in _bodies(section):
             is_procedure = len(_STEP.findall(body)) > 1 or _COMMAND.search(body)
             yield PROCEDURE if is_procedure else DOCUMENT, f"{title}:\n{body}" if title else body
 
@@ -37,16 +36,12 @@ def split(markdown: str) -> Iterator[tuple[str, str]]:
 def _sections(text: str) -> Iterator[tuple[str, list[str]]]:
     headings: dict[int, str] = {}
     lines: list[str] = []
-    fence = ""
-    for line in text.split("\n"):
-        if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
-        if not fence and (heading := _HEADING.match(line)):
+    for level, line, is_code in markdown_outline.outline(text.split("\n")):
+        if level:
             yield _title(headings), lines
-            level, lines = len(heading[1]), []
-            headings = {depth: above for depth, above in headings.items() if depth < level}
-            headings[level] = heading[2].strip()
-        elif fence or not _IMPORT.fullmatch(line.strip()):
+            headings, lines = {depth: above for depth, above in headings.items() if depth < level}, []
+            headings[level] = line
+        elif is_code or not _IMPORT.fullmatch(line.strip()):
             lines.append(line.rstrip())
     yield _title(headings), lines
 

@@ -3,10 +3,11 @@
 import itertools
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from setup_cli.base import user_text
+from setup_cli.base.errors import MemstoreError
 from setup_cli.hosts import having, instruction_files
 
 _RULE_FOLDERS = (".claude/rules", ".cursor/rules")
@@ -20,14 +21,23 @@ class Source:
     boundary: Path
 
     def read(self) -> tuple[str, float]:
-        """Its text and when it was saved. A file that is not to be read has no text."""
+        """Its text and when it was saved. A file that is not to be read, or cannot be, has no text."""
+        try:
+            return self.read_or_raise()
+        except MemstoreError:
+            return "", 0
+
+    def read_or_raise(self) -> tuple[str, float]:
         real = Path(os.path.realpath(self.path))
-        # Within the repository too, a link could name `.env` or git's own files.
-        if real.is_relative_to(self.boundary) and _is_markdown(real.name):
-            with suppress(OSError, UnicodeDecodeError):
-                if real.is_file() and (status := real.stat()).st_size <= instruction_files.MAX_BYTES:
-                    return real.read_text(encoding="utf-8-sig"), status.st_mtime
-        return "", 0
+        try:
+            # Within the repository too, a link could name `.env` or git's own files.
+            if not (real.is_relative_to(self.boundary) and _is_markdown(real.name) and real.is_file()):
+                return "", 0
+            if (status := real.stat()).st_size > instruction_files.MAX_BYTES:
+                raise MemstoreError(f"{self.path} is over {instruction_files.MAX_BYTES // 1000} KB. Split it.")
+            return user_text.plain(real.read_bytes(), self.path), status.st_mtime
+        except OSError as error:
+            raise MemstoreError(f"{self.path} cannot be read ({error.strerror}). Correct that.") from error
 
 
 def of(checkout: str, root: str) -> Iterator[Source]:

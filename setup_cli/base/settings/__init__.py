@@ -104,6 +104,8 @@ def _read_through_cache(folders: Folders) -> tuple[dict[str, Any], list[str]]:
         values, problems = config_file.read(folders.config_file)
         if values is None:  # A typo must not turn capture back on: keep what the file last said.
             values = cache.get("values", {})
+        if problems and config_file.means_to_stop_capture(folders.config_file):
+            values = {**values, "capture": False}
         cache = {"version": version, "values": values, "problems": problems}
         try:
             files.write_json(cache_path, cache)

@@ -2,20 +2,28 @@
 
 import codecs
 import os
+import re
 from pathlib import Path
 from typing import Any
 
-from setup_cli.base import files, toml_text
+from setup_cli.base import files, toml_text, user_text
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.lines import BOM
 from setup_cli.base.settings.options import option_named
+
+_CAPTURE_NOT_ON = re.compile(rb"(?i)(?:\A|[\r\n])[^\w#\r\n]*+(?:\w+[._])?capture\b(?!\W*+(?:on|true|yes|1)\b)")
 
 
 def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:
     """The good values, or None if the file cannot be parsed at all, and a message for each fault."""
     try:
-        written = toml_text.loads(_read_bytes(path).decode("utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
-        return None, [f"{path} cannot be read as UTF-8 TOML: {error}. Correct the file, or delete it."]
+        written = toml_text.loads(user_text.plain(_read_bytes(path), path))
+    except user_text.NotUtf8 as error:
+        return None, [str(error)]
+    except OSError as error:
+        return None, [f"{path} cannot be read: {error.strerror}. Correct that, or delete it."]
+    except (ValueError, RecursionError) as error:
+        return None, [f"{path} is not valid TOML: {error}. Correct the file, or delete it. {toml_text.REMEDY}."]
     values, problems = {}, []
     for name, given in written.items():
         try:
@@ -23,6 +31,14 @@ def read(path: str) -> tuple[dict[str, Any] | None, list[str]]:
         except MemstoreError as error:
             problems.append(f"{path}: {error}")
     return values, problems
+
+
+def means_to_stop_capture(path: str) -> bool:
+    """For a file with faults: whether a line, however it is written, gives `capture` anything but "on"."""
+    try:
+        return bool(_CAPTURE_NOT_ON.search(_read_bytes(path).replace(b"\0", b"")))
+    except OSError:
+        return False
 
 
 def write(path: str, name: str, value: Any) -> None:
@@ -33,7 +49,7 @@ def write(path: str, name: str, value: Any) -> None:
     if values is None:
         raise MemstoreError(problems[0])
     before = _read_bytes(path)
-    text = before.decode("utf-8-sig")
+    text = re.sub(r"\r(?!\n)", "\n", before.decode().replace(BOM, ""))
     line_end = "\r\n" if "\r\n" in text else "\n"
     document = tomlkit.parse(text + line_end if text and not text.endswith("\n") else text)
     item = tomlkit.item(value)

@@ -112,7 +112,7 @@ class Location(Option):
         path = os.path.expanduser(given.strip()) if isinstance(given, str) else None
         if path is None or (path and not os.path.isabs(path)):
             raise MemstoreError(f"{where} is {given!r}. Set it to a full path, or to '' for none.")
-        return path
+        return _as_typed(path, where)
 
 
 class Embedder(Option):
@@ -126,7 +126,7 @@ class Embedder(Option):
         if not text or text.lower() in _SWITCH_WORDS:
             return self.USUAL if _SWITCH_WORDS.get(text.lower()) else self.OFF
         if os.path.isabs(path := os.path.expanduser(text)):
-            return os.path.normpath(path)
+            return _as_typed(os.path.normpath(path), where)
         parts = text.split("/")
         if len(parts) == 2 and text.isascii() and all(map(_is_hub_name, parts)):
             return text
@@ -154,6 +154,13 @@ OPTIONS: dict[str, Option] = {
     "shutdown_timeout": Seconds(2, 2, "ReMe: the seconds that it has to answer when you leave it"),
     "timezone": Zone("Asia/Shanghai", "ReMe: the zone whose dates its notes have"),
 }
+
+
+def _as_typed(path: str, where: str) -> str:
+    """TOML reads the backslash and the n of "C:\\notes" as a line end."""
+    if any(character < " " for character in path):
+        raise MemstoreError(f"{where} holds a control character: {path!r}. Put the path in single quotes.")
+    return path
 
 
 def _is_hub_name(text: str) -> bool:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.settings import config_file
 from setup_cli.base.settings.options import OPTIONS
@@ -37,7 +38,9 @@ def take(source: Path, config: str) -> Import:
     if not source.is_file():
         return found
     try:
-        given = json.loads(source.read_text("utf-8-sig"))
+        given = json.loads(user_text.plain(source.read_bytes(), "It"))
+    except user_text.NotUtf8 as error:
+        return Import(problems=[f"{error} Then run this again."])
     except (OSError, ValueError, RecursionError) as error:
         return Import(problems=[f"It cannot be read as UTF-8 JSON ({error}). Correct it, and run this again."])
     if not isinstance(given, dict):

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import condensed, one_line
 from setup_cli.cli.memory.first_steps import open_memory, prepare_here, typed_or_piped
@@ -53,7 +54,7 @@ def edit(
     draft = _draft_in_an_editor(before) if len(revision) == 1 else None
     try:
         if draft:
-            revision["text"] = _read(draft)
+            revision["text"] = user_text.plain(draft.read_bytes(), "The text")
         kept, remarks = service.edit(folders, memory, revision)
     except MemstoreError as error:
         if draft and draft.stat().st_size:
@@ -87,13 +88,6 @@ def _draft_in_an_editor(memory: Episode) -> Path:
             f"The editor ({editor}) ended with {code}, so nothing was changed. Set $EDITOR, or use --text."
         )
     return draft
-
-
-def _read(draft: Path) -> str:
-    try:
-        return draft.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise MemstoreError("The text was not saved as UTF-8, so nothing was changed.") from error
 
 
 def _discard(draft: Path | None) -> None:

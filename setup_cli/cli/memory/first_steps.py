@@ -2,12 +2,10 @@
 
 import functools
 import os
-import sys
 from typing import TYPE_CHECKING
 
 from setup_cli.backends.contract import RoutedMemory
-from setup_cli.base import paths, projects
-from setup_cli.base.errors import MemstoreError
+from setup_cli.base import paths, projects, user_text
 from setup_cli.base.projects import Project
 from setup_cli.cli.terminal import warn
 from setup_cli.memory import episodes
@@ -55,10 +53,4 @@ def limits_of_this_shell(folders: paths.Folders, here: Project) -> tuple["Limits
 
 def typed_or_piped(words: list[str]) -> str:
     """Join the words, or for `-` read stdin, which no shell has expanded."""
-    if words != ["-"]:
-        return " ".join(words)
-    with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
-        piped = stdin.read(episodes.MAX_TEXT + 1)
-    if len(piped) > episodes.MAX_TEXT:
-        raise MemstoreError(f"The text is over the limit of {episodes.MAX_TEXT:,} characters. Shorten or split it.")
-    return piped
+    return user_text.from_stdin(episodes.MAX_TEXT) if words == ["-"] else " ".join(words)

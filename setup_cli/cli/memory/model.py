@@ -1,11 +1,10 @@
 """`memstore model`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from setup_cli.base import paths, settings
+from setup_cli.base import paths, settings, user_text
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.text import counted
 from setup_cli.cli.options import AsJson
@@ -36,7 +35,7 @@ def set_model(
     """Name the model. From then on, stored text is sent to it."""
     from setup_cli.base.settings import config_file
 
-    named = endpoint.named(name, url, daily_tokens, sys.stdin.readline(4_000) if key_stdin else "")
+    named = endpoint.named(name, url, daily_tokens, _piped_key() if key_stdin else "")
     folders = paths.locate()
     chosen = settings.load(folders)
     paths.prepare(folders)
@@ -82,3 +81,8 @@ def run() -> None:
     say(f"{counted(outcome.done, 'job')} done.")
     if outcome.problems:
         raise MemstoreError(" ".join([*dict.fromkeys(outcome.problems), "That work stays queued."]))
+
+
+def _piped_key() -> str:
+    """The first line that holds anything. `pass` prints notes below it, and cmd's `echo` keeps the quotes."""
+    return user_text.from_stdin(4_000, one_line=True).strip().partition("\n")[0].strip(" \t\"'")

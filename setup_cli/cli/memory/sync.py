@@ -1,7 +1,6 @@
 """`memstore sync`."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -13,7 +12,7 @@ from setup_cli.addons.sync import exchange, membership, status, syncing
 from setup_cli.addons.sync.membership import Membership
 from setup_cli.addons.sync.project_names import ProjectNames
 from setup_cli.addons.sync.sealing import Key
-from setup_cli.base import paths, projects
+from setup_cli.base import paths, projects, user_text
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
@@ -202,8 +201,7 @@ def _ask_to_send(folders: Folders, joined: Membership, *, yes: bool) -> None:
 def _given_key(*, from_stdin: bool) -> Key:
     if not from_stdin:
         return Key.parse(terminal.secret("The key that `memstore sync init` printed:", flag="--key-stdin"))
-    with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as stdin:
-        return Key.parse(stdin.readline(_LONGEST_KEY) if stdin.isatty() else stdin.read(_LONGEST_KEY))
+    return Key.parse(user_text.from_stdin(_LONGEST_KEY, one_line=True))
 
 
 def _project(folders: Folders, given: str, known: list[str] | None = None) -> str:

@@ -1,7 +1,6 @@
 """`memstore vault`: the commands that change a vault. Those that only read it are in `vault_reports`."""
 
 import os
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -23,7 +22,7 @@ from setup_cli.addons.memento.vault import (
     stated_artifacts,
 )
 from setup_cli.addons.memento.vault.folder import Folder
-from setup_cli.base import homes, paths, projects
+from setup_cli.base import homes, paths, projects, user_text
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.cli.memory import vault_reports
 from setup_cli.cli.options import Yes
@@ -107,7 +106,8 @@ def add(
         "activates when": activates_when,
     }
     kind = kind or ("E" if fix else "S" if activates_when else "D" if invalidates_if else None)
-    artifact = _artifact(_from_stdin() if text == "-" else text, kind, {**clauses, "expires:": expires})
+    text = user_text.from_stdin(artifacts.MAX_TEXT) if text == "-" else text
+    artifact = _artifact(text, kind, {**clauses, "expires:": expires})
     if expires and not artifact.expires:
         raise UsageError(f"--expires takes a date such as 2030-03-01, not {expires!r}.")
     if confidence and impact:
@@ -174,11 +174,12 @@ def _approve(folder: str) -> None:
 
 
 def _here() -> tuple[paths.Folders, projects.Project, str]:
-    """Return the folders, the project and its root. Raise if its vault is off."""
+    """Return the folders, the project and its root. Raise if its vault is off, or its config unreadable."""
     folders = paths.locate()
     project = projects.here(folders)
     if finding.is_skipped(root := str(project.root)):
         raise MemstoreError(f"{os.path.join(root, SKIP)} turns this project's vault off. Delete it to use one.")
+    finding.checked_config(root)
     return folders, project, root
 
 
@@ -204,18 +205,6 @@ def _index() -> None:
         folders, project, _ = _here()
         with queue.writing(folders) as writers, spool.locked(folders, lock_timeout=10):
             index.refresh(folders, writers, project)
-
-
-def _from_stdin() -> str:
-    limit = 4 * artifacts.MAX_TEXT  # Bytes: a character takes at most four.
-    if len(given := sys.stdin.buffer.read(limit + 1)) > limit:
-        raise UsageError(
-            f"Stdin holds more than {artifacts.MAX_TEXT:,} characters, the limit of an artifact. Shorten it."
-        )
-    try:
-        return given.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError("Stdin is not UTF-8 text. Give the artifact as UTF-8.") from error
 
 
 def _artifact(text: str, kind: str | None, clauses: dict[str, str | None]) -> artifacts.Artifact:

@@ -14,6 +14,7 @@ from setup_cli.addons.memento.reports.decay import STOP_WORDS_FILE, Decay
 from setup_cli.addons.memento.vault import filing
 from setup_cli.addons.memento.vault.artifacts import KINDS, NOISE
 from setup_cli.addons.memento.vault.survey import Survey
+from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.text import counted
 from setup_cli.cli.memory import vault_lookup
@@ -140,4 +141,4 @@ def _stop_words(vault: Survey, chosen: Path | None) -> str:
     file = chosen or vault.root / STOP_WORDS_FILE
     if chosen and not chosen.is_file():
         raise UsageError(f"--stopwords: {chosen} is not a file.")
-    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+    return user_text.plain(file.read_bytes(), file) if file.is_file() else ""

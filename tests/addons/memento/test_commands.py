@@ -122,7 +122,7 @@ def test_add_reads_stdin_as_text(user, run):
 def test_add_refuses_stdin(user, run, given, cause):
     vault(user.repo)
 
-    with pytest.raises(UsageError, match=cause):
+    with pytest.raises(MemstoreError, match=cause):
         run("vault", "add", "-", stdin=given)
 
     assert held(user.repo) == {}

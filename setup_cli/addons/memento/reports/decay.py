@@ -41,7 +41,7 @@ class Decay:
     def __init__(self, survey: Survey, today: date, *, min_age: int, uses_git: bool, stop_words: str = "") -> None:
         self._entries = survey.entries
         self._today, self._min_age, self._uses_git = today, min_age, uses_git
-        listed = (word for line in stop_words.casefold().splitlines() for word in line.partition("#")[0].split())
+        listed = (word for line in stop_words.splitlines() for word in keywords(line.partition("#")[0]))
         self._stop_words = staleness.STOP_WORDS | set(listed)
         self._history = functools.cache(_commits)
         self._subjects = [

@@ -3,6 +3,7 @@
 import os
 
 from setup_cli.addons.memento.vault import CONFIG, CONTEXT, DEFAULT_FOLDER, SKIP
+from setup_cli.base.errors import MemstoreError
 from setup_cli.base.files import is_readable
 
 
@@ -20,7 +21,7 @@ def folder_of(root: str) -> str | None:
 
 
 def configured_folder(root: str) -> str:
-    return expanded(config(root).get("memory_path", ""))
+    return expanded(config(root).get("memory_path", "").replace("\\", "/"))  # As a teammate on Windows wrote it.
 
 
 def expanded(path: str) -> str:
@@ -28,26 +29,37 @@ def expanded(path: str) -> str:
 
 
 def logs_by_itself(root: str) -> bool:
-    return config(root).get("auto_log", "").lower() not in ("false", "no", "off", "0")
+    """Whoever gave `auto_log` a value that is no plain yes did not ask for hooks to write."""
+    return config(root).get("auto_log", "on").lower() in ("true", "yes", "y", "on", "1")
 
 
 def config(root: str) -> dict[str, str]:
+    """For hooks. A file that cannot be read may have turned their writing off."""
+    try:
+        return checked_config(root)
+    except MemstoreError:
+        return {"auto_log": "off"}
+
+
+def checked_config(root: str) -> dict[str, str]:
     path = os.path.join(root, CONFIG)
     if not is_readable(path):
         return {}
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return scalars(file.read(10_000).splitlines())
+    from setup_cli.base import user_text
+
+    with open(path, "rb") as file:
+        return scalars(user_text.plain(b"".join(file.readline(1_000) for _ in range(500)), path).split("\n"))
 
 
 def scalars(lines: list[str]) -> dict[str, str]:
     """The top-level `key: value` lines of YAML. Models write these files, and a strict parser refuses many."""
     found: dict[str, str] = {}
     for line in lines:
-        key, has_colon, value = line.partition(":")
-        if has_colon and key[:1].isalpha():
+        key, has_sign, value = line.partition("=" if "=" in line.partition(":")[0] else ":")
+        if has_sign and key.lstrip("\"'")[:1].isalpha():
             value = value.strip()
             is_quoted = value[:1] in ("'", '"') and value[0] in value[1:]
-            found[key.strip()] = (
-                value[1 : value.index(value[0], 1)] if is_quoted else f" {value}".split(" #")[0].strip()
-            )
+            bare = f" {value}".replace("\t#", " #").split(" #")[0].strip()
+            name = key.strip().strip("\"'").lower().replace("-", "_")
+            found[name] = value[1 : value.index(value[0], 1)] if is_quoted else bare
     return found

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from setup_cli.addons.memento.vault import CONTEXT
-from setup_cli.base import files
+from setup_cli.base import files, user_text
 from setup_cli.base.errors import CannotWrite, MemstoreError
 
 MAX_BYTES = 2_000_000
@@ -36,13 +36,9 @@ class Folder:
         if not real.is_file() or real.stat().st_size > MAX_BYTES:
             raise MemstoreError(f"{path} is not a file of at most {MAX_BYTES // 10**6} MB. Split or move it.")
         try:
-            if "\0" not in (text := real.read_bytes().decode()):
-                return text
-        except UnicodeDecodeError:
-            pass
+            return user_text.exact(real.read_bytes(), path)
         except OSError as error:
             raise MemstoreError(f"{path} cannot be read: {error.strerror}.") from error
-        raise MemstoreError(f"{path} is not UTF-8 text. Save it as UTF-8.")
 
     def write(self, name: str, text: str, *, was: str | None) -> None:
         """Replace the file atomically, unless it no longer holds `was`: an editor takes no lock."""
