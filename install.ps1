@@ -283,6 +283,8 @@ function Install-Package {
         Invoke-Python -m pip --quiet --disable-pip-version-check --no-input install --compile --no-user --no-warn-script-location $requirement 'distlib>=0.3.9'
     }
     Invoke-Python -c $writeLauncher $it.bin "memstore-$PID" $mark
+    # It only saves time, so a version that has no such step installs all the same.
+    $null = Invoke-Quietly $it.python -I -m setup_cli.install.program.pack_bytecode
 }
 
 function Test-Program {

@@ -249,7 +249,7 @@ build_environment() {
 }
 
 fill_environment() {
-    create_environment && fetch && install_package && write_launcher && try_out && write_receipt
+    create_environment && fetch && install_package && write_launcher && pack_bytecode && try_out && write_receipt
 }
 
 create_environment() {
@@ -326,8 +326,11 @@ write_launcher() {
     # uv's start-up file only serves builds with distutils, and would run in every hook.
     rm -f "$environment"/lib/*/site-packages/_virtualenv.pth
     built_for=$(run_python -c 'import sys; print(sys.version_info[:2])') || return
+    packages=$(run_python -c 'import os, sys, sysconfig
+print(os.path.relpath(sysconfig.get_path("purelib"), sys.prefix))') || return
     {
-        printf '%s\n' '#!/bin/sh' "environment=$(quoted "$environment")" "built_for='$built_for'"
+        printf '%s\n' '#!/bin/sh' "environment=$(quoted "$environment")" "built_for='$built_for'" \
+            "packages=$(quoted "$packages")"
         cat <<'LAUNCHER'
 if [ ! "$0" -ef "$environment/bin/memstore" ]; then
     environment=$(command -p readlink -f "$0")
@@ -336,12 +339,16 @@ fi
 if [ "${1:-}" = --without-python ]; then
     shift
 elif [ -x "$environment/bin/python" ]; then
-    exec "$environment/bin/python" -I -c "import os, sys
-del sys.argv[0]
+    # A hook skips Python's search for packages, and is told where they are.
+    if [ "${1:-}" = hook ]; then flags=-IS; else flags=-I; fi
+    exec "$environment/bin/python" $flags -c "import os, sys
+_, packages, *sys.argv = sys.argv
+if sys.flags.no_site:
+    sys.path.append(packages)
 if sys.version_info[:2] != $built_for:
     os.execv('/bin/sh', ['sh', sys.argv[0], '--without-python'] + sys.argv[1:])
 from setup_cli.main import main
-main()" "$0" "$@"
+main()" "$environment/$packages" "$0" "$@"
 fi
 
 PATH=${PATH:+$PATH:}/usr/bin:/bin
@@ -377,6 +384,11 @@ fi
 LAUNCHER
     } >"$environment/bin/memstore.$$" &&
         chmod 755 "$environment/bin/memstore.$$" && mv -f "$environment/bin/memstore.$$" "$environment/bin/memstore"
+}
+
+# It only saves time, so a version that has no such step installs all the same.
+pack_bytecode() {
+    run_python -m setup_cli.install.program.pack_bytecode 2>/dev/null || true
 }
 
 try_out() {
@@ -431,7 +443,7 @@ renew_launcher() {
     environment=$root/$(readlink "$root/current")
     backend=$(recorded backend) source=$(recorded source) sha256=$(recorded sha256)
     server=$(recorded server) extras=$(recorded extras)
-    write_launcher && write_receipt && write_link
+    write_launcher && pack_bytecode && write_receipt && write_link
 }
 
 # An open agent may still be running an earlier one, and another installer may be filling its own.
