@@ -40,7 +40,7 @@ class Move:
 
     def path(self, recorded: str) -> str:
         """Return where a recorded path is now."""
-        home = self._home_of(recorded)
+        home = self._home_of(recorded) if self.former else None
         if home is None or home in self._now:
             return recorded
         return os.path.normpath(os.path.join(self._now[-1], os.path.relpath(recorded, home)))

@@ -78,7 +78,7 @@ def _read_payload() -> Payload:
             pass
         raise MemstoreError(f"A payload of over {MAX_PAYLOAD_BYTES // 1_000_000} MB was skipped.")
     try:
-        payload = json.loads(raw.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(raw.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
