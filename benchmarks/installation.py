@@ -127,7 +127,7 @@ class Case:
     def peak_megabytes(self):
         given = self.make_input()
         with self._start([self.installation.python, "-S", "-c", _PRINT_PEAK, *self.argv], subprocess.PIPE) as process:
-            return int(process.communicate(given)[1]) * 1024 / 1e6
+            return int(process.communicate(given)[1].splitlines()[-1]) * 1024 / 1e6
 
     def _start(self, argv, stderr=None):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr, "text": True}

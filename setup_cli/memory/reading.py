@@ -84,6 +84,9 @@ class Reader:
     def page(self, selection: Selection, *, after: int) -> tuple[list[Episode], int]:
         """The next of the viewer's own episodes, and where the page after them starts."""
         where, values = self.own(selection)
+        if (selection.id, selection.session, selection.kinds) == (None, None, None):
+            # This keeps the planner to the primary key. By any other index, each page would sort all that is left.
+            where = f"({where}) IS TRUE"
         sql = f"SELECT {_COLUMNS}, seq FROM episodes WHERE {where} AND seq > ? ORDER BY seq LIMIT {_BATCH}"
         rows = self.database.execute(sql, [*values, after])
         return [episode_of(row) for row in rows], rows[-1][-1] if rows else after

@@ -43,7 +43,7 @@ from setup_cli.memory.types import (
     Session,
     Topic,
 )
-from setup_cli.service import changes, code_files, meaning, quotations
+from setup_cli.service import changes, code_files, meaning, quotations, repeats
 from setup_cli.state import staleness
 
 if TYPE_CHECKING:
@@ -163,7 +163,7 @@ class _Router:
                 break
         found = [episode for part in parts for episode in part["results"]]
         found.sort(key=lambda episode: (episode.get("score", 0), episode["created_at"]), reverse=True)
-        stale, distinct = self._stale(wanted.get("projects")), list(_once_each(found))
+        stale, distinct = self._stale(wanted.get("projects")), repeats.once_each(found)
         return {
             "results": [staleness.with_sentence(episode, stale) for episode in distinct[:limit]],
             "total": sum(part["total"] for part in parts) - (len(found) - len(distinct)),
@@ -238,23 +238,24 @@ class _Router:
         found = [staleness.with_sentence(episode, stale) for episode in found]
         found.sort(key=lambda episode: -episode.get("score", 0))
         teams = {team: self._open(team) for team in self._teams_to_read(projects)}
-        found = list(_once_each(found))[:limit]
+        found = repeats.once_each(found)[:limit]
         found = meaning.added(self.folders, teams, self.notify, query, projects, limit, found)
         return [staleness.with_sentence(episode, stale) for episode in found]
 
     def newest(self, selection: Selection, limit: int) -> list[Episode]:
         found = [episode for memory in self._each(selection.projects) for episode in memory.newest(selection, limit)]
-        return list(_once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True)))[:limit]
+        return repeats.once_each(sorted(found, key=lambda episode: episode["created_at"], reverse=True))[:limit]
 
     def export(self, selection: Selection) -> Iterator[Episode]:
-        return _once_each(episode for memory in self._holders(selection) for episode in memory.export(selection))
+        found = (episode for memory in self._holders(selection) for episode in memory.export(selection))
+        return repeats.once_each_of_many(found) if self.contexts.teams else found
 
     def count(self, selection: Selection) -> int:
         return sum(memory.count(selection) for memory in self._holders(selection))
 
     def preview(self, selection: Selection, limit: int) -> Changes:
         parts = [memory.preview(selection, limit) for memory in self._holders(selection)]
-        if quoting := list(_once_each(quotations.beyond(self.folders, self.contexts.teams, selection, parts))):
+        if quoting := repeats.once_each(quotations.beyond(self.folders, self.contexts.teams, selection, parts)):
             parts.append({"erased": [], "shortened": quoting, "restored": [], "counts": {"shortened": len(quoting)}})
         counts = sum((Counter(part["counts"]) for part in parts), Counter())
         return {
@@ -416,12 +417,3 @@ def _require_replaceable(older: Episode | None, statement: Episode, person: str)
             f"Nothing was stored: {statement['replaces']} is not a statement of yours in {statement['project']}. "
             "To be rid of one that is kept elsewhere, forget it."
         )
-
-
-def _once_each(episodes: Iterable[Episode]) -> Iterator[Episode]:
-    """Drop repeats: a memory imported into a team is also in the embedded store."""
-    seen = set()
-    for episode in episodes:
-        if episode["id"] not in seen:
-            seen.add(episode["id"])
-            yield episode
