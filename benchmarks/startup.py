@@ -12,10 +12,16 @@ from functools import partial
 from pathlib import Path
 
 import notes
+import years
 from installation import HOOK, WARM_UP_ROUNDS, Case, Installation
 from years import MARKER, QUESTION
 
 MOST_GROWTH = 1.3
+SMALL = 10_000
+# No hook can do without these, so this is what Python itself costs one.
+_LEAST_A_HOOK_DOES = "import gc, os; gc.disable(); import json, sqlite3, threading; os._exit(0)"
+_ASKED = "Why does the invoice exporter drop the last row of each ledger?"
+_ANSWER = "The invoice exporter's pager stops one row early, at offset zq40417. I moved its bound by one."
 MOST_HOOK_MEGABYTES = 25
 
 
@@ -28,6 +34,9 @@ def cases(installation):
 
         return Case(name, installation, [installation.program, *arguments], make_input, is_right)
 
+    def python(name, code):
+        return Case(name, installation, [installation.python, "-c", code], str, "".__eq__)
+
     def event(name, **fields):
         return partial(installation.in_new_conversation, name, **fields)
 
@@ -38,12 +47,17 @@ def cases(installation):
     tool_call = event("PostToolUse", tool_name="Bash", tool_input={"command": "ls"}, tool_response={"stdout": "src"})
     unrelated = prompt("Translate the sidebar greeting into Portuguese.")
     return [
-        (Case("`python -c pass`", installation, [installation.python, "-c", "pass"], str, "".__eq__), None),
-        (case("Hook at the start of a conversation", HOOK, start, "search_memory"), None),
+        (python("`python -c pass`", "pass"), None),
+        (python("Importing `json`, `sqlite3` and `threading`", _LEAST_A_HOOK_DOES), None),
+        (case("Hook at the start of a conversation", HOOK, start, "Recent conversations"), None),
         (case("Hook after a tool call", HOOK, tool_call, None), 2.2),
-        (case("Prompt that recalls nothing", HOOK, unrelated, None), 3.2),
-        (case("Prompt with recall", HOOK, prompt(QUESTION), MARKER), 3.2),
-        (case("The same, after 400 common words", HOOK, prompt(f"{notes.common_words(400)}. {QUESTION}"), MARKER), 3.9),
+        (case("Prompt that recalls nothing", HOOK, unrelated, None), 3.0),
+        (case("Prompt with recall", HOOK, prompt(QUESTION), MARKER), 3.0),
+        (
+            case("Recall of a turn", HOOK, prompt("The invoice exporter drops a row again."), "zq40417"),
+            None,
+        ),
+        (case("After 400 common words", HOOK, prompt(f"{notes.common_words(400)}. {QUESTION}"), MARKER), 3.9),
         (case("`memstore mcp` to its `tools/list` reply", ["mcp"], handshake, "search_memory"), 2.5),
         (case("`memstore --version`", ["--version"], str, "memstore "), 2),
         (case("`memstore --help`", ["--help"], str, "doctor"), 15),
@@ -61,6 +75,14 @@ def handshake():
     return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
 
 
+def fill(installation, turns):
+    """The last turn comes through the hooks and the worker, which leaves the index as it is in use."""
+    years.fill_home(installation.folders, installation.repo, turns)
+    for name, fields in (("UserPromptSubmit", {"prompt": _ASKED}), ("Stop", {"last_assistant_message": _ANSWER})):
+        installation.run(*HOOK, input=installation.payload(name, "last", **fields).encode(), capture_output=True)
+    installation.run("flush", capture_output=True)
+
+
 def measure(case):
     case.measure()
     if "start" in case.name:
@@ -68,10 +90,10 @@ def measure(case):
     case.installation.empty_the_queue()
 
 
-def report(rows, memories):
+def report(rows, turns):
     """Print the table, and return the targets that were missed."""
     baseline, fastest_baseline, missed = rows[0][1].cpu, rows[0][1].least_cpu, []
-    print(f"| Process | Target | {memories // 10:,} memories | {memories:,} | Growth | Fastest run | Peak MB |")
+    print(f"| Process | Target | {SMALL:,} turns | {turns:,} | Growth | Fastest run | Peak MB |")
     print("|---" * 7 + "|")
     for small, large, target in rows:
         ratio, growth, peak = large.cpu / baseline, large.cpu / small.cpu, large.peak_megabytes()
@@ -86,23 +108,23 @@ def report(rows, memories):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memories", type=int, default=100_000, help="in the larger store; the other has a tenth")
+    parser.add_argument("--turns", type=int, default=1_000_000, help="in the larger store; a million fill 4 GB")
     parser.add_argument("--runs", type=int, default=30)
     options = parser.parse_args()
-    if options.memories < 10 or options.runs < 1:
-        parser.error("--memories must be at least 10, and --runs at least 1")
+    if options.turns < SMALL or options.runs < 1:
+        parser.error(f"--turns must be at least {SMALL}, and --runs at least 1")
     with tempfile.TemporaryDirectory() as folder:
         large = Installation(Path(folder))
         small = large.with_another_store("small")
-        small.fill(options.memories // 10)
-        large.fill(options.memories)
+        fill(small, SMALL)
+        fill(large, options.turns)
         rows = [(few, many, target) for (few, _), (many, target) in zip(cases(small), cases(large), strict=True)]
         for _ in range(WARM_UP_ROUNDS + options.runs):
             for few, many, _ in rows:
                 measure(few)
                 measure(many)
         print(f"\nPython {platform.python_version()}: {rows[0][1].cpu * 1000:.1f} ms, median of {options.runs} runs\n")
-        missed = report(rows, options.memories)
+        missed = report(rows, options.turns)
     sys.exit(f"Missed: {'; '.join(missed)}" if missed else 0)
 
 
