@@ -7,12 +7,14 @@ the text from the database's files, in case the process is killed in between.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from setup_cli.memory.database import Database
 from setup_cli.memory.learning import policy
 
 _ERASURE, _IDENTITY, _OWED = "last erasure", "identity", "erasure owed"
 RESTORING = "restoring"
+_put_off: ContextVar[str | None] = ContextVar("the org whose text is wiped later", default=None)
 
 
 def note(database: Database) -> None:
@@ -20,7 +22,7 @@ def note(database: Database) -> None:
 
 
 def owe(database: Database) -> None:
-    policy.store(database, "", _OWED, "yes")
+    policy.store(database, "", _OWED, os.urandom(8).hex())
 
 
 def is_owed(database: Database) -> bool:
@@ -29,9 +31,24 @@ def is_owed(database: Database) -> bool:
 
 def finish(database: Database) -> None:
     """Wipe deleted text if that is owed. Call it outside a transaction."""
-    if is_owed(database):
+    if owed := _value(database, _OWED):
         database.erase_deleted()
-        database.execute("DELETE FROM policies WHERE org = '' AND name = ?", [_OWED])
+        # What someone else has forgotten meanwhile is still owed.
+        database.execute("DELETE FROM policies WHERE org = '' AND name = ? AND value = ?", [_OWED, owed])
+
+
+@contextmanager
+def putting_off(org: str) -> Iterator[None]:
+    """Meanwhile this org's engines wipe nothing, so that the caller can `finish` once for all that they forget."""
+    token = _put_off.set(org)
+    try:
+        yield
+    finally:
+        _put_off.reset(token)
+
+
+def is_put_off(org: str) -> bool:
+    return _put_off.get() == org
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import sys
+import time
 
 from setup_cli.base import files
 from setup_cli.base.errors import CannotWrite, MemstoreError
@@ -26,12 +27,15 @@ _UNINDEXED_ENDS = """
 """
 _IMPOSSIBLE_VERSION = 10_000
 _WRITER_LOCK_TIMEOUT = 30
+# SQLite's own waiting slows to ten tries a second, which would miss the pauses between the steps of a long job.
+_SECONDS_BETWEEN_TRIES = 0.003
 # Only on a network disk does a reader wait for a commit.
 _HOOK_LOCK_TIMEOUT = 0.3
 _NOT_TEXT = "some of its text is not UTF-8"
 # SQLite reports these as ordinary errors.
 _SIGNS_OF_DAMAGE = ("unsupported file format", "invalid fts5 file format", "vtable constructor failed")
 _REFUSED_WRITES = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR_SHM", "SQLITE_IOERR_WRITE")
+_WORTH_WAITING = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY")
 _ROWS_AT_ONCE = 1_000
 _UNLOCKED_TRIES = 5
 
@@ -43,6 +47,7 @@ class Damaged(MemstoreError):
 class SQLiteDatabase:
     def __init__(self, path: str, lock_timeout: float) -> None:
         self.path = path
+        self._lock_timeout = lock_timeout
         self._has_indexed = False
         self._views: Sequence[str] = ()
         # The languages that the index has stems in, and the state of the store when that was so.
@@ -53,17 +58,29 @@ class SQLiteDatabase:
             raise _explained(error, path) from error
 
     def _connect(self, lock_timeout: float) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=lock_timeout, isolation_level=None, check_same_thread=False)
+        timeout = min(lock_timeout, _SECONDS_BETWEEN_TRIES)
+        return sqlite3.connect(self.path, timeout=timeout, isolation_level=None, check_same_thread=False)
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         try:
-            return self._connection.execute(sql, parameters).fetchall()
+            return self._when_unlocked(sql, parameters)
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.DatabaseError as error:
             raise _explained(error, self.path) from error
         except UnicodeDecodeError as error:  # SQLite's own message quotes the damaged bytes.
             raise _damaged(self.path, _NOT_TEXT) from error
+
+    def _when_unlocked(self, sql: str, parameters: Sequence[object]) -> list[tuple[Any, ...]]:
+        deadline = 0.0
+        while True:
+            try:
+                return self._connection.execute(sql, parameters).fetchall()
+            except sqlite3.OperationalError as error:
+                deadline = deadline or time.monotonic() + self._lock_timeout
+                if getattr(error, "sqlite_errorname", "") not in _WORTH_WAITING or time.monotonic() >= deadline:
+                    raise
+            time.sleep(_SECONDS_BETWEEN_TRIES / 3)  # SQLite does not always wait before it gives up.
 
     def transaction(self) -> SQLiteDatabase:
         return self
@@ -87,7 +104,7 @@ class SQLiteDatabase:
             if self._has_indexed:
                 from setup_cli.memory.sqlite import segments
 
-                segments.keep_few(self)
+                segments.keep_few(self, self.path)
         finally:
             self._connection.close()
 
@@ -161,17 +178,9 @@ class SQLiteDatabase:
         return self._languages[1]
 
     def erase_deleted(self) -> None:
-        from setup_cli.memory.sqlite import segments
+        from setup_cli.memory.sqlite import erasure
 
-        # Deleted words stay in the index until it is merged, in free pages until a vacuum, and in the log.
-        segments.merge_all(self)
-        self.execute("VACUUM")
-        [(was_blocked, _, _)] = self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if was_blocked:
-            raise MemstoreError(
-                f"It is forgotten, but another program is reading {self.path}, so its text stays in "
-                f"{self.path}-wal until that program closes the store."
-            )
+        erasure.erase_deleted(self, self.path)
 
 
 class UnlockedDatabase(SQLiteDatabase):
