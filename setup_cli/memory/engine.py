@@ -137,7 +137,7 @@ class Engine(Writer):
     def revise(self, revision: Revision) -> Kept:
         with self.transaction():
             kept = revising.revise(self, revision)
-        erasure_flags.finish(self.database)
+        self._wipe_deleted_text()
         return kept
 
     def rate(self, rating: Rating) -> str | None:
@@ -175,14 +175,12 @@ class Engine(Writer):
     def forget(self, selection: Selection) -> int:
         with self.transaction():
             count = erasing.erase(self, selection)
-        erasure_flags.finish(self.database)
+        self._wipe_deleted_text()
         return count
 
     def cut(self, forgotten: ForgottenWords, text: str = "") -> None:
-        found = erasing.quoting(self, forgotten, text)  # It can be slow, and other writers wait for a transaction.
-        with self.transaction():
-            erasing.cut(self, forgotten, [each["id"] for each in found])
-        erasure_flags.finish(self.database)
+        erasing.cut(self, forgotten, text, self.transaction)
+        self._wipe_deleted_text()
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:
         with self.transaction():
@@ -198,6 +196,10 @@ class Engine(Writer):
 
     def is_outdated(self, statement: Episode) -> bool:
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
+
+    def _wipe_deleted_text(self) -> None:
+        if not erasure_flags.is_put_off(self.viewer.org):
+            erasure_flags.finish(self.database)
 
     def _merged_with(self, known: Episode | None, statement: Episode) -> Episode:
         if not known or known.get("version_of"):  # An earlier text stays in its memory's history.

@@ -3,25 +3,26 @@
 import glob
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Literal
 
 from setup_cli import addons
 from setup_cli.addons.contract import Edit, FilesHolding, naming
 from setup_cli.backends.writers import Writers
-from setup_cli.base import paths
+from setup_cli.base import locks, paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import stores
-from setup_cli.memory.forgetting import fix_traces
+from setup_cli.memory.forgetting import erasure_flags, fix_traces
 from setup_cli.memory.forgetting.tombstones import without_passages
 from setup_cli.memory.learning import traces
-from setup_cli.memory.model import FIX, Selection, own_kind
+from setup_cli.memory.model import FIX, Selection, Viewer, own_kind
 from setup_cli.memory.types import Changes, Episode, Memory
 from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, spool
 from setup_cli.worker import housekeeping
 from setup_cli.worker.progress import all_progress
 
+_LONGEST_WAIT_FOR_ANOTHER = 125
 _SORTS: tuple[Literal["erased", "shortened", "restored"], ...] = ("erased", "shortened", "restored")
 
 
@@ -41,15 +42,15 @@ class Forgetting:
 
     def run(self, *, edit_files: bool = False) -> int:
         """Forget, and return how many memories went. Files are edited only if the user has agreed."""
-        folders, editing = self._folders, [holding for holding in self._holding if edit_files and holding.edits]
-        paths.prepare(folders)
-        with spool.locked(folders):
-            finish(folders, self._memory)
-            forgetting.begin(folders, self._selection, edits_files=bool(editing))
-            forgotten = _forget(folders, self._memory, self._selection, editing)
-        if spool.waiting(folders):  # A hook that finds the lock taken starts no worker.
-            spool.start_worker()
-        return forgotten
+        with together(self._folders, self._memory):
+            return self.run_among_others(edit_files=edit_files)
+
+    def run_among_others(self, *, edit_files: bool = False) -> int:
+        """`run`, inside `together`."""
+        editing = [holding for holding in self._holding if edit_files and holding.edits]
+        with _holding_the_queue(self._folders):
+            forgetting.begin(self._folders, self._selection, edits_files=bool(editing))
+            return _forget(self._folders, self._memory, self._selection, editing)
 
     def notices(self) -> Iterator[str]:
         """After `run`: where the memories may still be."""
@@ -59,12 +60,59 @@ class Forgetting:
             yield naming("What is left of a damaged store may still hold it, until you delete", set_aside)
 
 
-def finish(folders: paths.Folders, memory: Memory) -> None:
-    """Finish an interrupted forget. Needs `spool.locked`."""
+@contextmanager
+def together(folders: paths.Folders, memory: Memory) -> Iterator[None]:
+    """For the block's forgets, the store's files are wiped once, at its end."""
+    paths.prepare(folders)
+    with _wiping_afterwards(folders, _LONGEST_WAIT_FOR_ANOTHER):
+        if forgetting.is_unfinished(folders):
+            with _holding_the_queue(folders):
+                _finish_interrupted(folders, memory)
+        yield
+
+
+def finish(folders: paths.Folders, memory: Memory, lock_timeout: float) -> None:
+    """Finish an interrupted forget. Raises LockBusy at once if it is still running."""
+    with _wiping_afterwards(folders, 0), _holding_the_queue(folders, lock_timeout):
+        _finish_interrupted(folders, memory)
+
+
+@contextmanager
+def _wiping_afterwards(folders: paths.Folders, lock_timeout: float) -> Iterator[None]:
+    """Wiping is the slow part, so the queue is free by then. The last forget stays on record until it is done."""
+    with locks.held(f"{folders.database}.forgetting.lock", lock_timeout):
+        try:
+            with erasure_flags.putting_off(Viewer().org):
+                yield
+        except MemstoreError:
+            with suppress(MemstoreError):
+                _wipe(folders)  # Some may have gone before this one failed.
+            raise
+        try:
+            _wipe(folders)
+        except MemstoreError:  # The user is told, and no other command is to fail for it.
+            forgetting.end(folders)
+            raise
+        forgetting.end(folders)
+
+
+def _wipe(folders: paths.Folders) -> None:
+    with stores.local(folders, create=False) as local:
+        erasure_flags.finish(local.database)
+
+
+@contextmanager
+def _holding_the_queue(folders: paths.Folders, lock_timeout: float = _LONGEST_WAIT_FOR_ANOTHER) -> Iterator[None]:
+    with spool.locked(folders, lock_timeout):
+        yield
+    if queue.has_work(folders):  # A hook that finds the lock taken starts no worker.
+        spool.start_worker()
+
+
+def _finish_interrupted(folders: paths.Folders, memory: Memory) -> None:
     if order := forgetting.unfinished(folders):
         selection, edits_files = order
         _forget(folders, memory, selection, addons.files_holding(folders, memory, selection) if edits_files else ())
-    forgetting.end(folders)
 
 
 def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editing: Sequence[FilesHolding]) -> int:
@@ -85,9 +133,8 @@ def _forget(folders: paths.Folders, memory: Memory, selection: Selection, editin
         with Writers(folders) as writers:
             for holding in editing:
                 holding.read_again(writers)
-            writers.local.database.erase_deleted()
+            erasure_flags.owe(writers.local.database)
         changes.announce(folders)
-    forgetting.end(folders)
     return forgotten
 
 

@@ -24,14 +24,17 @@ def open_memory(
 ) -> RoutedMemory:
     """Open memory, after finishing a pending project rename or an interrupted forget."""
     memory = routed(folders, here, notify, agent_waits=agent_waits, local_only=local_only)
-    if not here.is_settled or forgetting.is_unfinished(folders):
-        from setup_cli.service import forget, queue
+    # A reader that cannot write goes on without. Whoever has the lock for longer is doing this very work.
+    with suppress(CannotWrite, OSError, LockBusy):
+        if not here.is_settled:
+            from setup_cli.service import queue
 
-        # A reader that cannot write goes on without. Whoever has the lock for longer is doing this very work.
-        with suppress(CannotWrite, OSError, LockBusy):
             with spool.locked(folders, _LOCK_TIMEOUT):
                 queue.drain(folders)
-                forget.finish(folders, memory)
             if queue.has_work(folders):  # A hook that finds the lock taken starts no worker.
                 spool.start_worker()
+        if forgetting.is_unfinished(folders):
+            from setup_cli.service import forget
+
+            forget.finish(folders, memory, _LOCK_TIMEOUT)
     return memory

@@ -14,12 +14,13 @@ from setup_cli.memory.learning import rated_turns
 from setup_cli.memory.learning.conclusions import OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
 from setup_cli.memory.model import AGENT, FIX, STATED_KINDS, SUPERSEDED, Selection, own_kind, said_at
+from setup_cli.memory.sqlite.pauses import give_way
 from setup_cli.memory.statements import replacing, twins
 from setup_cli.memory.tasks import summaries
 from setup_cli.memory.types import Episode
 
 _AT_ONCE = 200
-_SCANNED_AT_ONCE = 2_000
+_SCANNED_AT_ONCE = 1_000
 # Where a quotation can be: the kind of row, its table, its key and its text.
 _QUOTING = (
     (MEMORY, "episodes", "id", "text"),
@@ -46,6 +47,8 @@ def settle(store: Store) -> None:
             for key in due:
                 store.ledger.clear_due(task, key)
             steps[task](store, due)
+        if task == tasks.CUT_QUOTATIONS:  # It takes many steps.
+            give_way()
 
 
 def _enforce(store: Store, found: list[tuple[str, str]]) -> None:

@@ -18,7 +18,7 @@ from setup_cli.cli.terminal import confirm, confirm_or_exit, say, short_path, wa
 from setup_cli.memory.model import FIX, Selection
 from setup_cli.memory.types import Changes
 from setup_cli.service import ids, queue
-from setup_cli.service.forget import Forgetting, preview
+from setup_cli.service.forget import Forgetting, preview, together
 
 _MOST_SHOWN = 20
 
@@ -64,10 +64,11 @@ def forget(
         if edits and edit_vault is None:
             edit_vault = confirm("Edit the vault's files as shown?", default=False, flag="--edit-vault or --keep-vault")
     count = 0
-    for at, selection in enumerate(selections):
-        if at and edit_vault:  # The files have just changed.
-            forgettings[at] = Forgetting(folders, memory, selection)
-        count += forgettings[at].run(edit_files=bool(edit_vault))
+    with together(folders, memory):
+        for at, selection in enumerate(selections):
+            if at and edit_vault:  # The files have just changed.
+                forgettings[at] = Forgetting(folders, memory, selection)
+            count += forgettings[at].run_among_others(edit_files=bool(edit_vault))
     say(f"Forgot {counted(count, 'memory', 'memories')}.")
     for restored in changes["restored"]:
         say(f"This holds again: {condensed(restored['text'], 300)}")

@@ -1,12 +1,13 @@
 """Forgetting in one database: the memories themselves, what was drawn from them, and where they are quoted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from setup_cli.base.projects import names
 from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
 from setup_cli.memory.episodes import id_of_words, stable_id
-from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces
+from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces, quoting_traces
 from setup_cli.memory.forgetting.tombstones import Passage, Tombstones, passage, passage_of, quotes
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
@@ -35,6 +36,7 @@ from setup_cli.memory.tasks import record, summaries
 from setup_cli.memory.types import Episode, ForgottenWords
 from setup_cli.memory.writing import Writer
 
+Transaction = Callable[[], AbstractContextManager[None]]
 _MOST_REPEATS = 200
 
 
@@ -92,17 +94,22 @@ def quoting(owner: Writer, forgotten: ForgottenWords, text: str = "") -> list[Ep
     return [note for note in candidates if may_quote(note) and quotes(note, forgotten)]
 
 
-def cut(owner: Writer, forgotten: ForgottenWords, ids: Sequence[str]) -> None:
-    """Cut a general memory of another store from these memories and all traces. The caller holds the transaction."""
+def cut(owner: Writer, forgotten: ForgottenWords, text: str, transaction: Transaction) -> None:
+    """Cut a general memory of another store from all memories and traces. If it fails, the caller tries again."""
     key = stable_id(forgotten["digest"], forgotten["session"])
-    with summaries.following(owner, Selection(id=key)):
+    with transaction():
         owner.tombstones().bury_words(key, forgotten)
-        _cut_quotations(owner, [note for each in ids for note in owner.where(owner.own(Selection(id=each)))])
-        had_traces = Sessions(owner).cut({passage_of(forgotten)})
-    if ids or had_traces:
-        erasure_flags.owe(owner.database)
-        if not owner.viewer.org:
-            erasure_flags.note(owner.database)
+    # The search can be slow, so no writer waits for it. The tombstone cuts what they store meanwhile.
+    ids = [each["id"] for each in quoting(owner, forgotten, text)]
+    traces = quoting_traces.find(owner, {passage_of(forgotten): text})
+    with transaction():
+        with summaries.following(owner, Selection(id=key)):
+            _cut_quotations(owner, [note for each in ids for note in owner.where(owner.own(Selection(id=each)))])
+            had_traces = Sessions(owner).cut(traces)
+        if ids or had_traces:
+            erasure_flags.owe(owner.database)
+            if not owner.viewer.org:
+                erasure_flags.note(owner.database)
 
 
 def _unmarked(memory: Episode) -> Episode:

@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -22,9 +22,11 @@ GAP = "[forgotten]"
 Passage = tuple[int, str]
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_NOT_IN_WORDS = {code: chr(code) if _WORD.match(chr(code)) else " " for code in range(128)}
 # Anything shorter turns up by chance.
 _SHORTEST_PASSAGE = 10
 _INITIAL = 2
+_INITIALS = [f"{code:0{_INITIAL}x}" for code in range(256)]
 # Fewer everyday words than this are said again and again, by people who have never seen them together.
 _UNCOMMON_LENGTH = 7
 _DAY = 24 * 3600
@@ -43,7 +45,7 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
     for length, digest in passages:
         if length:
             lengths.setdefault(digest[:_INITIAL], set()).add(length)
-    found = list(_WORD.finditer(text)) if lengths else []
+    found = list(_WORD.finditer(text)) if lengths and _holds_any(text, lengths, passages) else []
     words = [word[0].casefold() for word in found]
     kept, position, start = [], 0, 0
     while start < len(words):
@@ -55,6 +57,27 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
                 break
         start += 1
     return "".join(kept) + text[position:]
+
+
+def rough_test(texts: Mapping[Passage, str]) -> Callable[[str], bool]:
+    """A quick test that whatever quotes one of these passages passes. One whose text is '' lets everything pass."""
+    sought = [
+        sorted({word.casefold() for word in _WORD.findall(text)}, key=len, reverse=True)
+        for (length, _), text in texts.items()
+        if length
+    ]
+
+    def may_hold(text: str) -> bool:
+        folded = text.casefold()
+        for words in sought:
+            for word in words:
+                if word not in folded:
+                    break
+            else:
+                return True
+        return False
+
+    return may_hold
 
 
 def is_commonplace(text: str) -> bool:
@@ -158,6 +181,10 @@ class Tombstones:
             if not project
         ]
 
+    def reach_of(self, passages: Collection[Passage]) -> set[str]:
+        """The projects from which these go. '' stands for all."""
+        return {project for words, digest, project, *_ in self._passages if (words, digest) in passages}
+
     def cut(self, note: Episode, just_buried: Passage | None = None) -> str:
         """What is held already was said before `just_buried` was, even if a clock has dated it later."""
         return without_passages(note["text"], self.passages_for(note, just_buried))
@@ -189,6 +216,20 @@ class Tombstones:
         )
 
 
+def _holds_any(text: str, lengths: Mapping[str, set[int]], passages: Collection[Passage]) -> bool:
+    """Most texts hold none, and this tells in a fraction of the time that cutting takes."""
+    if text.isascii():
+        words = text.lower().translate(_NOT_IN_WORDS).split()
+    else:
+        words = [word.casefold() for word in _WORD.findall(text)]
+    return any(
+        (length, _digest(words[start : start + length])) in passages
+        for start, code in enumerate(map(zlib.crc32, map(str.encode, words)))
+        if _INITIALS[code % 256] in lengths
+        for length in lengths[_INITIALS[code % 256]]
+    )
+
+
 def _is_said_anew(note: Episode, said_at: str, until: str) -> bool:
     """Whether someone said it after the forgetting. What has no speaker, such as a file, may only have been copied."""
     return bool(note.get("speaker")) and until < note["created_at"] != said_at
@@ -200,4 +241,4 @@ def _digest(words: list[str]) -> str:
 
 def _initial(word: str) -> str:
     """One byte's worth of a passage's first word: too little to tell the word, and enough to rule out most places."""
-    return f"{zlib.crc32(word.encode(errors='replace')) % 256:0{_INITIAL}x}"
+    return _INITIALS[zlib.crc32(word.encode(errors="replace")) % 256]

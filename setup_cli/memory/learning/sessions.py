@@ -6,7 +6,9 @@ from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.memory import episodes, excerpts
-from setup_cli.memory.forgetting.tombstones import Passage, passage, without_passages
+from setup_cli.memory.forgetting import quoting_traces
+from setup_cli.memory.forgetting.quoting_traces import Place
+from setup_cli.memory.forgetting.tombstones import passage
 from setup_cli.memory.intents import Intent
 from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
@@ -119,7 +121,7 @@ class Sessions:
         fixes.rebuild(fixes.withdraw((where, values)))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
-            touched |= self._cut({passage(episode["text"]) for episode in named})
+            touched |= self._cut(quoting_traces.find(self._owner, {passage(e["text"]): e["text"] for e in named}))
         for episode in named:  # It may have been its session's advice.
             self._conclusions.learn(episode["session"])
         if selection.id is None:
@@ -133,9 +135,9 @@ class Sessions:
                 self._execute(f"DELETE FROM {table} WHERE {OF_A_SESSION}", [*self._owner.key, session])
         return bool(touched)
 
-    def cut(self, passages: set[Passage]) -> bool:
-        """Cut buried passages from traces and ratings, and relearn. Returns whether any changed."""
-        for session in (touched := self._cut(passages)):
+    def cut(self, found: Sequence[tuple[Place, str]]) -> bool:
+        """Cut buried passages from these traces and ratings, and relearn. Returns whether any changed."""
+        for session in (touched := self._cut(found)):
             self._conclusions.learn(session)
         return bool(touched)
 
@@ -150,17 +152,15 @@ class Sessions:
                     [turn["session"], turn["id"], *values, ME, AGENT],
                 )
 
-    def _cut(self, passages: set[Passage]) -> set[str]:
+    def _cut(self, found: Sequence[tuple[Place, str]]) -> set[str]:
         touched = set()
         tombstones = self._owner.tombstones()
-        for table, key, column in (("traces", "id", "text"), ("sessions", "session", "reason")):
-            own = "org = ? AND author = ?"
-            sql = f"SELECT {key}, {column}, session, project, created_at FROM {table} WHERE {own}"
-            for name, text, session, project, at in self._execute(sql, self._owner.key):
-                note = episodes.new("", text, TRACE, project, session=session, at=at)
-                if without_passages(text, passages) != text and (rest := tombstones.cut(note)) != text:
-                    sql = f"UPDATE {table} SET {column} = ? WHERE {own} AND {key} = ?"
-                    self._execute(sql, [rest, *self._owner.key, name])
+        for (table, key, column), name in found:
+            where, values = f"org = ? AND author = ? AND {key} = ?", [*self._owner.key, name]
+            sql = f"SELECT {column}, session, project, created_at FROM {table} WHERE {where}"
+            for text, session, project, at in self._execute(sql, values):
+                if (rest := tombstones.cut(episodes.new("", text, TRACE, project, session=session, at=at))) != text:
+                    self._execute(f"UPDATE {table} SET {column} = ? WHERE {where}", [rest, *values])
                     touched.add(session)
         return touched
 
