@@ -5,6 +5,7 @@ docs/contributing/benchmarks.md has the method.
 
 import argparse
 import http.client
+import itertools
 import json
 import os
 import random
@@ -20,6 +21,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import notes
+import years
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -33,25 +35,48 @@ from setup_cli.server.orgs import members
 from tests.postgres import running_cluster
 
 CLIENTS = 50
+TURNS = 100_000
+LEAST_SHARE = 0.08
+TURNS_TO_A_SHARED_MEMORY = 5
 PUBLIC_URL = "https://memstore.test"
 PROJECT = "example.com/acme/app"
 BARE_ROUTE = "/.well-known/oauth-protected-resource"
 
 
-def fill(state, count):
-    """Returns each person's token. One episode in five is the team's, and all are in one project."""
-    database, texts, issued = state.storage.database(), notes.generate(count), []
+class Team:
+    """Stands for the store that `years.fill` writes to, and deals its conversations out to the people in turn."""
+
+    def __init__(self, engines):
+        # Two each, since every other one is in PROJECT.
+        self.speakers = itertools.cycle(engine for engine in engines for _ in range(2))
+        self.texts = notes.generate(10**9, seed=1)
+
+    def put(self, conversation):
+        self.engine = next(self.speakers)
+        self.engine.put(conversation)
+        with self.engine.transaction():
+            for text in itertools.islice(self.texts, years.TURNS_IN_A_SESSION // TURNS_TO_A_SHARED_MEMORY):
+                self.engine.write(episodes.statement(text, PROJECT, source="benchmark", audience="team"))
+
+    def record(self, report, traces):
+        self.engine.record(report, traces)
+
+    def remember(self, statement):
+        return self.engine.remember(statement)
+
+
+def fill(state, turns):
+    """Returns each person's token. Half of the turns, and all that is the team's, are in PROJECT."""
+    database, engines, issued = state.storage.database(), [], []
     members.create_org(database, "acme")
     for number in range(CLIENTS):
         person = people.create_verified(database, f"person{number}@example.com")
         members.add(database, "acme", person.id, members.MEMBER)
         issued.append(tokens.issue(database, state.config, person.id).access_token)
-        engine = Engine(database, Viewer("acme", person.id))
-        with database.transaction():
-            for position in range(count // CLIENTS):
-                audience = "me" if position % 5 else "team"
-                engine.write(episodes.statement(next(texts), PROJECT, source="benchmark", audience=audience))
-    database.execute("ANALYZE")
+        engines.append(Engine(database, Viewer("acme", person.id)))
+    projects = [PROJECT, *(f"example.com/acme/p{number}" for number in range(1, years.PROJECTS))]
+    years.fill(Team(engines), turns, [(name, {}) for name in projects])
+    database.execute("VACUUM ANALYZE")
     return issued
 
 
@@ -79,7 +104,10 @@ class Client:
         self._send("GET", BARE_ROUTE, None)
 
     def search(self):
-        self._call("search", {"query": self.chance.choice(self.queries), "projects": [PROJECT, "(general)"]})
+        self.find(self.chance.choice(self.queries))
+
+    def find(self, query):
+        return self._call("search", {"query": query, "projects": [PROJECT, "(general)"]})
 
     def remember(self):
         statement = episodes.statement(next(self.texts), PROJECT, source="benchmark")
@@ -87,7 +115,7 @@ class Client:
         self.acknowledged.append(statement["id"])
 
     def _call(self, operation, body):
-        self._send("POST", f"/api/orgs/acme/memory/{operation}", json.dumps(body))
+        return self._send("POST", f"/api/orgs/acme/memory/{operation}", json.dumps(body))
 
     def _send(self, method, path, body):
         """A broken connection is retried on the other replica, as behind a load balancer."""
@@ -104,7 +132,7 @@ class Client:
                 continue
             if response.status != 200:
                 raise RuntimeError(f"{path}: HTTP {response.status} {answer[:200]}")
-            return
+            return answer
         raise RuntimeError("no replica answers")
 
 
@@ -127,17 +155,21 @@ def load(clients, action, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=100_000)
+    parser.add_argument("--turns", type=int, default=TURNS, help="with fewer, search need not meet its target")
     parser.add_argument("--seconds", type=float, default=15, help="for each kind of request")
     options = parser.parse_args()
     with ExitStack() as stack:
         url = stack.enter_context(running_cluster(durable=True)).url()
         state = open_state(ServerConfig(public_url=PUBLIC_URL, database=url))
         stack.enter_context(closing(state.storage))
-        issued = fill(state, options.episodes)
+        issued = fill(state, options.turns)
         home = stack.enter_context(tempfile.TemporaryDirectory())
         replicas = [start_replica(stack, url, home) for _ in range(2)]
         clients = [Client(number, token, [replica.port for replica in replicas]) for number, token in enumerate(issued)]
+
+        finders = sum(years.MARKER.encode() in client.find(years.QUESTION) for client in clients)
+        if finders != 1:
+            sys.exit(f"{finders} people find a private memory that its author alone should.")
 
         print("| Request | A second | Share of bare | p95, ms | Times bare |\n|---|---|---|---|---|")
         results = {
@@ -147,6 +179,9 @@ def main():
         bare_rate, bare_p95 = results["bare"]
         for name, (rate, p95) in results.items():
             print(f"| {name} | {rate:.0f} | {rate / bare_rate:.3f} | {p95:.0f} | {p95 / bare_p95:.1f} |")
+        is_slow = options.turns >= TURNS and results["search"][0] < bare_rate * LEAST_SHARE
+        if is_slow:
+            print(f"\nSearch misses its target, a share of {LEAST_SHARE}.")
 
         for client in clients:
             client.acknowledged, client.retries = [], 0
@@ -160,7 +195,7 @@ def main():
         copies.total() - copies[0] - copies[1],
     )
     print(f"\nOne replica killed: {copies.total():,} acknowledged, {retries} retried, {lost} lost, {doubled} doubled.")
-    sys.exit(bool(lost or doubled or not retries))
+    sys.exit(bool(lost or doubled or not retries or is_slow))
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def test_what_three_people_state_a_fourth_recalls(live_server, tmp_path):
 
 def test_no_acknowledged_write_is_lost_when_a_replica_is_killed():
     benchmark = Path(__file__).parents[2] / "benchmarks" / "server.py"
-    command = [sys.executable, benchmark, "--episodes", "500", "--seconds", "2"]
+    command = [sys.executable, benchmark, "--turns", "500", "--seconds", "2"]
     done = subprocess.run(command, env=os.environ, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
     assert " 0 lost, 0 doubled." in done.stdout
