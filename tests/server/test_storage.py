@@ -75,7 +75,7 @@ def test_more_clients_than_threads_share_two_connections(start_server, database_
 
 def test_the_index_finds_the_newest_holders_however_far_back(engine_database):
     db = engine_database
-    seqs = sorted({1, 2, 300, 70_000, *(2**bits + step for bits in (9, 12, 15, 16) for step in (-1, 0, 1))})[::-1]
+    seqs = sorted({1, 2, 300, 200_000, *(2**bits + step for bits in (9, 12, 15, 16) for step in (-1, 0, 1))})[::-1]
     with db.transaction():
         for seq in seqs:
             columns = "seq, org, author, id, audience, project, kind, source, session, created_at, size, text"
@@ -86,7 +86,8 @@ def test_the_index_finds_the_newest_holders_however_far_back(engine_database):
             db.index(seq, ["the", "deploys", "1e5", "s1", "हिन्दी"], ["s0", f"s{seq % 2 + 1}"])
     for term in (None, "the", "deploying", "1e5", "हिन्दी"):
         assert db.newest_holding(term, ["s1", "s2"], 2**31 - 1) == seqs
-        assert db.newest_holding(term, ["s2"], 4) == [seq for seq in seqs if seq % 2][:4]
+        for most in (1, 4, 20, 600, 5_000, 7_000):  # PostgreSQL goes back in steps that depend on it.
+            assert db.newest_holding(term, ["s2"], most) == [seq for seq in seqs if seq % 2][:most]
     for term in ("s0", "e5", "deplo"):
         assert db.newest_holding(term, ["s0"], 5) == []
     db.index(300, ["replaced"], ["s0"])

@@ -88,22 +88,30 @@ _SEVERAL_FORMS = [
         holds TSQUERY := (SELECT string_agg(exactly('@' || scope)::TEXT, '|') FROM unnest(scopes) AS scope);
         newest BIGINT := (SELECT max(seq) FROM episode_index);
         unread BIGINT := newest;
-        bits INTEGER := 9;
+        -- An era with fewer seqs than are wanted cannot be enough.
+        bits INTEGER := CASE WHEN wanted > 4096 THEN 15 WHEN wanted > 512 THEN 12 ELSE 9 END;
         query TSQUERY;
         seqs BIGINT[] := '{}';
+        in_era BIGINT[];
     BEGIN
         IF terms IS NOT NULL THEN
             holds := holds && any_of(terms);
         END IF;
+        -- Eras only bound the cost. Where it is small beside what is wanted, one scan is quicker than several.
+        IF newest / 32 < wanted THEN
+            RETURN ARRAY(SELECT seq FROM episode_index WHERE lexemes @@ holds ORDER BY seq + 0 DESC LIMIT wanted);
+        END IF;
         WHILE unread >= 0 AND cardinality(seqs) < wanted LOOP
             query := holds && exactly(era(unread, bits));
             -- Adding 0 keeps the planner from walking the primary key instead.
-            seqs := seqs || ARRAY(
+            in_era := ARRAY(
                 SELECT seq FROM episode_index WHERE lexemes @@ query AND seq + 0 <= unread
                 ORDER BY seq + 0 DESC LIMIT wanted - cardinality(seqs)
             );
+            seqs := seqs || in_era;
             unread := (unread >> bits << bits) - 1;
-            IF bits < 15 AND newest - unread >= 1 << bits THEN
+            -- At this yield, a few more short eras cost less than a long one.
+            IF bits < 15 AND cardinality(in_era) * 8 < wanted AND newest - unread >= 1 << bits THEN
                 bits := bits + 3;
             END IF;
         END LOOP;
@@ -112,6 +120,9 @@ _SEVERAL_FORMS = [
     """,
 ]
 
+# A search of tool calls folds the case of each trace. Under "C" that is ASCII alone, as in SQLite, and much quicker.
+_PLAIN_TRACES = 'ALTER TABLE traces ALTER COLUMN text TYPE TEXT COLLATE "C"'
+
 STEPS: list[shared_schema.Step] = [
     [
         *shared_schema.episode_table(key=_KEY, time=_TIME),
@@ -119,5 +130,5 @@ STEPS: list[shared_schema.Step] = [
         *_FULL_TEXT,
     ],
     shared_schema.learning_tables(key=_KEY, long="BIGINT", time=_TIME),
-    [*_SEVERAL_FORMS, *shared_schema.origin_columns(time=_TIME)],
+    [*_SEVERAL_FORMS, _PLAIN_TRACES, *shared_schema.origin_columns(time=_TIME)],
 ]
