@@ -120,7 +120,9 @@ class Reader:
         return {row[-1]: episode_of(row) for batch in batches for row in self._rows_at(batch, Selection())}
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
-        thorough = ranking.Effort(terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20)
+        thorough = ranking.Effort(
+            terms=64, episodes_read=40_000, candidates=limit * 2 + 100, leads=20, reads_ahead=True
+        )
         search = ranking.Search(self.database, query, self.searched_scopes(projects), thorough)
         ranked = self._in_context(query, search, self._candidates(search.best(), projects), thorough.leads)
         return [{**candidate.episode, "score": round(score, 3)} for score, candidate in ranked[:limit]]
@@ -233,8 +235,7 @@ class Reader:
         """Best first, with any neighbour of the leading candidates that matches too."""
         from setup_cli.memory.search import neighbours
 
-        turns = neighbours.leading_turns(candidates, leads)
-        runs = [neighbours.nearby_turns(self.database, self.viewer.org, turn) for turn in turns]
+        runs = neighbours.nearby_turns(self.database, neighbours.leading_turns(candidates, leads))
         unread = {seq for run in runs for seq in run}.difference(candidate.seq for candidate in candidates)
         beside = self._candidates(search.against(sorted(unread)), None)
         return neighbours.ranked(query, candidates + beside, runs)

@@ -5,6 +5,7 @@ import pytest
 from setup_cli.memory import episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
+from setup_cli.memory.search import neighbours, ranking
 
 NOON = "2026-01-05T12:00:00.000Z"
 MEMORIES = [
@@ -125,6 +126,27 @@ def test_a_turn_borrows_from_its_own_conversation_however_they_interleave(engine
         "Which broker for the telemetry?",
         "We picked teal",
     ]
+
+
+def test_a_turn_has_two_neighbours_on_each_side_at_most(engine):
+    say(engine, *((session, f"Remark{n} of {session}") for n in range(6) for session in "ab"))
+    seqs = [seq for (seq,) in engine.database.execute("SELECT seq FROM episodes WHERE session = 'a' ORDER BY seq")]
+    turns = [neighbours.Candidate(turn, ranking.Match(seq, 1), 1) for seq, turn in engine.by_seq(seqs).items()]
+    assert sorted(neighbours.nearby_turns(engine.database, turns)) == [seqs[max(n - 2, 0) : n + 3] for n in range(6)]
+
+
+@pytest.mark.parametrize("episodes_read", [60, 150, 400, 2_000])
+def test_reading_ahead_changes_no_match(engine, episodes_read):
+    every = {"kiwi": 1, "lemon": 2, "mango": 3, "olive": 4, "peach": 30}
+    keep(engine, *(" ".join([f"note{n}", *(word for word in every if n % every[word] == 0)]) for n in range(128)))
+
+    def matches(query, **how):
+        effort = ranking.Effort(terms=8, episodes_read=episodes_read, candidates=200, **how)
+        found = ranking.matches(engine.database, query, engine.searched_scopes(["p"]), effort)
+        return [(match.seq, match.weight) for match in found]
+
+    for query in ("kiwi", "mango olive", " ".join(every)):
+        assert matches(query, reads_ahead=True) == matches(query) != []
 
 
 def test_a_turn_is_offered_for_its_own_words_and_not_its_neighbours(engine):

@@ -33,19 +33,24 @@ class Candidate:
         self.credits = match.credits(size)
 
 
-def nearby_turns(database: Database, org: str, turn: Candidate) -> list[int]:
-    """Return the `seq` of a turn and its neighbours, in order. Conversations interleave, so there are gaps."""
-    episode = turn.episode
+def nearby_turns(database: Database, turns: list[Candidate]) -> list[list[int]]:
+    """For each turn, return its `seq` among its neighbours', in order. Conversations interleave, so there are gaps."""
+    if not turns:
+        return []
+    before = [_neighbour("<", "DESC", skipped) for skipped in reversed(range(_REACH))]
+    after = [_neighbour(">", "ASC", skipped) for skipped in range(_REACH)]
+    columns, places = ", ".join([*before, "seq", *after]), ", ".join("?" * len(turns))
+    rows = database.execute(f"SELECT {columns} FROM episodes AS here WHERE seq IN ({places})", [t.seq for t in turns])
+    return [[seq for seq in row if seq is not None] for row in rows]
+
+
+def _neighbour(sign: str, order: str, skipped: int) -> str:
     # Appending '' keeps the planner to the index of sessions.
-    alike = "org = ? AND session = ? AND author || '' = ? AND project || '' = ? AND kind || '' = ?"
-    values = [org, episode["session"], episode["author"], episode["project"], episode["kind"]]
-    sides = [
-        f"SELECT * FROM (SELECT created_at, seq FROM episodes WHERE {alike} AND (created_at, seq) {sign} (?, ?) "
-        f"ORDER BY created_at {order}, seq {order} LIMIT {_REACH}) AS side"
-        for sign, order in (("<", "DESC"), (">", "ASC"))
-    ]
-    place = (episode["created_at"], turn.seq)
-    return [seq for _, seq in sorted([place, *database.execute(" UNION ALL ".join(sides), [*values, *place] * 2)])]
+    return (
+        "(SELECT seq FROM episodes WHERE org = here.org AND session = here.session AND author || '' = here.author "
+        f"AND project || '' = here.project AND kind || '' = here.kind AND (created_at, seq) {sign} "
+        f"(here.created_at, here.seq) ORDER BY created_at {order}, seq {order} LIMIT 1 OFFSET {skipped})"
+    )
 
 
 def leading_turns(candidates: list[Candidate], count: int) -> list[Candidate]:

@@ -29,23 +29,32 @@ _MINOR_SHARE = 0.1
 
 
 class Effort:
-    def __init__(self, *, terms: int, episodes_read: int, candidates: int, leads: int = 0) -> None:
-        """`leads` is how many of the best candidates are read together with the turns around them."""
+    def __init__(
+        self, *, terms: int, episodes_read: int, candidates: int, leads: int = 0, reads_ahead: bool = False
+    ) -> None:
+        """`leads` is how many of the best candidates are read together with the turns around them.
+
+        With `reads_ahead`, a term's share of `episodes_read` is read with its sample. That changes no result, and
+        saves a second lookup where most terms are followed to their end.
+        """
         self.terms = terms
         self.episodes_read = episodes_read
         self.candidates = candidates
         self.leads = leads
+        self.reads_ahead = reads_ahead
 
 
 class Term:
-    def __init__(self, text: str, meaning: float, holders: list[int], *, is_word: bool, repeats: int) -> None:
+    def __init__(self, text: str, meaning: float, read: list[int], reach: int, *, is_word: bool, repeats: int) -> None:
+        """`read` is what the index gave when asked for the `reach` newest holders."""
         self.text = text
         # How often the query has it.
         self.repeats = repeats
         self.meaning = meaning
         self.is_word = is_word
-        self.holders = holders
-        self.is_complete = len(holders) < _SAMPLE
+        self.holders = read[:_SAMPLE]
+        self.is_complete = len(read) < _SAMPLE
+        self.every_holder = read if len(read) < reach else None
         self.frequency = 0.0
         self.weight = 0.0
 
@@ -80,7 +89,7 @@ class Search:
         wanted = _most_telling(query) if everything else []
         # The number of its words that say something.
         self.size = sum(is_word for _, _, is_word, _ in wanted)
-        self.terms = _weighed_terms(index, wanted, scopes, effort.terms, everything) if everything else []
+        self.terms = _weighed_terms(index, wanted, scopes, effort, everything) if everything else []
         self._query_weight = sum(term.weight for term in self.terms if term.is_word)
 
     def best(self) -> list[Match]:
@@ -95,7 +104,7 @@ class Search:
             # Reading some of a common word's holders is no use if it is one word among many.
             is_worthwhile = term.frequency < depth or term.weight >= self._query_weight * _MINOR_SHARE
             if not term.is_complete and depth > _SAMPLE and is_worthwhile:
-                term.holders = self._index.newest_holding(term.text, self._scopes, depth)
+                term.holders = (term.every_holder or self._index.newest_holding(term.text, self._scopes, depth))[:depth]
                 term.is_complete = len(term.holders) < depth
                 unread -= len(term.holders)
             for seq in term.holders:
@@ -151,11 +160,12 @@ def _weighed_terms(
     index: Index,
     wanted: Sequence[tuple[str, float, bool, int]],
     scopes: Sequence[str],
-    most: int,
+    effort: Effort,
     everything: list[int],
 ) -> list[Term]:
     """`everything` is a sample of the newest episodes in these scopes."""
-    newest = everything[0]
+    newest, most = everything[0], effort.terms
+    reach = max(effort.episodes_read // (len(wanted) + 1), _SAMPLE) if effort.reads_ahead else _SAMPLE
 
     def estimated_count(sample: list[int], asked_for: int) -> float:
         return len(sample) if len(sample) < asked_for else asked_for * newest / max(newest - sample[-1] + 1, 1)
@@ -164,7 +174,7 @@ def _weighed_terms(
     known = 0
     # A word that no episode holds costs little, and must not use up the place of one that some do.
     for position, (text, meaning, is_word, repeats) in enumerate(wanted[: most * 3]):
-        term = Term(text, meaning, index.newest_holding(text, scopes, _SAMPLE), is_word=is_word, repeats=repeats)
+        term = Term(text, meaning, index.newest_holding(text, scopes, reach), reach, is_word=is_word, repeats=repeats)
         if term.holders or position < most:
             # "deploy" and "deploys" are one word.
             terms.setdefault((text[:4], is_word, *term.holders), term)

@@ -221,6 +221,12 @@ def test_errors_and_commands_are_found_once_each_and_not_recalled(engine):
     assert [found["kind"] for found in engine.search("kiwi program", ["app"], 9)] == ["fix"]
 
 
+@pytest.mark.parametrize("query", ["alembic upgrade head hippopotamus", "ALEMBIC upgrade head yak"])
+def test_a_command_is_found_whichever_word_of_four_it_lacks(engine, query):
+    talk(engine, [Call(SHELL, "Alembic upgrade head")])
+    assert engine.search(query, ["app"], 9)[0]["text"].endswith("Ran: `Alembic upgrade head`")
+
+
 def solve(user):
     agent = Agent(user, "claude")
     agent.ask("Regenerate the stubs")
