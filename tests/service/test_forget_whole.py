@@ -308,3 +308,31 @@ def test_what_is_left_of_a_damaged_store_is_named(user):
     note = user.json("remember", CODE)["id"]
     (user.data / "memory.db.damaged-1.jsonl").write_text(CODE)
     assert "memory.db.damaged-1.jsonl" in user.run("forget", note, "--yes").stderr
+
+
+WHILE_WIPING = """
+import subprocess, sys
+from setup_cli import main
+from setup_cli.base import paths
+from setup_cli.memory.sqlite import SQLiteDatabase
+from setup_cli.state import spool
+
+def erase_deleted(database, erase=SQLiteDatabase.erase_deleted):
+    with spool.locked(paths.locate(), lock_timeout=0):
+        print("wiping")
+    subprocess.run([sys.argv[0], "remember", "Said meanwhile"], check=True, stdout=subprocess.DEVNULL)
+    erase(database)
+
+SQLiteDatabase.erase_deleted = erase_deleted
+sys.argv = [sys.executable.rpartition("python")[0] + "memstore", "forget", "--yes", *sys.argv[1:]]
+main.main()
+"""
+
+
+def test_several_ids_share_one_wipe_during_which_the_queue_and_the_store_are_free(user):
+    ids = [user.json("remember", text)["id"] for text in (CODE, "The okapi key signs releases")]
+    command = [sys.executable, "-c", WHILE_WIPING, *ids]
+    done = subprocess.run(command, env=user.env, cwd=user.repo, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "wiping\n"), done.stderr
+    assert files_holding(user.data, "zanzibar") == files_holding(user.data, "okapi") == []
+    assert texts(user) == ["Said meanwhile"]

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from setup_cli.base.projects import names
 from setup_cli.base.text import one_line
 from setup_cli.memory import marks, notes, recalls
+from setup_cli.memory.database import Index
 from setup_cli.memory.episodes import id_of_words, stable_id
 from setup_cli.memory.forgetting import derivations, erasure_flags, fix_traces, quoting_traces
 from setup_cli.memory.forgetting.tombstones import Passage, Tombstones, passage, passage_of, quotes
@@ -38,6 +39,7 @@ from setup_cli.memory.writing import Writer
 
 Transaction = Callable[[], AbstractContextManager[None]]
 _MOST_REPEATS = 200
+_RARE = 200
 
 
 def count(owner: Writer, selection: Selection) -> int:
@@ -46,7 +48,7 @@ def count(owner: Writer, selection: Selection) -> int:
     return owner.count_where((f"{where} AND (version_of || '' = '' OR id = ?)", [*values, selection.id or ""]))
 
 
-def erase(owner: Writer, selection: Selection) -> int:
+def erase(owner: Writer, selection: Selection, *, is_preview: bool = False) -> int:
     """Forget the selected memories, and return their number. The caller holds the transaction."""
     database, removable = owner.database, owner.removable(selection)
     with summaries.following(owner, selection) as cut_summaries:
@@ -71,7 +73,7 @@ def erase(owner: Writer, selection: Selection) -> int:
             named += fix_traces.erase(owner, fix)
         for text in dict.fromkeys(each["text"] for each in named):
             _cut_quotations(owner, _may_hold(owner, text), passage(text))
-        had_traces = Sessions(owner).forget(selection, named)
+        had_traces = Sessions(owner).forget(selection, named, is_preview=is_preview)
         _remove_from_tasks(owner, selection)
         derivations.sweep(owner)  # Now, so that summaries lose what it takes.
         replacing.review(owner)
@@ -187,13 +189,23 @@ def _memories_holding(owner: Writer, text: str) -> list[Episode]:
     """The owner's memories that may hold these words, oldest first."""
     scopes = owner.scopes([ME], [None])
     longest_words = sorted(terms.of_any_quotation(text), key=lambda forms: len(forms[0]))[-6:]
-    holders = [
-        {seq for form in forms for seq in owner.database.newest_holding(form, scopes, UNLIMITED)}
-        for forms in longest_words
-    ]
-    found = owner.at(sorted(set.intersection(*holders))) if holders else []
+    found = owner.at(_holding_all(owner.database, longest_words, scopes)) if longest_words else []
     own = [each for each in found if each["author"] == owner.viewer.person]
     return sorted(own, key=lambda each: each["created_at"])
+
+
+def _holding_all(index: Index, words: Sequence[tuple[str, ...]], scopes: Sequence[str]) -> list[int]:
+    """The episodes that hold each word in one of its forms. A common word is looked up only in a rare one's holders."""
+
+    def holders(forms: tuple[str, ...], limit: int) -> set[int]:
+        return {seq for form in forms for seq in index.newest_holding(form, scopes, limit)}
+
+    seqs = min((holders(forms, _RARE) for forms in words), key=len)
+    if len(seqs) >= _RARE:
+        return sorted(set.intersection(*(holders(forms, UNLIMITED) for forms in words)))
+    for forms in words:
+        seqs = {seq for form in forms for seq in index.which_hold(form, sorted(seqs))}
+    return sorted(seqs)
 
 
 def _remove_from_tasks(owner: Writer, selection: Selection) -> None:

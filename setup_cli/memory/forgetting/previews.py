@@ -17,7 +17,7 @@ def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
         with owner.database.transaction():
             owner.lock()
             [(last,)] = owner.database.execute("SELECT coalesce(max(seq), 0) FROM episodes")
-            erasing.erase(type(owner)(cast(Database, watched), owner.viewer), selection)
+            erasing.erase(type(owner)(cast(Database, watched), owner.viewer), selection, is_preview=True)
             # A memory that changes is deleted, and written again with a new `seq`.
             written = owner.database.execute("SELECT seq FROM episodes WHERE seq > ?", [last])
             raise _RollBack(owner.at([seq for (seq,) in written]))

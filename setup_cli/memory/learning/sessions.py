@@ -112,7 +112,7 @@ class Sessions:
             "turns": len(branches),
         }
 
-    def forget(self, selection: Selection, named: Sequence[Episode]) -> bool:
+    def forget(self, selection: Selection, named: Sequence[Episode], *, is_preview: bool = False) -> bool:
         """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""
         where, values = self._owner.own(selection.but(kinds=None))
         fixes = Fixes(self._owner)
@@ -121,7 +121,9 @@ class Sessions:
         fixes.rebuild(fixes.withdraw((where, values)))
         touched = {row[0] for row in self._execute(f"DELETE FROM traces WHERE {where} RETURNING session", values)}
         if named:
-            touched |= self._cut(quoting_traces.find(self._owner, {passage(e["text"]): e["text"] for e in named}))
+            texts = {passage(episode["text"]): episode["text"] for episode in named}
+            # A preview shows no traces, only what follows from them.
+            touched |= self._cut(quoting_traces.find(self._owner, texts, only_if_learned_from=is_preview))
         for episode in named:  # It may have been its session's advice.
             self._conclusions.learn(episode["session"])
         if selection.id is None:

@@ -29,19 +29,16 @@ class Pages:
 
     def with_leftovers(self) -> list[int]:
         """The pages whose unused space is not blank. It needs no lock, since `wipe` reads them again."""
-        found, size, is_blank = [], self._size, self._zeros.startswith
+        found, size, zeros = [], self._size, self._zeros
         for first, block in self._blocks():
-            for number, at in enumerate(range(0, len(block), size), first):
-                page = block[at : at + size]
-                if page == self._zeros:
+            for number, at in enumerate(range(0, len(block) - size + 1, size), first):
+                kind, free, cells, content = _HEADER.unpack_from(block, at)
+                if kind in _HEADER_BYTES and not free:  # As nearly all are, so this spares them the call below.
+                    if not zeros.startswith(block[at + _HEADER_BYTES[kind] + 2 * cells + 2 : at + (content or size)]):
+                        found.append(number)
+                elif block.startswith(zeros, at):
                     self._blank.add(number)
-                    continue
-                try:
-                    for start, end in _unused(page, number):
-                        if not is_blank(page[start:end]):
-                            found.append(number)
-                            break
-                except Unexpected:
+                elif _may_have_leftovers(block[at : at + size], number):
                     found.append(number)
         return found
 
@@ -91,6 +88,13 @@ class Pages:
             at += len(block)
 
 
+def _may_have_leftovers(page: bytes, number: int) -> bool:
+    try:
+        return any(page.count(0, start, end) < end - start for start, end in _unused(page, number))
+    except Unexpected:  # It may have been read while it was being written.
+        return True
+
+
 def _unused(page: bytes, number: int) -> list[tuple[int, int]]:
     """Of a b-tree page: the gap between its cells and the pointers to them, and its free blocks."""
     header = _FILE_HEADER_BYTES if number == 1 else 0
@@ -100,7 +104,7 @@ def _unused(page: bytes, number: int) -> list[tuple[int, int]]:
     start, end = header + _HEADER_BYTES[kind] + 2 * cells, content or 2**16
     if not start <= end <= len(page):
         raise Unexpected
-    # The pointer to a cell that has been moved or deleted stays behind. It is no text, and one page in five has one.
+    # The pointer to a cell that has been moved or deleted stays behind. One page in five has those two bytes.
     spans = [(start + 2, end)] if start + 2 < end else []
     while free:
         if not end <= free <= len(page) - _FREE_BLOCK.size:
