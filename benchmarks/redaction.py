@@ -38,9 +38,9 @@ def seconds(unit, size):
     # The rule for private keys runs only on a text that has these words.
     text = (unit * (size // len(unit) + 1))[:size] + ". PRIVATE KEY"
     times = []
-    for _ in range(3):
+    for more in range(3):
         started = time.process_time()
-        redact(text)
+        redact(text + " " * more)  # The same text would be answered from a cache.
         times.append(time.process_time() - started)
     return min(times)
 

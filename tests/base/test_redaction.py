@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import random
+import re
 import string
 import subprocess
 import uuid
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from setup_cli.base.redaction import clues, drop_private, formats, places, prose, redact
+from setup_cli.base.redaction import clues, drop_private, formats, labelled, places, prose, redact
 from tests.fuzzing import fuzz
 
 ALPHANUMERIC = string.ascii_letters + string.digits
@@ -339,6 +340,21 @@ def test_known_keys_go_whole(provider, frame):
 def test_every_key_has_its_clue(pattern, data):
     greedy = pattern.replace("++", "+").replace("}+", "}")
     assert clues.has_key(data.draw(st.from_regex(f"(?a){greedy}", fullmatch=True)))
+
+
+@pytest.mark.parametrize("names", labelled.NAMES.values())
+@fuzz(100)
+@given(st.data())
+def test_every_label_is_found_by_its_end(names, data):
+    name = data.draw(st.from_regex(f"(?a){names}{labelled.SUFFIX}", fullmatch=True))
+    assert re.search(labelled.NAME_END, name)
+
+
+@pytest.mark.parametrize(
+    "sample", ["«4821» is my pin", "«482913» is the 2fa", "sms token, «482913»", "İß pw=«x7k2m9q»"]
+)
+def test_a_secret_goes_whatever_else_the_text_holds(sample):
+    assert redact(plain(sample)) == expected(sample)
 
 
 @pytest.mark.parametrize("sample", MARKED)

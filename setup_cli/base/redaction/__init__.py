@@ -6,6 +6,7 @@ matches a possessive group wrongly.
 """
 
 import re
+from functools import lru_cache
 
 from setup_cli.base.redaction import clues
 
@@ -13,8 +14,11 @@ REDACTED = "[REDACTED]"
 
 _PRIVATE_TAG = r"(?i)<(/?)private(?:\s++[\w-]++=[^<>]*+)?\s*+>"
 _MOST_PASSES = 5
+# A turn's texts are each looked at several times in a row: to learn their secrets, and for a note and a trace.
+_RECENT_TEXTS = 16
 
 
+@lru_cache(_RECENT_TEXTS)
 def redact(text: str) -> str:
     """Drop private passages and replace each secret with [REDACTED]."""
     # A replacement changes what stands beside its neighbours, which can show another secret.
@@ -44,34 +48,37 @@ def drop_private(text: str) -> str:
 
 
 def known_by_shape(text: str) -> list[tuple[int, int]]:
-    spans = []
-    if clues.has_key(text):
+    spans, long_words = [], clues.long_words(text)
+    if "PRIVATE KEY" in text or (long_words and clues.has_key(long_words)):
         from setup_cli.base.redaction import formats
 
         spans += formats.find(text)
-    if clues.has_long_word(text):
+    if long_words and clues.has_long_word(long_words):
         from setup_cli.base.redaction import randomness
 
         spans += randomness.find(text)
     return spans
 
 
-def known_by_context(text: str) -> list[tuple[int, int]]:
+@lru_cache(_RECENT_TEXTS)
+def known_by_context(text: str) -> tuple[tuple[int, int], ...]:
     """Those that only the words around them give away."""
-    spans, folded = [], text.casefold()
-    if clues.found(clues.LABELS, folded):
+    spans, found = [], clues.found_in(text.casefold())
+    if not (found or clues.has_fields(text)):
+        return ()
+    if not found.isdisjoint(clues.LABELS):
         from setup_cli.base.redaction import labelled
 
         spans += labelled.find(text)
-    if clues.has_fields(text) or any(clues.found(place, folded) for place in clues.PLACES.values()):
+    if (names := clues.places(found)) or clues.has_fields(text):
         from setup_cli.base.redaction import places
 
-        spans += places.find(text, folded)
-    if forms := clues.prose_forms(folded):
+        spans += places.find(text, names)
+    if forms := clues.prose_forms(text, found):
         from setup_cli.base.redaction import prose
 
         spans += prose.find(text, forms)
-    return spans
+    return tuple(spans)
 
 
 def _replace_secrets(text: str) -> str:

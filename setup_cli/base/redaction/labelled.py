@@ -6,8 +6,9 @@ from setup_cli.base.redaction import clues, values
 
 # How sure a label is. A token is also a piece of source code, and a key also a place in a mapping.
 _SURE, _LIKELY, _POSSIBLE = "sure", "likely", "possible"
-_SUFFIX = r"(?:_?\d+|_(?:prod|production|dev|staging|test|live|old|new|base|value|b64|base64))?$"
-_NAMES = {
+_VARIANT = "prod|production|dev|staging|test|live|old|new|base|value|b64|base64"
+SUFFIX = rf"(?:_?\d+|_(?:{_VARIANT}))?$"
+NAMES = {
     _SURE: (
         r"(?:passw(?:or)?d|pass_?phrase|passcode|secret|sshpass|_pwd|(?<!first)(?<!second)(?<!next)(?<!num)_pass"
         r"|(?:api|access|secret|private|signing|encryption|master|license|account|subscription|auth)_?key"
@@ -16,6 +17,11 @@ _NAMES = {
     _LIKELY: r"(?:token|^pwd|^pw)",
     _POSSIBLE: r"(?:(?<!public)(?<!cache)(?<!primary)(?<!idempotency)_key|credentials?|auth|authorization|^pass)",
 }
+# How each of those ends, in lower case. Looking for this is many times quicker than trying a label at every word.
+NAME_END = (
+    r"(?:pass(?:w(?:or)?d|[_-]?phrase|code)?|pwd?|secret|key|token|credentials?|auth(?:orization)?)"
+    rf"(?:[_-]?(?:\d++|{_VARIANT}))?(?![\w-])"
+)
 
 _QUOTE = r"""(?:\\{0,7}+["'`])"""
 # One word or one quoted string, alone on the next line. A nested key, a list or a sentence is not a value.
@@ -39,14 +45,19 @@ Span = tuple[int, int]
 
 
 def find(text: str) -> list[Span]:
-    spans, position, labels = [], 0, re.compile(_LABEL)
-    while label := labels.search(text, position):
-        position = label.end("name")
-        certainty = _certainty(label)
-        if certainty and (span := _secret_after(label, certainty)):
+    spans, position = [], 0
+    for start in _starts_of_names(text):
+        label = re.compile(_LABEL).match(text, start) if start >= position else None
+        if label and (certainty := _certainty(label)) and (span := _secret_after(label, certainty)):
             spans.append(span)
             position = span[1]
     return spans
+
+
+def _starts_of_names(text: str) -> list[int]:
+    lowered = text.replace("İ", "i").lower()  # No other letter grows, so places stay the same.
+    ends = (found.start() for found in re.finditer(NAME_END, lowered))
+    return [end - len(re.split(r"[^\w-]", text[max(0, end - 100) : end][::-1], maxsplit=1)[0]) for end in ends]
 
 
 def _certainty(label: re.Match[str]) -> str | None:
@@ -63,7 +74,7 @@ def _certainty(label: re.Match[str]) -> str | None:
         label["closer"] or not (is_flag or re.search(r"(?:\bENV|setenv|setx| set|set -g?x) $", before))
     ):
         return None
-    certainty = next((level for level, names in _NAMES.items() if re.search(names + _SUFFIX, name)), None)
+    certainty = next((level for level, names in NAMES.items() if re.search(names + SUFFIX, name)), None)
     is_variable = re.fullmatch(r"[A-Z0-9_]+_TOKEN", label["name"]) and label["equals"] == "="
     return _SURE if is_variable else certainty
 

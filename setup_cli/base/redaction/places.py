@@ -47,8 +47,8 @@ _PGPASS = (
 )
 
 
-def find(text: str, folded: str) -> list[tuple[int, int]]:
-    patterns = [pattern for name, pattern in PLACES.items() if clues.found(clues.PLACES[name], folded)]
+def find(text: str, names: list[str]) -> list[tuple[int, int]]:
+    patterns = [PLACES[name] for name in names]
     if clues.has_fields(text):
         patterns.append(_PGPASS)
     spans = []

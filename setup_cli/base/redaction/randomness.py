@@ -31,15 +31,21 @@ def find(text: str) -> list[tuple[int, int]]:
         if before.endswith("\\") and run[0][0] in "nrt":
             start += 1
         parts = list(re.compile(r"[^/]++").finditer(text, start, end))
-        is_path = any(re.fullmatch(r"[a-z]{3,}", part[0]) and _odd_share(part[0]) == 0 for part in parts[:3])
-        if not is_path and _is_random(text[start:end]):
+        if _is_random(text[start:end]) and not any(_is_a_word(part[0]) for part in parts[:3]):
             spans.append((start, end))
         else:
             spans += [part.span() for part in parts if _is_random(part[0])]
     return spans
 
 
+def _is_a_word(part: str) -> bool:
+    """As near the start of a path."""
+    return re.fullmatch(r"[a-z]{3,}", part) is not None and _odd_share(part) == 0
+
+
 def _is_random(run: str) -> bool:
+    if len(run) < SHORTEST or (run.islower() and set(run).isdisjoint("0123456789")):
+        return False
     rest = re.sub(_HEX, "", run)
     kinds = sum(re.search(kind, rest) is not None for kind in ("[a-z]", "[A-Z]", "[0-9]"))
     signs = len(re.findall(r"[/_+=-]", rest))
