@@ -15,34 +15,29 @@ _HERE = (
     r"|in (?:all|any)(?: of)? my (?:repos|repositories|projects)"
 )
 _FROM_NOW = r"from now on|going forward|in (?:the )?future|any ?more|next time"
-_OPENING = re.compile(
-    r"(?:(?:no|nope|wrong|that'?s wrong|that is wrong|correction|decision)[,:] )?"
+_OPENING = (
+    r"(?i)(?:(?:no|nope|wrong|that'?s wrong|that is wrong|correction|decision)[,:] )?"
     r"(?:(?:and|but|also|oh|ok|okay|btw|please|actually|remember|again|just|i (?:said|told you)(?: to)?"
     rf"|{_HERE}|{_FROM_NOW})[,:]? ){{0,4}}"
     r"(?:(?:we|i|you|(?:the )?user)(?:'ve| have|'ll| will)? |let'?s )?"
     r"(?:(?:decided|agreed) (?:to |that we |(?=on |not )))?"
     r"(?:(?:should|must) )?"
     r"(?:(?P<forbids>never|not(?: to)?|no longer|(?:don'?t|do not|doesn'?t|does not)(?: ever)?|avoid|stop) |always "
-    r"|only )?",
-    re.IGNORECASE,
+    r"|only )?"
 )
-_CLOSING = re.compile(
-    rf"(?:,? (?:{_HERE}|{_FROM_NOW}|please|instead|now)){{0,3}}(?:(?<=[\w`)\"'])[.!])?\Z", re.IGNORECASE
-)
-_REJECTED = re.compile(r"(?:,| and| but) (?:not|never) |,? (?:instead of|rather than) ", re.IGNORECASE)
-_CHOOSING = re.compile(
-    r"(?:uses?|using|prefers?|go(?:ing)? with|on|(?:switch(?:ing)?|move|migrate) to) ", re.IGNORECASE
-)
-_CHANGE = re.compile(r"\b(?:instead(?! of)|(?:switch(?:ing)?|move|migrate) to)\b", re.IGNORECASE)
+_CLOSING = rf"(?i)(?:,? (?:{_HERE}|{_FROM_NOW}|please|instead|now)){{0,3}}(?:(?<=[\w`)\"'])[.!])?\Z"
+_REJECTED = r"(?i)(?:,| and| but) (?:not|never) |,? (?:instead of|rather than) "
+_CHOOSING = r"(?i)(?:uses?|using|prefers?|go(?:ing)? with|on|(?:switch(?:ing)?|move|migrate) to) "
+_CHANGE = r"(?i)\b(?:instead(?! of)|(?:switch(?:ing)?|move|migrate) to)\b"
 _FOR = r"(?:for|as|para|como|pour|comme|f[uü]r|als)"
-_PURPOSE = re.compile(rf" {_FOR} (?:(?:the|our|an?) )?", re.IGNORECASE)
+_PURPOSE = rf"(?i) {_FOR} (?:(?:the|our|an?) )?"
 # The purpose that a reversal takes from what it replaces.
-BORROWED = re.compile(rf" \[({_FOR} [^\[\]]{{1,100}})\]\Z")
-_FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]|[^\s,\u3000-\u9fff\uff00-\uffef]+")
-_UNSPACED = re.compile(r"[\u3040-\u9fff]")
-_ARTICLES = re.compile(r"\bl'|\b(?:the|our|el|l[aeo]s?|[ao]s?|der|die|das|den|nuestr[ao]|noss[ao]|notre|unsere?n?) ")
-_AND = re.compile(r",| (?:and|y|e|et|und) ")
-_FOREIGN_REJECTED = re.compile(
+BORROWED = rf" \[({_FOR} [^\[\]]{{1,100}})\]\Z"
+_FOREIGN_WORD = r"[\u3040-\u9fff]|[^\s,\u3000-\u9fff\uff00-\uffef]+"
+_UNSPACED = r"[\u3040-\u9fff]"
+_ARTICLES = r"\bl'|\b(?:the|our|el|l[aeo]s?|[ao]s?|der|die|das|den|nuestr[ao]|noss[ao]|notre|unsere?n?) "
+_AND = r",| (?:and|y|e|et|und) "
+_FOREIGN_REJECTED = (
     r"[,，] ?(?:no|nunca|nao|pas|jamais|nicht|nie|niemals) "
     r"|,? (?:en vez de|en lugar de|em vez de|au lieu de|(?:an)?statt) "
     r"|，?(?:而不是|不要用)"
@@ -84,11 +79,11 @@ def choice_in(text: str) -> Choice | None:
     claim = claim_of(text)
     if claim.forbids or claim.words[:1] != [USE]:
         return None
-    name, *purpose = _PURPOSE.split(" ".join(claim.words[1:]).lower(), maxsplit=1)
+    name, *purpose = re.split(_PURPOSE, " ".join(claim.words[1:]).lower(), maxsplit=1)
     if not 1 <= len(name.split()) <= 3 or name.startswith(("a ", "an ")):
         return None
-    said = _PURPOSE.search(_REJECTED.split(_unbracketed(text))[0]) if purpose else None
-    as_said = _CLOSING.sub("", said.string[said.start() + 1 :], count=1) if said else ""
+    said = re.search(_PURPOSE, re.split(_REJECTED, _unbracketed(text))[0]) if purpose else None
+    as_said = re.sub(_CLOSING, "", said.string[said.start() + 1 :], count=1) if said else ""
     return Choice(name, "".join(purpose), as_said)
 
 
@@ -98,32 +93,32 @@ def gives_up(switch: switches.Switch, text: str) -> bool:
     if claim.forbids or claim.words[:1] != [USE]:
         return False
     chosen = plain(" ".join(claim.words[1:])).lower()
-    if _UNSPACED.search(chosen):  # The name can stand anywhere.
-        name, purpose = " ".join(_UNSPACED.sub("", chosen).split()), " ".join(_UNSPACED.findall(chosen))
+    if re.search(_UNSPACED, chosen):  # The name can stand anywhere.
+        name, purpose = " ".join(re.sub(_UNSPACED, "", chosen).split()), " ".join(re.findall(_UNSPACED, chosen))
         name = name.removesuffix(" for")
     else:
-        name, purpose, *_ = *_PURPOSE.split(chosen, maxsplit=1), ""
+        name, purpose, *_ = *re.split(_PURPOSE, chosen, maxsplit=1), ""
     is_covered = set(_without_articles(switch.purpose).split()) <= set(_without_articles(purpose).split())
-    return name == switch.old and is_covered and not _AND.search(purpose)
+    return name == switch.old and is_covered and not re.search(_AND, purpose)
 
 
 def _without_articles(purpose: str) -> str:
-    return " ".join(_FOREIGN_WORD.findall(_ARTICLES.sub("", purpose)))
+    return " ".join(re.findall(_FOREIGN_WORD, re.sub(_ARTICLES, "", purpose)))
 
 
 def _unbracketed(text: str) -> str:
-    borrowed = BORROWED.search(text)
-    return f"{_CLOSING.sub('', text[: borrowed.start()], count=1)} {borrowed[1]}" if borrowed else text
+    borrowed = re.search(BORROWED, text)
+    return f"{re.sub(_CLOSING, '', text[: borrowed.start()], count=1)} {borrowed[1]}" if borrowed else text
 
 
 def _english_claim(text: str) -> Claim:
-    opening = _OPENING.match(text)
+    opening = re.match(_OPENING, text)
     assert opening, "every part of it is optional"
-    main, *rejected = _REJECTED.split(_CLOSING.sub("", text[opening.end() :], count=1), maxsplit=1)
-    main = _CLOSING.sub("", main, count=1)
-    if choosing := _CHOOSING.match(main):
+    main, *rejected = re.split(_REJECTED, re.sub(_CLOSING, "", text[opening.end() :], count=1), maxsplit=1)
+    main = re.sub(_CLOSING, "", main, count=1)
+    if choosing := re.match(_CHOOSING, main):
         main = f"{USE} {main[choosing.end() :]}"
-    return Claim(bool(opening["forbids"]), _words(main), _words("".join(rejected)), bool(_CHANGE.search(text)))
+    return Claim(bool(opening["forbids"]), _words(main), _words("".join(rejected)), bool(re.search(_CHANGE, text)))
 
 
 def _foreign_claim(text: str) -> Claim | None:
@@ -136,13 +131,13 @@ def _foreign_claim(text: str) -> Claim | None:
         text = text[said.end() :] if (said := opening.opens(text)) else text
     for marker in (language.lasting, language.everywhere, language.this_project, language.this_folder):
         text = marker.cut_from(text)
-    main, *rejected = _FOREIGN_REJECTED.split(text.strip(" ,，、.。!！"), maxsplit=1)
+    main, *rejected = re.split(_FOREIGN_REJECTED, text.strip(" ,，、.。!！"), maxsplit=1)
     main, negations = language.negation.pattern.subn(" ", main)
     if negations > 1 or (negations and re.search("[,，]", main.strip(" ,，"))):  # It may forbid only a part.
         return Claim(False, [], [])
     main, choices = language.choosing.pattern.subn(" ", main)
     parts = (language.filler.cut_from(each) for each in (main, "".join(rejected)))
-    words, worse = (_words(" ".join(_FOREIGN_WORD.findall(part))) for part in parts)
+    words, worse = (_words(" ".join(re.findall(_FOREIGN_WORD, part))) for part in parts)
     return Claim(bool(negations), [USE] * choices + words, worse)
 
 

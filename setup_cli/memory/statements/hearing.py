@@ -17,8 +17,8 @@ _LONGEST = 400
 _MOST_CLAUSES = 12
 # A long prompt with more is a pasted list of someone's rules.
 _MOST_IN_A_LONG_PROMPT, _LONG_PROMPT = 8, 1_500
-_PAUSE = re.compile(r"[,;:] +|[，、；：] *| [-–—]+ |—")
-_INCOMPLETE = re.compile(r"\[REDACTED\]|\[…\]|[:：]$")
+_PAUSE = r"[,;:] +|[，、；：] *| [-–—]+ |—"
+_INCOMPLETE = r"\[REDACTED\]|\[…\]|[:：]$"
 
 
 class Heard(NamedTuple):
@@ -40,23 +40,35 @@ class _Setting(NamedTuple):
 
 def in_prompt(prompt: str) -> list[Heard]:
     found, is_building = [], False
+    # The sentences that stated nothing, until one comes for which it matters whether they ask to build.
+    earlier: list[str] = []
     for sentence in prose.sentences(prompt):
-        is_alone = sentence.text == prompt.strip()
-        heading = plain(sentence.heading)
-        is_lasting = any(each.lasting.is_in(heading) for each in languages.possible(heading))
-        setting = _Setting(is_lasting, is_building or _asks_to_build(heading), sentence.may_be_pasted, is_alone)
-        if heard := _in_sentence(sentence.text, setting):
+        heading, heard = plain(sentence.heading), None
+        is_lasting = bool(heading) and any(each.lasting.is_in(heading) for each in languages.possible(heading))
+        if is_lasting or _has_a_cue(sentence.text):
+            is_building, earlier = is_building or any(map(_asks_to_build, earlier)), []
+            is_alone = sentence.text == prompt.strip()
+            setting = _Setting(is_lasting, is_building or _asks_to_build(heading), sentence.may_be_pasted, is_alone)
+            heard = _in_sentence(sentence.text, setting)
+        if heard:
             found.append(heard)
         else:
-            is_building = is_building or _asks_to_build(plain(sentence.text[:_LONGEST]))
+            earlier.append(plain(sentence.text[:_LONGEST]))
     is_pasted = len(prompt) > _LONG_PROMPT and len(found) > _MOST_IN_A_LONG_PROMPT
     return [] if is_pasted else list(dict.fromkeys(found))
 
 
 def kind_of(statement: str) -> str | None:
     """The kind of a statement that someone asked to keep, if its wording leaves no doubt."""
-    heard = _in_sentence(statement, _Setting())
+    heard = _in_sentence(statement, _Setting()) if _has_a_cue(statement) else None
     return heard.kind if heard and heard.kind in (PREFERENCE, DECISION) else None
+
+
+def _has_a_cue(sentence: str) -> bool:
+    if len(sentence) > _LONGEST:
+        return False
+    text = " ".join(plain(prose.masked(sentence)).split())
+    return any(language.cues.is_in(text) for language in languages.possible(text))
 
 
 def _asks_to_build(text: str) -> bool:
@@ -71,14 +83,14 @@ def _in_sentence(sentence: str, setting: _Setting) -> Heard | None:
         Heard(kind, words)
         for language in languages.possible(text)
         for kind, start, end in _readings(language, text, setting)
-        if not _INCOMPLETE.search(words := sentence[start:end].strip(" ,;，、"))
+        if not re.search(_INCOMPLETE, words := sentence[start:end].strip(" ,;，、"))
     ]
     return min(found, key=lambda heard: heard.kind in (SUGGESTION, REVERSAL), default=None)
 
 
 def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tuple[str, int, int]]:
     """Yield a kind, with the start and end of its words, for each clause that may begin a statement."""
-    pauses = (*_PAUSE.finditer(text), *language.joint.pattern.finditer(text))
+    pauses = (*re.finditer(_PAUSE, text), *language.joint.pattern.finditer(text))
     starts = sorted({0, *(pause.end() for pause in pauses)})[:_MOST_CLAUSES]
     first = 0
     for start, following in zip(starts, [*starts[1:], len(text)], strict=True):

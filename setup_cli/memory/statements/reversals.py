@@ -1,5 +1,7 @@
 """Takes "actually, let's go with Postgres instead" as replacing the choice that the prompt before it made."""
 
+import re
+
 from setup_cli.memory import notes
 from setup_cli.memory.model import BINDING_KINDS, CONVERSATION, Selection
 from setup_cli.memory.statements import claims, contradictions, hearing, replacing, switches
@@ -22,7 +24,7 @@ def resolved(owner: Writer, reversal: Episode) -> Episode | None:
         return None
     # In a later conversation, "Postgres instead" would not say for what.
     borrowed = f" [{earlier.purpose_as_said}]"
-    text = reversal["text"] + (borrowed if claims.BORROWED.match(borrowed) else "")
+    text = reversal["text"] + (borrowed if re.match(claims.BORROWED, borrowed) else "")
     folder = older.get("applies_in", "")
     return {**reversal, "text": text, "kind": older["kind"], "replaces": older["id"], "applies_in": folder}
 
@@ -40,7 +42,7 @@ def as_a_switch(owner: Writer, statement: Episode) -> Episode | None:
 def in_own_words(statement: Episode) -> Episode:
     """Without the purpose that it took from the statement which it replaced."""
     is_overheard = statement.get("turn") and statement["kind"] != CONVERSATION
-    return {**statement, "text": claims.BORROWED.sub("", statement["text"])} if is_overheard else statement
+    return {**statement, "text": re.sub(claims.BORROWED, "", statement["text"])} if is_overheard else statement
 
 
 def take_back_words(owner: Writer, going: list[Episode]) -> None:

@@ -5,7 +5,7 @@ import re
 from setup_cli.memory.statements import languages, prose
 from setup_cli.memory.statements.languages.language import plain
 
-_MODULE = re.compile(r"modul|模[块組]|モジュール", re.IGNORECASE)
+_MODULE = r"(?i)modul|模[块組]|モジュール"
 # The words of a longer text may be about anything.
 _LONGEST = 500
 
@@ -31,7 +31,7 @@ def is_this_folder(text: str) -> bool:
 
 def may_mean_a_file(text: str) -> bool:
     """Whether it says "this module", which is a folder only if the user stands in one."""
-    return bool(_MODULE.search(_folder_words(text)))
+    return bool(re.search(_MODULE, _folder_words(text)))
 
 
 def _folder_words(text: str) -> str:

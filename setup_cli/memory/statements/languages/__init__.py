@@ -9,9 +9,13 @@ from setup_cli.memory.statements.languages.language import Language
 from setup_cli.memory.statements.languages.portuguese import Portuguese
 from setup_cli.memory.statements.languages.spanish import Spanish
 
-_LANGUAGES = (English(), Chinese(), Japanese(), Spanish(), Portuguese(), German(), French())
+ALL = (English(), Chinese(), Japanese(), Spanish(), Portuguese(), German(), French())
+# The signs of the others are slow to compile.
+_IN_LATIN_LETTERS = tuple(language for language in ALL if not isinstance(language, Chinese | Japanese))
+_FIRST_KANA = "\u3040"
 
 
 def possible(text: str) -> list[Language]:
     """The languages that a plain text may be in."""
-    return [language for language in _LANGUAGES if language.signs.is_in(text)]
+    is_latin = text.isascii() or max(text) < _FIRST_KANA
+    return [language for language in (_IN_LATIN_LETTERS if is_latin else ALL) if language.signs.is_in(text)]

@@ -75,6 +75,19 @@ _FOR = (
 
 class English(Language):
     signs = Marker(r"[a-z] [a-z`]")
+    cues = Marker(
+        r"\b(?:always|never|ever\b|prefer|avoid|rather|instead|wish|appreciate|love|hate|dislike|remember|forget|rule"
+        r"|convention|policy|habit|circumstance|banned|off.limits|allowed to|expect you|decided|decision|agreed|settled"
+        r"|standardi|henceforth|future|forward|otherwise|global|project|repo(?!rt)|code ?base|switch|no longer"
+        r"|any ?more|by default|do ?n[o']?t|should ?n[o']?t|(?:no|nope|wrong|right|correction) ?[,:]"
+        r"|in (?:mind|doubt|this (?:package|folder|directory))|from (?:now|here) on|be (?:nice|great|better|good) if"
+        r"|whenever|when (?:you|we|i|\w+ing)\b|whe(?:n|re)(?:ever)? possible|(?:if|after) you"
+        r"|(?:every|each|any|next) ?time|(?:every|all|any) (?:new|pr\b|commit)|(?:with|for) (?:each|every)"
+        r"|(?:before|after) (?:you |we )?(?:each|every|commit|push|merg|releas|deploy|publish|open|creat)"
+        r"|(?:stop|quit) \w+ing|(?:let'?s|we'?ll|will) (?:use|go with)|(?:move|migrate) .* from "
+        r"|(?:we|team)(?:'\w+)? (?:\w+ ){0,2}(?:mov|migrat|replac|swap|drop|stop|use))",
+        ", not ",
+    )
 
     lead = Marker(
         r"(?:and|but|so|also|oh|ok|okay|btw|by the way|please|pls|just|actually|again|yes|yeah|then|fyi|important"

@@ -22,6 +22,12 @@ class French(Language):
         r"\b(?:toujours|jamais|désormais|dorénavant|maintenant|avenir|prochaine|les?|des?|du|pas|une?|je|nous|on|tu"
         r"|utilis\w+)\b"
     )
+    cues = Marker(
+        r"toujours|jamais|systématiquement|utilis|désormais|dorénavant|à partir|avenir|fois|chaque|avant de|règle|décid"
+        r"|décision|convenu|aimerais|préfér|éviter|rappelle|souviens|retiens|oublie|interdit|arrêt|au lieu|à la place"
+        r"|plutôt|rempla|abandonn|projet|dépôt|repo|(?:non|faux) ?[,:]|\b(?:tu|vous) |(?:pas|plus) "
+        r"|(?:pass|migr|bascul)(?:es?|er|ons) .*(?:à|vers) "
+    )
 
     lead = Marker(
         r"(?:et|mais|aussi|au fait|s'il (?:te|vous) plaît|stp|merci de|bon|en fait|(?:rappelle|souviens)-toi|retiens"

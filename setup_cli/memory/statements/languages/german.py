@@ -24,6 +24,11 @@ class German(Language):
         r"|bitte"
         r"|statt|du|dir|die|regel|verwende|benutze|nutze|nimm|auf)\b"
     )
+    cues = Marker(
+        r"immer|stets|grundsätzlich|\bnie|kein|nicht|\b(?:wir|ich|mir|dir|du)\b|regel|entscheidung|statt|lieber|da?ran\b"
+        r"|\bab |von (?:nun|jetzt)|zukunft|künftig|\bmal\b|(?:vor|nach) (?:je)?dem|verboten|tabu|höre? auf|projekt|repo"
+        r"|(?:nein|falsch)[,:]"
+    )
 
     lead = Marker(
         r"(?:und|aber|außerdem|auch|bitte|übrigens|ach|also|merke? dir|denke? da?ran|vergiss nicht|wichtig)\b[,:]? *"

@@ -14,7 +14,7 @@ WHAT, PURPOSE = (rf"(?P<{name}>[^\s,.]+(?: [^\s,.]+){{0,4}}?)" for name in ("wha
 
 def plain(text: str) -> str:
     """Drop the accents, which many people do not type."""
-    return text.translate(_PLAIN)
+    return text if text.isascii() else text.translate(_PLAIN)
 
 
 class Marker:
@@ -42,6 +42,9 @@ class Language:
 
     # Anywhere in a text that may be in this language.
     signs = Marker()
+    # Anywhere in a sentence that may state something. Most have none, and so cost no other marker its compiling.
+    # A new form of any marker that can lead to a rule or a decision needs a cue.
+    cues = Marker(".")
 
     # These open a clause.
     lead = Marker()  # "also", "please": they add nothing.

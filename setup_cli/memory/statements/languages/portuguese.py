@@ -27,6 +27,11 @@ class Portuguese(Language):
     signs = Marker(
         r"\b(?:sempre|nunca|jamais|agora|diante|frente|próxima|não|você|que|uma?|de|em|os|use|usar|usamos|prefiro)\b"
     )
+    cues = Marker(
+        r"sempre|nunca|jamais|amos |emos |imos |decid|decisão|regra|a partir|diante|daqui|futuro|vez|quando|invés|lugar"
+        r"|(?:antes|depois) de|\bse |queria|gostaria|prefer|prefiro|evitar|lembre|esqueça|proibido|pare de|melhor|não"
+        r"|projeto|repo|(?:errado|incorreto)[,:]"
+    )
 
     lead = Marker(r"(?:e|mas|além disso|também|por favor|aliás|ah|lembre(?:-se)?(?: de)?(?: que)?|acho que)\b[,:]? *")
     objection = Marker(r"(?:não|errado|incorreto)[,:] *")

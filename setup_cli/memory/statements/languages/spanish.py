@@ -27,6 +27,11 @@ class Spanish(Language):
     signs = Marker(
         r"\b(?:siempre|nunca|jamás|ahora|adelante|próxima|que|el|los|las|una?|de|en|usa|uses|usar|us[ae]mos|prefiero)\b"
     )
+    cues = Marker(
+        r"siempre|nunca|jamás|amos |emos |imos |decid|decisión|regla|a partir|ahora|adelante|futuro|sucesivo|vez|cuando"
+        r"|lugar|(?:antes|después) de|\bsi |ojalá|gustaría|prefer|prefiero|evitar|recuerda|acuérdate|cuenta|prohibido"
+        r"|deja de|mejor|proyecto|repo|\bno\b|(?:mal|incorrecto)[,:]"
+    )
 
     lead = Marker(
         r"(?:y|pero|además|también|por favor|por cierto|vale|bueno|oye"
