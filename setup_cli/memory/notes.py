@@ -4,7 +4,7 @@ _ASKED = "Asked: "
 _ANSWERED = "Answered: "
 _UNFINISHED = "Unfinished."
 _LAST_SAID = f"{_UNFINISHED} Last said: "
-_FILES = "Files changed: "
+FILES = "Files changed: "
 _PLAN = "Plan:"
 # A plan keeps its lines. This mark keeps one from passing for another part.
 PLAN_LINE = "| "
@@ -23,8 +23,8 @@ class Note:
         for line in text.split("\n"):
             if line.startswith(_ASKED) and not self.asked:
                 self.asked = line.removeprefix(_ASKED)
-            elif line.startswith(_FILES):
-                self.files += line.removeprefix(_FILES).split(", ")
+            elif line.startswith(FILES):
+                self.files += line.removeprefix(FILES).split(", ")
             elif line.startswith(PLAN_LINE) and self.asked:
                 self.plan.append(line.removeprefix(PLAN_LINE))
             elif line.startswith(_UNFINISHED):
@@ -52,7 +52,7 @@ def write(asked: str, answer: str, *, is_finished: bool, files: list[str], plan:
     if plan:
         lines += [_PLAN, *(PLAN_LINE + line.rstrip() for line in plan.splitlines() if line.strip())]
     if files:
-        lines.append(_FILES + ", ".join(files))
+        lines.append(FILES + ", ".join(files))
     return "\n".join(lines)
 
 
@@ -61,4 +61,4 @@ def asked(note: str) -> str:
 
 
 def changed_files(note: str) -> list[str]:
-    return Note(note).files
+    return Note(note).files if FILES in note else []

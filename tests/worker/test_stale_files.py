@@ -339,3 +339,20 @@ def test_a_teams_memory_is_stale_only_where_its_file_is_gone(member, teammate, g
     assert "was deleted" not in str(gateway.bodies)
     member.run("logout")
     assert files_holding(member.data, "deploy.sh") == []
+
+
+def test_a_turn_that_was_judged_is_judged_again_when_it_changes_more_files(user, repo):
+    add(repo, "a.py", "b.py", "c.py")
+    agent = at_work(user)
+    agent.answer("Hello.")
+    agent.ask("Work on all three")
+    call(agent, "Edit", {"file_path": str(repo / "a.py")})
+    agent.answer("One is done.")
+    check(repo)
+    for name in ("b.py", "c.py"):
+        call(agent, "Edit", {"file_path": str(repo / name)})
+    agent.answer("All are done.")
+    check(repo)
+    commit(repo, "rm", "b.py", "c.py")
+    [turn] = [turn for turn in memory_of(repo)[0].export(Selection()) if "Files changed" in turn["text"]]
+    assert stale(repo, turn["id"]).startswith("b.py was deleted")

@@ -7,8 +7,8 @@ from setup_cli.memory.code_files import mentions
 from setup_cli.memory.model import CONVERSATION
 from setup_cli.memory.types import Episode
 
-_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!\bz)(?<!z\. B)(?<!z\.B)(?<!\bej)(?<!\bex)[.!?;:] |[\n。；]")
-_EXAMPLE = re.compile(
+_CLAUSE_END = r"(?<!e\.g)(?<!\bz)(?<!z\. B)(?<!z\.B)(?<!\bej)(?<!\bex)[.!?;:] |[\n。；]"
+_EXAMPLE = (
     r"(?i)\b(?:e\.g\b|for (?:example|instance)|such as|(?<!d )like\b|z\. ?B\b|zum Beispiel|por e[jx]emplo|par exemple"
     r"|p\. ?e[jx]\b)|例如|比如|例えば"
 )
@@ -18,10 +18,10 @@ _REMOVED = (
     r"|删除|删掉|移除|重命名|削除|廃止)"
 )
 # With a preposition between, as in "removed by cleanup.sh", it is something else that went.
-_REMOVED_BEFORE = re.compile(
+_REMOVED_BEFORE = (
     rf"(?i){_REMOVED}(?: (?!(?:by|in|from|with|to|through|via|por|en|de|do|par|dans|von|aus) )\S+){{0,4}}\s?\S?\Z"
 )
-_REMOVED_AFTER = re.compile(rf"(?i)\S?(?: (?!(?:by|and|to) )\S+){{0,4}}? ?[^\x00-\x7f]{{0,4}}{_REMOVED}")
+_REMOVED_AFTER = rf"(?i)\S?(?: (?!(?:by|and|to) )\S+){{0,4}}? ?[^\x00-\x7f]{{0,4}}{_REMOVED}"
 _NEARBY = 80
 
 
@@ -36,8 +36,10 @@ def is_only_in_passing(mention: str, text: str) -> bool:
     """Whether the text gives it as an example wherever it has it, or says anywhere that it has gone."""
     first, *rest = text.replace("\\", "/").split(mention.rstrip("/"))
     sides = [
-        (_CLAUSE_END.split(before[-_NEARBY:])[-1].removesuffix("./"), _CLAUSE_END.split(after[:_NEARBY])[0])
+        (re.split(_CLAUSE_END, before[-_NEARBY:])[-1].removesuffix("./"), re.split(_CLAUSE_END, after[:_NEARBY])[0])
         for before, after in zip([first, *rest], rest, strict=False)
     ]
-    is_example = bool(sides) and all(_EXAMPLE.search(before) for before, _ in sides)
-    return is_example or any(_REMOVED_BEFORE.search(before) or _REMOVED_AFTER.match(after) for before, after in sides)
+    is_example = bool(sides) and all(re.search(_EXAMPLE, before) for before, _ in sides)
+    return is_example or any(
+        re.search(_REMOVED_BEFORE, before) or re.match(_REMOVED_AFTER, after) for before, after in sides
+    )

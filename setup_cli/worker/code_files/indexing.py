@@ -14,6 +14,15 @@ from setup_cli.memory.reading import Reader
 from setup_cli.state import file_index
 
 _STATEMENTS = f"kind IN {(*STATED_KINDS, INSIGHT)!r}"
+# It steps from one project to the next in their index. A plain count would read every turn's entry.
+_EXTENT = f"""
+    WITH RECURSIVE projects(name) AS (
+        SELECT min(project) FROM episodes WHERE org = ?
+        UNION ALL
+        SELECT (SELECT min(project) FROM episodes WHERE org = ? AND project > name) FROM projects WHERE name IS NOT NULL
+    )
+    SELECT count(*), max(seq) FROM episodes WHERE org = ? AND project IN projects AND {_STATEMENTS}
+"""
 _BATCH = 2_000
 _TRIES = 3
 
@@ -48,8 +57,7 @@ def _header(line: bytes) -> Extent:
 
 
 def _extent(readers: dict[str, Reader]) -> Extent:
-    sql = f"SELECT count(*), max(seq) FROM episodes WHERE {_STATEMENTS}"
-    found = {context: list(reader.database.execute(sql)[0]) for context, reader in readers.items()}
+    found = {name: list(each.database.execute(_EXTENT, [each.viewer.org] * 3)[0]) for name, each in readers.items()}
     return {context: extent for context, extent in found.items() if extent[0]}
 
 
