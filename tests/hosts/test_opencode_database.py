@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from setup_cli.cli.memory.import_sessions import import_sessions
+from setup_cli.hosts.opencode import database as opencode_database
 from tests.agent import texts
 from tests.hosts.player import Player
 
@@ -93,3 +95,17 @@ def test_a_database_of_another_shape_is_named(user, database):
         db.execute("CREATE TABLE conversation (id)")
 
     assert "opencode.db" in user.run("import", "sessions", "--yes", expect=None).stderr
+
+
+def test_a_conversation_is_read_once_until_it_changes(user, database, monkeypatch):
+    add(database, user.repo, "main", ({"role": "user"}, text("Which port?")))
+    readings, rows = [], opencode_database.rows
+    monkeypatch.setattr(opencode_database, "rows", lambda *where: readings.append(where) or rows(*where))
+    import_sessions(yes=True)
+    assert len(readings) == 1
+
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("INSERT INTO message VALUES ('later', 'main', ?, ?)", (time.time() * 1000 + 9, '{"role": "user"}'))
+        db.execute("INSERT INTO part VALUES (0, 'later', ?)", (json.dumps(text("And which host?")),))
+    import_sessions(yes=True)
+    assert any("And which host?" in each for each in texts(user))

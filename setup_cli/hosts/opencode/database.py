@@ -32,6 +32,12 @@ def changed_at(database: str, session: str) -> float | None:
     return found[0][0] / 1000 if found else None
 
 
+def version(database: str, session: str) -> object:
+    """It differs after a write, which goes to the database or to its log."""
+    found = [os.stat(path) for path in (database, f"{database}-wal") if os.path.isfile(path)]
+    return changed_at(database, session), *((each.st_size, each.st_mtime_ns) for each in found)
+
+
 def rows(database: str, session: str) -> Iterator[Row]:
     """Yield a header, and each finished message. They hold nothing that OpenCode changes later."""
     for folder, rules in _query(database, "SELECT directory, permission FROM session WHERE id = ?", session):

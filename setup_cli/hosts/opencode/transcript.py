@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +23,12 @@ _OWN_COMMANDS = ("Create or update `AGENTS.md` for this repository.", "You are a
 
 def opened(path: str) -> BinaryIO:
     file, _, session = path.rpartition("#")
-    return io.BytesIO("".join(json.dumps(row) + "\n" for row in database.rows(file, session)).encode())
+    return io.BytesIO(_rendered(file, session, database.version(file, session)))
+
+
+@lru_cache(1)  # An import opens each conversation several times in a row.
+def _rendered(file: str, session: str, version: object) -> bytes:
+    return "".join(json.dumps(row) + "\n" for row in database.rows(file, session)).encode()
 
 
 def changed_at(path: str) -> float | None:
