@@ -39,6 +39,10 @@ class Folders:
         self.has_tasks = self.in_data("has-tasks")
         # The first exists while memory is shared with the user's other machines. The second says how that last went.
         self.other_machines = self.in_data("sync", "membership.json")
+        # There only once a language model has been set.
+        self.model = self.in_data("model.json")
+        # There for as long as a store may have vectors.
+        self.embedders = self.in_data("semantic")
         self.exchange_status = self.in_data("sync", "status.json")
         # The folder of the receipt, its lock and the backups.
         self.installer = self.in_data("installed-hosts")

@@ -21,10 +21,9 @@ MAX_NAME_BYTES = 1_000
 ID_PATTERN = re.compile(r"[0-9a-f]{16}")
 MAY_BE_AN_ID = re.compile(r"[0-9a-f]{6,16}")
 
-_STATES_A_PREFERENCE = re.compile(
-    r"^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b"
-    r"|^(from now on|going forward)\b|^(we )?use .{1,60}(, not| instead of| rather than) ",
-    re.IGNORECASE,
+_STATES_A_PREFERENCE = (
+    r"(?i)^(please |i |we )?(always|never|prefer|don't|do not|avoid)\b|^(the )?user (prefers|likes|wants)\b"
+    r"|^(from now on|going forward)\b|^(we )?use .{1,60}(, not| instead of| rather than) "
 )
 
 
@@ -97,7 +96,7 @@ def statement(
     """Something to remember. Its id comes from its words, so saying it twice keeps it once."""
     if not (text := clean(text)):
         raise MemstoreError("There is nothing to remember: the text is empty, or all of it is inside <private> tags.")
-    kind = kind or ("preference" if _STATES_A_PREFERENCE.match(text) else hearing.kind_of(text) or "note")
+    kind = kind or ("preference" if re.match(_STATES_A_PREFERENCE, text) else hearing.kind_of(text) or "note")
     made = new("", text, kind, project, source=clean(source, "source", MAX_LABEL), at=clock.now(), audience=audience)
     if project != GENERAL and kind in (*STATED_KINDS, SUGGESTION) and (folder := _folder_meant(text, origin or {})):
         made["applies_in"] = folder

@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from setup_cli.backends.writers import Writers
 from setup_cli.base import paths
 from setup_cli.base.errors import CannotWrite, MemstoreError
+from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.service import changes
 from setup_cli.state import recall_spool, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain as worker
-from setup_cli.worker import renaming
 
 
 def has_work(folders: paths.Folders) -> bool:
-    return bool(spool.waiting(folders) or recall_spool.waiting(folders) or renaming.due(folders))
+    return bool(spool.waiting(folders) or recall_spool.waiting(folders) or Checkouts(folders).unmoved())
 
 
 def catch_up(folders: paths.Folders, *, to_write: bool = True) -> list[Item]:

@@ -1,5 +1,6 @@
 """The process that a hook starts. It drains the queue, talks to the servers that were joined, and ends."""
 
+import gc
 import os
 import sys
 import threading
@@ -8,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from setup_cli import backends
-from setup_cli.base import log, paths, projects
+from setup_cli.base import log, paths, projects, settings
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.locks import LockBusy
-from setup_cli.memory.llm import embedded
-from setup_cli.service import changes, code_files, meaning, other_machines, queue
+from setup_cli.base.settings import options
+from setup_cli.service import changes, code_files, other_machines, queue
 from setup_cli.state import forgetting, limits, spool
 from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
@@ -43,11 +44,18 @@ def main(folders: paths.Folders) -> None:
         other_machines.exchange(folders, waits=False)
     with _ending_within(folders, DEADLINE_SECONDS):
         code_files.check(folders, (item.get("root") for item in handled))
-    with _ending_within(folders, _MODEL_DEADLINE_SECONDS):
-        embedded.work_in_background(folders)
-        changes.announce(folders)
+    if os.path.exists(folders.model):
+        from setup_cli.memory.llm import embedded
+
+        with _ending_within(folders, _MODEL_DEADLINE_SECONDS):
+            embedded.work_in_background(folders)
     with _ending_within(folders, DEADLINE_SECONDS):
-        meaning.work_in_background(folders)
+        if os.path.exists(folders.model) or not handled:  # Draining has announced its own changes.
+            changes.announce(folders)
+        if os.path.isdir(folders.embedders) or settings.load_for_host(folders).semantic != options.Embedder.OFF:
+            from setup_cli.service import meaning
+
+            meaning.work_in_background(folders)
 
 
 def _drain_queue(folders: paths.Folders) -> list[Item] | None:
@@ -86,6 +94,8 @@ def _ending_within(folders: paths.Folders, seconds: float) -> Iterator[None]:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # What is imported lives to the end, so no collection need look at it.
+    gc.set_threshold(50_000)  # A turn makes fewer objects than this, and long work is still collected.
     _folders = paths.locate(started_by_host=True)
     try:
         main(_folders)
@@ -93,3 +103,4 @@ if __name__ == "__main__":
         log.write(_folders, "worker", log.describe(_error))
     os.chdir(os.sep)  # Windows deletes no folder that a process is in.
     sys.stderr.write(spool.WORKER_ENDED)
+    gc.freeze()  # Python collects several times as it ends.

@@ -26,7 +26,8 @@ class Cleaner:
         self.learn(output)
 
     def add(self, marks: list[int]) -> None:
-        self._marks[:] = list(dict.fromkeys([*self._marks, *marks]))[-300:]
+        if marks:
+            self._marks[:] = list(dict.fromkeys([*self._marks, *marks]))[-300:]
 
     def clean(self, text: str) -> str:
         """Remove private passages, our own frames and secrets. A pasted log is cut first, so it costs little."""

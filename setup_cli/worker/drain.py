@@ -10,9 +10,10 @@ from setup_cli.backends.writers import Writers
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
+from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.state import recall_spool, spool, status
 from setup_cli.state.queued_event import Item
-from setup_cli.worker import renaming, unended
+from setup_cli.worker import unended
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.transcript_sync import TranscriptSync
 
@@ -23,12 +24,16 @@ def drain(folders: Folders) -> list[Item]:
     try:
         with Writers(folders) as writers:
             while True:
-                waiting, renamed = spool.waiting(folders), renaming.due(folders)
-                renaming.carry_settings(folders, renamed)
+                waiting, renamed = spool.waiting(folders), Checkouts(folders).unmoved()
+                if renamed:
+                    from setup_cli.worker import renaming
+
+                    renaming.carry_settings(folders, renamed)
                 _store_recalls(folders, writers)
                 handled += filter(None, [_handle(folders, path, writers) for path in waiting])
                 if not waiting:
-                    renaming.carry_memories(folders, renamed)
+                    if renamed:
+                        renaming.carry_memories(folders, renamed)
                     break
     except (MemstoreError, OSError) as error:
         log.write(folders, "worker", str(error))

@@ -15,13 +15,12 @@ _FEWEST_STEPS = 3
 _LONG_PROSE = 1_200
 
 _NUMBERED = r"(?:step|phase|paso|passo|schritt|étape) \d|第.步|步骤"
-_STEP = re.compile(rf"^[ \t#*_]{{0,12}}(?:\d{{1,2}}[.)、:]|[-*•] |{_NUMBERED})|^#{{2,4}} \S", re.I | re.M)
+_STEP = rf"(?im)^[ \t#*_]{{0,12}}(?:\d{{1,2}}[.)、:]|[-*•] |{_NUMBERED})|^#{{2,4}} \S"
 _NAMES_A_PLAN = r"\b(?:plan|plano)\b|计划|规划|实[施现]方案|計画|プラン"
 # A heading, or a line that ends in a colon.
-_HEADING = re.compile(
-    rf"^[#*]{{1,4}} ?.{{0,60}}?(?:{_NAMES_A_PLAN})|^.{{0,80}}?(?:{_NAMES_A_PLAN}).{{0,60}}[:：]\W{{0,3}}$"
-    "|<proposed_plan>",
-    re.I | re.M,
+_HEADING = (
+    rf"(?im)^[#*]{{1,4}} ?.{{0,60}}?(?:{_NAMES_A_PLAN})|^.{{0,80}}?(?:{_NAMES_A_PLAN}).{{0,60}}[:：]\W{{0,3}}$"
+    "|<proposed_plan>"
 )
 _ASKS_FOR_ONE = """
     ^ plan, a plan, an implementation plan, the plan for, revise the plan, update the plan, plan how, plan out,
@@ -40,13 +39,13 @@ def in_answer(asked: str, answer: str, changed_files: list[str]) -> bool:
     was_asked_for = phrases.holds(phrases.plain(asked[:300]), _ASKS_FOR_ONE)
     if not _has_steps(answer):
         return was_asked_for and len(answer) > _LONG_PROSE
-    return was_asked_for or bool(_HEADING.search(answer))
+    return was_asked_for or bool(re.search(_HEADING, answer))
 
 
 def in_prompt(prompt: str) -> str:
     """The plan after a first line such as "Implement the following plan:". Empty if there is none."""
     first, _, rest = prompt.partition("\n")
-    return rest if len(first) < 100 and _HEADING.match(first) and _has_steps(rest[: 2 * MAX_PLAN]) else ""
+    return rest if len(first) < 100 and re.match(_HEADING, first) and _has_steps(rest[: 2 * MAX_PLAN]) else ""
 
 
 def in_call(tool: str, call: events.Call | None) -> str:
@@ -70,4 +69,4 @@ def kept(plan: str) -> str:
 
 
 def _has_steps(text: str) -> bool:
-    return len(_STEP.findall(text)) >= _FEWEST_STEPS
+    return len(re.findall(_STEP, text)) >= _FEWEST_STEPS

@@ -108,7 +108,8 @@ class Recorder:
         """Give the turn its origin, and the project's new name if that changed meanwhile."""
         item = self._item
         turn.origin = turn.origin or {"agent": item["host"], **item.get("origin", {})}
-        if names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
+        is_elsewhere = turn.project != item["project"][0]
+        if is_elsewhere and names.reach(item["project"]).get(turn.project, [""])[0] == names.ONLY:
             turn.project = item["project"][0]
         return turn
 

@@ -18,14 +18,10 @@ from setup_cli.memory.types import Move
 from setup_cli.state import pauses
 from setup_cli.worker import checkout_evidence
 
-# A checkout's id, and a name that it has left.
+# As `Checkouts.unmoved` lists them: a checkout's id, and a name that it has left.
 Due = list[tuple[str, str]]
 # So many memories move in under a second, which is as long as a tool call should wait.
 SLICE = 2_000
-
-
-def due(folders: Folders) -> Due:
-    return Checkouts(folders).unmoved()
 
 
 def carry_settings(folders: Folders, waiting: Due) -> None:

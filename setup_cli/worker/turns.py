@@ -1,7 +1,7 @@
 """Builds a conversation's turns from hook payloads and the transcript, counting each turn once."""
 
 import re
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
@@ -107,10 +107,12 @@ class Turn:
             return
         names = [condensed(cleaner.clean(_relative(path, root)), 200) for path in paths[:MAX_FILES]]
         self.files = list(dict.fromkeys([*self.files, *names]))[:MAX_FILES]
-        self.set_plan(cleaner.clean(plans.in_call(tool, call)))
+        if plan := plans.in_call(tool, call):
+            self.set_plan(cleaner.clean(plan))
         # Of that call only an id is kept, by which forgetting the conversation reaches what it stored.
         if call and (not self.is_partly_private or tool.endswith(tool_names.REMEMBER)):
-            self.calls += [list(astuple(traced)) for traced in tool_calls.traced(tool, names, call, root, cleaner)]
+            traced = tool_calls.traced(tool, names, call, root, cleaner)
+            self.calls += [[each.tool, each.arguments, each.result, each.failed] for each in traced]
             # The start shows how the task was taken on, and the end how it was solved.
             del self.calls[MAX_CALLS // 3 : -(MAX_CALLS * 2 // 3)]
 
@@ -253,4 +255,7 @@ def _expands_to(typed: str, sent: str) -> bool:
 
 
 def _relative(path: str, root: str | None) -> str:
-    return PurePath(path).relative_to(root).as_posix() if root and PurePath(path).is_relative_to(root) else path
+    try:
+        return PurePath(path).relative_to(root).as_posix() if root else path
+    except ValueError:  # It is outside the project.
+        return path

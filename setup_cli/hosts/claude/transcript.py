@@ -72,7 +72,7 @@ def _without_inherited(rows: Iterable[Row]) -> Iterator[Row]:
         if is_at_start and row.get("type") == "user":
             if row.get("turnPromptId") and row.get("promptId"):
                 is_at_start = is_inherited = row["turnPromptId"] != row["promptId"]
-            elif _is_user_prompt(row):
+            elif is_inherited and _is_user_prompt(row):
                 is_inherited = False  # Nothing says whose it is.
         if not is_inherited:
             yield row

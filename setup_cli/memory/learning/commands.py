@@ -8,34 +8,34 @@ Command = tuple[str, ...]
 
 ROOT = "'(project root)'"
 
-_TOKEN = re.compile(r"""&&|\|\|?|;|(?:"(?:[^"\\]|\\.)*(?:"|$)|'[^']*(?:'|$)|>&|[^\s;|&])+""")
+_TOKEN = r"""&&|\|\|?|;|(?:"(?:[^"\\]|\\.)*(?:"|$)|'[^']*(?:'|$)|>&|[^\s;|&])+"""
 # What follows is a message or a script, on lines that the trace has joined.
-_HERE_DOCUMENT = re.compile(r"""["']?\$\(cat <<.*|(?<=<<).*""")
+_HERE_DOCUMENT = r"""["']?\$\(cat <<.*|(?<=<<).*"""
 _OF_NO_EFFECT = ("2>&1", "2>/dev/null", ">/dev/null", "-v", "-vv", "-q", "--verbose", "--quiet", "--no-pager")
 _FILTERS = ("head", "tail", "grep", "rg", "tee", "wc", "less", "sort", "Select-Object", "Select-String", "findstr")
 
-_LOOKING_AROUND = re.compile(
+_LOOKING_AROUND = (
     r"(ls|cat|head|tail|less|pwd|cd|echo|printf|find|fd|grep|rg|which|wc|tree|stat|file|diff|sleep|true|env|nl|sort"
     r"|sed -n|git (status|diff|log|show|branch|blame|grep|ls-files|rev-parse)|memstore)( |$)"
 )
-_WRITES_A_FILE = re.compile(r"(?<![\d&])>(?! ?/dev/null|&)")
-_ASKS = re.compile(
+_WRITES_A_FILE = r"(?<![\d&])>(?! ?/dev/null|&)"
+_ASKS = (
     r"^(ps|lsof|pgrep|netstat|ss|curl|type|where|command|dir|jq|awk|od|xxd|du|df|uname|whoami|printenv|test"
     r"|Get-\w+)( |$)"
     r"|^(\S+ ){1,3}(--version|--help|-h|version|help|list|ls|show|info|ps|logs|status|view|why|inspect|freeze)( |$)"
     r"|(^| |/)(python[\d.]*|node|ruby|bun) (-c|-e|- |<<)| (--version|--help|-h)$"
 )
-_KEEPS_RECORDS = re.compile(r"(^| )git (add|commit|push|remote|stash)\b")
+_KEEPS_RECORDS = r"(^| )git (add|commit|push|remote|stash)\b"
 _CHECKS = frozenset({
     "test", "tests", "pytest", "jest", "vitest", "tox", "rspec", "unittest", "lint", "eslint", "ruff", "clippy", "vet",
     "check", "typecheck", "tsc", "mypy", "pyright",
 })  # fmt: skip
 _REWRITES = frozenset({"fix", "format", "fmt", "write"})
 _SETS_UP = frozenset({"install", "add", "i", "get", "up", "generate", "migrate", "prepare", "setup"})
-_RISKY = re.compile(
+_RISKY = (
     # It deletes, ends a process, or acts as another user.
-    r"\b(rm|rmi|rmdir|rd|del|rimraf|unlink|shred|dd|mkfs|Remove-\w+|Stop-Process|p?kill|killall|taskkill|fuser|chown"
-    r"|sudo|doas|su|runas|delete|destroy|drop|dropdb|truncate|prune|purge|wipe|flush\w*|reset|fresh|down)\b"
+    r"(?i)\b(rm|rmi|rmdir|rd|del|rimraf|unlink|shred|dd|mkfs|Remove-\w+|Stop-Process|p?kill|killall|taskkill|fuser"
+    r"|chown|sudo|doas|su|runas|delete|destroy|drop|dropdb|truncate|prune|purge|wipe|flush\w*|reset|fresh|down)\b"
     r"|\bgit (\S+ )*?(clean|checkout|restore|-[a-z]*f|-n|-D|\+\S+)( |$)|\bchmod (-R|[0-7]?777|a\+rwx)"
     # It overrides a check.
     r"|force\b|--no-(verify|gpg-sign|check|hooks|sandbox)|--skip|-Dskip|\b\w*SKIP\w*=|\b(HUSKY|LEFTHOOK)=|hooksPath"
@@ -43,8 +43,7 @@ _RISKY = re.compile(
     r"|--break-system|data-loss|--privileged|auto-approve|ExecutionPolicy|--dangerously|--unsafe|--no-preserve"
     r"|update-?snapshot|snapshot-update"
     # It runs what it has fetched.
-    r"|(^|\| ?)((ba|z)?sh|iex)( -\S*)*$|\b(curl|wget|irm|iwr)\b.*\|",
-    re.IGNORECASE,
+    r"|(^|\| ?)((ba|z)?sh|iex)( -\S*)*$|\b(curl|wget|irm|iwr)\b.*\|"
 )
 
 
@@ -58,8 +57,8 @@ def parts(line: str) -> list[Command]:
     found: list[list[str]] = [[]]
     is_piped = is_filter = False
     # After a cut in the line, there is no telling what is inside quotes.
-    line = "".join(_HERE_DOCUMENT.sub("", line).partition("[…]")[:2])
-    for token in _TOKEN.findall(line.replace(AT_ROOT, f"cd {ROOT} && ")):
+    line = "".join(re.sub(_HERE_DOCUMENT, "", line).partition("[…]")[:2])
+    for token in re.findall(_TOKEN, line.replace(AT_ROOT, f"cd {ROOT} && ")):
         if token in ("&&", "||", "|", ";"):
             found.append([])
             is_piped, is_filter = token == "|", False
@@ -72,16 +71,16 @@ def parts(line: str) -> list[Command]:
 
 def only_looks(line: str) -> bool:
     pieces = re.split(r" ?(?:&&|\|\|?|;) ?", line)
-    return all(_LOOKING_AROUND.match(piece) for piece in pieces) and not _WRITES_A_FILE.search(line)
+    return all(re.match(_LOOKING_AROUND, piece) for piece in pieces) and not re.search(_WRITES_A_FILE, line)
 
 
 def may_mend(command: Command) -> bool:
     """False for one that looks, checks, or records work in git."""
-    return not (asks(command) or is_a_check(command) or _KEEPS_RECORDS.search(" ".join(command)))
+    return not (asks(command) or is_a_check(command) or re.search(_KEEPS_RECORDS, " ".join(command)))
 
 
 def asks(command: Command) -> bool:
-    return only_looks(" ".join(command)) or bool(_ASKS.search(" ".join(command)))
+    return only_looks(" ".join(command)) or bool(re.search(_ASKS, " ".join(command)))
 
 
 def is_a_check(command: Command) -> bool:
@@ -98,7 +97,7 @@ def is_fixing_form(command: Command, check: Command) -> bool:
 
 def is_risky(line: str) -> bool:
     """Whether it destroys something or gets round a check. One success does not show that this is right."""
-    return bool(_RISKY.search(_HERE_DOCUMENT.sub("", line)))
+    return bool(re.search(_RISKY, re.sub(_HERE_DOCUMENT, "", line)))
 
 
 def plain_words(command: Command) -> list[str]:

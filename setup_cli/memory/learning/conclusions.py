@@ -3,9 +3,8 @@
 The caller holds the transaction.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
@@ -21,8 +20,7 @@ NO_TURN = "9999"
 _MAX_TURNS_READ = 200
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     """A session as a model is shown it. What the model made of it holds for as long as `version` does."""
 
     turns: list[str]

@@ -3,6 +3,7 @@
 Hooks import this.
 """
 
+from functools import lru_cache
 from itertools import chain
 
 MAX_LENGTH = 200
@@ -68,6 +69,11 @@ def signature(error: str) -> list[str]:
 
 def stable_words(text: str) -> list[str]:
     """Its words without places, numbers and labels. A file's name stays if that file is what is missing."""
+    return list(_stable_words(text))
+
+
+@lru_cache(32)  # Each failure is compared with the same few calls after it.
+def _stable_words(text: str) -> tuple[str, ...]:
     words = []
     for line in _lines(text.lower()):
         is_about_a_file, previous = _has(line, _ABSENT), ""
@@ -81,7 +87,7 @@ def stable_words(text: str) -> list[str]:
             else:
                 words += _telling(word)
             previous = word
-    return words
+    return tuple(words)
 
 
 def occurs(wanted: list[str], words: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """What a rated session teaches, read from its trace with no model."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from setup_cli.base.text import shorten
 from setup_cli.memory.forgetting.tombstones import GAP
@@ -12,8 +12,7 @@ MAX_STEPS = 8
 MAX_PITFALLS = 3
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     step: str
     error: str
 
@@ -21,8 +20,7 @@ class Failure:
         return f"{self.step} failed" + (f" with: {self.error}" if self.error else "")
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
     task: str
     is_good: bool
     steps: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from setup_cli.base.redaction import REDACTED
 from setup_cli.base.text import shorten
@@ -21,22 +21,18 @@ _MOST_CALLS_BETWEEN = 25
 # A command that is respelled is soon tried again.
 _MOST_TRIES = 3
 _LONGEST_STEP = 100
-_NOT_RUN = re.compile(
-    r"sibling tool call|permission to use|(user|hook|policy) .{0,30}(denied|rejected|declined|blocked|want to)"
+_NOT_RUN = (
+    r"(?i)sibling tool call|permission to use|(user|hook|policy) .{0,30}(denied|rejected|declined|blocked|want to)"
     r"|(denied|rejected|declined|blocked|aborted) by|interrupted|cancell?ed|(requires|needs) .{0,10}approval"
-    r"|tool_use_error|hook error",
-    re.IGNORECASE,
+    r"|tool_use_error|hook error"
 )
-_RED = re.compile(r"assert|\bexpect(ed)?\b|\bFAIL(ED)?\b|\(fail\)|\d+ (failed|failing)|CONFLICT|could not apply")
-_IN_THE_CODE = re.compile(
-    r"\b(Syntax|Type|Name|Attribute|Key|Index|Value|Reference|Assertion)Error|error(\[E| TS| CS)\d"
-)
+_RED = r"assert|\bexpect(ed)?\b|\bFAIL(ED)?\b|\(fail\)|\d+ (failed|failing)|CONFLICT|could not apply"
+_IN_THE_CODE = r"\b(Syntax|Type|Name|Attribute|Key|Index|Value|Reference|Assertion)Error|error(\[E| TS| CS)\d"
 _PREPARE_THE_SHELL = ("cd", "source", "export", "nvm", "conda", "$env:", "Set-Location")
 _COMMON_IN_COMMANDS = frozenset({"install", "package", "build", "script", "scripts", "config", "dev", "src", "bin"})
 
 
-@dataclass(frozen=True)
-class Remedy:
+class Remedy(NamedTuple):
     command: str
     error: str
     # Empty if, without a rating, nothing that was done may be passed on.
@@ -51,7 +47,12 @@ def found_in(calls: Sequence[Call], later: Sequence[Call]) -> Iterator[Remedy]:
     """For the failures among `calls`. What mended one may be among the `later` calls."""
     actions = [call for call in (*calls, *later) if call.tool in (SHELL, EDIT)]
     for at, call in enumerate(call for call in calls if call.tool in (SHELL, EDIT)):
-        if call.failed and call.tool == SHELL and errors.signature(call.result) and not _NOT_RUN.search(call.result):
+        if (
+            call.failed
+            and call.tool == SHELL
+            and errors.signature(call.result)
+            and not re.search(_NOT_RUN, call.result)
+        ):
             failure = _Failure(call)
             if failure.work and (remedy := failure.remedy(actions[at + 1 : at + 1 + _MOST_CALLS_BETWEEN])):
                 yield remedy
@@ -63,9 +64,9 @@ class _Failure:
         self.parts = commands.parts(call.arguments)
         self.work = commands.without_cd(self.parts)
         self.signature = errors.signature(self.error)
-        is_about_code = errors.has_a_place(self.error) or _IN_THE_CODE.search(self.error)
+        is_about_code = errors.has_a_place(self.error) or re.search(_IN_THE_CODE, self.error)
         is_unexplained = any(map(commands.is_a_check, self.work)) and not errors.gives_a_cause(self.error)
-        self.is_red = is_unexplained or (bool(_RED.search(self.error)) and not errors.says_absent(self.error))
+        self.is_red = is_unexplained or (bool(re.search(_RED, self.error)) and not errors.says_absent(self.error))
         # A red test, or what a compiler or a linter says of the code.
         self.is_development = self.is_red or (bool(is_about_code) and not errors.says_absent(self.error))
         self.is_probe = all(commands.only_looks(" ".join(part)) for part in self.parts)
@@ -206,7 +207,7 @@ class _Failure:
         """Tests that could not be started, and now are red, have been started."""
         was_not_started = errors.says_absent(self.error) or errors.says_misused(self.error)
         has_started = call.failed and was_not_started and not self.is_development and _Failure(call).is_development
-        was_run = bool(call.result) and not _NOT_RUN.search(call.result)
+        was_run = bool(call.result) and not re.search(_NOT_RUN, call.result)
         return not self._recurs_in(call) and (not call.failed or (has_started and was_run))
 
     def _fails_in(self, call: Call) -> bool:

@@ -1,30 +1,25 @@
 """The schema file: the evidence that shared advice needs, what a model extracts, and the subjects of briefs."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from setup_cli.base import toml_text
 from setup_cli.base.errors import MemstoreError
 
 MAX_CHARACTERS = 50_000
 FEWEST_PEOPLE = 3
 
 
-@dataclass(frozen=True)
-class Extract:
+class Extract(NamedTuple):
     # A pattern such as "claude" or "*.md", for an episode's source.
     source: str
     goal: str
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     name: str
     about: str
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(NamedTuple):
     people: int = FEWEST_PEOPLE
     sessions: int = FEWEST_PEOPLE
     extract: tuple[Extract, ...] = ()
@@ -53,6 +48,10 @@ def at(path: str) -> Schema:
 
 
 def parse(text: str) -> Schema:
+    if not text:  # As at each turn, for someone with no schema.
+        return Schema()
+    from setup_cli.base import toml_text
+
     if len(text) > MAX_CHARACTERS:
         raise MemstoreError(f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it.")
     try:

@@ -40,7 +40,7 @@ def named(model: str, url: str, daily_tokens: int, key: str = "") -> Endpoint:
 
 def recorded(folders: Folders) -> Endpoint | None:
     """Load the saved endpoint. Never from the environment, which a repository can set for a hook."""
-    stored = files.read_json(_path(folders))
+    stored = files.read_json(folders.model)
     try:
         return Endpoint(stored["url"], stored["model"], stored["key"], stored["daily_tokens"])
     except KeyError:
@@ -49,14 +49,10 @@ def recorded(folders: Folders) -> Endpoint | None:
 
 def record(folders: Folders, endpoint: Endpoint | None) -> None:
     if endpoint:
-        files.write_json(_path(folders), asdict(endpoint), durable=True)
+        files.write_json(folders.model, asdict(endpoint), durable=True)
         environment.record(folders)
     else:
-        files.remove(_path(folders))
-
-
-def _path(folders: Folders) -> str:
-    return folders.in_data("model.json")
+        files.remove(folders.model)
 
 
 def _base(url: str) -> str:

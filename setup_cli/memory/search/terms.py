@@ -69,7 +69,11 @@ class Terms:
         plain = _without_accents(text)
         spaced = plain if plain.isascii() else self._take_unspaced_scripts(plain)
         for token in dict.fromkeys(spaced.translate(_SEPARATORS_TO_SPACES).split()):
-            self._take_token(token)
+            if token.isalpha() and token.islower() and token.isascii():  # As most are.
+                word = token[:_MAX_TERM_LENGTH]
+                self.words[word] = _meaning(word)
+            else:
+                self._take_token(token)
         if languages.may_be_foreign(text):
             self._take_languages(text)
         if any(digit in plain for digit in "0123456789"):
@@ -88,7 +92,7 @@ class Terms:
         return sum(1 for weight in self.words.values() if weight)
 
     def _parts(self, token: str) -> list[str]:
-        if token.isalpha() and token.islower():  # As most are.
+        if token.isalpha() and token.islower():
             return [_fold(token)]
         parts: list[str] = []
         for part in token.translate(_JOINERS_TO_SPACES).split():
@@ -102,8 +106,7 @@ class Terms:
         parts = self._parts(token)
         for word in parts:
             word = _without_leading_zeros(word) if word[0] == "0" else word
-            is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
-            self.words[word] = 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
+            self.words[word] = _meaning(word)
         if len(parts) > 1:
             self.compounds["".join(parts)[:_MAX_TERM_LENGTH]] = None
 
@@ -170,6 +173,11 @@ def of_any_quotation(passage: str) -> list[tuple[str, ...]]:
     runs, rest = unspaced.split(_without_accents(passage))
     words = [(word, word + _GRAMMAR_MARK) for word in map(_without_leading_zeros, _words(rest.casefold()))]
     return list(dict.fromkeys([*words, *((character,) for character in "".join(runs))]))
+
+
+def _meaning(word: str) -> float:
+    is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (len(word) < 3 and word.isdigit())
+    return 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
 
 
 def _without_leading_zeros(word: str) -> str:

@@ -40,7 +40,7 @@ def is_folder(name: str) -> bool:
 
 
 def downloads(folders: Folders) -> str:
-    return folders.in_data("semantic")
+    return folders.embedders
 
 
 def find(folders: Folders, name: str) -> ModelFiles:

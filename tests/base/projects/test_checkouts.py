@@ -221,9 +221,9 @@ def test_a_move_that_was_cut_short_is_finished(work, user, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(renaming.Checkouts, "save", lambda _: 1 / 0)
         stored(user)
-    assert renaming.due(paths.locate())
+    assert renaming.Checkouts(paths.locate()).unmoved()
     assert work.texts(checkout) == ["Kept through a crash"]
-    assert not renaming.due(paths.locate())
+    assert not renaming.Checkouts(paths.locate()).unmoved()
 
 
 def test_a_large_project_moves_in_slices_and_reads_whole_meanwhile(work, user, monkeypatch):
