@@ -45,9 +45,10 @@ def write(home, session, megabytes):
     return turns
 
 
-def cost_of(command, home):
+def cost_of(command, home, env=None):
     """The command's CPU seconds and peak megabytes."""
-    child = subprocess.Popen(command, env={"HOME": str(home)}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    env = env or {"HOME": str(home)}
+    child = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{command} ended with status {status}")
