@@ -51,6 +51,8 @@ class Traits:
     session_key = ""
     # Its MCP server keeps the id that it was started with, also after /clear and --continue.
     keeps_first_session = False
+    # It gives the model our MCP server's instructions, so the opening need not repeat them.
+    shows_server_instructions = False
 
     def sent(self, payload: Payload, env: Env, claimed: str) -> bool:
         """Whether this hook payload is the host's. `claimed` is the hook's `--harness`."""
@@ -142,6 +144,11 @@ def named(name: str) -> Host:
 
 def find(name: str) -> Host | None:
     return next((host for host in HOSTS if name.lower() in (host.name, *host.aliases)), None)
+
+
+def of_client(client: str) -> Host | None:
+    """Return the host behind an MCP client's name. None if it always asks before it runs a tool."""
+    return next((host for host in HOSTS if host.is_client(client)), None)
 
 
 def having(part: str) -> list[Host]:

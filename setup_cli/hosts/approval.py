@@ -8,11 +8,6 @@ from setup_cli.base import tool_names
 from setup_cli.hosts import events
 
 
-def host_of(client: str) -> hosts.Host | None:
-    """Return the host behind an MCP client's name. None if it always asks."""
-    return next((host for host in hosts.HOSTS if host.is_client(client)), None)
-
-
 def runs_without_asking(host: hosts.Host, *, is_set_up: bool) -> bool:
     if host.traits.allowlist:
         return events.file_mentions(os.path.expanduser(host.traits.allowlist), f'"{tool_names.SERVER}:')

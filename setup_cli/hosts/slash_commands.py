@@ -36,11 +36,15 @@ def as_skills(
         if sandboxed:
             command["prompt"] = command.get("in_sandbox", command["prompt"])
         skill = folder / f"memstore-{name}"
-        if skill.name not in templates.skill_names():  # Such a skill is the command already.
-            files.append(_markdown(skill / "SKILL.md", command, arguments, name=skill.name))
-            if hidden_by:
-                files.append(templates.verbatim(skill / "agents" / Path(hidden_by).name, _PURPOSE, hidden_by))
+        files.append(_markdown(skill / "SKILL.md", command, arguments, name=skill.name))
+        if hidden_by:
+            files.append(hiding(skill, hidden_by))
     return files
+
+
+def hiding(skill: Path, template: str) -> OwnFile:
+    """The file that keeps a skill out of the model's list."""
+    return templates.verbatim(skill / "agents" / Path(template).name, _PURPOSE, template)
 
 
 def _commands() -> dict[str, Any]:

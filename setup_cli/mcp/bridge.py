@@ -7,9 +7,8 @@ import os
 import sys
 
 from setup_cli.base import log, paths
-from setup_cli.base.contexts import Contexts
 from setup_cli.base.text import storable
-from setup_cli.mcp import revisions, tools, wire
+from setup_cli.mcp import listing, revisions, tools, wire
 from setup_cli.mcp.after_upgrade import InstalledProgram
 from setup_cli.mcp.wire import Message, Refusal
 
@@ -64,7 +63,7 @@ class Bridge:
             case "server/discover":
                 return revisions.discovery()
             case "tools/list":
-                return {"tools": _offered_tools(), **revisions.UNCACHED}
+                return {"tools": listing.for_client(self._client), **revisions.UNCACHED}
             case "tools/call":
                 # Here one process may serve many conversations, so it follows no session.
                 return self._call(parameters, meta)
@@ -78,7 +77,7 @@ class Bridge:
             case "ping":
                 return {}
             case "tools/list":
-                return {"tools": _offered_tools()}
+                return {"tools": listing.for_client(self._client)}
             case "tools/call":
                 result = self._call(parameters, {wire.SESSION_KEY: self._session, **meta})
                 self._follow(parameters["name"], result.get("structuredContent", {}).get("session_id", ""))
@@ -128,16 +127,6 @@ def main() -> None:
 
 def _object_at(message: Message, key: str) -> Message:
     return found if isinstance(found := message.get(key), dict) else {}
-
-
-def _offered_tools() -> list[tools.Schema]:
-    folders, wants_all = paths.locate(started_by_host=True), os.environ.get("MEMSTORE_MCP_TOOLS") == "all"
-    with_team = wants_all or bool(Contexts(folders).teams)
-    return tools.offered(
-        with_team=with_team,
-        with_briefs=with_team or os.path.exists(folders.has_memories),
-        with_tasks=wants_all or os.path.exists(folders.has_tasks),
-    )
 
 
 def _fetch_from_other_machines() -> None:

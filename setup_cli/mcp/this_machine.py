@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 
+from setup_cli import hosts
 from setup_cli.base import clock, log, paths, projects, settings, tool_names
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.projects import names
@@ -37,7 +38,7 @@ def call(
     folders, name = paths.locate(started_by_host=True), tool["name"]
     notices: list[str] = []
     try:
-        arguments = calls.arguments_for(tool, given)
+        arguments = calls.arguments_for(tool, _with_own_session(name, given, client, meta or {}))
         project = _named_or_here(folders, calls.named_project(arguments), default_folder)
         caller = callers.of_tool_call(folders, client, meta or {}, default_folder, project)
         limits = Limits(folders, caller) if caller and name in tool_names.PRE_APPROVED else None
@@ -75,6 +76,14 @@ def call(
     if "structuredContent" in result and (narrowed := [each for each in dict.fromkeys(notices) if KEPT_TO in each]):
         result["structuredContent"]["limits"] = " ".join(narrowed)  # Some hosts show this in the place of the text.
     return result
+
+
+def _with_own_session(tool: str, given: object, client: str, meta: Mapping[str, object]) -> object:
+    """A host that names its conversation in each call can rate it without the id."""
+    host = hosts.of_client(client)
+    if tool == "end_session" and host and host.traits.session_key and isinstance(given, dict):
+        return {**given, "session_id": given.get("session_id") or string(meta, host.traits.session_key) or None}
+    return given
 
 
 def _named_or_here(folders: paths.Folders, named: str | None, folder: str | None) -> projects.Project | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from setup_cli.base.projects import names
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -92,6 +90,8 @@ class Selection:
 
     def covers(self, episode: Mapping[str, Any]) -> bool:
         """Whether forgetting this selection reaches the episode. What is the team's goes only by its id."""
+        from setup_cli.base.projects import names  # `memstore mcp` lists its tools without that package.
+
         is_private = episode["audience"] == ME
         is_named = self.id in (episode["id"], episode.get("version_of", episode["id"]))
         is_named = is_named or (is_private and self.id in (None, episode.get("turn")))

@@ -134,7 +134,7 @@ def test_a_double_whose_removal_would_cost_another_hook_its_trust_stays(machine)
 
 def test_an_edited_skill_outlives_a_repair(machine):
     machine.set_up("copilot")
-    skill = "home/.copilot/skills/memstore-recall/SKILL.md"
+    skill = "home/.copilot/skills/memstore-guide/SKILL.md"
     machine.append(skill, "Mine.")
     machine.path(COPILOT).unlink()
     assert not machine.fix().problems

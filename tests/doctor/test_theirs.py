@@ -183,7 +183,7 @@ HARMLESS = [
     ("cursor", CURSOR, "\n// https://example.com\n"),
     ("cursor", "home/.cursor/mcp.json", server(url="https://example.com/mcp")),
     ("copilot", "home/.copilot/settings.json", {"disableAllHooks": True}),
-    ("copilot", "home/.copilot/skills/memstore-recall/SKILL.md", "\nMy own line.\n"),
+    ("copilot", "home/.copilot/skills/memstore-guide/SKILL.md", "\nMy own line.\n"),
 ]
 
 

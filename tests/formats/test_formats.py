@@ -56,3 +56,17 @@ def test_everything_opens(user):
     assert [path.name for path in (user.home / ".claude").iterdir()] == ["settings.json"]
     assert (user.home / ".claude" / "settings.json").read_bytes() == b'{\n  "model": "opus"\n}\n'
     assert not (user.home / ".claude.json").exists()
+
+
+@pytest.mark.slow
+def test_an_upgrade_takes_out_the_skills_that_are_no_longer_wanted(user):
+    user.run("model", "off")
+    skills = user.home / ".claude/skills/memstore/skills"
+    assert (skills / "memstore-advice").exists()
+
+    user.run("upgrade", "--refresh-only")
+
+    assert [path.name for path in skills.iterdir()] == ["memstore-guide"]
+    user.run("uninstall", "--yes")
+    assert [path.name for path in (user.home / ".claude").iterdir()] == ["settings.json"]
+    assert (user.home / ".claude" / "settings.json").read_bytes() == b'{\n  "model": "opus"\n}\n'

@@ -68,7 +68,7 @@ def test_an_unusable_data_folder_is_survived(user):
     (user.home / "file").write_text("")
     agent = Agent(user, "claude", env={"MEMSTORE_HOME": str(user.home / "file" / "memstore")})
     assert agent.fire("stop") == {}
-    assert "search_memory" in agent.start()
+    assert f"session_id={agent.session}" in agent.start()
 
 
 def test_a_damaged_store_is_reported_and_the_work_stays_queued(user):

@@ -164,7 +164,7 @@ def test_it_has_skills_and_leaves_no_trace(user, home, host):
     before = snapshot(home)
 
     install(host)
-    assert len(list(home.rglob("memstore-recall/SKILL.md"))) == 1
+    assert len(list(home.rglob("memstore-guide/SKILL.md"))) == 1
     assert not install(host).changes
     uninstall(host)
 

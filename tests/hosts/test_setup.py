@@ -113,7 +113,7 @@ def test_the_code_command_can_be_another_editors(app, expected, tmp_path):
 def test_shared_skills_stay_until_the_last_host_leaves(adding, removing, home):
     for name in adding:
         install(name)
-    assert len(list(home.rglob("memstore-recall/SKILL.md"))) == 1
+    assert len(list(home.rglob("memstore-guide/SKILL.md"))) == 1
 
     uninstall(removing[0])
     assert not install(removing[1]).changes

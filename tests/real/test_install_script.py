@@ -67,7 +67,7 @@ def test_a_checkout_with_uv_and_its_upgrades(newcomer):
     (newcomer.home / ".gemini").mkdir()
     names = (".claude/settings.json", ".claude.json", ".codex/hooks.json", ".codex/config.toml")
     settings = {name: (newcomer.home / name).read_bytes() for name in names}
-    edited, *untouched = sorted(newcomer.home.glob(".c[lo]*/**/memstore-re[cm]*/SKILL.md"))
+    edited, *untouched = sorted(newcomer.home.glob(".c[lo]*/**/memstore-guide/SKILL.md"))
     edited.write_text("My own wording.")
     for skill in newcomer.checkout.glob("harness_templates/skills/*/SKILL.md"):
         skill.write_text(skill.read_text() + "\nNew advice.\n")

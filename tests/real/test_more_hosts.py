@@ -43,7 +43,7 @@ def test_skills_are_listed_once_and_a_script_states_no_rule(user, host):
 
     sent = turn(user, host, "Always indent with three spaces.").sent()
 
-    assert 1 <= sent.count("memstore-recall") <= 2  # Its name, and perhaps its path.
+    assert 1 <= sent.count("memstore-guide") <= 2  # Its name, and perhaps its path.
     assert "memstore-status" not in sent
     assert {(note["kind"], note["speaker"]) for note in stored(user) if note["source"] == host} == {
         ("conversation", "script")

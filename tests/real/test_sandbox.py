@@ -36,7 +36,7 @@ def test_reads_work_and_a_write_names_the_way_out(user, mode):
     user.run("flush")
     agent.ask("A prompt that stays in the queue")
 
-    for command in (["search", "ibis"], ["list"], ["export"]):
+    for command in (["search", "ibis"], ["list"], ["export"], ["show", memory], ["brief", "."]):
         assert FACT in run(*command)
     run("vault", "stats")
     for command, way_out in [

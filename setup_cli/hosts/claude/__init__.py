@@ -12,6 +12,7 @@ class Traits(hosts.Traits):
     shell_rank = 3
     ambiguous_variable = "CLAUDECODE"
     keeps_first_session = True
+    shows_server_instructions = True
 
     def sent(self, payload: hosts.Payload, env: hosts.Env, claimed: str) -> bool:
         folder, _, name = hosts.transcript_parts(payload)[-3:]

@@ -11,6 +11,7 @@ class Traits(hosts.Traits):
     shell_rank = 1
     never_asks = True
     session_key = "sessionId"
+    shows_server_instructions = True
 
     def sent(self, payload: hosts.Payload, env: hosts.Env, claimed: str) -> bool:
         return hosts.transcript_parts(payload)[-1].startswith("rollout-")

@@ -13,6 +13,7 @@ from setup_cli.hosts.wanted_files import Json, OwnFile, SharedFile, Toml, Wanted
 ON_WINDOWS = windows.powershell("commandWindows")
 FOLDER_VARIABLE = "CODEX_HOME"
 APPROVALS = {tool: {"approval_mode": "approve"} for tool in PRE_APPROVED}
+_HIDDEN_BY = "codex/openai.yaml"
 
 
 def signs() -> Signs:
@@ -55,4 +56,6 @@ def own_folder() -> Path:
 
 
 def command_skills(folder: Path) -> list[OwnFile]:
-    return slash_commands.as_skills(folder, hidden_by="codex/openai.yaml", sandboxed=True)
+    """The guide becomes one too: Codex would show the model its name and path, but not what it is for."""
+    guides = [slash_commands.hiding(folder / name, _HIDDEN_BY) for name in templates.skill_names()]
+    return [*guides, *slash_commands.as_skills(folder, hidden_by=_HIDDEN_BY, sandboxed=True)]

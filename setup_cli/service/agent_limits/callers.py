@@ -10,7 +10,7 @@ from setup_cli import hosts
 from setup_cli.base import files, homes, projects
 from setup_cli.base.paths import Folders
 from setup_cli.hosts import approval
-from setup_cli.state import conversation, status
+from setup_cli.state import conversation, hooks_in_use, status
 
 # A host that was killed reports no end.
 _LONGEST_TURN_SECONDS = 24 * 3600
@@ -30,7 +30,7 @@ def of_tool_call(
     folders: Folders, client: str, meta: Mapping[str, object], server_folder: str | None, named: projects.Project | None
 ) -> Caller | None:
     """Return None if the host itself asks for approval. `named` only picks among open conversations."""
-    host = approval.host_of(client)
+    host = hosts.of_client(client)
     if not (host and approval.runs_without_asking(host, is_set_up=_is_set_up(folders, host))):
         return None
     session, is_sure = approval.session_of(host, meta, os.environ)
@@ -56,8 +56,7 @@ def of_shell(folders: Folders, here: projects.Project) -> Caller | None:
 
 def _is_set_up(folders: Folders, host: hosts.Host) -> bool:
     """Check the receipt, then for a hook that ran: a marketplace's plugin is in no receipt."""
-    owners = files.read_json(os.path.join(folders.installer, "receipt.json")).get("installations", ())
-    return any(owner.partition(":")[0] == host.name for owner in owners) or bool(status.last_hook(folders, host.name))
+    return hooks_in_use.is_set_up(folders, host) or bool(status.last_hook(folders, host.name))
 
 
 def _project_of(folders: Folders, host: hosts.Host, session: str) -> projects.Project | None:

@@ -180,5 +180,5 @@ def test_bad_options_are_refused_before_anything_is_written(user):
 def test_skills_and_commands_in_two_shared_folders_are_named_apart(user):
     summary = install(user, "pi").stderr
 
-    assert "~/.pi/agent/skills/memstore-*" in summary
+    assert "~/.pi/agent/skills/memstore-guide/SKILL.md" in summary
     assert "~/.pi/agent/prompts/memstore-*" in summary

@@ -50,8 +50,8 @@ def test_skills_load_and_all_tools_but_forgetting_are_pre_approved(user, host, m
     with monkeypatch.context() as patch:
         drop_blanket_approval(patch, host)
         turn = drive(user, host, search, rig.McpCall("remember_memory", {"text": "The mascot is an okapi"}), forget)
-    for skill in ("memstore-recall", "memstore-remember"):
-        assert SKILL_PREFIXES[host] + skill in turn.sent(0)
+    assert (SKILL_PREFIXES[host] + "memstore-guide" in turn.sent(0)) == (host != "codex")
+    assert "Keep something in memory" not in turn.sent(0)  # A command is for the user to start.
     assert "61873" not in turn.sent(0)
     assert "61873" in turn.sent(1)
     assert user.json("search", "okapi")["results"]

@@ -69,7 +69,7 @@ def ask_with_no_approvals(user, host, monkeypatch, *steps):
     done = turn(user, host, QUESTION, remember, *steps)
 
     assert done.sent(0).count("zq61873") == 1
-    assert "memstore-recall" in done.sent(0)
+    assert ("memstore-guide" in done.sent(0)) == (host != "codex")
     user.run("flush")
     stored = user.run("export").stdout
     assert (texts_in(stored).count("okapi"), stored.count("zq61873")) == (1, 1)

@@ -41,7 +41,7 @@ def test_the_plugin_replaces_the_hooks_stays_chosen_and_leaves_no_trace(cli, sit
     assert plugin.of(host).installed(site) == [plugin.of(host).folder()]
     assert not presence.stored_handlers(site, host)
     assert not presence.stored_server(site, host)
-    assert len(list(home.rglob("memstore-recall/SKILL.md"))) == 1
+    assert len(list(home.rglob("memstore-guide/SKILL.md"))) == 1
     assert receipt.owners(paths.locate()) == [f"{name}:plugin"]
     assert "nothing to change" in cli("hooks", "install", "--harness", name)
     cli("uninstall", "--yes")
