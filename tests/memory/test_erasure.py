@@ -151,20 +151,17 @@ def test_copies_that_secure_delete_leaves_in_unused_space_go_too(store, path):
     store.check_the_rest()
 
 
-def test_words_go_when_a_large_deletion_has_moved_the_index_to_its_lowest_level(store, path):
+def test_words_go_when_their_deletion_has_drawn_the_whole_index_to_its_lowest_level(store, path):
+    store.lengths = [2]  # SQLite does that when a new segment is as large as the others.
     for _ in range(3):
-        store.write(20, rewrites=0)
+        store.write(100, rewrites=0)
         segments.merge_all(store.database)
-    gone = set().union(*store.said.values())
-    with store.engine.transaction():
-        store.database.execute("DELETE FROM episodes")
-        store.database.execute("DELETE FROM traces")
-        store.turns, store.said = {}, {}
-        erasure_flags.owe(store.database)
-        for number in range(80):
-            store.engine.write(episodes.new(f"{number:016x}", store.text(), "note", "app", at=AT))
+    store.delete(len(store.turns) - 2)
+    store.wipe()
+    gone = store.delete(1)
     store.wipe()
     assert not gone & in_files(path)
+    store.check_the_rest()
 
 
 @pytest.mark.parametrize("count", [1, 100])
