@@ -104,7 +104,8 @@ class PooledDatabase:
             return connection.which_hold(term, seqs)
 
     def erase_deleted(self) -> None:
-        with self._connection(to_write=True) as connection:
+        # Not as the one writer: it works in short transactions, and others write between them.
+        with self._connection() as connection:
             connection.erase_deleted()
 
     @contextmanager

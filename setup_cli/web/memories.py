@@ -82,8 +82,7 @@ def forget(visit: Visit) -> Response:
     named = _still_there(visit)
     for each in named:
         forgetting.require_forgettable(visit.place.memory, Selection(id=each["id"]))
-    for each in named:
-        visit.place.forget(each["id"])
+    visit.place.forget([each["id"] for each in named])
     return visit.go(visit.back or visit.address("memories"), "forgotten")
 
 

@@ -7,7 +7,7 @@ from setup_cli.base.projects import Project
 from setup_cli.memory.model import GENERAL, Selection
 from setup_cli.memory.types import Episode, Kept, Memory, Revision
 from setup_cli.service import edit, queue
-from setup_cli.service.forget import Forgetting
+from setup_cli.service.forget import Forgetting, together
 from setup_cli.service.open_memory import open_memory
 from setup_cli.state import staleness
 
@@ -50,10 +50,12 @@ class ThisMachine:
         self._notices += remarks
         return kept
 
-    def forget(self, memory_id: str) -> None:
-        forgetting = Forgetting(self._folders, self.memory, Selection(id=memory_id))
-        forgetting.run()
-        self._notices += forgetting.notices()
+    def forget(self, memory_ids: Sequence[str]) -> None:
+        with together(self._folders, self.memory):
+            for each in memory_ids:
+                forgetting = Forgetting(self._folders, self.memory, Selection(id=each))
+                forgetting.run_among_others()
+                self._notices += forgetting.notices()
 
     def stale_ids(self, project_names: Sequence[str] | None) -> list[str]:
         trees = [self._here, *projects.known(self._folders)]

@@ -11,6 +11,7 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.memory import episodes, sqlite
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
+from setup_cli.memory.sqlite import SQLiteDatabase
 from setup_cli.server.orgs import members, schema
 from setup_cli.server.storage import Storage
 
@@ -140,3 +141,17 @@ def test_both_databases_take_the_longest_names_and_refuse_a_longer_one(server):
     for field, name in longest.items():
         refused = put(**{field: name + "x"})
         assert (refused.status_code, "1,001 bytes, and the limit is 1,000" in refused.text) == (422, True)
+
+
+def test_others_write_while_forgotten_text_is_wiped_from_sqlite(tmp_path, monkeypatch):
+    def write_meanwhile(_):
+        writer = threading.Thread(target=storage.remember_public_url, args=["https://memstore.test"])
+        writer.start()
+        writer.join(20)
+        assert not writer.is_alive()
+
+    monkeypatch.setattr(SQLiteDatabase, "erase_deleted", write_meanwhile)
+    with closing(Storage(str(tmp_path / "team.db"))) as storage:
+        storage.migrate()
+        storage.database().erase_deleted()
+        assert storage.last_public_url() == "https://memstore.test"

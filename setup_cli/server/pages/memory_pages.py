@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
 
+from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import Selection
 from setup_cli.memory.types import Episode, Kept, Memory, Revision
 from setup_cli.server import access
@@ -49,8 +50,13 @@ class InOrg:
     def revise(self, revision: Revision) -> Kept:
         return self.memory.revise(revision)
 
-    def forget(self, memory_id: str) -> None:
-        self.memory.forget(Selection(id=memory_id))
+    def forget(self, memory_ids: Sequence[str]) -> None:
+        try:
+            with erasure_flags.putting_off(self.member.viewer.org):
+                for each in memory_ids:
+                    self.memory.forget(Selection(id=each))
+        finally:
+            erasure_flags.finish(self.db)
 
     def stale_ids(self, projects: Sequence[str] | None) -> list[str]:
         """Only a machine that has the files can tell."""
