@@ -3,7 +3,7 @@
 import pytest
 
 from setup_cli.addons.keeper import records, tree
-from setup_cli.addons.memento.vault import finding, markdown
+from setup_cli.addons.memento.vault import finding, markdown, table
 from setup_cli.addons.starter import pieces
 from setup_cli.hosts import command_templates
 from tests.agent import Agent
@@ -44,6 +44,12 @@ def test_headings_and_front_matter_have_other_spellings(usual, other):
 def test_a_commands_front_matter_is_no_part_of_its_text(tmp_path):
     put(tmp_path / "review.md", "--- \r\ndescription: x\r\n--- \r\nReview it")
     assert command_templates.texts_in(tmp_path) == ["Review it"]
+
+
+def test_a_row_that_shares_its_line_with_a_comment_is_never_edited():
+    row = "| 1 | `[D] Cents — invalidates if we bill in fractions` | settled | 2026-03-01 |"
+    head = "\n".join([table.HEADING, *table.HEADER])
+    assert [len(table.Table(f"{head}\n{line}\n").rows) for line in (row, f"<!--\nold --> {row}")] == [1, 0]
 
 
 def test_rules_around_prose_are_neither_front_matter_nor_underlines():

@@ -15,7 +15,10 @@ def line_end(text: str) -> str:
 
 def prose(lines: list[str]) -> Iterator[tuple[int, str]]:
     """The lines outside code blocks and comments, each with its index and without its end."""
-    return ((index, line) for index, line, is_code in markdown_outline.parts(lines) if not is_code)
+    for index, line, is_code in markdown_outline.parts(lines):
+        # Only whole lines: moving or editing what follows a comment's end would damage the comment.
+        if not is_code and lines[index].removeprefix(BOM).startswith(line):
+            yield index, line
 
 
 def inserted(text: str, index: int, new: list[str]) -> str:
