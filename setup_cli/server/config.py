@@ -74,7 +74,7 @@ def load(*, public_url: str, database: str, local: bool = False) -> ServerConfig
         smtp_port=_number("SMTP_PORT", _SMTP_PORTS[security], most=65535),
         smtp_security=security,
         smtp_user=_text("SMTP_USER"),
-        smtp_password=os.environ.get("MEMSTORE_SMTP_PASSWORD", ""),
+        smtp_password=os.environ.get("MEMSTORE_SMTP_PASSWORD", "").removesuffix("\r"),
         mail_from=_text("MAIL_FROM"),
         oidc_issuer=issuer,
         oidc_client_id=_text("OIDC_CLIENT_ID"),
@@ -101,6 +101,12 @@ def database_location(given: str | None) -> str:
         folders = paths.locate()
         paths.prepare(folders)
         return folders.server_database
+    # An environment file can pass these on, and SQLite would make an empty database of that name.
+    if given != given.strip() or given[0] in "\"'":
+        raise MemstoreError(
+            "The database's name has quotes, a space or a line end around it. "
+            "Write MEMSTORE_DATABASE without them, in a file whose lines end in LF."
+        )
     if is_postgres(given):
         return given
     path = given.removeprefix("sqlite:///")

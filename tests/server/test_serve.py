@@ -168,3 +168,14 @@ def test_a_teams_database_outlives_tidy_and_purge(home, monkeypatch):
         assert server.get("/api/me", ann).status_code == 200
     with pytest.raises(MemstoreError, match="your own store"):
         config.database_location(paths.locate().database)
+
+
+@pytest.mark.parametrize("given", ["/srv/team.db\r", '"/srv/team.db"', "postgresql://db/team\r"])
+def test_what_an_environment_file_left_around_the_database_is_refused(given):
+    with pytest.raises(MemstoreError, match="quotes, a space or a line end"):
+        config.database_location(given)
+
+
+def test_a_password_from_a_file_with_crlf_keeps_only_its_own_characters(monkeypatch):
+    monkeypatch.setenv("MEMSTORE_SMTP_PASSWORD", " a b \r")
+    assert config.load(public_url="http://localhost", database="team.db").smtp_password == " a b "
