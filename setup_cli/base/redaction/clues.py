@@ -88,10 +88,12 @@ def _may_have_a_value(form: str, text: str) -> bool:
     """People often speak of keys and code, but the secret ones have digits."""
     if "password" in form:
         return True
+    if not _has_digit(text):
+        return False
     if form.startswith("key"):
         runs = re.findall(r"[\w+=-]{16,}", long_words(text))
-        return any(_has_digit(run) or (run.count("-") > 3 and _has_digit(text)) for run in runs)  # Or is a UUID.
-    return _has_digit(text) and (form not in ("code", "code first") or _names_a_code(text))
+        return any(_has_digit(run) or run.count("-") > 3 for run in runs)  # Or is a UUID.
+    return form not in ("code", "code first") or _names_a_code(text)
 
 
 def _has_digit(text: str) -> bool:
