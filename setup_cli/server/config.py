@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from setup_cli.base import paths
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.settings.options import OPTIONS
+from setup_cli.base.text import storable
 from setup_cli.memory.llm import endpoint
 from setup_cli.net.addresses import is_loopback_host, netloc
 from setup_cli.server.identity import entra
@@ -196,7 +197,10 @@ def _provider_name(issuer: str) -> str:
 
 
 def _text(name: str) -> str:
-    return os.environ.get(f"MEMSTORE_{name}", "").strip()
+    text = os.environ.get(f"MEMSTORE_{name}", "").strip()
+    if storable(text) != text:
+        raise MemstoreError(f"MEMSTORE_{name} is not UTF-8 text. Save the file that sets it as UTF-8.")
+    return text
 
 
 def _number(name: str, default: int, *, least: int = 1, most: int = 2**31 - 1) -> int:

@@ -179,3 +179,9 @@ def test_what_an_environment_file_left_around_the_database_is_refused(given):
 def test_a_password_from_a_file_with_crlf_keeps_only_its_own_characters(monkeypatch):
     monkeypatch.setenv("MEMSTORE_SMTP_PASSWORD", " a b \r")
     assert config.load(public_url="http://localhost", database="team.db").smtp_password == " a b "
+
+
+def test_a_setting_in_a_legacy_code_page_is_refused(monkeypatch):
+    monkeypatch.setenv("MEMSTORE_MAIL_FROM", "Caf\udce9 <memstore@example.com>")
+    with pytest.raises(MemstoreError, match="MEMSTORE_MAIL_FROM is not UTF-8"):
+        config.load(public_url="http://localhost", database="team.db")
