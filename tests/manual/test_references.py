@@ -7,6 +7,7 @@ import pytest
 import typer.main
 
 from setup_cli.cli.app import app
+from setup_cli.mcp import tools
 
 ROOT = Path(__file__).parents[2]
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -103,6 +104,15 @@ def test_the_reference_names_every_command(flags):
 def test_the_manual_names_every_setting(user):
     named = set(re.findall(r"\w+", "".join(map(read, MANUAL))))
     assert set(re.findall(r"^(\w+) =", user.run("config", "list").stdout, re.MULTILINE)) - named == set()
+
+
+def test_the_reference_has_each_tools_arguments():
+    table = read(ROOT / "docs/using/commands.md").partition("| Tool | Arguments |")[2].partition("\n\n")[0]
+    rows = dict(re.findall(r"^\| `(\w+)` \| ([^.|]*)", table, re.MULTILINE))
+    shown = {name: set(re.findall(r"`(\w+)`", re.sub(r"\(.*\)", "", cell))) for name, cell in rows.items()}
+
+    offered = tools.offered(with_team=True, with_tasks=True)
+    assert shown == {tool["name"]: set(tool["inputSchema"]["properties"]) - {"project"} for tool in offered}
 
 
 def test_the_architecture_names_files_that_exist():
