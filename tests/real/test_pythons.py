@@ -28,6 +28,8 @@ def test_what_is_said_is_recalled_in_the_next_conversation_wherever_the_home_goe
     screen = install_with(newcomer, PYTHONS[build], "--harness", "claude", "--yes")
     assert "✓ Claude Code" in screen
     assert (newcomer.root / "current/bin/python").samefile(PYTHONS[build])
+    whence = "import setup_cli, json; print(json.__spec__.cached)"
+    assert "packed." in newcomer.run(newcomer.root / "current/bin/python", "-I", "-c", whence)
 
     rig.drive("claude", QUESTION, answer="It lacks the index ledger_ix42.", home=newcomer.home, cwd=newcomer.repo)
     wait_until(lambda: "ledger_ix42" in newcomer.memstore("export"))
