@@ -49,11 +49,14 @@ def _matching(reader: Reader, words: list[str], projects: Sequence[str] | None) 
     needed = len(words) * _SHARE_OF_QUERY
     # SQLite folds only the case of ASCII.
     patterns = [f"%called shell: %{word if word.isascii() else ''}%" for word in words]
+    # A match lacks few words, so it has one of the longest. That test alone rules most traces out.
+    longest = sorted(patterns, key=len, reverse=True)[: int(len(words) - needed) + 1]
     where, values = reader.own(Selection(projects=projects))
     latest = f"SELECT id, created_at, text FROM traces WHERE {where} ORDER BY created_at DESC LIMIT {_TURNS_SEARCHED}"
     held = " + ".join(["CASE WHEN lower(text) LIKE ? THEN 1 ELSE 0 END"] * len(words))
-    sql = f"SELECT id, text FROM ({latest}) AS latest WHERE {held} >= {needed} ORDER BY created_at DESC LIMIT ?"
-    for turn_id, text in reader.database.execute(sql, [*values, *patterns, _TURNS_READ]):
+    is_match = f"({' OR '.join(['lower(text) LIKE ?'] * len(longest))}) AND {held} >= {needed}"
+    sql = f"SELECT id, text FROM ({latest}) AS latest WHERE {is_match} ORDER BY created_at DESC LIMIT ?"
+    for turn_id, text in reader.database.execute(sql, [*values, *longest, *patterns, _TURNS_READ]):
         calls = [call for call in traces.read([text]).calls if call.tool == traces.SHELL and call.arguments != GAP]
         for call in sorted(calls, key=lambda call: not call.failed):
             if call.failed or not commands.only_looks(call.arguments):
