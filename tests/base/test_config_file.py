@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from setup_cli.base import paths, settings
+from setup_cli.base.errors import MemstoreError
 from setup_cli.base.settings import config_file
+from setup_cli.memory.learning import schema
 
 
 @pytest.mark.parametrize(
@@ -79,3 +81,9 @@ def test_a_slip_is_named_with_its_remedy(tmp_path, content, words):
     values, [problem] = config_file.read(str(path))
     assert not values
     assert words in problem
+
+
+def test_a_schema_in_another_encoding_is_named_with_its_remedy(tmp_path):
+    (path := tmp_path / "schema.toml").write_text("[learning]", "utf-16")
+    with pytest.raises(MemstoreError, match=r"not UTF-8 text .* Save it as UTF-8"):
+        schema.read(str(path))

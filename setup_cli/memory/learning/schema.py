@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError
 
 MAX_CHARACTERS = 50_000
 FEWEST_PEOPLE = 3
+_TOO_LONG = f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it."
 
 
 class Extract(NamedTuple):
@@ -29,10 +31,12 @@ class Schema(NamedTuple):
 def read(path: str) -> str:
     """Return a schema file's text, after checking it."""
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-        parse(text)
-    except (UnicodeDecodeError, MemstoreError) as error:
+        with open(path, "rb") as file:
+            content = file.read(4 * MAX_CHARACTERS + 1)
+        if len(content) > 4 * MAX_CHARACTERS:
+            raise MemstoreError(_TOO_LONG)
+        parse(text := user_text.plain(content, "The schema"))
+    except MemstoreError as error:
         raise MemstoreError(f"{path}: {error}") from error
     return text
 
@@ -53,11 +57,11 @@ def parse(text: str) -> Schema:
     from setup_cli.base import toml_text
 
     if len(text) > MAX_CHARACTERS:
-        raise MemstoreError(f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it.")
+        raise MemstoreError(_TOO_LONG)
     try:
         document = toml_text.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        raise MemstoreError(f"The schema is not valid TOML: {error}.") from error
+        raise MemstoreError(f"The schema is not valid TOML: {error}. {toml_text.REMEDY}.") from error
     _table(document, "The schema", {"learning": dict, "extract": list, "subject": list}, all_needed=False)
     minimum = _table(document.get("learning", {}), "[learning]", {"people": int, "sessions": int}, all_needed=False)
     if not all(FEWEST_PEOPLE <= count <= 1_000_000 for count in minimum.values()):
