@@ -249,3 +249,11 @@ def test_another_program_called_pi_is_not_the_agent(tmp_path):
 @pytest.mark.parametrize(("client", "title"), [("pi", "Pi"), ("pipeline", "pipeline"), ("factory-cli", "Droid")])
 def test_an_mcp_client_is_known_by_whole_words(client, title):
     assert hosts.title_of(client) == title
+
+
+@pytest.mark.parametrize(("line", "warns"), [('fetch-retries = "0"', False), ("; fetch-retries=0", True)])
+def test_the_users_npmrc_is_read_as_npm_reads_it(user, line, warns):
+    user.run("hooks", "install", "--harness", "opencode")
+    (user.repo / ".opencode").mkdir()
+    (user.home / ".npmrc").write_text(f"{line}\r\n")
+    assert ("yet to download" in user.run("doctor", expect=None).stdout) is warns

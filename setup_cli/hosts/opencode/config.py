@@ -5,10 +5,12 @@ npm's retries make that over a minute each time, so the user's folders get an `.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from setup_cli.base.files import is_readable
 from setup_cli.base.tool_names import SERVER
 from setup_cli.hosts import commands, hookless, program_paths, script_plugin, slash_commands, templates
 from setup_cli.hosts.config import Signs, Site, dig, moved_by, repository_root
@@ -67,11 +69,16 @@ def check(site: Site) -> Iterator[Finding]:
         yield fail("enabled", "OPENCODE_PURE turns every plugin off.", "Unset it where you start OpenCode.")
     yield from hookless.server_switch(site, mcp_file(), check="mcp-enabled")
     for folder in dict.fromkeys([*_user_folders(), repository_root() / ".opencode"]):
-        is_quick = any(file_mentions(str(place / ".npmrc"), _NO_RETRIES) for place in (folder, Path.home()))
+        is_quick = any(_has_no_retries(place / ".npmrc") for place in (folder, Path.home()))
         if folder.is_dir() and not (is_quick or (folder / "node_modules").exists()):
             message = "OpenCode has yet to download its package here. With no network, its start waits a minute."
             fix = f"Start OpenCode here once while online, or add the line {_NO_RETRIES} to ~/.npmrc."
             yield warn("start", message, fix, Spot(folder))
+
+
+def _has_no_retries(npmrc: Path) -> bool:
+    text = npmrc.read_text("utf-8-sig", errors="replace") if is_readable(npmrc) else ""
+    return bool(re.search(r"""(?m)^\s*fetch-retries\s*=\s*["']?0\b""", text))
 
 
 def _npm_settings() -> list[Path]:
