@@ -22,6 +22,8 @@ _MAX_LISTED = 10_000
 _TOO_DEEP = f"It is nested more than {nesting.MAX_DEPTH} levels deep. Leave out the fields that memstore does not read."
 # Python would also take some Unix times, such as 1701011200000, for days in the 1700s.
 _ISO_START = re.compile(r"\d{4}-|\d{8}T")
+# Left unread, "Project" or "createdAt" would give way to a default.
+_KEYS = {key.replace("_", ""): key for key in ("text", "kind", "source", "session", "created_at", "project", "general")}
 
 
 def line_of(record: Mapping[str, object]) -> str:
@@ -60,6 +62,8 @@ def _record(line: str) -> dict[str, Any]:
         raise MemstoreError("It has a number of thousands of digits. Put that in quotes.") from error
     if nesting.is_too_deep(record):
         raise MemstoreError(_TOO_DEEP)
+    if isinstance(record, dict) and "audience" not in record:  # Our own exports spell every key as we do.
+        record = {_KEYS.get(re.sub(r"[\s_-]", "", key).lower(), key): value for key, value in record.items()} | record
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
         raise MemstoreError('It needs to be an object with a "text" string.')
     return record

@@ -78,3 +78,10 @@ def test_any_line_is_refused_or_stored_once_and_survives_an_export(text):
             kept = local.get(found["id"])
         [again] = read(jsonl.line_of(kept).encode().decode())
         assert (again["id"], again["kind"], again["created_at"]) == (found["id"], found["kind"], kept["created_at"])
+
+
+def test_a_key_may_be_spelled_as_another_tool_does(home):
+    line = '{"Text": "Tabs", "Project": "example.com/a/b", "createdAt": "2026-03-01", "kind": "fact", "KIND": "x"}'
+    [found] = jsonl.read(io.StringIO(line), str)
+    assert (found["text"], found["project"], found["kind"]) == ("Tabs", "example.com/a/b", "fact")
+    assert found["created_at"] == "2026-03-01T00:00:00.000Z"

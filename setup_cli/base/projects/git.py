@@ -79,19 +79,23 @@ class Place:
     def _settings(self, path: str, depth: int = 0) -> Iterator[tuple[str, str, str, str]]:
         """The section, its name, the key and the value of each, those of included files too."""
         section = name = ""
-        for line in map(str.strip, read(path).splitlines()):
+        lines = map(str.strip, read(path).splitlines())
+        for line in lines:
             if line.startswith("["):
                 heading, _, line = line[1:].partition('"]' if '"]' in line else "]")
                 section, _, name = heading.partition('"')
-                section = section.strip().lower()
+                section, _, dotted = section.strip().lower().partition(".")  # As in [remote.origin].
+                name = name or dotted
             key, _, value = (part.strip() for part in line.partition("="))
             if section not in ("remote", "url", "submodule", "include", "includeif") or key[:1] in "#;":
                 continue
-            value = value[1:].partition('"')[0] if value[:1] == '"' else value.partition("#")[0].partition(";")[0]
+            # After a last backslash that is not in a comment, it goes on in the next line.
+            while (bare := _unquoted(value)).replace("\\\\", "").endswith("\\") and value.endswith("\\"):
+                value = value[:-1] + next(lines, "")
             if not section.startswith("include"):
-                yield section, name, key.lower(), value.strip()
+                yield section, name, key.lower(), bare
             elif depth < _MAX_INCLUDES and (section == "include" or self._meets(name)):
-                yield from self._settings(os.path.join(os.path.dirname(path), self._expanded(value.strip())), depth + 1)
+                yield from self._settings(os.path.join(os.path.dirname(path), self._expanded(bare)), depth + 1)
 
     def _meets(self, condition: str) -> bool:
         from fnmatch import fnmatchcase
@@ -120,6 +124,16 @@ def normalise_remote(url: str) -> str:
         host, _, path = url.rpartition("@")[2].partition(":")
     path = path.partition("?")[0].strip("/")
     return f"{host}/{path}".rstrip("/").removesuffix(".git").lower()
+
+
+def _unquoted(value: str) -> str:
+    """Without its quotes, which can be around any part, and without a comment."""
+    kept = ""
+    for index, part in enumerate(value.split('"')):
+        kept += (said := part if index % 2 else part.partition("#")[0].partition(";")[0])
+        if said != part:
+            break
+    return kept.strip()
 
 
 def _rewritten(url: str, settings: list[tuple[str, str, str, str]]) -> str:

@@ -37,7 +37,7 @@ def _host_names(alias: str, path: str, folder: str, depth: int) -> Iterator[str]
                 is_by_name = len(values) == 2 and values[0].lower() in ("host", "originalhost")
                 applies = is_by_name and _fits(alias, values[1].split(","))
             case "hostname" if applies and values:
-                yield values[0].lower()
+                yield values[0].strip("'").lower()
             case "include" if applies and depth < _MAX_INCLUDES:
                 from glob import escape, glob
 

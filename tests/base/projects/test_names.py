@@ -149,6 +149,28 @@ def test_instead_of_is_read_as_git_reads_it(user, file):
     assert name_at(user.repo) == projects.normalise_remote(by_git) == "forge.example/acme/app"
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        "[remote.origin]\nurl = git@forge.example:acme/app.git\n",
+        '[remote "origin"]\nurl = "git@forge.example:"acme/"app.git" ; "a note" \\\n',
+        '[remote "origin"]\nurl = git@forge.example:acme/\\\napp.git\n',
+    ],
+)
+def test_a_remote_that_was_written_by_hand_is_read_as_git_reads_it(user, written):
+    with (user.repo / ".git/config").open("a") as config:
+        config.write(written)
+    by_git = subprocess.check_output(["git", "-C", user.repo, "remote", "get-url", "origin"], text=True).strip()
+    assert name_at(user.repo) == projects.normalise_remote(by_git) == "forge.example/acme/app"
+
+
+def test_an_ssh_host_may_be_in_single_quotes(user):
+    (user.home / ".ssh").mkdir()
+    (user.home / ".ssh/config").write_text("Host work\n  HostName 'forge.example'\n")
+    git(user.repo, "remote", "add", "origin", "work:acme/app")
+    assert name_at(user.repo) == "forge.example/acme/app"
+
+
 def test_the_search_for_a_repository_stops_at_the_home_folder(user, tmp_path):
     for top in (tmp_path, user.home):
         git(make_repo(top), "remote", "add", "origin", f"https://example.com/me/{top.name}")
