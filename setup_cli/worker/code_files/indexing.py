@@ -67,7 +67,8 @@ def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: byte
     have_some_gone = not indexed.keys() <= now.keys()
     for context, (count, last) in now.items():
         known, after = indexed.get(context, (0, 0))
-        if last < after:  # It may be another store, which counts from the start again.
+        # Either the newest was forgotten, or it is another store, which counts from the start again.
+        if last < after and _highest_seq_ever(readers[context]) < after:
             known, after, have_some_gone = 0, 0, True
         for key, project, text, folder in _statements(readers[context], after, last):
             known += 1
@@ -79,6 +80,12 @@ def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: byte
         live = {key for reader in readers.values() for (key,) in reader.database.execute(sql)}
         entries = [entry for entry in entries if entry[8:].hex() in live]
     return sorted(dict.fromkeys(entries))
+
+
+def _highest_seq_ever(reader: Reader) -> int:
+    return int(
+        reader.database.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'episodes'")[0][0]
+    )
 
 
 def _statements(reader: Reader, after: int, last: int) -> Iterator[tuple[str, ...]]:
