@@ -2,18 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from types import SimpleNamespace
 from typing import Any, BinaryIO, Protocol
 
+from setup_cli.base.records import Record, fresh
 from setup_cli.hosts.events import Call, text_of
 
 Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Record):
     """What the user typed."""
 
     text: str
@@ -21,11 +20,13 @@ class Prompt:
     # As an event's. Empty if the row does not say.
     speaker: str = ""
     # Takes the transcript's path, for a host where only a file beside it tells.
-    is_scripted: Callable[[str], bool] | None = field(default=None, compare=False)
+    is_scripted: Callable[[str], bool] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Prompt) and (other.text, other.at, other.speaker) == (self.text, self.at, self.speaker)
 
 
-@dataclass(frozen=True)
-class Driver:
+class Driver(Record):
     """Whether a person or a script gives the prompts from here on."""
 
     speaker: str
@@ -33,33 +34,28 @@ class Driver:
     is_late: bool = False
 
 
-@dataclass(frozen=True)
-class Shown:
+class Shown(Record):
     """Text that the model was given beside a prompt, such as a file. It is never kept, but can show a secret."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class HostPrompt:
+class HostPrompt(Record):
     """A turn that no person started, such as a subagent's report."""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Record):
     text: str
 
 
-@dataclass(frozen=True)
-class ToolCall:
+class ToolCall(Record):
     name: str
-    changed_files: list[str] = field(default_factory=list)
+    changed_files: list[str] = fresh(list)
     # Set once the call has finished.
     call: Call | None = None
 
 
-@dataclass(frozen=True)
-class Compaction:
+class Compaction(Record):
     """A compaction that no hook announced."""
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
@@ -55,7 +55,7 @@ def record(
         said = Said(said.prompts, is_partly_private=True)
     project, harness, at = session.project.name, session.harness, clock.now()
     turn = Turn(episodes.stable_id(session.id, part), at, project, condensed(" ".join(said.prompts), MAX_ASKED))
-    turn.speaker, turn.calls = AGENT, [list(astuple(call)) for call in said.calls[-_MAX_CALLS:]]
+    turn.speaker, turn.calls = AGENT, [list(vars(call).values()) for call in said.calls[-_MAX_CALLS:]]
     turn.set_answer(" ".join(said.answers[-1:]))
     found = [
         statement
@@ -66,7 +66,7 @@ def record(
     if limits:
         found = list(_admitted(memory, limits, found))
     if has_ended and turn.answer:
-        found.append(replace(turn, asked=turn.asked or session.task).note(harness, session.id))
+        found.append(Turn(**{**vars(turn), "asked": turn.asked or session.task}).note(harness, session.id))
     trace = turn.trace(harness, session.id, max_answer=MAX_ANSWER)
     memory.record(
         {

@@ -2,12 +2,12 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Self
 
 from setup_cli import hosts
 from setup_cli.base import files
 from setup_cli.base.paths import Folders
+from setup_cli.base.records import Record, fresh
 from setup_cli.state import limits
 from setup_cli.state.conversation import file_stem
 from setup_cli.state.queued_event import Item
@@ -24,8 +24,7 @@ TURNS_NOTED = 3
 _LONGEST_CLOCK_STEP_SECONDS = 24 * 3600
 
 
-@dataclass
-class Progress:
+class Progress(Record):
     host: str
     turns: Turns
     context: str = ""
@@ -38,7 +37,7 @@ class Progress:
     # Only in the separate record of a skipped beginning: the offset at which hooks took over.
     past_until: int = 0
     # For doctor: of each of the last turns that ended, its offset in the transcript and whether it got an answer.
-    ended: list[tuple[int, bool]] = field(default_factory=list)
+    ended: list[tuple[int, bool]] = fresh(list)
     next_turn_at: int = 0
 
     @classmethod
@@ -66,7 +65,6 @@ class Progress:
             return None
 
     def save(self, folders: Folders) -> None:
-        # `asdict` would copy each of the counts.
         turns = {**vars(self.turns), "open": self.turns.open and vars(self.turns.open)}
         suffix = _PAST_SUFFIX if self.past_until else SUFFIX
         files.write_json(file_stem(folders, self.host, self.turns.session) + suffix, {**vars(self), "turns": turns})

@@ -1,11 +1,11 @@
 """Builds a conversation's turns from hook payloads and the transcript, counting each turn once."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
 from setup_cli.base import tool_names
+from setup_cli.base.records import Record, fresh
 from setup_cli.base.redaction import drop_private
 from setup_cli.base.text import condensed, shorten
 from setup_cli.hosts.events import Call
@@ -27,8 +27,7 @@ MAX_COUNTED_PROMPTS = 2_000
 _COMMAND = re.compile(r"/[\w:.-]+( |$)")
 
 
-@dataclass
-class Turn:
+class Turn(Record):
     """All of its text is redacted."""
 
     id: str
@@ -38,9 +37,9 @@ class Turn:
     answer: str = ""
     # What was answered before a background task's report made the agent speak again.
     earlier_answer: str = ""
-    files: list[str] = field(default_factory=list)
+    files: list[str] = fresh(list)
     # Each as the fields of a `traces.Call`.
-    calls: list[list[Any]] = field(default_factory=list)
+    calls: list[list[Any]] = fresh(list)
     # The agent called no tool after `answer`.
     is_answered: bool = False
     has_ended: bool = False
@@ -55,7 +54,7 @@ class Turn:
     # Where in the transcript the calls begin whose results have not been read yet.
     unfinished_calls_at: int | None = None
     # As it was when the turn began.
-    origin: dict[str, str] = field(default_factory=dict)
+    origin: dict[str, str] = fresh(dict)
     # Whose words the prompt holds. Empty while no source has said.
     speaker: str = ""
     # Its transcript gave no time, so `at` is only when it was read.
@@ -146,17 +145,16 @@ class Turn:
         return {**self.note(host, session), "kind": TRACE, "text": text}
 
 
-@dataclass
-class Turns:
+class Turns(Record):
     """The open turn, and enough about earlier ones to give a turn the same id whichever source reports it."""
 
     session: str
     open: Turn | None = None
     # How often each prompt, by hash, has begun a turn.
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = fresh(dict)
     # The hash, id and time of turns that a hook reported and the transcript has not shown yet.
-    unconfirmed: list[list[str]] = field(default_factory=list)
-    secret_marks: list[int] = field(default_factory=list)
+    unconfirmed: list[list[str]] = fresh(list)
+    secret_marks: list[int] = fresh(list)
     # Part of each id once counting has started afresh, so that no id is given twice.
     series: str = ""
     had_earlier_series: bool = False

@@ -16,6 +16,7 @@ from setup_cli.auth.pending import Pending
 from setup_cli.auth.sign_ins import SignIn
 from setup_cli.base import paths
 from setup_cli.base.contexts import Reme, Team
+from setup_cli.base.records import Record
 from setup_cli.hosts import wanted_files
 from setup_cli.install import receipt
 from setup_cli.memory.learning.traces import Call
@@ -66,7 +67,8 @@ OF_A_CONVERSATION = """
 
 @pytest.mark.parametrize("saved", FIELDS, ids=lambda saved: saved.__name__)
 def test_the_fields_of_a_saved_record(saved):
-    assert [field.name for field in dataclasses.fields(saved)] == FIELDS[saved].split()
+    names = saved.__match_args__ if issubclass(saved, Record) else [each.name for each in dataclasses.fields(saved)]
+    assert list(names) == FIELDS[saved].split()
 
 
 def test_the_fields_of_contexts_and_selections():

@@ -5,8 +5,8 @@ Lines rather than JSON, so that a forgotten passage can be cut out and leave the
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
+from setup_cli.base.records import Record, fresh
 from setup_cli.base.tool_names import REMEMBER
 
 # In the place of a tool's name, whatever the host calls them.
@@ -23,19 +23,17 @@ MAX_RESULT = 200
 _STORED_ID = re.compile(r"(?:Remembered as |\bid\W{1,8})([0-9a-f]{16})\b")
 
 
-@dataclass
-class Call:
+class Call(Record):
     tool: str
     arguments: str
     result: str = ""
     failed: bool = False
 
 
-@dataclass
-class Trace:
-    prompts: list[str] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    answers: list[str] = field(default_factory=list)
+class Trace(Record):
+    prompts: list[str] = fresh(list)
+    calls: list[Call] = fresh(list)
+    answers: list[str] = fresh(list)
 
 
 def write(prompt: str, calls: Iterable[Call], answer: str) -> str:

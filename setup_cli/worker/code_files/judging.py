@@ -3,12 +3,12 @@
 import math
 import os
 import time
-from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict
 
 from setup_cli.base import clock
 from setup_cli.base.projects import Project
+from setup_cli.base.records import Record
 from setup_cli.base.text import shorten
 from setup_cli.memory.code_files import mentions, resting
 from setup_cli.memory.model import CONVERSATION, ME, STANDING_KINDS, said_at
@@ -38,8 +38,7 @@ class Basis(TypedDict, total=False):
     successor: str
 
 
-@dataclass
-class Claim:
+class Claim(Record):
     """That a memory rests on a file."""
 
     episode: Episode
