@@ -149,7 +149,7 @@ class SQLiteDatabase:
         )
 
     def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
-        query = f"scopes : ({' OR '.join(scopes)})" + (f" AND {self._in_any_form(term)}" if term else "")
+        query = f"({' OR '.join(scopes)})" + (f" AND {self._in_any_form(term)}" if term else "")
         sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? ORDER BY rowid DESC LIMIT ?"
         return [seq for (seq,) in self.execute(sql, [query, limit])]
 
@@ -337,7 +337,7 @@ def _read_every_entry(database: SQLiteDatabase) -> None:
 
 
 def _any_of(*terms: str) -> str:
-    return "terms : (" + " OR ".join('"' + term.replace('"', "") + '"' for term in terms) + ")"
+    return "(" + " OR ".join('"' + term.replace('"', "") + '"' for term in terms) + ")"
 
 
 def _explained(error: sqlite3.Error, path: str) -> MemstoreError:

@@ -3,20 +3,29 @@
 from setup_cli.memory import shared_schema
 from setup_cli.memory.model import EXTRAS, STANDING_KINDS
 
+# Rebuilding `episodes` in a later step would drop this trigger.
+_UNINDEX = """
+        CREATE TRIGGER unindex AFTER DELETE ON episodes BEGIN
+            DELETE FROM episode_index WHERE rowid = old.seq;
+        END
+        """
+
 STEPS: list[shared_schema.Step] = [
     [
         *shared_schema.episode_table(key="INTEGER PRIMARY KEY AUTOINCREMENT", time="TEXT"),
         "CREATE VIRTUAL TABLE episode_index USING fts5 (terms, scopes, tokenize = 'porter ascii', detail = column)",
-        # Rebuilding `episodes` in a later step would drop this trigger.
-        """
-        CREATE TRIGGER unindex AFTER DELETE ON episodes BEGIN
-            DELETE FROM episode_index WHERE rowid = old.seq;
-        END
-        """,
+        _UNINDEX,
         *shared_schema.tombstones_and_votes(long="INTEGER", time="TEXT"),
     ],
     shared_schema.learning_tables(key="INTEGER PRIMARY KEY", long="INTEGER", time="TEXT"),
     [
+        # An index that does not say which column holds a word is half the size, and forgetting merges all of it.
+        "DROP TRIGGER unindex",
+        "ALTER TABLE episode_index RENAME TO first_index",
+        "CREATE VIRTUAL TABLE episode_index USING fts5 (terms, scopes, tokenize = 'porter ascii', detail = none)",
+        "INSERT INTO episode_index (rowid, terms, scopes) SELECT rowid, terms, scopes FROM first_index",
+        "DROP TABLE first_index",
+        _UNINDEX,
         *shared_schema.origin_columns(time="TEXT"),
         "CREATE TABLE vectors (seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE, vector BLOB NOT NULL)",
     ],
