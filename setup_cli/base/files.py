@@ -131,3 +131,15 @@ def list_files(folder: str, suffix: str) -> list[str]:
         return [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(suffix)]
     except FileNotFoundError:
         return []
+
+
+def lock_now(descriptor: int, *, shared: bool = False) -> None:
+    """Lock an open file until it is closed, or raise `OSError`. Windows locks the next byte, and never shares it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)

@@ -64,11 +64,9 @@ def locked(folders: Folders, lock_timeout: float = 125) -> AbstractContextManage
 def is_being_drained(folders: Folders) -> bool:
     """Whether a worker has the lock. A new one would only leave again, at several times the cost of a hook."""
     if sys.platform != "win32":
-        import fcntl
-
         try:
             with open(lock_path(folders), "rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                files.lock_now(lock.fileno(), shared=True)
         except OSError as error:
             return isinstance(error, BlockingIOError)
     return False
