@@ -5,12 +5,10 @@ The host reads the one file in every project, so it holds only what the user mar
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.memory import rules
 from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
 
@@ -24,7 +22,7 @@ def refresh(folders: Folders) -> None:
     """Call it after memory has changed. Where setup has made no such file, it costs one look at the disk."""
     # Compared again after each write, so that a slow process cannot put back what another has just forgotten.
     with suppress(FileNotFoundError):
-        while os.path.isfile(folders.digest) and (content := _content(folders)) != Path(folders.digest).read_bytes():
+        while os.path.isfile(folders.digest) and (content := _content(folders)) != _stored(folders):
             try:
                 files.write_private(folders.digest, content)
             except OSError as error:
@@ -35,8 +33,13 @@ def refresh(folders: Folders) -> None:
                 return
 
 
+def _stored(folders: Folders) -> bytes:
+    with open(folders.digest, "rb") as file:
+        return file.read()
+
+
 def _content(folders: Folders) -> bytes:
-    from setup_cli.memory import stores
+    from setup_cli.memory import rules, stores
 
     frame = Frame(max_bytes=9_000)
     frame.add(_SCOPE)

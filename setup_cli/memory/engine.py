@@ -1,16 +1,17 @@
-"""The engine: the Memory protocol over a SQL database. `Reader` is its reading half."""
+"""The engine: the Memory protocol over a SQL database. `Reader` is its reading half.
+
+A worker starts for each turn and mostly needs only `capture` and `record`, so the rest import what they use.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from setup_cli.base.errors import CannotWrite
 from setup_cli.base.text import shorten
-from setup_cli.memory import advice, browsing, marks, project_moves, recalls, revising
+from setup_cli.memory import advice, recalls
 from setup_cli.memory.episodes import id_of_words
-from setup_cli.memory.follow_ups import FollowUps
-from setup_cli.memory.forgetting import derivations, erasing, erasure_flags, previews
+from setup_cli.memory.forgetting import derivations
 from setup_cli.memory.forgetting.tombstones import GAP, Tombstones
-from setup_cli.memory.learning import call_search
 from setup_cli.memory.learning.sessions import Sessions
 from setup_cli.memory.model import (
     AGENT,
@@ -28,7 +29,7 @@ from setup_cli.memory.model import (
 )
 from setup_cli.memory.notes import Note
 from setup_cli.memory.reading import UNLIMITED
-from setup_cli.memory.statements import agreement, hearing, replacing, reversals, suggestions
+from setup_cli.memory.statements import agreement
 from setup_cli.memory.types import (
     Changes,
     Episode,
@@ -61,6 +62,8 @@ class Engine(Writer):
 
     def keep(self, statement: Episode) -> Kept:
         """`remember` with no vote and no transaction, as the local copy of a team needs it."""
+        from setup_cli.memory.statements import replacing, suggestions
+
         self.tombstones().lift(statement["id"])
         published = self.get(statement["id"]) if statement["audience"] == TEAM else None
         # A teammate may have published these very words.
@@ -126,15 +129,23 @@ class Engine(Writer):
         return recalls.newest(self, selection, limit)
 
     def browse(self, wanted: Filter, limit: int) -> Found:
+        from setup_cli.memory import browsing
+
         return browsing.browse(self, wanted, limit)
 
     def facets(self) -> Facets:
+        from setup_cli.memory import browsing
+
         return browsing.facets(self)
 
     def starting_with(self, start: str, field: str) -> list[str]:
+        from setup_cli.memory import browsing
+
         return browsing.starting_with(self, start, field)
 
     def revise(self, revision: Revision) -> Kept:
+        from setup_cli.memory import revising
+
         with self.transaction():
             kept = revising.revise(self, revision)
         self._wipe_deleted_text()
@@ -150,6 +161,10 @@ class Engine(Writer):
         return Sessions(self).newest(selection, limit)
 
     def search(self, query: str, projects: Sequence[str] | None, limit: int) -> list[Episode]:
+        from setup_cli.memory import marks
+        from setup_cli.memory.follow_ups import FollowUps
+        from setup_cli.memory.learning import call_search
+
         wrong, follow_ups = marks.wrong(self), FollowUps(self)
         found = [
             follow_ups.added_to(each) for each in super().search(query, projects, limit) if each["id"] not in wrong
@@ -167,22 +182,32 @@ class Engine(Writer):
         return advice.candidates(self, query, projects)
 
     def count(self, selection: Selection) -> int:
+        from setup_cli.memory.forgetting import erasing
+
         return erasing.count(self, selection)
 
     def preview(self, selection: Selection, limit: int) -> Changes:
+        from setup_cli.memory.forgetting import previews
+
         return previews.preview(self, selection, limit)
 
     def forget(self, selection: Selection) -> int:
+        from setup_cli.memory.forgetting import erasing
+
         with self.transaction():
             count = erasing.erase(self, selection)
         self._wipe_deleted_text()
         return count
 
     def cut(self, forgotten: ForgottenWords, text: str = "") -> None:
+        from setup_cli.memory.forgetting import erasing
+
         erasing.cut(self, forgotten, text, self.transaction)
         self._wipe_deleted_text()
 
     def move(self, move: Move, most: int = UNLIMITED) -> int:
+        from setup_cli.memory import project_moves
+
         with self.transaction():
             return project_moves.move(self, move, most)
 
@@ -195,9 +220,13 @@ class Engine(Writer):
             derivations.sweep(self)
 
     def is_outdated(self, statement: Episode) -> bool:
+        from setup_cli.memory.statements import replacing
+
         return replacing.prevailing(statement, replacing.contradicted_by(self, statement)) is not None
 
     def _wipe_deleted_text(self) -> None:
+        from setup_cli.memory.forgetting import erasure_flags
+
         if not erasure_flags.is_put_off(self.viewer.org):
             erasure_flags.finish(self.database)
 
@@ -209,6 +238,8 @@ class Engine(Writer):
 
     def _capture_heard(self, heard: Episode) -> None:
         """A suggestion and a reversal mean more or less, by what was said before them."""
+        from setup_cli.memory.statements import hearing, reversals, suggestions
+
         statement: Episode | None = heard
         if heard["kind"] == SUGGESTION:
             statement = suggestions.weighed(self, heard)
@@ -219,6 +250,8 @@ class Engine(Writer):
 
     def _capture_statement(self, statement: Episode) -> None:
         """Store a statement from a conversation. It may be known, or older than one that contradicts it."""
+        from setup_cli.memory.statements import replacing, suggestions
+
         same = self.get(statement["id"])  # A memory read from a file has an id of its own.
         is_same = same and (same["project"], same["text"]) == (statement["project"], statement["text"])
         known = same if is_same else self.find_duplicate(statement)
@@ -241,6 +274,8 @@ class Engine(Writer):
 
     def _merge_repeat(self, known: Episode, statement: Episode) -> None:
         """Add the checkout to a known statement, and make it the user's if the user has now said it."""
+        from setup_cli.memory import project_moves
+
         changed = self._merged_with(known, {**known, "checkout": statement.get("checkout", "")})
         if statement.get("speaker") == PERSON:
             changed["speaker"] = PERSON

@@ -1,6 +1,5 @@
 """Keeps the per-conversation files bounded, and clears away what a killed process left."""
 
-import glob
 from contextlib import suppress
 
 from setup_cli import hosts
@@ -8,7 +7,6 @@ from setup_cli.base import files
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.state import conversation, limits, spool
-from setup_cli.state.data_files import DATA_FILES
 from setup_cli.worker import progress
 
 _DAY = 24 * 3600
@@ -32,6 +30,10 @@ def sweep(folders: Folders, now: float) -> None:
     days_since = files.age(stamp, now) / _DAY
     if abs(days_since) < 1:
         return
+    import glob
+
+    from setup_cli.state.data_files import DATA_FILES
+
     for name in (name for name, entry in DATA_FILES.items() if entry.is_swept):
         for path in glob.iglob(f"{glob.escape(folders.in_data(name))}/**/{_TEMPORARY_NAME}", recursive=True):
             files.remove_if_older(path, _ABANDONED_SECONDS, now)

@@ -3,8 +3,8 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import PurePath
 
+from setup_cli.base.homes import is_within
 from setup_cli.base.text import one_line, shorten
 from setup_cli.hosts import events
 from setup_cli.memory import phrases
@@ -56,7 +56,7 @@ def in_call(tool: str, call: events.Call | None) -> str:
 def in_file(paths: list[str], root: str | None) -> str:
     """The text of a plan that a host has just written in its own folders. Any agent can read one in the project."""
     for path in filter(events.is_plan_file, paths):
-        if os.path.isabs(path) and not (root and PurePath(path).is_relative_to(root)) and os.path.isfile(path):
+        if os.path.isabs(path) and not (root and is_within(path, root)) and os.path.isfile(path):
             with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
                 return file.read(4 * MAX_PLAN)
     return ""

@@ -10,7 +10,7 @@ from setup_cli.addons.contract import Listener
 from setup_cli.base import clock, log
 from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.paths import Folders
-from setup_cli.hosts import command_templates, events
+from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Answer, Compaction, Driver, HostPrompt, Prompt, Shown, Step, ToolCall, Use
 from setup_cli.memory.types import OfflineWriter
@@ -205,14 +205,21 @@ class TranscriptSync:
             return turn.speaker
         known = prompt.speaker or self._turns.driver
         may_be_a_command = known != events.SCRIPT and not turn.seen_by_hook
-        if may_be_a_command and command_templates.is_expanded(prompt.text, self._templates):
+        if may_be_a_command and self._is_expanded(prompt.text):
             return events.AGENT
         if known:
             return known
         return events.SCRIPT if prompt.is_scripted and prompt.is_scripted(self._item["transcript"]) else ""
 
+    def _is_expanded(self, prompt: str) -> bool:
+        from setup_cli.hosts import command_templates
+
+        return command_templates.is_expanded(prompt, self._templates)
+
     @cached_property
     def _templates(self) -> list[list[str]]:
+        from setup_cli.hosts import command_templates
+
         return command_templates.fixed_parts(self._format.templates(self._item["root"]))
 
     def _take_payload(self) -> None:

@@ -1,10 +1,11 @@
 """Builds a conversation's turns from hook payloads and the transcript, counting each turn once."""
 
+import os
 import re
-from pathlib import PurePath
 from typing import Any
 
 from setup_cli.base import tool_names
+from setup_cli.base.homes import is_within
 from setup_cli.base.records import Record, fresh
 from setup_cli.base.redaction import drop_private
 from setup_cli.base.text import condensed, shorten
@@ -253,7 +254,7 @@ def _expands_to(typed: str, sent: str) -> bool:
 
 
 def _relative(path: str, root: str | None) -> str:
-    try:
-        return PurePath(path).relative_to(root).as_posix() if root else path
-    except ValueError:  # It is outside the project.
+    if not (root and is_within(path, root)):
         return path
+    parts = path[len(root.rstrip(os.sep)) :].replace(os.sep, "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".")) or "."

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning import fixes, lessons, policy, sharing, traces, track_record
+from setup_cli.memory.learning import fixes, policy, traces
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, TEAM, Selection
 from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
@@ -63,6 +63,8 @@ class Conclusions:
             self._judge(session, reward or 0)
 
     def learn(self, session: str) -> None:
+        from setup_cli.memory.learning import lessons, sharing, track_record
+
         columns = "project, checkout, source, created_at, reward, reason"
         for project, checkout, harness, created_at, reward, reason in self._select(columns, "sessions", session):
             viewer, database = self._owner.viewer, self._owner.database
@@ -125,6 +127,8 @@ class Conclusions:
         now = self.snapshot(session) if uses else None
         if not now or now.is_judged:
             return
+        from setup_cli.memory.learning import lessons
+
         self._mark(session, "judged", "")
         trace, turns = traces.read(now.turns), [traces.read([turn]) for turn in now.turns]
         for advice_id, earlier in uses.items():
@@ -138,6 +142,8 @@ class Conclusions:
                 self._give_verdict(session, advice, verdict)
 
     def _give_verdict(self, session: str, advice: Episode, verdict: str) -> None:
+        from setup_cli.memory.learning import sharing
+
         sql = f"UPDATE advice_uses SET verdict = ? WHERE {OF_A_SESSION} AND advice = ?"
         self._execute(sql, [verdict, *self._owner.key, session, advice["id"]])
         if advice["kind"] not in ADVICE_KINDS:
@@ -174,6 +180,8 @@ class Conclusions:
 
 def _reaction_to(advice: str, turns: list[traces.Trace]) -> int:
     """What the user said after the first turn that applied the advice."""
+    from setup_cli.memory.learning import lessons
+
     following = (after for turn, after in pairwise(turns) if lessons.was_applied(advice, turn))
     return fixes.reaction(" ".join(next(following, traces.Trace()).prompts))
 

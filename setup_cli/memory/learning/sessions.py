@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from setup_cli.base import clock
-from setup_cli.memory import episodes, excerpts
-from setup_cli.memory.forgetting import quoting_traces
+from setup_cli.memory import episodes
 from setup_cli.memory.forgetting.quoting_traces import Place
 from setup_cli.memory.forgetting.tombstones import passage
-from setup_cli.memory.intents import Intent
 from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
@@ -99,6 +97,9 @@ class Sessions:
 
     def _outline(self, session: str) -> dict[str, object]:
         """Its subject, its branch and the number of its turns."""
+        from setup_cli.memory import excerpts
+        from setup_cli.memory.intents import Intent
+
         where, values = self._owner.own(Selection(session=session))
         # Appending '' keeps the planner to the index of sessions.
         turns = f"FROM episodes WHERE {where} AND kind || '' = '{CONVERSATION}'"
@@ -114,6 +115,8 @@ class Sessions:
 
     def forget(self, selection: Selection, named: Sequence[Episode], *, is_preview: bool = False) -> bool:
         """Delete the selected turns, cut out the buried `named` texts, and relearn. Returns whether any changed."""
+        from setup_cli.memory.forgetting import quoting_traces
+
         where, values = self._owner.own(selection.but(kinds=None))
         fixes = Fixes(self._owner)
         for fix in (episode for episode in named if (episode["id"], episode["kind"]) == (selection.id, FIX)):

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from setup_cli.memory import episodes
 from setup_cli.memory.database import Database
 from setup_cli.memory.episodes import stable_id
-from setup_cli.memory.learning import sharing
 from setup_cli.memory.model import TEAM, Selection, Viewer
 from setup_cli.memory.reading import Condition
 from setup_cli.memory.types import Episode
@@ -62,6 +61,8 @@ def write(owner: Writer, episode: Episode) -> None:
 
 def withdraw(database: Database, org: str, person: str) -> None:
     """Remove the votes and lessons of someone who leaves the org. The caller holds the transaction."""
+    from setup_cli.memory.learning import sharing
+
     Writer(database, Viewer(org, person)).lock()
     claims = database.execute("DELETE FROM votes WHERE org = ? AND author = ? RETURNING claim", [org, person])
     recount(database, org, [claim for (claim,) in claims])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from setup_cli.memory.model import CORRECTION, SUGGESTION
-from setup_cli.memory.statements import contradictions, languages, prose, switches
+from setup_cli.memory.statements import languages, prose
 from setup_cli.memory.statements.languages.language import Language, plain
 
 PREFERENCE, DECISION = "preference", "decision"
@@ -152,6 +152,8 @@ def _kind(language: Language, before: str, clause: str, setting: _Setting) -> st
         # After "build a bot", the "you" of "whenever you get a message" may be the bot.
         words = said if setting.is_building and language.habit.opens(before) else whole
         return _unless_of_the_product(language, kind, words, is_building=setting.is_building and not is_lasting)
+    from setup_cli.memory.statements import contradictions, switches  # Most prompts never get here.
+
     if (switch := switches.switch_in(whole)) and (switch.is_settled or not language.unsure.opens(said)):
         # "We moved the helper from utils to lib" is kept only if it undoes something.
         is_of_tools = switch.is_settled and contradictions.are_alternatives(switch.old, switch.new, if_unknown=False)

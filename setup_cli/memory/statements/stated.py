@@ -2,7 +2,7 @@
 
 from setup_cli.memory import episodes
 from setup_cli.memory.model import SUGGESTION
-from setup_cli.memory.statements import corrections, hearing, scope
+from setup_cli.memory.statements import hearing, scope
 from setup_cli.memory.types import Episode
 
 
@@ -10,6 +10,8 @@ def statements(prompt: str, project: str, *, source: str, session: str, at: str,
     """`prompt` has to be redacted already. `folder` is where it was given, from the top of the working tree."""
     found: list[Episode] = []
     for kind, text in hearing.in_prompt(prompt):
+        from setup_cli.memory.statements import corrections  # Most prompts state nothing.
+
         if kind == hearing.PREFERENCE and not folder and scope.may_mean_a_file(text):
             kind = SUGGESTION
         statement = episodes.statement(text, project, source=source, kind=kind, origin={"folder": folder})
