@@ -1,30 +1,34 @@
 """What add-ons are given, and what they give back."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from __future__ import annotations
 
-from setup_cli.memory.types import OfflineWriter
+from collections.abc import Callable, Iterator, Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from setup_cli.memory.types import OfflineWriter
+
+    class Writers(Protocol):
+        def of(self, context: str) -> OfflineWriter | None: ...
+
+    class Edit(Protocol):
+        """How one of the user's files would read without what is forgotten."""
+
+        before: str
+        # By its index, each line that changes. An empty one goes.
+        lines: dict[int, str]
+        is_removal: bool
+
+        @property
+        def path(self) -> str: ...
+
 
 # It gets prompts and answers, redacted but whole. It can hear the same words twice, as when an event is retried.
 Listener = Callable[[list[str]], None]
 
 _MOST_NAMED = 20
-
-
-class Writers(Protocol):
-    def of(self, context: str) -> OfflineWriter | None: ...
-
-
-class Edit(Protocol):
-    """How one of the user's files would read without what is forgotten."""
-
-    before: str
-    # By its index, each line that changes. An empty one goes.
-    lines: dict[int, str]
-    is_removal: bool
-
-    @property
-    def path(self) -> str: ...
 
 
 class FilesHolding:

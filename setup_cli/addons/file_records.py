@@ -1,15 +1,20 @@
 """Where a project notes what it has read of its files. Clones that part ways each take their own entries."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
-from setup_cli.addons.contract import Writers
 from setup_cli.base import files, homes
 from setup_cli.base.contexts import LOCAL
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import names
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import FILE_SESSION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
 
 
 class Stored(TypedDict):

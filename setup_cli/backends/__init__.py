@@ -13,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from setup_cli.backends.contract import Backend, RoutedMemory
+    from setup_cli.backends.contract import Backend
+    from setup_cli.backends.types import RoutedMemory
     from setup_cli.base.contexts import Joined
     from setup_cli.base.paths import Folders
     from setup_cli.memory.frame import Sections

@@ -1,38 +1,17 @@
 """What the worker and the service need of a back end."""
 
-from collections.abc import Callable
-from typing import Literal, Protocol
+from __future__ import annotations
 
-from setup_cli.base.contexts import Contexts, Team
+from collections.abc import Callable
+
 from setup_cli.base.projects import Project
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.types import BriefingMemory, OfflineWriter
-from setup_cli.state.queued_event import Item
 
-# What to do with the writes that a server has refused.
-Verdict = Literal["retry", "discard"]
-
-
-class RoutedMemory(BriefingMemory, Protocol):
-    """All of a person's memory as one."""
-
-    contexts: Contexts
-
-    def project_named(self, name: str) -> Project: ...
-
-    def team_of(self, project: str) -> Team | None: ...
-
-
-class Voice(Protocol):
-    """Reports progress to the user. `cli.terminal` is one."""
-
-    def say(self, *parts: str | tuple[str, str]) -> None: ...
-
-    def succeed(self, message: str) -> None: ...
-
-    def warn(self, *messages: str) -> None: ...
-
-    def can_ask(self) -> bool: ...
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.backends.types import Verdict, Voice
+    from setup_cli.memory.types import OfflineWriter
+    from setup_cli.state.queued_event import Item
 
 
 class Backend:

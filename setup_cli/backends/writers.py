@@ -1,5 +1,7 @@
 """The offline writer of each context, opened when it is first needed."""
 
+from __future__ import annotations
+
 from contextlib import ExitStack
 from functools import cached_property
 
@@ -7,7 +9,10 @@ from setup_cli import backends
 from setup_cli.base.paths import Folders
 from setup_cli.memory import stores
 from setup_cli.memory.engine import Engine
-from setup_cli.memory.types import OfflineWriter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import OfflineWriter
 
 
 class Writers(ExitStack):

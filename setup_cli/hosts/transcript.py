@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Protocol
 from setup_cli.base.records import Record, fresh
 from setup_cli.hosts.events import Call, text_of
 
-Row = dict[str, Any]
+Row = dict[str, "Any"]
 
 
 class Prompt(Record):

@@ -3,6 +3,8 @@
 A worker starts for each turn and mostly needs only `capture` and `record`, so the rest import what they use.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -30,22 +32,25 @@ from setup_cli.memory.model import (
 from setup_cli.memory.notes import Note
 from setup_cli.memory.reading import UNLIMITED
 from setup_cli.memory.statements import agreement
-from setup_cli.memory.types import (
-    Changes,
-    Episode,
-    Facets,
-    Filter,
-    ForgottenWords,
-    Found,
-    Kept,
-    Move,
-    Rating,
-    Recall,
-    Report,
-    Revision,
-    Session,
-)
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import (
+        Changes,
+        Episode,
+        Facets,
+        Filter,
+        ForgottenWords,
+        Found,
+        Kept,
+        Move,
+        Rating,
+        Recall,
+        Report,
+        Revision,
+        Session,
+    )
 
 _MAX_CHECKOUTS = 20
 _MAX_FOUND_TURN = 6_000

@@ -1,10 +1,11 @@
 """Makes episodes. Every text passes through here, and so through the redactor, on its way to a back end."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import re
 from collections.abc import Mapping
-from typing import cast
 
 from setup_cli.base import clock
 from setup_cli.base.errors import MemstoreError
@@ -12,7 +13,10 @@ from setup_cli.base.redaction import redact
 from setup_cli.base.text import one_line, storable
 from setup_cli.memory.model import GENERAL, ME, ORIGIN, STATED_KINDS, SUGGESTION
 from setup_cli.memory.statements import hearing, scope
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 MAX_TEXT = 32_000
 MAX_LABEL = 1_000
@@ -114,4 +118,4 @@ def with_origin(episode: Episode, origin: Mapping[str, object]) -> Episode:
     wanted = ORIGIN if episode["audience"] == ME else ("agent", "speaker")
     given = {name: storable(str(origin[name])) for name in wanted if origin.get(name)}
     given |= {name: redact(given[name]) for name in ("worktree", "branch", "folder", "agent") if name in given}
-    return cast("Episode", {**episode, **given})
+    return {**episode, **given}  # type: ignore[typeddict-item]

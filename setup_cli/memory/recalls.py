@@ -1,14 +1,20 @@
 """The record of what conversations were told: ids, reasons and sizes, never words. The caller holds the transaction."""
 
+from __future__ import annotations
+
 import time
-from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.memory import episodes
 from setup_cli.memory.model import CONVERSATION, TEAM, TRACE, Selection, own_kind
 from setup_cli.memory.reading import Condition, Reader
-from setup_cli.memory.types import Episode, Recall, Report
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.memory.types import Episode, Recall, Report
 
 DAYS = 90
 MOST = 50_000

@@ -4,11 +4,16 @@ A large store takes longer than a worker may live. So each batch is a transactio
 store for writing goes on from there before doing anything else. Until then, hooks search the old terms.
 """
 
-from setup_cli.memory.database import Database
+from __future__ import annotations
+
 from setup_cli.memory.model import EXTRAS, FIELDS, Viewer
 from setup_cli.memory.reading import episode_of
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.writing import Writer, indexed_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
 
 _BATCH = 500
 _OWED = "reindex up to"

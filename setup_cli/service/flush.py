@@ -3,7 +3,7 @@
 import functools
 
 from setup_cli import backends
-from setup_cli.backends.contract import Verdict, Voice
+from setup_cli.backends.types import Verdict, Voice
 from setup_cli.base import projects
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders

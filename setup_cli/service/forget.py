@@ -1,5 +1,7 @@
 """Forgets memories in the store, the queue, the worker's files and the user's."""
 
+from __future__ import annotations
+
 import glob
 import time
 from collections.abc import Iterator, Sequence
@@ -7,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Literal
 
 from setup_cli import addons
-from setup_cli.addons.contract import Edit, FilesHolding, naming
+from setup_cli.addons.contract import FilesHolding, naming
 from setup_cli.backends.writers import Writers
 from setup_cli.base import locks, paths
 from setup_cli.base.errors import MemstoreError
@@ -21,6 +23,10 @@ from setup_cli.service import changes, queue
 from setup_cli.state import forgetting, spool
 from setup_cli.worker import housekeeping
 from setup_cli.worker.progress import all_progress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Edit
 
 _LONGEST_WAIT_FOR_ANOTHER = 125
 _SORTS: tuple[Literal["erased", "shortened", "restored"], ...] = ("erased", "shortened", "restored")

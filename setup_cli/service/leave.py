@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from setup_cli import backends
 from setup_cli.auth import lifecycle, sign_ins
-from setup_cli.backends.contract import Voice
 from setup_cli.backends.team import copy, status
+from setup_cli.backends.types import Voice
 from setup_cli.base import projects
 from setup_cli.base.contexts import Contexts, Joined, Team
 from setup_cli.base.errors import MemstoreError

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from setup_cli.backends.contract import RoutedMemory
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base.errors import CannotWrite
 from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders

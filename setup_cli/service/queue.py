@@ -1,5 +1,7 @@
 """Drains the hooks' queue, for whoever needs memory to be up to date."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,8 +11,11 @@ from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.service import changes
 from setup_cli.state import recall_spool, spool
-from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain as worker
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.state.queued_event import Item
 
 
 def has_work(folders: paths.Folders) -> bool:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from setup_cli import backends
-from setup_cli.backends.contract import RoutedMemory
 from setup_cli.backends.team import copy, names
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base import projects, settings
 from setup_cli.base.contexts import Contexts, Team
 from setup_cli.base.errors import MemstoreError

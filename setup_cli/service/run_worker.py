@@ -1,5 +1,7 @@
 """The process that a hook starts. It drains the queue, talks to the servers that were joined, and ends."""
 
+from __future__ import annotations
+
 import gc
 import os
 import sys
@@ -15,8 +17,11 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.settings import options
 from setup_cli.service import changes, code_files, other_machines, queue
 from setup_cli.state import forgetting, limits, spool
-from setup_cli.state.queued_event import Item
 from setup_cli.worker import drain, housekeeping
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.state.queued_event import Item
 
 DEADLINE_SECONDS = 50
 # Only where the user has set a model, whose one answer can take 300 s.

@@ -1,9 +1,10 @@
 """Takes queued events to their back ends. Call these inside `spool.locked`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import cast
 
 from setup_cli import addons
 from setup_cli.backends.writers import Writers
@@ -12,10 +13,15 @@ from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects.checkouts import Checkouts
 from setup_cli.state import recall_spool, spool, status
-from setup_cli.state.queued_event import Item
 from setup_cli.worker import unended
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.transcript_sync import TranscriptSync
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.state.queued_event import Item
 
 
 def drain(folders: Folders) -> list[Item]:
@@ -54,10 +60,10 @@ def _store_recalls(folders: Folders, writers: Writers) -> None:
 
 
 def _handle(folders: Folders, path: str, writers: Writers) -> Item | None:
-    stored = files.read_json(path)
+    stored: Any = files.read_json(path)
     if isinstance(version := stored.get("version"), int) and version > spool.VERSION:
         raise MemstoreError(f"{path} was queued by a newer memstore. Upgrade memstore.")
-    item = cast(Item, stored)
+    item: Item = stored
     # One bad item must not block the rest. The conversation's next event reads the same transcript.
     with _discarding_if_bad(folders, path, "an event"):
         progress = Progress.of(folders, item["host"], item["session"])

@@ -1,8 +1,9 @@
 """How far the worker has come with each conversation, kept between its runs."""
 
+from __future__ import annotations
+
 import os
 from contextlib import suppress
-from typing import Self
 
 from setup_cli import hosts
 from setup_cli.base import files
@@ -10,9 +11,14 @@ from setup_cli.base.paths import Folders
 from setup_cli.base.records import Record, fresh
 from setup_cli.state import limits
 from setup_cli.state.conversation import file_stem
-from setup_cli.state.queued_event import Item
 from setup_cli.worker.transcript_file import own_part_at, size_of
 from setup_cli.worker.turns import Turn, Turns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
+
+    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".worker.json"
 _PAST_SUFFIX = f".past{SUFFIX}"

@@ -1,8 +1,9 @@
 """Gathers what an event changes in a conversation's turns, and gives it to the writer and to whoever listens."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
 
 from setup_cli.addons.contract import Listener
 from setup_cli.base import clock, tool_names
@@ -11,27 +12,32 @@ from setup_cli.hosts import events
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.model import CONVERSATION, PERSON, SCRIPT, Selection
 from setup_cli.memory.statements import stated
-from setup_cli.memory.types import Episode, OfflineWriter, Report
-from setup_cli.state.queued_event import Item
 from setup_cli.worker.turns import Turn, Turns, whole
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from setup_cli.memory.types import Episode, OfflineWriter, Report
+    from setup_cli.state.queued_event import Item
+
+    class TurnTaker(Protocol):
+        """A writer that wants each completed turn whole, as well as its note."""
+
+        takes_turns: bool
+
+        def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
+            """The same `key` is never sent twice."""
+
+
 _COMMAND = re.compile(r"[/$]([A-Za-z][\w:.-]*+)(?:\s++|\Z)")
-
-
-@runtime_checkable
-class TurnTaker(Protocol):
-    """A writer that wants each completed turn whole, as well as its note."""
-
-    takes_turns: bool
-
-    def add_turn(self, note: Episode, key: str, asked: str, answer: str) -> None:
-        """The same `key` is never sent twice."""
 
 
 class Recorder:
     def __init__(self, writer: OfflineWriter, turns: Turns, item: Item, listeners: Sequence[Listener]) -> None:
         self._writer = writer
-        self._turn_taker = writer if isinstance(writer, TurnTaker) and writer.takes_turns else None
+        any_writer: Any = writer
+        self._turn_taker: TurnTaker | None = any_writer if getattr(writer, "takes_turns", False) else None
         self._turns = turns
         self._item = item
         self._listeners = listeners

@@ -1,5 +1,7 @@
 """Brings a conversation's turns up to date with one queued event: first from the transcript, then from the payload."""
 
+from __future__ import annotations
+
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -13,16 +15,19 @@ from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Answer, Compaction, Driver, HostPrompt, Prompt, Shown, Step, ToolCall, Use
-from setup_cli.memory.types import OfflineWriter
 from setup_cli.state import pauses
 from setup_cli.state.cleaning import Cleaner
 from setup_cli.state.conversation import Conversation
-from setup_cli.state.queued_event import Item
 from setup_cli.worker import plans
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.recorder import Recorder, report_of
 from setup_cli.worker.transcript_file import OVERSIZED, TranscriptFile
 from setup_cli.worker.turns import Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import OfflineWriter
+    from setup_cli.state.queued_event import Item
 
 _LAG_SECONDS = 3
 # So that a worker which meets its deadline in a long read has not worked in vain.

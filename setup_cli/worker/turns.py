@@ -1,8 +1,9 @@
 """Builds a conversation's turns from hook payloads and the transcript, counting each turn once."""
 
+from __future__ import annotations
+
 import os
 import re
-from typing import Any
 
 from setup_cli.base import tool_names
 from setup_cli.base.homes import is_within
@@ -15,9 +16,14 @@ from setup_cli.memory import episodes, notes
 from setup_cli.memory.episodes import stable_id, with_origin
 from setup_cli.memory.learning import traces
 from setup_cli.memory.model import CONVERSATION, PERSON, TRACE
-from setup_cli.memory.types import Episode
 from setup_cli.state.cleaning import Cleaner
 from setup_cli.worker import plans, tool_calls
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.memory.types import Episode
 
 MAX_ASKED = 2_000
 MAX_ANSWER = 1_500

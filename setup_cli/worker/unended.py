@@ -4,6 +4,8 @@ Each has a small file with its last event, less the words. The conversation may 
 nothing here moves its progress: a later event reads the same lines again, and gives the same ids.
 """
 
+from __future__ import annotations
+
 import os
 
 from setup_cli.backends.writers import Writers
@@ -12,10 +14,13 @@ from setup_cli.base.paths import Folders
 from setup_cli.hosts import events
 from setup_cli.memory.learning.sessions import IDLE_MINUTES
 from setup_cli.state import conversation, pauses
-from setup_cli.state.queued_event import Item
 from setup_cli.worker.progress import Progress
 from setup_cli.worker.recorder import report_of
 from setup_cli.worker.transcript_sync import TranscriptSync
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.state.queued_event import Item
 
 SUFFIX = ".open.json"
 

@@ -1,5 +1,7 @@
 """Keeps the Markdown copy up to date, and says where a forgotten memory lives on in memory-keeper's layout."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 from setup_cli.addons.contract import FilesHolding
@@ -7,7 +9,10 @@ from setup_cli.base import log, settings
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
 from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Memory
 
 
 def after_change(folders: Folders) -> None:

@@ -3,13 +3,15 @@
 They are the user's, so no edit is made unasked.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from setup_cli.addons import file_records
-from setup_cli.addons.contract import FilesHolding, Writers, naming
+from setup_cli.addons.contract import FilesHolding, naming
 from setup_cli.addons.memento import approval, index, notes, unread
 from setup_cli.addons.memento.vault import NEXT, artifacts, decisions, session_log
 from setup_cli.addons.memento.vault.artifacts import Artifact
@@ -25,6 +27,10 @@ from setup_cli.memory import stores
 from setup_cli.memory.forgetting.tombstones import GAP, Passage, is_commonplace, passage, without_passages
 from setup_cli.memory.model import CONVERSATION, FILE_SESSION, GENERAL, Selection
 from setup_cli.memory.types import Episode, Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
 
 # A memory differs from its file where it was redacted, shortened or given a title.
 _BREAKS = re.compile(rf"\n|\[…\]|{re.escape(REDACTED)}")

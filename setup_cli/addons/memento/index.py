@@ -3,6 +3,8 @@
 Hooks, `vault add` and `import memento` all come here and share one record for a project, so none doubles another.
 """
 
+from __future__ import annotations
+
 import os
 import time
 from dataclasses import dataclass, field
@@ -10,7 +12,6 @@ from datetime import date
 from typing import NotRequired, TypedDict
 
 from setup_cli.addons import file_records
-from setup_cli.addons.contract import Writers
 from setup_cli.addons.file_records import Stored, renew, withdraw
 from setup_cli.addons.memento import approval, notes
 from setup_cli.addons.memento.approval import Vault
@@ -24,6 +25,10 @@ from setup_cli.base.redaction import redact
 from setup_cli.base.text import shorten, storable
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
 
 # A part reaches a team's server in one request.
 _NOTES_IN_A_PART = 30

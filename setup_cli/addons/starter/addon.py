@@ -1,11 +1,16 @@
 """Refreshes starter memory when a conversation starts. Other events import nothing more."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from setup_cli.addons.contract import Writers
 from setup_cli.base.paths import Folders
 from setup_cli.base.projects import Project
-from setup_cli.state.queued_event import Item
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
+    from setup_cli.state.queued_event import Item
 
 
 def after_event(folders: Folders, writers: Writers, item: Item) -> None:

@@ -1,5 +1,7 @@
 """Brings a project's starter memory up to date with its files, when a conversation starts."""
 
+from __future__ import annotations
+
 import json
 import os
 import time
@@ -7,7 +9,6 @@ from collections.abc import Iterator
 from typing import NotRequired
 
 from setup_cli.addons import file_records
-from setup_cli.addons.contract import Writers
 from setup_cli.addons.starter import pieces, sources
 from setup_cli.base import clock, files, projects, settings
 from setup_cli.base.errors import MemstoreError
@@ -19,6 +20,10 @@ from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.types import Episode
 from setup_cli.state.queued_event import Item
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Writers
 
 # A file's notes reach a team's server in one request.
 _MAX_NOTES = 199

@@ -1,5 +1,7 @@
 """Has the worker sync, and says what a forget has yet to reach. With sync off, none of its code is loaded."""
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -12,8 +14,11 @@ from setup_cli.base.locks import LockBusy
 from setup_cli.base.paths import Folders
 from setup_cli.memory import sqlite
 from setup_cli.memory.model import Selection
-from setup_cli.memory.types import Memory
 from setup_cli.state import spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Memory
 
 
 def exchange(folders: Folders, take_in: Callable[[], None], seconds: float, *, waits: bool) -> str | None:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from setup_cli.backends.contract import Backend, Verdict, Voice
+from setup_cli.backends.contract import Backend
 from setup_cli.backends.reme import api, delivery
 from setup_cli.backends.reme.outbox import Outbox
+from setup_cli.backends.types import Verdict, Voice
 from setup_cli.base import files, settings
 from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError

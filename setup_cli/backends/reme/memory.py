@@ -9,9 +9,9 @@ from itertools import zip_longest
 from typing import Any
 
 from setup_cli.backends import reme as reme_files
-from setup_cli.backends.contract import RoutedMemory
 from setup_cli.backends.reme import api, delivery, notes
 from setup_cli.backends.reme.outbox import Outbox
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base import settings
 from setup_cli.base.contexts import Reme
 from setup_cli.base.errors import MemstoreError

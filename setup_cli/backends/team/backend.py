@@ -8,10 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from setup_cli.backends import team as team_files
-from setup_cli.backends.contract import Backend, Verdict, Voice
+from setup_cli.backends.contract import Backend
 from setup_cli.backends.team import copy, status
 from setup_cli.backends.team.outbox import Outbox
 from setup_cli.backends.team.writer import TeamWriter
+from setup_cli.backends.types import Verdict, Voice
 from setup_cli.base import files
 from setup_cli.base.contexts import Team
 from setup_cli.base.errors import MemstoreError

@@ -4,7 +4,7 @@ import functools
 import os
 from typing import TYPE_CHECKING
 
-from setup_cli.backends.contract import RoutedMemory
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base import paths, projects, user_text
 from setup_cli.base.projects import Project
 from setup_cli.cli.terminal import warn

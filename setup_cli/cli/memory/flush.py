@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from setup_cli.backends.contract import Verdict
+from setup_cli.backends.types import Verdict
 from setup_cli.base import paths
 from setup_cli.cli import terminal
 from setup_cli.service import flush as service

@@ -1,11 +1,12 @@
 """`memstore forget`."""
 
+from __future__ import annotations
+
 import os
 from typing import Annotated
 
 import typer
 
-from setup_cli.addons.contract import Edit
 from setup_cli.base import dates, paths, projects
 from setup_cli.base.errors import UsageError
 from setup_cli.base.lines import lines_of
@@ -19,6 +20,10 @@ from setup_cli.memory.model import FIX, Selection
 from setup_cli.memory.types import Changes
 from setup_cli.service import ids, queue
 from setup_cli.service.forget import Forgetting, preview, together
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.addons.contract import Edit
 
 _MOST_SHOWN = 20
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from setup_cli.backends.contract import RoutedMemory
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base import paths, projects
 from setup_cli.base.errors import UsageError
 from setup_cli.base.text import counted, one_line, shorten, storable

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from setup_cli import hosts
-from setup_cli.backends.contract import RoutedMemory
+from setup_cli.backends.types import RoutedMemory
 from setup_cli.base import clock, paths, settings
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.projects import Project

@@ -1,11 +1,16 @@
 """Which of the files that a memory names it rests on: not an example, nor one that it says is removed."""
 
+from __future__ import annotations
+
 import re
 
 from setup_cli.memory import notes
 from setup_cli.memory.code_files import mentions
 from setup_cli.memory.model import CONVERSATION
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 _CLAUSE_END = r"(?<!e\.g)(?<!\bz)(?<!z\. B)(?<!z\.B)(?<!\bej)(?<!\bex)[.!?;:] |[\n。；]"
 _EXAMPLE = (

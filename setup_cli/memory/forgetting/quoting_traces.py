@@ -1,12 +1,17 @@
 """Finds the traces and ratings that quote forgotten passages. They are in no index, so all within reach are read."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any
 
 from setup_cli.memory.forgetting.tombstones import Passage, rough_test, without_passages
 from setup_cli.memory.reading import placeholders
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # A table, and its columns for a row's key and for its text.
 Place = tuple[str, str, str]

@@ -1,28 +1,35 @@
 """What is left of forgotten episodes: enough to keep capture from bringing them back, and none of their text."""
 
+from __future__ import annotations
+
 import hashlib
 import re
 import time
 import zlib
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
-from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.base.projects import names
-from setup_cli.memory.database import Database
 from setup_cli.memory.model import CONVERSATION, GENERAL, TRACE, Selection, Viewer
 from setup_cli.memory.reading import Condition
 from setup_cli.memory.search.terms import Terms
-from setup_cli.memory.types import Episode, ForgottenWords
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.types import Episode, ForgottenWords
 
 GAP = "[forgotten]"
 
 # A passage is known by its number of words and a hash of them, whatever its case and punctuation.
 Passage = tuple[int, str]
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-_NOT_IN_WORDS = {code: chr(code) if _WORD.match(chr(code)) else " " for code in range(128)}
+# Left to `re` to compile when it is used: that is slow, and most turns meet no tombstone.
+_WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+"
+_NOT_IN_WORDS = {code: chr(code) if chr(code).isalnum() or chr(code) == "_" else " " for code in range(128)}
 # Anything shorter turns up by chance.
 _SHORTEST_PASSAGE = 10
 _INITIAL = 2
@@ -35,7 +42,7 @@ _TURNS = (CONVERSATION, TRACE)
 
 
 def passage(text: str) -> Passage:
-    words = [word.casefold() for word in _WORD.findall(text)]
+    words = [word.casefold() for word in re.findall(_WORD, text)]
     is_distinctive = len("".join(words).encode()) >= _SHORTEST_PASSAGE
     return (len(words), _digest(words)) if is_distinctive else (0, "")
 
@@ -45,7 +52,7 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
     for length, digest in passages:
         if length:
             lengths.setdefault(digest[:_INITIAL], set()).add(length)
-    found = list(_WORD.finditer(text)) if lengths and _holds_any(text, lengths, passages) else []
+    found = list(re.finditer(_WORD, text)) if lengths and _holds_any(text, lengths, passages) else []
     words = [word[0].casefold() for word in found]
     kept, position, start = [], 0, 0
     while start < len(words):
@@ -62,7 +69,7 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
 def rough_test(texts: Mapping[Passage, str]) -> Callable[[str], bool]:
     """A quick test that whatever quotes one of these passages passes. One whose text is '' lets everything pass."""
     sought = [
-        sorted({word.casefold() for word in _WORD.findall(text)}, key=len, reverse=True)
+        sorted({word.casefold() for word in re.findall(_WORD, text)}, key=len, reverse=True)
         for (length, _), text in texts.items()
         if length
     ]
@@ -221,7 +228,7 @@ def _holds_any(text: str, lengths: Mapping[str, set[int]], passages: Collection[
     if text.isascii():
         words = text.lower().translate(_NOT_IN_WORDS).split()
     else:
-        words = [word.casefold() for word in _WORD.findall(text)]
+        words = [word.casefold() for word in re.findall(_WORD, text)]
     return any(
         (length, _digest(words[start : start + length])) in passages
         for start, code in enumerate(map(zlib.crc32, map(str.encode, words)))

@@ -3,15 +3,22 @@
 The caller holds the transaction.
 """
 
-from itertools import pairwise
-from typing import Any, NamedTuple
+from __future__ import annotations
 
+from itertools import pairwise
+
+from setup_cli.base.records import Record
 from setup_cli.memory import episodes
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import fixes, policy, traces
 from setup_cli.memory.model import ADVICE, ADVICE_KINDS, BY_A_MODEL, TEAM, Selection
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.memory.types import Episode
 
 OF_A_SESSION = "org = ? AND author = ? AND session = ?"
 # Later than any turn.
@@ -20,7 +27,7 @@ NO_TURN = "9999"
 _MAX_TURNS_READ = 200
 
 
-class Snapshot(NamedTuple):
+class Snapshot(Record):
     """A session as a model is shown it. What the model made of it holds for as long as `version` does."""
 
     turns: list[str]

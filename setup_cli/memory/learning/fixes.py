@@ -4,18 +4,23 @@ The table `remedies` has a row for each time that an error was got past, and is 
 has the words, the id and the session of one such row. The caller holds the transaction.
 """
 
+from __future__ import annotations
+
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.memory import episodes, reactions
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.learning import errors, known_fixes, policy, remedies, traces
 from setup_cli.memory.model import FIX, Selection
 from setup_cli.memory.reading import Condition
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 # What one conversation counts for a remedy, and what they have to come to.
 _SEEN, _SURE, _RATED = 1, 2, 4
@@ -31,7 +36,7 @@ def reaction(prompt: str) -> int:
     return -1 if reactions.objects(prompt) else int(reactions.approves(prompt))
 
 
-class _Case(NamedTuple):
+class _Case(Record):
     """One time that an error was got past."""
 
     # Where it was.

@@ -1,7 +1,12 @@
 """What an org's admins have set. The embedded store is the org with no name."""
 
-from setup_cli.memory.database import Database
+from __future__ import annotations
+
 from setup_cli.memory.learning import schema
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
 
 # No advice is learned; each person's advice is their own; or it is also shared, past the evidence bar.
 OFF, OWN, ON = "off", "own", "on"

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.base.redaction import REDACTED
 from setup_cli.base.text import shorten
 from setup_cli.memory.forgetting.tombstones import GAP
@@ -32,7 +32,7 @@ _PREPARE_THE_SHELL = ("cd", "source", "export", "nvm", "conda", "$env:", "Set-Lo
 _COMMON_IN_COMMANDS = frozenset({"install", "package", "build", "script", "scripts", "config", "dev", "src", "bin"})
 
 
-class Remedy(NamedTuple):
+class Remedy(Record):
     command: str
     error: str
     # Empty if, without a rating, nothing that was done may be passed on.

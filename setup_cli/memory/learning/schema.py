@@ -1,27 +1,32 @@
 """The schema file: the evidence that shared advice needs, what a model extracts, and the subjects of briefs."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
 
 from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError
+from setup_cli.base.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_CHARACTERS = 50_000
 FEWEST_PEOPLE = 3
 _TOO_LONG = f"The schema is over {MAX_CHARACTERS:,} characters. Shorten it."
 
 
-class Extract(NamedTuple):
+class Extract(Record):
     # A pattern such as "claude" or "*.md", for an episode's source.
     source: str
     goal: str
 
 
-class Subject(NamedTuple):
+class Subject(Record):
     name: str
     about: str
 
 
-class Schema(NamedTuple):
+class Schema(Record):
     people: int = FEWEST_PEOPLE
     sessions: int = FEWEST_PEOPLE
     extract: tuple[Extract, ...] = ()

@@ -1,20 +1,26 @@
 """One person's sessions: their traces and their ratings. The caller holds the transaction."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from setup_cli.base import clock
 from setup_cli.memory import episodes
-from setup_cli.memory.forgetting.quoting_traces import Place
 from setup_cli.memory.forgetting.tombstones import passage
 from setup_cli.memory.learning import rated_turns, traces
 from setup_cli.memory.learning.conclusions import NO_TURN, OF_A_SESSION, Conclusions
 from setup_cli.memory.learning.fixes import Fixes
 from setup_cli.memory.model import AGENT, CONVERSATION, FIX, ME, STATED_KINDS, TRACE, Selection
 from setup_cli.memory.notes import Note
-from setup_cli.memory.types import Episode, Rating, Report, Session
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from setup_cli.memory.forgetting.quoting_traces import Place
+    from setup_cli.memory.types import Episode, Rating, Report, Session
 
 IDLE_MINUTES = 30
 

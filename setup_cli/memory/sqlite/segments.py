@@ -1,12 +1,17 @@
 """Merges the full-text index. Every write adds a segment to it, and every lookup has to open them all."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 from setup_cli.base import locks
 from setup_cli.base.errors import MemstoreError
-from setup_cli.memory.database import Database
 from setup_cli.memory.sqlite.pauses import give_way
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
 
 MOST = 6
 # Merging the small ones is cheap. With this margin, all are rewritten about once in 60 writes.

@@ -1,17 +1,22 @@
 """A statement becomes the team's while three different people have each remembered the same thing."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from setup_cli.memory import episodes
-from setup_cli.memory.database import Database
 from setup_cli.memory.episodes import stable_id
 from setup_cli.memory.model import TEAM, Selection, Viewer
 from setup_cli.memory.reading import Condition
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.database import Database
+    from setup_cli.memory.types import Episode
 
 QUORUM = 3
 SOURCE = "agreement of three or more teammates"

@@ -2,8 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.memory.statements import languages, switches
 from setup_cli.memory.statements.languages.english import English
 from setup_cli.memory.statements.languages.language import Language, plain
@@ -44,7 +44,7 @@ _FOREIGN_REJECTED = (
 )
 
 
-class Claim(NamedTuple):
+class Claim(Record):
     forbids: bool
     # Every way to say "use" is USE.
     words: list[str]
@@ -54,7 +54,7 @@ class Claim(NamedTuple):
     is_a_change: bool = False
 
 
-class Choice(NamedTuple):
+class Choice(Record):
     """Of "use Redis for the session cache": "redis", "session cache" and "for the session cache"."""
 
     name: str

@@ -1,11 +1,16 @@
 """Which statements apply in every project: those that say so, and corrections whose words do not tie them to one."""
 
+from __future__ import annotations
+
 import re
 
 from setup_cli.memory.episodes import id_of_words
 from setup_cli.memory.model import BINDING_KINDS, CORRECTION, GENERAL, ME
 from setup_cli.memory.statements import scope
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 _ENGLISH = re.compile(r"\b(?:you|the|always|never|not|don'?t|instead|stop|ask|before|without)\b", re.IGNORECASE)
 _ABOUT_A_PROJECT = re.compile(

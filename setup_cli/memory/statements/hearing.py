@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.memory.model import CORRECTION, SUGGESTION
 from setup_cli.memory.statements import languages, prose
 from setup_cli.memory.statements.languages.language import Language, plain
@@ -21,12 +21,11 @@ _PAUSE = r"[,;:] +|[，、；：] *| [-–—]+ |—"
 _INCOMPLETE = r"\[REDACTED\]|\[…\]|[:：]$"
 
 
-class Heard(NamedTuple):
-    kind: str
-    text: str
+# A kind, and the words that state it.
+Heard = tuple[str, str]
 
 
-class _Setting(NamedTuple):
+class _Setting(Record):
     """What the rest of the prompt says of a sentence."""
 
     # It is in a list under "From now on:".
@@ -61,7 +60,7 @@ def in_prompt(prompt: str) -> list[Heard]:
 def kind_of(statement: str) -> str | None:
     """The kind of a statement that someone asked to keep, if its wording leaves no doubt."""
     heard = _in_sentence(statement, _Setting()) if _has_a_cue(statement) else None
-    return heard.kind if heard and heard.kind in (PREFERENCE, DECISION) else None
+    return heard[0] if heard and heard[0] in (PREFERENCE, DECISION) else None
 
 
 def _has_a_cue(sentence: str) -> bool:
@@ -80,12 +79,12 @@ def _in_sentence(sentence: str, setting: _Setting) -> Heard | None:
         return None
     text = plain(prose.masked(sentence))
     found = [
-        Heard(kind, words)
+        (kind, words)
         for language in languages.possible(text)
         for kind, start, end in _readings(language, text, setting)
         if not re.search(_INCOMPLETE, words := sentence[start:end].strip(" ,;，、"))
     ]
-    return min(found, key=lambda heard: heard.kind in (SUGGESTION, REVERSAL), default=None)
+    return min(found, key=lambda heard: heard[0] in (SUGGESTION, REVERSAL), default=None)
 
 
 def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tuple[str, int, int]]:
@@ -95,9 +94,8 @@ def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tupl
     first = 0
     for start, following in zip(starts, [*starts[1:], len(text)], strict=True):
         end = next((later for later in starts if later > start and language.request.opens(text[later:])), len(text))
-        here = setting._replace(
-            is_building=setting.is_building or _asks_to_build(text[:first]), is_alone=setting.is_alone and not first
-        )
+        is_building = setting.is_building or _asks_to_build(text[:first])
+        here = _Setting(setting.is_lasting, is_building, setting.may_be_pasted, setting.is_alone and not first)
         kind = _kind(language, text[first:start], text[start:end], here)
         if kind and _is_meant(language, text[:end], first):
             is_hedged = language.hedge.is_in(text[:end])

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.memory.statements import languages
 from setup_cli.memory.statements.languages.language import plain
 
@@ -29,7 +29,7 @@ _APPROVED_PLAN = re.compile(
 _COLON = re.compile(r"[:：](?:\s|$)|：")
 
 
-class Sentence(NamedTuple):
+class Sentence(Record):
     text: str
     # The line that opens the list which it is in.
     heading: str = ""

@@ -1,5 +1,7 @@
 """Replaces a statement with a newer one, and restores it. The caller holds the transaction."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from setup_cli.base import clock
@@ -15,8 +17,11 @@ from setup_cli.memory.model import (
     own_kind,
 )
 from setup_cli.memory.statements import agreement, contradictions
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 # Two notes or facts can both be true.
 _MAX_WEIGHED = 2_000

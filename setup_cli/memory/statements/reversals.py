@@ -1,12 +1,17 @@
 """Takes "actually, let's go with Postgres instead" as replacing the choice that the prompt before it made."""
 
+from __future__ import annotations
+
 import re
 
 from setup_cli.memory import notes
 from setup_cli.memory.model import BINDING_KINDS, CONVERSATION, Selection
 from setup_cli.memory.statements import claims, contradictions, hearing, replacing, switches
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 
 def resolved(owner: Writer, reversal: Episode) -> Episode | None:

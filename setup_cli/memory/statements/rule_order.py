@@ -1,9 +1,14 @@
 """Which rules come first where not all of them fit."""
 
+from __future__ import annotations
+
 from setup_cli.memory.model import AGENT, BY_A_MODEL, STANDING_KINDS, STATED_KINDS
 from setup_cli.memory.statements import languages
 from setup_cli.memory.statements.languages.language import plain
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 
 def weight(episode: Episode) -> int:

@@ -1,9 +1,14 @@
 """Makes memories of the rules and decisions that are heard in a prompt."""
 
+from __future__ import annotations
+
 from setup_cli.memory import episodes
 from setup_cli.memory.model import SUGGESTION
 from setup_cli.memory.statements import hearing, scope
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 
 def statements(prompt: str, project: str, *, source: str, session: str, at: str, folder: str = "") -> list[Episode]:

@@ -1,13 +1,18 @@
 """A suggestion waits until it is repeated, accepted or contradicted. The caller holds the transaction."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 
 from setup_cli.memory import notes
 from setup_cli.memory.model import BINDING_KINDS, GENERAL, ME, SUGGESTION, Selection
 from setup_cli.memory.statements import claims, hearing, replacing, reversals
-from setup_cli.memory.types import Episode
 from setup_cli.memory.writing import Writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 _CHOICES = (SUGGESTION, *BINDING_KINDS)
 _MOST_COMPARED = 500

@@ -2,15 +2,15 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from setup_cli.base.records import Record
 from setup_cli.memory.statements import languages
 from setup_cli.memory.statements.languages.language import plain
 
 _LONGEST = 400
 
 
-class Switch(NamedTuple):
+class Switch(Record):
     old: str
     # Either may be empty: "we no longer use RabbitMQ".
     new: str
