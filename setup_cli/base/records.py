@@ -26,13 +26,15 @@ def fresh(make: Callable[[], object]) -> Any:
 class Record:
     """A subclass has the fields that it annotates. They are given by position or by name, and `vars` has them all."""
 
-    __match_args__: ClassVar[tuple[str, ...]]
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    _defaults: ClassVar[dict[str, object]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls.__match_args__ = tuple(cls.__annotations__)  # type: ignore[misc]
+        cls.__match_args__ = (*cls.__match_args__, *cls.__annotations__)  # type: ignore[misc]
+        cls._defaults = {name: getattr(cls, name) for name in cls.__match_args__ if hasattr(cls, name)}
 
     def __init__(self, *values: object, **named: object) -> None:
-        names, defaults, fields = self.__match_args__, vars(type(self)), vars(self)
+        names, defaults, fields = self.__match_args__, self._defaults, vars(self)
         fields.update(zip(names, values, strict=False))
         for name in names[len(values) :]:
             if name in named:

@@ -29,7 +29,6 @@ _MOST_READ = 50
 _SPEAKER = re.compile(r"^[ \t*]*(user|human|assistant|agent|error)\**:\**|^[ \t]*(\$) ", re.IGNORECASE | re.MULTILINE)
 
 
-@dataclass
 class Said(traces.Trace):
     is_partly_private: bool = False
 

@@ -20,6 +20,13 @@ def test_fields_come_by_position_by_name_or_by_default():
     assert repr(Call("shell", True)) == "Call(tool='shell', failed=True, files=[])"
 
 
+def test_a_subclass_adds_fields():
+    class Timed(Call):
+        seconds: int = 0
+
+    assert vars(Timed("shell", seconds=2)) == {"tool": "shell", "failed": False, "files": [], "seconds": 2}
+
+
 def test_records_share_no_default():
     Call("edit").files.append("a")
     assert Call("edit").files == []
