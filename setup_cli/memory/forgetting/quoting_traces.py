@@ -38,6 +38,8 @@ def find(
 
 
 def _all(owner: Writer, projects: set[str]) -> Iterator[tuple[Any, ...]]:
+    if "" in projects and not owner.viewer.org:
+        return _of_the_store(owner)
     if "" in projects:
         sql = "SELECT DISTINCT project FROM traces WHERE org = ? AND author = ?"
         projects = {project for (project,) in owner.database.execute(sql, owner.key)}
@@ -59,6 +61,14 @@ def _learned_from(owner: Writer, projects: set[str]) -> Iterator[tuple[Any, ...]
         yield from execute(
             f"SELECT id, text FROM traces WHERE {own} AND session = ?{within}", [*owner.key, session, *names]
         )
+
+
+def _of_the_store(owner: Writer) -> Iterator[tuple[Any, ...]]:
+    """The embedded store is all one person's, and is quickest to read in the order of its file."""
+    sql, last = f"SELECT id, text, seq FROM traces WHERE seq > ? ORDER BY seq LIMIT {_AT_ONCE}", 0
+    while rows := owner.database.execute(sql, [last]):
+        yield from rows
+        last = rows[-1][2]
 
 
 def _of_project(owner: Writer, project: str) -> Iterator[tuple[Any, ...]]:

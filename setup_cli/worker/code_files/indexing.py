@@ -10,10 +10,11 @@ from setup_cli.base.paths import Folders
 from setup_cli.memory.code_files import mentions
 from setup_cli.memory.episodes import ID_PATTERN
 from setup_cli.memory.model import INSIGHT, STATED_KINDS
-from setup_cli.memory.reading import Reader
+from setup_cli.memory.reading import Reader, placeholders
 from setup_cli.state import file_index
 
-_STATEMENTS = f"kind IN {(*STATED_KINDS, INSIGHT)!r}"
+_KINDS = (*STATED_KINDS, INSIGHT)
+_STATEMENTS = f"kind IN {_KINDS!r}"
 # It steps from one project to the next in their index. A plain count would read every turn's entry.
 _EXTENT = f"""
     WITH RECURSIVE projects(name) AS (
@@ -76,10 +77,16 @@ def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: byte
             entries += [file_index.entry(each, project, key) for each in named if ID_PATTERN.fullmatch(key)]
         have_some_gone |= known != count
     if have_some_gone:
-        sql = f"SELECT id FROM episodes WHERE {_STATEMENTS}"
-        live = {key for reader in readers.values() for (key,) in reader.database.execute(sql)}
+        ids = sorted({entry[8:].hex() for entry in entries})
+        live = {key for reader in readers.values() for key in _statements_among(reader, ids)}
         entries = [entry for entry in entries if entry[8:].hex() in live]
     return sorted(dict.fromkeys(entries))
+
+
+def _statements_among(reader: Reader, ids: list[str]) -> Iterator[str]:
+    for batch in (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)):
+        sql = f"SELECT id, kind FROM episodes WHERE org = ? AND id IN ({placeholders(batch)})"
+        yield from (key for key, kind in reader.database.execute(sql, [reader.viewer.org, *batch]) if kind in _KINDS)
 
 
 def _highest_seq_ever(reader: Reader) -> int:
