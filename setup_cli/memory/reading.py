@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from setup_cli.memory.database import Database
-    from setup_cli.memory.search.neighbours import Candidate
+    from setup_cli.memory.search.ranking import Candidate
     from setup_cli.memory.types import Episode
 
 Condition = tuple[str, list[object]]
@@ -223,11 +223,9 @@ class Reader:
     def _candidates(self, matches: list[ranking.Match], projects: Sequence[str] | None) -> list[Candidate]:
         if not matches:
             return []
-        from setup_cli.memory.search.neighbours import Candidate  # A prompt that recalls nothing does not pay for it.
-
         found = {match.seq: match for match in matches}
         rows = self._rows_at(list(found), Selection(projects=projects))
-        return [Candidate(episode_of(fields), found[seq], size) for *fields, size, seq in rows]
+        return [ranking.Candidate(episode_of(fields), found[seq], size) for *fields, size, seq in rows]
 
     def _in_context(
         self, query: str, search: ranking.Search, candidates: list[Candidate], leads: int

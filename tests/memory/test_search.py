@@ -131,7 +131,7 @@ def test_a_turn_borrows_from_its_own_conversation_however_they_interleave(engine
 def test_a_turn_has_two_neighbours_on_each_side_at_most(engine):
     say(engine, *((session, f"Remark{n} of {session}") for n in range(6) for session in "ab"))
     seqs = [seq for (seq,) in engine.database.execute("SELECT seq FROM episodes WHERE session = 'a' ORDER BY seq")]
-    turns = [neighbours.Candidate(turn, ranking.Match(seq, 1), 1) for seq, turn in engine.by_seq(seqs).items()]
+    turns = [ranking.Candidate(turn, ranking.Match(seq, 1), 1) for seq, turn in engine.by_seq(seqs).items()]
     assert sorted(neighbours.nearby_turns(engine.database, turns)) == [seqs[max(n - 2, 0) : n + 3] for n in range(6)]
 
 

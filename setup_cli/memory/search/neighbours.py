@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from setup_cli.memory.model import CONVERSATION
 from setup_cli.memory.search.query_dates import QueryDates
 from setup_cli.memory.search.ranking import excerpt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from setup_cli.memory.database import Database
-    from setup_cli.memory.search.ranking import Match
-    from setup_cli.memory.types import Episode
+    from setup_cli.memory.search.ranking import Candidate
 
 # The share of a word's weight that a turn gets when only the turn this far after (or before) it holds the word.
 _BORROWED = {-2: 0.4, -1: 0.8, 1: 0.5, 2: 0.2}
 _REACH = 2
 _SHARE_OF_SESSION = 1 / 3
-# What someone chose to keep is worth more than a conversation that used the same words.
-_CONVERSATION_DISCOUNT = 0.85
-
-
-class Candidate:
-    """A match whose episode has been read."""
-
-    def __init__(self, episode: Episode, match: Match, size: int) -> None:
-        self.episode = episode
-        self.match = match
-        self.size = size
-        self.seq = match.seq
-        self.worth = _CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1
-        self.own_score = match.score(size) * self.worth
-        self.credits = match.credits(size)
 
 
 def nearby_turns(database: Database, turns: list[Candidate]) -> list[list[int]]:

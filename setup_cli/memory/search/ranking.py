@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from math import log
 
+from setup_cli.memory.model import CONVERSATION
 from setup_cli.memory.search.terms import Terms, is_number
 
 TYPE_CHECKING = False
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from setup_cli.memory.database import Index
+    from setup_cli.memory.types import Episode
 
 _MAX_QUERY_CHARACTERS = 4_000
 _TITLE = 160
@@ -26,6 +28,8 @@ _UNSEEN_EPISODES = 30
 _COMPOUND_WEIGHT = 0.5
 _TYPICAL_SIZE = 20
 _MINOR_SHARE = 0.1
+# What someone chose to keep is worth more than a conversation that used the same words.
+_CONVERSATION_DISCOUNT = 0.85
 
 
 class Effort:
@@ -78,6 +82,19 @@ class Match:
 
     def share_of_query(self) -> float:
         return self.weight / self.query_weight
+
+
+class Candidate:
+    """A match whose episode has been read."""
+
+    def __init__(self, episode: Episode, match: Match, size: int) -> None:
+        self.episode = episode
+        self.match = match
+        self.size = size
+        self.seq = match.seq
+        self.worth = _CONVERSATION_DISCOUNT if episode["kind"] == CONVERSATION else 1
+        self.own_score = match.score(size) * self.worth
+        self.credits = match.credits(size)
 
 
 class Search:

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from setup_cli.memory.search.neighbours import Candidate
-    from setup_cli.memory.search.ranking import Match, Search, Term
+    from setup_cli.memory.search.ranking import Candidate, Match, Search, Term
     from setup_cli.memory.types import Episode
 
 # The weight of a word that 2 episodes of 10 hold, or 6 of 10,000.
