@@ -58,7 +58,7 @@ class Conversation:
             event = "PostToolUseFailure" if failed else "PostToolUse"
             costs += self.hook(event, tool_name=tool, tool_input=arguments, **result)
         costs += self.hook("Stop", last_assistant_message=answer)
-        with stores.local(self.installation.folders) as store:
+        with stores.local(self.installation.folders, create=False) as store:
             [stored] = store.newest(Selection(session=self.session, kinds=[CONVERSATION]), 1)
         if notes.asked(stored["text"]) != prompt or answer.split("\n")[0] not in stored["text"]:
             sys.exit("The turn was not stored")
@@ -76,7 +76,7 @@ class Conversation:
         return transcripts.cost_of(command, env["HOME"], env)[0]
 
     def _commit_files(self):
-        with stores.local(self.installation.folders) as store:
+        with stores.local(self.installation.folders, create=False) as store:
             project = projects.at(self.installation.folders, str(self.root))
             turns = store.newest(Selection(projects=project.names, kinds=[CONVERSATION]), STORED_TURNS)
         for name in {"README.md", *(name for turn in turns for name in notes.changed_files(turn["text"]))}:

@@ -17,14 +17,17 @@ def index(folders: Folders) -> None:
 
 
 def check(folders: Folders, roots: Iterable[str | None]) -> None:
-    """Ask git which memories are stale in these working trees."""
-    from setup_cli.worker.code_files import stale_files  # Most commands run no git.
+    """Find which memories are stale in these working trees."""
+    from setup_cli.worker.code_files import watch  # Most commands look at none.
 
-    index(folders)
     for root in dict.fromkeys(roots):
         if root and os.path.isdir(root):
             with _logging_faults(folders):
-                stale_files.check(folders, projects.at(folders, root, remember=False))
+                project = projects.at(folders, root, remember=False)
+                if not watch.findings_hold(folders, project):
+                    from setup_cli.worker.code_files import stale_files
+
+                    stale_files.check(folders, project)
 
 
 def forget(folders: Folders) -> None:

@@ -24,6 +24,7 @@ def flush(folders: Folders, voice: Voice, refused: Verdict | None) -> None:
     open_memory(folders, here, functools.cache(voice.warn))
     left = [why for backend in backends.every(folders) if (why := backend.flush(voice, here, refused))]
     voice.warn(*other_machines.exchange(folders, waits=True))
+    code_files.index(folders)
     code_files.check(folders, [here.root, *(item.get("root") for item in handled)])
     meaning.flush(folders, voice.warn)
     if left:

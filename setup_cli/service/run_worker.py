@@ -38,7 +38,8 @@ def main(folders: paths.Folders) -> None:
             from setup_cli.service.open_memory import open_memory
 
             open_memory(folders, projects.NONE, lambda notice: log.write(folders, "worker", notice), agent_waits=True)
-        for backend in reversed(backends.every(folders)):  # The last sends in a process of its own, so waits for none.
+        # The last sends in a process of its own, so waits for none.
+        for backend in reversed(joined := backends.every(folders)):
             for item in backend.send(handled):
                 if item.get("wants_late_recall"):
                     from setup_cli.worker import late_recall
@@ -48,6 +49,8 @@ def main(folders: paths.Folders) -> None:
     with _ending_within(folders, DEADLINE_SECONDS):
         other_machines.exchange(folders, waits=False)
     with _ending_within(folders, DEADLINE_SECONDS):
+        if joined:  # Their copies may have changed since the drain.
+            code_files.index(folders)
         code_files.check(folders, (item.get("root") for item in handled))
     if os.path.exists(folders.model):
         from setup_cli.memory.llm import embedded
@@ -70,8 +73,9 @@ def _drain_queue(folders: paths.Folders) -> list[Item] | None:
         # A hook that queued just as the last worker was ending has found the lock taken: look again after it.
         while queue.has_work(folders):
             with spool.locked(folders, lock_timeout=0):
-                handled += queue.drain(folders)
+                handled += drain.drain(folders)
                 drain.finish_unended(folders, time.time())
+                changes.announce(folders)
                 housekeeping.sweep(folders, time.time())
     except LockBusy:
         return handled or None

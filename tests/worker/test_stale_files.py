@@ -13,7 +13,7 @@ from setup_cli.memory.code_files import resting
 from setup_cli.memory.model import GENERAL, Selection
 from setup_cli.service import code_files, queue
 from setup_cli.worker import housekeeping
-from setup_cli.worker.code_files import stale_files
+from setup_cli.worker.code_files import stale_files, watch
 from tests.agent import Agent, files_holding
 from tests.hook.test_files import add, at_work, call, memory_of, read, remember
 from tests.support import git
@@ -26,6 +26,7 @@ DAY = 24 * 3600
 
 def check(folder):
     queue.catch_up(paths.locate())
+    code_files.index(paths.locate())
     code_files.check(paths.locate(), [str(folder)])
     log = paths.locate().in_data("logs", "memstore.log")
     assert not os.path.exists(log), open(log).read()  # noqa: SIM115
@@ -285,7 +286,7 @@ def test_without_an_answer_from_git_what_was_found_stands(repo, deploy, monkeypa
         patch.setenv("PATH", "")
         assert stale(repo, deploy) == sentence
     with monkeypatch.context() as patch:
-        patch.setattr(stale_files, "_GIT_SECONDS", 0)
+        patch.setattr(watch, "GIT_SECONDS", 0)
         assert stale(repo, deploy) == sentence
     assert stale(repo, deploy) == ""
 
@@ -356,3 +357,68 @@ def test_a_turn_that_was_judged_is_judged_again_when_it_changes_more_files(user,
     commit(repo, "rm", "b.py", "c.py")
     [turn] = [turn for turn in memory_of(repo)[0].export(Selection()) if "Files changed" in turn["text"]]
     assert stale(repo, turn["id"]).startswith("b.py was deleted")
+
+
+@pytest.fixture
+def judgings(monkeypatch):
+    """One entry for each time that all memories are judged."""
+    seen, judge = [], stale_files.check
+    monkeypatch.setattr(stale_files, "check", lambda *given: (seen.append(1), judge(*given)))
+    return seen
+
+
+def edited_in_a_turn(agent, repo, name):
+    agent.answer("Hello.")
+    agent.ask(f"Work on {name}")
+    write(repo / name, "new")
+    call(agent, "Edit", {"file_path": str(repo / name)})
+    agent.answer("Done.")
+    check(repo)
+    return next(turn["id"] for turn in memory_of(repo)[0].export(Selection()) if f"Work on {name}" in turn["text"])
+
+
+@pytest.mark.parametrize("is_a_memory_forgotten", [False, True])
+def test_a_turn_needs_no_judging_until_its_file_goes(user, repo, deploy, judgings, is_a_memory_forgotten):
+    add(repo, "a.py")
+    agent = at_work(user)
+    check(repo)
+    judgings.clear()
+    turn = edited_in_a_turn(agent, repo, "a.py")
+    other = remember(repo, "Releases are on Fridays", "note")
+    os.utime(repo / ".git/index", (1, 1))  # As after `git status`.
+    assert (stale(repo, turn), judgings) == ("", [])
+    if is_a_memory_forgotten:
+        memory_of(repo)[0].forget(Selection(id=other))
+    (repo / "a.py").unlink()
+    assert stale(repo, turn).startswith("a.py was deleted")
+
+
+def test_forgetting_a_turn_that_was_only_watched_leaves_no_name_behind(user, repo, deploy, judgings):
+    agent = at_work(user)
+    check(repo)
+    judgings.clear()
+    turn = edited_in_a_turn(agent, repo, "payroll.py")
+    assert judgings == []
+    assert files_holding(user.data / "code-files", "payroll.py")
+    memory_of(repo)[0].forget(Selection(id=turn))
+    assert files_holding(user.data / "code-files", "payroll.py") == []
+
+
+def test_a_change_in_git_alone_is_noticed(repo, deploy):
+    (repo / "deploy.sh").rename(repo / "release.sh")
+    assert stale(repo, deploy) == "deploy.sh was deleted."
+    git(repo, "add", "-A")
+    assert stale(repo, deploy) == "deploy.sh was renamed to release.sh."
+    commit(repo)
+    assert stale(repo, deploy).startswith("deploy.sh was renamed to release.sh on ")
+    git(repo, "reset", "--soft", "HEAD~")
+    assert stale(repo, deploy) == "deploy.sh was renamed to release.sh."
+
+
+def test_old_findings_are_made_anew(repo, deploy, judgings, monkeypatch):
+    check(repo)
+    assert judgings == []
+    later = time.time() + 3601
+    monkeypatch.setattr(time, "time", lambda: later)
+    check(repo)
+    assert judgings == [1]

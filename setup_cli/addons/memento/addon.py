@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from setup_cli.addons.memento import approval
+from setup_cli.addons.memento.vault import finding
 from setup_cli.base import projects
 from setup_cli.hosts import events
 
@@ -98,7 +99,13 @@ def _project(item: Item) -> projects.Project:
 def _vault(folders: Folders, item: Item) -> approval.Vault | None:
     if not (root := item["root"]):
         return None
-    return _logging_failure(folders, lambda: approval.vault_of(folders, projects.at(folders, root, remember=False)))
+
+    def find() -> approval.Vault | None:
+        if not (finding.folder_of(root) or approval.load(folders)):  # Naming the project reads every checkout's record.
+            return None
+        return approval.vault_of(folders, projects.at(folders, root, remember=False))
+
+    return _logging_failure(folders, find)
 
 
 def _logging_failure(folders: Folders, action: Callable[[], Result]) -> Result | None:

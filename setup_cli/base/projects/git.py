@@ -39,6 +39,15 @@ class Place:
         parent, name = os.path.split(os.path.normpath(self._own_folder))
         return name if os.path.basename(parent) == "worktrees" else ""
 
+    def index_file(self) -> str:
+        return os.path.join(self._own_folder, "index")
+
+    def history_files(self) -> list[str]:
+        """One of these is written whenever HEAD comes to have other commits, however the refs are kept."""
+        shared = [f"refs/heads/{self.branch() or 'HEAD'}", "packed-refs", "reftable/tables.list", "shallow"]
+        own = [os.path.join(self._own_folder, name) for name in ("HEAD", "logs/HEAD", "reftable/tables.list")]
+        return [*own, *(os.path.join(self.git_folder, name) for name in shared)] if self.git_folder else []
+
     def names(self) -> list[str]:
         """The project's name; then the remote as it is written, if that is short for another."""
         if not (self.git_folder and (own := list(self._settings(os.path.join(self.git_folder, "config"))))):

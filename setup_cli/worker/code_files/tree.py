@@ -2,14 +2,13 @@
 
 import math
 import os
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from setup_cli.base import files
 from setup_cli.base.repository import Git, Removals
 from setup_cli.worker.code_files import sketches
+from setup_cli.worker.code_files.disk import Disk
 
 _MOST_RENAMES = 5
 
@@ -23,8 +22,8 @@ class Removal(NamedTuple):
 
 
 class Tree:
-    def __init__(self, root: str, seconds: float) -> None:
-        self._root = root
+    def __init__(self, root: str, disk: Disk, seconds: float) -> None:
+        self._disk = disk
         self._git = Git(root, seconds) if os.path.exists(os.path.join(root, ".git")) else None
         self.tracked = self._git.tracked() if self._git else {}
         self._commits = self._git.commits() if self._git else {}
@@ -40,7 +39,7 @@ class Tree:
         self._unexplained: Removals = {}
 
     def has(self, path: str) -> bool:
-        return path in self._left_out or os.path.lexists(self._whole(path))
+        return path in self._left_out or self._disk.has(path)
 
     def ending_in(self, mention: str) -> list[str]:
         return _ending_in(mention, self._by_name)
@@ -49,14 +48,10 @@ class Tree:
         return commit in self._commits
 
     def changed_at(self, path: str) -> float:
-        """For a missing file it is its folder's time, which is no earlier than its removal."""
-        try:
-            return os.path.getmtime(files.nearest_existing(self._whole(path)))
-        except OSError:
-            return time.time()
+        return self._disk.changed_at(path)
 
     def lines(self, path: str) -> set[int] | None:
-        whole = self._whole(path)
+        whole = self._disk.whole(path)
         if os.path.islink(whole) or not os.path.isfile(whole):
             return None
         try:
@@ -118,9 +113,6 @@ class Tree:
         renames = self._git.renames(sorted(set(commits.values()))) if self._git else {}
         for path in commits.keys() & renames.keys():
             self._removed[path] = self._removed[path]._replace(successor=renames[path][1])
-
-    def _whole(self, path: str) -> str:
-        return os.path.join(self._root, path)
 
 
 def _upward(path: str) -> Iterator[str]:
