@@ -64,10 +64,12 @@ def kind_of(statement: str) -> str | None:
 
 
 def _has_a_cue(sentence: str) -> bool:
-    if len(sentence) > _LONGEST:
-        return False
-    text = " ".join(plain(prose.masked(sentence)).split())
-    return any(language.cues.is_in(text) for language in languages.possible(text))
+    return len(sentence) <= _LONGEST and any(_with_a_cue(plain(prose.masked(sentence))))
+
+
+def _with_a_cue(text: str) -> Iterator[Language]:
+    text = " ".join(text.split())
+    return (language for language in languages.possible(text) if language.cues.is_in(text))
 
 
 def _asks_to_build(text: str) -> bool:
@@ -80,7 +82,7 @@ def _in_sentence(sentence: str, setting: _Setting) -> Heard | None:
     text = plain(prose.masked(sentence))
     found = [
         (kind, words)
-        for language in languages.possible(text)
+        for language in (languages.possible(text) if setting.is_lasting else _with_a_cue(text))
         for kind, start, end in _readings(language, text, setting)
         if not re.search(_INCOMPLETE, words := sentence[start:end].strip(" ,;，、"))
     ]
@@ -103,7 +105,7 @@ def _readings(language: Language, text: str, setting: _Setting) -> Iterator[tupl
                 yield SUGGESTION if is_hedged else kind, first, end
         if not _belongs_to_the_next(language, text[start:following]):
             first = following
-    if (asked := language.asks_for_a_rule.pattern.search(text)) and not setting.may_be_pasted:
+    if (asked := language.asks_for_a_rule.first_in(text)) and not setting.may_be_pasted:
         end = len(text.rstrip("?？"))
         if _stands_alone(language, text[asked.end() : end]) and not language.no_rule.is_in(text):
             yield PREFERENCE, asked.end(), end

@@ -14,7 +14,7 @@ def is_everywhere(text: str) -> bool:
     """Such as "in any of my repos". Words for both, as in "here, not in all my repos", mean here."""
     text = _own_words(text)
     for language in languages.possible(text):
-        if said := language.everywhere.pattern.search(text):
+        if said := language.everywhere.first_in(text):
             is_denied = re.search(r"\b(?:not|no|nao|pas|nicht) $", text[: said.start()], re.IGNORECASE)
             return not (is_denied or is_this_project(language.everywhere.cut_from(text)) or is_this_folder(text))
     return False
@@ -36,7 +36,7 @@ def may_mean_a_file(text: str) -> bool:
 
 def _folder_words(text: str) -> str:
     text = _own_words(text)
-    found = (language.this_folder.pattern.search(text) for language in languages.possible(text))
+    found = (language.this_folder.first_in(text) for language in languages.possible(text))
     return next((said[0] for said in found if said), "")
 
 

@@ -1,6 +1,6 @@
 """English. Apostrophes are optional."""
 
-from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, AnyOf, Language, Marker
 
 _HABIT = (
     r"(?:use|prefer|avoid|commit|push|force[- ]push|merge|rebase|squash|amend|deploy|publish|release|pin|write|indent"
@@ -121,6 +121,7 @@ class English(Language):
         r"(?:i(?:'?d| would) (?:much )?(?:rather|prefer|appreciate|love)(?: it)?(?: if| that)?"
         r"|it(?:'?d| would) be (?:nice|great|better|good) if) (?:you|we) (?:could |would )?"
         r"(?:always|never|only|didn'?t|used?|avoid\w*|stop\w*|kep?e?[pt]|wr[io]te|ask\w*|follow\w*|stuck|stick) \S",
+        needs="wish|rather|prefer|appreciate|love| if ",
     )
     reminder = Marker(
         r"^(?:\w+,? ){0,2}(?<!\bi )(?<!\byou )(?<!n't )(?:remember|(?:keep|bear) in mind|don'?t forget)"
@@ -136,36 +137,59 @@ class English(Language):
         r"|\w+(?:s|ed|ing))\b)"
         r"[a-z]{3,} (?:the|an?|all|any\w*|every\w*|each|it|me|your) \S"
     )
-    standing = Marker(
-        rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB},? \S",
-        rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) .{{3,60}}, ever\b|use .{{2,40}}, always\W*$",
-        rf"{_DONT} use .{{1,40}} any ?more|(?:nobody|no one) (?:should|must) ever {_VERB} \S",
-        r"(?:when|where)(?:ever)? possible,? (?:use|prefer|avoid) \S",
-        rf"{_TOLD_TO} {_ALWAYS} {_NOT_CONDUCT}\w+ \S",
-        rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) ever {_NOT_CONDUCT}\w",
-        rf"we (?:always {_HABIT} |never {_HABIT} {_NOT_THE})\S",
-        rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want {_NOT_ONE_THING}\S",
-        rf"(?:i|we) (?:{_ALWAYS}|{_DONT}(?: ever)?) want you (?:to \w+|\w+ing) {_NOT_ONE_THING}\S",
-        rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want to (?:see|{_NOT_CONDUCT}\w+) \S",
-        r"(?:i|we) (?:always |much |strongly |generally |usually )?prefer "
-        rf"(?:{_NOT_ONE_THING}(?!(?:not|{_COLOUR})\b)\S\S|to {_HABIT} )",
-        rf"i(?:'?d| would) (?:prefer|rather|like)(?: it)?(?: if| that)? (?:you|we) {_ALWAYS} \w",
-        rf"(?:i|we)(?:'?d| would)? (?:like|want|prefer)(?: you| us)? to avoid {_NOT_ONE_THING}(?!.* the )\w",
-        rf"{_HERE},? (?:we )?(?:only |{_DONT} )?use \S",
-        rf"(?:we )?(?:only |{_DONT} )?use .{{1,60}} (?:{_HERE}|in this (?:package|folder|directory))\b",
-        rf"we (?:only |{_DONT} )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
-        rf"(?:use|prefer|avoid|run|try|attempt|follow|ask) {_NOT_ONE_THING}[^,]{{2,60}} {_WORKING} {_NOT_THE}\S",
-        rf"i (?:{_DONT} like|dislike|hate) {_NOT_ONE_THING}(?:[\w-]+ ){{0,2}}{_PARTS_OF_CODE}\b",
-        rf"(?:never,? )?under (?:no|any) circumstances?,? (?:should (?:you|we) )?{_VERB} \S",
-        rf"no (?:[\w-]+ ){{0,6}}[\w-]+, ever\b|you(?:'re| are) (?:not|never) allowed to {_VERB} \S",
-        r"(?:make|get into) (?:it )?(?:a|the) habit (?:of|to) \w|our (?:\w+ )?(?:convention|policy|rule) is \S",
-        rf"{_HERE},? we (?:only |{_DONT} |{_ALWAYS} )?{_HABIT} \S",
+    standing = AnyOf(
+        Marker(
+            rf"(?:{_WORKING}[^,]{{3,60}}?(?<!you)(?<!we)(?<!\bi)(?<!\bit) )?{_ALWAYS} (?:(?:and )?only )?{_VERB},? \S",
+            rf"{_TOLD_TO} {_ALWAYS} {_NOT_CONDUCT}\w+ \S",
+            rf"we (?:always {_HABIT} |never {_HABIT} {_NOT_THE})\S",
+            rf"i(?:'?d| would) (?:prefer|rather|like)(?: it)?(?: if| that)? (?:you|we) {_ALWAYS} \w",
+            needs="always|never",
+        ),
+        Marker(
+            rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) .{{3,60}}, ever\b|use .{{2,40}}, always\W*$",
+            rf"(?:{_DONT}|(?:we|you) (?:should|must) ?n[o']?t) ever {_NOT_CONDUCT}\w",
+            rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want {_NOT_ONE_THING}\S",
+            rf"(?:i|we) (?:{_ALWAYS}|{_DONT} ever) want to (?:see|{_NOT_CONDUCT}\w+) \S",
+            r"no (?:[\w-]+ ){0,6}[\w-]+, ever\b",
+            needs="always|ever",
+        ),
+        Marker(rf"(?:nobody|no one) (?:should|must) ever {_VERB} \S", needs="nobody|no one"),
+        Marker(
+            r"(?:when|where)(?:ever)? possible,? (?:use|prefer|avoid) \S",
+            rf"(?:i|we) (?:{_ALWAYS}|{_DONT}(?: ever)?) want you (?:to \w+|\w+ing) {_NOT_ONE_THING}\S",
+            r"(?:i|we) (?:always |much |strongly |generally |usually )?prefer "
+            rf"(?:{_NOT_ONE_THING}(?!(?:not|{_COLOUR})\b)\S\S|to {_HABIT} )",
+            rf"(?:i|we)(?:'?d| would)? (?:like|want|prefer)(?: you| us)? to avoid {_NOT_ONE_THING}(?!.* the )\w",
+            needs="want|prefer|avoid|possible",
+        ),
+        Marker(
+            rf"{_DONT} use .{{1,40}} any ?more",
+            rf"{_HERE},? (?:we )?(?:only |{_DONT} )?use \S",
+            rf"(?:we )?(?:only |{_DONT} )?use .{{1,60}} (?:{_HERE}|in this (?:package|folder|directory))\b",
+            rf"we (?:only |{_DONT} )?use [^,]{{1,40}}(?: here\b|, (?:not|never) \S)",
+            rf"{_HERE},? we (?:only |{_DONT} |{_ALWAYS} )?{_HABIT} \S",
+            needs="this |here|, not|, never|more",
+        ),
+        Marker(
+            rf"(?:use|prefer|avoid|run|try|attempt|follow|ask) {_NOT_ONE_THING}[^,]{{2,60}} {_WORKING} {_NOT_THE}\S",
+            needs="when|time",
+        ),
+        Marker(
+            rf"i (?:{_DONT} like|dislike|hate) {_NOT_ONE_THING}(?:[\w-]+ ){{0,2}}{_PARTS_OF_CODE}\b",
+            r"(?:make|get into) (?:it )?(?:a|the) habit (?:of|to) \w|our (?:\w+ )?(?:convention|policy|rule) is \S",
+            needs="like|hate|habit|our ",
+        ),
+        Marker(
+            rf"(?:never,? )?under (?:no|any) circumstances?,? (?:should (?:you|we) )?{_VERB} \S", needs="circumstance"
+        ),
+        Marker(rf"you(?:'re| are) (?:not|never) allowed to {_VERB} \S", needs="allowed"),
     )
     must = Marker(
         r"(?!(?:it|this|that|these|those|they|there|which|i|we|you|he|she|what|how|is|are|do|does)\b)"
         r"(?P<subject>[^\s,]+ (?:(?!(?:i|we|you|it|they|that|which|so|an?|but|because)\b)[^\s,]+ ){0,5}?)"
         rf"(?:{_MODAL} {_ALWAYS}|{_ALWAYS} {_MODAL}|(?:is|are) never to) "
-        r"(?!have been|happen)\w"
+        r"(?!have been|happen)\w",
+        needs="always|never",
     )
     decided = Marker(
         r"(?:(?:we|the team|i(?=.{9,20} (?:use|go with|switch)))(?:'?ve| have| has)? (?:decided|agreed) "
@@ -173,6 +197,7 @@ class English(Language):
         r"we(?:'ve| have)? (?:decided|agreed|settled|standardi[sz]ed) on \S",
         r"we(?:'re| are)? no longer (?:use|using|support|supporting) \S",
         rf"we(?: {_DONT}|'re not| are not| aren'?t) (?:use|using|support) .{{1,40}} any ?more",
+        needs="decided|agreed|decision|settled|standardi|longer|more",
     )
     correction = Marker(
         rf"(?:we|you should|you must) (?:use|{_DONT} use|always|never) \S",
@@ -180,21 +205,37 @@ class English(Language):
         rf"{_NOT_A_LASTING_SUBJECT}(?:[\w./-]+ ){{1,4}}"
         rf"(?:(?:is|are) {_A_NAME_OR_PLACE}|(?:lives? in|runs? on|uses) ){_NOT_A_PASSING_STATE}\S",
     )
-    unsure = Marker(
-        r"(?:(?:we|you) should )?(?:use|run|prefer) (?!an? ).{1,50}(?:, not| instead of| rather than) \S",
-        rf"(?:{_DONT}|(?:we|you) should ?n[o']?t) (?:use|add|put|include|mock|ask|tell|hard[- ]?code|leave|skip|ignore"
-        rf"|suppress|swallow|guess|assume|write|create|(?:commit|push)(?: directly)? to) {_NOT_ONE_THING}\S",
-        r"(?:stop|quit|avoid) \w+ing \S",
-        rf"i(?:'?d| would) (?:rather|prefer)(?: (?:you|we|to))? (?:not|didn'?t|{_DONT}|{_HABIT}) \S",
-        rf"i {_DONT} want (?:any )?(?:[\w-]+ )?{_PARTS_OF_CODE}\b",
-        rf"i (?:{_DONT} like|hate|dislike) (?:it )?when you \w",
-        r"(?:i|we)(?:'?d| would)? (?:like|want|prefer) to avoid \w",
-        rf"{_WORKING}[^,]{{3,60}} (?:use|prefer|avoid) \S",
-        rf"(?:if|when) you {_CHANGE} an? [^,]{{3,40}} {_VERB} (?:it|the|an?) \S",
-        r"(?:[\w./-]+ ){1,4}(?:is|are) (?:off.limits|banned)\b|i expect you to \w+ \S",
-        rf"(?:a(?:ll|ny) (?:new|future)|every (?:new|pr|commit)) (?:[\w-]+ ){{0,2}}(?:{_MODAL}|needs?) \S",
-        # A verb that is not in the list.
-        rf"{_ALWAYS} {_NOT_CONDUCT}\w+(?:ize|ise|ify|ate) \S",
+    unsure = AnyOf(
+        Marker(
+            r"(?:(?:we|you) should )?(?:use|run|prefer) (?!an? ).{1,50}(?:, not| instead of| rather than) \S",
+            needs=", not|instead of|rather than",
+        ),
+        Marker(
+            rf"(?:{_DONT}|(?:we|you) should ?n[o']?t) (?:use|add|put|include|mock|ask|tell|hard[- ]?code"
+            rf"|leave|skip|ignore|suppress|swallow|guess|assume|write|create|(?:commit|push)(?: directly)? to) "
+            rf"{_NOT_ONE_THING}\S",
+            needs="do not|don't|dont|should",
+        ),
+        Marker(
+            r"(?:stop|quit|avoid) \w+ing \S",
+            rf"i(?:'?d| would) (?:rather|prefer)(?: (?:you|we|to))? (?:not|didn'?t|{_DONT}|{_HABIT}) \S",
+            rf"i {_DONT} want (?:any )?(?:[\w-]+ )?{_PARTS_OF_CODE}\b",
+            rf"i (?:{_DONT} like|hate|dislike) (?:it )?when you \w",
+            r"(?:i|we)(?:'?d| would)? (?:like|want|prefer) to avoid \w",
+            needs="stop|quit|avoid|rather|prefer|want|like|hate",
+        ),
+        Marker(rf"{_WORKING}[^,]{{3,60}} (?:use|prefer|avoid) \S", needs="when|time"),
+        Marker(rf"(?:if|when) you {_CHANGE} an? [^,]{{3,40}} {_VERB} (?:it|the|an?) \S", needs="if you|when you"),
+        Marker(
+            r"(?:[\w./-]+ ){1,4}(?:is|are) (?:off.limits|banned)\b|i expect you to \w+ \S",
+            rf"(?:a(?:ll|ny) (?:new|future)|every (?:new|pr|commit)) (?:[\w-]+ ){{0,2}}(?:{_MODAL}|needs?) \S",
+            needs="limits|banned|expect|new|future|every",
+        ),
+        Marker(
+            # A verb that is not in the list.
+            rf"{_ALWAYS} {_NOT_CONDUCT}\w+(?:ize|ise|ify|ate) \S",
+            needs="always|never",
+        ),
     )
     reversal = Marker(
         r"(?:(?:let'?s|we'?ll|we will|we should|we'?re) )?"
@@ -229,6 +270,7 @@ class English(Language):
         rf"\b(?=make {_A_RULE} (?:to|about|for|re) (?:\S+ ){{3}})",
         r"\bnew rule: ",
         rf"\b(?:make sure|ensure)(?: that)? you(?:'ll| will)? (?={_ALWAYS} {_VERB} )",
+        needs="rule|convention|sure",
     )
     lasting = Marker(
         r"\b(?:from (?:now|here) on(?:wards?)?|(?:going|moving) forward(?! with)|henceforth"
@@ -295,6 +337,7 @@ class English(Language):
         r"(?! (?:in|of|under|within|inside) (?:this|the|that|here|[\w.-]*/)| (?:files?|folders?|root|settings)\b)",
         rf"\b(?:no matter (?:what|which|the)|regardless of(?: the)?) {_PLACE}\b",
         r"\b(?:as a )?global (?:rule|preference)\b",
+        needs="project|repo|base|global",
     )
     this_project = Marker(r"\bhere\b|\bth(?:is|e) (?:repo|repository|project|code ?base)\b")
     this_folder = Marker(r"\b(?:in )?this (?:package|folder|directory|dir|module|crate|subproject)\b")
@@ -307,16 +350,23 @@ class English(Language):
     filler = Marker(r"\b(?:always|the|we|for|with|instead|not)\b")
 
     switched = (
-        Marker(rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?from {OLD} (?:over )?to {NEW}{_FOR}"),
-        Marker(rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?to {NEW} (?:from|instead of) {OLD}{_FOR}"),
-        Marker(rf"{_WE} (?:replac|swapp?)(?:e|ed|ing)? {OLD} (?:with|by|for) {NEW}{_FOR}"),
-        Marker(rf"{_WE} (?:use|using|go with|going with|went with|chose) {_INSTEAD}{_FOR}"),
+        Marker(rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?from {OLD} (?:over )?to {NEW}{_FOR}", needs=" from "),
+        Marker(
+            rf"{_WE} {_MOVED} (?:{WHAT} )??(?:over )?to {NEW} (?:from|instead of) {OLD}{_FOR}",
+            needs=" from | instead of ",
+        ),
+        Marker(rf"{_WE} (?:replac|swapp?)(?:e|ed|ing)? {OLD} (?:with|by|for) {NEW}{_FOR}", needs="replac|swap"),
+        Marker(
+            rf"{_WE} (?:use|using|go with|going with|went with|chose) {_INSTEAD}{_FOR}",
+            needs="instead of|rather than|, not",
+        ),
         Marker(
             rf"{_WE} (?:no longer us(?:e|ing)|stop(?:ped)? using|dropp?(?:ed|ing)?|{_MOVED} (?:away from|off(?: of)?)"
-            rf"|(?:{_DONT}|not) us(?:e|ing)(?=.* any ?more)) {OLD}{_FOR}"
+            rf"|(?:{_DONT}|not) us(?:e|ing)(?=.* any ?more)) {OLD}{_FOR}",
+            needs="longer|stop|drop|away|off|more",
         ),
     )
     switching = (
-        Marker(rf"(?:let'?s )?(?:use |go with )?{_INSTEAD}{_FOR}"),
-        Marker(rf"(?:let'?s )?(?:switch|move|migrate) {WHAT} from {OLD} to {NEW}{_FOR}"),
+        Marker(rf"(?:let'?s )?(?:use |go with )?{_INSTEAD}{_FOR}", needs="instead of|rather than|, not"),
+        Marker(rf"(?:let'?s )?(?:switch|move|migrate) {WHAT} from {OLD} to {NEW}{_FOR}", needs=" from "),
     )

@@ -114,9 +114,15 @@ class French(Language):
     filler = Marker(r"\b(?:[nd]'|(?:toujours|plutôt|à la place|ne|le|la|les|on a décidé|nous avons décidé)\b)")
 
     switched = (
-        Marker(rf"{_WE} (?:pass|migr|bascul)(?:es?|er|ons) (?:{WHAT} )??(?:de |d'){OLD} (?:à|vers) {NEW}{_FOR}"),
-        Marker(rf"{_WE} rempla(?:cer?|çons) {OLD} par {NEW}{_FOR}"),
-        Marker(rf"{_WE} (?:décidé d')?utilis(?:er?|ons) (?:maintenant )?{_INSTEAD}{_FOR}"),
-        Marker(rf"{_WE} (?:n'utilis(?:e|ons) plus|arrêté d'utiliser|abandonn(?:e|ons)) {OLD}{_FOR}"),
+        Marker(
+            rf"{_WE} (?:pass|migr|bascul)(?:es?|er|ons) (?:{WHAT} )??(?:de |d'){OLD} (?:à|vers) {NEW}{_FOR}",
+            needs="pass|migr|bascul",
+        ),
+        Marker(rf"{_WE} rempla(?:cer?|çons) {OLD} par {NEW}{_FOR}", needs="rempla"),
+        Marker(rf"{_WE} (?:décidé d')?utilis(?:er?|ons) (?:maintenant )?{_INSTEAD}{_FOR}", needs="lieu|place|plutôt"),
+        Marker(
+            rf"{_WE} (?:n'utilis(?:e|ons) plus|arrêté d'utiliser|abandonn(?:e|ons)) {OLD}{_FOR}",
+            needs="plus|arrêté|abandonn",
+        ),
     )
-    switching = (Marker(rf"(?:utilis(?:ez?|ons) )?{_INSTEAD}{_FOR}"),)
+    switching = (Marker(rf"(?:utilis(?:ez?|ons) )?{_INSTEAD}{_FOR}", needs="lieu|place|plutôt"),)

@@ -109,11 +109,12 @@ class German(Language):
     switched = (
         Marker(
             rf"wir (?:stellen|wechseln|migrieren|ziehen|steigen|haben|sind) (?:(?:bei |mit )?{WHAT} )??von {OLD} "
-            rf"(?:auf|zu|nach) {NEW}(?: um| umgestellt| umgestiegen| umgezogen| gewechselt| migriert)?{_FOR}"
+            rf"(?:auf|zu|nach) {NEW}(?: um| umgestellt| umgestiegen| umgezogen| gewechselt| migriert)?{_FOR}",
+            needs=" von ",
         ),
-        Marker(rf"wir (?:ersetzen|haben) {OLD} durch {NEW}(?: ersetzt)?{_FOR}"),
-        Marker(rf"{_WE_USE} {_INSTEAD}{_FOR}"),
-        Marker(rf"{_WE_USE} {OLD} nicht mehr{_FOR}"),
-        Marker(rf"{_WE_USE} kein {OLD} mehr{_FOR}"),
+        Marker(rf"wir (?:ersetzen|haben) {OLD} durch {NEW}(?: ersetzt)?{_FOR}", needs=" durch "),
+        Marker(rf"{_WE_USE} {_INSTEAD}{_FOR}", needs="statt"),
+        Marker(rf"{_WE_USE} {OLD} nicht mehr{_FOR}", needs="mehr"),
+        Marker(rf"{_WE_USE} kein {OLD} mehr{_FOR}", needs="mehr"),
     )
-    switching = (Marker(rf"(?:(?:verwende|nutze|benutze|nimm) )?{_INSTEAD}{_FOR}"),)
+    switching = (Marker(rf"(?:(?:verwende|nutze|benutze|nimm) )?{_INSTEAD}{_FOR}", needs="statt"),)

@@ -18,23 +18,44 @@ def plain(text: str) -> str:
 
 
 class Marker:
-    """A regular expression for plain text, in either case. It is compiled late, since most prompts need few."""
+    """A regular expression for plain text, in either case. It is compiled late, since most prompts need few.
 
-    def __init__(self, *forms: str) -> None:
-        self._source = "|".join(forms) or "(?!)"
+    Every match holds one of the words in `needs`, which "|" parts. A text with none of them costs no compiling.
+    """
+
+    def __init__(self, *forms: str, needs: str = "") -> None:
+        self.source = "|".join(forms) or "(?!)"
+        self.needs = plain(needs).split("|") if needs else []
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile(plain(self._source), re.IGNORECASE)
+        return re.compile(plain(self.source), re.IGNORECASE)
 
     def opens(self, text: str) -> re.Match[str] | None:
-        return self.pattern.match(text)
+        return self.pattern.match(text) if self._may_match(text) else None
+
+    def first_in(self, text: str) -> re.Match[str] | None:
+        return self.pattern.search(text) if self._may_match(text) else None
 
     def is_in(self, text: str) -> bool:
-        return self.pattern.search(text) is not None
+        return self.first_in(text) is not None
 
     def cut_from(self, text: str) -> str:
-        return self.pattern.sub(" ", text)
+        return self.pattern.sub(" ", text) if self._may_match(text) else text
+
+    def _may_match(self, text: str) -> bool:
+        return not self.needs or any(map(text.casefold().__contains__, self.needs))
+
+
+class AnyOf(Marker):
+    """A long marker in parts, so that a clause has only those compiled that it can open with."""
+
+    def __init__(self, *parts: Marker) -> None:
+        super().__init__(*(part.source for part in parts))
+        self.parts = parts
+
+    def opens(self, text: str) -> re.Match[str] | None:
+        return next(filter(None, (part.opens(text) for part in self.parts)), None)
 
 
 class Language:

@@ -108,9 +108,15 @@ class Portuguese(Language):
     filler = Marker(r"(?<!\S)(?:sempre|por favor|melhor|vamos|no lugar|os?|as?|decidimos)\b")
 
     switched = (
-        Marker(rf"{_MOVED} (?:{WHAT} )??d[eoa] {OLD} para (?:[oa] )?{NEW}{_FOR}"),
-        Marker(rf"(?:nós )?(?:substituímos|trocamos) (?:[oa] )?{OLD} (?:por|pel[oa]) {NEW}{_FOR}"),
-        Marker(rf"(?:(?:agora )?usa(?:re)?mos|(?:vamos|decidimos) usar) {_INSTEAD}{_FOR}"),
-        Marker(rf"(?:nós )?(?:não usamos mais|já não usamos|(?:paramos|deixamos) de usar) (?:[oa] )?{OLD}{_FOR}"),
+        Marker(rf"{_MOVED} (?:{WHAT} )??d[eoa] {OLD} para (?:[oa] )?{NEW}{_FOR}", needs=" para "),
+        Marker(
+            rf"(?:nós )?(?:substituímos|trocamos) (?:[oa] )?{OLD} (?:por|pel[oa]) {NEW}{_FOR}",
+            needs="substituímos|trocamos",
+        ),
+        Marker(rf"(?:(?:agora )?usa(?:re)?mos|(?:vamos|decidimos) usar) {_INSTEAD}{_FOR}", needs="vez|invés|lugar"),
+        Marker(
+            rf"(?:nós )?(?:não usamos mais|já não usamos|(?:paramos|deixamos) de usar) (?:[oa] )?{OLD}{_FOR}",
+            needs="mais|já não|de usar",
+        ),
     )
-    switching = (Marker(rf"(?:us[ea] )?{_INSTEAD}{_FOR}"),)
+    switching = (Marker(rf"(?:us[ea] )?{_INSTEAD}{_FOR}", needs="vez|invés|lugar"),)

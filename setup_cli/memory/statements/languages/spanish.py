@@ -116,9 +116,15 @@ class Spanish(Language):
     filler = Marker(r"\b(?:siempre|por favor|mejor|en su lugar|el|la|los|las|hemos decidido|decidimos)\b")
 
     switched = (
-        Marker(rf"{_MOVED} (?:{WHAT} )??de {OLD} a {NEW}{_FOR}"),
-        Marker(rf"(?:hemos (?:reemplazado|sustituido)|reemplazamos|sustituimos|cambiamos) {OLD} por {NEW}{_FOR}"),
-        Marker(rf"(?:(?:ahora )?usa(?:re)?mos|(?:vamos a|hemos decidido|decidimos) usar) {_INSTEAD}{_FOR}"),
-        Marker(rf"(?:ya no usamos|(?:hemos dejado|dejamos) de usar) {OLD}{_FOR}"),
+        Marker(rf"{_MOVED} (?:{WHAT} )??de {OLD} a {NEW}{_FOR}", needs=" de "),
+        Marker(
+            rf"(?:hemos (?:reemplazado|sustituido)|reemplazamos|sustituimos|cambiamos) {OLD} por {NEW}{_FOR}",
+            needs=" por ",
+        ),
+        Marker(
+            rf"(?:(?:ahora )?usa(?:re)?mos|(?:vamos a|hemos decidido|decidimos) usar) {_INSTEAD}{_FOR}",
+            needs="vez|lugar",
+        ),
+        Marker(rf"(?:ya no usamos|(?:hemos dejado|dejamos) de usar) {OLD}{_FOR}", needs="ya no|de usar"),
     )
-    switching = (Marker(rf"(?:usa |usemos )?{_INSTEAD}{_FOR}"),)
+    switching = (Marker(rf"(?:usa |usemos )?{_INSTEAD}{_FOR}", needs="vez|lugar"),)
