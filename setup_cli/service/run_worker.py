@@ -10,6 +10,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+if __name__ == "__main__":
+    gc.disable()  # What is imported lives to the end, so no collection need look at it.
+
 from setup_cli import backends
 from setup_cli.base import log, paths, projects, settings
 from setup_cli.base.errors import MemstoreError
@@ -103,8 +106,9 @@ def _ending_within(folders: paths.Folders, seconds: float) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    gc.freeze()  # What is imported lives to the end, so no collection need look at it.
+    gc.freeze()
     gc.set_threshold(50_000)  # A turn makes fewer objects than this, and long work is still collected.
+    gc.enable()
     _folders = paths.locate(started_by_host=True)
     try:
         main(_folders)
@@ -112,4 +116,5 @@ if __name__ == "__main__":
         log.write(_folders, "worker", log.describe(_error))
     os.chdir(os.sep)  # Windows deletes no folder that a process is in.
     sys.stderr.write(spool.WORKER_ENDED)
-    gc.freeze()  # Python collects several times as it ends.
+    sys.stderr.flush()
+    os._exit(0)  # All is closed, and shutting the interpreter down would take as long as storing the turn.

@@ -10,7 +10,7 @@ from pathlib import Path
 from setup_cli import packed_bytecode
 
 # What these import of the standard library is packed too.
-_STARTED_OFTEN = ("hook.answer", "hook.recall", "base.processes", "service.run_worker")
+_STARTED_OFTEN = ("hook.answer", "hook.recall", "base.processes", "service.run_worker", "worker.code_files.stale_files")
 # The index is read at every start, so it leaves out what neither a hook nor the worker imports.
 _LEFT_OUT = ("cli", "doctor", "install", "server", "web")
 
