@@ -25,7 +25,8 @@ SHORT_MEGABYTES = 0.25
 MOST_GROWTH = 1.3
 TARGET = 7
 STORED_TURNS = 10_000
-RULE = "From now on, always run the linter before you commit."
+CUE = "I don't know why it fails, so try the other one instead."
+RULE = "From now on, always run linter {number} before you commit."
 # The hook says when it would start a worker, so that this process can start it and count its cost.
 _HOOK_WITHOUT_WORKER = """
 import os
@@ -46,7 +47,7 @@ class Conversation:
         self._commit_files()
         self.hook("SessionStart", source="startup")
 
-    def turn(self, prompt):
+    def turn(self, prompt, commits=False):
         """The CPU seconds of each worker that the turn starts."""
         calls, answer = self.writer.calls(self.root, 5), self.writer.answer()
         costs = self.hook("UserPromptSubmit", prompt=prompt)
@@ -57,6 +58,8 @@ class Conversation:
             result = {"error": output} if failed else {"tool_response": {"stdout": output}}
             event = "PostToolUseFailure" if failed else "PostToolUse"
             costs += self.hook(event, tool_name=tool, tool_input=arguments, **result)
+        if commits:
+            self._commit()
         costs += self.hook("Stop", last_assistant_message=answer)
         with stores.local(self.installation.folders, create=False) as store:
             [stored] = store.newest(Selection(session=self.session, kinds=[CONVERSATION]), 1)
@@ -81,7 +84,10 @@ class Conversation:
             turns = store.newest(Selection(projects=project.names, kinds=[CONVERSATION]), STORED_TURNS)
         for name in {"README.md", *(name for turn in turns for name in notes.changed_files(turn["text"]))}:
             self._write(self.root / name)
-        for command in ("add -A", "-c user.name=dev -c user.email=dev@example.com commit -q -m start"):
+        self._commit()
+
+    def _commit(self):
+        for command in ("add -A", "-c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m work"):
             subprocess.run(["git", *command.split()], cwd=self.root, env=self.installation.env, check=True)
 
     def _write(self, path):
@@ -95,17 +101,19 @@ def against_python(folder, runs):
     years.fill_home(installation.folders, installation.repo, STORED_TURNS)
     large, small = (Conversation(installation, root) for root in (installation.repo, folder / "projects/p1"))
     cases = {
-        "In a project with few memories": (small, ""),
-        f"In the project that has half of {STORED_TURNS:,} turns": (large, ""),
-        "The same, and the prompt states a rule": (large, f" {RULE}"),
+        "In a project with few memories": (small, "", False),
+        f"In the project that has half of {STORED_TURNS:,} turns": (large, "", False),
+        "The same, and the turn makes a commit": (large, "", True),
+        "The same, and the prompt has words of a rule but states none": (large, f" {CUE}", False),
+        "The same, and the prompt states a new rule": (large, f" {RULE}", False),
     }
     print("| Turn | Workers started | Their CPU, ms | `python -c pass`, ms | Ratio |\n" + "|---" * 5 + "|")
     worst = 0
-    for name, (talk, more) in cases.items():
+    for name, (talk, more, commits) in cases.items():
         talk.turn(talk.writer.request())  # The first one judges every memory's files anew.
         turns, bare = [], []
-        for _ in range(runs):
-            turns.append(talk.turn(talk.writer.request() + more))
+        for number in range(runs):
+            turns.append(talk.turn(talk.writer.request() + more.format(number=number), commits))
             bare += [talk.cost_of("-c", "pass") for _ in range(3)]
         started, cpu, base = (statistics.median(each) for each in (map(len, turns), map(sum, turns), bare))
         print(f"| {name} | {started:g} | {cpu * 1000:.0f} | {base * 1000:.1f} | {cpu / base:.1f}x |", flush=True)
