@@ -9,7 +9,6 @@ from contextlib import suppress
 from setup_cli.base import files, log
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.paths import Folders
-from setup_cli.memory.frame import Frame
 from setup_cli.memory.model import GENERAL, STANDING_KINDS, STATED_KINDS, Selection
 
 _SCOPE = (
@@ -40,6 +39,7 @@ def _stored(folders: Folders) -> bytes:
 
 def _content(folders: Folders) -> bytes:
     from setup_cli.memory import rules, stores
+    from setup_cli.memory.frame import Frame
 
     frame = Frame(max_bytes=9_000)
     frame.add(_SCOPE)

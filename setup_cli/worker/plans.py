@@ -45,7 +45,7 @@ def in_answer(asked: str, answer: str, changed_files: list[str]) -> bool:
 def in_prompt(prompt: str) -> str:
     """The plan after a first line such as "Implement the following plan:". Empty if there is none."""
     first, _, rest = prompt.partition("\n")
-    return rest if len(first) < 100 and re.match(_HEADING, first) and _has_steps(rest[: 2 * MAX_PLAN]) else ""
+    return rest if rest and len(first) < 100 and re.match(_HEADING, first) and _has_steps(rest[: 2 * MAX_PLAN]) else ""
 
 
 def in_call(tool: str, call: events.Call | None) -> str:

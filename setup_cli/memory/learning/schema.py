@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from setup_cli.base import user_text
 from setup_cli.base.errors import MemstoreError
 from setup_cli.base.records import Record
 
@@ -35,6 +34,8 @@ class Schema(Record):
 
 def read(path: str) -> str:
     """Return a schema file's text, after checking it."""
+    from setup_cli.base import user_text
+
     try:
         with open(path, "rb") as file:
             content = file.read(4 * MAX_CHARACTERS + 1)

@@ -14,7 +14,7 @@ class Disk:
 
     def has(self, path: str) -> bool:
         if path not in self.present:
-            self.present[path] = os.path.lexists(self.whole(path))
+            self.present[path] = _exists(self.whole(path))
         return self.present[path]
 
     def changed_at(self, path: str) -> float:
@@ -33,3 +33,11 @@ class Disk:
     def whole(self, path: str) -> str:
         """`path` is relative."""
         return self._root + path
+
+
+def _exists(path: str) -> bool:
+    """`os.path.lexists`, in half the time for a file that is there."""
+    try:
+        return os.access(path, os.F_OK) or os.path.lexists(path)
+    except ValueError:  # No file can have that name.
+        return False
