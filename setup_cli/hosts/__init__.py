@@ -58,6 +58,10 @@ class Traits:
         """Whether this hook payload is the host's. `claimed` is the hook's `--harness`."""
         return False
 
+    def may_run_hooks(self) -> bool:
+        """False if it is sure to skip the hooks that setup wrote."""
+        return True
+
     def ignores(self, payload: Payload, claimed: str) -> bool:
         """Whether a hook that it borrowed from `claimed` has nothing to do."""
         return False

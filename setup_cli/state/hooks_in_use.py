@@ -35,7 +35,7 @@ def keep_sessions(folders: Folders, host: Host, *, with_memories: bool) -> bool:
     """
     if time.time() - status.last_hook(folders, host.name).get("at", 0) < _SILENT_SECONDS:
         return True
-    return not with_memories and is_set_up(folders, host)
+    return not with_memories and is_set_up(folders, host) and host.traits.may_run_hooks()
 
 
 def give_ids(folders: Folders, host: Host, *, with_memories: bool) -> bool:

@@ -24,6 +24,13 @@ def as_client(user, host, line, **options):
     return exchange(user, hello, line, **options)[1]["result"]
 
 
+def set_up(user, host):
+    user.run("hooks", "install", "--harness", host)
+    if host == "codex":
+        with open(user.home / ".codex" / "config.toml", "a") as config:
+            config.write('[hooks.state."hooks.json:session_start:0:0"]\ntrusted_hash = "sha256:0"\n')
+
+
 def listed(user, host, **options):
     return {tool["name"]: tool for tool in as_client(user, host, request("tools/list"), **options)["tools"]}
 
@@ -36,7 +43,7 @@ def test_what_is_always_paid_stays_in_its_budget(user, host):
         skills = "".join(skill.content.decode().split("---\n")[1] for skill in templates.skills(Path()))
         return len(json.dumps(shown, separators=(",", ":")) + tools.INSTRUCTIONS + opening + skills * (host != "codex"))
 
-    user.run("hooks", "install", "--harness", host)
+    set_up(user, host)
     empty = characters()
     user.run("remember", "The staging port is 61873")
     assert empty <= BUDGETS[host][0]
@@ -66,11 +73,14 @@ def test_tools_come_with_what_they_are_for(user):
 
 def test_an_agent_keeps_its_own_sessions_unless_its_hooks_run(user):
     assert listed(user, "codex").keys() > SESSIONS
-    user.run("hooks", "install", "--harness", "codex")
+    user.run("hooks", "install", "--harness", "codex")  # Codex skips hooks that the user has not trusted.
+    assert listed(user, "codex").keys() > SESSIONS
+    assert "project" in listed(user, "codex")["remember_memory"]["inputSchema"]["properties"]
+    set_up(user, "codex")
     assert listed(user, "codex").keys() == AT_FIRST
     assert listed(user, "cline").keys() > SESSIONS
 
-    user.run("remember", "The staging port is 61873")  # Codex skips hooks that the user has not trusted.
+    user.run("remember", "The staging port is 61873")  # That trust may be for other hooks.
     assert listed(user, "codex").keys() > SESSIONS | BRIEFS
     Agent(user, "codex").start()
     assert listed(user, "codex").keys() & SESSIONS == {"end_session"}
@@ -85,14 +95,14 @@ def test_what_is_not_listed_still_answers(user):
         assert not result.get("isError"), result
         return result["content"][0]["text"]
 
-    user.run("hooks", "install", "--harness", "codex")
+    set_up(user, "codex")
     assert "nothing" in text("search_memory", query="port", limit=3, project=str(user.repo))
     assert "nothing" in text("list_briefs")
     assert "session_id" in text("start_session", context="Fix the importer")
 
 
 def test_codex_rates_its_conversation_without_the_id(user):
-    user.run("hooks", "install", "--harness", "codex")
+    set_up(user, "codex")
     agent, other = Agent(user, "codex"), Agent(user, "codex")
     assert agent.start() == ""
     agent.turn("Fix the ledger importer")

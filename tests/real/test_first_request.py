@@ -3,6 +3,7 @@
 import pytest
 
 from tests import rig
+from tests.real.conftest import Machine
 from tests.rig import McpCall
 
 pytestmark = pytest.mark.real
@@ -28,3 +29,13 @@ def test_codex_gets_more_tools_with_its_first_memory_and_rates_its_own_conversat
     machine.turn("codex", "Draw it for the landing page.", *steps)
     machine.run("flush")
     assert [session["reward"] for session in machine.json("sessions")["sessions"]] == [1, None]
+
+
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_codex_keeps_its_own_sessions_until_it_trusts_the_plugins_hooks(home, tmp_path, is_trusted):
+    machine = Machine(home, tmp_path / "repo")
+    machine.run("hooks", "install", "--harness", "codex", "--plugin")
+    if is_trusted:
+        rig.trust_codex_hooks(home, machine.repo)
+    assert ("start_session" in machine.turn("codex", "Hello").sent(0)) != is_trusted
+    machine.run("flush")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from setup_cli import hosts
 
 
@@ -15,3 +17,9 @@ class Traits(hosts.Traits):
 
     def sent(self, payload: hosts.Payload, env: hosts.Env, claimed: str) -> bool:
         return hosts.transcript_parts(payload)[-1].startswith("rollout-")
+
+    def may_run_hooks(self) -> bool:
+        from setup_cli.hosts import events
+
+        # Not in CODEX_HOME: Codex hides that from an MCP server, which has to agree with the start hook.
+        return events.file_mentions(os.path.expanduser("~/.codex/config.toml"), "trusted_hash")
