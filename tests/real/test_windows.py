@@ -39,6 +39,27 @@ files.write_json(path, {"n": 2})
 assert files.read_json(path) == {"n": 2}
 files.remove(path)
 """
+WIPE_WHILE_OPEN = """
+import os
+from setup_cli.memory import episodes, sqlite
+from setup_cli.memory.engine import Engine
+from setup_cli.memory.model import Selection, Viewer
+from setup_cli.memory.sqlite import erasure
+erasure.MOST_BYTES_TO_VACUUM = 0
+path = os.path.expanduser("~/wiped/memory.db")
+database, other = sqlite.open_for_writing(path), sqlite.open_for_writing(path)
+engine = Engine(database, Viewer())
+with engine.transaction():
+    for key in ("kept", "gone"):
+        engine.write(episodes.new(key, f"The {key}qx is an okapi", "note", "app", at="2026-01-01T00:00:00.000Z"))
+database.execute("PRAGMA secure_delete = OFF")  # So that only the wipe can blank it.
+schema = other.execute("PRAGMA schema_version")
+assert engine.forget(Selection(id="gone")) == 1
+assert other.execute("PRAGMA schema_version") == schema, "it took a vacuum"
+assert other.execute("PRAGMA integrity_check") == [("ok",)]
+left = open(path, "rb").read() + open(f"{path}-wal", "rb").read()
+assert b"keptqx" in left and b"goneqx" not in left
+"""
 READ_WHILE_LOCKED = """
 from setup_cli.base import files, locks, paths
 from setup_cli.state import conversation
@@ -142,7 +163,7 @@ def test_from_a_checkout_to_the_main_job_an_upgrade_and_out_again(windows, wait_
     assert "東京" in windows.memstore("search", "ledger", "cluster").stdout
     (windows.cwd / "json.py").write_text("raise SystemExit('a project shadowed the standard library')")
     windows.memstore("list", env={"PYTHONPATH": "."})
-    for code in (KEEP_A_LONG_TOKEN, WRITE_WHILE_HELD, READ_WHILE_LOCKED):
+    for code in (KEEP_A_LONG_TOKEN, WRITE_WHILE_HELD, READ_WHILE_LOCKED, WIPE_WHILE_OPEN):
         windows.python(code)
     sync_with_linux(windows, user, tmp_path / "shared folder")
 
