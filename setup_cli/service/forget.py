@@ -12,7 +12,7 @@ from setup_cli import addons
 from setup_cli.addons.contract import FilesHolding, naming
 from setup_cli.backends.writers import Writers
 from setup_cli.base import locks, paths
-from setup_cli.base.errors import MemstoreError
+from setup_cli.base.errors import CannotWrite, MemstoreError
 from setup_cli.memory import stores
 from setup_cli.memory.forgetting import erasure_flags, fix_traces
 from setup_cli.memory.forgetting.tombstones import without_passages
@@ -92,10 +92,19 @@ def _wiping_afterwards(folders: paths.Folders, lock_timeout: float) -> Iterator[
                 yield
         except MemstoreError:
             with suppress(MemstoreError):
-                _wipe(folders)  # Some may have gone before this one failed.
+                try:
+                    _wipe(folders)  # Some may have gone before this one failed.
+                except CannotWrite:
+                    forgetting.leave_the_wipe(folders)
             raise
         try:
             _wipe(folders)
+        except CannotWrite as error:
+            forgetting.end(folders)
+            forgetting.leave_the_wipe(folders)
+            raise CannotWrite(
+                f"It is forgotten, but its text is still in the store's files. {error} The next command takes it out."
+            ) from error
         except MemstoreError:  # The user is told, and no other command is to fail for it.
             forgetting.end(folders)
             raise

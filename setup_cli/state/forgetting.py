@@ -25,6 +25,11 @@ def unfinished(folders: Folders) -> tuple[Selection, bool] | None:
     return selection, order["edits_vaults"]
 
 
+def leave_the_wipe(folders: Folders) -> None:
+    """Have the next command wipe the store's files. An empty record names nothing more to forget, and needs no room."""
+    os.close(files.private_opener(_path(folders), os.O_CREAT))
+
+
 def end(folders: Folders) -> None:
     files.remove(_path(folders))
 

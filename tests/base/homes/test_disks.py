@@ -120,3 +120,26 @@ def test_the_nearest_mount_decides(tmp_path, monkeypatch, kind, mode):
     monkeypatch.setattr(disks, "_MOUNTS", str(tmp_path / "mounts"))
     sqlite.open_for_writing(str(tmp_path / "Jo Doe/memory.db")).close()
     assert journal_mode(tmp_path / "Jo Doe/memory.db") == mode
+
+
+@pytest.mark.real
+def test_what_a_full_disk_kept_a_forget_from_wiping_goes_once_there_is_room(user, tmp_path):
+    user.run("remember", "The vault is called zzqxkestrel")
+    [memory] = user.json("list")["results"]
+    with closing(sqlite3.connect(user.data / "memory.db")) as store:  # Only a wipe reaches this copy, and needs room.
+        store.executescript(
+            "PRAGMA secure_delete = OFF; CREATE TABLE ballast AS SELECT zeroblob(1500000);"
+            "CREATE TABLE copy AS SELECT text FROM episodes; DELETE FROM copy"
+        )
+    script = """
+        cp -a "$1/." "$2" && mount -t tmpfs -o size=3m none "$1" && cp -a "$2/." "$1" || exit 9
+        "$0" forget --yes "$3" && exit 8
+        "$0" list >/dev/null && grep -rq qxkestrel "$1" || exit 7
+        mount -t tmpfs -o remount,size=20m none "$1" && "$0" list >/dev/null || exit 6
+        ! grep -r qxkestrel "$1" && [ ! -e "$1/forgetting.json" ]
+    """
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    arguments = [user.program, user.data, tmp_path / "copy", memory["id"]]
+    done = subprocess.run([*command, *arguments], env=user.env, cwd=user.repo, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "It is forgotten, but" in done.stderr
