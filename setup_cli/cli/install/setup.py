@@ -1,6 +1,10 @@
 """`memstore setup`: detect, join a team or ReMe if one is named, summarise, install, verify."""
 
 import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -115,8 +119,17 @@ def _verify(machine: Installer, plans: Plans, *, yes: bool) -> bool:
         for source in (import_sessions, import_keeper, import_memento):
             source.offer(machine.folders, may_ask=can_ask() and not yes)
     warnings = [found for section in report.sections for found in section.problems if found.status == "warn"]
-    machine.print_steps_left(changed(plans), [warning.fix for warning in warnings if warning.fix])
+    steps = [warning.fix for warning in warnings if warning.fix]
+    machine.print_steps_left(changed(plans), steps + (_path_step(machine.site.launcher) if changed(plans) else []))
     return report.ok
+
+
+def _path_step(launcher: Path) -> list[str]:
+    """The install script has said so too, but that has scrolled away by now."""
+    if sys.platform == "win32" or shutil.which(launcher.name):
+        return []
+    line = f'export PATH={shlex.quote(str(launcher.parent))}:"$PATH"'
+    return [f"To type `memstore` yourself, run this and add it to your shell's profile:\n     {line}"]
 
 
 def _choose(*, ask: bool) -> list[Host]:

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.cli.install.machine import NAMES, add_agents, add_program, install, screen, tree, write
+from tests.cli.install.machine import NAMES, add_agents, add_program, install, link_launcher, screen, tree, write
 
 
 def installed(user):
@@ -176,3 +176,13 @@ def test_reaching_the_limit_of_backups_is_reported(user):
     assert "limit, 200 copies or 256 MB: deleted 1 old one." in user.run("hooks", "install", "--harness=claude").stderr
     assert len(list(folder.iterdir())) == 200
     assert len(list(folder.glob("claude.json.*"))) == 1
+
+
+def test_the_last_step_puts_memstore_on_the_path_unless_it_is_there(user):
+    user.program.unlink()
+    link_launcher(user, folder := user.home / "my tools")
+    step = user.run("setup", "--yes", "--harness=claude").stderr.splitlines()[-1]
+    found = subprocess.run(["sh", "-c", f"{step}; command -v memstore"], env=user.env, capture_output=True, text=True)
+    assert found.stdout == f"{user.program}\n"
+    again = user.run("setup", "--yes", "--harness=codex", env={"PATH": f"{folder}:/usr/bin:/bin"})
+    assert "export PATH" not in again.stderr
