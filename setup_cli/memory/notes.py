@@ -62,3 +62,16 @@ def asked(note: str) -> str:
 
 def changed_files(note: str) -> list[str]:
     return Note(note).files if FILES in note else []
+
+
+def readable(note: str) -> str:
+    """For a person: a plan without its marks, and only once where the answer was that plan. Other text is unchanged."""
+    if not (plan := Note(note).plan):
+        return note
+    whole, lines = " ".join(" ".join(plan).split()), []
+    for line in note.split("\n"):
+        # A long answer is kept without its middle.
+        parts = line.removeprefix(_ANSWERED).split(" […] ")
+        if not (line.startswith(_ANSWERED) and all(part in whole for part in parts)):
+            lines.append(f"  {line.removeprefix(PLAN_LINE)}" if line.startswith(PLAN_LINE) else line)
+    return "\n".join(lines)

@@ -350,3 +350,10 @@ def test_a_move_out_of_the_team_comes_home_and_the_server_does_not_hear_where(me
     assert "54320987" in told(personal)
     assert live_server.db.execute("SELECT id FROM episodes WHERE kind = 'note'") == [(shared,)]
     assert not any(b"side-project" in body for body in gateway.bodies)
+
+
+def test_an_edit_names_the_earlier_text_and_forgetting_counts_it(user, fact):
+    command = user.run("edit", fact, "--text", NEW).stderr.split("`")[1]
+    assert OLD in user.run(*command.split()[1:]).stdout
+    preview = user.run("forget", fact, expect=1).stderr
+    assert preview.index(NEW) < preview.index(OLD) < preview.index("Forget 1 memory and 1 earlier text?")

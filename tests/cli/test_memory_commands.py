@@ -161,3 +161,10 @@ def test_a_bad_config_is_named_and_does_not_turn_capture_back_on(user, config_fi
     Agent(user, "claude").turn("Whisper?")
     assert cause in status.last_hook(paths.locate(), "claude")["warning"]
     assert texts(user) == []
+
+
+def test_this_folder_at_the_top_is_said_to_mean_the_project(user):
+    (user.repo / "web").mkdir()
+    assert "all of the project" in user.run("remember", "In this folder, always use tabs").stderr
+    assert "all of the project" not in user.run("remember", "In this folder, use spaces", cwd=user.repo / "web").stderr
+    assert "all of the project" not in user.run("remember", "Always use pnpm").stderr

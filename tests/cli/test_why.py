@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from setup_cli.memory import recalls
+from setup_cli.memory import notes, recalls
 from tests.agent import HOSTS, Agent, files_holding, stored
 from tests.backends.team.calls import ask
 from tests.support import contents
@@ -109,3 +109,16 @@ def test_a_server_hears_only_of_the_memories_that_it_holds(member, gateway, live
     told = ask(live_server, member.account, "recalls", selection={"session": agent.session}).json()["result"]
     assert [each["id"] for each in told] == [fact]
     assert not any(own.encode() in body for body in gateway.bodies)
+
+
+def test_a_plan_is_printed_once(user):
+    Agent(user, "claude").turn("Plan how to add refunds", "1. Add a table.\n2. Add a route.\n3. Email the customer.")
+    stored(user)
+    for command in (["list"], ["search", "refunds"], ["brief", "."], ["why", "Hello"]):
+        shown = user.run(*command).stdout
+        assert (shown.count("1. Add a table."), "|" in shown) == (1, False)
+
+
+def test_an_answer_that_is_not_the_plan_is_printed_beside_it():
+    note = notes.write("Plan it", "Saved. Mind step 2.", is_finished=True, files=[], plan="1. A\n2. B")
+    assert notes.readable(note) == "Asked: Plan it\nAnswered: Saved. Mind step 2.\nPlan:\n  1. A\n  2. B"

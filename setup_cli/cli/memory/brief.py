@@ -7,6 +7,7 @@ import typer
 from setup_cli.base import paths
 from setup_cli.base.errors import UsageError
 from setup_cli.base.text import condensed, one_line
+from setup_cli.cli.memory.display import text_of
 from setup_cli.cli.memory.first_steps import open_caught_up
 from setup_cli.cli.options import AsJson
 from setup_cli.cli.terminal import say, show, show_json, show_wrapped, warn
@@ -66,6 +67,6 @@ def _show(found: Brief) -> None:
         for episode in episodes:
             source = ("team, " if episode["audience"] == TEAM else "") + condensed(episode["source"], 80)
             origin = f" ({episode['created_at'][:10]}, {source}, {episode['id']})"
-            show_wrapped("- ", condensed(episode["text"], 300), origin)
+            show_wrapped("- ", condensed(text_of(episode), 300), origin)
     if found["summary_is_queued"]:
         say("A model's summary is queued.")

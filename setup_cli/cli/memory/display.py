@@ -6,19 +6,24 @@ from setup_cli import hosts
 from setup_cli.base import clock, dates
 from setup_cli.base.text import condensed, counted, one_line, shorten
 from setup_cli.cli.terminal import say, show, show_wrapped
-from setup_cli.memory.model import GENERAL, PROPOSED, TEAM, WRONG
+from setup_cli.memory import notes
+from setup_cli.memory.model import CONVERSATION, GENERAL, PROPOSED, TEAM, WRONG, own_kind
 from setup_cli.memory.types import Episode, Session
 
 
 def show_memories(found: list[Episode], *, with_project: bool) -> None:
     for episode in found:
         show_wrapped(f"{episode['id']}  ", _facts(episode, with_project=with_project), style="dim")
-        for line in shorten(episode["text"], 600).splitlines():
+        for line in shorten(text_of(episode), 600).splitlines():
             show_wrapped("  ", line)
         if later := episode.get("followed_by"):
             show_wrapped("  ", one_line(later), style="yellow")
         if stale := episode.get("stale"):
             show_wrapped("  Stale: ", one_line(stale), style="yellow")
+
+
+def text_of(memory: Episode) -> str:
+    return notes.readable(memory["text"]) if own_kind(memory) == CONVERSATION else memory["text"]
 
 
 def standing(memory: Episode) -> list[str]:
@@ -58,7 +63,7 @@ def local_time(moment: str) -> str:
 def say_briefly(episode: Episode) -> None:
     say(
         "\n".join(
-            [f"{episode['id']}  {_facts(episode, with_project=True)}", *indented(condensed(episode["text"], 200))]
+            [f"{episode['id']}  {_facts(episode, with_project=True)}", *indented(condensed(text_of(episode), 200))]
         )
     )
 

@@ -102,7 +102,7 @@ def _report(before: Episode, kept: Kept, revision: Revision) -> None:
     whose = "of yours " * (after["audience"] == TEAM and after["kind"] != SUPERSEDED)
     is_wrong, is_right = (after.get("marked") == WRONG and "is_wrong" in revision), revision.get("is_wrong") is False
     changes = (
-        (after["text"] != before["text"], "Corrected. `memstore show` has the earlier text, whose own id forgets it."),
+        (after["text"] != before["text"], f"Corrected. The earlier text is kept: `memstore show {after['id'][:8]}`."),
         (
             one_line(after["text"]) != one_line(revision.get("text", after["text"])),
             f"Secret or private text was left out: {condensed(after['text'], 300)}",

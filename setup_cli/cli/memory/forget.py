@@ -65,7 +65,9 @@ def forget(
         # One of several may be drawn from another, and so be counted by both.
         distinct = sum(not each.get("version_of") or each["id"] in named_ids for each in changes["erased"])
         count = distinct if len(selections) > 1 else memory.count(selections[0])
-        confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{where}?", default=False)
+        earlier = len(changes["erased"]) - distinct
+        also = f" and {counted(earlier, 'earlier text')}" if earlier and named_ids else ""
+        confirm_or_exit(f"Forget {counted(count, 'memory', 'memories')}{also}{where}?", default=False)
         if edits and edit_vault is None:
             edit_vault = confirm("Edit the vault's files as shown?", default=False, flag="--edit-vault or --keep-vault")
     count = 0
@@ -84,7 +86,7 @@ def forget(
 
 def _show_preview(changes: Changes, edits: list[Edit], named_ids: list[str]) -> None:
     sections = (
-        ("erased", "To be erased:", changes["erased"]),
+        ("erased", "To be erased:", sorted(changes["erased"], key=lambda each: bool(each.get("version_of")))),
         ("shortened", "To lose those words:", changes["shortened"]),
         ("restored", "To hold again, since what replaced them goes:", changes["restored"]),
     )

@@ -15,6 +15,7 @@ from setup_cli.cli.options import AllProjects, AsJson, Limit
 from setup_cli.cli.terminal import say, show, show_json, warn
 from setup_cli.memory import episodes, lost_store, overview
 from setup_cli.memory.model import GENERAL, ME, PERSON, PROPOSED, STATED_KINDS, SUGGESTION, TEAM
+from setup_cli.memory.statements import scope
 from setup_cli.memory.types import Episode, Filter
 from setup_cli.service import ids
 from setup_cli.service.remember import attributed_to_agent
@@ -68,6 +69,8 @@ def remember(
     where = "every project" if episode["project"] == GENERAL else here.name
     folder = f", only in {episode['applies_in']}" if episode.get("applies_in") else ""
     say(f"Remembered as a {episode['kind']} for {where}{folder}.")
+    if not (folder or origin.get("folder")) and scope.is_this_folder(words) and episode["project"] != GENERAL:
+        say("This folder is the project's top, so it applies to all of the project.")
     if team and episode.get("marked") == PROPOSED:
         say(f"An admin of {team.name} has to approve it. Until then it is yours alone.")
     elif team:

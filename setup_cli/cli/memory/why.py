@@ -11,7 +11,7 @@ from setup_cli.base import clock, paths, settings
 from setup_cli.base.errors import MemstoreError, UsageError
 from setup_cli.base.projects import Project
 from setup_cli.base.text import condensed, storable
-from setup_cli.cli.memory.display import local_time, session_facts, standing
+from setup_cli.cli.memory.display import local_time, session_facts, standing, text_of
 from setup_cli.cli.memory.first_steps import open_caught_up, typed_or_piped
 from setup_cli.cli.memory.id_arguments import session_option
 from setup_cli.cli.options import AsJson
@@ -25,7 +25,7 @@ from setup_cli.state import pauses
 
 _MOST_LOOKED_AT = 20
 _HOW_TO_CORRECT = (
-    "`memstore show ID` has one whole, `memstore edit ID` corrects it, and `memstore forget ID` erases it."
+    "`memstore show ID` prints one in full, `memstore edit ID` corrects it, and `memstore forget ID` erases it."
 )
 
 
@@ -126,6 +126,6 @@ def _show_entry(label: str, entry: Entry) -> None:
     elif label == "kept" and own_kind(memory) == CONVERSATION:
         show_wrapped(lead, " ".join([entry["reason"], *standing(memory)]), style="dim")
     else:
-        show_wrapped(lead, condensed(memory["text"], 200))
+        show_wrapped(lead, condensed(text_of(memory), 200))
         facts = f"{own_kind(memory).capitalize()}, {clock.age(said_at(memory))}. {entry['reason']}"
         show_wrapped(" " * len(lead), " ".join([facts, *standing(memory)]), style="dim")
