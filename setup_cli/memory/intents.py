@@ -61,6 +61,10 @@ _LASTING = """
     ^ why, ^ how do, ^ how does, ^ how is, ^ how are, ^ how can, ^ how should, ^ explain, ^ por que, ^ warum,
     ^ pourquoi, 为什么, なぜ
 """
+_SETS_A_RULE = """
+    from now on, going forward, in future, in the future, ^ always, ^ never, no longer, a partir de, ab jetzt,
+    desormais, 以后, 今後
+"""
 CONTINUING = """
     continue, continuing, carry on, keep going, go on, pick up, pick it up, pick this up, left off, leave off, ^ resume,
     where were we, what were we, were we doing, finish it, finish this, finish that, finish up, finish the work,
@@ -125,6 +129,9 @@ class Intent:
     def may_change_a_plan(self) -> bool:
         """Whatever is no question or chore: "drop step 3" has no subject, and matters all the same."""
         return not (self.is_question() or (self.is_routine() and not self.is_acknowledgement()))
+
+    def sets_a_rule(self) -> bool:
+        return self.is_short and self._holds(_SETS_A_RULE) and not self.is_question()
 
     def is_question(self) -> bool:
         """Whether it asks for an answer, and not for work."""

@@ -41,8 +41,18 @@ def for_prompt(
         from setup_cli.memory.intents import Intent  # Most prompts match no turn.
 
         if not (intent := Intent(prompt)).is_routine():
-            return _with_turns(readers, statements, [each for each in turns if intent.may_be_about(each[0]["text"])])
+            turns = [each for each in turns if intent.may_be_about(each[0]["text"])]
+            if intent.sets_a_rule():
+                turns = [each for each in turns if not _matches_by_its_rule(each[0], statements, intent.roots())]
+            return _with_turns(readers, statements, turns)
     return statements
+
+
+def _matches_by_its_rule(turn: Episode, statements: Sequence[Episode], roots: Sequence[str]) -> bool:
+    """Whether all that it shares with the prompt is in a rule that was stated in it, which comes by itself."""
+    rules = phrases.plain(" ".join(each["text"] for each in statements if each.get("turn") == turn["id"]))
+    text = phrases.plain(turn["text"])
+    return bool(rules) and all(root in rules for root in roots if root in text)
 
 
 def _with_turns(

@@ -127,3 +127,16 @@ def test_a_replaced_statement_does_not_return_through_its_turn(user, talk, agent
     given = agent_of("codex").opening("Should I use yarn in this repo?")
     assert "pnpm" in given
     assert "Always use yarn" not in given + user.run("search", "yarn").stdout
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_offered"),
+    [
+        ("From now on use bun here, not pnpm.", False),
+        ("From now on use bun here, not pnpm. Reinstall the date picker.", True),
+        ("Why do we always use pnpm here, not npm?", True),
+    ],
+)
+def test_a_new_rule_does_not_bring_a_turn_for_holding_the_old_one(talk, told, prompt, is_offered):
+    talk("Add a date picker to the checkout page. Always use pnpm here, not npm.", "I added react-day-picker.")
+    assert ("react-day-picker" in told(prompt)) == is_offered
