@@ -26,11 +26,16 @@ def parse(text: str) -> str:
     return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
 
 
-def age(moment: str) -> str:
-    """How long ago a stored time was, in words: "3 days ago"."""
+def seconds(moment: str) -> float:
+    """The inverse of `stamp`."""
     from datetime import datetime  # sqlite3 has loaded it for any hook that gets here.
 
-    elapsed = time.time() - datetime.fromisoformat(moment).timestamp() if moment else 0
+    return datetime.fromisoformat(moment).timestamp()
+
+
+def age(moment: str) -> str:
+    """How long ago a stored time was, in words: "3 days ago"."""
+    elapsed = time.time() - seconds(moment) if moment else 0
     for length, unit, fewest in _UNITS:
         if (count := int(elapsed // length)) >= fewest:
             return f"{count} {unit}{'s' * (count > 1)} ago"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from setup_cli.base import clock, files
@@ -61,10 +62,11 @@ def _of_recall(told: list[tuple[Episode, str]]) -> str:
     if others := [memory for memory, reason in told if reason not in _COUNTED]:
         more = f" and {len(others) - 1} more" if len(others) > 1 else ""
         parts.append(f"{_described(others[0])} (from {clock.age(said_at(others[0]))}){more}")
-    for reason, name in _COUNTED.items():
-        if dates := [said_at(memory) for memory, its in told if its == reason]:
-            age = f" ({'newest ' * (len(dates) > 1)}from {clock.age(max(dates))})" if max(dates) else ""
-            parts.append(counted(len(dates), name) + age)
+    if dates := [said_at(memory) for memory, reason in told if reason in _COUNTED]:
+        reasons = [reason for _, reason in told]
+        *first, last = (counted(reasons.count(each), name) for each, name in _COUNTED.items() if each in reasons)
+        age = f" ({'newest ' * (len(dates) > 1)}from {clock.age(max(dates))})" if max(dates) else ""
+        parts.append(" and ".join(filter(None, [", ".join(first), last])) + age)
     return f"Recalled {', '.join(parts)}." if parts else ""
 
 
@@ -92,6 +94,9 @@ def _new_rules(situation: Situation) -> list[tuple[Episode, Reader]]:
     for reader in situation.readers:
         where, values = reader.own(Selection(projects=situation.names, kinds=BINDING_KINDS))
         is_unasked = f"edited_at = '' AND session NOT LIKE '{FILE_SESSION}%' AND (turn <> '' OR speaker = '{AGENT}')"
+        if not reader.viewer.org and os.path.exists(situation.folders.other_machines):
+            # What was overheard on another machine is announced there. It arrives without its checkout.
+            is_unasked += f" AND (checkout <> '' OR speaker = '{AGENT}')"
         wanted = [("created_at", f"{where} AND {is_unasked}", values)]
         if reader.viewer.org:  # A teammate can also edit a rule, or make one by pinning.
             where, values = reader.readable(Selection(projects=situation.names, kinds=STATED_KINDS))

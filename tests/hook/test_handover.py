@@ -1,7 +1,11 @@
 """Which earlier conversation a new one is given, and how much of it."""
 
+import os
+
 import pytest
 
+from setup_cli.base import paths
+from setup_cli.state.conversation import SUFFIX, file_stem
 from tests.agent import HOSTS, context_of, stored, texts
 from tests.quick_agent import QuickAgent
 from tests.support import git
@@ -189,6 +193,37 @@ def test_a_half_built_plan_goes_on_with_its_progress(talk, told):
     for given in (context_of(builder.fire("start", source="compact")), told("carry on"), told("Continue the plan")):
         assert has_every_step(given)
         assert "1 and 2 are in" in given
+
+
+def test_a_short_answer_with_no_edit_is_progress_too(talk, told):
+    talk("Plan the webhook retries", PLAN)
+    talk("Implement the plan", "Steps 1 and 2 are in.", "Thanks", "You are welcome.")
+    given = told("Carry on with the webhook retries")
+    assert ("1 and 2 are in" in given, "welcome" in given) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("order", "has_other_plan", "is_linked"),
+    [
+        ("Implement the plan", False, True),
+        ("Build what Claude planned", False, True),
+        ("Implement the plan", True, False),
+        ("Implement the webhook plan", True, True),
+        ("Implement the footer plan", True, False),
+        ("Tidy the imports", False, False),
+    ],
+)
+def test_work_with_no_record_here_is_linked_only_to_the_one_plan_it_can_mean(
+    user, talk, told, order, has_other_plan, is_linked
+):
+    talk("Plan the webhook retries", PLAN)
+    if has_other_plan:
+        talk("Plan the footer", "1. A\n2. B\n3. C")
+    builder = talk(order, "Steps 1 and 2 are in.", edits=["hooks.py"], host="codex")
+    os.remove(file_stem(paths.locate(), "codex", builder.session) + SUFFIX)
+    given = told("Continue the webhook plan")
+    assert has_every_step(given)
+    assert ("1 and 2 are in" in given) == is_linked
 
 
 def test_a_waiting_plan_comes_before_one_that_is_built(talk, told):

@@ -151,3 +151,14 @@ def test_being_signed_out_is_said(member, workers_started):
     agent = QuickAgent(member, "claude")
     agent.start()
     assert "memstore login" in agent.notices[0]
+
+
+def test_an_opening_gives_one_age(user, agent_of):
+    user.run("remember", RULE)
+    agent_of("codex").turn("Rename the sidebar", "It is the drawer now.")
+    stored(user)
+    agent = agent_of("claude")
+    agent.start()
+    assert agent.notices == [
+        "memstore: Recalled 1 rule and 1 recent conversation (newest from just now). See `memstore why`."
+    ]

@@ -105,7 +105,8 @@ class Reader:
             agent.notices.clear()
 
         agent.start()
-        after_a_moment()
+        if host != "codex":  # It runs its start hook only at the first prompt.
+            after_a_moment()
         for turn in re.split(r"^> ", shown, flags=re.MULTILINE)[1:]:
             prompt, answer = turn.partition("\n")[0], re.findall(r"^● (.*)", turn, re.MULTILINE)
             self.told = agent.ask(prompt)

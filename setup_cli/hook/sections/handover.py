@@ -155,13 +155,45 @@ def _has_its_own(situation: Situation, own: Thread | None, planner: Thread) -> b
 
 
 def _planner_of(situation: Situation, builder: Thread, everyone: Sequence[Thread]) -> Thread | None:
-    taken = state_of(situation, builder).get("plan_taken")
+    taken = _plan_taken(situation, builder, everyone)
     return next((each for each in everyone if each.session == taken and each.plan()), None) if taken else None
 
 
 def _builders(situation: Situation, planner: Thread, everyone: Sequence[Thread]) -> list[Thread]:
     later = (each for each in everyone[:_MOST_READ] if each.active_at > planner.active_at)
-    return [each for each in later if state_of(situation, each).get("plan_taken") == planner.session]
+    return [each for each in later if _plan_taken(situation, each, everyone) == planner.session]
+
+
+def _plan_taken(situation: Situation, builder: Thread, everyone: Sequence[Thread]) -> str:
+    """The session whose plan it took up. Of another machine's conversation, only its first prompt can tell."""
+    if state := state_of(situation, builder):
+        return str(state.get("plan_taken", ""))
+    if not (builder.turns and builder.turns[0]["created_at"]) or builder.plan():
+        return ""
+    began, take_up = builder.turns[0]["created_at"], _take_up_in(builder.turns[0])
+    subject = [word for word in take_up.subject() if not word.startswith(tuple(each.name for each in hosts.HOSTS))]
+    if not (take_up.wants_plan or (take_up.continues and subject)):
+        return ""
+    since = clock.stamp(clock.seconds(began) - _WAITS_SECONDS)
+    meant = [
+        each.session
+        for each in everyone[:_MOST_READ]
+        if each.active_at > since and (plan := each.plan()) and since < plan["created_at"] < began
+        if each.count_held(subject, ()) * 2 >= len(subject)
+    ]
+    # To tell of progress on the wrong plan is worse than to tell of none.
+    return meant[0] if len(meant) == 1 else ""
+
+
+def _progress(builder: Thread) -> list[Episode]:
+    """However short it is, the answer to "implement the plan" says how far that got."""
+    return builder.last(2) or [turn for turn in builder.turns if _take_up_in(turn).wants_plan][-1:]
+
+
+def _take_up_in(turn: Episode) -> TakeUp:
+    from setup_cli.memory.take_ups import TakeUp  # Few openings need it.
+
+    return TakeUp(Note(turn["text"]).asked)
 
 
 def _with_plan(situation: Situation, planner: Thread, everyone: Sequence[Thread]) -> Sections:
@@ -172,7 +204,7 @@ def _with_plan(situation: Situation, planner: Thread, everyone: Sequence[Thread]
     changes = [turn for turn in after if Intent(Note(turn["text"]).asked).may_change_a_plan()]
     kept = [*changes[:2], *changes[-3:], *planner.work_after(plan)[-1:]]
     since = [turn for turn in after if turn in kept]
-    since += [turn for builder in _builders(situation, planner, everyone)[:1] for turn in builder.last(2)]
+    since += [turn for builder in _builders(situation, planner, everyone)[:1] for turn in _progress(builder)]
     yield from _turns(situation, "Since the plan below:", [excerpts.of_turn(turn, 300) for turn in since])
     situation.conversation.plan_taken = planner.session if planner.session != situation.event.session else ""
     yield from plans.whole(situation, plan)

@@ -6,7 +6,7 @@ import time
 from zlib import crc32
 
 from setup_cli.base import clock
-from setup_cli.base.text import shorten
+from setup_cli.base.text import counted, shorten
 from setup_cli.hosts import events
 from setup_cli.memory import rules as stored_rules
 from setup_cli.memory.frame import Recalled, Section, entry, inert
@@ -54,7 +54,8 @@ def new_rules(situation: Situation) -> Sections:
 def count_of_replaced_rules(situation: Situation) -> Sections:
     """Say only how many were replaced, since an opening must not hold their words."""
     if found := [record for record, _ in _replaced_lately(situation)]:
-        yield f"{len(found)} older rule(s) were replaced lately: `memstore list --kind superseded` shows them."
+        older = counted(len(found), "older rule was", "older rules were")
+        yield f"{older} replaced lately: see `memstore list --kind superseded`."
         yield Section("", found)
 
 

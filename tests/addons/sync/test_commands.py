@@ -144,6 +144,27 @@ def test_what_arrives_after_the_first_prompt_is_told_at_the_next_hook(user, othe
     assert "sign the commits" not in context_of(agent.fire("tool")) + agent.ask("And the tests?")
 
 
+def test_another_machine_carries_on_from_the_progress_and_does_not_announce_a_rule_again(user, other, key):
+    for host, prompt, answer in (
+        ("claude", "Plan the webhook retry rework. Always sign the commits.", plan_of(3)),
+        ("codex", "Implement the plan", "The queue is done. The backoff is next."),
+    ):
+        Agent(user, host).turn(prompt, answer)
+        user.run("flush")
+    other.run("sync")
+    agent = Agent(other, "claude")
+    told = agent.opening("Carry on with the webhook retries")
+    assert missing(told, 3) == [], agent.notices
+    assert "The backoff is next" in told
+    assert "Recalled 1 rule" in agent.notices[0]
+
+    agent.answer("The backoff is in.")
+    agent.ask("Never push to main")
+    other.run("flush")
+    agent.answer("Understood.")
+    assert [notice.split('"')[1] for notice in agent.notices if "Kept" in notice] == ["Never push to main"]
+
+
 def test_a_hook_does_not_wait_for_a_sync_that_is_running(user, key, wait_until):
     with exchange.locked(paths.locate(), 30):
         Agent(user, "claude").turn("Where does billing listen?", NOTE)

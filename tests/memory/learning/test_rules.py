@@ -130,7 +130,7 @@ def test_an_overheard_replacement_is_told_once(user, agent_of):  # noqa: F811
     assert '"Always use jest" has been replaced by "From now on use vitest' in agent.turn("Go on")
     assert "replaced" not in agent.turn("And on")
     opening = agent_of("claude").start()
-    assert "1 older rule(s) were replaced" in opening
+    assert "1 older rule was replaced" in opening
     assert "Always use jest" not in opening
 
 
