@@ -1,13 +1,18 @@
 """The host-neutral steps of a transcript."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from types import SimpleNamespace
-from typing import Any, BinaryIO, Protocol
 
 from setup_cli.base.records import Record, fresh
 from setup_cli.hosts.events import Call, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO, Protocol
 
 Row = dict[str, "Any"]
 
@@ -72,27 +77,29 @@ class Use(Enum):
     LAST_RESORT = auto()
 
 
-class HostTranscript(Protocol):
-    """A host's `transcript` module."""
+if TYPE_CHECKING:
 
-    USE: Use
-    # When the host rewrites one, the early turns are gone, so the rest must not take their ids.
-    DROPS_HISTORY: bool
+    class HostTranscript(Protocol):
+        """A host's `transcript` module."""
 
-    def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
-        """Parse the rows, skipping unknown ones, tool output, thinking and injected context."""
+        USE: Use
+        # When the host rewrites one, the early turns are gone, so the rest must not take their ids.
+        DROPS_HISTORY: bool
 
-    def pass_inherited(self, rows: Iterator[Row]) -> None:
-        """Take rows up to the first of a fork's own. It is for a host where only the header marks the parent's."""
+        def steps(self, rows: Iterable[Row]) -> Iterator[Step]:
+            """Parse the rows, skipping unknown ones, tool output, thinking and injected context."""
 
-    def templates(self, root: str | None) -> Iterable[str]:
-        """The texts of the user's commands, for a host whose transcript has only what a command expands to."""
+        def pass_inherited(self, rows: Iterator[Row]) -> None:
+            """Take rows up to the first of a fork's own. It is for a host where only the header marks the parent's."""
 
-    def opened(self, path: str) -> BinaryIO:
-        """The transcript as JSON Lines that only ever grow, wherever the host keeps it. Raises `OSError`."""
+        def templates(self, root: str | None) -> Iterable[str]:
+            """The texts of the user's commands, for a host whose transcript has only what a command expands to."""
 
-    def changed_at(self, path: str) -> float | None:
-        """None if there is no such transcript."""
+        def opened(self, path: str) -> BinaryIO:
+            """The transcript as JSON Lines that only ever grow, wherever the host keeps it. Raises `OSError`."""
+
+        def changed_at(self, path: str) -> float | None:
+            """None if there is no such transcript."""
 
 
 DEFAULTS = {

@@ -1,5 +1,7 @@
 """Writes episodes and their index entries. The caller holds the transaction."""
 
+from __future__ import annotations
+
 import json
 
 from setup_cli.base import clock
@@ -24,7 +26,10 @@ from setup_cli.memory.model import (
 from setup_cli.memory.reading import Condition, Reader
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.statements import rule_order
-from setup_cli.memory.types import Episode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from setup_cli.memory.types import Episode
 
 _CONTENT = ("text", "kind", "source", "session", "audience", "project", *(n for n in EXTRAS if n != "changed_at"))
 _WRITTEN = ("org", "author", "id", "size", "weight", "wording", "changed_at", "created_at", *_CONTENT)

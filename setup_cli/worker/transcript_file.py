@@ -1,14 +1,21 @@
 """Reads a JSON Lines file that a host is still writing, from where the last read stopped."""
 
+from __future__ import annotations
+
 import json
 import math
 import os
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO
 
 from setup_cli.base.nesting import MAX_DEPTH, is_too_deep
-from setup_cli.hosts.transcript import HostTranscript, Row
+from setup_cli.hosts.transcript import Row
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from setup_cli.hosts.transcript import HostTranscript
 
 # Longer lines are pasted images and tool output.
 MAX_LINE_BYTES = 8_000_000

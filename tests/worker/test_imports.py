@@ -9,7 +9,7 @@ from tests.agent import Agent, texts
 
 LIBRARIES = """
     typer rich httpx tomllib tomlkit shutil heapq filelock dataclasses inspect pathlib tempfile subprocess logging
-    asyncio glob
+    asyncio glob typing
 """
 OURS = """
     memory.llm memory.semantic service.meaning service.router backends.team.copy backends.reme worker.renaming
