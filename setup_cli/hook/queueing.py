@@ -50,7 +50,7 @@ def _put(situation: Situation, transcript_size: int, *, follows_gap: bool) -> No
         # The user may read the plan and leave for another agent, with no further event here.
         made_a_plan = any(map(events.is_plan_file, situation.event.changed_files))
         is_due = kind in _KINDS_THAT_START_THE_WORKER or was_interrupted or made_a_plan or _wants_late_recall(situation)
-        if (is_due or _may_state_a_rule(situation)) and not spool.is_being_drained(situation.folders):
+        if (_may_state_a_rule(situation) or is_due) and not spool.is_being_drained(situation.folders):
             spool.start_worker()
 
 

@@ -63,6 +63,15 @@ def test_a_rule_is_announced_at_the_end_of_its_turn_and_can_be_undone(user, agen
     assert "pnpm" not in agent_of("claude").opening()
 
 
+def test_a_rule_after_an_interrupted_turn_is_announced_too(user, agent_of):
+    agent = agent_of("claude")
+    agent.ask("Add a date picker")
+    agent.ask(RULE)
+    stored(user)
+    agent.answer("Understood.")
+    assert agent.notices[-1].startswith(f'memstore: Kept the rule "{RULE}".')
+
+
 def test_a_rule_that_no_screen_showed_is_announced_once_in_the_next_that_can(user, agent_of, monkeypatch):
     cursor = agent_of("cursor")
     cursor.turn(RULE)
