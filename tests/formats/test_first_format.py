@@ -38,7 +38,12 @@ def add(database, text, project, *, kind="note", session="", source="terminal", 
         [key, project, kind, source, session, at, text],
     )
     if kind != "superseded":
-        database.index(seq, Terms(text).indexed(), Engine(database, Viewer()).scopes(["me"], [project, None]))
+        terms, scopes = Terms(text).indexed(), Engine(database, Viewer()).scopes(["me"], [project, None])
+        if isinstance(database, sqlite.SQLiteDatabase):
+            sql = "INSERT INTO episode_index (rowid, terms, scopes) VALUES (?, ?, ?)"
+            database.execute(sql, [seq, " ".join(terms), " ".join(scopes)])
+        else:
+            database.index(seq, terms, scopes)
     return key
 
 

@@ -6,6 +6,7 @@ from setup_cli.memory import episodes
 from setup_cli.memory.engine import Engine
 from setup_cli.memory.model import Viewer
 from setup_cli.memory.search import neighbours, ranking
+from setup_cli.memory.search.terms import Terms
 
 NOON = "2026-01-05T12:00:00.000Z"
 MEMORIES = [
@@ -202,3 +203,7 @@ def test_a_question_after_a_long_log_recalls_its_statement(engine):
     log = " ".join(f"worker{n} queue{n}" for n in range(60)) * 3
     offered = engine.relevant(f"{log} Which port does the billing replica listen on?", ["p"], not_from_session=None)
     assert "The billing replica listens on port 6187" in [episode["text"] for episode in offered]
+
+
+def test_no_text_can_pose_as_a_scope_in_the_index():
+    assert not any(term.startswith("º") for term in Terms("ºs123 s123 xºs123 中ºs123 º s123").indexed())

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCHEMA_VERSION = 3
+# Scopes share the index with words, and no word starts so: see `search.terms`.
+_SCOPE_MARK = "º"
 # Of the oldest and the newest episode that should be in the index, those that are not.
 _UNINDEXED_ENDS = """
     SELECT seq FROM episodes WHERE seq IN (
@@ -145,11 +147,12 @@ class SQLiteDatabase:
         self._languages = (None, [])
         self.execute(
             "INSERT OR REPLACE INTO episode_index (rowid, terms, scopes) VALUES (?, ?, ?)",
-            [seq, " ".join(terms), " ".join(scopes)],
+            [seq, " ".join(terms), " ".join(_SCOPE_MARK + scope for scope in scopes)],
         )
 
     def newest_holding(self, term: str | None, scopes: Sequence[str], limit: int) -> list[int]:
-        query = f"({' OR '.join(scopes)})" + (f" AND {self._in_any_form(term)}" if term else "")
+        mark = "" if self._views else _SCOPE_MARK  # A store that has yet to be migrated has none.
+        query = _any_of(*(mark + scope for scope in scopes)) + (f" AND {self._in_any_form(term)}" if term else "")
         sql = "SELECT rowid FROM episode_index WHERE episode_index MATCH ? ORDER BY rowid DESC LIMIT ?"
         return [seq for (seq,) in self.execute(sql, [query, limit])]
 

@@ -23,7 +23,8 @@ STEPS: list[shared_schema.Step] = [
         "DROP TRIGGER unindex",
         "ALTER TABLE episode_index RENAME TO first_index",
         "CREATE VIRTUAL TABLE episode_index USING fts5 (terms, scopes, tokenize = 'porter ascii', detail = none)",
-        "INSERT INTO episode_index (rowid, terms, scopes) SELECT rowid, terms, scopes FROM first_index",
+        "INSERT INTO episode_index (rowid, terms, scopes) "
+        "SELECT rowid, terms, 'º' || replace(scopes, ' ', ' º') FROM first_index",
         "DROP TABLE first_index",
         _UNINDEX,
         *shared_schema.origin_columns(time="TEXT"),
