@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from setup_cli.server.identity import people, tokens
-from setup_cli.server.orgs import members
+from setup_cli.server.orgs import invitations, members
 from setup_cli.server.orgs.admin import OPERATOR, OrgAdmin
 from tests.server.harness import Someone
 from tests.server.visitor import PASSWORD, Visitor
@@ -45,6 +45,18 @@ def test_a_link_used_by_many_at_once_makes_one_account(server):
         replies = pool.map(lambda n: Visitor(server).submit(link, password=f"{PASSWORD}{n}"), range(5))
     assert sorted(reply.status_code for reply in replies) == [200, 404, 404, 404, 404]
     assert len(people.with_address(server.db, BOB)) == 1
+
+
+def test_a_link_that_is_used_during_a_request_says_so(server, monkeypatch):
+    link, late, takes_a_password = invite(server), Visitor(server), invitations.takes_a_password
+
+    def after_someone_else(*arguments):
+        monkeypatch.setattr(invitations, "takes_a_password", takes_a_password)
+        assert Visitor(server).submit(link, password=PASSWORD).status_code == 200
+        return takes_a_password(*arguments)
+
+    monkeypatch.setattr(invitations, "takes_a_password", after_someone_else)
+    assert late.submit(link, password=EVES_PASSWORD).status_code == 404
 
 
 @pytest.mark.parametrize("how", ["expired", "replaced", "withdrawn"])

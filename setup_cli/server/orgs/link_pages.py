@@ -34,6 +34,7 @@ def accept_invitation(
     invitation = invitations.find(db, secret)
     onward = partial(takeover_pages.next_page, f"/orgs/{invitation.org}", chosen_org=invitation.org)
     if _step(request, db, invitation) != "sign_up":
+        invitations.find(db, secret)  # Again: the account may be one that this link has made meanwhile.
         with browser.transaction(request, db) as person:
             return browser.redirect(onward(invitations.accept(db, secret, person)))
     if problem := passwords.problem(password):
