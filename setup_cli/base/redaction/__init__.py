@@ -63,14 +63,14 @@ def known_by_shape(text: str) -> list[tuple[int, int]]:
 @lru_cache(_RECENT_TEXTS)
 def known_by_context(text: str) -> tuple[tuple[int, int], ...]:
     """Those that only the words around them give away."""
-    spans, found = [], clues.found_in(text.casefold())
-    if not (found or clues.has_fields(text)):
+    spans, found, has_fields = [], clues.found_in(text.casefold()), clues.has_fields(text)
+    if not (found or has_fields):
         return ()
     if not found.isdisjoint(clues.LABELS):
         from setup_cli.base.redaction import labelled
 
         spans += labelled.find(text)
-    if (names := clues.places(found)) or clues.has_fields(text):
+    if (names := clues.places(found)) or has_fields:
         from setup_cli.base.redaction import places
 
         spans += places.find(text, names)

@@ -42,7 +42,7 @@ _TURNS = (CONVERSATION, TRACE)
 
 
 def passage(text: str) -> Passage:
-    words = [word.casefold() for word in re.findall(_WORD, text)]
+    words = _folded_words(text)
     is_distinctive = len("".join(words).encode()) >= _SHORTEST_PASSAGE
     return (len(words), _digest(words)) if is_distinctive else (0, "")
 
@@ -68,11 +68,7 @@ def without_passages(text: str, passages: Collection[Passage]) -> str:
 
 def rough_test(texts: Mapping[Passage, str]) -> Callable[[str], bool]:
     """A quick test that whatever quotes one of these passages passes. One whose text is '' lets everything pass."""
-    sought = [
-        sorted({word.casefold() for word in re.findall(_WORD, text)}, key=len, reverse=True)
-        for (length, _), text in texts.items()
-        if length
-    ]
+    sought = [sorted(set(_folded_words(text)), key=len, reverse=True) for (length, _), text in texts.items() if length]
 
     def may_hold(text: str) -> bool:
         folded = text.casefold()
@@ -223,12 +219,15 @@ class Tombstones:
         )
 
 
+def _folded_words(text: str) -> list[str]:
+    if text.isascii():
+        return text.lower().translate(_NOT_IN_WORDS).split()
+    return [word.casefold() for word in re.findall(_WORD, text)]
+
+
 def _holds_any(text: str, lengths: Mapping[str, set[int]], passages: Collection[Passage]) -> bool:
     """Most texts hold none, and this tells in a fraction of the time that cutting takes."""
-    if text.isascii():
-        words = text.lower().translate(_NOT_IN_WORDS).split()
-    else:
-        words = [word.casefold() for word in re.findall(_WORD, text)]
+    words = _folded_words(text)
     return any(
         (length, _digest(words[start : start + length])) in passages
         for start, code in enumerate(map(zlib.crc32, map(str.encode, words)))
