@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from setup_cli.base import clock, projects
 from setup_cli.base.errors import MemstoreError
-from setup_cli.base.redaction import drop_private
+from setup_cli.base.redaction import drop_private, known_by_context
 from setup_cli.base.text import condensed, one_line
 from setup_cli.memory import episodes
 from setup_cli.memory.learning import traces
@@ -97,7 +97,8 @@ def cleaned(text: str) -> str:
 
 
 def cleaned_of_secrets(text: str, transcript: str) -> str:
-    return repeated_secrets.without_repeats(cleaned(text), repeated_secrets.marks_of_secrets(transcript))
+    marks = repeated_secrets.marks_of_secrets(transcript, known_by_context(transcript))
+    return repeated_secrets.without_repeats(cleaned(text), marks)
 
 
 def has_private_part(text: str) -> bool:

@@ -1,12 +1,17 @@
 """Removes private parts and secrets. Hooks and the worker do it alike, so that their texts match."""
 
-from setup_cli.base.redaction import drop_private, redact
+from functools import lru_cache, partial
+
+from setup_cli.base.redaction import drop_private, known_by_context, redact
 from setup_cli.base.text import storable, without_spans
 from setup_cli.memory import frame
 
 _MAX_TEXT = 64_000
 # Tells the worker that something private was there.
 _WAS_PRIVATE = "<private></private>"
+# A turn's texts are each looked at several times in a row. The server, which lives long, cleans without these.
+_by_context = lru_cache(16)(known_by_context)
+_redact = lru_cache(16)(partial(redact, by_context=_by_context))
 
 
 class Cleaner:
@@ -17,9 +22,10 @@ class Cleaner:
 
     def learn(self, seen: str) -> None:
         """Mark the secrets in what the model has seen, since it may repeat them with no label."""
-        from setup_cli.state import repeated_secrets  # Most prompts hold no secret, and follow none.
+        if spans := _by_context(seen := _shortened(seen)):
+            from setup_cli.state import repeated_secrets  # Most texts hold no secret, and follow none.
 
-        self.add(repeated_secrets.marks_of_secrets(_shortened(seen)))
+            self.add(repeated_secrets.marks_of_secrets(seen, spans))
 
     def learn_from_call(self, arguments: object, output: str) -> None:
         self.learn("\n".join(_lines(arguments)))
@@ -37,7 +43,7 @@ class Cleaner:
             self.learn(text)
             self.add(repeated_secrets.marks_of_private(_shortened(text), shown))
         public = without_frames(storable(_shortened(shown)))
-        if (redacted := redact(public)) != public:
+        if (redacted := _redact(public)) != public:
             self.learn(public)
         return self.without_repeats(redacted)
 

@@ -7,12 +7,14 @@ import re
 from collections import Counter
 from zlib import crc32
 
-from setup_cli.base.redaction import REDACTED, known_by_context, known_by_shape
+from setup_cli.base.redaction import REDACTED, Spans, known_by_shape
 
 _OFTEN = 3
 # A longer secret is known by its start.
 _LONGEST = 64
-_SIGN = r"""[\s"'`=:@/(),;<>\[\]{}*]"""
+_SIGNS = r"""\s"'`=:@/(),;<>\[\]{}*"""
+_SIGN = f"[{_SIGNS}]"
+_IN_A_WORD = frozenset("0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<= -p))\S"
 # Everyone's first password, and a word that the conversation needs.
 _ORDINARY = """
@@ -22,8 +24,8 @@ _ORDINARY = """
 """
 
 
-def marks_of_secrets(text: str) -> list[int]:
-    secrets = Counter(text[start:end] for start, end in known_by_context(text))
+def marks_of_secrets(text: str, known_by_context: Spans) -> list[int]:
+    secrets = Counter(text[start:end] for start, end in known_by_context)
     # Source code can seem to label a word such as `wrapper`, which it then goes on using.
     unlabelled = Counter(re.findall(r"[A-Za-z]++", text)) - secrets if secrets else secrets
     marks = []
@@ -45,13 +47,14 @@ def marks_of_private(text: str, public: str) -> list[int]:
 def without_repeats(text: str, marks: list[int]) -> str:
     known, lengths = set(marks), sorted({mark >> 16 & 0xFFFF for mark in marks}, reverse=True)
     sums = {mark & 0xFFFF for mark in marks}
-    ends = {sign.start() for sign in re.finditer(r"[^A-Za-z0-9]|\Z", text)}
+    # Most secrets have no sign in them, and most words are too short to be one.
+    has_room = "" if not marks or any(mark >> 32 for mark in marks) else f"(?=[^{_SIGNS}]{{{lengths[-1]}}})"
     kept, position = [], 0
-    for start in (first.start() for first in re.finditer(_START, text)):
+    for start in (first.start() for first in re.finditer(has_room + _START, text)):
         for length in lengths if start >= position else ():
-            if start + length in ends or length == _LONGEST:
+            if text[start + length : start + length + 1] not in _IN_A_WORD or length == _LONGEST:
                 piece = text[start : start + length]
-                if _sum(piece) in sums and _mark(piece) in known:
+                if len(piece) == length and _sum(piece) in sums and _mark(piece) in known:
                     kept += [text[position:start], REDACTED]
                     position = start + length if length != _LONGEST else _end_of_word(text, start + length)
                     break

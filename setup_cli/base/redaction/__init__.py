@@ -6,7 +6,7 @@ matches a possessive group wrongly.
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
 
 from setup_cli.base.redaction import clues
 
@@ -14,19 +14,8 @@ REDACTED = "[REDACTED]"
 
 _PRIVATE_TAG = r"(?i)<(/?)private(?:\s++[\w-]++=[^<>]*+)?\s*+>"
 _MOST_PASSES = 5
-# A turn's texts are each looked at several times in a row: to learn their secrets, and for a note and a trace.
-_RECENT_TEXTS = 16
 
-
-@lru_cache(_RECENT_TEXTS)
-def redact(text: str) -> str:
-    """Drop private passages and replace each secret with [REDACTED]."""
-    # A replacement changes what stands beside its neighbours, which can show another secret.
-    for _ in range(_MOST_PASSES):
-        before, text = text, _replace_secrets(drop_private(text))
-        if text == before:
-            break
-    return text
+Spans = list[tuple[int, int]]
 
 
 def drop_private(text: str) -> str:
@@ -47,25 +36,24 @@ def drop_private(text: str) -> str:
     return "".join(kept)
 
 
-def known_by_shape(text: str) -> list[tuple[int, int]]:
+def known_by_shape(text: str) -> Spans:
     spans, long_words = [], clues.long_words(text)
     if "PRIVATE KEY" in text or (long_words and clues.has_key(long_words)):
         from setup_cli.base.redaction import formats
 
         spans += formats.find(text)
-    if long_words and clues.has_long_word(long_words):
+    if long_words and clues.has_long_run(long_words):
         from setup_cli.base.redaction import randomness
 
         spans += randomness.find(text)
     return spans
 
 
-@lru_cache(_RECENT_TEXTS)
-def known_by_context(text: str) -> tuple[tuple[int, int], ...]:
+def known_by_context(text: str) -> Spans:
     """Those that only the words around them give away."""
     spans, found, has_fields = [], clues.found_in(text.casefold()), clues.has_fields(text)
     if not (found or has_fields):
-        return ()
+        return []
     if not found.isdisjoint(clues.LABELS):
         from setup_cli.base.redaction import labelled
 
@@ -78,13 +66,23 @@ def known_by_context(text: str) -> tuple[tuple[int, int], ...]:
         from setup_cli.base.redaction import prose
 
         spans += prose.find(text, forms)
-    return tuple(spans)
+    return spans
 
 
-def _replace_secrets(text: str) -> str:
+def redact(text: str, by_context: Callable[[str], Spans] = known_by_context) -> str:
+    """Drop private passages and replace each secret with [REDACTED]."""
+    # A replacement changes what stands beside its neighbours, which can show another secret.
+    for _ in range(_MOST_PASSES):
+        before, public = text, drop_private(text)
+        if (text := _replaced(public, known_by_shape(public) + by_context(public))) == before:
+            break
+    return text
+
+
+def _replaced(text: str, secrets: Spans) -> str:
     kept: list[str] = []
     position = 0
-    for start, end in sorted([*known_by_shape(text), *known_by_context(text)]):
+    for start, end in sorted(secrets):
         if start > position or not kept:
             kept += [text[position:start], REDACTED]
         position = max(position, end)

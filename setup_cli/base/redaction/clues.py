@@ -64,6 +64,8 @@ PROSE = {
 # The ends of the words that make a secret of a "code" or a "token" after them.
 _KINDS_OF_CODE = ("in", "time", "tor", "sms", "tion", "security", "access", "auth", "reset", "pairing", "device")
 
+_SIGNS_TO_SPACES = dict.fromkeys(b".,:;()[]{}\"'`", " ")
+
 _ALL = {*LABELS, *(clue for table in (PLACES, PROSE) for row in table.values() for clue in row)}
 # Most clues hold one of these, and need not be looked for in a text that does not.
 _STEMS = ("pass", "code", "key", "auth", "sql", "log", "sig", "hook", "$", "@")
@@ -81,19 +83,20 @@ def places(found: set[str]) -> list[str]:
 
 
 def prose_forms(text: str, found: set[str]) -> list[str]:
-    return [name for name, row in PROSE.items() if not found.isdisjoint(row) and _may_have_a_value(name, text)]
-
-
-def _may_have_a_value(form: str, text: str) -> bool:
     """People often speak of keys and code, but the secret ones have digits."""
-    if "password" in form:
-        return True
+    forms = [name for name, row in PROSE.items() if not found.isdisjoint(row)]
     if not _has_digit(text):
-        return False
-    if form.startswith("key"):
-        runs = re.findall(r"[\w+=-]{16,}", long_words(text))
-        return any(_has_digit(run) or run.count("-") > 3 for run in runs)  # Or is a UUID.
-    return form not in ("code", "code first") or _names_a_code(text)
+        return [name for name in forms if "password" in name]
+    if "key" in forms and not _may_have_a_key(text):
+        forms = [name for name in forms if name not in ("key", "key first")]
+    if "code" in forms and not _names_a_code(text):
+        forms = [name for name in forms if name not in ("code", "code first")]
+    return forms
+
+
+def _may_have_a_key(text: str) -> bool:
+    runs = re.findall(r"[\w+=-]{16,}", long_words(text))
+    return any(_has_digit(run) or run.count("-") > 3 for run in runs)  # Or is a UUID.
 
 
 def _has_digit(text: str) -> bool:
@@ -116,8 +119,9 @@ def has_key(text: str) -> bool:
     return any(map(text.__contains__, KEYS))
 
 
-def has_long_word(text: str) -> bool:
-    return max(map(len, text.split()), default=0) >= SHORTEST_RANDOM
+def has_long_run(text: str) -> bool:
+    """A random string has none of the signs of code and prose."""
+    return max(map(len, text.translate(_SIGNS_TO_SPACES).split()), default=0) >= SHORTEST_RANDOM
 
 
 def has_fields(text: str) -> bool:

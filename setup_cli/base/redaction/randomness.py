@@ -15,7 +15,7 @@ _FOLLOWERS = (
 )
 _COMMON_PAIRS = {row[0] + follower for row in _FOLLOWERS.split() for follower in row[2:]}
 
-_RUN = rf"[A-Za-z0-9+/_-]{{{SHORTEST},}}+={{0,2}}"
+_RUN = rf"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{{{SHORTEST},}}+={{0,2}}"
 _DIGEST = r"(?i)(?:sha\d{1,3}|md5|h1)[-:=]"
 _HEX = r"(?<![A-Za-z0-9])(?:0x|g)?(?:[0-9a-f]{4,}+|[0-9A-F]{4,}+)(?![A-Za-z0-9])"
 _FILE_PATH = r"/(?:Users|Volumes|home|nix|opt|private|root|tmp|usr|var)/"

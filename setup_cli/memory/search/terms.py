@@ -37,6 +37,7 @@ _EVERYDAY_WORDS = frozenset(
 )
 
 EVERYDAY_WEIGHT = 0.3
+_LESSER_MEANINGS = dict.fromkeys(_EVERYDAY_WORDS, EVERYDAY_WEIGHT) | dict.fromkeys(_STOP_WORDS, 0)
 _MAX_TERM_LENGTH = 64
 # No word starts so, since folding turns "º" into "o". To the databases it is a letter.
 _NUMBER_MARK = "nº"
@@ -69,9 +70,8 @@ class Terms:
         plain = _without_accents(text)
         spaced = plain if plain.isascii() else self._take_unspaced_scripts(plain)
         for token in dict.fromkeys(spaced.translate(_SEPARATORS_TO_SPACES).split()):
-            if token.isalpha() and token.islower() and token.isascii():  # As most are.
-                word = token[:_MAX_TERM_LENGTH]
-                self.words[word] = _meaning(word)
+            if token.isalpha() and token.islower() and token.isascii() and len(token) > 1:  # As most are.
+                self.words[token[:_MAX_TERM_LENGTH]] = _LESSER_MEANINGS.get(token, 1)
             else:
                 self._take_token(token)
         if languages.may_be_foreign(text):
@@ -176,8 +176,8 @@ def of_any_quotation(passage: str) -> list[tuple[str, ...]]:
 
 
 def _meaning(word: str) -> float:
-    is_everyday = word in _EVERYDAY_WORDS or len(word) == 1 or (len(word) < 3 and word.isdigit())
-    return 0 if word in _STOP_WORDS else EVERYDAY_WEIGHT if is_everyday else 1
+    is_slight = len(word) == 1 or (len(word) < 3 and word.isdigit())
+    return _LESSER_MEANINGS.get(word, EVERYDAY_WEIGHT if is_slight else 1)
 
 
 def _without_leading_zeros(word: str) -> str:
