@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def has_work(folders: paths.Folders) -> bool:
-    return bool(spool.waiting(folders) or recall_spool.waiting(folders) or Checkouts(folders).unmoved())
+    return bool(spool.waiting(folders) or recall_spool.waiting(folders) or Checkouts(folders, about=[]).unmoved())
 
 
 def catch_up(folders: paths.Folders, *, to_write: bool = True) -> list[Item]:

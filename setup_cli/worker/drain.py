@@ -30,7 +30,7 @@ def drain(folders: Folders) -> list[Item]:
     try:
         with Writers(folders) as writers:
             while True:
-                waiting, renamed = spool.waiting(folders), Checkouts(folders).unmoved()
+                waiting, renamed = spool.waiting(folders), Checkouts(folders, about=[]).unmoved()
                 if renamed:
                     from setup_cli.worker import renaming
 

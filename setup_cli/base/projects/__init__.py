@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from setup_cli.base import homes
 from setup_cli.base.projects import git, names
 from setup_cli.base.projects.checkouts import BY_FOLDER_NAME as BY_FOLDER_NAME
 from setup_cli.base.projects.checkouts import Checkouts
@@ -86,8 +87,11 @@ def here(folders: Folders) -> Project:
 
 def at(folders: Folders, folder: str, *, remember: bool = True) -> Project:
     """Return the folder's project. A new checkout is recorded only with `remember`; a rename always is."""
-    checkouts = Checkouts(folders)
-    project = _project_at(checkouts, os.path.realpath(folder))
+    place = git.Place(folder := os.path.realpath(folder), os.path.realpath(homes.current()))
+    checkouts = Checkouts(folders, about=[place.path])
+    project = _project_at(checkouts, folder, place)
+    if not checkouts.is_whole and (checkouts.has_changed or checkouts.has_news or project.parent):
+        project = _project_at(checkouts := Checkouts(folders), folder, place)
     _save(checkouts, remember=remember)
     return project
 
@@ -158,8 +162,8 @@ def _save(checkouts: Checkouts, *, remember: bool) -> None:
             pass  # Reading memory must work on a full disk; the next call writes it.
 
 
-def _project_at(checkouts: Checkouts, folder: str) -> Project:
-    place = git.Place(folder, checkouts.home)
+def _project_at(checkouts: Checkouts, folder: str, place: git.Place | None = None) -> Project:
+    place = place or git.Place(folder, checkouts.home)
     found_as, *aliases = place.names()
     key = checkouts.update(place, found_as)
     project = of(checkouts, checkouts.all[key]["name"])

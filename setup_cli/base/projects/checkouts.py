@@ -6,7 +6,7 @@ import os
 from zlib import crc32
 
 from setup_cli.base import clock, files, homes
-from setup_cli.base.projects import git, marks
+from setup_cli.base.projects import excerpt, git, marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,10 +44,13 @@ BY_FOLDER_NAME = "(folder) "
 
 
 class Checkouts:
-    def __init__(self, folders: Folders) -> None:
+    def __init__(self, folders: Folders, *, about: list[str] | None = None) -> None:
+        """With `about`, it may hold only what bears on the checkouts at those paths, and is then not to be saved."""
         self._file, self._first_file = folders.in_data("checkouts.json"), folders.in_data(_FIRST_FILE)
         self.home = os.path.realpath(homes.current())
-        stored = files.read_json(self._file)
+        stored = {} if about is None or folders.move else excerpt.about(self._file, about)
+        self.is_whole = not stored
+        stored = stored or files.read_json(self._file)
         self.has_changed = self.has_news = False
         self.all: dict[str, Checkout] = stored.get("checkouts", {})
         # Names that begin with BY_FOLDER_NAME, under which something has been imported that no repository has yet.
@@ -63,6 +66,7 @@ class Checkouts:
                 checkout["path"], checkout["marks"] = path, {}  # A copy's files have new dates.
 
     def save(self) -> None:
+        assert self.is_whole, "the other checkouts would be lost"
         stored = {"version": VERSION, "checkouts": self.all, "expected": self.expected, "home_name": self._home_name}
         files.write_json(self._file, stored, durable=self.has_news)
         files.remove(self._first_file)
