@@ -48,13 +48,14 @@ def test_our_modules_and_pythons_come_from_the_pack_wherever_it_has_moved(progra
     assert imported(program) == ["memstore", "True", "True", str(program / "setup_cli/base/tool_names.py")]
 
 
-@pytest.mark.parametrize("name", ["memstorE", "a longer name"], ids=["date", "size"])
-def test_a_changed_source_is_read_anew(program, name):
-    source = program / "setup_cli/base/tool_names.py"
-    before = source.stat()
-    source.write_text(source.read_text().replace('"memstore"', repr(name.replace(" ", "_"))))
-    os.utime(source, (before.st_atime, before.st_mtime + (10 if source.stat().st_size == before.st_size else 0)))
-    assert imported(program)[:3] == [name.replace(" ", "_"), "False", "True"]
+@pytest.mark.parametrize(("added", "later"), [("", 10), ("# more", 0)], ids=["date", "size"])
+def test_a_release_that_pip_installs_over_it_is_read_anew(program, added, later):
+    source, top = program / "setup_cli/base/tool_names.py", program / "setup_cli/__init__.py"
+    source.write_text(source.read_text().replace('"memstore"', '"another"'))
+    before = top.stat()
+    top.write_text(top.read_text() + added)
+    os.utime(top, (before.st_atime, before.st_mtime + later))
+    assert imported(program)[:3] == ["another", "False", "False"]
 
 
 @pytest.mark.parametrize(
@@ -64,9 +65,10 @@ def test_a_changed_source_is_read_anew(program, name):
         lambda whole: whole[:100],
         lambda whole: whole[:-1],
         lambda whole: bytes(len(whole)),
+        lambda whole: whole[: (start := 4 + int.from_bytes(whole[:4]))] + bytes(len(whole) - start),
         lambda whole: whole.replace(sys.version.encode(), sys.version.encode()[::-1]),
     ],
-    ids=["empty", "index cut short", "code cut short", "zeros", "of another Python"],
+    ids=["empty", "index cut short", "code cut short", "zeros", "code of zeros", "of another Python"],
 )
 def test_an_unsound_pack_is_passed_over(program, damage):
     pack_of(program).write_bytes(damage(pack_of(program).read_bytes()))

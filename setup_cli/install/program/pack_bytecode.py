@@ -6,24 +6,29 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import CodeType
 
 from setup_cli import packed_bytecode
 
 # What these import of the standard library is packed too.
-_STARTED_OFTEN = ("hook.answer", "hook.recall", "base.processes", "service.run_worker", "worker.code_files.stale_files")
+_STARTED_OFTEN = (
+    *("hook.answer", "hook.responder", "hook.queueing", "state.situation", "hook.news", "hook.sections.matches"),
+    *("base.processes", "service.run_worker", "worker.code_files.stale_files"),
+)
 # The index is read at every start, so it leaves out what neither a hook nor the worker imports.
 _LEFT_OUT = ("cli", "doctor", "install", "server", "web")
 
 
 def write() -> None:
-    index: dict[str, packed_bytecode.Entry] = {}
+    index: dict[str, int] = {}
     code = bytearray()
-    for name, source in (_standard_modules() | _our_modules()).items():
-        found, start = source.stat(), len(code)
-        code += marshal.dumps(SourceFileLoader(name, str(source)).get_code(name))
+    modules = _standard_modules() | _our_modules()
+    # In the order of their use, so that a hook touches few of the file's pages.
+    for name, source in ({name: modules[name] for name in sys.modules if name in modules} | modules).items():
+        index[name] = len(code)
         relative = os.path.relpath(source, packed_bytecode.root_of(name))
-        index[name] = (relative, found.st_size, int(found.st_mtime), start, len(code))
-    head = marshal.dumps((sys.version, len(code), index))
+        code += marshal.dumps((relative, _compiled(name, source)))
+    head = marshal.dumps((packed_bytecode.made_for(), len(code), index))
     pack = Path(packed_bytecode.PATH)
     pack.parent.mkdir(exist_ok=True)
     # Running processes have the old one mapped, so it is never written over.
@@ -33,6 +38,12 @@ def write() -> None:
         file.flush()
         os.fsync(file.fileno())
     unfinished.replace(pack)
+
+
+def _compiled(name: str, source: Path) -> CodeType:
+    """The standard library's long docstrings are left out, as `python -OO` does."""
+    level = 0 if name.startswith("setup_cli") else 2
+    return compile(source.read_bytes(), source, "exec", dont_inherit=True, optimize=level)
 
 
 def _our_modules() -> dict[str, Path]:
