@@ -35,7 +35,7 @@ def candidates(reader: Reader, query: str, projects: Sequence[str]) -> list[Epis
     """Find the fixes for errors that the query holds, and advice, scored by usefulness from 0 to 1."""
     from setup_cli.memory.retractions import Retractions  # No hook calls this.
 
-    fixes = known_fixes.for_errors_in(query, known_fixes.stored(reader, projects))
+    fixes = known_fixes.for_errors_in(query, reader, projects)
     scored: list[Episode] = [{**fix, "score": 1.0} for fix in fixes]
     return scored + list(map(Retractions([reader]).taken_out_of, for_a_task(reader, query, projects)))
 

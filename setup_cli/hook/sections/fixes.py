@@ -19,11 +19,11 @@ _MOST_AT_ONCE = 2
 
 def for_an_error(situation: Situation, text: str) -> Sections:
     """`text` is a failed call's output, or a prompt. The session notes these as advice, so that they are judged."""
-    fixes, root = _stored(situation), situation.project.root
-    found = known_fixes.for_errors_in(text.replace(f"{root}/", "") if root else text, fixes)
+    text = text.replace(f"{root}/", "") if (root := situation.project.root) else text
+    found = [fix for reader in situation.readers for fix in known_fixes.for_errors_in(text, reader, situation.names)]
     # Until it is compacted, the agent has its own conversation in view.
-    in_view = situation.session_in_view()
-    yield _section("Met before:", [fix for fix in found if fix["session"] != in_view], fixes, situation, ADVICE)
+    if found := [fix for fix in found if fix["session"] != situation.session_in_view()]:
+        yield _section("Met before:", found, _stored(situation), situation, ADVICE)
 
 
 def often_needed(situation: Situation) -> Sections:

@@ -37,9 +37,12 @@ def stored(reader: Reader, projects: Sequence[str]) -> list[Episode]:
     return reader.where(reader.own(Selection(projects=projects, kinds=[FIX])), _MOST_READ)
 
 
-def for_errors_in(text: str, fixes: Sequence[Episode]) -> list[Episode]:
-    """Those whose error is in a command's output, or in a prompt."""
-    if not fixes:
+def for_errors_in(text: str, reader: Reader, projects: Sequence[str]) -> list[Episode]:
+    """Those whose error is in a command's output, or in a prompt. Each prompt asks, so only their texts are read."""
+    where, values = reader.own(Selection(projects=projects))
+    # With the kind spelled out, SQLite finds all that it needs in the index of fixes.
+    sql = f"SELECT id, text FROM episodes WHERE {where} AND kind = '{FIX}' ORDER BY created_at DESC, seq DESC LIMIT ?"
+    if not (fixes := reader.database.execute(sql, [*values, _MOST_READ])):
         return []
     from setup_cli.memory.learning import errors
 
@@ -48,8 +51,9 @@ def for_errors_in(text: str, fixes: Sequence[Episode]) -> list[Episode]:
     words = errors.stable_words(text)
     present = set(words)
     # This first test is the quicker by far.
-    likely = (fix for fix in fixes if not present.isdisjoint(error_of(fix["text"]).lower().replace(":", " ").split()))
-    return [fix for fix in likely if errors.occurs(errors.signature(error_of(fix["text"])), words)]
+    likely = (each for each in fixes if not present.isdisjoint(error_of(each[1]).lower().replace(":", " ").split()))
+    met = (key for key, fix in likely if errors.occurs(errors.signature(error_of(fix)), words))
+    return list(filter(None, map(reader.get, met)))
 
 
 def often_needed(fixes: Iterable[Episode]) -> list[Episode]:

@@ -28,6 +28,8 @@ STEPS: list[shared_schema.Step] = [
         "DROP TABLE first_index",
         _UNINDEX,
         *shared_schema.origin_columns(time="TEXT"),
+        "CREATE INDEX fixes ON episodes (org, author, project, kind, created_at, checkout, id, text) "
+        "WHERE kind = 'fix'",
         "CREATE TABLE vectors (seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE, vector BLOB NOT NULL)",
     ],
 ]
