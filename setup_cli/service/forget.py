@@ -91,24 +91,33 @@ def _wiping_afterwards(folders: paths.Folders, lock_timeout: float) -> Iterator[
             with erasure_flags.putting_off(Viewer().org):
                 yield
         except MemstoreError:
-            with suppress(MemstoreError):
-                try:
-                    _wipe(folders)  # Some may have gone before this one failed.
-                except CannotWrite:
-                    forgetting.leave_the_wipe(folders)
+            _wipe_what_went_before_a_failure(folders)
             raise
-        try:
-            _wipe(folders)
-        except CannotWrite as error:
-            forgetting.end(folders)
-            forgetting.leave_the_wipe(folders)
-            raise CannotWrite(
-                f"It is forgotten, but its text is still in the store's files. {error} The next command takes it out."
-            ) from error
-        except MemstoreError:  # The user is told, and no other command is to fail for it.
-            forgetting.end(folders)
-            raise
+        _wipe_and_end(folders)
+
+
+def _wipe_what_went_before_a_failure(folders: paths.Folders) -> None:
+    try:
+        _wipe(folders)
+    except CannotWrite:
+        forgetting.leave_the_wipe(folders)
+    except MemstoreError:
+        pass  # The first failure is the one to tell.
+
+
+def _wipe_and_end(folders: paths.Folders) -> None:
+    try:
+        _wipe(folders)
+    except CannotWrite as error:
         forgetting.end(folders)
+        forgetting.leave_the_wipe(folders)
+        raise CannotWrite(
+            f"It is forgotten, but its text is still in the store's files. {error} The next command takes it out."
+        ) from error
+    except MemstoreError:  # The user is told, and no other command is to fail for it.
+        forgetting.end(folders)
+        raise
+    forgetting.end(folders)
 
 
 def _wipe(folders: paths.Folders) -> None:

@@ -143,7 +143,7 @@ def test_fuzz_no_forgotten_word_is_left_in_any_file(path, how, seed, monkeypatch
 def test_copies_that_secure_delete_leaves_in_unused_space_go_too(store, path):
     store.write(1_500, rewrites=0.7)
     gone = store.delete(len(store.turns) // 2)
-    segments.drop_deleted(store.database)
+    segments.merge_all(store.database, leaves_no_deleted_word=True)
     store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     assert gone & in_files(path), "SQLite has left no copy, so this shows nothing"
     assert not store.wipe()
@@ -210,7 +210,7 @@ def test_fuzz_others_write_meanwhile_and_lose_nothing(store, path, seed):
 def test_a_connection_does_not_write_back_the_leftovers_in_its_cache(store, path):
     store.write(1_500, rewrites=0.7)
     gone = store.delete(len(store.turns) // 2)
-    segments.drop_deleted(store.database)
+    segments.merge_all(store.database, leaves_no_deleted_word=True)
     store.database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     store.database.execute("PRAGMA cache_size = 100000")
     store.check_the_rest()

@@ -19,7 +19,7 @@ NEEDS_VACUUM, IS_BEING_READ = 3, 4
 
 def erase_deleted(database: Database, path: str) -> None:
     with segments.as_the_only_merger(path, _LONGEST_WAIT_FOR_ANOTHER):
-        segments.drop_deleted(database)
+        segments.merge_all(database, leaves_no_deleted_word=True)
         if not (_is_for_wiping(database) and _wipe(database, path)):
             database.execute("VACUUM")
         _empty_the_log(database, path)

@@ -42,31 +42,15 @@ def as_the_only_merger(path: str, lock_timeout: float) -> AbstractContextManager
     return nullcontext() if path == ":memory:" else locks.held(f"{path}.lock", lock_timeout)
 
 
-def merge_all(database: Database) -> None:
+def merge_all(database: Database, *, leaves_no_deleted_word: bool = False) -> None:
     """In short transactions, between which others can write."""
     with database.transaction():
-        is_done = _start(database)
-    _finish(database, is_done)
-
-
-def drop_deleted(database: Database) -> None:
-    """Merge all segments, so that no word of a deleted entry is left."""
-    with database.transaction():
-        if not _would_merge_to_the_top(_levels(database)):
+        levels = _levels(database)
+        if len(levels) > _MOST_LEVELS or (leaves_no_deleted_word and not _would_merge_to_the_top(levels)):
             _command(database, "rebuild")
-        is_done = _start(database)
-    _finish(database, is_done)
-
-
-def _start(database: Database) -> bool:
-    if len(_levels(database)) > _MOST_LEVELS:
-        _command(database, "rebuild")
-    _command(database, "usermerge", 2)
-    _merge(database, -_PAGES_TO_MERGE)
-    return not _merge(database, 1)
-
-
-def _finish(database: Database, is_done: bool) -> None:
+        _command(database, "usermerge", 2)
+        _merge(database, -_PAGES_TO_MERGE)
+        is_done = not _merge(database, 1)
     while not is_done:
         give_way()
         with database.transaction():
@@ -91,7 +75,10 @@ def _would_merge_to_the_top(levels: list[tuple[int, int]]) -> bool:
 
 
 def _levels(database: Database) -> list[tuple[int, int]]:
-    """For each level, how many segments are being merged and how many it has, from FTS5's structure record."""
+    """For each level, how many segments are being merged and how many it has.
+
+    See https://sqlite.org/fts5.html#structure_record_format.
+    """
     records = database.execute("SELECT block FROM episode_index_data WHERE id = 10")
     numbers, levels = list(_varints(records[0][0][4:] if records else b"")), []
     at = 3
