@@ -1,6 +1,6 @@
 """French."""
 
-from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker, Words
 
 _DO = (
     r"(?:(?:utilis|lanc|exécut|ajout|évit|supprim|modifi|touch|demand|test|laiss|cré|install|gard|document|comment"
@@ -18,9 +18,9 @@ _FOR = rf"(?: (?:pour|comme) {PURPOSE})?(?:\W*$|(?:[,;]| parce)(?!.*\b(?:mais|se
 
 
 class French(Language):
-    signs = Marker(
-        r"\b(?:toujours|jamais|désormais|dorénavant|maintenant|avenir|prochaine|les?|des?|du|pas|une?|je|nous|on|tu"
-        r"|utilis\w+)\b"
+    signs = Words(
+        "toujours jamais désormais dorénavant maintenant avenir prochaine le les de des du pas un une je nous on tu "
+        "utilise utilises utilisons utilisez utilisent utiliser utilisant utilisée utilisées utilisation utilisateur"
     )
     cues = Marker(
         r"toujours|jamais|systématiquement|utilis|désormais|dorénavant|à partir|avenir|fois|chaque|avant de|règle|décid"

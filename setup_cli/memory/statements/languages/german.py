@@ -1,6 +1,6 @@
 """German."""
 
-from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker, Words
 
 _STEM = (
     r"(?:verwend|benutz|nutz|schreib|führ|mach|füg|vermeid|lösch|entfern|änder|frag|test|lass|erstell|installier"
@@ -19,10 +19,9 @@ _WE_USE = r"wir (?:verwenden|nutzen|benutzen|nehmen)(?: jetzt| nun)?"
 
 
 class German(Language):
-    signs = Marker(
-        r"\b(?:immer|nie|niemals|stets|jetzt|sofort|(?:zu)?künftig|zukunft|nächste[sn]?|nicht|keinen?|der|das|wir|ich"
-        r"|bitte"
-        r"|statt|du|dir|die|regel|verwende|benutze|nutze|nimm|auf)\b"
+    signs = Words(
+        "immer nie niemals stets jetzt sofort künftig zukünftig zukunft nächste nächstes nächsten nicht keine keinen "
+        "der das wir ich bitte statt du dir die regel verwende benutze nutze nimm auf"
     )
     cues = Marker(
         r"immer|stets|grundsätzlich|\bnie|kein|nicht|\b(?:wir|ich|mir|dir|du)\b|regel|entscheidung|statt|lieber|da?ran\b"

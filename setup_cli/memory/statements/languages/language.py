@@ -47,6 +47,17 @@ class Marker:
         return not self.needs or any(map(text.casefold().__contains__, self.needs))
 
 
+class Words(Marker):
+    """Any of these whole words, which spaces part. Asking whether a text has one compiles nothing."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(rf"\b(?:{'|'.join(words.split())})\b")
+        self._words = frozenset(plain(words).split())
+
+    def is_in(self, text: str) -> bool:
+        return not self._words.isdisjoint(re.findall(r"\w+", text.casefold()))
+
+
 class AnyOf(Marker):
     """A long marker in parts, so that a clause has only those compiled that it can open with."""
 

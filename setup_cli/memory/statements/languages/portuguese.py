@@ -1,6 +1,6 @@
 """Portuguese."""
 
-from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker, Words
 
 _AR = (
     r"(?:us|utiliz|execut|rod|adicion|evit|apag|apagu|delet|modific|modifiqu|alter|pergunt|test|deix|cri|instal|salv"
@@ -24,8 +24,8 @@ _FOR = rf"(?: (?:para|como) {PURPOSE})?(?:\W*$|(?:[,;]| porque)(?!.*\b(?:mas|só
 
 
 class Portuguese(Language):
-    signs = Marker(
-        r"\b(?:sempre|nunca|jamais|agora|diante|frente|próxima|não|você|que|uma?|de|em|os|use|usar|usamos|prefiro)\b"
+    signs = Words(
+        "sempre nunca jamais agora diante frente próxima não você que um uma de em os use usar usamos prefiro"
     )
     cues = Marker(
         r"sempre|nunca|jamais|amos |emos |imos |decid|decisão|regra|a partir|diante|daqui|futuro|vez|quando|invés|lugar"

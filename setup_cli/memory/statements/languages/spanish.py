@@ -1,6 +1,6 @@
 """Spanish."""
 
-from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker
+from setup_cli.memory.statements.languages.language import NEW, OLD, PURPOSE, WHAT, Language, Marker, Words
 
 _AR = (
     r"(?:us|utiliz|utilic|ejecut|agreg|agregu|evit|borr|elimin|modific|modifiqu|toc|toqu|pregunt|prob|prueb|dej|cre"
@@ -24,8 +24,8 @@ _FOR = rf"(?: (?:para|como) {PURPOSE})?(?:\W*$|(?:[,;]| porque)(?!.*\b(?:pero|so
 
 
 class Spanish(Language):
-    signs = Marker(
-        r"\b(?:siempre|nunca|jamás|ahora|adelante|próxima|que|el|los|las|una?|de|en|usa|uses|usar|us[ae]mos|prefiero)\b"
+    signs = Words(
+        "siempre nunca jamás ahora adelante próxima que el los las un una de en usa uses usar usamos usemos prefiero"
     )
     cues = Marker(
         r"siempre|nunca|jamás|amos |emos |imos |decid|decisión|regla|a partir|ahora|adelante|futuro|sucesivo|vez|cuando"
