@@ -30,6 +30,10 @@ def last_hook(folders: Folders, host: str) -> dict[str, Any]:
     return files.read_json(_path(folders, host))
 
 
+def clear_last_hook(folders: Folders, host: str) -> None:
+    files.remove(_path(folders, host))
+
+
 def clear_warnings(folders: Folders, about: str) -> None:
     """Clear the warnings that name `about`, which has been repaired."""
     for path in files.list_files(folders.in_data("status"), ".json"):

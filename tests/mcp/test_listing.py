@@ -122,3 +122,11 @@ def test_the_opening_says_what_the_server_cannot(user, host):
     assert ("search_memory before guessing" in Agent(user, host).opening()) == (host == "copilot")
     user.run("pause")
     assert "remember_memory only when asked" in Agent(user, host).opening()
+
+
+def test_an_agent_keeps_its_own_sessions_again_once_its_hooks_are_removed(user):
+    set_up(user, "claude")
+    Agent(user, "claude").start()
+    assert "start_session" not in listed(user, "claude")
+    user.run("hooks", "uninstall", "--harness", "claude")
+    assert listed(user, "claude").keys() > SESSIONS

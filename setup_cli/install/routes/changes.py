@@ -12,6 +12,7 @@ from setup_cli.install import apply, disk, locks, plan, receipt
 from setup_cli.install.plan import Plan, Refusal
 from setup_cli.install.routes import routes
 from setup_cli.install.routes.routes import Route
+from setup_cli.state import hooks_in_use, status
 
 
 def plan_install(folders: Folders, site: Site, route: Route) -> Plan:
@@ -85,6 +86,8 @@ def _remove_one(folders: Folders, site: Site, route: Route) -> Plan:
     _forget_marketplace_files(folders, site, route)
     was_recorded = route.owner in receipt.owners(folders)
     done = apply.remove(folders, route.owner, wanted)
+    if done.changes and not hooks_in_use.is_set_up(folders, route.host):
+        status.clear_last_hook(folders, route.host.name)  # Its model has to report its own sessions again.
     if route.root and not was_recorded:
         # Git keeps no empty folder, so in a clone these came with our files.
         deleted = [change.path for change in done.changes if change.after is None]
