@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 
+from setup_cli.base import user_text
 from setup_cli.base.homes import is_within
 from setup_cli.base.text import one_line, shorten
 from setup_cli.hosts import events
@@ -54,11 +55,15 @@ def in_call(tool: str, call: events.Call | None) -> str:
 
 
 def in_file(paths: list[str], root: str | None) -> str:
-    """The text of a plan that a host has just written in its own folders. Any agent can read one in the project."""
+    """The text of a plan that a host has just written in its own folders. Any agent can read one in the project.
+
+    Raises NotUtf8.
+    """
     for path in filter(events.is_plan_file, paths):
         if os.path.isabs(path) and not (root and is_within(path, root)) and os.path.isfile(path):
-            with suppress(OSError), open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(4 * MAX_PLAN)
+            with suppress(OSError), open(path, "rb") as file:
+                # A cut within a line could be one within a letter.
+                return user_text.plain(b"".join(file.readlines(4 * MAX_PLAN)), path)
     return ""
 
 

@@ -12,6 +12,7 @@ from setup_cli.addons.contract import Listener
 from setup_cli.base import clock, log
 from setup_cli.base.contexts import LOCAL, Contexts
 from setup_cli.base.paths import Folders
+from setup_cli.base.user_text import NotUtf8
 from setup_cli.hosts import events
 from setup_cli.hosts.events import Call
 from setup_cli.hosts.transcript import Answer, Compaction, Driver, HostPrompt, Prompt, Shown, Step, ToolCall, Use
@@ -245,7 +246,10 @@ class TranscriptSync:
         elif turn := self._turns.open:
             call = Call(**item["call"]) if item["call"] else None
             turn.add_call(item["tool"], item["changed_files"], call, item["root"], self._turns.cleaner)
-            turn.set_plan(self._turns.cleaner.clean(plans.in_file(item["changed_files"], item["root"])))
+            try:
+                turn.set_plan(self._turns.cleaner.clean(plans.in_file(item["changed_files"], item["root"])))
+            except NotUtf8 as error:
+                log.write(self._folders, "worker", f"A plan was not kept. {error}")
             if item["text"]:
                 self._recorder.hear_answer(item["text"], turn)
                 turn.set_answer(self._turns.cleaner.clean(item["text"]))

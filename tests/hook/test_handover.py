@@ -285,6 +285,21 @@ def test_a_plan_modes_file_is_kept_though_the_user_walks_away(user, agent_of, to
     assert has_every_step(told("Implement the plan"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_plans_file_is_kept_as_it_reads_or_not_at_all(user, agent_of, encoding):
+    path = user.home / ".claude" / "plans" / "calm-otter.md"
+    path.parent.mkdir(parents=True)
+    path.write_bytes("# Plan\r\n1. Größe prüfen\r\n".encode(encoding))
+    agent = agent_of("claude")
+    agent.ask("Rework the webhook retries")
+    agent.fire("tool", tool_name="Write", tool_input={"file_path": str(path)})
+
+    [note] = texts(user)
+    logs = "".join(log.read_text() for log in user.data.glob("logs/*"))
+    is_read = encoding == "utf-8-sig"
+    assert ("\n| " in note, "1. Größe prüfen" in note, "is not UTF-8" not in logs) == (is_read,) * 3
+
+
 def test_no_plan_is_kept_of_a_report_or_of_a_private_prompt(user, talk):
     talk("Implement the webhook plan", PLAN, edits=["hooks.py"])
     talk("Plan the retries for <private>the Vega account</private>", PLAN)
