@@ -265,6 +265,11 @@ def in_projects(projects: Sequence[str], column: str = "project", *, unless: str
     return " AND ".join(conditions), values
 
 
+def latest_write(database: Database) -> int:
+    """The highest `seq`. Whatever is stored or changed later has a higher one."""
+    return int(database.execute("SELECT coalesce(max(seq), 0) FROM episodes")[0][0])
+
+
 def episode_of(row: Sequence[Any]) -> Episode:
     """From the columns FIELDS and EXTRAS."""
     episode = dict(zip(FIELDS, row, strict=False))

@@ -7,7 +7,7 @@ store for writing goes on from there before doing anything else. Until then, hoo
 from __future__ import annotations
 
 from setup_cli.memory.model import EXTRAS, FIELDS, Viewer
-from setup_cli.memory.reading import episode_of
+from setup_cli.memory.reading import episode_of, latest_write
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.writing import Writer, indexed_text
 
@@ -21,8 +21,7 @@ _MARK = f"org = '' AND name = '{_OWED}'"
 
 
 def owe(database: Database) -> None:
-    [(newest,)] = database.execute("SELECT coalesce(max(seq), 0) FROM episodes")
-    database.execute("INSERT INTO policies (org, name, value) VALUES ('', ?, ?)", [_OWED, str(newest)])
+    database.execute("INSERT INTO policies (org, name, value) VALUES ('', ?, ?)", [_OWED, str(latest_write(database))])
 
 
 def finish(database: Database) -> None:

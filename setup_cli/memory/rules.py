@@ -99,10 +99,6 @@ def bears_on(rule: Episode, folder: str) -> bool:
     return here.startswith(there) or there.startswith(here)
 
 
-def latest_write(reader: Reader) -> int:
-    return int(reader.database.execute("SELECT max(seq) FROM episodes")[0][0] or 0)
-
-
 def written_since(reader: Reader, projects: Sequence[str], write: int) -> list[Episode]:
     """The rules that were stored or changed after an earlier `latest_write`, newest first."""
     where, values = reader.readable(Selection(projects=projects))

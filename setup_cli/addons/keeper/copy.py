@@ -19,6 +19,7 @@ from setup_cli.memory.engine import Engine
 from setup_cli.memory.episodes import ID_PATTERN, stable_id
 from setup_cli.memory.forgetting import erasure_flags
 from setup_cli.memory.model import SUPERSEDED
+from setup_cli.memory.reading import latest_write
 
 _OUR_NAMES = {
     Path(name).name.lower()
@@ -59,8 +60,7 @@ def _check_editable(content: bytes, name: object) -> None:
 
 
 def _position(local: Engine) -> list[Any]:
-    [(newest,)] = local.database.execute("SELECT coalesce(max(seq), 0) FROM episodes")
-    return [erasure_flags.identity(local.database), erasure_flags.last(local.database), newest]
+    return [erasure_flags.identity(local.database), erasure_flags.last(local.database), latest_write(local.database)]
 
 
 def _catch_up(folders: Folders, local: Engine, root: Path, state: dict[str, Any], *, anew: bool) -> None:

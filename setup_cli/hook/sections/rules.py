@@ -11,6 +11,7 @@ from setup_cli.hosts import events
 from setup_cli.memory import rules as stored_rules
 from setup_cli.memory.frame import Recalled, Section, entry, inert
 from setup_cli.memory.model import SUPERSEDED, WRONG, Selection
+from setup_cli.memory.reading import latest_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def replaced_rules(situation: Situation) -> Sections:
 def _catch_up(situation: Situation, reader: Reader) -> int | None:
     """Note the store's latest write, and return the one noted before. None if nothing has been written since."""
     noted, store = situation.conversation.rules_until, " ".join(reader.key)
-    seen, latest = noted.get(store, 0), stored_rules.latest_write(reader)
+    seen, latest = noted.get(store, 0), latest_write(reader.database)
     if situation.event.delivery == events.SURELY:
         noted[store] = latest
     return None if latest == seen else seen

@@ -6,7 +6,7 @@ from typing import Any, cast
 from setup_cli.memory.database import Database
 from setup_cli.memory.forgetting import erasing
 from setup_cli.memory.model import CONVERSATION, SUPERSEDED, Selection
-from setup_cli.memory.reading import Condition
+from setup_cli.memory.reading import Condition, latest_write
 from setup_cli.memory.types import Changes
 from setup_cli.memory.writing import Writer
 
@@ -16,7 +16,7 @@ def preview(owner: Writer, selection: Selection, limit: int) -> Changes:
     try:
         with owner.database.transaction():
             owner.lock()
-            [(last,)] = owner.database.execute("SELECT coalesce(max(seq), 0) FROM episodes")
+            last = latest_write(owner.database)
             erasing.erase(type(owner)(cast(Database, watched), owner.viewer), selection, is_preview=True)
             # A memory that changes is deleted, and written again with a new `seq`.
             written = owner.database.execute("SELECT seq FROM episodes WHERE seq > ?", [last])

@@ -30,6 +30,8 @@ STEPS: list[shared_schema.Step] = [
         *shared_schema.origin_columns(time="TEXT"),
         "CREATE INDEX fixes ON episodes (org, author, project, kind, created_at, checkout, id, text) "
         "WHERE kind = 'fix'",
+        "CREATE INDEX statements ON episodes (org, id, kind) "
+        "WHERE kind IN ('preference', 'correction', 'decision', 'procedure', 'fact', 'note', 'insight')",
         "CREATE TABLE vectors (seq INTEGER PRIMARY KEY REFERENCES episodes ON DELETE CASCADE, vector BLOB NOT NULL)",
     ],
 ]

@@ -14,16 +14,9 @@ from setup_cli.memory.reading import Reader, placeholders
 from setup_cli.state import file_index
 
 _KINDS = (*STATED_KINDS, INSIGHT)
+# Spelled as in the index of statements, or each query would read the turns too.
 _STATEMENTS = f"kind IN {_KINDS!r}"
-# It steps from one project to the next in their index. A plain count would read every turn's entry.
-_EXTENT = f"""
-    WITH RECURSIVE projects(name) AS (
-        SELECT min(project) FROM episodes WHERE org = ?
-        UNION ALL
-        SELECT (SELECT min(project) FROM episodes WHERE org = ? AND project > name) FROM projects WHERE name IS NOT NULL
-    )
-    SELECT count(*), max(seq) FROM episodes WHERE org = ? AND project IN projects AND {_STATEMENTS}
-"""
+_EXTENT = f"SELECT count(*), max(seq) FROM episodes WHERE org = ? AND {_STATEMENTS}"
 _BATCH = 2_000
 _TRIES = 3
 
@@ -58,7 +51,7 @@ def _header(line: bytes) -> Extent:
 
 
 def _extent(readers: dict[str, Reader]) -> Extent:
-    found = {name: list(each.database.execute(_EXTENT, [each.viewer.org] * 3)[0]) for name, each in readers.items()}
+    found = {name: list(each.database.execute(_EXTENT, [each.viewer.org])[0]) for name, each in readers.items()}
     return {context: extent for context, extent in found.items() if extent[0]}
 
 
@@ -85,8 +78,8 @@ def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: byte
 
 def _statements_among(reader: Reader, ids: list[str]) -> Iterator[str]:
     for batch in (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)):
-        sql = f"SELECT id, kind FROM episodes WHERE org = ? AND id IN ({placeholders(batch)})"
-        yield from (key for key, kind in reader.database.execute(sql, [reader.viewer.org, *batch]) if kind in _KINDS)
+        sql = f"SELECT id FROM episodes WHERE org = ? AND id IN ({placeholders(batch)}) AND {_STATEMENTS}"
+        yield from (key for (key,) in reader.database.execute(sql, [reader.viewer.org, *batch]))
 
 
 def _highest_seq_ever(reader: Reader) -> int:

@@ -15,6 +15,7 @@ from setup_cli.base import files, homes, locks
 from setup_cli.base.projects import git, names
 from setup_cli.memory.code_files import mentions, resting
 from setup_cli.memory.model import CONVERSATION, GENERAL, INSIGHT, STATED_KINDS, SUGGESTION, said_at
+from setup_cli.memory.reading import latest_write
 from setup_cli.state import staleness
 from setup_cli.worker.code_files.disk import Disk
 
@@ -45,11 +46,10 @@ def locked(folders: Folders) -> AbstractContextManager[None]:
 def state(readers: dict[str, Reader], project: Project) -> dict[str, Any]:
     """Take it before judging, so that whatever changes meanwhile is news."""
     place = git.Place(str(project.root), os.path.realpath(homes.current()))
-    newest = "SELECT coalesce(max(seq), 0) FROM episodes"
     return {
         "fixed": [_VERSION, project.root, *project.names, *readers, *map(_stamp, place.history_files())],
         "index": _stamp(place.index_file()),
-        "seqs": {context: reader.database.execute(newest)[0][0] for context, reader in readers.items()},
+        "seqs": {context: latest_write(reader.database) for context, reader in readers.items()},
     }
 
 
