@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from setup_cli.base.projects import names
 from setup_cli.base.text import shorten
 from setup_cli.memory import notes
 from setup_cli.memory.forgetting.tombstones import GAP
 from setup_cli.memory.learning import commands, errors, known_fixes, traces
-from setup_cli.memory.model import FIX, Selection
+from setup_cli.memory.model import FIX, GENERAL, Selection
 from setup_cli.memory.reading import Reader
 from setup_cli.memory.search.terms import Terms
 from setup_cli.memory.types import Episode
@@ -47,22 +48,34 @@ def added_to(
 
 def _matching(reader: Reader, words: list[str], projects: Sequence[str] | None) -> Iterator[tuple[str, traces.Call]]:
     needed = len(words) * _SHARE_OF_QUERY
-    # SQLite folds only the case of ASCII.
-    patterns = [f"%called shell: %{word if word.isascii() else ''}%" for word in words]
-    # A match lacks few words, so it has one of the longest. That test alone rules most traces out.
-    longest = sorted(patterns, key=len, reverse=True)[: int(len(words) - needed) + 1]
-    where, values = reader.own(Selection(projects=projects))
-    latest = f"SELECT id, created_at, text FROM traces WHERE {where} ORDER BY created_at DESC LIMIT {_TURNS_SEARCHED}"
-    held = " + ".join(["CASE WHEN lower(text) LIKE ? THEN 1 ELSE 0 END"] * len(words))
-    is_match = f"({' OR '.join(['lower(text) LIKE ?'] * len(longest))}) AND {held} >= {needed}"
-    sql = f"SELECT id, text FROM ({latest}) AS latest WHERE {is_match} ORDER BY created_at DESC LIMIT ?"
-    for turn_id, text in reader.database.execute(sql, [*values, *longest, *patterns, _TURNS_READ]):
+    for _, turn_id, text in _likely_traces(reader, words, needed, projects):
         calls = [call for call in traces.read([text]).calls if call.tool == traces.SHELL and call.arguments != GAP]
         for call in sorted(calls, key=lambda call: not call.failed):
             if call.failed or not commands.only_looks(call.arguments):
                 its_own = _WORD.findall(f"{call.arguments} {call.result if call.failed else ''}".lower())
                 if sum(any(_is_form_of(each, word) for each in its_own) for word in words) >= needed:
                     yield turn_id, call
+
+
+def _likely_traces(
+    reader: Reader, words: list[str], needed: float, projects: Sequence[str] | None
+) -> list[tuple[str, ...]]:
+    """The date, id and text of the latest that have enough of the words after the start of a command."""
+    # SQLite folds only the case of ASCII.
+    patterns = [f"%called shell: %{word if word.isascii() else ''}%" for word in words]
+    # A match lacks few words, so it has one of the longest. That test alone rules most traces out.
+    longest = sorted(patterns, key=len, reverse=True)[: int(len(words) - needed) + 1]
+    held = " + ".join(["CASE WHEN lower(text) LIKE ? THEN 1 ELSE 0 END"] * len(words))
+    is_match = f"({' OR '.join(['lower(text) LIKE ?'] * len(longest))}) AND {held} >= {needed}"
+    in_order, found = f"ORDER BY created_at DESC LIMIT {_TURNS_SEARCHED}", []
+    # The index has one project's traces in order. Those of several are sorted, which must not read their texts.
+    for project in [None] if projects is None else names.one_at_a_time([n for n in projects if n != GENERAL]):
+        where, values = reader.own(Selection(projects=project))
+        where = where if project else f"seq IN (SELECT seq FROM traces WHERE {where} {in_order})"
+        latest = f"SELECT created_at, id, text FROM traces WHERE {where} {in_order if project else ''}"
+        sql = f"SELECT * FROM ({latest}) AS latest WHERE {is_match} ORDER BY created_at DESC LIMIT {_TURNS_READ}"
+        found += reader.database.execute(sql, [*values, *longest, *patterns])
+    return sorted(found, key=lambda row: row[0], reverse=True)[:_TURNS_READ]
 
 
 def _is_form_of(found: str, wanted: str) -> bool:
