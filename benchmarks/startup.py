@@ -4,6 +4,7 @@ docs/contributing/benchmarks.md has the method.
 """
 
 import argparse
+import copy
 import json
 import platform
 import sys
@@ -16,13 +17,19 @@ import years
 from installation import HOOK, WARM_UP_ROUNDS, Case, Installation
 from years import MARKER, QUESTION
 
+from setup_cli.base import projects
+from setup_cli.memory import episodes, stores
+from setup_cli.memory.learning import known_fixes
+
 MOST_GROWTH = 1.3
 SMALL = 10_000
 # No hook can do without these, so this is what Python itself costs one.
 _LEAST_A_HOOK_DOES = "import gc, os; gc.disable(); import json, sqlite3, threading; os._exit(0)"
+_UNRELATED = "Translate the sidebar greeting into Portuguese."
 _ASKED = "Why does the invoice exporter drop the last row of each ledger?"
 _ANSWER = "The invoice exporter's pager stops one row early, at offset zq40417. I moved its bound by one."
 MOST_HOOK_MEGABYTES = 25
+FIXES = 300
 
 
 def cases(installation):
@@ -45,13 +52,15 @@ def cases(installation):
 
     start = partial(installation.payload, "SessionStart", source="startup")
     tool_call = event("PostToolUse", tool_name="Bash", tool_input={"command": "ls"}, tool_response={"stdout": "src"})
-    unrelated = prompt("Translate the sidebar greeting into Portuguese.")
+    unrelated = prompt(_UNRELATED)
+    among_fixes = partial(with_fixes(installation).in_new_conversation, "UserPromptSubmit", prompt=_UNRELATED)
     return [
         (python("`python -c pass`", "pass"), None),
         (python("Importing `json`, `sqlite3` and `threading`", _LEAST_A_HOOK_DOES), None),
         (case("Hook at the start of a conversation", HOOK, start, "Recent conversations"), None),
         (case("Hook after a tool call", HOOK, tool_call, None), 2.2),
         (case("Prompt that recalls nothing", HOOK, unrelated, None), 3.0),
+        (case(f"The same, in a project with {FIXES} fixes", HOOK, among_fixes, None), None),
         (case("Prompt with recall", HOOK, prompt(QUESTION), MARKER), 3.0),
         (
             case("Recall of a turn", HOOK, prompt("The invoice exporter drops a row again."), "zq40417"),
@@ -63,6 +72,18 @@ def cases(installation):
         (case("`memstore --help`", ["--help"], str, "doctor"), 15),
         (case("`memstore search`", ["search", QUESTION], str, MARKER), 15),
     ]
+
+
+def with_fixes(installation):
+    """The same home, in a project that has learned as many fixes as a hook reads."""
+    other = copy.copy(installation)
+    other.repo = installation.repo.with_name("projects") / "p1"
+    name = projects.at(other.folders, str(other.repo)).name
+    errors = (f"ImportError: cannot import name 'name{number}' from 'app'" for number in range(FIXES))
+    texts = [known_fixes.write("pytest -q", error, ["ran `uv sync`"]) for error in errors]
+    with stores.local(other.folders) as store:
+        store.put([episodes.new(episodes.stable_id(text), text, "fix", name, source="claude") for text in texts])
+    return other
 
 
 def handshake():

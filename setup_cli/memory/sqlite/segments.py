@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MOST = 6
 # Merging the small ones is cheap. With this margin, all are rewritten about once in 60 writes.
 _MOST_AFTER_MERGING = 4
-_PAGES_TO_MERGE = 500
+_PAGES_TO_MERGE = 1_000
 # In SQLite 3.40 each merge of all segments adds levels to the index, and at 2,000 the index reads as damaged.
 _MOST_LEVELS = 500
 

@@ -10,13 +10,14 @@ from setup_cli.base.paths import Folders
 from setup_cli.memory.code_files import mentions
 from setup_cli.memory.episodes import ID_PATTERN
 from setup_cli.memory.model import INSIGHT, STATED_KINDS
-from setup_cli.memory.reading import Reader, placeholders
+from setup_cli.memory.reading import Reader
 from setup_cli.state import file_index
 
 _KINDS = (*STATED_KINDS, INSIGHT)
 # Spelled as in the index of statements, or each query would read the turns too.
 _STATEMENTS = f"kind IN {_KINDS!r}"
 _EXTENT = f"SELECT count(*), max(seq) FROM episodes WHERE org = ? AND {_STATEMENTS}"
+_IDS = f"SELECT id FROM episodes WHERE org = ? AND {_STATEMENTS}"
 _BATCH = 2_000
 _TRIES = 3
 
@@ -70,16 +71,9 @@ def _updated(readers: dict[str, Reader], indexed: Extent, now: Extent, old: byte
             entries += [file_index.entry(each, project, key) for each in named if ID_PATTERN.fullmatch(key)]
         have_some_gone |= known != count
     if have_some_gone:
-        ids = sorted({entry[8:].hex() for entry in entries})
-        live = {key for reader in readers.values() for key in _statements_among(reader, ids)}
+        live = {key for each in readers.values() for (key,) in each.database.execute(_IDS, [each.viewer.org])}
         entries = [entry for entry in entries if entry[8:].hex() in live]
     return sorted(dict.fromkeys(entries))
-
-
-def _statements_among(reader: Reader, ids: list[str]) -> Iterator[str]:
-    for batch in (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)):
-        sql = f"SELECT id FROM episodes WHERE org = ? AND id IN ({placeholders(batch)}) AND {_STATEMENTS}"
-        yield from (key for (key,) in reader.database.execute(sql, [reader.viewer.org, *batch]))
 
 
 def _highest_seq_ever(reader: Reader) -> int:
