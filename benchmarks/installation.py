@@ -79,10 +79,10 @@ class Installation:
         return self.payload(name, session, **fields)
 
     def wait_for_the_worker(self):
-        """Or it would take the next case's prompt from the queue."""
-        while spool.waiting(self.folders):
+        """Or it would take the next case's prompt from the queue, and slow it by sharing the processor."""
+        worker = ["pgrep", "-f", f"^{self.env['HOME']}/.* setup_cli.service.run_worker"]
+        while spool.waiting(self.folders) or subprocess.run(worker, stdout=subprocess.DEVNULL).returncode == 0:
             time.sleep(0.01)
-        time.sleep(0.1)
 
     def empty_the_queue(self):
         """Or the store would grow by the benchmark's own prompts, and recall those."""
