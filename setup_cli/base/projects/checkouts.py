@@ -68,7 +68,7 @@ class Checkouts:
     def save(self) -> None:
         assert self.is_whole, "the other checkouts would be lost"
         stored = {"version": VERSION, "checkouts": self.all, "expected": self.expected, "home_name": self._home_name}
-        files.write_json(self._file, stored, durable=self.has_news)
+        files.write_private(self._file, excerpt.sealed(stored), durable=self.has_news)
         files.remove(self._first_file)
 
     def update(self, place: git.Place, name: str) -> str:

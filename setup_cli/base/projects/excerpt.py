@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,7 +11,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 # No string can hold these, since a quote in a string is escaped.
-_RECORD, _UNMOVED, _NONE_EXPECTED = '": {"path": ', '"is_moved": false', '}}, "expected": [], "home_name": '
+_RECORD, _UNMOVED, _NONE_EXPECTED = '": {"path": ', '"is_moved": false', '}}, "expected": [], '
+_CHECKSUM = b', "checksum": '
+
+
+def sealed(stored: dict[str, Any]) -> bytes:
+    """The file's content. Its last field shows that the rest is neither damaged nor spelled in another way."""
+    body = json.dumps(stored).encode().removesuffix(b"}")
+    return b"%b%b%d}" % (body, _CHECKSUM, crc32(body))
 
 
 def about(file: str, paths: list[str]) -> dict[str, Any]:
@@ -20,8 +28,8 @@ def about(file: str, paths: list[str]) -> dict[str, Any]:
     """
     try:
         with open(file, "rb", buffering=0) as opened:
-            text = opened.read().decode("ascii")
-        if not (text.endswith('"}') and text.rfind(_NONE_EXPECTED) > 0):
+            body, _, checksum = opened.read().rpartition(_CHECKSUM)
+        if checksum != b"%d}" % crc32(body) or (text := body.decode()).rfind(_NONE_EXPECTED) < 0:
             return {}
         found: dict[int, Any] = {}
         sought: set[str] = set()

@@ -51,10 +51,24 @@ def test_others_are_not_read_and_none_is_lost_by_a_new_one(folders, tmp_path):
     assert len(Checkouts(folders).all) == 4
 
 
-@pytest.mark.parametrize("layout", [{"indent": 2}, {"sort_keys": True}, {"separators": (",", ":")}], ids=str)
-def test_a_file_that_was_saved_in_another_layout_is_read_whole(folders, tmp_path, layout):
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: json.dumps(json.loads(text), indent=2),
+        lambda text: text.replace('"is_moved": false', '"is_moved":false'),
+        lambda text: text.replace('/2", "marks"', '/2, "marks"'),
+        lambda text: text[:-9],
+    ],
+    ids=["laid out anew", "a space less", "another's record damaged", "cut short"],
+)
+def test_a_file_that_something_else_has_changed_is_read_whole(folders, tmp_path, change):
     first, *_ = record(folders, tmp_path, 3)
-    file = Path(folders.in_data("checkouts.json"))
-    file.write_text(json.dumps(json.loads(file.read_text()), **layout))
+    whole, file = Checkouts(folders), Path(folders.in_data("checkouts.json"))
+    whole.rename(next(iter(whole.all)), "renamed")
+    whole.save()
+    assert not Checkouts(folders, about=[first]).is_whole
 
-    assert Checkouts(folders, about=[first]).all == Checkouts(folders).all != {}
+    file.write_text(change(file.read_text()))
+
+    assert Checkouts(folders, about=[first]).all == Checkouts(folders).all
+    assert Checkouts(folders, about=[]).unmoved() == Checkouts(folders).unmoved()
