@@ -12,6 +12,7 @@ from setup_cli.memory import phrases
 
 MAX_PLAN = 16_000
 _MAX_LINES = 800
+_BEYOND_ASCII = bytes(range(128, 256))
 _FEWEST_STEPS = 3
 _LONG_PROSE = 1_200
 
@@ -62,8 +63,9 @@ def in_file(paths: list[str], root: str | None) -> str:
     for path in filter(events.is_plan_file, paths):
         if os.path.isabs(path) and not (root and is_within(path, root)) and os.path.isfile(path):
             with suppress(OSError), open(path, "rb") as file:
-                # A cut within a line could be one within a letter.
-                return user_text.plain(b"".join(file.readlines(4 * MAX_PLAN)), path)
+                start = file.read(4 * MAX_PLAN)
+                # The cut must not fall within a letter.
+                return user_text.plain(start.rstrip(_BEYOND_ASCII) if file.read(1) else start, path)
     return ""
 
 

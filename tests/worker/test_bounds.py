@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from setup_cli.base import log, paths
+from setup_cli.base import log, paths, redaction
 from setup_cli.base.errors import MemstoreError
 from setup_cli.cli.memory.import_sessions import import_sessions
 from setup_cli.doctor import memory_checks
 from setup_cli.memory.engine import Engine
-from setup_cli.state import cleaning, spool
+from setup_cli.state import spool
 from setup_cli.worker import housekeeping, progress, transcript_file, transcript_sync, turns
 from tests.agent import files_holding, stored, texts, transcript_rows
 
@@ -90,8 +90,8 @@ def test_a_conversations_record_does_not_grow_with_its_turns(user, agent_of, mon
 
 
 def test_only_the_ends_of_a_huge_prompt_are_redacted(user, agent_of, monkeypatch):
-    sizes, redact = [], cleaning.redact
-    monkeypatch.setattr(cleaning, "redact", lambda text: sizes.append(len(text)) or redact(text))
+    sizes, find = [], redaction.known_by_shape
+    monkeypatch.setattr(redaction, "known_by_shape", lambda text: sizes.append(len(text)) or find(text))
     agent_of("claude").turn("Start " + "log line\n" * 200_000 + "Why?")
     [text] = texts(user)
     assert (text[:12], text[-20:]) == ("Asked: Start", "Why?\nAnswered: Done.")

@@ -20,7 +20,8 @@ _FOR = rf"(?: (?:pour|comme) {PURPOSE})?(?:\W*$|(?:[,;]| parce)(?!.*\b(?:mais|se
 class French(Language):
     signs = Words(
         "toujours jamais désormais dorénavant maintenant avenir prochaine le les de des du pas un une je nous on tu "
-        "utilise utilises utilisons utilisez utilisent utiliser utilisant utilisée utilisées utilisation utilisateur"
+        "utilise utilises utilisons utilisez utilisent utiliser utilisant utilisée utilisées utilisation utilisateur "
+        "utilisateurs utilisera utiliseras utiliserons utiliserez utilisait utilisions"
     )
     cues = Marker(
         r"toujours|jamais|systématiquement|utilis|désormais|dorénavant|à partir|avenir|fois|chaque|avant de|règle|décid"
