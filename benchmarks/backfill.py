@@ -17,7 +17,7 @@ from pathlib import Path
 import transcripts
 import workdays
 import years
-from installation import PROJECT
+from installation import PROJECT, installed
 
 # Of the peak memory, over that for a twentieth of the size.
 MOST_GROWTH = 1.2
@@ -47,15 +47,6 @@ def measure(megabytes, conversations):
     figures = f"{size / wall:.1f} | {size / cpu:.1f} | {cpu / parsing:.0f}x | {peak:.0f}"
     print(f"| {size:,.0f} | {conversations:,} | {figures} |", flush=True)
     return peak
-
-
-def installed(source, folder):
-    """The command, as that source's install.sh leaves it."""
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    env = os.environ | {"HOME": str(folder), "XDG_DATA_HOME": "", "PATH": path}
-    folder.mkdir()
-    subprocess.run([source / "install.sh", "--help"], env=env, stdout=subprocess.DEVNULL, check=True)
-    return folder / ".local/bin/memstore"
 
 
 def write_conversations(home, count):

@@ -30,19 +30,25 @@ print(usage.ru_maxrss, file=sys.stderr)
 """
 
 
+def installed(source, home):
+    """The command, as that source's install.sh leaves it."""
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    env = os.environ | {"HOME": str(home), "XDG_DATA_HOME": "", "PATH": path}
+    home.mkdir(exist_ok=True)
+    subprocess.run([source / "install.sh", "--help"], env=env, stdout=subprocess.DEVNULL, check=True)
+    return home / ".local/bin/memstore"
+
+
 class Installation:
     """What a user gets from install.sh."""
 
     def __init__(self, folder):
         self.repo = folder / "repo"
-        self.program = folder / ".local/bin/memstore"
+        self.program = installed(PROJECT, folder)
         self.python = folder / ".local/share/memstore-cli/current/bin/python"
         data = str(folder / ".local/share/memstore")
         self.folders = Folders(data, data, chosen_by_variable=True)
         self.env = {"HOME": str(folder), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "MEMSTORE_HOME": data}
-        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-        env = os.environ | {"HOME": str(folder), "XDG_DATA_HOME": "", "PATH": path}
-        subprocess.run([PROJECT / "install.sh", "--help"], env=env, stdout=subprocess.DEVNULL, check=True)
         subprocess.run(["git", "init", "--quiet", self.repo], env=self.env, check=True)
 
     def with_another_store(self, name):
