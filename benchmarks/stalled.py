@@ -17,7 +17,7 @@ from years import MARKER, QUESTION
 
 TARGET = 1.2
 EVENTS = [
-    ("SessionStart", {"source": "startup"}, "search_memory"),
+    ("SessionStart", {"source": "startup"}, "Pass project="),
     ("UserPromptSubmit", {"prompt": QUESTION}, MARKER),
     ("PostToolUse", {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "src"}}, "{}"),
     ("Stop", {"last_assistant_message": "I could not find out."}, "{}"),
