@@ -22,9 +22,7 @@ _LEFT_OUT = ("cli", "doctor", "install", "server", "web")
 def write() -> None:
     index: dict[str, int] = {}
     code = bytearray()
-    modules = _standard_modules() | _our_modules()
-    # In the order of their use, so that a hook touches few of the file's pages.
-    for name, source in ({name: modules[name] for name in sys.modules if name in modules} | modules).items():
+    for name, source in (_standard_modules() | _our_modules()).items():
         index[name] = len(code)
         relative = os.path.relpath(source, packed_bytecode.root_of(name))
         code += marshal.dumps((relative, _compiled(name, source)))
