@@ -67,15 +67,23 @@ def _likely_traces(
     longest = sorted(patterns, key=len, reverse=True)[: int(len(words) - needed) + 1]
     held = " + ".join(["CASE WHEN lower(text) LIKE ? THEN 1 ELSE 0 END"] * len(words))
     is_match = f"({' OR '.join(['lower(text) LIKE ?'] * len(longest))}) AND {held} >= {needed}"
-    in_order, found = f"ORDER BY created_at DESC LIMIT {_TURNS_SEARCHED}", []
-    # The index has one project's traces in order. Those of several are sorted, which must not read their texts.
-    for project in [None] if projects is None else names.one_at_a_time([n for n in projects if n != GENERAL]):
-        where, values = reader.own(Selection(projects=project))
-        where = where if project else f"seq IN (SELECT seq FROM traces WHERE {where} {in_order})"
-        latest = f"SELECT created_at, id, text FROM traces WHERE {where} {in_order if project else ''}"
+    found = []
+    for latest, values in _latest_traces(reader, projects):
         sql = f"SELECT * FROM ({latest}) AS latest WHERE {is_match} ORDER BY created_at DESC LIMIT {_TURNS_READ}"
         found += reader.database.execute(sql, [*values, *longest, *patterns])
     return sorted(found, key=lambda row: row[0], reverse=True)[:_TURNS_READ]
+
+
+def _latest_traces(reader: Reader, projects: Sequence[str] | None) -> Iterator[tuple[str, Sequence[object]]]:
+    """Queries and their values. One for each project, since the index has only one project's traces in order."""
+    select, in_order = "SELECT created_at, id, text FROM traces", f"ORDER BY created_at DESC LIMIT {_TURNS_SEARCHED}"
+    if projects is None:  # These have to be sorted, which must not read their texts.
+        where, values = reader.own(Selection())
+        yield f"{select} WHERE seq IN (SELECT seq FROM traces WHERE {where} {in_order})", values
+        return
+    for project in names.one_at_a_time([name for name in projects if name != GENERAL]):
+        where, values = reader.own(Selection(projects=project))
+        yield f"{select} WHERE {where} {in_order}", values
 
 
 def _is_form_of(found: str, wanted: str) -> bool:
